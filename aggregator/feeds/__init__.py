@@ -1,0 +1,1 @@
+"""Bytes in, clean entries out. Nothing here touches Django, the network or the clock."""
