@@ -8,6 +8,10 @@ class FeedError(Exception):
     """The bytes are no usable feed. The message is fit to show to the blog's author."""
 
 
+class NotAFeed(FeedError):
+    """The bytes are a web page, which may declare a feed."""
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """One item of a feed, cleaned. A missing string is empty."""

@@ -1,0 +1,104 @@
+"""An item as any format gives it, and its cleaning into an entry."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from aggregator.feeds.dates import read_date
+from aggregator.feeds.entries import Entry, Feed
+from aggregator.feeds.images import Image, first_picture, images_in
+from aggregator.feeds.languages import language_of
+from aggregator.feeds.links import web_url, without_tracking
+from aggregator.feeds.markup import sanitise
+from aggregator.feeds.text import clean_line, headline, plain_text, shorten
+
+LONGEST_TITLE = 300
+LONGEST_EXCERPT = 300
+LONGEST_OPENING = 80
+LONGEST_AUTHOR = 200
+LONGEST_GUID = 2000
+LONGEST_TAG = 100
+MOST_TAGS = 30
+
+_EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
+_CODE = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    guid: str
+    links: Sequence[str]  # best first
+    base: str  # for `links`
+    content_base: str  # for the content, where the feed states one
+    title: str  # plain text
+    authors: Sequence[str]
+    published: Sequence[str]
+    updated: str
+    content: str  # HTML
+    summary: str  # HTML
+    tags: Sequence[str]
+    images: Sequence[Image]  # those that the feed names outside the content, best first
+    thumbnails: Sequence[Image] = ()  # often tiny, so the content's own pictures come before them
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    """A feed cut into items, none of which is parsed yet."""
+
+    feed: Feed
+    items: Sequence[str]
+    context: str  # all that `draft` takes from outside the item
+    draft: Callable[[str], Draft]
+
+
+def clean(draft: Draft, digest: int) -> Entry | None:
+    """None for an item with nothing in it."""
+    url = next(filter(None, (web_url(link, draft.base) for link in draft.links)), "")
+    base = draft.content_base or url or draft.base
+    html = draft.content or draft.summary
+    text = plain_text(html)
+    summary = plain_text(draft.summary) if draft.summary != html else ""
+    text = text or summary
+    title = clean_line(draft.title)
+    sources = (draft.images, images_in(html), images_in(draft.summary), draft.thumbnails)
+    image_url = first_picture((image for source in sources for image in source), base)
+    if not (title or text or url or image_url):
+        return None
+    published = next(filter(None, map(read_date, draft.published)), None)
+    updated = None if published else read_date(draft.updated)
+    prose = plain_text(_CODE.sub(" ", html)) if "<pre" in html else text
+    return Entry(
+        digest=digest,
+        guid=clean_line(draft.guid)[:LONGEST_GUID],
+        url=without_tracking(url),
+        title=shorten(title, LONGEST_TITLE) or shorten(text, LONGEST_OPENING),
+        author=shorten(", ".join(_distinct(map(_name, draft.authors))), LONGEST_AUTHOR),
+        published_at=published or updated,
+        date_is_edit_time=updated is not None,
+        content_html=sanitise(html, base),
+        text=text,
+        excerpt=shorten(summary or text, LONGEST_EXCERPT),
+        language=language_of(f"{title} {prose}"),
+        tags=tuple(_distinct(shorten(headline(tag), LONGEST_TAG) for tag in draft.tags)[:MOST_TAGS]),
+        image_url=image_url,
+    )
+
+
+def paragraphs(text: str) -> str:
+    """Plain text as HTML."""
+    blocks = (block.strip() for block in re.split(r"\n[ \t\r]*+\n", escape(text, quote=False)))
+    return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)
+
+
+def _name(author: str) -> str:
+    """RSS asks for `address (Name)`, and the address is not ours to publish."""
+    name = _EMAIL.sub("", headline(author)).replace("()", "").strip()
+    return name[1:-1].strip() if name.startswith("(") and name.endswith(")") else name
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    first_spellings: dict[str, str] = {}
+    for name in filter(None, names):
+        first_spellings.setdefault(name.casefold(), name)
+    return list(first_spellings.values())

@@ -1,0 +1,82 @@
+"""Bytes in, a feed of clean entries out."""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from hashlib import blake2b
+
+from w3lib.encoding import html_to_unicode
+
+from aggregator.feeds.dates import read_date
+from aggregator.feeds.drafts import Document, clean
+from aggregator.feeds.entries import Feed, FeedError
+from aggregator.feeds.json_feeds import read_json
+from aggregator.feeds.xml_feeds import read_xml
+
+MOST_ENTRIES = 1000
+
+_JSON_FEED = re.compile(r'\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed')
+_DATES = [
+    re.compile(rf'(?:<(?:\w{{1,20}}:)?(?:{tags})>\s*+(?:<!\[CDATA\[)?|"{key}": ")([^<"\]]{{1,100}})', re.IGNORECASE)
+    for tags, key in (("pubdate|published|issued|date", "date_published"), ("updated|modified", "date_modified"))
+]
+
+
+def read_feed(body: bytes, *, url: str, content_type: str = "", known: Container[int] = ()) -> Feed:
+    """Reads RSS, Atom, RDF or JSON Feed, cleaning only the items whose digests are not `known`.
+
+    Raises FeedError and nothing else, or its subclass NotAFeed for a web page.
+    """
+    _, text = html_to_unicode(content_type, body)
+    try:
+        return _read(_document(text.lstrip(), url), known)
+    except FeedError:
+        raise
+    except Exception as error:
+        # feedparser promises nothing about what it raises, and json raises RecursionError on deep nesting.
+        raise FeedError("The feed is too badly formed to read.") from error
+
+
+def _document(text: str, url: str) -> Document:
+    if not text:
+        raise FeedError("The feed is empty.")
+    if text.startswith("{"):
+        return read_json(text, url)
+    # A server may print warnings first, but an XML feed or a page may also quote a JSON Feed.
+    if (start := _JSON_FEED.search(text, 0, 2000)) and not re.search(
+        "(?i)<(?:rss|feed|rdf|html)", text[: start.start()]
+    ):
+        return read_json(text[start.start() :], url)
+    return read_xml(text, url)
+
+
+def _read(document: Document, known: Container[int]) -> Feed:
+    kept = _newest(document.items)
+    items = {_digest(document.context, item): item for item in kept}
+    entries = (clean(document.draft(item), digest) for digest, item in items.items() if digest not in known)
+    return replace(
+        document.feed,
+        entries=tuple(filter(None, entries)),
+        unchanged=tuple(digest for digest in items if digest in known),
+        over_limit=len(document.items) - len(kept),
+    )
+
+
+def _digest(context: str, item: str) -> int:
+    return int.from_bytes(blake2b(f"{context}\0{item}".encode(), digest_size=8).digest(), signed=True)
+
+
+def _newest(items: Sequence[str]) -> Sequence[str]:
+    """In the document's order. Undated items count as the oldest, and of equals the earlier ones stay."""
+    if len(items) <= MOST_ENTRIES:
+        return items
+    ranked = sorted(range(len(items)), key=lambda index: _timestamp(items[index]), reverse=True)
+    return [items[index] for index in sorted(ranked[:MOST_ENTRIES])]
+
+
+def _timestamp(item: str) -> float:
+    """Found without parsing, which would cost a hundred times more for each item that is then left out."""
+    for pattern in _DATES:
+        if (written := pattern.search(item)) and (moment := read_date(written[1])):
+            return moment.timestamp()
+    return float("-inf")
