@@ -1,24 +1,26 @@
 """Dates as sites write them. Every word and number must be accounted for, or there is no date."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
-from aggregator.feeds.date_words import ZONES, Vocabulary, meanings, vocabularies, words_in
+from aggregator.feeds.date_words import MONTHS, Sense, senses, words_in
+from aggregator.feeds.zones import take_zone
 
 _LONGEST = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BUDDHIST_ERA = 543
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d|(?:19|20)\d{6}(?:T|\Z)")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|\Z)|(?:19|20)\d{6}(?:T|\Z)")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
 _TIME = re.compile(
-    r"(?<![\d+])(\d{1,2})(?::|\s?[h時时시]\s?)(\d\d?)(?:(?::|[分분]\s?)(\d\d?)(?:[.,:]\d+)?)?[分분秒초]?(?!\d)"
+    r"(?<![\d+])(?<!\d-\d\d-\d\d-)(\d{1,2})(?::|\s?[h時时시]\s?)(\d\d?)(?:(?::|[分분]\s?)(\d\d?)(?:[.,:]\d+)?)?[分분秒초]?(?!\d)"
     r"|(?<=[\st])(\d{1,2})\.(\d\d)(?:\.(\d\d))?(?![\d.])|(?<=\s)(\d{1,2})(?=\s?[ap]m\b)"
 )
-_OFFSET = re.compile(r"(?<![a-su-y]{2}[^tc\s\d])([+-])\s?(\d\d?):?(\d\d)?(?::00)?(?![\w:/-])")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_REGION = re.compile(r"\b[a-z]+/[a-z_]+")
+_ZONE_ALONE = re.compile(r"\s?(?:\s[+-]\d{4}|[+-]\d\d:\d\d|\b(?:gmt|utc?)|(?<=\d)z)\Z")
+_NUMBERED_MONTH = re.compile(r"(?<!\d)(1[0-2]|0?[1-9])\s?[月월]|\bth(?:áng|g)?\s?(1[0-2]|0?[1-9])\b")
+_DOTTED = re.compile(r"\d\.\s?\d+\.")
 
 
 def read_date(raw: str) -> datetime | None:
@@ -39,7 +41,7 @@ def read_date(raw: str) -> datetime | None:
 def _machine_written(written: str) -> datetime | None:
     if stamp := _TIMESTAMP.fullmatch(written):
         return _EPOCH + timedelta(seconds=int(stamp[1]))
-    if _ISO.match(written) and written[10:11] not in ("+", "-"):
+    if _ISO.match(written):
         with suppress(ValueError):
             return datetime.fromisoformat(written)
     return None
@@ -47,75 +49,51 @@ def _machine_written(written: str) -> datetime | None:
 
 def _spelt_out(written: str) -> datetime | None:
     text = re.sub(r"\b([ap])\.\s?m\b\.?", r"\1m", written.lower().replace("−", "-"))
-    hour = minute = second = 0
-    offset = None
+    text = _NUMBERED_MONTH.sub(lambda month: f" {MONTHS.split()[int(month[1] or month[2]) - 1]} ", text)
     if time := _TIME.search(text):
         hour, minute, second = [*(int(part) for part in time.groups() if part), 0, 0][:3]
-        text, after = text[: time.start()], text[time.end() :]
-        if shift := _OFFSET.search(after):
-            offset = int(shift[1] + "1") * timedelta(hours=int(shift[2]), minutes=int(shift[3] or 0))
-            after = _REGION.sub("", _ASIDE.sub("", after.replace(shift[0], " ", 1)))
-        text += " " + after
-    elif shift := re.search(r"\s[+-]0000\Z", text):
-        text = text[: shift.start()]
-
-    words = words_in(text)
-    if zones := [word for word in words[1:] or words if word in ZONES] or [w for w in words[:1] if w in ZONES]:
-        offset = timedelta(hours=ZONES[zones[-1]]) if offset is None else offset
-        words = [word for word in words if word not in zones]
-    if offset and abs(offset) > timedelta(hours=14):
+        zone, rest = take_zone(text[time.end() :])
+        text = f"{text[: time.start()]} {rest}"
+    else:
+        hour = minute = second = 0
+        written_zone = _ZONE_ALONE.search(text)
+        zone, _ = take_zone(written_zone[0] if written_zone else "")
+        text = _ZONE_ALONE.sub("", text)
+    if hour > 24 or minute > 59 or second > 60:
         return None
 
-    readings = {_reading(text, words, vocabulary, hour) for vocabulary in vocabularies(words)} - {None}
-    if len(readings) != 1 or not (midnight := readings.pop()):
-        return None
-    return midnight.replace(minute=minute, second=59 if second == 60 else second) - (offset or timedelta())
+    readings = {
+        (day + timedelta(hours=_of_24(hour, sense.half)), day.weekday() == sense.weekday)
+        for sense in senses(words_in(text))
+        for day in _days(text, sense)
+    }
+    # A weekday settles a doubt, but is wrong too often to cause one.
+    moments = {moment for moment, agrees in readings if agrees} or {moment for moment, _ in readings}
+    return moments.pop().replace(minute=minute, second=min(second, 59), tzinfo=zone) if len(moments) == 1 else None
 
 
-def _reading(text: str, words: list[str], vocabulary: Vocabulary, hour: int) -> datetime | None:
-    """The day and hour, if the words are in this language."""
-    senses = [meanings(word, vocabulary) for word in words]
-    months = [sense for sense in senses if any(map(str.isdigit, sense))]
-    # In "mar, 17 gen 2023" the first word could be March, but is Tuesday.
-    if len(months) == 2 and "weekday" in months[0]:
-        del months[0]
-    named = {int(meaning) for sense in months for meaning in sense if meaning.isdigit()}
-    if len(named) > 1 or hour > 24:
-        return None
-    day = _day(
-        re.findall(r"\d+", text), named.pop() if named else None, is_dotted=bool(re.search(r"\d\.\s?\d+\.", text))
-    )
-    if not day:
-        return None
-    if day.year > 2400 and re.search("[\u0e00-\u0e7f]", text):
-        day = day.replace(year=day.year - _BUDDHIST_ERA)
-    if {"pm"} in senses and 0 < hour < 12:
-        hour += 12
-    elif {"am"} in senses and hour == 12:
-        hour = 0
-    return datetime(day.year, day.month, day.day, tzinfo=UTC) + timedelta(hours=hour)
+def _of_24(hour: int, half: str) -> int:
+    return hour % 12 + (12 if half == "pm" else 0) if half and hour <= 12 else hour
 
 
-def _day(numbers: list[str], month: int | None, *, is_dotted: bool) -> date | None:
-    """The one day that the numbers can mean. Dots put the day first, wherever they are used."""
-    lengths = [len(number) for number in numbers]
-    values = [int(number) for number in numbers]
-    match values:
-        case [year, day] if month and lengths[0] == 4:
-            pass
-        case [day, year] if month and lengths[1] == 4:
-            pass
-        case [day, year] if month and lengths[1] == 2:
-            year += 2000 if year < 69 else 1900
-        case [year, number, day] if not month and lengths[0] == 4:
-            month = number
-        case [first, second, year] if not month and lengths[2] == 4:
-            if first != second and max(first, second) <= 12 and not is_dotted:
-                return None
-            day, month = (second, first) if second > 12 else (first, second)
+def _days(text: str, sense: Sense) -> Iterator[datetime]:
+    """Each day that the numbers can mean."""
+    numbers = re.findall(r"\d+", text)
+    month = sense.month
+    match [(len(number), int(number)) for number in numbers]:
+        case [(4, year), (1 | 2, day)] | [(1 | 2, day), (4, year)] if month:
+            orders = [(year, month, day)]
+        case [(1 | 2, day), (2, year)] if month:
+            orders = [(year + (2000 if year < 69 else 1900), month, day)]
+        case [(4, year), (_, first), (_, second)] if not month:
+            orders = [(year, first, second)]
+        case [(_, first), (_, second), (4, year)] if not month:
+            # Wherever dates are written with dots, the day comes first.
+            is_day_first = _DOTTED.search(text) and second <= 12
+            orders = [(year, second, first)] + ([] if is_day_first else [(year, first, second)])
         case _:
-            return None
-    try:
-        return date(year, month, day)
-    except ValueError:
-        return None
+            orders = []
+    era = _BUDDHIST_ERA if re.search("[\u0e00-\u0e7f]", text) else 0
+    for year, month, day in orders:
+        with suppress(ValueError):
+            yield datetime(year - era if year > 2400 else year, month, day, tzinfo=UTC)

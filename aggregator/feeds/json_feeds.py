@@ -17,6 +17,7 @@ Fields = dict[str, Any]
 # Numbers stay as written, since they only ever serve as ids. Control characters are dropped later.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 _ITEMS = re.compile(r'"items"\s*+:\s*+\[\s*+')
+_END = re.compile(r"[\s,]*+\].*\}\s*+\Z", re.DOTALL)
 _COMMA = re.compile(r"\s*+,?\s*+")
 
 
@@ -46,7 +47,7 @@ def _split(text: str) -> tuple[Fields, list[str], bool]:
         head, _ = _DECODER.raw_decode(text)
         cut_off = False
     except ValueError:
-        head, cut_off = _whole_part(text), True
+        head, cut_off = _whole_part(text)
     items = head.get("items")
     if "jsonfeed.org" not in _string(head, "version") and not (isinstance(items, list) and "title" in head):
         raise FeedError("This is JSON, but not a JSON Feed.")
@@ -56,7 +57,8 @@ def _split(text: str) -> tuple[Fields, list[str], bool]:
     return head, [json.dumps(item) for item in items if isinstance(item, dict)], cut_off
 
 
-def _whole_part(text: str) -> Fields:
+def _whole_part(text: str) -> tuple[Fields, bool]:
+    """All up to the first broken item, and whether anything worse than a stray comma follows."""
     broken = FeedError("The feed's JSON is broken.")
     if not (start := _ITEMS.search(text)):
         raise broken
@@ -70,7 +72,7 @@ def _whole_part(text: str) -> Fields:
         while comma := _COMMA.match(text, position):
             item, position = _DECODER.raw_decode(text, comma.end())
             head["items"].append(item)
-    return head
+    return head, not _END.match(text, position)
 
 
 def _draft(source: str, base: str, feed_authors: list[str]) -> Draft:

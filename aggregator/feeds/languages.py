@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-_SAMPLE = 600
+_SAMPLE = 450
 _FEWEST_LETTERS = 20
 _LEAST_CONFIDENCE = 0.5
 
@@ -19,8 +19,7 @@ _SCRIPTS = {
     "th": re.compile("[\u0e00-\u0e7f]+"),
     "ko": re.compile("[\uac00-\ud7af]+"),
 }
-_WORD = regex.compile(r"[\p{L}\p{M}][\p{L}\p{M}'’\u200c\u200d]*")
-_ADDRESS = re.compile(r"https?://\S+")
+_NO_WORD = regex.compile(r"https?://\S+|[^\p{L}\p{M} '’\u200c\u200d]+")
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_,;]|\Z)")
 # The model's labels are Wikipedia's, and feeds still declare withdrawn codes.
@@ -29,7 +28,7 @@ _RENAMED = {"als": "gsw", "bh": "bho", "iw": "he", "in": "id", "eng": "en", "und
 
 def language_of(text: str) -> str:
     """A BCP 47 primary tag, or "" where the text is too short or too mixed to tell."""
-    words = " ".join(_WORD.findall(_ADDRESS.sub("", _sample(text))))
+    words = " ".join(_NO_WORD.sub(" ", _sample(text)).split())
     letters = len(words) - words.count(" ")
     if not words.isascii():
         count, language = max((sum(map(len, script.findall(words))), tag) for tag, script in _SCRIPTS.items())

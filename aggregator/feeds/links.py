@@ -30,7 +30,7 @@ def web_url(raw: str, base: str = "") -> str:
         return ""
     try:
         if not _SCHEME.match(url):
-            url = f"https://{url}" if re.match(r"www\.[\w-]+\.\w", url) else urljoin(base, url)
+            url = f"https://{url}" if re.match(r"www\.[\w-]+\.\w", url) else _joined(base, url)
         start = _WEB.match(url)
         if not start or int(start[3] or 0) > 65535 or not start[2].strip("."):
             return ""
@@ -40,6 +40,13 @@ def web_url(raw: str, base: str = "") -> str:
         return ""
     url = start[1].lower() + _UNSAFE.sub(lambda unsafe: quote(unsafe[0]), url[start.end(1) :])
     return url if len(url) <= LONGEST_URL else ""
+
+
+def _joined(base: str, reference: str) -> str:
+    # Most relative links start at the root, and urljoin takes five times as long over them.
+    if reference[0] == "/" and reference[1:2] != "/" and "/." not in reference and (site := _WEB.match(base)):
+        return site[0] + reference
+    return urljoin(base, reference)
 
 
 def without_tracking(url: str) -> str:

@@ -8,7 +8,7 @@ import nh3
 from aggregator.feeds import images
 from aggregator.feeds.links import web_url
 from aggregator.feeds.text import plain_text, without_controls
-from aggregator.feeds.tokens import TAG, attributes
+from aggregator.feeds.tokens import TAG, TAG_REST, attributes
 
 _ATTRIBUTES = {
     "*": {"dir", "lang", "title"},
@@ -26,19 +26,19 @@ _ATTRIBUTES = {
 _TAGS = (nh3.ALLOWED_TAGS | {"audio", "picture", "section", "source", "tfoot", "video"}) - {"area", "map"}
 _DROPPED_WHOLE = {"script", "style", "template", "textarea", "select", "svg", "noscript", "title", "iframe"}
 _ADDRESSES = {"href", "src", "poster", "cite"}
-_EMBEDS = re.compile(r"<(?:img|source|iframe)", re.IGNORECASE)
+_EMBED = re.compile(rf"<(?P<name>(?ai:img|source|iframe))(?=[\s/>]){TAG_REST}")
 
 _NEVER_NESTED = re.compile(r"area|br|col|embed|hr|img|input|link|meta|param|source|track|wbr|p|li|d[dt]|t[dhr]|option")
 _REOPENED = frozenset({"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _WORK_PER_CHARACTER = 25
+_MOST_TAGS = 100_000
 
 
 def sanitise(html: str, base: str) -> str:
     """No scripts, styles, forms, frames or counters, and only absolute http(s) addresses."""
+    html = _EMBED.sub(lambda tag: _embed(tag, base), html)
     if _is_tangled(html):
         return escape(plain_text(html), quote=False)
-    if _EMBEDS.search(html):
-        html = TAG.sub(lambda tag: _embed(tag, base), html)
 
     def absolute(tag: str, name: str, value: str) -> str | None:
         if name == "srcset":
@@ -46,7 +46,7 @@ def sanitise(html: str, base: str) -> str:
         return (web_url(value, base) or None) if name in _ADDRESSES else value
 
     cleaned = nh3.clean(
-        html if html.isascii() else html.encode(errors="ignore").decode(),
+        html.encode(errors="ignore").decode(),
         tags=_TAGS,
         clean_content_tags=_DROPPED_WHOLE,
         attributes=_ATTRIBUTES,
@@ -61,8 +61,6 @@ def sanitise(html: str, base: str) -> str:
 def _embed(tag: re.Match[str], base: str) -> str:
     """Shows lazily loaded images, drops counters, and leaves a link in place of a frame."""
     name = tag["name"].lower()
-    if tag["slash"] or name not in ("img", "source", "iframe"):
-        return tag[0]
     found = attributes(tag["rest"])
     url = images.source(found, base)
     if not url or images.is_counter(found, url):
@@ -81,10 +79,12 @@ def _source_set(image: images.Image, base: str) -> str:
 
 
 def _is_tangled(html: str) -> bool:
-    """Whether an HTML parser's work could grow faster than the text.
+    """Whether an HTML parser's work could grow faster than the text, or its tree outgrow a worker.
 
     For each tag, it walks the open elements, copies the unclosed formatting ones and compares every two attributes.
     """
+    if html.count("<") > _MOST_TAGS:
+        return True
     budget = _WORK_PER_CHARACTER * len(html)
     opened = [("", 0)]  # each with the cost of a tag inside it
     for tag in TAG.finditer(html):

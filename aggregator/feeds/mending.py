@@ -6,13 +6,13 @@ quadratic time. No DTD survives, so no entity is ever expanded or loaded.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
 from html import escape
 from itertools import islice
 
-from aggregator.feeds.splitting import unquoted
-from aggregator.feeds.tokens import TAG, attributes, unescape
+from aggregator.feeds.elements import elements, prose, text_of
+from aggregator.feeds.text import has_markup
+from aggregator.feeds.tokens import attributes
 
 NAMESPACES = {
     "content": "http://purl.org/rss/1.0/modules/content/",
@@ -28,39 +28,25 @@ _PREFIXES = {uri.rstrip("/"): prefix + ":" for prefix, uri in NAMESPACES.items()
     "http://purl.org/rss/1.0": "",
 }
 
-_GROUP = re.compile(r"channel|image|author|media:(?:group|content)|skip(?:hours|days)")
-_PROSE = re.compile(
-    r"(?:dc:)?(?:title|description)|subtitle|tagline|summary|content(?::encoded)?|(?:media|itunes):(?:description|summary)"
+_GROUP = re.compile(r"image|media:(?:group|content)|skip(?:hours|days)")
+_AUTHOR = re.compile(r"(?:itunes:|dc:)?author|dc:creator|managingeditor")
+_TITLE = re.compile(r"(?:dc:)?title")
+_BODY = re.compile(r"(?:dc:)?description|subtitle|tagline|summary|content(?::encoded)?")
+_CAPTION = re.compile(r"(?:media|itunes):(?:description|summary)")
+_DATE = re.compile(r"pubdate|dc:date|published|updated|(?:dcterms:)?(?:issued|created|modified)")
+_VALUE = re.compile(
+    r"link|guid|id|url|icon|logo|enclosure|feedburner:origlink|media:thumbnail|itunes:image"
+    r"|category|dc:subject|(?:dc:)?language|ttl|hour|day|sy:update(?:period|frequency)"
 )
-_LONG = re.compile(r"link|guid|id|url|icon|logo|enclosure|feedburner:origlink|media:thumbnail|itunes:image")
-_SHORT = re.compile(
-    r"name|category|pubdate|published|issued|created|updated|modified|language|managingeditor|ttl|hour|day"
-    r"|dc:(?:creator|subject|date|language)|dcterms:(?:issued|created|modified)|itunes:author|sy:update\w{6,9}"
-)
-_KEPT_ATTRIBUTES = (
-    "href",
-    "url",
-    "rel",
-    "type",
-    "mode",
-    "medium",
-    "width",
-    "height",
-    "term",
-    "label",
-    "scheme",
-    "ispermalink",
-    "xml:base",
-)
+_KEPT_ATTRIBUTE = re.compile(r"href|url|rel|type|mode|medium|width|height|term|label|scheme|ispermalink|xml:base")
+_LONGEST_VALUE = 2001  # one more than an address may have, so that a cut one is still refused
+_LONGEST_DATE = 101
+_LONGEST_TITLE = 10_000
 _MOST_ELEMENTS = 2000
 _MOST_OF_A_NAME = 100
-_MOST_UNCLOSED = 20
 _DEEPEST = 3
 
-_OPENING = re.compile(r"""<(?:!\[CDATA\[|!--|([a-zA-Z][\w:.-]{0,60}+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>)""")
-_QUOTED = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_VOID = re.compile("area|br|col|embed|hr|img|input|source|track|wbr")
 
 
 def aliases(declared: Mapping[str, str]) -> dict[str, str]:
@@ -73,80 +59,53 @@ def aliases(declared: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def mend(source: str, prefixes: Mapping[str, str], depth: int = 0) -> str:
-    """The elements of `source` that feeds are read for, under their usual prefixes."""
+def mend(source: str, prefixes: Mapping[str, str], bodies: dict[str, str], depth: int = 0) -> str:
+    """The elements of `source` that feeds are read for, under their usual prefixes.
+
+    Long texts are put in `bodies`, and their keys stand in for them: feedparser would only copy them, slowly.
+    """
     mended = []
     seen: Counter[str] = Counter()
-    for name, rest, inner in islice(_elements(source), _MOST_ELEMENTS):
+    for written, rest, inner in islice(elements(source), _MOST_ELEMENTS):
         found = attributes(rest) if rest else {}
-        prefix, colon, local = name.lower().rpartition(":")
-        name = {"atom": "", **prefixes, **aliases(found)}.get(prefix, prefix + colon) + local
+        prefix, colon, local = written.rpartition(":")
+        name = (({"atom": "", **prefixes} | aliases(found)).get(prefix, prefix + colon) if prefix else "") + local
         seen[name] += 1
         if seen[name] > _MOST_OF_A_NAME:
             continue
-        if _GROUP.fullmatch(name) and depth < _DEEPEST:
-            content = mend(inner, prefixes, depth + 1) or _escaped(_text(inner)[:300] if name == "author" else "")
-        elif _PROSE.fullmatch(name):
-            content = _escaped(_prose(inner, found))
-            # As standard fields, these would take the place of the item's own description.
-            name = "fallback" if name.startswith(("media:", "itunes:")) else name
-            found = {} if name == "fallback" else found
-        elif _LONG.fullmatch(name):
-            content = _escaped(_text(inner).strip()[:2001])
-        elif _SHORT.fullmatch(name):
-            content = _escaped(_text(inner).strip()[:300])
-        else:
-            continue
-        kept = "".join(f' {key}="{_escaped(found[key][:2001])}"' for key in _KEPT_ATTRIBUTES if key in found)
-        if content or kept:
-            mended.append(f"<{name}{kept}>{content}</{name}>")
+        if name == "channel" and not depth:
+            mended.append(mend(inner, prefixes, bodies, depth + 1))
+        elif _GROUP.fullmatch(name) and depth < _DEEPEST:
+            mended.append(_element(name, found, mend(inner, prefixes, bodies, depth + 1)))
+        elif _AUTHOR.fullmatch(name):
+            # Given bare text, feedparser takes an email address out of it, and leaves part of a long domain behind.
+            written_name = next((text for child, _, text in elements(inner) if child.endswith("name")), None)
+            person = text_of(inner) if written_name is None and "</" not in inner else text_of(written_name or "")
+            mended.append(f"<author><name>{_escaped(person.strip()[:_LONGEST_VALUE])}</name></author>")
+        elif _TITLE.fullmatch(name):
+            title = _escaped(prose(inner, found)[:_LONGEST_TITLE])
+            mended.append(_element(name, found, title))
+        elif _CAPTION.fullmatch(name):
+            # Given these, feedparser would let them take the place of the item's own description.
+            bodies.setdefault("caption", prose(inner, found).strip())
+        elif _BODY.fullmatch(name) and (body := prose(inner, found).strip()):
+            key = body if found.get("mode") == "base64" else f"body-{len(bodies)}"
+            bodies[key] = body
+            if "type" not in found and has_markup(body):
+                found["type"] = "html"
+            mended.append(_element(name, found, _escaped(key)))
+        elif _VALUE.fullmatch(name):
+            mended.append(_element(name, found, _escaped(text_of(inner).strip()[:_LONGEST_VALUE])))
+        elif _DATE.fullmatch(name):
+            mended.append(_element(name, {}, _escaped(text_of(inner).strip()[:_LONGEST_DATE])))
     return "".join(mended)
 
 
-def _elements(source: str) -> Iterator[tuple[str, str, str]]:
-    """The name, attributes and inner source of each outermost element. One that never closes ends at the next tag."""
-    position = unclosed = 0
-    while unclosed < _MOST_UNCLOSED and (tag := next(unquoted(_OPENING, source, position), None)):
-        name, rest, position = tag[1], tag[2], tag.end()
-        if rest.endswith("/"):
-            yield name, rest[:-1], ""
-        elif closing := next(unquoted(_closing(name), source, position), None):
-            yield name, rest, source[position : closing.start()]
-            position = closing.end()
-        else:
-            unclosed += 1
-            if name != "channel" and (end := source.find("<", position)) >= 0:
-                yield name, rest, source[position:end]
-
-
-@lru_cache(maxsize=256)
-def _closing(name: str) -> re.Pattern[str]:
-    return re.compile(rf"<(?:!\[CDATA\[|!--|/(?i:{re.escape(name)})\s*+>)")
-
-
-def _text(inner: str) -> str:
-    pieces = _QUOTED.split(inner)
-    return "".join((piece or "") if index % 2 else unescape(piece) for index, piece in enumerate(pieces))
-
-
-def _prose(inner: str, found: dict[str, str]) -> str:
-    """The text of a field. Where its markup is not escaped, that is its source, and `found` is marked as HTML."""
-    pieces = _QUOTED.split(inner)
-    is_xhtml = "xhtml" in found.get("type", "") and found.get("mode") != "escaped"
-    if not any(TAG.search(piece) for piece in pieces[::2]):
-        if "xhtml" in found.get("type", ""):
-            found["type"] = "html"
-        return _text(inner)
-    found["type"] = "html"
-    quoted = escape if is_xhtml else str
-    return "".join(quoted(piece or "") if index % 2 else TAG.sub(_as_html, piece) for index, piece in enumerate(pieces))
-
-
-def _as_html(tag: re.Match[str]) -> str:
-    name = tag["name"].rpartition(":")[2]
-    # HTML ignores the slash, so `<script/>` would swallow all that follows.
-    closing = f"</{name}>" if tag["rest"].endswith("/") and not _VOID.fullmatch(name) else ""
-    return f"<{tag['slash']}{name}{tag['rest']}>{closing}"
+def _element(name: str, found: Mapping[str, str], content: str) -> str:
+    kept = "".join(
+        f' {key}="{_escaped(value[:_LONGEST_VALUE])}"' for key, value in found.items() if _KEPT_ATTRIBUTE.fullmatch(key)
+    )
+    return f"<{name}{kept}>{content}</{name}>" if content or kept else ""
 
 
 def _escaped(text: str) -> str:

@@ -13,7 +13,8 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _OUTLINE = re.compile(r"<(/?)outline\b((?:[^<]++|<(?!/?(?:outline|body|opml)\b))*+)", re.IGNORECASE)
 # A quote ends a value only where another attribute or the end of the tag follows.
 _ATTRIBUTE = re.compile(
-    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:(["'])(.*?)(?:\2(?=\s*+(?:[\w:.-]++\s*+=|/?>))|\Z)|([^\s>]*+))""", re.DOTALL
+    r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:(["'])(.*?)(?:\2(?=\s*+(?:[\w:.-]++\s*+=|(?:(?<=\s)\w++\s*+)?/?>))|\Z)|([^\s>]*+))""",
+    re.DOTALL,
 )
 
 

@@ -1,6 +1,7 @@
 """Bytes in, a feed of clean entries out."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from hashlib import blake2b
@@ -15,7 +16,11 @@ from aggregator.feeds.xml_feeds import read_xml
 
 MOST_ENTRIES = 1000
 
-_JSON_FEED = re.compile(r'\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed')
+_LONGEST_WARNINGS = 20_000
+_START = re.compile(
+    rb'(?P<feed><\?xml\s|\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed)|<(?:rss|feed|rdf|html|!doctype)|\{\s*+"',
+    re.IGNORECASE,
+)
 _DATES = [
     re.compile(rf'(?:<(?:\w{{1,20}}:)?(?:{tags})>\s*+(?:<!\[CDATA\[)?|"{key}": ")([^<"\]]{{1,100}})', re.IGNORECASE)
     for tags, key in (("pubdate|published|issued|date", "date_published"), ("updated|modified", "date_modified"))
@@ -27,9 +32,9 @@ def read_feed(body: bytes, *, url: str, content_type: str = "", known: Container
 
     Raises FeedError and nothing else, or its subclass NotAFeed for a web page.
     """
-    _, text = html_to_unicode(content_type, body)
+    _, text = html_to_unicode(content_type, _without_warnings(body))
     try:
-        return _read(_document(text.lstrip(), url), known)
+        return _read(_document(text.lstrip().lstrip("\ufeff"), url), known)
     except FeedError:
         raise
     except Exception as error:
@@ -37,17 +42,16 @@ def read_feed(body: bytes, *, url: str, content_type: str = "", known: Container
         raise FeedError("The feed is too badly formed to read.") from error
 
 
+def _without_warnings(body: bytes) -> bytes:
+    """What a server prints before a feed would hide its declaration, and so its encoding."""
+    start = _START.search(body, 0, _LONGEST_WARNINGS)
+    return body[start.start() :] if start and start["feed"] and body[: start.start()] != BOM_UTF8 else body
+
+
 def _document(text: str, url: str) -> Document:
     if not text:
         raise FeedError("The feed is empty.")
-    if text.startswith("{"):
-        return read_json(text, url)
-    # A server may print warnings first, but an XML feed or a page may also quote a JSON Feed.
-    if (start := _JSON_FEED.search(text, 0, 2000)) and not re.search(
-        "(?i)<(?:rss|feed|rdf|html)", text[: start.start()]
-    ):
-        return read_json(text[start.start() :], url)
-    return read_xml(text, url)
+    return read_json(text, url) if text.startswith("{") else read_xml(text, url)
 
 
 def _read(document: Document, known: Container[int]) -> Feed:

@@ -57,7 +57,7 @@ def _read_planet(lines: list[tuple[int, str]]) -> Iterator[Finding]:
         if section := _SECTION.fullmatch(line):
             sections.append((number, section[1].strip(), {}))
         elif option := _OPTION.fullmatch(line):
-            options[option[1].strip().lower()] = option[2]
+            options[option[1].strip().lower()] = re.sub(r"""^(["'])(.*)\1$""", r"\2", option[2])
         # Settings such as template_files go on for several lines.
         elif not _SETTINGS.fullmatch(heading) or line.startswith(("[", "http")):
             yield number, f"“{shorten(line, 100)}” is neither a [feed address] nor a setting."

@@ -25,6 +25,7 @@ _ODD_SPACES = "\x0b\x0c\x85"
 
 # Unicode ends a cluster at Sinhala's joiner, in the middle of a conjunct such as ශ්‍රී.
 _CLUSTER = regex.compile(r"\X(?:(?<=\u200d|\u200d\u0dca)(?=\p{L})\X)*")
+_ONE_PER_CLUSTER = re.compile("[ -\u02ff\u2010-\u2027]*")
 _LONGEST_CLUSTER = 16
 
 
@@ -74,7 +75,7 @@ def shorten(text: str, limit: int) -> str:
         return text
     if limit < 1:
         return ""
-    if text[: limit + 1].isascii():
+    if _ONE_PER_CLUSTER.fullmatch(text, 0, limit + 1):
         clusters = list(text[: limit + 1])
     else:
         window = text[: limit * _LONGEST_CLUSTER]

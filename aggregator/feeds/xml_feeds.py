@@ -20,6 +20,12 @@ from aggregator.feeds.tokens import TAG, attributes, unescape
 
 Fields = dict[str, Any]
 
+# Otherwise every parse searches the import path for libxml2 before it settles on expat.
+feedparser.api.PREFERRED_XML_PARSERS = []
+
+_ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
+_REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
+_WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:[?#]|\Z)", re.IGNORECASE)
 
 
@@ -38,7 +44,8 @@ def read_xml(text: str, url: str) -> Document:
     parts = split(text)
     root, inner = _opened(parts.head)
     prefixes = aliases(root)
-    mended = re.sub("</?channel[^>]*>", "", mend(inner, prefixes))
+    bodies: dict[str, str] = {}
+    mended = mend(inner, prefixes, bodies)
     channel = dict(_parse(mended, parts.is_atom).feed)
     stated_base = web_url(root.get("xml:base", ""), url)
     base = stated_base or url
@@ -46,7 +53,7 @@ def read_xml(text: str, url: str) -> Document:
     icons = [channel.get("icon", ""), channel.get("image", {}).get("href", ""), channel.get("logo", "")]
     feed = Feed(
         title=shorten(_title(channel, parts.is_atom), LONGEST_TITLE),
-        description=shorten(plain_text(_html(channel.get("subtitle_detail"), parts.is_atom)), LONGEST_EXCERPT),
+        description=shorten(plain_text(_html(channel.get("subtitle_detail"), bodies, parts.is_atom)), LONGEST_EXCERPT),
         site_url=without_tracking(site_url),
         icon_url=_first_url(icons, base),
         language=primary_tag(channel.get("language") or root.get("xml:lang", "")),
@@ -63,12 +70,14 @@ def read_xml(text: str, url: str) -> Document:
 
 def _draft(source: str, context: _Context) -> Draft:
     own, inner = _opened(source)
-    mended = mend(inner, context.prefixes | aliases(own))
+    bodies: dict[str, str] = {}
+    mended = mend(inner, context.prefixes | aliases(own), bodies)
     item = dict(_parse(f"<item>{mended}</item>", context.is_atom).entries[0])
     own_base = web_url(own.get("xml:base", ""), context.base)
     base = own_base or context.base
     summary = item.get("summary_detail")
-    content = max(item.get("content", ()), key=lambda detail: len(_html(detail, context.is_atom)), default=summary)
+    contents = [detail for detail in item.get("content", ()) if re.search("text|html", detail["type"])]
+    content = max(contents, key=lambda detail: len(bodies.get(detail["value"], "")), default=summary)
     content_base = web_url((content or {}).get("base", ""), base)
     guid = item.get("id") or own.get("rdf:about", "")
     is_permalink = not re.search('<guid[^>]* ispermalink="false"', mended, re.IGNORECASE)
@@ -83,8 +92,8 @@ def _draft(source: str, context: _Context) -> Draft:
         # RSS's dc:date is when the item was published, though feedparser files it under `updated`.
         published=[item.get("published", ""), *re.findall("<dc:date>([^<]*)", mended)[:1], item.get("created", "")],
         updated=item.get("updated", ""),
-        content=_html(content, context.is_atom),
-        summary=_html(summary or {"value": _string(item, "fallback")}, context.is_atom),
+        content=_html(content, bodies, context.is_atom) or _as_html(bodies.get("caption", "")),
+        summary=_html(summary, bodies, context.is_atom),
         tags=[
             tag["label"] or tag["term"] or "" for tag in item.get("tags", ()) if "#kind" not in (tag["scheme"] or "")
         ],
@@ -109,21 +118,29 @@ def _parse(mended: str, is_atom: bool) -> Any:
 
 
 def _title(fields: Fields, is_atom: bool) -> str:
-    detail = fields.get("title_detail", {})
-    title = detail.get("value", "")
-    if is_atom and detail.get("type") == "text/plain" and not re.search(r"&(?!lt|gt)#?\w++;", title):
-        return clean_line(title)
-    return headline(title)
+    detail = fields.get("title_detail", {"value": ""})
+    is_text = is_atom and detail.get("type") == "text/plain"
+    return (
+        clean_line(detail["value"]) if is_text and not _REFERENCE.search(detail["value"]) else headline(detail["value"])
+    )
 
 
-def _html(detail: Fields | None, is_atom: bool) -> str:
-    """Feeds label HTML as text and text as HTML, so the value itself decides."""
-    value, kind = (detail.get("value", ""), detail.get("type", "text")) if detail else ("", "")
-    if "text" not in kind and "html" not in kind:
+def _html(detail: Fields | None, bodies: dict[str, str], is_atom: bool) -> str:
+    if not detail:
         return ""
-    if has_markup(value):
-        return value
-    return paragraphs(value if is_atom and kind == "text/plain" else unescape(value))
+    value: str = detail["value"]
+    return _as_html(bodies.get(value, value), is_text=is_atom and detail["type"] == "text/plain")
+
+
+def _as_html(body: str, *, is_text: bool = False) -> str:
+    """What a feed calls HTML may be plain text, or HTML escaped once too often."""
+    body = _WINDOWS_MARK.sub(lambda mark: mark[0].encode("latin-1").decode("cp1252", "ignore"), body)
+    if is_text:
+        return paragraphs(unescape(body) if _REFERENCE.search(body) else body)
+    if has_markup(body):
+        return body
+    text = unescape(body)
+    return text if _ESCAPED_TWICE.match(body) and has_markup(text) and text.endswith(">") else paragraphs(text)
 
 
 def _string(fields: Fields, name: str) -> str:
