@@ -19,9 +19,11 @@ LONGEST_OPENING = 80
 LONGEST_AUTHOR = 200
 LONGEST_GUID = 2000
 LONGEST_TAG = 100
+LONGEST_HTML = 2_000_000
 MOST_TAGS = 30
 
 _EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
+_INLINE_FILE = re.compile(r"(?<=;base64,)[\w+/=]++")
 _CODE = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
 
 
@@ -56,12 +58,13 @@ def clean(draft: Draft, digest: int) -> Entry | None:
     """None for an item with nothing in it."""
     url = next(filter(None, (web_url(link, draft.base) for link in draft.links)), "")
     base = draft.content_base or url or draft.base
-    html = draft.content or draft.summary
+    summary_html = _bounded(draft.summary)
+    html = _bounded(draft.content) or summary_html
     text = plain_text(html)
-    summary = plain_text(draft.summary) if draft.summary != html else ""
+    summary = plain_text(summary_html) if summary_html != html else ""
     text = text or summary
     title = clean_line(draft.title)
-    sources = (draft.images, images_in(html), images_in(draft.summary), draft.thumbnails)
+    sources = (draft.images, images_in(html), images_in(summary_html), draft.thumbnails)
     image_url = first_picture((image for source in sources for image in source), base)
     if not (title or text or url or image_url):
         return None
@@ -89,6 +92,11 @@ def paragraphs(text: str) -> str:
     """Plain text as HTML."""
     blocks = (block.strip() for block in re.split(r"\n[ \t\r]*+\n", escape(text, quote=False)))
     return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)
+
+
+def _bounded(html: str) -> str:
+    """Cleaning takes twenty times the memory of its input. Inline images, which never survive it, go first."""
+    return html if len(html) <= LONGEST_HTML else _INLINE_FILE.sub("", html)[:LONGEST_HTML]
 
 
 def _name(author: str) -> str:

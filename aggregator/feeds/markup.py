@@ -32,6 +32,8 @@ _NEVER_NESTED = re.compile(r"area|br|col|embed|hr|img|input|link|meta|param|sour
 _REOPENED = frozenset({"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _WORK_PER_CHARACTER = 25
 _MOST_TAGS = 100_000
+_ESCAPED = re.compile("[&\x80-\xbf]")
+_MOST_RESCANNING = 10**10  # characters: a third of a second
 
 
 def sanitise(html: str, base: str) -> str:
@@ -83,7 +85,7 @@ def _is_tangled(html: str) -> bool:
 
     For each tag, it walks the open elements, copies the unclosed formatting ones and compares every two attributes.
     """
-    if html.count("<") > _MOST_TAGS:
+    if html.count("<") > _MOST_TAGS or (len(html) ** 2 > _MOST_RESCANNING and _rescanning(html) > _MOST_RESCANNING):
         return True
     budget = _WORK_PER_CHARACTER * len(html)
     opened = [("", 0)]  # each with the cost of a tag inside it
@@ -100,3 +102,8 @@ def _is_tangled(html: str) -> bool:
         elif not _NEVER_NESTED.fullmatch(name):
             opened.append((name, cost + (len(tag[0]) if name in _REOPENED else 1)))
     return False
+
+
+def _rescanning(html: str) -> int:
+    """nh3 may search the rest of the text again for each ampersand or Latin-1 sign that it writes."""
+    return len(_ESCAPED.findall(html)) * len(html)

@@ -32,9 +32,8 @@ def read_feed(body: bytes, *, url: str, content_type: str = "", known: Container
 
     Raises FeedError and nothing else, or its subclass NotAFeed for a web page.
     """
-    _, text = html_to_unicode(content_type, _without_warnings(body))
     try:
-        return _read(_document(text.lstrip().lstrip("\ufeff"), url), known)
+        return _read(_document(body, url, content_type), known)
     except FeedError:
         raise
     except Exception as error:
@@ -48,7 +47,8 @@ def _without_warnings(body: bytes) -> bytes:
     return body[start.start() :] if start and start["feed"] and body[: start.start()] != BOM_UTF8 else body
 
 
-def _document(text: str, url: str) -> Document:
+def _document(body: bytes, url: str, content_type: str) -> Document:
+    text = html_to_unicode(content_type, _without_warnings(body))[1].lstrip("\ufeff \t\r\n")
     if not text:
         raise FeedError("The feed is empty.")
     return read_json(text, url) if text.startswith("{") else read_xml(text, url)

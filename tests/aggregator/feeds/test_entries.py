@@ -85,6 +85,10 @@ def test_atom_content_is_literal_only_where_it_says_that_it_is_text(entry):
     assert entry("<content>&lt;b&gt;Tea&lt;/b&gt;</content>").text == "Tea"
 
 
+def test_a_huge_inline_image_does_not_push_the_text_out(item):
+    assert item(f'<description><img src="data:image/png;base64,{"A" * 2_100_000}"/>Tea</description>').text == "Tea"
+
+
 def test_a_caption_serves_only_where_there_is_no_content(item):
     caption = "<media:group><media:description>Caption</media:description></media:group>"
     assert item(caption).text == "Caption"

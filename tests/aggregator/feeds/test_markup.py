@@ -33,8 +33,9 @@ def test_html_comes_out_safe_with_absolute_addresses(html, safe):
         "<div>" * 5000,
         f'<p><a href="{"a" * 1500}">' + "<p>" * 500,
         "<p " + " ".join(f"a{n}" for n in range(5000)) + ">",
+        '<p title="' + "&" * 200_000 + '">',
     ],
-    ids=["nesting", "a link reopened in each paragraph", "attributes"],
+    ids=["nesting", "a link reopened in each paragraph", "attributes", "ampersands"],
 )
 def test_html_that_would_stall_a_parser_keeps_only_its_text(tangle):
     assert sanitise(tangle + "1 &lt; 2", BASE) == "1 &lt; 2"
