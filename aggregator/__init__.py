@@ -1,0 +1,1 @@
+"""The domain: everything that Blogwire knows and does, apart from speaking HTTP to its clients."""

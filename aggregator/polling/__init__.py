@@ -1,0 +1,1 @@
+"""Schedule, claim, fetch, reconcile, store."""

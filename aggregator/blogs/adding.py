@@ -1,0 +1,99 @@
+"""Adding blogs: by an address, whose feed is found, or from a list, with nothing fetched."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from aggregator import outbound, site
+from aggregator.blogs.addresses import address_key, host_of
+from aggregator.blogs.editing import amend, checked_address, derive, edit, groups_named, known_blog
+from aggregator.errors import Invalid
+from aggregator.feeds.discovery import declared_feeds, likely_feeds
+from aggregator.feeds.entries import Feed, FeedError, NotAFeed
+from aggregator.feeds.reading import read_feed
+from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.models import Address, Blog
+from aggregator.polling.lines import ORDERED
+from aggregator.polling.manners import feed_request, status_in_words
+from aggregator.sync.changes import Recorder, Type, recording
+
+
+def add_by_address(typed: str) -> tuple[Blog, bool]:
+    """The blog whose home page or feed is at this address, and whether it is new."""
+    site.refuse_if_mirror()
+    url = checked_address("url", typed)
+    if not (blog := known_blog(url)):
+        feed_url, final_url, feed = find_feed(url)
+        if not (blog := known_blog(feed_url) or known_blog(final_url)):
+            with recording() as log:
+                fields = {"name": feed.title, "description": feed.description, "url": feed.site_url}
+                blog, new = create(feed_url, log, line=ORDERED, **fields)
+                Address.objects.get_or_create(key=address_key(url), defaults={"blog": blog})
+            return blog, new
+    if blog.status == Blog.Status.PENDING:
+        return edit(blog.pk, status=Blog.Status.ACTIVE), True
+    return blog, False
+
+
+def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
+    """Adds each in turn, and says whether it was new. A known blog only gains the list's groups."""
+    site.refuse_if_mirror()
+    for entry in listed:
+        with recording() as log:
+            fields = {"name": entry.name[:300], "name_is_fixed": bool(entry.name), "url": entry.site_url}
+            blog, new = create(entry.feed_url, log, **fields)
+            if new:
+                blog.groups.add(*groups_named(entry.groups))
+            elif entry.groups:
+                blog = Blog.objects.select_for_update().get(pk=blog.pk)
+                amend(blog, log, groups=[*entry.groups, *(group.name for group in blog.groups.all())])
+        yield new
+
+
+def as_listed() -> Iterator[ListedBlog]:
+    for blog in Blog.objects.public().prefetch_related("groups").order_by("sort_name", "pk").iterator(1000):
+        yield ListedBlog(blog.feed_url, blog.name, blog.url, tuple(group.name for group in blog.groups.all()))
+
+
+def create(feed_url: str, log: Recorder, **fields: Any) -> tuple[Blog, bool]:
+    if known := known_blog(feed_url):
+        return known, False
+    blog = Blog(feed_url=feed_url, next_poll_at=timezone.now(), **fields)
+    blog.name = blog.name or host_of(feed_url)
+    derive(blog)
+    try:
+        with transaction.atomic():
+            blog.save()
+            Address.objects.create(key=address_key(feed_url), blog=blog)
+    except IntegrityError:  # someone else added it at the same moment
+        return Blog.objects.get(addresses__key=address_key(feed_url)), False
+    if blog.is_public:
+        log.blog(Type.BLOG_CREATED, blog.pk)
+    return blog, True
+
+
+def find_feed(url: str) -> tuple[str, str, Feed]:
+    """The feed's address, where that leads, and what it holds."""
+    try:
+        response, body = _get(url)
+        with suppress(NotAFeed):
+            return url, response.url, read_feed(body, url=response.url, content_type=response.content_type)
+    except (outbound.FetchError, FeedError) as error:
+        raise Invalid("url", str(error)) from None
+    declared = declared_feeds(body, url=response.url, content_type=response.content_type)
+    for candidate in declared[:3] or likely_feeds(response.url):
+        with suppress(outbound.FetchError, FeedError):
+            found, body = _get(candidate, max_seconds=10)
+            return candidate, found.url, read_feed(body, url=found.url, content_type=found.content_type)
+    raise Invalid("url", "No feed was found at this address or on its page. Give the feed's own address.")
+
+
+def _get(url: str, max_seconds: float = outbound.MAX_SECONDS) -> tuple[outbound.Response, bytes]:
+    response = outbound.fetch(feed_request(url, max_seconds=max_seconds))
+    body = response.read()
+    if not response.ok:
+        raise outbound.FetchError(status_in_words(response.status))
+    return response, body

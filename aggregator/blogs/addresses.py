@@ -1,0 +1,49 @@
+"""When two addresses name the same thing, and who hosts them."""
+
+import ipaddress
+from functools import cache
+from urllib.parse import unquote, urlsplit
+
+from publicsuffixlist import PublicSuffixList
+
+from aggregator.feeds.links import without_tracking
+from aggregator.keys import key_of
+
+
+def host_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
+
+
+def essence(url: str) -> str:
+    """An address without what changes while the page stays the same: scheme, www, last slash, escapes, tracking."""
+    parts = urlsplit(without_tracking(url))
+    host = parts.netloc.lower().rpartition("@")[2].removeprefix("www.").removesuffix(":80").removesuffix(":443")
+    query = "&".join(sorted(filter(None, parts.query.split("&"))))
+    path = parts.path.removesuffix("/index.html").rstrip("/")
+    return host + "/" + unquote(f"{path[1:]}?{query}#{parts.fragment}", errors="backslashreplace").rstrip("?#")
+
+
+def address_key(feed_url: str) -> int:
+    return key_of(essence(feed_url.partition("#")[0]))
+
+
+def platform_of(url: str) -> str:
+    """Who answers for a host: all of blogspot.com is one platform."""
+    return _registered(host_of(url), only_icann=True)
+
+
+def domain_of(url: str) -> str:
+    """Who writes at a host: each blog on blogspot.com has a domain of its own."""
+    return _registered(host_of(url), only_icann=False)
+
+
+def _registered(host: str, only_icann: bool) -> str:
+    try:
+        return str(ipaddress.ip_address(host))
+    except ValueError:
+        return (_suffixes(only_icann).privatesuffix(host) or host)[:255]
+
+
+@cache
+def _suffixes(only_icann: bool) -> PublicSuffixList:
+    return PublicSuffixList(only_icann=only_icann)

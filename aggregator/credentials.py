@@ -1,0 +1,63 @@
+"""Tokens and keys. They are random enough that a plain hash protects them."""
+
+import secrets
+from hashlib import sha256
+from typing import TypeVar
+
+from django.utils import timezone
+
+from aggregator.errors import Forbidden, Unidentified
+from aggregator.models import Reader, StaffToken
+from aggregator.models.access import Credential
+
+C = TypeVar("C", bound=Credential)
+
+Caller = StaffToken | Reader | None
+
+
+def issue(holder: Credential) -> str:
+    """Saves the holder under a new secret, and returns the secret."""
+    secret = f"bw_{secrets.token_urlsafe(32)}"
+    holder.digest = digest_of(secret)
+    holder.save()
+    return secret
+
+
+def holder_of(secret: str, kind: type[C]) -> C | None:
+    return kind._default_manager.filter(digest=digest_of(secret)).first()
+
+
+def identify(authorization: str) -> Caller:
+    """Who sent this Authorization header."""
+    if not authorization:
+        return None
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() == "bearer":
+        if reader := holder_of(secret, Reader):
+            today = timezone.now().date()
+            if reader.seen_on != today:
+                Reader.objects.filter(pk=reader.pk).update(seen_on=today)
+            return reader
+        if staff := holder_of(secret, StaffToken):
+            return staff
+    raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
+
+
+def new_reader() -> str:
+    return issue(Reader(seen_on=timezone.now().date()))
+
+
+def as_reader(caller: Caller) -> Reader:
+    if isinstance(caller, Reader):
+        return caller
+    raise (Forbidden if caller else Unidentified)("This needs a reader's token, which POST readers/ gives.")
+
+
+def as_staff(caller: Caller) -> StaffToken:
+    if isinstance(caller, StaffToken):
+        return caller
+    raise (Forbidden if caller else Unidentified)("This needs a staff token, which `blogwire token NAME` prints.")
+
+
+def digest_of(secret: str) -> str:
+    return sha256(secret.strip().encode()).hexdigest()

@@ -1,0 +1,35 @@
+"""Refusals whose messages are fit to show to whoever asked."""
+
+
+class Refusal(Exception):
+    pass
+
+
+class Invalid(Refusal):
+    """A parameter is wrong."""
+
+    def __init__(self, parameter: str, reason: str) -> None:
+        super().__init__(f"{parameter}: {reason}")
+        self.parameter, self.reason = parameter, reason
+
+
+class Unidentified(Refusal):
+    """The request needs a token, or its token is unknown."""
+
+
+class Forbidden(Refusal):
+    """The caller may not do this."""
+
+
+class Conflict(Refusal):
+    """The request is well formed, but the present state does not allow it."""
+
+
+class Expired(Refusal):
+    """A cursor names something that is no longer kept."""
+
+
+class TooSoon(Refusal):
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = int(seconds) + 1

@@ -1,0 +1,1 @@
+"""The one query layer: visibility, filters, order, cursors, search, ranking and stats."""

@@ -1,0 +1,37 @@
+"""A place in a listing, as clients hold it."""
+
+import base64
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import orjson
+
+from aggregator.errors import Invalid
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    sort: str
+    id: int
+    key: int | str = 0  # the item's sort key; among ranked items, its rank
+    ranked: bool = False
+    ranking: int = 0
+    ranked_at: int = 0  # epoch seconds
+    backwards: bool = False
+
+    def __str__(self) -> str:
+        return base64.urlsafe_b64encode(orjson.dumps(astuple(self))).decode().rstrip("=")
+
+    @classmethod
+    def parse(cls, text: str, parameter: str = "cursor") -> Self | None:
+        if not text:
+            return None
+        try:
+            values = orjson.loads(base64.b64decode(text + "=" * (-len(text) % 4), altchars="-_", validate=True))
+        except ValueError:
+            values = None
+        match values:
+            case [str(), int(), int() | str() as key, bool(), int(), int(), bool()] if "\0" not in str(key):
+                if all(abs(value) < 2**63 for value in values if isinstance(value, int)):
+                    return cls(*values)
+        raise Invalid(parameter, "this is not a cursor that this API gave out")

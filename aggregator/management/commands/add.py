@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from aggregator.blogs.sources import add_source
+from aggregator.errors import Invalid
+from aggregator.preparation import PreparedCommand
+
+
+class Command(PreparedCommand):
+    help = "Adds blogs: by the address of a home page or a feed, or from an OPML, Planet or one-a-line file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("sources", nargs="+", metavar="SOURCE")
+
+    def handle(self, *args: Any, sources: list[str], **options: Any) -> None:
+        failures = []
+        for source in sources:
+            try:
+                for line in add_source(source):
+                    self.stdout.write(line)
+            except Invalid as error:
+                failures.append(str(error))
+        if failures:
+            raise CommandError("\n".join(failures))

@@ -1,0 +1,12 @@
+from typing import Any
+
+from aggregator.blogs.adding import as_listed
+from aggregator.feeds.subscriptions import write_opml
+from aggregator.preparation import PreparedCommand
+
+
+class Command(PreparedCommand):
+    help = "Prints the public blogs as OPML."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stdout.write(write_opml(as_listed()).decode())

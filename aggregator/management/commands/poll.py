@@ -1,0 +1,80 @@
+import multiprocessing
+import os
+import signal
+import time
+from datetime import datetime
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from tqdm import tqdm
+
+from aggregator import site
+from aggregator.listings.blogs import the_blog_at
+from aggregator.models import Blog, Platform
+from aggregator.polling import deletions, lines, poller
+from aggregator.preparation import PreparedCommand
+from aggregator.stopping import stopping
+
+
+class Command(PreparedCommand):
+    help = "Polls the blogs that are due, all of them, or those named, now and on every core."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--all", action="store_true", dest="everything", help="whether or not they are due")
+        parser.add_argument("urls", nargs="*", metavar="URL", help="the address of a blog's feed or site")
+
+    def handle(self, *args: Any, everything: bool, urls: list[str], **options: Any) -> None:
+        site.refuse_if_mirror()
+        blogs = Blog.objects.filter(pk__in=[the_blog_at(url).pk for url in urls]) if urls else Blog.objects.all()
+        started = timezone.now()
+        if urls:
+            lines.poll_now(blogs)
+        elif everything:
+            lines.make_all_due()
+        only = list(blogs.values_list("pk", flat=True)) if urls else None
+        polled = blogs.filter(last_polled_at__gte=started)
+        waiting = _waiting(blogs, started, timezone.now())
+
+        with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
+            # Others may hold some of these blogs, and a poll may ask for one more, so this goes on until none waits.
+            while count := waiting.count():
+                processes = _start(min(os.cpu_count() or 1, count), only)
+                for process in processes:
+                    while process.is_alive():
+                        process.join(0.2)
+                        if not bar.disable:
+                            bar.update(polled.count() - bar.n)
+                if any(process.exitcode for process in processes):
+                    raise CommandError("Polling stopped early. The cause is above.")
+                if waiting.exists():
+                    time.sleep(0.5)
+        seconds = (timezone.now() - started).total_seconds()
+        while deletions.check_missing_posts():
+            pass
+        failed = polled.exclude(last_error="")
+        for feed_url, error in failed.values_list("feed_url", "last_error")[:20]:
+            self.stdout.write(f"{feed_url}: {error}")
+        self.stdout.write(f"Polled {polled.count()} blogs in {seconds:.2f} s; {failed.count()} failed.")
+
+
+def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> QuerySet[Blog]:
+    """Blogs whose platform is resting are left for later."""
+    in_line = Q(next_poll_at__lte=due_by) | Q(line=lines.LEASED) | Q(line__startswith=lines.platform_line(""))
+    resting = Q(platform__in=Platform.objects.filter(rests_until__gt=due_by).values("name")) & ~Q(line=lines.ORDERED)
+    return blogs.filter(in_line).exclude(last_polled_at__gte=started).exclude(resting)
+
+
+def _start(count: int, only: list[int] | None) -> list[Any]:
+    connection.close()  # a forked process must open its own
+    processes = [multiprocessing.get_context("fork").Process(target=_poll, args=[only]) for _ in range(count)]
+    for process in processes:
+        process.start()
+    return processes
+
+
+def _poll(only: list[int] | None) -> None:
+    signal.signal(signal.SIGINT, lambda *_: stopping.set())
+    poller.poll_due(only)

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from aggregator.credentials import issue
+from aggregator.models import StaffToken
+from aggregator.preparation import PreparedCommand
+
+
+class Command(PreparedCommand):
+    help = "Prints a new staff API token. It is stored hashed, so it cannot be shown again."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="what to call it in admin")
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        self.stdout.write(issue(StaffToken(name=name[:100])))

@@ -1,0 +1,105 @@
+from django.db import models
+from django.db.models import Q
+
+from aggregator.models.blogs import Blog
+
+
+class Post(models.Model):
+    class State(models.TextChoices):
+        PUBLIC = "public"
+        HELD = "held", "Held with its blog"
+        HIDDEN = "hidden", "Hidden by an admin"
+        DELETED = "deleted", "Deleted by its author"
+
+    blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
+    state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
+    visible = models.BooleanField(default=True)  # the state is public, and so is the blog
+    listed_at = models.DateTimeField()
+    published_at = models.DateTimeField(null=True)
+    updated_at = models.DateTimeField()
+    delay = models.IntegerField(null=True)  # seconds from publication to arrival, for a post that came as news
+    clicks = models.IntegerField(default=0)
+    heat = models.FloatField(default=0)
+    copy_of = models.BigIntegerField(null=True)  # the same article, as another blog's feed brought it first
+    missing_since = models.DateTimeField(null=True)
+    check_at = models.DateTimeField(null=True)  # when to ask whether its author has deleted it
+
+    guid_key = models.BigIntegerField(default=0)
+    link_key = models.BigIntegerField(default=0)
+    title_key = models.BigIntegerField(default=0)
+
+    language = models.CharField(max_length=35, blank=True)
+    guid = models.CharField(max_length=2000, blank=True)
+    url = models.CharField(max_length=2000, blank=True)
+    title = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    excerpt = models.TextField(blank=True)
+    tags = models.JSONField(default=list)
+    categories = models.JSONField(default=list)
+    image_url = models.CharField(max_length=2000, blank=True)
+    image_is_dead = models.BooleanField(default=False)
+    content_html = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["listed_at", "id"], name="post_latest"),
+            models.Index(fields=["blog", "listed_at", "id"], name="post_by_blog"),
+            models.Index(fields=["language", "listed_at", "id"], name="post_by_language"),
+            models.Index(fields=["guid_key", "blog"], name="post_guid"),
+            models.Index(fields=["link_key", "blog"], name="post_link"),
+            models.Index(fields=["title_key", "blog"], name="post_title"),
+            models.Index(fields=["clicks", "listed_at", "id"], condition=Q(clicks__gt=0), name="post_popular"),
+            models.Index(fields=["heat", "id"], condition=Q(clicks__gt=0), name="post_trending"),
+            models.Index(fields=["listed_at"], condition=Q(clicks__gt=0), name="post_clicked"),
+            models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
+            models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
+            models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.url
+
+
+class Label(models.Model):
+    """A post's tag or category. It repeats `listed_at`, so that one index gives a label's posts in order."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="labels")
+    key = models.CharField(max_length=210)
+    listed_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "listed_at", "post"], name="label_latest")]
+
+
+class SearchText(models.Model):
+    """A post's words, folded for search. Each database's full-text index on them is made by a migration."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="search_text")
+    words = models.TextField()
+
+
+class Category(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    rules = models.TextField(
+        blank=True,
+        help_text="Tags that put a post in this category, one a line or with commas, in any language. "
+        "Case and accents are ignored, and a * at either end stands for any text.",
+    )
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name_plural = "categories"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Picture(models.Model):
+    """The thumbnails made from one image, or the failure to make them."""
+
+    key = models.CharField(max_length=16, primary_key=True)
+    size = models.IntegerField(default=0)  # bytes in storage; 0 until they are made
+    failures = models.SmallIntegerField(default=0)
+    retry_at = models.DateTimeField(null=True)
+    touched_at = models.DateTimeField(db_index=True)

@@ -1,0 +1,1 @@
+"""Thumbnails of posts and icons of blogs."""

@@ -1,0 +1,34 @@
+"""The addresses of thumbnails and icons. Each names a post or a blog, so no caller can name an image."""
+
+from urllib.parse import urljoin
+
+from django.conf import settings
+
+from aggregator.keys import key_of
+from aggregator.models import Blog, Post
+
+SIZES = {Post: {"small": 320, "large": 960}, Blog: {"icon": 96}}  # the longer side, in pixels
+
+
+def source_of(owner: Post | Blog) -> str:
+    if owner.image_is_dead or not settings.THUMBNAILS:
+        return ""
+    if isinstance(owner, Blog) and owner.url and not owner.image_url:
+        return urljoin(owner.url, "/favicon.ico")
+    return owner.image_url
+
+
+def picture_key(owner: Post | Blog) -> str:
+    source = source_of(owner)
+    return f"{key_of(f'{owner._meta.model_name} {source}') % 2**64:016x}" if source else ""
+
+
+def thumbnail_urls(post: Post, origin: str) -> dict[str, str] | None:
+    if not (key := picture_key(post)):
+        return None
+    return {size: f"{origin}/thumbnails/post/{post.pk}/{key}-{size}.webp" for size in SIZES[Post]}
+
+
+def icon_url(blog: Blog, origin: str) -> str | None:
+    key = picture_key(blog)
+    return f"{origin}/thumbnails/blog/{blog.pk}/{key}-icon.webp" if key else None

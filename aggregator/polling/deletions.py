@@ -1,0 +1,37 @@
+"""Asking whether posts that left their feed early have been deleted by their authors."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.utils import timezone
+
+from aggregator import outbound
+from aggregator.blogs.addresses import platform_of
+from aggregator.models import Platform, Post
+from aggregator.posts import visibility
+
+AT_ONCE = 50
+PER_PLATFORM = 2
+GIVE_UP = timedelta(days=14)
+
+
+def check_missing_posts() -> int:
+    """A page often outlives its entry in some cache, so one that still answers is asked again, ever more rarely."""
+    now, asked, answers = timezone.now(), Counter[str](), []
+    for post in (
+        Post.objects.filter(check_at__lte=now).only("url", "missing_since", "check_at").order_by("check_at")[:AT_ONCE]
+    ):
+        platform, missing_for = platform_of(post.url), now - (post.missing_since or now)
+        mine = Post.objects.filter(pk=post.pk, check_at=post.check_at)
+        asked[platform] += 1
+        if asked[platform] > PER_PLATFORM:
+            mine.update(check_at=now)
+        elif Platform.objects.filter(name=platform, rests_until__gt=now).exists():
+            mine.update(check_at=now + timedelta(minutes=10))
+        elif mine.update(check_at=now + max(missing_for, timedelta(minutes=1)) if missing_for < GIVE_UP else None):
+            answers.append((post, outbound.start(outbound.Request(post.url, max_bytes=2_000_000, max_seconds=10))))
+    for post, answer in answers:
+        if not answer.exception() and answer.result().status in (404, 410):
+            still_missing = Post.objects.filter(pk=post.pk, state=Post.State.PUBLIC, missing_since__isnull=False)
+            visibility.set_state(still_missing, Post.State.DELETED)
+    return len(answers)

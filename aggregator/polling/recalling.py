@@ -1,0 +1,53 @@
+"""Finding the stored posts that a feed's entries might be, by index, however many posts the blog has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from aggregator.keys import key_of
+from aggregator.models import Blog, Post
+from aggregator.polling.identity import Traits, is_global, same_article
+from aggregator.polling.reconciling import Read
+
+MOST_CANDIDATES = 5000
+COLUMNS = ("pk", "guid", "url", "title", "excerpt", "image_url", "published_at", "language", "copy_of")
+
+
+def candidates(blog: Blog, read: Sequence[Read]) -> list[Any]:
+    """The posts of the blog's last document, and any that share a guid, a link or a title with an entry."""
+    wanted = Q(pk__in=[post_id for _, post_id in blog.last_entries])
+    for trait in ("guid", "link", "title"):
+        keys = {key_of(getattr(item.traits, trait)) for item in read} - {0}
+        wanted |= Q(blog=blog.pk, **{f"{trait}_key__in": keys})
+    return list(_rows(Post.objects.filter(wanted)))
+
+
+def traits_of(row: Any) -> Traits:
+    return Traits.of(row.guid, row.url, row.title, row.excerpt or row.image_url, row.published_at)
+
+
+def link_copies(blog: Blog, added: Sequence[tuple[Post, Read]]) -> None:
+    """Marks new posts that another blog's feed brought first.
+
+    It runs while the change log is locked, so of two blogs that are stored at once, the second sees the first.
+    """
+    if not added:
+        return
+    links = {post.link_key for post, _ in added} - {0}
+    guids = {post.guid_key for post, item in added if is_global(item.traits.guid)}
+    others: dict[str, list[tuple[Any, Traits]]] = {}
+    for row in sorted(_rows(Post.objects.filter(Q(link_key__in=links) | Q(guid_key__in=guids)).exclude(blog=blog))):
+        traits = traits_of(row)
+        for name in {traits.link, traits.guid} - {""}:
+            others.setdefault(name, []).append((row, traits))
+    for post, item in added:
+        nearby = others.get(item.traits.guid, [])[:20] + others.get(item.traits.link, [])[-20:]
+        if first := next((row for row, traits in nearby if same_article(item.traits, traits)), None):
+            post.copy_of = first.copy_of or first.pk
+            post.save(update_fields=["copy_of"])
+
+
+def _rows(posts: QuerySet[Post]) -> QuerySet[Post, Any]:
+    # By date, not id: with a limit, a planner may walk the whole primary key in the hope of stopping early.
+    return posts.order_by("-updated_at").values_list(*COLUMNS, named=True)[:MOST_CANDIDATES]

@@ -1,0 +1,77 @@
+"""What a feed means for a blog's stored posts: a pure function of both."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from aggregator.feeds.entries import Entry, Feed
+from aggregator.polling.identity import Traits, match
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """An entry, and the traits that it is known by."""
+
+    entry: Entry
+    traits: Traits
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Read":
+        text = entry.excerpt or entry.image_url
+        return cls(
+            entry, Traits.of(entry.guid, entry.url, entry.title, text, entry.published_at, entry.date_is_edit_time)
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    new: list[Read]  # in the feed's order
+    known: dict[int, Read]  # entries that are stored posts, by the post's id; they may or may not differ from them
+    repeats: list[Entry]  # entries that stand twice in the feed
+    present: set[int]  # stored posts that stand in the feed unchanged
+    missing: set[int]  # stored posts that have left the feed although older ones remain
+
+
+def reconcile(feed: Feed, read: Sequence[Read], stored: dict[int, Traits], last: Sequence[Sequence[int]]) -> Plan:
+    """`last` holds the digest and post id of each entry in the blog's previous document, in that document's order."""
+    unchanged = set(feed.unchanged)
+    present = {post_id for digest, post_id in last if digest in unchanged and post_id in stored}
+
+    # Working in an order of our own makes the result the same however the feed orders its items.
+    seen = {_sameness(stored[post_id]) for post_id in present}
+    distinct, repeats = [], []
+    for item in sorted(read, key=lambda item: (-len(item.entry.content_html), item.entry.digest)):
+        if _sameness(item.traits) in seen:
+            repeats.append(item.entry)
+        else:
+            seen.add(_sameness(item.traits))
+            distinct.append(item)
+
+    matches = match([item.traits for item in distinct], stored, present)
+    known = {post_id: distinct[index] for index, post_id in matches.items()}
+    unmatched = {id(item) for index, item in enumerate(distinct) if index not in matches}
+    new = [item for item in read if id(item) in unmatched]
+
+    here = present | known.keys()
+    dates = [item.traits.date for item in distinct] + [stored[post_id].date for post_id in present]
+    oldest = min(filter(None, dates), default=None)
+    earlier = [post_id for _, post_id in last if post_id in stored]
+    return Plan(new, known, repeats, present, _missing(earlier, here, stored, oldest))
+
+
+def _sameness(traits: Traits) -> Hashable:
+    """Equal for one item printed twice, and for two revisions of one."""
+    text = "" if traits.guid and traits.date else traits.text
+    return traits.guid, traits.link, traits.title, traits.date, text
+
+
+def _missing(earlier: list[int], here: set[int], stored: dict[int, Traits], oldest: datetime | None) -> set[int]:
+    """Without dates, older means further down the previous document."""
+    lowest_kept = max((position for position, post_id in enumerate(earlier) if post_id in here), default=-1)
+    missing = set()
+    for position, post_id in enumerate(earlier):
+        date = stored[post_id].date
+        older_remain = date > oldest if date and oldest and date != oldest else position < lowest_kept
+        if older_remain and post_id not in here:
+            missing.add(post_id)
+    return missing

@@ -1,0 +1,128 @@
+"""Carrying out a plan: new posts, edits, returns and departures, for one locked blog."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+
+from aggregator.feeds.entries import Entry
+from aggregator.keys import key_of
+from aggregator.models import Blog, Post
+from aggregator.polling.identity import Traits
+from aggregator.polling.placement import NEWS, Place, place
+from aggregator.polling.reconciling import Read
+from aggregator.posts import indexing, visibility
+from aggregator.posts.categories import current_rules
+from aggregator.sync.changes import Recorder, Type
+
+LOGGED_ENTRIES = 30
+
+
+def keys_of(traits: Traits) -> dict[str, int]:
+    return {"guid_key": key_of(traits.guid), "link_key": key_of(traits.link), "title_key": key_of(traits.title)}
+
+
+def usual_language(languages: list[str]) -> str:
+    counts = Counter(filter(None, languages))
+    return max(sorted(counts), key=counts.__getitem__, default="")
+
+
+@dataclass
+class Writer:
+    blog: Blog
+    log: Recorder
+    now: datetime
+    notes: list[dict[str, Any]] = field(default_factory=list)  # for the blog's poll log
+
+    def add(self, new: list[Read], *, first_import: bool) -> list[tuple[Post, Read]]:
+        if not new:
+            return []
+        blog, rules, held = self.blog, current_rules(), self.blog.status == Blog.Status.HELD
+        places = place([item.entry.published_at for item in new], first_import=first_import, now=self.now)
+        added: list[tuple[Post, Read, Place]] = []
+        for item, spot in zip(new, places, strict=True):
+            if settings.KEEP_POSTS_DAYS and self.now - spot.listed_at > timedelta(days=settings.KEEP_POSTS_DAYS):
+                self.note("skipped", item.entry, "It is older than the posts that this site keeps.")
+                continue
+            post = Post(
+                blog=blog,
+                state=Post.State.HELD if held else Post.State.PUBLIC,
+                visible=blog.is_public and not held,
+                listed_at=spot.listed_at,
+                published_at=item.entry.published_at,
+                updated_at=self.now,
+                delay=None if first_import else self._delay(item.entry),
+                language=item.entry.language or blog.language,
+                guid=item.entry.guid,
+                categories=rules.categories(item.entry.tags),
+                **_content(item.entry),
+                **keys_of(item.traits),
+            )
+            added.append((post, item, spot))
+        # Oldest first, and last in the feed first, so that ids break ties as the blog would.
+        posts = sorted((post for post, _, _ in reversed(added)), key=lambda post: post.listed_at)
+        Post.objects.bulk_create(posts, batch_size=200)
+        indexing.index([(post, item.entry.text) for post, item, _ in added], blog)
+        self.log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in posts if post.visible])
+        for post, item, spot in added:
+            why = "The blog looks taken over, so its new posts wait for an admin." if held else spot.why
+            self.note("held" if held else "listed_back" if spot.why else "added", item.entry, why, post)
+        return [(post, item) for post, item, _ in added]
+
+    def update(self, known: dict[int, Read]) -> None:
+        if not known:
+            return
+        rules, edited, returned = current_rules(), [], False
+        for post in self.blog.posts.filter(pk__in=known).order_by("pk"):
+            entry, keys = known[post.pk].entry, keys_of(known[post.pk].traits)
+            date = post.published_at if entry.date_is_edit_time else entry.published_at
+            public = _content(entry) | {
+                "language": entry.language or post.language,
+                "published_at": date or post.published_at or entry.published_at,
+            }
+            private: dict[str, Any] = {**keys, "guid": entry.guid, "missing_since": None, "check_at": None}
+            renamed = (post.guid_key, post.link_key) != (keys["guid_key"], keys["link_key"])
+            if post.state == Post.State.DELETED:
+                private["state"], returned = Post.State.PUBLIC, True
+                self.note("restored", entry, "It is back in the feed.", post)
+            if post.image_url != entry.image_url:
+                private["image_is_dead"] = False
+            if any(getattr(post, name) != value for name, value in public.items()):
+                private |= {"updated_at": self.now, "categories": rules.categories(entry.tags)}
+                edited.append((post, entry.text))
+                self.log.posts(Type.POST_UPDATED, post.blog_id, [post.pk] if post.visible else [])
+                why = "Its guid or link changed, but it is a post that we already had." if renamed else ""
+                self.note("merged" if renamed else "updated", entry, why, post)
+            changed = {name: value for name, value in (public | private).items() if getattr(post, name) != value}
+            for name, value in changed.items():
+                setattr(post, name, value)
+            post.save(update_fields=changed)
+        indexing.reindex(edited, self.blog)
+        if returned:
+            visibility.publish(self.blog, self.log)
+
+    def suspect_deleted(self, missing: set[int]) -> None:
+        posts = self.blog.posts.filter(pk__in=missing, state=Post.State.PUBLIC).exclude(url="")
+        posts.update(missing_since=self.now, check_at=self.now)
+
+    def note(self, action: str, entry: Entry, why: str = "", post: Post | None = None) -> None:
+        """The log is public, so it does not quote a post that is not."""
+        if len(self.notes) < LOGGED_ENTRIES:
+            quoted = post is None and self.blog.status != Blog.Status.HELD
+            self.notes.append(
+                {"action": action, "why": why, "post": post and post.pk, "title": entry.title if quoted else ""}
+            )
+
+    def _delay(self, entry: Entry) -> int | None:
+        """Unknown where the feed gives the day alone."""
+        date = entry.published_at
+        if date and date.timestamp() % 86400 and timedelta(0) <= self.now - date < NEWS:
+            return int((self.now - date).total_seconds())
+        return None
+
+
+def _content(entry: Entry) -> dict[str, Any]:
+    names = ("url", "title", "author", "excerpt", "content_html", "image_url")
+    return {name: getattr(entry, name) for name in names} | {"tags": list(entry.tags)}

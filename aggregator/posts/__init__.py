@@ -1,0 +1,1 @@
+"""Writing posts: storing, labelling, hiding and counting clicks."""

@@ -1,0 +1,61 @@
+"""Counting clicks: one for each visitor, post and day."""
+
+import math
+import re
+from datetime import datetime, timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from aggregator import tallies
+from aggregator.keys import key_of
+from aggregator.models import Blog, Click, Post
+
+HALF_LIFE = timedelta(hours=12)
+SPICE_STEPS = (1, 4, 16, 64)
+ROBOT = re.compile(
+    r"(?<!cu)bot\b|bot[/_-]|crawl|spider|slurp|preview|fetch|monitor|scan|headless|externalhit|whatsapp/|mastodon/"
+    r"|https?://|^(curl|wget|python|java/|go-http|libwww|node|axios|scrapy|blogwire)",
+    re.IGNORECASE,
+)
+
+
+def spice(clicks: int) -> int:
+    return 1 + sum(clicks >= step for step in SPICE_STEPS)
+
+
+def heat(clicks: int, listed_at: datetime) -> float:
+    """Orders posts as clicks that halve in worth every half-life of the post's age, yet changes only on a click."""
+    return math.log2(clicks) + listed_at.timestamp() / HALF_LIFE.total_seconds()
+
+
+def count_click(post_id: int, visitor: str, user_agent: str) -> None:
+    if not user_agent or ROBOT.search(user_agent):
+        return
+    now = timezone.now()
+    key = key_of(salted_hmac("click", f"{now.date()} {post_id} {visitor}", algorithm="sha256").digest())
+    if Click.objects.filter(key=key).exists():
+        return
+    try:
+        with transaction.atomic():
+            Click.objects.create(key=key, day=now.date())
+            for post in Post.objects.select_for_update().filter(pk=post_id).defer("content_html"):
+                post.clicks += 1
+                post.heat = heat(post.clicks, post.listed_at)
+                post.save(update_fields=["clicks", "heat"])
+                dimensions = [("blog", str(post.blog_id)), ("language", post.language or "und")]
+                tallies.add("clicks", now, also=dimensions + [("category", slug) for slug in post.categories])
+    except IntegrityError:  # a double click, whose other half got there first
+        pass
+
+
+def season_blogs() -> None:
+    """A blog is as spicy as its most clicked post of the last 30 days."""
+    recent = Post.objects.filter(visible=True, clicks__gt=0, listed_at__gte=timezone.now() - timedelta(days=30))
+    wanted = {blog_id: spice(most) for blog_id, most in recent.values_list("blog_id").annotate(Max("clicks"))}
+    present = dict(Blog.objects.filter(spice__gt=1).values_list("pk", "spice"))
+    for blog_id in wanted.keys() | present.keys():
+        if wanted.get(blog_id) != present.get(blog_id):
+            Blog.objects.filter(pk=blog_id).update(spice=wanted.get(blog_id, 1))

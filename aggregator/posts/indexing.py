@@ -1,0 +1,63 @@
+"""Keeping the rows by which posts are found: labels and search text."""
+
+from collections.abc import Sequence
+
+from aggregator.models import Blog, Label, Post, SearchText
+from aggregator.rows import update_rows
+from aggregator.words import label, words
+
+SEARCHED_CHARACTERS = 200_000
+
+
+def tag_key(tag: str) -> str:
+    return f"tag:{label(tag)}"
+
+
+def category_key(slug: str) -> str:
+    return f"category:{slug}"
+
+
+def searchable(*fields: str) -> str:
+    """Words with a space on both sides, so that a phrase is found by plain containment, and never across a |."""
+    return "|".join(" ".join(["", *words(field), ""]) for field in fields)
+
+
+def index(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
+    """Indexes posts that are not yet indexed, each given with its plain text."""
+    add_labels([post for post, _ in posts])
+    SearchText.objects.bulk_create(
+        [
+            SearchText(
+                post_id=post.pk, words=searchable(post.title, post.author, text[:SEARCHED_CHARACTERS], blog.name)
+            )
+            for post, text in posts
+        ],
+        batch_size=200,
+    )
+
+
+def reindex(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
+    if ids := [post.pk for post, _ in posts]:
+        Label.objects.filter(post__in=ids).delete()
+        SearchText.objects.filter(post__in=ids).delete()
+        index(posts, blog)
+
+
+def add_labels(posts: Sequence[Post]) -> None:
+    Label.objects.bulk_create(
+        [
+            Label(post_id=post.pk, key=key, listed_at=post.listed_at)
+            for post in posts
+            for key in {*map(tag_key, post.tags), *map(category_key, post.categories)}
+        ],
+        batch_size=2000,
+    )
+
+
+def index_new_name(blog: Blog) -> None:
+    ids = list(blog.posts.values_list("pk", flat=True))
+    for start in range(0, len(ids), 500):
+        rows = list(SearchText.objects.filter(post__in=ids[start : start + 500]))
+        for row in rows:
+            row.words = f"{row.words.rpartition('|')[0]}|{searchable(blog.name)}"
+        update_rows(rows, ["words"])

@@ -1,0 +1,1 @@
+"""What an anonymous reader keeps: read marks and saved lists."""

@@ -1,0 +1,1 @@
+"""The change log and what follows it: webhooks, snapshots and mirrors."""

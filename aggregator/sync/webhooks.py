@@ -1,0 +1,110 @@
+"""Sending changes to webhooks, signed as https://www.standardwebhooks.com/ specifies.
+
+A delivery is a row that is leased while it is sent, so each change arrives at least once, whatever is killed.
+"""
+
+import base64
+import hmac
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from aggregator import outbound, site
+from aggregator.blogs.editing import checked_address
+from aggregator.listings.documents import to_json
+from aggregator.models import Change, Delivery, Webhook
+from aggregator.polling.manners import status_in_words
+from aggregator.stopping import stopping
+from aggregator.sync.changes import current_log
+from aggregator.sync.following import events
+
+RETRY_SECONDS = (5, 30, 120, 600, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 9 * 3600)  # a day in all
+MOST_SECONDS = 15
+LEASE = timedelta(seconds=40)
+AT_ONCE = 4  # for each webhook
+
+
+def register(url: str, types: Sequence[str] = (), active: bool = True) -> Webhook:
+    address = checked_address("url", url)
+    return Webhook.objects.create(url=address, types=sorted(types), active=active, queued_up_to=current_log().head)
+
+
+def send_again(deliveries: QuerySet[Delivery]) -> int:
+    return deliveries.update(status=Delivery.Status.PENDING, attempts=0, next_attempt_at=timezone.now())
+
+
+def deliver_due() -> None:
+    flying: dict[Future[outbound.Response], Delivery] = {}
+    while not stopping.is_set():
+        busy = Counter(delivery.webhook_id for delivery in flying.values())
+        for webhook in Webhook.objects.filter(active=True):
+            _queue(webhook)
+            flying |= _send(webhook, AT_ONCE - busy[webhook.pk])
+        if not flying:
+            return
+        for answer in wait(flying, 0.5, FIRST_COMPLETED).done:
+            _record(flying.pop(answer), answer)
+
+
+def _queue(webhook: Webhook) -> None:
+    changes = list(Change.objects.filter(number__gt=webhook.queued_up_to).order_by("number")[:1000])
+    if not changes:
+        return
+    with transaction.atomic():
+        if Webhook.objects.filter(pk=webhook.pk, queued_up_to=webhook.queued_up_to).update(queued_up_to=changes[-1].pk):
+            wanted = [change for change in changes if not webhook.types or change.type in webhook.types]
+            Delivery.objects.bulk_create(Delivery(webhook=webhook, change=it, next_attempt_at=it.at) for it in wanted)
+
+
+def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Delivery]:
+    now = timezone.now()
+    due = webhook.deliveries.filter(next_attempt_at__lte=now)
+    candidates = due.select_related("change").order_by("next_attempt_at", "pk")[:count]
+    mine = [delivery for delivery in candidates if due.filter(pk=delivery.pk).update(next_attempt_at=now + LEASE)]
+    if not mine:
+        return {}
+    sent, origin = {}, site.origin()
+    for delivery, event in zip(mine, events([delivery.change for delivery in mine], current_log()), strict=True):
+        body = to_json({**event.document(origin), "timestamp": delivery.change.at})
+        headers = _signed(webhook.secret, f"msg_{webhook.pk}_{event.cursor}", body)
+        sent[outbound.start(outbound.Request(webhook.url, headers, body, 1_000_000, MOST_SECONDS, max_redirects=0))] = (
+            delivery
+        )
+    return sent
+
+
+def _signed(secret: str, message_id: str, body: bytes) -> dict[str, str]:
+    timestamp = str(int(time.time()))
+    key = base64.b64decode(secret.removeprefix("whsec_"))
+    signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "Content-Type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+    }
+
+
+def _record(delivery: Delivery, answer: Future[outbound.Response]) -> None:
+    now = timezone.now()
+    try:
+        response = answer.result()
+        delivered, result = response.ok, status_in_words(response.status)
+        if response.status == 410:
+            Webhook.objects.filter(pk=delivery.webhook_id).update(active=False)
+    except outbound.FetchError as error:
+        delivered, result = False, str(error)
+    retry = not delivered and delivery.attempts < len(RETRY_SECONDS)
+    Delivery.objects.filter(pk=delivery.pk).update(
+        status=Delivery.Status.DELIVERED if delivered else Delivery.Status.PENDING if retry else Delivery.Status.FAILED,
+        attempts=delivery.attempts + 1,
+        next_attempt_at=now + timedelta(seconds=RETRY_SECONDS[delivery.attempts]) if retry else None,
+        last_attempt_at=now,
+        last_result=result,
+    )

@@ -1,0 +1,39 @@
+"""Text as search, filters and identity compare it: without case, accents or joiners."""
+
+import re
+import unicodedata
+
+import regex
+
+# Accents of Latin, Greek and Cyrillic, Hebrew and Arabic pointing, and what has no shape of its own, such as
+# joiners. The vowel signs of Indic scripts and Thaana are letters in all but name, and stay.
+IGNORED = regex.compile(
+    r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670[\p{Default_Ignorable_Code_Point}--\u200b]]+",
+    regex.V1,
+)
+UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe"}
+UNDECOMPOSED_LETTER = re.compile(f"[{''.join(UNDECOMPOSED)}]")
+
+# In scripts that put no space between words, each character counts as a word, and a query as a phrase of them.
+UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
+WORD = regex.compile(rf"{UNSPACED}\p{{M}}{{0,8}}|[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]{{1,100}}", regex.V1)
+ASCII_WORD = re.compile(r"[a-z0-9]{1,100}")
+TYPOGRAPHY = re.compile("[\u00a0\u2010-\u2027]")
+SEPARATORS = re.compile(r"[\s,_\-\x00-\x1f]+")
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", UNDECOMPOSED_LETTER.sub(lambda found: UNDECOMPOSED[found[0]], bare))
+
+
+def words(text: str) -> list[str]:
+    text = fold(TYPOGRAPHY.sub(" ", text))  # most English is ASCII after this, which is several times quicker to split
+    return (ASCII_WORD if text.isascii() else WORD).findall(text)
+
+
+def label(text: str) -> str:
+    """A tag or a group's name. Unlike in words, symbols count: C, C++ and C# differ."""
+    return SEPARATORS.sub(" ", fold(text)).strip().lstrip("#")[:200]
