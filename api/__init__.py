@@ -1,0 +1,1 @@
+"""HTTP: thin adapters over the domain, and the cache and limits in front of them."""

@@ -1,0 +1,1 @@
+"""What runs before Django, on the event loop: limits, the cache of finished pages, and event streams."""

@@ -1,0 +1,62 @@
+"""Who is asking, and whether they may ask this often and send this much."""
+
+from django.conf import settings
+
+from aggregator.credentials import digest_of
+from aggregator.errors import Unidentified
+from aggregator.models import ClientKey, StaffToken
+from api.front.bridge import CHORES, in_thread
+from api.front.messages import Ask, Receive
+from api.front.watching import Watched
+from api.limits import LOGINS, Limit, limiter
+from api.problems import TooLarge
+
+API_BODY = 64 * 1024
+LARGER_BODIES = {"/admin/aggregator/": 11 * 1024 * 1024, "/websub/": 5 * 1024 * 1024}
+
+
+class Guard:
+    def __init__(self) -> None:
+        self._keys = Watched(lambda: dict(ClientKey.objects.values_list("digest", "requests_per_minute")), 0.25)
+        self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
+
+    async def admit(self, ask: Ask) -> None:
+        if ask.path == "/admin/login/" and ask.method == "POST":
+            return await _spend(LOGINS, ask.client)
+        if ask.path.startswith(("/static/", "/healthz")):
+            return None
+        key = ask.header(b"x-api-key")
+        if key and (per_minute := (await self._keys.get()).get(digest_of(key))):
+            ask.client_key = digest_of(key)
+            return await _spend(Limit("requests", per_minute, 60), ask.client_key)
+        if settings.RATE_LIMIT and not await self._is_staff(ask):
+            count, seconds = settings.RATE_LIMIT
+            # One page of posts brings dozens of pictures, and one hub speaks for thousands of blogs.
+            bulk = ask.path.startswith(("/thumbnails/", "/websub/"))
+            await _spend(
+                Limit("such requests", count * 10, seconds) if bulk else Limit("requests", count, seconds), ask.client
+            )
+        if key:
+            raise Unidentified("X-API-Key is not a known client key.")
+        return None
+
+    async def _is_staff(self, ask: Ask) -> bool:
+        token = ask.header(b"authorization").partition(" ")[2]
+        return bool(token) and digest_of(token) in await self._staff.get()
+
+
+async def read_body(ask: Ask, receive: Receive) -> bytes:
+    most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
+    declared, body, more = ask.header(b"content-length"), bytearray(), True
+    while len(body) <= most and not (declared.isdecimal() and int(declared) > most):
+        if not more:
+            return bytes(body)
+        message = await receive()
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    raise TooLarge(f"A request's body may be at most {most // 1024} KB.")
+
+
+async def _spend(limit: Limit, client: str) -> None:
+    if not limiter.spend_in_hand(limit, client):
+        await in_thread(CHORES, limiter.spend, limit, client)

@@ -1,0 +1,77 @@
+"""A finished page: its bytes, compressed once, and how long it holds."""
+
+import gzip
+import re
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+
+from django.core.cache import cache
+
+from aggregator.models import ChangeLog
+from api import freshness
+from api.freshness import Keep
+from api.front.bridge import render
+from api.front.messages import Answer, Ask, Headers
+from api.front.questions import Question
+
+LARGEST = 1_000_000
+# One second here and one in a CDN keep the promise that a removal shows everywhere within two.
+PUBLIC = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept-Encoding, Authorization")]
+KEEP = freshness.HEADER.lower().encode()
+GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    headers: Headers
+    plain: bytes
+    gzipped: bytes
+    etag: bytes
+    keep: Keep
+    made_at: float
+    era: str
+    head: int  # it reflects every change up to this one
+
+    def holds(self, log: ChangeLog) -> bool:
+        age = time.time() - self.made_at
+        if self.era != log.era or self.head < log.last_removal:
+            return False
+        lasting = self.keep == Keep.LONG or (self.keep == Keep.UNTIL_A_CHANGE and self.head >= log.head)
+        return age < (freshness.LONG_SECONDS if lasting else freshness.BRIEF_SECONDS)
+
+    def answer(self, ask: Ask, source: bytes) -> Answer:
+        headers = [*self.headers, (b"x-cache", source)]
+        if ask.method != "POST" and self.etag[2:] in ask.headers.get(b"if-none-match", b""):
+            return Answer(304, headers)
+        if _takes_gzip(ask.headers.get(b"accept-encoding", b"")[:200]):
+            return Answer(200, [*headers, (b"content-encoding", b"gzip")], self.gzipped)
+        return Answer(200, headers, self.plain)
+
+
+def make(question: Question, log: ChangeLog, client: str = "", client_key: str = "") -> Page | Answer:
+    """A page where the view allows its answer to be shared. `log` was read before this call."""
+    started = time.time()
+    answer = render(question.ask(client, client_key))
+    keep = Keep(int(dict(answer.headers).get(KEEP, 0)))
+    if answer.status != 200 or not keep:
+        return answer
+    etag = b'W/"%s"' % blake2b(answer.body, digest_size=12).hexdigest().encode()
+    headers = [line for line in answer.headers if line[0] not in (KEEP, b"content-length", b"vary")]
+    headers += [*PUBLIC, (b"etag", etag)]
+    return Page(headers, answer.body, gzip.compress(answer.body, 4), etag, keep, started, log.era, log.head)
+
+
+def shared_key(question: Question) -> str:
+    return f"page:{blake2b(repr(tuple(question)).encode(), digest_size=16).hexdigest()}"
+
+
+def warmed(question: Question, log: ChangeLog) -> Page | None:
+    page = cache.get(shared_key(question))
+    return page if page and page.holds(log) else None
+
+
+@lru_cache(maxsize=100)
+def _takes_gzip(accept_encoding: bytes) -> bool:
+    return bool(GZIP.search(accept_encoding))

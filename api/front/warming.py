@@ -1,0 +1,64 @@
+"""Making the pages that matter before anyone asks for them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.core.cache import cache
+
+from aggregator import jobs, site
+from aggregator.listings import stats
+from aggregator.listings.filters import PostFilter, PostSort, Window
+from aggregator.models import Category
+from aggregator.stopping import stopping
+from aggregator.sync.changes import current_log
+from api import freshness
+from api.front import pages
+from api.front.questions import REST, Question
+
+EVERY = 20  # seconds
+LANGUAGES = 6  # the commonest
+MOST_ASKED = 50
+LATELY = 600  # seconds
+DEMAND = "demand"
+
+
+def report_demand(counts: Counter[Question]) -> None:
+    """Two processes that report at once may lose one report, and the next makes up for it."""
+    now = time.time()
+    demand = {question: seen for question, seen in (cache.get(DEMAND) or {}).items() if seen[1] > now - LATELY}
+    for question, count in counts.most_common(MOST_ASKED):
+        demand[question] = (count + demand.get(question, (0,))[0] / 2, now)
+    cache.set(DEMAND, dict(sorted(demand.items(), key=lambda item: item[1], reverse=True)[:MOST_ASKED]), LATELY)
+
+
+def warm_pages() -> None:
+    if not jobs.take_turn("warming", timedelta(seconds=EVERY - 2)):
+        return
+    origin = site.origin()
+    usual = [Question(origin, REST + path, query) for path, query in _pages_that_matter()]
+    for question in dict.fromkeys([*usual, *(cache.get(DEMAND) or {})]):
+        log = current_log()
+        held = pages.warmed(question, log)
+        if stopping.is_set() or (held and time.time() - held.made_at < freshness.LONG_SECONDS - EVERY - 5):
+            continue
+        page = pages.make(question, log)
+        if isinstance(page, pages.Page) and len(page.plain) <= pages.LARGEST:
+            cache.set(pages.shared_key(question), page, freshness.LONG_SECONDS)
+
+
+def _pages_that_matter() -> Iterator[tuple[str, str]]:
+    for path in ("stats/", "stats/topics/", "categories/", "languages/"):
+        yield path, "limit=20" if path == "stats/topics/" else ""
+    languages = ["", *(language.code for language in stats.languages()[:LANGUAGES])]
+    listings = [
+        {"language": code, "sort": sort, "window": window}
+        for code in languages
+        for sort in PostSort
+        for window in Window
+    ]
+    listings += [{"category": slug} for slug in Category.objects.values_list("slug", flat=True)[:50]]
+    for listing in listings:
+        yield "posts/", urlencode(PostFilter.parse(listing).spelt())

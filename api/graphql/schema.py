@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+from datetime import datetime
+
+import strawberry
+from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension, ValidationCache
+from strawberry.schema.config import StrawberryConfig
+from strawberry.types.graphql import OperationType
+
+from api.freshness import Keep
+from api.graphql import cost
+from api.graphql.listings import ListingQueries
+from api.graphql.readers import Mutation, ReaderQueries
+from api.graphql.stats import StatsQueries
+
+
+@strawberry.type
+class Query(ListingQueries, StatsQueries, ReaderQueries):
+    pass
+
+
+class Bounds(SchemaExtension):
+    def on_validate(self) -> Iterator[None]:
+        if document := self.execution_context.graphql_document:
+            cost.check_cost(document, self.execution_context.variables or {})
+        yield
+
+    def on_execute(self) -> Iterator[None]:
+        if self.execution_context.operation_type != OperationType.QUERY:
+            self.execution_context.context.keep_at_most(Keep.NEVER)
+        yield
+
+
+DATE_TIME = strawberry.scalar(
+    name="DateTime",
+    description="RFC 3339, in UTC",
+    serialize=lambda moment: moment.isoformat().replace("+00:00", "Z"),
+    parse_value=datetime.fromisoformat,
+)
+
+schema = strawberry.Schema(
+    Query,
+    Mutation,
+    extensions=[
+        lambda: MaxTokensLimiter(cost.MOST_TOKENS),
+        lambda: ParserCache(maxsize=64),
+        Bounds,
+        lambda: ValidationCache(maxsize=64),
+    ],
+    config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
+)

@@ -1,0 +1,99 @@
+"""Rate limits: fixed windows that start at a client's first request, counted in Redis where there is one."""
+
+import threading
+import time
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+from django_redis import get_redis_connection
+from redis import RedisError
+
+from aggregator.errors import TooSoon
+
+TAKE = """
+local count = redis.call('incrby', KEYS[1], ARGV[1])
+if count == tonumber(ARGV[1]) then redis.call('expire', KEYS[1], ARGV[2]) end
+return {count, redis.call('pttl', KEYS[1])}
+"""
+REDIS_PAUSE = 2  # seconds for which a Redis that failed is left alone
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    what: str
+    count: int
+    seconds: int
+
+
+NEW_READERS = Limit("new readers", 20, 3600)
+SUBMISSIONS = Limit("submissions", 5, 3600)
+LOGINS = Limit("login attempts", 10, 300)
+
+
+@dataclass(slots=True)
+class Allowance:
+    """The part of a client's limit that this process has in hand."""
+
+    left: int
+    until: float
+    final: bool  # there is no more to be had in this window
+
+
+class Limiter:
+    def __init__(self) -> None:
+        self._allowances: LRUCache[tuple[Limit, str], Allowance] = LRUCache(50_000)
+        self._lock = threading.Lock()
+        self._redis_failed_at = -float(REDIS_PAUSE)
+
+    def spend(self, limit: Limit, client: str) -> None:
+        """Counts one request, or raises. It may wait on Redis."""
+        while not self.spend_in_hand(limit, client):
+            fresh = self._from_redis(limit, client)
+            with self._lock:
+                held = self._allowances.get((limit, client))
+                if held and held.until > time.monotonic():
+                    fresh.left, fresh.final = held.left + (0 if held.final else fresh.left), fresh.final or held.final
+                self._allowances[limit, client] = fresh
+
+    def spend_in_hand(self, limit: Limit, client: str) -> bool:
+        """As `spend`, but never waits: False means that only Redis can tell."""
+        now = time.monotonic()
+        with self._lock:
+            held = self._allowances.get((limit, client))
+            if not held or held.until <= now:
+                if settings.REDIS_URL:
+                    return False
+                held = self._allowances[limit, client] = Allowance(limit.count, now + limit.seconds, final=True)
+            if held.left:
+                held.left -= 1
+                return True
+        if held.final:
+            raise TooSoon(f"The rate limit is {limit.count} {limit.what} in {limit.seconds} seconds.", held.until - now)
+        return False
+
+    def _from_redis(self, limit: Limit, client: str) -> Allowance:
+        """Takes a thousandth of the limit at a time: exact for small limits, and few round trips for large ones."""
+        now, block = time.monotonic(), max(1, limit.count // 1000)
+        if now > self._redis_failed_at + REDIS_PAUSE:
+            key = f"blogwire:limit:{salted_hmac('limit', f'{limit} {client}').hexdigest()}"  # Redis sees no address
+            try:
+                count, milliseconds = get_redis_connection().eval(TAKE, 1, key, block, limit.seconds)
+                left = min(block, max(0, limit.count - count + block))
+                return Allowance(left, time.monotonic() + milliseconds / 1000, final=count > limit.count)
+            except RedisError:
+                self._redis_failed_at = time.monotonic()
+        return Allowance(limit.count, now + limit.seconds, final=True)
+
+
+limiter = Limiter()
+
+
+def spend(limit: Limit, request: HttpRequest) -> None:
+    """For limits on one kind of action. A front end with a client key acts for many people, and gets more."""
+    if key := request.META.get("blogwire.client_key"):
+        limiter.spend(Limit(limit.what, limit.count * 100, limit.seconds), key)
+    elif settings.RATE_LIMIT:
+        limiter.spend(limit, request.META["REMOTE_ADDR"])

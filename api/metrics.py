@@ -1,0 +1,54 @@
+"""Figures in Prometheus format. All come from the database, so every web process gives the same."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from aggregator import health
+from aggregator.credentials import as_staff, identify
+from aggregator.listings import stats
+from aggregator.models import Blog, Delivery
+from aggregator.polling import claiming
+from aggregator.sync.changes import current_log
+
+
+class Figures:
+    def collect(self) -> Iterator[Metric]:
+        totals = stats.totals()
+        gauges = {
+            "healthy": ("1 unless polling has stalled or a mirror is cut off", not health.trouble()),
+            "posts": ("Public posts", totals.posts),
+            "posts_last_day": ("Posts listed in the last 24 hours", totals.posts_last_day),
+            "polls_last_day": ("Polls in the last 24 hours", totals.polls_last_day),
+            "clicks_last_day": ("Clicks in the last 24 hours", totals.clicks_last_day),
+            "blogs_due": ("Blogs that wait to be polled", claiming.due(timezone.now()).count()),
+            "blogs_failing": ("Blogs whose last poll failed", Blog.objects.filter(failures__gt=0).count()),
+            "polling_lag_seconds": ("The longest wait of a due blog", health.polling_lag().total_seconds()),
+            "freshness_seconds": ("Median delay from publication to arrival", totals.freshness.median_seconds),
+        }
+        for name, (meaning, value) in gauges.items():
+            yield GaugeMetricFamily(f"blogwire_{name}", meaning, float("nan") if value is None else value)
+        for name, rows, column in (
+            ("blogs", Blog.objects, "status"),
+            ("blogs_by_tier", Blog.objects.public(), "tier"),
+            ("deliveries", Delivery.objects, "status"),
+        ):
+            family = GaugeMetricFamily(f"blogwire_{name}", f"Counted by {column}", labels=[column])
+            for label, count in rows.values_list(column).annotate(Count("pk")):
+                family.add_metric([label], count)
+            yield family
+        yield CounterMetricFamily("blogwire_changes", "Changes ever logged", current_log().head)
+
+
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not getattr(request.user, "is_staff", False):
+        as_staff(identify(request.headers.get("Authorization", "")))
+    return HttpResponse(generate_latest(Figures()), CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,75 @@
+"""Errors as RFC 9457 problem documents."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.db import InterfaceError, OperationalError, connection
+from django.http import HttpRequest, HttpResponse
+
+from aggregator import errors
+from aggregator.listings.documents import to_json
+
+DATABASE_DOWN = (OperationalError, InterfaceError)
+
+
+class TooLarge(errors.Refusal):
+    pass
+
+
+STATUSES = {
+    errors.Unidentified: 401,
+    errors.Forbidden: 403,
+    errors.Conflict: 409,
+    errors.Expired: 410,
+    TooLarge: 413,
+    errors.TooSoon: 429,
+}
+
+
+def problem(status: int, detail: str, parameter: str | None = None) -> HttpResponse:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    body["detail"] = detail.encode(errors="replace").decode()
+    return HttpResponse(
+        to_json(body | ({"parameter": parameter} if parameter else {})), "application/problem+json", status
+    )
+
+
+def problem_for(error: BaseException) -> HttpResponse | None:
+    """The answer to a refusal or to an absent database; None for anything else, which is a bug."""
+    if isinstance(error, DATABASE_DOWN):
+        response = problem(503, "The database is not answering. Try again shortly.")
+        response["Retry-After"] = 5
+        return response
+    if not isinstance(error, errors.Refusal):
+        return None
+    response = problem(STATUSES.get(type(error), 400), str(error), getattr(error, "parameter", None))
+    if isinstance(error, errors.TooSoon):
+        response["Retry-After"] = error.seconds
+    if isinstance(error, errors.Unidentified):
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+class ProblemMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DATABASE_DOWN):
+            connection.close()
+        return problem_for(error)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(400, "The request is malformed, or its Host is not the one in BLOGWIRE_PUBLIC_URL.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem(404, "There is nothing at this address.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return problem(500, "Blogwire failed. The cause is in its log.")

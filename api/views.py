@@ -1,0 +1,78 @@
+"""The addresses outside both APIs."""
+
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponseRedirect,
+    JsonResponse,
+)
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_safe
+
+from aggregator import health
+from aggregator.listings import blogs, posts
+from aggregator.models import Blog, Post
+from aggregator.pictures import links, making
+from aggregator.polling import hubs, pushes
+from aggregator.posts.clicks import count_click
+from api.freshness import origin_of
+
+PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
+
+
+@require_safe
+def index(request: HttpRequest) -> JsonResponse:
+    paths = {
+        "posts": reverse("posts"),
+        "docs": reverse("docs"),
+        "graphql": reverse("graphql"),
+        "admin": reverse("admin:index"),
+    }
+    return JsonResponse({name: origin_of(request) + path for name, path in paths.items()})
+
+
+@never_cache
+@require_safe
+def go(request: HttpRequest, pk: int) -> HttpResponse:
+    post = get_object_or_404(posts.visible(), pk=pk)
+    if request.method == "GET" and not any(name in request.headers for name in PREFETCH_HEADERS):
+        count_click(post.pk, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
+    return HttpResponseRedirect(post.url or post.blog.url or post.blog.feed_url, headers={"X-Robots-Tag": "noindex"})
+
+
+@require_safe
+def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
+    owner: Post | Blog = (
+        get_object_or_404(posts.visible(), pk=pk) if kind == "post" else get_object_or_404(blogs.visible(), pk=pk)
+    )
+    if (
+        key != links.picture_key(owner)
+        or size not in links.SIZES[type(owner)]
+        or not (file := making.thumbnail(owner, size))
+    ):
+        raise Http404
+    return FileResponse(file, content_type="image/webp", headers={"Cache-Control": "public, max-age=86400"})
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def websub(request: HttpRequest, key: str) -> HttpResponse:
+    if request.method == "POST":
+        content_type, signature = request.headers.get("Content-Type", ""), request.headers.get("X-Hub-Signature", "")
+        return HttpResponse(status=204 if pushes.receive(key, request.read(), content_type, signature) else 410)
+    if (challenge := hubs.verify(key, request.GET.dict())) is None:
+        raise Http404
+    return HttpResponse(challenge, "application/octet-stream")
+
+
+@never_cache
+@require_safe
+def healthz(request: HttpRequest) -> JsonResponse:
+    trouble = health.trouble()
+    return JsonResponse({"status": "failing" if trouble else "ok", "detail": trouble}, status=503 if trouble else 200)
