@@ -1,0 +1,1 @@
+"""Wiring: settings, the URL root, the server entry, the Celery app and the `blogwire` command."""

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
+
+.PHONY: run demo test test-production check generate
+
+run: .venv/ready  ## make run SOURCES=blogs.opml [HOST=0.0.0.0] [PORT=8000]
+	@exec $(BIN)/blogwire up $(ADDRESS) $(if $(wildcard $(subst $() ,\ ,$(SOURCES))),'$(SOURCES)',$(foreach source,$(SOURCES),'$(source)'))
+
+demo: .venv/ready  ## sample blogs on loopback, and a page that shows them
+	@exec $(BIN)/python -m demo $(ADDRESS)
+
+test: .venv/dev-ready  ## on SQLite, with no server
+	$(BIN)/pytest -n 2 $(ARGS)
+
+test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself
+	$(BIN)/python -m tests.support.servers $(BIN)/pytest -n 2 $(ARGS)
+
+check: export BLOGWIRE_DATA_DIR = .venv/data
+check: .venv/dev-ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/blogwire makemigrations --check --dry-run
+
+generate: export BLOGWIRE_DATA_DIR = .venv/data
+generate: .venv/dev-ready  ## the locks and the API schemas
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header pyproject.toml --extra dev \
+		--constraint requirements.txt --no-annotate -o requirements-dev.txt
+	$(BIN)/blogwire schemas docs
+
+.venv/ready: requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt -e .
+	@touch $@
+
+.venv/dev-ready: .venv/ready requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,49 @@
+"""The Celery app. Its messages are ticks that carry no data: what there is to do is read from the database."""
+
+from celery import Celery, signals
+from django.conf import settings
+
+import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
+import tasks.jobs  # noqa: F401
+from aggregator.stopping import stopping
+from tasks.beat import SCHEDULE
+
+app = Celery("blogwire")
+app.conf.update(
+    beat_schedule=SCHEDULE,
+    beat_scheduler="celery.beat:Scheduler",
+    task_default_queue="blogwire",
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    # Jobs wait on the network, and each runs once at a time in a process, so one thread each leaves none queued.
+    worker_pool="threads",
+    worker_concurrency=len(SCHEDULE) + 1,
+    worker_prefetch_multiplier=16,
+    worker_enable_remote_control=False,
+    CELERY_DB_REUSE_MAX=10**9,
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+else:
+    queue = settings.DATA_DIR / "queue"
+    queue.mkdir(exist_ok=True)
+    app.conf.broker_transport = "backend.file_queue:Transport"
+    app.conf.broker_url = "filesystem://localhost"
+    app.conf.broker_transport_options = {
+        "data_folder_in": str(queue),
+        "data_folder_out": str(queue),
+        "control_folder": str(queue),
+        "polling_interval": 0.1,
+    }
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**kwargs: object) -> None:
+    """Celery leaves logging alone once anything listens to this signal."""
+
+
+@signals.worker_shutting_down.connect
+def end_long_jobs(**kwargs: object) -> None:
+    stopping.set()

@@ -1,0 +1,75 @@
+import secrets
+import socket
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import CommandParser
+from django.db import connection
+
+from aggregator.blogs.sources import add_source
+from aggregator.errors import Invalid
+from aggregator.models import Blog
+from aggregator.preparation import PreparedCommand
+from backend.management.commands.web import add_address_arguments, free_address, local_origin
+from backend.supervision import supervise
+
+
+class Command(PreparedCommand):
+    help = "Adds the sources, then runs web, worker and beat until stopped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_address_arguments(parser)
+        parser.add_argument("sources", nargs="*", metavar="SOURCE", help="a blog's address, or a file that lists blogs")
+
+    def handle(self, *args: Any, host: str, port: int, sources: list[str], **options: Any) -> None:
+        address = free_address(host, port)
+        self._add(sources)
+        origin = local_origin(address, port)
+        banner = self._banner(settings.PUBLIC_URL or origin)
+        connection.close()
+
+        def greet_once_listening() -> None:
+            if banner:
+                with suppress(OSError), socket.create_connection((urlsplit(origin).hostname, port), 1):
+                    self.stdout.write("\n".join(banner))
+                    self.stdout.flush()
+                    banner.clear()
+
+        supervise([["web", "--host", address, "--port", str(port)], ["worker"], ["beat"]], greet_once_listening)
+
+    def _add(self, sources: list[str]) -> None:
+        """One bad source among good ones is reported, and the rest run."""
+        failures = []
+        for source in sources:
+            try:
+                for line in add_source(source):
+                    self.stdout.write(line)
+            except Invalid as error:
+                failures.append(error)
+        if failures and not Blog.objects.exists():
+            raise Invalid(failures[0].parameter, failures[0].reason)
+        for failure in failures:
+            self.stderr.write(str(failure))
+
+    def _banner(self, origin: str) -> list[str]:
+        if not User.objects.filter(is_superuser=True).exists():
+            password = secrets.token_urlsafe(12)
+            User.objects.create_superuser("admin", password=password)
+            self.stdout.write(f"\nAdmin login, shown only now:  username: admin  password: {password}")
+            self.stdout.flush()
+        lines = [
+            "\nBlogwire is running. Ctrl-C stops it.",
+            f"  REST     {origin}/api/v1/posts/",
+            f"  Try it   {origin}/api/v1/docs/",
+            f"  GraphQL  {origin}/graphql/",
+            f"  Admin    {origin}/admin/",
+            f"  Data     {settings.DATA_DIR}",
+        ]
+        if not settings.UPSTREAM and not Blog.objects.exists():
+            lines.append(
+                "\nThere are no blogs yet. Add one in admin, or with `blogwire add URL` or `make run SOURCES=URL`."
+            )
+        return lines

@@ -1,0 +1,63 @@
+import resource
+import socket
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.db import connection
+from granian import Granian
+from granian.constants import Interfaces
+
+from aggregator import site
+from aggregator.preparation import PreparedCommand
+
+CONNECTIONS = 16_384  # for each process, most of them event streams
+
+
+def add_address_arguments(parser: CommandParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
+
+
+def free_address(host: str, port: int) -> str:
+    """The host as an IP address. granian would share a port that is in use, and answer only some of its requests."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo("127.0.0.1" if host == "localhost" else host, None)[0]
+        socket.create_server((address[0], port), family=family).close()
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
+    return str(address[0])
+
+
+def local_origin(address: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class Command(PreparedCommand):
+    help = "Serves the APIs and admin."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_address_arguments(parser)
+        parser.add_argument("--workers", type=int, default=1, help="processes (default: %(default)s)")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        address = free_address(host, port)
+        site.note_origin(local_origin(address, port))
+        connection.close()  # a forked process must open its own
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, CONNECTIONS)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+        Granian(
+            "backend.asgi:application",
+            address,
+            port,
+            interface=Interfaces.ASGINL,
+            workers=workers,
+            websockets=False,
+            backlog=4096 * workers,
+            backpressure=CONNECTIONS,
+            respawn_failed_workers=True,
+            workers_kill_timeout=2,  # streams never end of themselves
+            log_dictconfig={"loggers": {"_granian": {"handlers": [], "level": "WARNING", "propagate": True}}},
+            log_level="warning",  # type: ignore[arg-type]
+        ).serve()

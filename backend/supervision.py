@@ -1,0 +1,56 @@
+"""Running several commands as one: a process that dies is started again, and a signal stops them all."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+logger = logging.getLogger(__name__)
+
+GRACE = 8  # seconds from asking a process to stop to killing it
+SHORTEST_LIFE = 5  # seconds between two starts of one command
+
+
+def supervise(commands: list[list[str]], tick: Callable[[], None]) -> None:
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, frame: signals.append(number))
+    running = [(_start(command), time.monotonic()) for command in commands]
+    try:
+        while not signals:
+            for index, (process, started) in enumerate(running):
+                if process.poll() is not None and time.monotonic() > started + SHORTEST_LIFE:
+                    logger.warning(
+                        "%s ended with status %s, and is started again", commands[index][0], process.returncode
+                    )
+                    running[index] = _start(commands[index]), time.monotonic()
+            tick()
+            time.sleep(0.1)
+    finally:
+        _stop([process for process, _ in running])
+
+
+def _start(command: list[str]) -> subprocess.Popen[bytes]:
+    # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
+    # glibc gives each thread an arena of its own, which costs a small server a fifth of its memory.
+    environment = {"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": path}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "backend", *command], env=environment, stdin=subprocess.DEVNULL
+    )
+
+
+def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
+    deadline = time.monotonic() + GRACE
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        try:
+            process.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()

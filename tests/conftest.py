@@ -1,0 +1,118 @@
+import os
+from contextlib import ExitStack
+from itertools import count
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.db import connection
+from hypothesis import HealthCheck
+from hypothesis import settings as property_settings
+
+from aggregator.credentials import issue, new_reader
+from aggregator.models import StaffToken
+from tests.support.api import Api
+from tests.support.blogs import Member
+from tests.support.instances import Instance, new_database
+from tests.support.servers import Redis
+from tests.support.sites import Site
+
+property_settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+property_settings.load_profile("seeded")
+
+PRODUCTION = "TEST_DATABASE_URL" in os.environ
+
+
+def pytest_collection_modifyitems(items):
+    for test in items:
+        if not PRODUCTION and test.get_closest_marker("production"):
+            test.add_marker(pytest.mark.skip(reason="needs PostgreSQL and Redis: make test-production"))
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def site(cleanup):
+    cleanup.callback((server := Site()).close)
+    return server
+
+
+@pytest.fixture
+def other_site(cleanup):
+    """Makes a site on a loopback address of its own, which is a platform of its own."""
+    numbers = count(2)
+
+    def make():
+        try:
+            server = Site(f"127.0.0.{next(numbers)}")
+        except OSError:
+            pytest.skip("this system has only one loopback address")
+        cleanup.callback(server.close)
+        return server
+
+    return make
+
+
+@pytest.fixture
+def member(db, site):
+    """Makes a blog that has not been polled yet."""
+    numbers = count(1)
+    return lambda on=site, path=None, **options: Member(on, path or f"/feed-{next(numbers)}", **options)
+
+
+@pytest.fixture
+def blog(member):
+    return member()
+
+
+@pytest.fixture
+def api(db):
+    return Api()
+
+
+@pytest.fixture
+def staff(db):
+    return Api(issue(StaffToken(name="tests")))
+
+
+@pytest.fixture
+def reader(db):
+    return Api(new_reader())
+
+
+@pytest.fixture
+def instance(tmp_path, cleanup):
+    """Makes a Blogwire with a database and a queue of its own, on the stack under test. Nothing is started."""
+    numbers = count(1)
+
+    def make(**environment):
+        if PRODUCTION:
+            database = new_database(os.environ["TEST_DATABASE_URL"])
+            environment = {"DATABASE_URL": database, "REDIS_URL": cleanup.enter_context(Redis()).url, **environment}
+        return cleanup.enter_context(Instance(tmp_path / f"instance-{next(numbers)}", **environment))
+
+    return make
+
+
+@pytest.fixture
+def serve(transactional_db, tmp_path, cleanup):
+    """Starts a real web process on the test's own database, files and cache."""
+
+    def start(*args, **environment):
+        name = connection.settings_dict["NAME"]
+        shared = {"BLOGWIRE_DATA_DIR": str(settings.DATA_DIR)}
+        if PRODUCTION:
+            database = f"{os.environ['TEST_DATABASE_URL'].rpartition('/')[0]}/{name}"
+            shared |= {"DATABASE_URL": database, "REDIS_URL": settings.REDIS_URL}
+        elif not (link := settings.DATA_DIR / "blogwire.sqlite3").is_symlink():
+            link.unlink(missing_ok=True)
+            link.symlink_to(Path(name))
+        web = cleanup.enter_context(Instance(tmp_path / "web", **shared | environment))
+        web.start("web", *args)
+        return web
+
+    return start

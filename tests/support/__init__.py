@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: loopback blogs, real processes, and servers of their own."""

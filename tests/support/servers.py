@@ -1,0 +1,96 @@
+"""A PostgreSQL and a Redis that belong to the caller, who may stop or flush them.
+
+`python -m tests.support.servers COMMAND...` runs a command with both at TEST_DATABASE_URL and TEST_REDIS_URL.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(check, seconds=30, pause=0.05):
+    """The first true value of `check()`. Until the time is up, a refused connection counts as false."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            if value := check():
+                return value
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+        assert time.monotonic() <= deadline, f"this did not come true within {seconds} s"
+        time.sleep(pause)
+
+
+def listens(port):
+    with socket.create_connection(("127.0.0.1", port), 1):
+        return True
+
+
+class Postgres:
+    def __init__(self, durable=False):
+        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="blogwire-postgres-"))
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        self.options = f"-p {self.port} -k {self.folder} -c max_connections=200" + ("" if durable else " -c fsync=off")
+        self.user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def __enter__(self):
+        self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop("immediate", check=False)
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "-w", "-o", self.options, "-l", str(self.folder / "log"))
+
+    def stop(self, mode="fast", check=True):
+        self._run("pg_ctl", "stop", "-w", "-m", mode, check=check)
+
+    def _run(self, program, *args, check=True):
+        path = shutil.which(program) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"), default=program)
+        command = [path, "-D", str(self.folder / "data"), *args]
+        subprocess.run(command, user=self.user, cwd=self.folder, check=check, stdout=subprocess.DEVNULL)
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def start(self):
+        options = ["--port", str(self.port), "--bind", "127.0.0.1", "--save", "", "--databases", "64"]
+        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        eventually(lambda: listens(self.port))
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+if __name__ == "__main__":
+    with Postgres() as postgres, Redis() as redis:
+        servers = {"TEST_DATABASE_URL": postgres.url, "TEST_REDIS_URL": redis.url}
+        status = subprocess.call(sys.argv[1:], env={**os.environ, **servers})
+    sys.exit(status)
