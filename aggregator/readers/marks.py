@@ -127,7 +127,7 @@ def _make_room(reader: Reader, numbers: Iterator[int]) -> None:
     covered = Exists(reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("post")))
     own.filter(Q(covered, read=True) | Q(~covered, read=False)).delete()
     if own.count() > MOST_MARKS:
-        raise Conflict(f"A reader may have {MOST_MARKS} marks on single posts. Marking a blog read frees its marks.")
+        raise Conflict(f"A reader may mark {MOST_MARKS} single posts. Marking a blog read frees its marks.")
     # A device that has not seen a dropped mark may hold its opposite, so all start over; numbering the rest anew
     # keeps each page of that fresh start above the floor.
     floor, kept = next(numbers), list(reader.marks.order_by("number"))
