@@ -16,7 +16,7 @@ from aggregator.polling.schedule import LONGEST, SHORTEST
 AIM = 0.99  # of the budget, which is a ceiling
 FEWEST, MOST = DAY / LONGEST, DAY / SHORTEST  # polls a blog a day
 LEAST_TRIM, MOST_TRIM = 0.7, 1.3
-SETTLING_DAYS = 0.5  # any quicker, and the trim would fight the community's own day and night
+SETTLING_DAYS = 1  # any quicker, and the trim would fight the community's own day and night
 SETTLING_POLLS = 60  # with a few blogs, one poll more or less is noise
 OUTAGE = 2 * HOUR
 SCALES = [1.002**step for step in range(-2000, 5000)]  # 0.02 to 20,000
@@ -45,7 +45,7 @@ def adjust(pace: Pace, *, scores: Sequence[tuple[float, int]], polls: int, budge
 
 def _trim(trim: float, wanted_a_day: float, polls: int, elapsed: float) -> float:
     allowed = wanted_a_day * elapsed / DAY
-    stalled = not polls and allowed > 10
+    stalled = allowed > 10 and polls < allowed / 10
     if stalled or not 0 < elapsed < OUTAGE:
         return trim
     # A backlog being cleared is no fault of the scale.

@@ -10,8 +10,8 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 EVEN_DAY, EVEN_WEEK = (1.0,) * 24, (1.0,) * 7
 
 # Each habit starts from some imagined posts, so that a few real ones prove little.
-PRIOR_HOURS, PRIOR_DAYS, PRIOR_MINUTES = 2.4, 10, 8
-USUAL_WEEKEND_SHARE = 0.2
+PRIOR_HOURS, PRIOR_DAYS, PRIOR_MINUTES = 2.6, 14, 8
+USUAL_WEEKEND_SHARE = 0.18
 MOMENT = 4 * MINUTE  # how far apart two posts may be and still be "at the same minute"
 LEAST_SHARE = 0.08
 

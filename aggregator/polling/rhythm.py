@@ -9,14 +9,14 @@ from itertools import pairwise
 from math import exp, expm1
 from typing import Any, Self
 
-from aggregator.polling.habits import DAY, EVEN_DAY, EVEN_WEEK, MINUTE, daily_effort, usual_minutes, weekly_effort
+from aggregator.polling.habits import DAY, EVEN_DAY, EVEN_WEEK, HOUR, MINUTE, daily_effort, usual_minutes, weekly_effort
 
 KEPT = 64  # posts
 ONE_SITTING = 5 * MINUTE
-MEMORIES = ((4, 0.12), (15, 0.43), (120, 0.45))  # (days, share of the score)
+MEMORIES = ((4, 0.1), (16, 0.48), (125, 0.42))  # (days, share of the score)
 BASE_RATE = 0.0005  # posts a day: any blog may wake
 DOUBT = 500  # days of silence imagined before a lone post; the more posts, the fewer days
-AFTERMATH = 16 * 60 * MINUTE
+AFTERMATH = 16 * HOUR
 TIERS = {"hot": 0.5, "active": 0.1, "quiet": 0.01, "dormant": 0.0}  # the least score of each
 
 
@@ -86,7 +86,7 @@ def _encore(posts: Sequence[int], watched: float) -> float:
     gaps = len(posts) - 1
     seen = sum(after - before < AFTERMATH for before, after in pairwise(posts))
     by_chance = gaps * -expm1(-gaps / watched * AFTERMATH / DAY)
-    return min(max((seen + 1.2) / (by_chance + 3), 0.2), 2.0)
+    return min(max((seen + 1.5) / (by_chance + 3), 0.25), 2.0)
 
 
 def _frozen(value: Any) -> Any:

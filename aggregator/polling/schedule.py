@@ -18,12 +18,9 @@ def next_poll(rhythm: Rhythm, now: float, *, scale: float, jitter: float, hints:
     """The time of the next poll. `jitter`, in [0, 1), keeps blogs that were added together from staying together."""
     rate = expected_rate(rhythm, now)
     due = _when_earned(rhythm, now, scale * sqrt(rate), jitter)
-    due = max(due, now + SHORTEST * (1 + jitter / 20))
-    if rhythm.minutes:
-        due = _after_usual_minute(rhythm, now, due, scale**2 * rate, jitter)
-    if hints is not NO_HINTS:
-        due = _politely(hints, now, due, jitter)
-    return min(due, now + LONGEST)
+    due = max(due, now + SHORTEST + 15 * jitter)
+    due = _after_usual_minute(rhythm, now, due, scale**2 * rate, jitter)
+    return min(_politely(hints, now, due, jitter), now + LONGEST)
 
 
 def backoff(failures: int, jitter: float) -> float:
@@ -45,7 +42,7 @@ def explain(rhythm: Rhythm, now: float, *, scale: float, hints: Hints = NO_HINTS
         outlook = f"The blog is {tier(score)}, with a post expected about every {_in_words(DAY / score)}"
     if due > wanted:
         reason = ", as its feed asks not to be polled sooner"
-    elif due - now < SHORTEST * 1.05:
+    elif due - now < SHORTEST + MINUTE:
         reason = ", the shortest wait allowed"
     elif due - now > LONGEST - HOUR:
         reason = ", the longest wait allowed"
