@@ -18,6 +18,14 @@ def source_of(owner: Post | Blog) -> str:
     return owner.image_url
 
 
+def download_url(owner: Post | Blog) -> str:
+    """A mirror takes upstream's largest thumbnail, and so asks nothing of the blog."""
+    if not settings.UPSTREAM:
+        return source_of(owner)
+    kind, size = ("blog", "icon") if isinstance(owner, Blog) else ("post", "large")
+    return f"{settings.UPSTREAM}/thumbnails/{kind}/{owner.pk}/{picture_key(owner)}-{size}.webp"
+
+
 def picture_key(owner: Post | Blog) -> str:
     source = source_of(owner)
     return f"{key_of(f'{owner._meta.model_name} {source}') % 2**64:016x}" if source else ""

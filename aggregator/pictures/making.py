@@ -15,7 +15,7 @@ from django.utils import timezone
 from aggregator import outbound
 from aggregator.blogs.editing import amend
 from aggregator.models import Blog, Picture, Post
-from aggregator.pictures.links import SIZES, picture_key, source_of
+from aggregator.pictures.links import SIZES, download_url, picture_key
 from aggregator.pictures.resizing import UnusableImage, resize
 from aggregator.stopping import stopping
 from aggregator.sync.changes import Type, recording
@@ -71,7 +71,7 @@ def _make(owners: Sequence[Post | Blog]) -> bool:
         Picture.objects.get_or_create(key=picture_key(owner), defaults={"touched_at": now, "retry_at": now})
         free = Picture.objects.filter(Q(retry_at=None) | Q(retry_at__lte=now), key=picture_key(owner), size=0)
         if free.update(retry_at=now + LEASE, touched_at=now):
-            request = outbound.Request(source_of(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
+            request = outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
             started.append((owner, outbound.start(request)))
     for owner, answer in started:
         _keep(owner, answer)
