@@ -4,10 +4,11 @@ import ipaddress
 import os
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -36,10 +37,8 @@ def folder(value: str) -> Path:
 def origin(value: str) -> str:
     if not value:
         return ""
-    parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give an address such as https://blogs.example.org")
-    if parts.path.strip("/") or parts.query or parts.username:
+    parts = _address(value, ("http", "https"), "https://blogs.example.org")
+    if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
         raise ValueError("give the scheme and the host alone, with no path")
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
@@ -77,25 +76,32 @@ def rate(value: str) -> tuple[int, int] | None:
     return int(count), PERIODS[period]
 
 
+def emails(value: str) -> list[str]:
+    if not all(re.fullmatch(r"[^@]+@[^@]+", address) for address in words(value)):
+        raise ValueError("give email addresses, with commas between them")
+    return words(value)
+
+
 def postgresql(value: str) -> dict[str, Any]:
     if not value:
         return {}
-    if urlsplit(value).scheme not in ("postgres", "postgresql"):
-        raise ValueError("give an address such as postgresql://user:password@host/blogwire")
-    return dict(dj_database_url.parse(value))
+    _address(value, ("postgres", "postgresql"), "postgresql://user:password@host/blogwire")
+    if not (database := dict(dj_database_url.parse(value)))["NAME"]:
+        raise ValueError("end the address with the name of a database")
+    return database
 
 
 def redis(value: str) -> str:
-    if value and (urlsplit(value).scheme not in ("redis", "rediss") or urlsplit(value).port == 0):
-        raise ValueError("give an address such as redis://host:6379/0")
+    if value and not re.fullmatch(r"/?\d*", _address(value, ("redis", "rediss"), "redis://host:6379/0").path):
+        raise ValueError("end the address with the number of a database")
     return value
 
 
 def smtp(value: str) -> dict[str, Any]:
-    parts = urlsplit(value)
     ports = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
-    if parts.scheme not in ports or not parts.hostname:
-        raise ValueError("give an address such as smtp+tls://user:password@host:587 (or smtp://, smtps://)")
+    parts = _address(value, ports, "smtp+tls://user:password@host:587 (or smtp://, smtps://)")
+    if not parts.hostname:
+        raise ValueError("name the mail server's host")
     return {
         "EMAIL_HOST": parts.hostname,
         "EMAIL_PORT": parts.port or ports[parts.scheme],
@@ -112,3 +118,12 @@ def kept_secret(path: Path) -> str:
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def _address(value: str, schemes: Collection[str], example: str) -> SplitResult:
+    """The parser's own errors quote the address, and a / or # in a password would make a host or a path of it."""
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        if parts.scheme in schemes and parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment:
+            return parts
+    raise ValueError(f"give an address such as {example}, and percent-encode any punctuation in a password")

@@ -23,7 +23,7 @@ RATE_LIMIT = env.setting("BLOGWIRE_RATE_LIMIT", env.rate, "600/minute")
 THUMBNAILS = env.setting("BLOGWIRE_THUMBNAILS", env.switch, "on")
 THUMBNAIL_BYTES = int(env.setting("BLOGWIRE_THUMBNAIL_MB", env.number(1, 10_000_000), "500") * 1_000_000)
 KEEP_POSTS_DAYS = env.setting("BLOGWIRE_KEEP_POSTS_DAYS", env.number(0, 36_500), "0")
-DIGEST_TO = env.setting("BLOGWIRE_DIGEST_TO", env.words)
+DIGEST_TO = env.setting("BLOGWIRE_DIGEST_TO", env.emails)
 REDIS_URL = env.setting("REDIS_URL", env.redis)
 
 DEBUG = env.setting("BLOGWIRE_DEBUG", env.switch, "off")
