@@ -10,6 +10,7 @@ from hashlib import blake2b
 from django.core.cache import cache
 
 from aggregator.models import ChangeLog
+from aggregator.sync import positions
 from api import freshness
 from api.freshness import Keep
 from api.front.bridge import render
@@ -59,7 +60,8 @@ def make(question: Question, log: ChangeLog, client: str = "", client_key: str =
         return answer
     etag = b'W/"%s"' % blake2b(answer.body, digest_size=12).hexdigest().encode()
     headers = [line for line in answer.headers if line[0] not in (KEEP, b"content-length", b"vary")]
-    headers += [*PUBLIC, (b"etag", etag)]
+    # A page may be a second older than `changes/`, so a client that follows on from it needs the page's own cursor.
+    headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", positions.cursor(log, log.head).encode())]
     return Page(headers, answer.body, gzip.compress(answer.body, 4), etag, keep, started, log.era, log.head)
 
 
