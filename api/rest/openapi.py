@@ -28,6 +28,12 @@ WINDOW = _one("window", "How far back `listed_at` may lie", enum=filters.Window)
 BLOG, IDS = _any_of("blog", "Ids of blogs", int), _any_of("ids", "Only these", int)
 SEARCH = _one("q", 'Words and "quoted phrases", all of which must occur')
 SINCE = _one("since", "A cursor from an earlier answer")
+CHANGE_CURSOR = OpenApiParameter(
+    "Blogwire-Cursor",
+    location=OpenApiParameter.HEADER,
+    description="Where to follow `changes/` from. Only on answers to requests with no token",
+    response=[200],
+)
 UNMARKING = [_any_of("posts", "Ids of posts", int), _one("blog", "The id of a blog", int)]
 POST_FILTER = [
     _one("sort", "`latest` by default", enum=filters.PostSort),

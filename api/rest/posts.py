@@ -25,7 +25,7 @@ class Posts(View):
         "listPosts",
         "List posts",
         {200: shapes.page_of(shapes.Post)},
-        [*openapi.POST_FILTER, *openapi.PAGING, openapi.INCLUDE],
+        [*openapi.POST_FILTER, *openapi.PAGING, openapi.INCLUDE, openapi.CHANGE_CURSOR],
     )
     def get(self, request: Request) -> Response:
         asked, paging = PostFilter.parse(self.given), Paging.parse(self.given)

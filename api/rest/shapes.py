@@ -12,6 +12,7 @@ from rest_framework import serializers as s
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from aggregator import models
+from aggregator.listings import filters
 from aggregator.listings.parameters import LARGEST_ID, MOST_VALUES
 
 Shape = s.Serializer[Any]
@@ -100,20 +101,25 @@ class Submission(Shape):
     blog = s.IntegerField(allow_null=True, help_text="Its id, once approved")
 
 
-@extend_schema_field(PolymorphicProxySerializer("PostOrBlog", [Post, Blog], resource_type_field_name=None))
-class PostOrBlog(s.JSONField):
+def _change(subject: type[Shape]) -> Shape:
+    """One shape for posts and one for blogs, so that a generated client can tell `data` from `type`."""
+    kind = subject.__name__
+    fields = {
+        "type": s.ChoiceField([name for name in models.Change.Type.values if name.startswith(kind.lower())]),
+        "id": s.IntegerField(),
+        "data": subject(allow_null=True, help_text="As it is now; null once it is removed"),
+        "cursor": s.CharField(),
+    }
+    return inline_serializer(f"{kind}Change", fields)
+
+
+@extend_schema_field(PolymorphicProxySerializer("Change", [_change(Post), _change(Blog)], None))
+class Change(s.JSONField):
     pass
 
 
-class Change(Shape):
-    type = s.ChoiceField(models.Change.Type.values)
-    id = s.IntegerField()
-    data = PostOrBlog(allow_null=True, help_text="As it is now; null once it is removed")  # type: ignore[assignment]
-    cursor = s.CharField()
-
-
 class Changes(Shape):
-    results = Change(many=True)
+    results = s.ListField(child=Change())
     cursor = s.CharField()
     more = s.BooleanField()
 
@@ -138,19 +144,43 @@ class Unread(Shape):
     results = UnreadBlog(many=True)
 
 
+class PostFilter(Shape):
+    sort = s.ChoiceField([sort.value for sort in filters.PostSort], required=False)
+    window = s.ChoiceField([window.value for window in filters.Window], required=False)
+    language = _texts(required=False)
+    category = _texts(required=False)
+    tag = _texts(required=False)
+    group = _texts(required=False)
+    blog = s.ListField(child=_id(), required=False)
+    ids = s.ListField(child=_id(), required=False)
+    q = s.CharField(required=False)
+    unread = s.BooleanField(required=False)
+
+
+@extend_schema_field(PostFilter)
+class SavedFilter(s.DictField):
+    """Only described here. The query layer checks it, and also takes the spellings of a query string."""
+
+
 class SavedList(Shape):
     id = s.IntegerField(read_only=True)
     name = s.CharField(max_length=100)
-    filter = s.DictField(help_text="The parameters of `posts/`; several values may be an array")
+    filter = SavedFilter(help_text="The parameters of `posts/`")
     feed_url = s.CharField(read_only=True, help_text="Atom, needing no token. It may end in .rss or .json instead")
 
 
-class Webhook(Shape):
-    id = s.IntegerField(read_only=True)
+class NewWebhook(Shape):
     url = s.CharField(max_length=2000)
-    types = s.ListField(child=s.ChoiceField(models.Change.Type.values), required=False, help_text="None means all")
+    types = s.ListField(child=s.ChoiceField(models.Change.Type.values), required=False, help_text="Empty means all")
     active = s.BooleanField(required=False)
-    secret = s.CharField(read_only=True)
+
+
+class Webhook(Shape):
+    id = s.IntegerField()
+    url = s.CharField()
+    types = s.ListField(child=s.ChoiceField(models.Change.Type.values), help_text="Empty means all")
+    active = s.BooleanField()
+    secret = s.CharField()
 
 
 class Problem(Shape):
@@ -161,10 +191,24 @@ class Problem(Shape):
     parameter = s.CharField(required=False)
 
 
+class Whole(DataclassSerializer):
+    """An answer holds every field, whether or not its dataclass has a default for it."""
+
+    @property
+    def serializer_dataclass_field(self) -> type["Whole"]:
+        return Whole
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required = True
+        return fields
+
+
 @cache
 def of(kind: type) -> type[Shape]:
     """The shape of one of the domain's dataclasses."""
-    return type(kind.__name__, (DataclassSerializer,), {"Meta": type("Meta", (), {"dataclass": kind})})
+    return type(kind.__name__, (Whole,), {"Meta": type("Meta", (), {"dataclass": kind})})
 
 
 @cache

@@ -62,10 +62,10 @@ class Webhooks(View):
         as_staff(self.caller)
         return Response(whole([_webhook(webhook) for webhook in Webhook.objects.order_by("pk")]))
 
-    @operation("addWebhook", "Add a webhook (staff)", {201: shapes.Webhook}, body=shapes.Webhook, needs_token=True)
+    @operation("addWebhook", "Add a webhook (staff)", {201: shapes.Webhook}, body=shapes.NewWebhook, needs_token=True)
     def post(self, request: Request) -> Response:
         as_staff(self.caller)
-        return Response(_webhook(webhooks.register(**self.body(shapes.Webhook))), 201)
+        return Response(_webhook(webhooks.register(**self.body(shapes.NewWebhook))), 201)
 
 
 class OneWebhook(View):
@@ -73,9 +73,9 @@ class OneWebhook(View):
     def get(self, request: Request, id: int) -> Response:
         return Response(_webhook(self._find(id)))
 
-    @operation("editWebhook", "Edit a webhook (staff)", {200: shapes.Webhook}, body=shapes.Webhook, needs_token=True)
+    @operation("editWebhook", "Edit a webhook (staff)", {200: shapes.Webhook}, body=shapes.NewWebhook, needs_token=True)
     def patch(self, request: Request, id: int) -> Response:
-        webhook, fields = self._find(id), self.body(shapes.Webhook, partial=True)
+        webhook, fields = self._find(id), self.body(shapes.NewWebhook, partial=True)
         for name, value in fields.items():
             setattr(webhook, name, checked_address(name, value) if name == "url" else value)
         webhook.save(update_fields=fields)
