@@ -1,0 +1,5 @@
+"""One portable file that holds the whole database, whichever kind that is.
+
+It is gzipped JSON Lines: a header that names the applied migrations; for each table an object that describes it, then
+its rows as arrays; and an object that marks the end.
+"""
