@@ -1,6 +1,6 @@
-from django.contrib import admin
 from django.urls import include, path, re_path
 
+from aggregator import admin
 from api import metrics, problems, views
 from api.graphql.view import graphql
 

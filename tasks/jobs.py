@@ -1,6 +1,6 @@
 """Everything that runs in the background, and how often it looks for work."""
 
-from aggregator import retention
+from aggregator import digest, retention
 from aggregator.pictures import making
 from aggregator.polling import deletions, hubs, pacing, poller
 from aggregator.posts import categories, clicks
@@ -18,3 +18,4 @@ every(5, snapshots.build_if_stale)
 every(15, pacing.keep_to_budget)
 every(20, clicks.season_blogs)
 every(60, retention.prune)
+every(60, digest.send_if_due)

@@ -1,0 +1,54 @@
+"""Finding blogs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.admin import SimpleListFilter
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from aggregator import decisions
+from aggregator.admin.lists import MOST_CHOICES, ShortFilter
+from aggregator.blogs.addresses import address_key, host_of
+from aggregator.listings import search
+from aggregator.models import Address, Blog, Group
+
+TROUBLES = {
+    "held": ("Looks taken over", decisions.HELD),
+    "moved": ("Redirect waiting", decisions.MOVED),
+    "gone": ("Gone", decisions.GONE),
+    "failing": ("Failing", Q(failures__gt=0)),
+}
+
+
+class TroubleFilter(SimpleListFilter):
+    title = parameter_name = "trouble"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, label) for name, (label, _) in TROUBLES.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
+        if not (value := self.value()):
+            return queryset
+        return queryset.filter(TROUBLES[value][1]) if value in TROUBLES else queryset.none()
+
+
+class GroupFilter(ShortFilter):
+    title = parameter_name = "group"
+    lookup = "groups__key"
+
+    def offered(self) -> Iterable[tuple[str, str]]:
+        return Group.objects.values_list("key", "name")[:MOST_CHOICES]
+
+
+def matching(typed: str) -> Q:
+    """Words may be typed in part. A feed's address finds its blog, and any other address the blogs on its host."""
+    if "://" in typed:
+        try:
+            key, typed = address_key(typed), host_of(typed)
+        except ValueError:
+            return Q(pk__in=[])
+        if known := Address.objects.filter(key=key).first():
+            return Q(pk=known.blog_id)
+    phrases = search.phrases(typed)[: search.MOST_PHRASES]
+    return Q(*[("words__contains", f" {phrase}") for phrase in phrases]) or Q(pk__in=[])

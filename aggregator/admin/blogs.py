@@ -1,0 +1,116 @@
+"""The list of blogs, a blog's page, and the ways in and out."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern
+
+from aggregator.admin import blog_filters, blog_forms, blog_steps, cells, next_poll
+from aggregator.admin.base import DeskAdmin
+from aggregator.admin.lists import LanguageFilter
+from aggregator.admin.posts import newest_of
+from aggregator.blogs.adding import as_listed
+from aggregator.feeds.subscriptions import write_opml
+from aggregator.listings.blogs import poll_log
+from aggregator.models import Blog, Post
+
+
+class BlogAdmin(DeskAdmin):
+    steps = blog_steps.STEPS
+    mirrored = True
+    page_template = "blog"
+    change_list_template = "admin/desk/blog_list.html"
+
+    list_display = ("blog", "state", "tier", "post_total", "last_post", "next_poll")
+    list_filter = ("status", blog_filters.TroubleFilter, "tier", LanguageFilter, blog_filters.GroupFilter)
+    ordering = ("sort_name", "id")
+    sortable_by = ("blog", "post_total", "last_post")
+    search_fields = ("words",)
+    search_help_text = "Words from a name or a description, or an address."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Blog]:
+        return super().get_queryset(request).defer(*Blog.BULKY, "words")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        typed = search_term.strip()
+        return queryset.filter(blog_filters.matching(typed)) if typed else queryset, False
+
+    @admin.display(ordering="sort_name")
+    def blog(self, blog: Blog) -> str:
+        return cells.two_lines(blog.name, blog.feed_url)
+
+    @admin.display(description="status")
+    def state(self, blog: Blog) -> str:
+        troubled = blog.status == Blog.Status.ACTIVE and blog.failures
+        return cells.badge(("redirected" if blog.moved_to else "failing") if troubled else blog.status)
+
+    @admin.display(description="posts", ordering="post_count")
+    def post_total(self, blog: Blog) -> str:
+        return f"{blog.post_count:,}"
+
+    @admin.display(ordering="last_post_at")
+    def last_post(self, blog: Blog) -> str:
+        return cells.moment(blog.last_post_at)
+
+    def next_poll(self, blog: Blog) -> str:
+        return next_poll.when(blog)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("import/", self.import_view, "import"),
+            self.route("export/", self.export_view, "export"),
+            *super().get_urls(),
+        ]
+
+    def row_view(self, request: HttpRequest, row: Blog, **context: Any) -> HttpResponse:
+        may_edit, posted = self.has_change_permission(request), request.method == "POST"
+        if posted and not may_edit:
+            raise PermissionDenied
+        form = blog_forms.EditForm(row, request.POST if posted else None)
+        if form.is_valid() and (blog := form.save()):
+            self.log_change(request, blog, [{"changed": {"fields": form.changed_data}}] if form.changed_data else [])
+            messages.success(request, f"Saved “{blog}”.")
+            return HttpResponseRedirect(request.path)
+        return super().row_view(
+            request,
+            row,
+            form=form if may_edit else None,
+            when=next_poll.when(row),
+            reasons=list(next_poll.reasons(row)),
+            polls=poll_log(row),
+            held=newest_of(row.posts.filter(state=Post.State.HELD)) if row.status == Blog.Status.HELD else [],
+            posts=newest_of(row.posts.exclude(state=Post.State.HELD)),
+        )
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = blog_forms.AddForm(request.POST if request.method == "POST" else None)
+        if not (form.is_valid() and (added := form.save())):
+            return self.page(request, "form", "Add a blog", form=form, submit="Add")
+        blog, new = added
+        if new:
+            self.log_addition(request, blog, "Added")
+            messages.success(request, f"Added “{blog}”. Its posts follow in a moment.")
+        else:
+            messages.warning(request, f"“{blog}” is already here.")
+        return HttpResponseRedirect(self.url("change", blog.pk) if self.has_view_permission(request) else request.path)
+
+    def import_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = (
+            blog_forms.ImportForm(request.POST, request.FILES) if request.method == "POST" else blog_forms.ImportForm()
+        )
+        if form.is_valid() and (imported := form.save()):
+            return self.page(request, "imported", "List imported", imported=imported)
+        return self.page(request, "form", "Import a list of blogs", form=form, submit="Import")
+
+    def export_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        headers = {"Content-Disposition": 'attachment; filename="blogs.opml"'}
+        return HttpResponse(write_opml(as_listed()), "text/x-opml; charset=utf-8", headers=headers)

@@ -1,0 +1,105 @@
+"""Finding posts, and hiding and restoring them. A post's text belongs to its feed, so nothing else can be changed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Prefetch, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from aggregator.admin import cells
+from aggregator.admin.base import DeskAdmin
+from aggregator.admin.lists import LanguageFilter, ShortFilter
+from aggregator.admin.steps import MOST_ONE_BY_ONE, Step
+from aggregator.blogs.addresses import essence
+from aggregator.feeds.text import plain_text
+from aggregator.keys import key_of
+from aggregator.listings import search
+from aggregator.models import Blog, Post
+from aggregator.posts import visibility
+
+MOST_FOUND = MOST_ONE_BY_ONE
+
+
+def newest_of(posts: QuerySet[Post]) -> list[Post]:
+    return list(posts.defer("content_html").order_by("-listed_at", "-pk")[:10])
+
+
+class StateFilter(ShortFilter):
+    title = parameter_name = lookup = "state"
+
+    def offered(self) -> Iterable[tuple[str, str]]:
+        return [(state.value, str(state.label)) for state in Post.State]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
+        posts = super().queryset(request, queryset)
+        # Naming `visible` lets the partial index of unseen posts serve.
+        return posts.filter(visible=self.value() == Post.State.PUBLIC) if self.value() else posts
+
+
+class BlogFilter(ShortFilter):
+    """Reached from a blog's page, since there are too many blogs to offer."""
+
+    title = parameter_name = "blog"
+    lookup = "blog__pk"
+
+    def offered(self) -> Iterable[tuple[str, str]]:
+        value = self.value() or ""
+        return [(value, blog.name) for blog in Blog.objects.filter(pk=value).only("name")] if value.isdecimal() else []
+
+
+class PostAdmin(DeskAdmin):
+    steps = (
+        Step(
+            "hide",
+            "Hide",
+            "Hid {}.",
+            lambda post: visibility.hide(Post.objects.filter(pk=post.pk)),
+            lambda post: post.state != Post.State.HIDDEN,
+        ),
+        Step(
+            "restore",
+            "Restore",
+            "Restored {}.",
+            lambda post: visibility.restore(Post.objects.filter(pk=post.pk)),
+            lambda post: post.state == Post.State.HIDDEN,
+        ),
+    )
+    mirrored = True
+    can_add = False
+    page_template = "post"
+
+    list_display = ("post", "shown", "language", "clicks", "listed")
+    list_filter = (BlogFilter, StateFilter, LanguageFilter)
+    ordering = ("-listed_at", "-id")
+    search_fields = ("title",)
+    search_help_text = f"Words, “a phrase”, or a post's address. The newest {MOST_FOUND} matches are listed."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
+        blogs = Prefetch("blog", Blog.objects.only("name", "status"))
+        return super().get_queryset(request).defer("content_html").prefetch_related(blogs)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if not (typed := search_term.strip()[: search.LONGEST_QUERY]):
+            return queryset, False
+        if "://" in typed:
+            try:
+                return queryset.filter(link_key=key_of(essence(search_term.strip()))), False
+            except ValueError:
+                return queryset.none(), False
+        posts = queryset.prefetch_related(None).only("pk").filter(search.containing(typed, "search_text__words"))
+        found = posts[:MOST_FOUND] if "blog" in request.GET else search.newest_matches(posts, typed, Q(), MOST_FOUND)
+        return queryset.filter(pk__in=[post.pk for post in found]), False
+
+    def post(self, post: Post) -> str:
+        return cells.two_lines(str(post)[:200] or "Untitled", post.blog.name)
+
+    @admin.display(description="state")
+    def shown(self, post: Post) -> str:
+        return cells.badge(post.blog.status if post.state == Post.State.PUBLIC and not post.visible else post.state)
+
+    def listed(self, post: Post) -> str:
+        return cells.moment(post.listed_at)
+
+    def row_view(self, request: HttpRequest, row: Post, **context: Any) -> HttpResponse:
+        return super().row_view(request, row, state=self.shown(row), text=plain_text(row.content_html))

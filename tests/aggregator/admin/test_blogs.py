@@ -1,0 +1,150 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.utils import timezone
+
+from aggregator import outbound
+from aggregator.blogs.editing import edit
+from aggregator.feeds.subscriptions import read_list
+from aggregator.models import Blog, Change, Platform, Post, Subscription
+from tests.support.sites import Reply, ago, item, rss
+
+SOON = timezone.now() + timedelta(hours=5)
+
+
+def edit_form(admin, blog, **changes):
+    shown = admin.call(f"blog/{blog.id}/change/").context["form"].initial
+    return {**shown, **{f"initial-{name}": value for name, value in shown.items()}, **changes}
+
+
+def test_a_pasted_address_adds_its_blog_and_is_fetched_outside_any_transaction(admin, site, monkeypatch):
+    site.pages |= {"/": '<html><link rel="alternate" type="application/rss+xml" href="/f">', "/f": rss(name="Kite")}
+    depths, fetch = set(), outbound.fetch
+    monkeypatch.setattr(outbound, "fetch", lambda request: depths.add(len(connection.atomic_blocks)) or fetch(request))
+    assert "Added “Kite”" in admin.post("blog/add/", {"url": site.url})
+    assert depths == {len(connection.atomic_blocks)}
+    assert "“Kite” is already here" in admin.post("blog/add/", {"url": site.url + "/f"})
+    assert Blog.objects.get().feed_url == site.url + "/f"
+
+
+def test_an_address_with_no_feed_is_an_error_on_the_form(admin, site):
+    assert "404" in admin.call("blog/add/", {"url": site.url}).context["form"].errors["url"][0]
+    assert not Blog.objects.exists()
+
+
+def test_an_import_reports_each_skipped_line_and_an_export_gives_the_blogs_back(admin):
+    lines = b"https://a.example/feed\nftp://b.example/\nhttps://c.example/feed\nmailto:d"
+    page = admin.post("blog/import/", {"file": SimpleUploadedFile("blogs.txt", lines)})
+    assert "2 added, 0 already here, 2 skipped" in page
+    assert "line 2" in page.lower() and "line 4" in page.lower()
+    exported = read_list(admin.call("blog/export/").content).blogs
+    assert [blog.feed_url for blog in exported] == ["https://a.example/feed", "https://c.example/feed"]
+
+
+def test_a_file_that_is_no_list_is_an_error_on_the_form(admin):
+    assert "not a list of blogs" in admin.post("blog/import/", {"file": SimpleUploadedFile("a", b"<html></html>")})
+
+
+def test_an_edit_is_recorded_and_keeps_what_a_poll_stored_while_the_page_was_open(admin, blog):
+    form = edit_form(admin, blog.publish(item("One")), groups="Travel\r\nකවි")
+    blog.publish(item("One"), name="Renamed by its author")
+    head = Change.objects.latest("pk").pk
+    admin.post(f"blog/{blog.id}/change/", form)
+    assert (blog.row.name, blog.row.name_is_fixed) == ("Renamed by its author", False)
+    assert [group.name for group in blog.row.groups.all()] == ["Travel", "කවි"]
+    assert [change.type for change in Change.objects.filter(pk__gt=head)] == ["blog.updated"]
+
+
+def test_a_refused_edit_is_an_error_on_its_field(admin, member):
+    blog, other = member(), member()
+    for field, value in [("feed_url", other.url), ("url", "javascript:alert(1)")]:
+        response = admin.call(f"blog/{blog.id}/change/", edit_form(admin, blog, **{field: value}))
+        assert list(response.context["form"].errors) == [field]
+    assert (blog.row.feed_url, blog.row.url) == (blog.url, "")
+
+
+def test_a_blog_is_paused_resumed_hidden_and_restored(admin, blog):
+    blog.publish(item("One"))
+    for step, status, titles in [
+        ("pause", "paused", ["One"]),
+        ("resume", "active", ["One"]),
+        ("hide", "hidden", []),
+        ("restore", "active", ["One"]),
+    ]:
+        admin.post(f"blog/{blog.id}/do/{step}/")
+        assert (blog.row.status, blog.titles) == (status, titles)
+    assert "Restore" in admin.get(f"blog/{blog.id}/history/")
+
+
+def test_following_a_link_to_a_step_only_asks(admin, blog):
+    assert "?</h1>" in admin.get(f"blog/{blog.id}/do/hide/?post=yes")
+    assert blog.row.status == "active"
+
+
+def test_poll_now_passes_over_blogs_that_are_not_polled(admin, member):
+    blog, paused = member().publish(), member()
+    edit(paused.id, status="paused")
+    assert "does not apply" in admin.bulk("blog/", "poll_now", [blog.id, paused.id])
+    assert (blog.row.line, paused.row.next_poll_at) == ("ordered", None)
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_removal_asks_first_and_is_recorded(admin, blog, in_bulk):
+    blog.publish(item("One"))
+    path, data = ("blog/", {"action": "delete", "_selected_action": blog.id})
+    path = path if in_bulk else f"blog/{blog.id}/delete/"
+    assert "(1 post)" in admin.post(path, data)
+    assert Blog.objects.exists()
+    admin.post(path, {**data, "post": "yes"})
+    assert not Post.objects.exists()
+    assert [change.type for change in Change.objects.order_by("pk")][-2:] == ["post.removed", "blog.removed"]
+    assert "no longer here" in admin.get(f"blog/{blog.id}/change/")
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({}, "so the next poll comes after about"),
+        ({"last_polled_at": None}, "not been polled yet"),
+        ({"status": "paused"}, "A paused blog is not polled"),
+        ({"status": "gone"}, "once a month"),
+        ({"failures": 3}, "The last 3 polls failed"),
+        ({"line": "ordered"}, "front of the line"),
+        ({"line": "asked"}, "asked for a refresh"),
+        ({"line": "leased"}, "polling it now"),
+        ({"line": "leased", "next_poll_at": ago(minutes=1)}, "did not finish"),
+        ({"line": "@127.0.0.1"}, "waits in line with other blogs on 127.0.0.1"),
+        ({"retry_after": SOON}, "Retry-After"),
+        ({"pushed_until": SOON}, "WebSub hub pushes"),
+    ],
+)
+def test_a_blogs_page_says_why_its_next_poll_is_when_it_is(admin, blog, fields, words):
+    blog.publish(item("One", date=ago(days=1)))
+    Blog.objects.update(**fields)
+    assert words in admin.get(f"blog/{blog.id}/change/")
+
+
+def test_a_blogs_page_names_a_resting_platform_and_an_unused_hub(admin, blog):
+    Platform.objects.create(name="127.0.0.1", rests_until=SOON)
+    Subscription.objects.create(blog_id=blog.id, request_at=SOON)
+    page = admin.get(f"blog/{blog.id}/change/")
+    assert "asked for a rest" in page and "needs BLOGWIRE_PUBLIC_URL" in page
+
+
+def test_a_blogs_page_shows_its_last_polls(admin, blog):
+    blog.publish(item("One")).answer(Reply(status=410))
+    response = admin.call(f"blog/{blog.id}/change/")
+    assert [poll.result for poll in response.context["polls"]] == ["failed", "changed"]
+    assert "gone for good" in response.text and "Added:" in response.text
+
+
+def test_blogs_are_found_by_part_of_a_word_by_address_and_by_filter(admin, member):
+    lake = member(groups=["Poets"]).publish(name="Café by the Lake", site="https://lake.example/")
+    member().publish(name="කොළඹ සටහන්").answer(Reply(status=500))
+    for query in ["q=cafe+LAK", f"q={lake.url}", "q=https://www.lake.example/a-post", "group=poets"]:
+        assert admin.listed(f"blog/?{query}") == ["Café by the Lake"]
+    assert admin.listed("blog/?q=කොළඹ") == admin.listed("blog/?trouble=failing") == ["කොළඹ සටහන්"]
+    for query in ["q=http://[", "q=%25", "language=xx", "group=%00", "trouble=other"]:
+        assert admin.listed(f"blog/?{query}") == []

@@ -1,0 +1,100 @@
+from aggregator.admin import lists
+from aggregator.blogs.editing import edit
+from aggregator.blogs.submissions import submit
+from aggregator.models import Blog, Submission
+from tests.support.sites import Reply, ago, item, rss
+
+
+def redirected(blog, path):
+    blog.publish(item("Mine"))
+    blog.site.pages[path] = rss(item("Not mine"), name="Another")
+    return blog.answer(Reply(status=301, headers={"Location": path}))
+
+
+def test_an_empty_dashboard_says_that_nothing_waits(admin):
+    assert "Nothing is waiting for you" in admin.get("/admin/")
+
+
+def test_the_dashboard_lists_all_that_waits(admin, submitted, held, member, failed_delivery):
+    submitted()
+    redirected(member(), "/elsewhere")
+    member().answer(Reply(status=410))
+    response = admin.call("/admin/")
+    matters = {each["matter"].kind: each for each in response.context["matters"]}
+    assert list(matters) == ["submitted", "held", "moved", "gone", "undelivered"]
+    assert "Hello all" in response.text and "Cheap pills" in response.text
+    assert [len(admin.listed(each["url"])) for each in matters.values()] == [1] * 5
+
+
+def test_the_graphs_count_posts_and_polls_over_either_span(admin, blog):
+    blog.publish(item("New", date=ago(hours=1)), item("Old", date=ago(days=9)))
+    for span, bars, posts in [("", 48, "1 in all"), ("30 days", 30, "2 in all")]:
+        graphs = {graph.title: graph for graph in admin.call(f"/admin/?span={span}").context["graphs"]}
+        assert list(graphs) == ["Posts", "Clicks", "Polls", "Freshness"]
+        assert (len(graphs["Posts"].bars), graphs["Posts"].summary) == (bars, posts)
+        assert graphs["Polls"].bars[-1].height == 50
+
+
+def test_figures_that_were_slow_to_work_out_are_kept(admin, member, monkeypatch):
+    monkeypatch.setattr(lists, "SLOW_SECONDS", -1)
+    admin.get("/admin/")
+    member()
+    assert admin.call("/admin/").context["totals"].blogs == 0
+
+
+def test_the_dashboard_says_when_polling_has_stalled(admin, blog):
+    Blog.objects.update(next_poll_at=ago(hours=2))
+    page = admin.get("/admin/")
+    assert "Polling has stalled" in page and "2 h" in page
+
+
+def test_approving_a_previewed_submission_publishes_its_posts(admin, submitted, api):
+    submission = submitted()
+    assert "Hello all" in admin.get(f"submission/{submission.pk}/change/")
+    assert api.titles() == []
+    assert "Nothing is waiting" in admin.post(f"submission/{submission.pk}/do/approve/?dashboard")
+    assert (api.titles(), Submission.objects.get().status) == (["Hello all"], "approved")
+
+
+def test_refusing_a_submission_removes_its_blog(admin, submitted):
+    admin.bulk("submission/", "refuse", [submitted().pk])
+    assert (Blog.objects.count(), Submission.objects.get().status) == (0, "refused")
+
+
+def test_an_answered_submission_is_not_answered_again(admin, submitted):
+    submission = submitted()
+    admin.post(f"submission/{submission.pk}/do/approve/")
+    assert "does not apply" in admin.post(f"submission/{submission.pk}/do/refuse/")
+    assert Blog.objects.get().status == "active"
+
+
+def test_a_hidden_blog_that_is_submitted_stays_hidden_until_approved(admin, blog):
+    edit(blog.id, status="hidden")
+    for step, status in [("refuse", "hidden"), ("approve", "active")]:
+        admin.post(f"submission/{submit(blog.url).pk}/do/{step}/")
+        assert blog.row.status == status
+    assert [each.status for each in Submission.objects.order_by("pk")] == ["refused", "approved"]
+
+
+def test_releasing_a_held_blog_publishes_the_posts_that_its_page_showed(admin, held):
+    assert [post.title for post in admin.call(f"blog/{held.id}/change/").context["held"]] == ["Cheap pills"]
+    admin.post(f"blog/{held.id}/do/release/")
+    assert "Cheap pills" in held.titles
+
+
+def test_no_other_step_releases_a_held_blog(admin, held):
+    for step in ("pause", "resume", "approve", "hide", "restore"):
+        admin.post(f"blog/{held.id}/do/{step}/")
+    assert (held.row.status, held.titles) == ("held", ["Old news"])
+
+
+def test_an_accepted_redirect_becomes_the_feed(admin, blog):
+    admin.post(f"blog/{redirected(blog, '/elsewhere').id}/do/accept_redirect/")
+    assert (blog.row.feed_url, blog.row.moved_to) == (blog.site.url + "/elsewhere", "")
+    assert "Not mine" in blog.poll().titles
+
+
+def test_a_refused_redirect_is_a_message_and_the_others_go_ahead(admin, member):
+    clashing, free = redirected(member(), member().path), redirected(member(), "/elsewhere")
+    assert "already belongs to" in admin.bulk("blog/", "accept_redirect", [clashing.id, free.id])
+    assert (bool(clashing.row.moved_to), bool(free.row.moved_to)) == (True, False)

@@ -1,0 +1,51 @@
+from aggregator import jobs
+from aggregator.models import Category, Change
+from aggregator.posts import categories
+from tests.support.sites import item
+
+
+def test_a_post_is_hidden_and_restored_and_both_are_recorded(admin, blog):
+    post = blog.publish(item("One"), item("Two")).post("One")
+    admin.bulk("post/", "hide", [post.pk])
+    assert (blog.titles, Change.objects.latest("pk").type) == (["Two"], "post.removed")
+    assert (admin.listed("post/?state=hidden"), admin.listed("post/?state=public")) == (["One"], ["Two"])
+    admin.post(f"post/{post.pk}/do/restore/")
+    assert (len(blog.titles), Change.objects.latest("pk").type) == (2, "post.created")
+
+
+def test_a_post_cannot_be_added_edited_or_deleted(admin, blog):
+    post = blog.publish(item("One")).post("One")
+    assert admin.call(f"post/{post.pk}/delete/", {"post": "yes"}).status_code == 403
+    assert admin.call("post/add/").status_code == 403
+    admin.bulk("post/", "delete_selected", [post.pk], post="yes")
+    admin.post(f"post/{post.pk}/change/", {"title": "Other"})
+    assert blog.titles == ["One"]
+
+
+def test_posts_are_found_by_words_by_address_and_by_blog(admin, member):
+    first = member().publish(item("Rain", text="மழை in Jaffna"), item("Sun"))
+    member().publish(item("Tea", text="Jaffna again"))
+    for query in ["q=மழை", "q=http://blog.example/rain/?utm_source=x", f"q=jaffna&blog={first.id}"]:
+        assert admin.listed(f"post/?{query}") == ["Rain"]
+    assert admin.listed("post/?q=jaffna") == ["Tea", "Rain"]
+    for query in ["q=http://[", "q=*", f"blog={10**30}", "state=other"]:
+        assert admin.listed(f"post/?{query}") == []
+    assert admin.call("post/?blog=x").redirect_chain == [("/admin/aggregator/post/?e=1", 302)]
+
+
+def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin, blog, monkeypatch):
+    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    blog.publish(item("One", tags=["kites"]))
+
+    def sorted_into():
+        assert jobs.state_of(categories.JOB)
+        categories.rebuild()
+        return blog.post("One").categories
+
+    admin.post("category/add/", {"name": "Kites", "slug": "kites", "rules": "kite*"})
+    assert sorted_into() == ["kites"]
+    pk = Category.objects.get(slug="kites").pk
+    admin.post(f"category/{pk}/change/", {"name": "Kites", "slug": "flying", "rules": "kite*"})
+    assert sorted_into() == ["flying"]
+    admin.post(f"category/{pk}/delete/", {"post": "yes"})
+    assert sorted_into() == []

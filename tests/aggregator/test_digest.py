@@ -1,0 +1,92 @@
+import threading
+from datetime import timedelta
+from email import message_from_bytes, policy
+from socketserver import StreamRequestHandler, TCPServer
+
+import pytest
+from django.db.models import F
+
+from aggregator import digest
+from aggregator.blogs.submissions import submit
+from aggregator.models import Blog, Job
+
+
+class Smtp(StreamRequestHandler):
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            reply = b"250 ok"
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                mail = b"".join(iter(self.rfile.readline, b".\r\n"))
+                if self.server.busy:
+                    reply = b"451 try later"
+                else:
+                    self.server.mails.append(message_from_bytes(mail, policy=policy.default))
+            self.wfile.write(reply + b"\r\n")
+
+
+@pytest.fixture
+def smtp(db, settings):
+    with TCPServer(("127.0.0.1", 0), Smtp) as server:
+        server.mails, server.busy = [], False
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        settings.DIGEST_TO = ["keeper@example.org"]
+        yield server
+        server.shutdown()
+
+
+def tick(**later):
+    Job.objects.filter(name=digest.JOB).update(held_until=F("held_until") - timedelta(**later))
+    digest.send_if_due()
+
+
+def test_what_waits_is_sent_once_a_day(smtp):
+    submit("https://new.example/feed")
+    tick()
+    tick(hours=23)
+    [mail] = smtp.mails
+    assert (mail["To"], mail["Subject"]) == ("keeper@example.org", "Blogwire: 1 thing needs a decision")
+    assert "new.example" in mail.get_content() and "/admin/" in mail.get_content()
+    tick(hours=1)
+    assert len(smtp.mails) == 2
+
+
+def test_nothing_is_sent_when_nothing_waits(smtp, blog):
+    tick()
+    assert smtp.mails == []
+
+
+def test_nothing_is_sent_unless_someone_is_named(smtp, settings):
+    settings.DIGEST_TO = []
+    submit("https://new.example/feed")
+    tick()
+    assert smtp.mails == []
+
+
+def test_a_failed_send_is_tried_again_within_the_day(smtp, caplog):
+    submit("https://new.example/feed")
+    smtp.busy = True
+    tick()
+    smtp.busy = False
+    tick(minutes=1)
+    assert smtp.mails == [] and "try later" in caplog.text
+    tick(minutes=30)
+    assert len(smtp.mails) == 1
+
+
+def test_text_from_a_feed_is_plain_text_and_reaches_no_header(smtp, blog):
+    Blog.objects.update(status="gone", name="<b>කවි</b>\r\nBcc: other@example.org", last_error="<i>410</i>")
+    tick()
+    [mail] = smtp.mails
+    assert (mail.get_content_type(), mail["Bcc"]) == ("text/plain", None)
+    assert mail["Subject"] == "Blogwire: 1 thing needs a decision"
+    assert "- <b>කවි</b> Bcc: other@example.org" in mail.get_content().splitlines()
+
+
+def test_a_long_list_is_cut_short_and_says_so(smtp):
+    Blog.objects.bulk_create(Blog(name="Gone", status="gone") for _ in range(digest.SHOWN + 3))
+    tick()
+    assert "and 3 more" in smtp.mails[0].get_content()
