@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -54,8 +55,10 @@ def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
 
 
 def as_listed() -> Iterator[ListedBlog]:
-    for blog in Blog.objects.public().prefetch_related("groups").order_by("sort_name", "pk").iterator(1000):
-        yield ListedBlog(blog.feed_url, blog.name, blog.url, tuple(group.name for group in blog.groups.all()))
+    blogs = Blog.objects.public().order_by("sort_name", "pk", "groups__key")
+    rows = blogs.values_list("feed_url", "name", "url", "groups__name").iterator(1000)
+    for (feed_url, name, url), memberships in groupby(rows, lambda row: row[:3]):
+        yield ListedBlog(feed_url, name, url, tuple(group for *_, group in memberships if group))
 
 
 def create(feed_url: str, log: Recorder, **fields: Any) -> tuple[Blog, bool]:
