@@ -1,0 +1,142 @@
+import gzip
+import json
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from http.client import HTTPResponse, IncompleteRead
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, Any, TypeVar, Unpack
+from urllib.parse import urlencode, urlsplit
+
+from blogwire_client import transport
+from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, Record
+from blogwire_client.errors import Unavailable
+from blogwire_client.events import events
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    cursor: str  # where to follow changes from
+    records: Iterator[Record]  # every blog, then every post
+
+
+class Client:
+    """Reads the Blogwire at `url`. A request that fails is made up to `attempts` times, with `sleep` between."""
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | None = None,
+        api_key: str | None = None,
+        attempts: int = 6,
+        timeout: float = 40,  # over two of a stream's heartbeats
+        sleep: Callable[[float], object] = time.sleep,
+    ) -> None:
+        headers = {"User-Agent": "blogwire-client", "Authorization": token and f"Bearer {token}", "X-API-Key": api_key}
+        self._headers = {name: value for name, value in headers.items() if value}
+        self._base = f"{url.rstrip('/')}/api/v1/"
+        self._attempts, self._timeout, self._sleep = attempts, timeout, sleep
+
+    def get(self, path: str, **query: object) -> Any:
+        """The JSON at any path under /api/v1/."""
+        return self._read(_address(path, query), json.load)
+
+    def post(self, id: int) -> Post:
+        return self.get(f"posts/{id}/")
+
+    def blog(self, id: int) -> Blog:
+        return self.get(f"blogs/{id}/")
+
+    def posts(self, **filters: Unpack[PostFilter]) -> Iterator[Post]:
+        """Every match. Pages of `limit` posts are fetched as they are needed."""
+        return self._pages("posts/", filters)
+
+    def blogs(self, **filters: Unpack[BlogFilter]) -> Iterator[Blog]:
+        return self._pages("blogs/", filters)
+
+    def snapshot(self) -> Snapshot:
+        """Downloads to a temporary file first, so memory stays small and a slow caller holds no connection."""
+        lines = _lines(self._read("snapshot/", _download))
+        return Snapshot(next(lines)["cursor"], lines)
+
+    def cursor(self) -> str:
+        """The present place in the change log."""
+        return self.get("changes/")["cursor"]
+
+    def changes(self, since: str, *, blog: Sequence[int] | None = None) -> Iterator[Change]:
+        """The changes from a cursor until now. Raises `Expired` if they are no longer kept."""
+        more = True
+        while more:
+            page = self.get("changes/", since=since, blog=blog)
+            yield from page["results"]
+            since, more = page["cursor"], page["more"]
+
+    def follow(self, since: str, *, blog: Sequence[int] | None = None) -> Generator[Change, None, None]:
+        """As `changes`, but it goes on to wait for more, and resumes after an outage of any length."""
+        failures = 0
+        while True:
+            try:
+                with self._open(_address("changes/stream/", {"since": since, "blog": blog})) as stream:
+                    for event in events(stream):
+                        since, failures = event.get(b"id", b"").decode() or since, 0
+                        if b"data" in event:
+                            yield json.loads(event[b"data"])
+                raise Unavailable("The server ended the stream.")
+            except Unavailable as error:
+                failures += 1
+                self._sleep(transport.pause(failures, error))
+
+    def _pages(self, path: str, filters: Mapping[str, object]) -> Iterator[Any]:
+        page = self.get(path, **filters)
+        yield from page["results"]
+        while page["next"]:
+            # `next` names the site's public address, which need not be the one that this client reaches it by.
+            page = self._read(f"{path}?{urlsplit(page['next']).query}", json.load)
+            yield from page["results"]
+
+    def _read(self, address: str, read: Callable[[HTTPResponse], T]) -> T:
+        failures = 0
+        while True:
+            try:
+                with self._open(address) as response:
+                    return read(response)
+            except Unavailable as error:
+                failures += 1
+                if failures >= self._attempts:
+                    raise
+                self._sleep(transport.pause(failures, error))
+
+    def _open(self, address: str) -> AbstractContextManager[HTTPResponse]:
+        return transport.get(self._base + address, self._headers, self._timeout)
+
+
+def _address(path: str, query: Mapping[str, object]) -> str:
+    spelt = {
+        name: ",".join(map(str, value)) if isinstance(value, Sequence) and not isinstance(value, str) else value
+        for name, value in query.items()
+        if value is not None
+    }
+    return f"{path}?{urlencode(spelt, safe=',')}" if spelt else path
+
+
+def _download(response: HTTPResponse) -> IO[bytes]:
+    file = TemporaryFile()  # noqa: SIM115
+    try:
+        copyfileobj(response, file)
+        if response.length:  # reading in pieces takes a broken connection for the end
+            raise IncompleteRead(b"", response.length)
+    except BaseException:
+        file.close()
+        raise
+    file.seek(0)
+    return file
+
+
+def _lines(file: IO[bytes]) -> Iterator[Any]:
+    with file, gzip.open(file) as lines:
+        yield from map(json.loads, lines)

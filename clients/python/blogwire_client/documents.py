@@ -1,0 +1,116 @@
+"""What the API takes and gives. Times are RFC 3339 text, which `datetime.fromisoformat` reads."""
+
+from collections.abc import Sequence
+from typing import Literal, NotRequired, TypedDict
+
+Window = Literal["day", "week", "month", "all"]
+Tier = Literal["hot", "active", "quiet", "dormant"]
+Status = Literal["active", "pending", "held", "paused", "gone", "hidden"]
+
+
+class BlogSummary(TypedDict):
+    id: int
+    name: str
+    url: str | None
+
+
+class Blog(BlogSummary):
+    description: str
+    feed_url: str
+    image_url: str | None
+    icon_url: str | None
+    language: str | None
+    groups: list[str]
+    status: Status
+    spice: int
+    activity_score: float
+    tier: Tier
+    post_count: int
+    last_post_at: str | None
+    next_poll_at: str | None
+    last_polled_at: str | None
+    last_error: str | None
+
+
+class Thumbnails(TypedDict):
+    small: str
+    large: str
+
+
+class Post(TypedDict):
+    id: int
+    title: str
+    excerpt: str
+    url: str | None
+    author: str
+    language: str | None
+    tags: list[str]
+    categories: list[str]
+    blog: BlogSummary
+    image_url: str | None
+    thumbnails: Thumbnails | None
+    published_at: str | None
+    listed_at: str
+    updated_at: str
+    clicks: int
+    spice: int
+    click_url: str
+    copy_of: int | None
+    content_html: NotRequired[str]
+    read: NotRequired[bool]
+
+
+class PostChange(TypedDict):
+    type: Literal["post.created", "post.updated", "post.removed"]
+    id: int
+    data: Post | None
+    cursor: str
+
+
+class BlogChange(TypedDict):
+    type: Literal["blog.created", "blog.updated", "blog.removed"]
+    id: int
+    data: Blog | None
+    cursor: str
+
+
+class PostRecord(TypedDict):
+    type: Literal["post"]
+    id: int
+    data: Post
+
+
+class BlogRecord(TypedDict):
+    type: Literal["blog"]
+    id: int
+    data: Blog
+
+
+Change = PostChange | BlogChange
+Record = PostRecord | BlogRecord
+
+
+class Filter(TypedDict, total=False):
+    window: Window
+    language: Sequence[str]
+    group: Sequence[str]
+    ids: Sequence[int]
+    q: str
+    limit: int
+
+
+class PostFilter(Filter, total=False):
+    sort: Literal["latest", "popular", "trending"]
+    category: Sequence[str]
+    tag: Sequence[str]
+    blog: Sequence[int]
+    list: int
+    unread: bool
+    include: Literal["content"]
+
+
+class BlogFilter(Filter, total=False):
+    sort: Literal["name", "activity", "popular"]
+    tier: Sequence[Tier]
+    status: Sequence[Status]
+    url: str
