@@ -1,0 +1,103 @@
+import { follow, get } from "./api.js";
+import { card } from "./card.js";
+
+const RETRY_MS = 3000;
+const [list, end, connection] = ["posts", "end", "connection"].map((id) => document.getElementById(id));
+
+/** The posts that match one filter: it grows as the reader scrolls, and follows changes until it is closed. */
+export class Timeline {
+  #shown = new Map();
+  #closing = new AbortController();
+  #nearEnd = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && this.#load(), {
+    rootMargin: "600px",
+  });
+  #filter;
+  #startOver;
+  #next;
+  #following = false;
+
+  constructor(filter, startOver) {
+    this.#filter = filter;
+    this.#startOver = startOver;
+    this.#next = `posts/?${new URLSearchParams(filter)}`;
+    this.#load();
+  }
+
+  close() {
+    this.#closing.abort();
+    this.#nearEnd.disconnect();
+  }
+
+  async #load() {
+    this.#nearEnd.disconnect();
+    end.textContent = "Loading…";
+    try {
+      const page = await get(this.#next, this.#closing.signal);
+      if (!this.#following) this.#begin(page.since);
+      for (const post of page.results) if (!this.#shown.has(post.id)) list.append(this.#card(post));
+      this.#next = page.next;
+      this.#sayWhereItEnds();
+      if (page.next) this.#nearEnd.observe(end);
+    } catch (error) {
+      if (this.#closing.signal.aborted) return;
+      end.textContent = "Blogwire is not answering. Trying again…";
+      this.#later(error.status === 410 ? this.#startOver : () => this.#load());
+    }
+  }
+
+  #begin(since) {
+    this.#following = true;
+    list.replaceChildren();
+    follow(since, this.#closing.signal, {
+      change: (change) => this.#apply(change),
+      connected: (live) => {
+        connection.textContent = live ? "Live" : "Reconnecting";
+        connection.classList.toggle("live", live);
+      },
+      lost: () => this.#later(this.#startOver),
+    });
+  }
+
+  #apply({ id, data: post }) {
+    const old = this.#shown.get(id)?.node;
+    if (!post || !this.#matches(post)) {
+      old?.remove();
+      this.#shown.delete(id);
+    } else if (old) {
+      old.replaceWith(this.#card(post));
+    } else if (!this.#filter.sort && !post.copy_of) {
+      this.#insert(post);
+    }
+    this.#sayWhereItEnds();
+  }
+
+  /** A new post need not be the newest. One that belongs below all that is loaded comes with a later page. */
+  #insert(post) {
+    const older = [...this.#shown.values()].filter((other) => newestFirst(post, other.post) < 0);
+    const [below] = older.sort((one, other) => newestFirst(one.post, other.post));
+    if (below || !this.#next) list.insertBefore(this.#card(post), below?.node ?? null).classList.add("new");
+  }
+
+  #matches(post) {
+    const { language, category } = this.#filter;
+    return (!language || post.language === language) && (!category || post.categories.includes(category));
+  }
+
+  #card(post) {
+    const node = card(post);
+    this.#shown.set(post.id, { post, node });
+    return node;
+  }
+
+  #sayWhereItEnds() {
+    end.textContent = this.#next ? "" : this.#shown.size ? "That is every post." : "No posts here yet.";
+  }
+
+  #later(action) {
+    setTimeout(() => this.#closing.signal.aborted || action(), RETRY_MS);
+  }
+}
+
+function newestFirst(one, other) {
+  return Date.parse(other.listed_at) - Date.parse(one.listed_at) || other.id - one.id;
+}

@@ -1,0 +1,1 @@
+"""Blogwire on sample blogs that are served from loopback and keep publishing."""

@@ -1,0 +1,50 @@
+"""The life of the demo: blogs that publish and say so, and visitors who click."""
+
+import json
+import random
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from demo.samples import Blog
+
+
+@dataclass(frozen=True)
+class Community:
+    api: str
+    token: str
+
+    def has_arrived(self, blogs: list[Blog]) -> bool:
+        """Whether Blogwire has read every blog."""
+        return sum(bool(known["post_count"]) for known in self._results("blogs/?limit=100")) >= len(blogs)
+
+    def publish(self, blog: Blog, feed_url: str) -> None:
+        """No schedule polls often enough to watch, so the blog asks for a poll."""
+        blog.publish(datetime.now(UTC))
+        for known in self._results(f"blogs/?url={feed_url}"):
+            self._as_staff("POST", f"blogs/{known['id']}/refresh/")
+
+    def click(self, times: int) -> None:
+        posts = self._results("posts/?limit=30")
+        random.shuffle(posts)
+        for post in random.choices(posts, [1 / rank for rank in range(1, len(posts) + 1)], k=times) if posts else []:
+            # A visitor counts once for each post, so each claims an address from the range kept for examples.
+            visitor = {"User-Agent": "Demo visitor", "X-Forwarded-For": f"192.0.2.{random.randrange(256)}"}
+            self._ask("GET", f"/go/{post['id']}/", visitor)
+
+    def _results(self, path: str) -> list[dict[str, Any]]:
+        return json.loads(self._as_staff("GET", path))["results"]
+
+    def _as_staff(self, method: str, path: str) -> bytes:
+        return self._ask(method, f"/api/v1/{path}", {"Authorization": f"Bearer {self.token}"})
+
+    def _ask(self, method: str, path: str, headers: dict[str, str]) -> bytes:
+        with closing(HTTPConnection(urlsplit(self.api).netloc, timeout=10)) as connection:
+            connection.request(method, path, headers=headers)
+            response = connection.getresponse()
+            if response.status >= 500:
+                raise ConnectionError(f"{path} answered {response.status}")
+            return response.read()
