@@ -56,7 +56,7 @@ class View(APIView):
     def body(self, shape: type[serializers.Serializer[Any]], partial: bool = False) -> dict[str, Any]:
         checked = shape(data=self.request.data, partial=partial)
         if not checked.is_valid():
-            name, reasons = next(iter(checked._errors.items()))  # type: ignore[attr-defined]
+            name, reasons = next(iter(checked.errors.items()))
             while not isinstance(reasons, str):
                 reasons = next(iter(reasons.values() if isinstance(reasons, dict) else reasons))
             raise Invalid("body" if name == "non_field_errors" else name, reasons)
