@@ -1,7 +1,7 @@
 """What every model's admin shares: bounded lists, and steps in place of Django's own saving and deleting."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib import admin, messages
@@ -25,10 +25,10 @@ class DeskAdmin(admin.ModelAdmin):
 
     paginator = CappedPaginator
     list_per_page = 50
-    list_select_related: Any = ()
+    list_select_related = ()
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    sortable_by: Sequence[str] = ()
+    sortable_by: ClassVar[tuple[str, ...]] = ()
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.can_add and self._is_ours() and super().has_add_permission(request)

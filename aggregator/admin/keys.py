@@ -20,6 +20,10 @@ class CredentialAdmin(DeskAdmin):
     def issued(self, credential: Credential) -> str:
         return cells.moment(credential.created_at)
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        context = {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().add_view(request, form_url, {**context, "title": f"Issue a {self.opts.verbose_name}"})
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change:
             super().save_model(request, obj, form, change)

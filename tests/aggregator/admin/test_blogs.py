@@ -43,6 +43,13 @@ def test_an_import_reports_each_skipped_line_and_an_export_gives_the_blogs_back(
     assert [blog.feed_url for blog in exported] == ["https://a.example/feed", "https://c.example/feed"]
 
 
+def test_an_export_has_each_public_blog_once_with_all_its_groups(admin, member):
+    blog = member(groups=["Travel", "Food"])
+    edit(member().id, status="hidden")
+    [exported] = read_list(admin.call("blog/export/").content).blogs
+    assert (exported.feed_url, exported.groups) == (blog.url, ("Food", "Travel"))
+
+
 def test_a_file_that_is_no_list_is_an_error_on_the_form(admin):
     assert "not a list of blogs" in admin.post("blog/import/", {"file": SimpleUploadedFile("a", b"<html></html>")})
 

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from aggregator.models import Blog
@@ -18,6 +19,7 @@ def page(transactional_db, monkeypatch):
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         yield browser.new_page()
         browser.close()
+        connections.close_all()  # those opened under the loop are not the ones that the test runner closes
 
 
 def test_a_days_work_is_done_in_a_browser_that_asks_no_other_host(

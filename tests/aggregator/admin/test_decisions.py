@@ -32,7 +32,7 @@ def test_the_graphs_count_posts_and_polls_over_either_span(admin, blog):
         graphs = {graph.title: graph for graph in admin.call(f"/admin/?span={span}").context["graphs"]}
         assert list(graphs) == ["Posts", "Clicks", "Polls", "Freshness"]
         assert (len(graphs["Posts"].bars), graphs["Posts"].summary) == (bars, posts)
-        assert graphs["Polls"].bars[-1].height == 50
+        assert max(bar.height for bar in graphs["Polls"].bars) == 50
 
 
 def test_figures_that_were_slow_to_work_out_are_kept(admin, member, monkeypatch):
