@@ -1,5 +1,6 @@
 """Whether polling keeps up."""
 
+import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -24,8 +25,12 @@ def polling_lag() -> timedelta:
 def trouble() -> str:
     """What is wrong in the background, or nothing. A long queue that moves is no stall."""
     if settings.UPSTREAM:
-        error = jobs.state_of(mirroring.JOB).get("error")
-        return f"The mirror cannot follow upstream. {error}" if error else ""
+        state = jobs.state_of(mirroring.JOB)
+        if "heard_at" not in state:
+            return f"The mirror has not yet loaded upstream's snapshot. {state.get('error', '')}".strip()
+        if time.time() - state["heard_at"] > STALLED_AFTER.total_seconds():
+            return f"The mirror has not followed upstream for five minutes. {state.get('error', '')}".strip()
+        return ""
     if polling_lag() > STALLED_AFTER:
         last = Blog.objects.aggregate(last=Max("last_polled_at"))["last"]
         if not last or timezone.now() - last > STALLED_AFTER:

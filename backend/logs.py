@@ -5,9 +5,12 @@ import re
 from datetime import UTC, datetime
 
 import orjson
+from cachetools import TTLCache
 
-# The unguessable part of an address: a list's feed, a submission's status, a hub's callback.
-SECRET_IN_PATH = re.compile(r"(/(?:lists|submissions|websub)/)[\w-]{16,}")
+# A token or key, or the unguessable part of an address: a list's feed, a submission's status, a hub's callback.
+SECRET = re.compile(r"(bw_|whsec_|/(?:lists|submissions|websub)/)[\w+/=-]{16,}")
+
+logging.captureWarnings(True)  # or libraries would write their warnings as plain text
 
 
 class JsonFormatter(logging.Formatter):
@@ -21,4 +24,18 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info).encode(errors="replace").decode()
-        return SECRET_IN_PATH.sub(r"\1…", orjson.dumps(line, option=orjson.OPT_UTC_Z).decode())
+        return SECRET.sub(r"\1…", orjson.dumps(line, option=orjson.OPT_UTC_Z).decode())
+
+
+class OnceAMinute(logging.Filter):
+    """Drops a message whose template has passed in the last minute."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._passed: TTLCache[str, bool] = TTLCache(100, ttl=60)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if str(record.msg) in self._passed:
+            return False
+        self._passed[str(record.msg)] = True
+        return True

@@ -2,6 +2,8 @@
 
 import gzip
 import logging
+import time
+import zlib
 from collections.abc import Iterator
 from concurrent.futures import wait
 from datetime import timedelta
@@ -11,75 +13,83 @@ from urllib.parse import urlencode
 
 import orjson
 from django.conf import settings
+from django.db.models import Q
 
 from aggregator import jobs, outbound
+from aggregator.errors import Conflict, Expired
 from aggregator.listings.documents import Document
-from aggregator.models import Blog, Category, Post
+from aggregator.models import Blog
 from aggregator.polling.manners import status_in_words
 from aggregator.stopping import stopping
-from aggregator.sync.changes import Recorder, recording
-from aggregator.sync.copying import copy_blog, copy_posts, drop_blogs, drop_posts
+from aggregator.sync.changes import recording
+from aggregator.sync.copying import MIRRORED, copy, copy_categories, drop
 
 logger = logging.getLogger(__name__)
 
-JOB = "mirror"
+JOB = "mirror"  # its state: `cursor`; `heard_at`, when upstream was last followed; and the last `error`
 LEASE = timedelta(seconds=60)
+PAUSE = timedelta(seconds=3)  # after a failure
 SNAPSHOT_BYTES, SNAPSHOT_SECONDS = 50_000_000_000, 3600
 STEP = 200
-
-
-class CursorExpired(Exception):
-    pass
+UNREADABLE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, orjson.JSONDecodeError, KeyError)
 
 
 def would_overwrite_own_blogs() -> bool:
-    return bool(settings.UPSTREAM) and not jobs.state_of(JOB) and Blog.objects.exists()
+    return bool(settings.UPSTREAM) and Blog.objects.exclude(line=MIRRORED).exists()
 
 
 def catch_up() -> None:
-    if not settings.UPSTREAM or would_overwrite_own_blogs():
+    if not settings.UPSTREAM:
         return
     with jobs.exclusive(JOB, LEASE) as mine:
         if not mine:
             return
-        try:
-            try:
-                _follow(jobs.state_of(JOB).get("cursor") or _load_snapshot())
-            except CursorExpired:
-                jobs.remember(JOB, cursor="")
-            if jobs.take_turn("mirror categories", timedelta(seconds=30)):
-                _copy_categories()
-            error = ""
-        except (outbound.FetchError, gzip.BadGzipFile, EOFError, orjson.JSONDecodeError) as failure:
-            error = str(failure)
-        if error != (state := jobs.state_of(JOB)).get("error", ""):
+        error = _attempt()
+        if error != jobs.state_of(JOB).get("error", ""):
             logger.warning("Following upstream: %s", error or "working again")
-            jobs.remember(JOB, **{**state, "error": error})
+            _note(error=error)
+    if error:
+        jobs.hold(JOB, PAUSE)
+
+
+def _attempt() -> str:
+    """Says what went wrong, if anything."""
+    try:
+        _follow(jobs.state_of(JOB).get("cursor") or _load_snapshot())
+        if jobs.take_turn("mirror categories", timedelta(seconds=30)):  # their names are not in the change log
+            copy_categories(_get("categories/")["results"])
+            _note(heard_at=time.time())
+    except Expired:
+        logger.warning("Upstream no longer has the changes from our cursor. Starting over from its snapshot.")
+        _note(cursor="")
+    except (outbound.FetchError, Conflict) as failure:
+        return str(failure)
+    except UNREADABLE:
+        return "Its answer is cut off, or is not a Blogwire's."
+    return ""
 
 
 def _follow(cursor: str) -> None:
     """The cursor is saved with the changes that it covers, so a crash at any moment loses and repeats nothing."""
     while cursor and not stopping.is_set():
-        page = orjson.loads(_get(f"changes/?{urlencode({'since': cursor})}", max_bytes=500_000_000).read())
+        page = _get(f"changes/?{urlencode({'since': cursor})}")
         if page["cursor"] == cursor:
             return
         with recording() as log:
             for (kind, present), run in groupby(page["results"], lambda it: (it["type"][:4], bool(it["data"]))):
-                changes = list(run)
                 if present:
-                    _copy(kind, changes, log)
+                    copy(kind, [change["data"] for change in run], log)
                 else:
-                    _drop(kind, log, pk__in=[change["id"] for change in changes])
-            jobs.remember(JOB, cursor=page["cursor"])
+                    drop(kind, Q(pk__in=[change["id"] for change in run]), log)
+            _progress(cursor=page["cursor"])
         cursor = page["cursor"] if page["more"] else ""
-        jobs.hold(JOB, LEASE)
 
 
 def _load_snapshot() -> str:
     """Rows come in order of id, so whatever we hold between them is gone upstream. The site serves throughout."""
-    jobs.remember(JOB, **{**jobs.state_of(JOB), "cursor": ""})
-    request = _request("snapshot/", max_bytes=SNAPSHOT_BYTES, max_seconds=SNAPSHOT_SECONDS)
-    download = outbound.start(request)
+    if would_overwrite_own_blogs():
+        raise Conflict("This database has blogs of its own.")
+    download = outbound.start(_request("snapshot/", SNAPSHOT_BYTES, SNAPSHOT_SECONDS))
     while not wait([download], 1).done:
         if stopping.is_set():
             download.cancel()
@@ -89,56 +99,43 @@ def _load_snapshot() -> str:
         documents: Iterator[Document] = map(orjson.loads, lines)
         cursor, last = next(documents)["cursor"], {"blog": 0, "post": 0}
         for kind, run in groupby(documents, lambda document: document["type"]):
-            while step := list(islice(run, STEP)):
+            while step := {document["id"]: document["data"] for document in islice(run, STEP)}:
                 if stopping.is_set():
                     return ""
-                ids = [document["id"] for document in step]
                 with recording() as log:
-                    _drop(kind, log, but=ids, pk__gt=last[kind], pk__lte=ids[-1])
-                    _copy(kind, step, log)
-                last[kind] = ids[-1]
-                jobs.hold(JOB, LEASE)
+                    drop(kind, Q(pk__gt=last[kind], pk__lte=max(step)) & ~Q(pk__in=step), log)
+                    copy(kind, step.values(), log)
+                    _progress()
+                last[kind] = max(step)
     with recording() as log:
         for kind in last:
-            _drop(kind, log, pk__gt=last[kind])
-        jobs.remember(JOB, cursor=cursor)
+            drop(kind, Q(pk__gt=last[kind]), log)
+        _progress(cursor=cursor)
     return cursor
 
 
-def _copy(kind: str, items: list[Document], log: Recorder) -> None:
-    if kind == "post":
-        copy_posts([item["data"] for item in items], log)
-    else:
-        for item in items:
-            copy_blog(item["data"], log)
+def _progress(**state: Any) -> None:
+    _note(heard_at=time.time(), **state)
+    jobs.hold(JOB, LEASE)
 
 
-def _drop(kind: str, log: Recorder, but: list[int] | None = None, **which: Any) -> None:
-    if kind == "post":
-        drop_posts(Post.objects.filter(**which).exclude(pk__in=but or []), log)
-    else:
-        drop_blogs(Blog.objects.filter(**which).exclude(pk__in=but or []), log)
+def _note(**state: Any) -> None:
+    jobs.remember(JOB, **jobs.state_of(JOB) | state)
 
 
-def _copy_categories() -> None:
-    names = {each["slug"]: each["name"] for each in orjson.loads(_get("categories/").read())["results"]}
-    if names != dict(Category.objects.values_list("slug", "name")):
-        Category.objects.exclude(slug__in=names).delete()
-        for slug, name in names.items():
-            Category.objects.update_or_create(slug=slug, defaults={"name": name})
+def _get(path: str) -> Document:
+    return orjson.loads(_checked(outbound.fetch(_request(path, 500_000_000, outbound.MAX_SECONDS))).read())
 
 
-def _get(path: str, **limits: Any) -> outbound.Response:
-    return _checked(outbound.fetch(_request(path, **limits)))
-
-
-def _request(path: str, **limits: Any) -> outbound.Request:
-    return outbound.Request(f"{settings.UPSTREAM}/api/v1/{path}", **limits)
+def _request(path: str, max_bytes: int, max_seconds: int) -> outbound.Request:
+    return outbound.Request(f"{settings.UPSTREAM}/api/v1/{path}", max_bytes=max_bytes, max_seconds=max_seconds)
 
 
 def _checked(response: outbound.Response) -> outbound.Response:
     if response.status == 410:
-        raise CursorExpired
+        raise Expired
+    if response.status == 202:
+        raise outbound.FetchError("Its snapshot is still being built.")
     if response.status != 200:
         raise outbound.FetchError(status_in_words(response.status))
     return response

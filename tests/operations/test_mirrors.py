@@ -1,0 +1,138 @@
+import gzip
+import json
+import os
+import signal
+from datetime import timedelta
+from io import BytesIO
+from urllib.parse import quote
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+from PIL import Image
+
+from aggregator import jobs, retention
+from aggregator.blogs import editing
+from aggregator.models import Blog, Category, Job, Post
+from aggregator.posts import visibility
+from aggregator.sync import mirroring, snapshots
+from tests.support.servers import eventually
+from tests.support.sites import Reply, ago, item
+
+OWN = {"clicks", "spice", "click_url", "thumbnails", "icon_url"}
+OF_POLLING = {"next_poll_at", "last_polled_at", "last_error", "tier", "activity_score"}
+WORD = "සිංහල"
+LISTINGS = (
+    "blogs/",
+    "posts/?include=content&limit=100",
+    f"posts/?q={quote(WORD)}",
+    "posts/?tag=hiking",
+    "posts/?category=walks",
+)
+
+
+def contents(source):
+    pages = {path: source.everything(path) for path in LISTINGS}
+    return {path: [{k: row[k] for k in row.keys() - OWN - OF_POLLING} for row in rows] for path, rows in pages.items()}
+
+
+def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_restore(
+    serve, instance, member, site, api, tmp_path, settings
+):
+    def mirror_catches_up():
+        expected = contents(api)
+        eventually(lambda: contents(mirror) == expected, pause=0.2)
+
+    def pause_mirror(paused):
+        os.killpg(process.pid, signal.SIGSTOP if paused else signal.SIGCONT)
+
+    Image.new("RGB", (640, 480), "teal").save(picture := BytesIO(), "PNG")
+    site.pages["/picture.png"] = Reply(picture.getvalue(), headers={"Content-Type": "image/png"})
+    first = item("First", text=f'<p>{WORD}</p><img src="{site.url}/picture.png">', tags=["Hiking"], date=ago(days=9))
+    Category.objects.create(slug="walks", name="Walks", rules="hiking")
+    kept, hidden, removed = (member(groups=groups, site=site.url) for groups in (["Friends"], [], []))
+    kept.publish(first, item("Second", date=ago(days=8)))
+    hidden.publish(item("Third"))
+    removed.publish(*(item(f"Number {number}") for number in range(mirroring.STEP)))
+    settings.THUMBNAILS = True
+    snapshots.build()
+    upstream = serve(BLOGWIRE_THUMBNAILS="on")
+    assert upstream.call(api.get(f"posts/{kept.post('First').pk}/")["thumbnails"]["large"]).status == 200
+    site.pages["/favicon.ico"] = site.pages["/picture.png"]
+    assert upstream.call(api.get(f"blogs/{kept.id}/")["icon_url"]).status == 200
+    mirror = instance(BLOGWIRE_UPSTREAM=upstream.url, BLOGWIRE_THUMBNAILS="on")
+    requests_so_far = len(site.requests)
+    process = mirror.start("up")
+    mirror_catches_up()
+    assert all(contents(mirror).values())
+
+    post = mirror.everything("posts/?tag=hiking")[0]
+    assert mirror.call(post["thumbnails"]["small"]).status == 200
+    assert len(site.requests) == requests_so_far
+    assert mirror.call(post["click_url"], headers={"User-Agent": "Mozilla/5.0"}).status == 302
+    token = mirror.run("token", "staff").stdout.strip()
+    assert mirror.call("blogs/", {"url": site.url}, token=token).status == 403
+    assert mirror.call("submissions/", {"url": site.url}).status == 403
+    for method in ("PATCH", "DELETE"):
+        assert mirror.call(f"blogs/{kept.id}/", {"name": "Mine"}, method=method, token=token).status == 403
+
+    kept.publish(item("New"), first.replace("Hiking", "HIKING"), item("Second", date=ago(days=8), text="Edited"))
+    editing.edit(kept.id, name="Renamed", groups=["Family"])
+    visibility.hide(Post.objects.filter(title="New"))
+    editing.edit(hidden.id, status="hidden")
+    editing.remove(removed.id)
+    mirror_catches_up()
+
+    upstream.kill()
+    editing.edit(hidden.id, status="active")
+    eventually(lambda: "Following upstream" in mirror.log.read_text())
+    assert mirror.call("/healthz").status == 200
+    upstream.start("web")
+    mirror_catches_up()
+    call_command("backup", tmp_path / "backup")
+
+    pause_mirror(True)
+    visibility.hide(Post.objects.filter(title="Second"))
+    editing.remove(hidden.id)
+    member(site=site.url).publish(item("While away"))
+    retention.prune_hourly(timezone.now() + timedelta(days=31))
+    snapshots.build()
+    pause_mirror(False)
+    mirror_catches_up()
+
+    pause_mirror(True)
+    call_command("restore", tmp_path / "backup", "--replace")
+    kept.publish(item("Under a used id"), first)
+    snapshots.build()
+    pause_mirror(False)
+    mirror_catches_up()
+
+    assert mirror.log.read_text().count("Starting over") == 2 and "Traceback" not in mirror.log.read_text()
+    assert mirror.everything("posts/?tag=hiking")[0]["clicks"] == 1
+    assert kept.post("First").clicks == 0
+    assert len(site.asked("/picture.png")) == 1
+    assert sum(seen.path.startswith("/feed") for seen in site.requests) == 6  # one for each `publish`
+
+
+def test_a_mirror_refuses_a_database_with_blogs_of_its_own(settings, site, member):
+    settings.UPSTREAM = site.url
+    mirroring.catch_up()  # having once tried to be a mirror is no licence
+    settings.UPSTREAM = ""
+    member()
+    settings.UPSTREAM = site.url
+    with pytest.raises(CommandError, match="blogs of its own"):
+        call_command("token", "any")
+
+
+def test_a_broken_snapshot_removes_nothing_and_is_asked_for_again_after_a_pause(settings, site, blog):
+    blog.publish(item("Kept"))
+    Blog.objects.update(line=mirroring.MIRRORED)
+    settings.UPSTREAM = site.url
+    header = json.dumps({"type": "snapshot", "cursor": "00000000-1"}).encode() + b"\n"
+    for reply in (Reply(status=202), "", "<html>", gzip.compress(header)[:-4]):
+        site.pages["/api/v1/snapshot/"] = reply
+        Job.objects.all().delete()
+        mirroring.catch_up()
+        mirroring.catch_up()
+        assert jobs.state_of(mirroring.JOB).keys() == {"error"}
+    assert (blog.titles, len(site.asked("/api/v1/snapshot/"))) == (["Kept"], 4)

@@ -1,0 +1,62 @@
+import json
+import logging
+import time
+
+import pytest
+from django.db import OperationalError, connection
+from prometheus_client.parser import text_string_to_metric_families
+
+from aggregator import jobs
+from aggregator.credentials import new_reader
+from aggregator.models import Blog
+from aggregator.sync import mirroring
+from backend.logs import JsonFormatter
+from tests.support.sites import ago, item
+
+
+def test_health_fails_when_polling_has_stalled_but_not_when_a_long_queue_moves(member, api):
+    waiting, moving = member(), member()
+    assert api.get("/healthz")["status"] == "ok"
+    Blog.objects.filter(pk=waiting.id).update(next_poll_at=ago(minutes=6))
+    assert "stalled" in api.get("/healthz", 503)["detail"]
+    moving.publish()
+    assert api.get("/healthz")["status"] == "ok"
+
+
+def test_health_fails_when_the_database_is_down(api):
+    def refuse(*query):
+        raise OperationalError("connection refused")
+
+    with connection.execute_wrapper(refuse), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(connection, "close", lambda: None)  # the test's transaction lives in it
+        assert "database" in api.get("/healthz", 503)["detail"]
+
+
+def test_a_mirror_is_healthy_from_its_first_load_until_five_minutes_of_silence(api, settings, site):
+    settings.UPSTREAM = site.url
+    assert "not yet loaded" in api.get("/healthz", 503)["detail"]
+    jobs.remember(mirroring.JOB, heard_at=time.time() - 60, error="Down.")
+    assert api.get("/healthz")["status"] == "ok"
+    jobs.remember(mirroring.JOB, heard_at=time.time() - 360, error="Down.")
+    assert api.get("/healthz", 503)["detail"].endswith("five minutes. Down.")
+
+
+def test_metrics_are_in_prometheus_format_and_for_staff_alone(blog, api, reader, staff, admin_client):
+    blog.publish(item("One"), item("Two"))
+    api.get("/metrics", 401)
+    reader.get("/metrics", 403)
+    assert admin_client.get("/metrics").status_code == 200
+    families = text_string_to_metric_families(staff.call("GET", "/metrics").content.decode())
+    values = {(it.name, *it.labels.values()): it.value for family in families for it in family.samples}
+    assert values["blogwire_posts",] == 2
+    assert values["blogwire_healthy",] == values["blogwire_blogs", "active"] == 1
+    assert values["blogwire_changes_total",] >= 3
+
+
+def test_a_log_line_is_json_with_tokens_and_private_addresses_cut_out(db):
+    token, key = new_reader(), "k" * 32
+    error = ValueError(f"Bearer {token}\n\udcff")
+    record = logging.makeLogRecord({"msg": f"/api/v1/lists/{key}.atom", "exc_info": (ValueError, error, None)})
+    line = JsonFormatter().format(record)
+    assert json.loads(line)["message"] == "/api/v1/lists/….atom"
+    assert "ValueError" in line and token[3:] not in line and "\n" not in line
