@@ -1,12 +1,23 @@
 """The Celery app. Its messages are ticks that carry no data: what there is to do is read from the database."""
 
+import logging
+from contextlib import suppress
+
 from celery import Celery, signals
+from celery.apps import worker
 from django.conf import settings
+from django_redis import get_redis_connection
+from redis import RedisError
 
 import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
 import tasks.jobs  # noqa: F401
 from aggregator.stopping import stopping
+from backend.file_queue import KEPT
+from backend.logs import OnceAMinute
 from tasks.beat import SCHEDULE
+
+logging.getLogger("celery.beat").addFilter(OnceAMinute())  # without Redis, it writes 10 KB for every tick
+worker.safe_say = lambda *message: None  # it writes plain text among the log's lines, and has no switch
 
 app = Celery("blogwire")
 app.conf.update(
@@ -26,6 +37,8 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
+    # A Redis whose machine vanishes closes no connection.
+    app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 else:
     queue = settings.DATA_DIR / "queue"
     queue.mkdir(exist_ok=True)
@@ -42,6 +55,14 @@ else:
 @signals.setup_logging.connect
 def keep_djangos_logging(**kwargs: object) -> None:
     """Celery leaves logging alone once anything listens to this signal."""
+
+
+@signals.after_task_publish.connect
+def drop_old_ticks(**kwargs: object) -> None:
+    """With no worker running, beat would fill Redis."""
+    if settings.REDIS_URL:
+        with suppress(RedisError):
+            get_redis_connection().ltrim(app.conf.task_default_queue, 0, KEPT - 1)
 
 
 @signals.worker_shutting_down.connect
