@@ -1,0 +1,61 @@
+import re
+import runpy
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import get_commands
+
+from tests.support.instances import ROOT, Instance
+from tests.support.servers import free_port
+
+WRONG = [
+    ("BLOGWIRE_DATA_DIR", f"{__file__}/folder"),
+    ("BLOGWIRE_PUBLIC_URL", "blogs.example.org"),
+    ("BLOGWIRE_PUBLIC_URL", "https://example.org/blogs"),
+    ("BLOGWIRE_UPSTREAM", "https://user:hunter2@example.org"),
+    ("BLOGWIRE_PRIVATE_NETWORKS", "10.0.0.0/99"),
+    ("BLOGWIRE_TRUSTED_PROXIES", "nginx"),
+    ("BLOGWIRE_POLL_BUDGET", "0"),
+    ("BLOGWIRE_RATE_LIMIT", "600/fortnight"),
+    ("BLOGWIRE_THUMBNAILS", "yes"),
+    ("BLOGWIRE_THUMBNAIL_MB", "1GB"),
+    ("BLOGWIRE_KEEP_POSTS_DAYS", "-1"),
+    ("BLOGWIRE_DIGEST_TO", "keeper"),
+    ("BLOGWIRE_DEBUG", "1"),
+    ("BLOGWIRE_SMTP_URL", "smtp://user:hunter2/x@host"),
+    ("REDIS_URL", "redis://:hunter2#x@host"),
+    ("REDIS_URL", "redis://:hunter2@host/first"),
+    ("DATABASE_URL", "mysql://user:hunter2@host/blogwire"),
+    ("DATABASE_URL", "postgresql://user:hunter2/x@host/blogwire"),
+    ("DATABASE_URL", "postgresql://user:12/hunter2@host/blogwire"),
+    ("DATABASE_URL", "postgresql://user:[hunter2]@host/blogwire"),
+    ("DATABASE_URL", "postgresql://user:hunter2@host"),
+]
+
+
+@pytest.mark.parametrize(("name", "value"), WRONG)
+def test_a_wrong_setting_is_named_and_no_password_is_quoted(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ImproperlyConfigured, match=f"^{name} is wrong") as refusal:
+        runpy.run_path(str(ROOT / "backend/settings.py"))
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("scheme", ["mysql", "postgresql"])
+def test_start_up_stops_with_no_traceback_when_the_database_is_wrong_or_absent(tmp_path, scheme):
+    address = f"{scheme}://user:hunter2@127.0.0.1:{free_port()}/blogwire"
+    done = Instance(tmp_path, DATABASE_URL=address).run("worker", check=False)
+    assert done.returncode == 1 and "DATABASE_URL" in done.stderr
+    assert "hunter2" not in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_deployment_check_is_clean_with_an_https_address(tmp_path):
+    done = Instance(tmp_path, BLOGWIRE_PUBLIC_URL="https://blogs.example.org").run("check", "--deploy")
+    assert "no issues" in done.stdout and not done.stderr
+
+
+def test_the_docs_name_every_setting_and_command():
+    docs, source = (ROOT / "docs/configuration.md").read_text(), (ROOT / "backend/settings.py").read_text()
+    settings = re.findall(r'"(BLOGWIRE_\w+|DATABASE_URL|REDIS_URL)"', source)
+    commands = [name for name, app in get_commands().items() if app in ("aggregator", "backend")]
+    assert [name for name in settings + commands if not re.search(rf"`{name}\b", docs)] == []
