@@ -104,7 +104,7 @@ class Submission(Shape):
 def _change(subject: type[Shape]) -> Shape:
     """One shape for posts and one for blogs, so that a generated client can tell `data` from `type`."""
     kind = subject.__name__
-    fields = {
+    fields: dict[str, Any] = {
         "type": s.ChoiceField([name for name in models.Change.Type.values if name.startswith(kind.lower())]),
         "id": s.IntegerField(),
         "data": subject(allow_null=True, help_text="As it is now; null once it is removed"),
@@ -129,7 +129,7 @@ class NewReader(Shape):
 
 
 class Marking(Shape):
-    posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False)
+    posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False, help_text="Give these or a blog")
     blog = _id(required=False)
     up_to = s.CharField(max_length=50, required=False, help_text="A change cursor: later posts of the blog stay unread")
 

@@ -1,0 +1,143 @@
+"""The OpenAPI schema against what the API really answers. OPENAPI_EXAMPLES=200 makes a longer search."""
+
+import json
+import os
+
+import hypothesis
+import pytest
+import requests
+import schemathesis
+from drf_spectacular.drainage import GENERATOR_STATS, reset_generator_stats
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.validation import validate_schema
+from hypothesis import strategies
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from aggregator.sync import snapshots
+from api.rest.urls import openapi_json
+from tests.support.sites import ago, item, rss
+
+EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 3))
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+FETCHING = {"addBlog", "editBlog", "submitBlog", "addWebhook", "editWebhook"}
+METHODS = ["post", "get", "patch", "delete"]
+ADDRESSES = {"url", "feed_url"}
+
+
+@pytest.fixture
+def known(blog, site, api, reader, staff, settings):
+    """Some of everything, and the path parameters and cursor that lead to it."""
+    settings.THUMBNAILS = True  # for their addresses; nothing here asks for one
+    since = api.get("changes/")["cursor"]
+    text = f'<img src="{site.url}/a.jpg"> It rained all week, and the tanks are full again.'
+    full = item("Monsoon notes", f"{site.url}/1", date=ago(hours=1), text=text, tags=["travel"])
+    blog.publish(full, item("Bare", None), site=site.url)
+    staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"groups": ["Friends"]})
+    reader.post("me/read/", {"posts": [blog.posts[0].pk]}, 204)
+    wanted = {"sort": "popular", "window": "week", "language": "en", "category": "travel", "tag": "travel"}
+    wanted |= {"group": "friends", "blog": [blog.id], "ids": [1], "q": "monsoon", "unread": True}
+    saved = reader.post("lists/", {"name": "Mine", "filter": wanted})
+    submission = api.post("submissions/", {"url": f"{site.url}/newcomer"})
+    snapshots.build()
+    return {
+        "since": since,
+        "posts": {"id": blog.post("Monsoon notes").pk},
+        "blogs": {"id": blog.id},
+        "lists": {"id": saved["id"], "key": saved["feed_url"].split("/")[-1].removesuffix(".atom")},
+        "webhooks": {"id": staff.post("webhooks/", {"url": f"{site.url}/hook"})["id"]},
+        "submissions": {"key": submission["status_url"].split("/")[-2]},
+    }
+
+
+def test_the_schema_is_valid_and_is_made_without_a_warning():
+    reset_generator_stats()
+    validate_schema(SchemaGenerator().get_schema(public=True))
+    assert not GENERATOR_STATS
+
+
+def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, staff):
+    shapes = json.loads(openapi_json())["components"]["schemas"]
+    post = reader.get("posts/{id}/".format(**known["posts"]))
+    changes = api.get(f"changes/?since={known['since']}")
+    saved = reader.get("lists/{id}/".format(**known["lists"]))
+    documents = {
+        "Post": post,
+        "PostPage": api.get("posts/"),
+        "BlogSummary": post["blog"],
+        "Thumbnails": post["thumbnails"],
+        "Blog": api.get("blogs/")["results"][0],
+        "Changes": changes,
+        **{f"{change['type'][:4].title()}Change": change for change in changes["results"]},
+        "Unread": reader.get("me/unread/"),
+        "UnreadBlog": reader.get("me/unread/")["results"][0],
+        "SavedList": saved,
+        "PostFilter": saved["filter"],
+        "NewReader": api.post("readers/"),
+        "Submission": api.get("submissions/{key}/".format(**known["submissions"])),
+        "Webhook": staff.get("webhooks/")["results"][0],
+        "Problem": api.get("posts/?limit=0", 400),
+        "Tiers": api.get("stats/")["tiers"],
+    }
+    assert {name: set(it) for name, it in documents.items()} == {
+        name: set(shapes[name]["properties"]) for name in documents
+    }
+    assert set(api.get("posts/")["results"][0]) == set(shapes["Post"]["required"])
+    optional = {name for name in documents if set(shapes[name].get("required", ())) != set(documents[name])}
+    assert optional == {"Post", "PostFilter", "Problem"}
+
+
+def test_a_body_of_null_is_refused_by_name(reader):
+    assert reader.client.post("/api/v1/lists/", "null", "application/json").json()["parameter"] == "body"
+
+
+def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema_describes(
+    serve, known, site, reader, staff, cleanup
+):
+    web = serve()
+    site.pages["/pinned"] = rss(site=site.url)
+    schema = schemathesis.openapi.from_dict(web.call("schema/").json())
+    operations = {(it := found.ok()).definition.raw["operationId"]: it for found in schema.get_all_operations()}
+    del operations["streamChanges"]  # it never ends
+    session, succeeded = cleanup.enter_context(requests.Session()), set()
+    session.trust_env = False
+
+    def ask(name, case, real):
+        if name in FETCHING:  # the server must never be given a generated host
+            body = case.body if isinstance(case.body, dict) else {}
+            case.body, case.media_type = body | dict.fromkeys(ADDRESSES, f"{site.url}/pinned"), "application/json"
+        if name == "editBlog" and real:
+            case.body.pop("feed_url")  # addBlog has given that feed to another blog
+        if real:
+            there = known.get(case.path.split("/")[3], {})
+            case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
+            if name == "listChanges":
+                case.query = {"since": known["since"]}
+            if name in ("markRead", "markUnread", "unmarkRead"):
+                case.body, case.media_type = {"posts": [known["posts"]["id"]]}, "application/json"
+        for token in (None, reader.token, staff.token):
+            case.headers = {"Authorization": f"Bearer {token}"} if token else {}
+            response = case.call(web.url, session, allow_redirects=False)
+            case.validate_response(response, checks=CHECKS)
+            if response.status_code < 300:
+                succeeded.add(name)
+
+    def search(name, mode):
+        @hypothesis.seed(1)
+        @hypothesis.settings(max_examples=EXAMPLES, database=None, phases=[hypothesis.Phase.generate])
+        @hypothesis.given(operations[name].as_strategy(mode), strategies.booleans())
+        def run(case, as_generated):
+            ask(name, case, real=not as_generated)
+
+        run()
+
+    # What hides or removes comes last, so that the rest have something to work on.
+    for name in sorted(operations, key=lambda name: (METHODS.index(operations[name].method), name == "removeReader")):
+        search(name, schemathesis.GenerationMode.POSITIVE)
+        if operations[name].query or operations[name].body:
+            search(name, schemathesis.GenerationMode.NEGATIVE)
+    assert succeeded == operations.keys()
