@@ -30,7 +30,7 @@ def read_date(raw: str) -> datetime | None:
         return None
     try:
         moment = _machine_written(written) or _spelt_out(written)
-        moment = moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        moment = moment and moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
     if not moment or not 1904 < moment.year < 9999 or abs(moment - _EPOCH) <= timedelta(days=1):

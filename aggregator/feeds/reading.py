@@ -48,7 +48,9 @@ def _without_warnings(body: bytes) -> bytes:
 
 
 def _document(body: bytes, url: str, content_type: str) -> Document:
-    text = html_to_unicode(content_type, _without_warnings(body))[1].lstrip("\ufeff \t\r\n")
+    # XML and JSON are UTF-8 unless they say otherwise. Left to guess, w3lib lets one stray byte garble a whole feed.
+    _, text = html_to_unicode(content_type, _without_warnings(body), default_encoding="utf-8")
+    text = text.lstrip("\ufeff \t\r\n")
     if not text:
         raise FeedError("The feed is empty.")
     return read_json(text, url) if text.startswith("{") else read_xml(text, url)

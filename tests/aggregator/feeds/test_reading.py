@@ -8,6 +8,7 @@ import feedparser
 import pytest
 
 from aggregator.feeds.entries import FeedError, Hints, NotAFeed
+from aggregator.feeds.reading import read_feed
 
 ONE = "<item><title>One</title><link>/1</link></item>"
 TWO = "<item><title>Two</title><description><![CDATA[<p>Ends in </item></rss> here</p>]]></description></item>"
@@ -192,3 +193,16 @@ def test_declared_entities_are_neither_expanded_nor_loaded(read, tmp_path):
 
 def test_deep_nesting_is_passed_over(item):
     assert item("<author>" * 20_000 + "</author>" * 20_000 + "<title>Deep</title>").title == "Deep"
+
+
+def test_one_stray_byte_in_a_feed_that_names_no_encoding_spoils_nothing_else():
+    body = "<rss><channel><item><title>අද කාලගුණය</title><description>වැසි@</description></item></channel></rss>"
+    feed = read_feed(body.encode().replace(b"@", b"\xe0"), url="https://hill.example/feed")
+    assert (feed.entries[0].title, feed.entries[0].text) == ("අද කාලගුණය", "වැසි\ufffd")
+
+
+def test_dates_are_kept_to_the_second():
+    body = b"<rss><channel><item><title>A</title><pubDate>2020-03-02T08:00:00.001Z</pubDate></item></channel></rss>"
+    assert read_feed(body, url="https://hill.example/feed").entries[0].published_at == datetime(
+        2020, 3, 2, 8, tzinfo=UTC
+    )
