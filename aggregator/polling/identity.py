@@ -7,7 +7,7 @@ outweigh the votes against. A tie means two posts, because a wrong merge loses o
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from difflib import SequenceMatcher
 from typing import Self
@@ -17,6 +17,7 @@ from aggregator.feeds.links import web_url
 from aggregator.words import words
 
 TELLING_TEXT = 40  # characters; fewer may be a caption that many posts share
+UNANIMOUS = 10
 CROWD = 8  # posts under one key beyond which the key says nothing about any of them
 
 
@@ -27,7 +28,7 @@ class Traits:
     title: str
     text: str
     date: datetime | None
-    date_is_edit_time: bool = False
+    date_is_edit_time: bool = field(default=False, compare=False)
 
     @classmethod
     def of(cls, guid: str, url: str, title: str, excerpt: str, date: datetime | None, edit_time: bool = False) -> Self:
@@ -89,6 +90,8 @@ def is_global(guid: str) -> bool:
 
 
 def _votes(entry: Traits, post: Traits, shared: set[tuple[str, str]]) -> int:
+    if entry == post:
+        return UNANIMOUS
     guid = _name_vote("guid", entry.guid, post.guid, shared)
     link = _name_vote("link", entry.link, post.link, shared)
     date = _date_vote(entry, post)
@@ -155,7 +158,7 @@ def _keys(traits: Traits, shared: set[tuple[str, str]]) -> Iterator[Hashable]:
         yield "path", _path(traits.link)
     yield "title", traits.title
     yield "title and date", traits.title, traits.date
-    yield "all", traits.guid, traits.link, traits.title, traits.date, traits.text
+    yield traits
 
 
 def _repeated(posts: Iterable[Traits]) -> set[tuple[str, str]]:

@@ -31,7 +31,7 @@ def count_polls(job: Job, polls: int) -> None:
 
 
 def keep_to_budget() -> None:
-    scheduled = Blog.objects.filter(next_poll_at__isnull=False, last_read_at__isnull=False)
+    scheduled = Blog.objects.filter(next_poll_at__isnull=False, last_polled_at__isnull=False)
     if not scheduled.exists() or not jobs.take_turn("pacing", EVERY):
         return
     scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True).iterator())

@@ -80,7 +80,7 @@ def _ingest(
                 problem = f"The feed redirects to {document.moved_to}, which {doubt}. An admin has to decide."
                 return Outcome(Poll.Result.FAILED, problem), []
         languages = [row.language for row in rows] + [item.entry.language for item in plan.new]
-        amend(blog, log, **_self_description(blog, document, usual_language(languages)))
+        amend(blog, log, **_self_description(blog, document, usual_language(languages) if plan.new else ""))
         hubs.note_hub(blog, feed)
 
     writer = Writer(blog, log, now)

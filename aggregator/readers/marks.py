@@ -103,7 +103,7 @@ def marks_since(reader: Reader, since: str) -> ReadMarks:
 
 @contextmanager
 def _numbering(reader: Reader) -> Iterator[Iterator[int]]:
-    """Numbers rise under the reader's lock. They are microseconds, so a restore can tell which came after its backup."""
+    """Numbers rise under the reader's lock. They are microseconds, so a restore can tell which its backup lacks."""
     with transaction.atomic():
         readers = Reader.objects.filter(pk=reader.pk)
         numbers = count(max(readers.select_for_update().get().last_mark + 1, time.time_ns() // 1000))

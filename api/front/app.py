@@ -9,7 +9,7 @@ from api.front import streams
 from api.front.bridge import QUICK, SLOW, in_thread, render
 from api.front.caching import PageCache
 from api.front.guarding import Guard, read_body
-from api.front.messages import Answer, Ask, Headers, Receive, Send
+from api.front.messages import Answer, Ask, Headers, Receive, Send, stream_out
 from api.front.pages import KEEP
 from api.front.questions import GRAPHQL, LIST_FEED, REST, question_of, question_of_list_feed
 from api.front.watching import Watched
@@ -71,7 +71,11 @@ async def _send(answer: Answer, ask: Ask, send: Send, cors: Headers) -> None:
         headers.append((b"cache-control", b"private, no-store"))
     await send({"type": "http.response.start", "status": answer.status, "headers": headers})
     if answer.file:
-        with answer.file as file:
-            while ask.method != "HEAD" and (chunk := await asyncio.to_thread(file.read, CHUNK)):
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        try:
+            while ask.method != "HEAD" and (chunk := await asyncio.to_thread(answer.file.read, CHUNK)):
+                await stream_out(send, chunk)
+        except TimeoutError:
+            return
+        finally:
+            answer.file.close()
     await send({"type": "http.response.body", "body": answer.body})

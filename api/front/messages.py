@@ -1,5 +1,6 @@
 """A request and its answer, as the front handles them."""
 
+import asyncio
 import ipaddress
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,9 @@ from django.http import HttpResponseBase
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
+
+SLICE = 64 * 1024
+PATIENCE = 10  # seconds for which a client may leave a slice untaken
 
 
 @dataclass(slots=True)
@@ -62,6 +66,13 @@ class Answer:
         return cls(
             response.status_code, headers, getattr(response, "content", b""), getattr(response, "file_to_stream", None)
         )
+
+
+async def stream_out(send: Send, data: bytes) -> None:
+    """Raises TimeoutError for a client that does not keep up. The server buffers a few slices, whatever their size."""
+    for start in range(0, len(data), SLICE):
+        async with asyncio.timeout(PATIENCE):
+            await send({"type": "http.response.body", "body": data[start : start + SLICE], "more_body": True})
 
 
 @lru_cache(maxsize=10_000)

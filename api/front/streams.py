@@ -18,7 +18,7 @@ from aggregator.sync import positions
 from aggregator.sync.changes import current_log
 from aggregator.sync.following import ChangeFilter, follow
 from api.front.bridge import CHORES, in_thread
-from api.front.messages import Ask, Headers, Receive, Send
+from api.front.messages import Ask, Headers, Receive, Send, stream_out
 from api.front.watching import Watched
 from api.problems import DATABASE_DOWN
 
@@ -26,7 +26,6 @@ PATH = "/api/v1/changes/stream/"
 HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 TICK = 0.25
 HEARTBEAT = 15
-PATIENCE = 10  # seconds for which a reader may leave a batch untaken
 PER_CLIENT, PER_CLIENT_KEY, PER_PROCESS = 20, 2000, 10_000
 
 
@@ -77,14 +76,9 @@ class Streams:
 
     async def _feed(self, origin: str, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
         """Ends when the reader is too slow or the cursor has expired. The reader then resumes, or is told 410."""
-
-        async def write(data: bytes) -> None:
-            async with asyncio.timeout(PATIENCE):
-                await send({"type": "http.response.body", "body": data, "more_body": True})
-
         cursor, wanted = positions.cursor(log, number), None if blogs is None else set(blogs)
         with suppress(TimeoutError, Expired):
-            await write(b"retry: 2000\nid: %s\n\n" % cursor.encode())
+            await stream_out(send, b"retry: 2000\nid: %s\n\n" % cursor.encode())
             written_at = time.monotonic()
             while True:
                 data = b""
@@ -98,7 +92,7 @@ class Streams:
                 else:
                     await self._moved.wait()
                 if data or time.monotonic() - written_at >= HEARTBEAT:
-                    await write(data or b": heartbeat\nid: %s\n\n" % cursor.encode())
+                    await stream_out(send, data or b": heartbeat\nid: %s\n\n" % cursor.encode())
                     written_at = time.monotonic()
 
     async def _batch(self, origin: str, cursor: str) -> Batch | None:

@@ -58,9 +58,7 @@ def _failure(data: Any, errors: list[GraphQLError]) -> HttpResponse:
     response = HttpResponse(status=400)
     for error in errors:
         cause = error.original_error
-        if isinstance(cause, RecursionError):
-            error.message = "The query is nested past the limit on depth."
-        elif isinstance(cause, Refusal) and (problem := problem_for(cause)):
+        if isinstance(cause, Refusal) and (problem := problem_for(cause)):
             response = problem
             error.extensions = {"status": problem.status_code}
         elif cause and error.path and not isinstance(cause, GraphQLError):

@@ -10,7 +10,7 @@ from tests.support.sites import rss
 
 
 class Member:
-    def __init__(self, site, path, groups=(), **channel):
+    def __init__(self, site, path, /, groups=(), **channel):
         self.site, self.path, self.url, self.channel = site, path, site.url + path, channel
         list(add_listed([ListedBlog(self.url, groups=tuple(groups))]))
         self.id = known_blog(self.url).pk

@@ -1,0 +1,134 @@
+import time
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from aggregator.listings import posts
+from aggregator.listings.cursors import Cursor
+from aggregator.models import Post, Ranking
+from aggregator.posts import visibility
+from aggregator.posts.clicks import count_click
+from tests.support.sites import ago, item
+
+
+def click(post, times):
+    for number in range(times):
+        count_click(post.pk, f"visitor {post.clicks + number}", "Firefox")
+    post.clicks += times
+
+
+def titles(page):
+    return [post["title"] for post in page["results"]]
+
+
+@pytest.fixture
+def ten(blog):
+    """Posts 0 to 9, from the newest; 7 is the most clicked, then 3, then 5."""
+    blog.publish(*(item(str(n), date=ago(hours=n + 1), tags=["tea"], text="Leaves") for n in range(10)))
+    for title, times in (("7", 3), ("3", 2), ("5", 1)):
+        click(blog.post(title), times)
+    return blog
+
+
+@pytest.mark.parametrize("query", ["", "tag=tea", "q=leaves", "sort=popular"])
+def test_posts_with_one_date_are_paged_once_each_whatever_is_added(member, api, query):
+    same = {"date": "2020-03-02T08:00:00", "tags": ["tea"], "text": "Leaves"}
+    member().publish(*(item(f"Post {n}", **same) for n in range(45)))
+    first = api.get(f"posts/?limit=7&{query}")
+    member().publish(item("Newer", tags=["tea"], text="Leaves"))
+    assert titles(first) + [post["title"] for post in api.everything(first["next"])] == [f"Post {n}" for n in range(45)]
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 4])
+@pytest.mark.parametrize("query", ["", "tag=tea", "q=leaves", "sort=popular", "sort=trending&q=leaves"])
+def test_previous_retraces_next(ten, api, query, limit):
+    pages = [api.get(f"posts/?limit={limit}&{query}")]
+    while pages[-1]["next"]:
+        pages.append(api.get(pages[-1]["next"]))
+    page = pages[-1]
+    for earlier in reversed(pages[:-1]):
+        page = api.get(page["previous"])
+        assert titles(page) == titles(earlier)
+    assert page["previous"] is None and sum(map(len, map(titles, pages))) == 10
+
+
+def test_unclicked_posts_follow_the_ranked_ones_newest_first(ten, api):
+    assert api.titles("sort=popular&limit=4") == list("7350124689")
+
+
+def test_a_ranked_list_stays_whole_while_ranks_move_and_posts_go(ten, api):
+    first = api.get("posts/?sort=popular&limit=2")
+    click(ten.post("9"), 9)
+    click(ten.post("5"), 9)
+    visibility.hide(Post.objects.filter(title="0"))
+    assert titles(first) + [post["title"] for post in api.everything(first["next"])] == list("735124689")
+    assert api.titles("sort=popular")[:3] == list("597")
+
+
+def test_clicked_posts_beyond_the_ranking_still_show_once(ten, api, monkeypatch):
+    monkeypatch.setattr(posts, "RANKED", 2)
+    assert api.titles("sort=popular&limit=3") == list("7301245689")
+
+
+def test_a_ranking_expires_after_half_an_hour(ten, api, monkeypatch):
+    following, now = api.get("posts/?sort=popular&limit=2")["next"], time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 29 * 60)
+    assert titles(api.get(following)) == ["5", "0"]
+    monkeypatch.setattr(time, "time", lambda: now + 33 * 60)
+    assert "30 minutes" in api.get(following, 410)["detail"]
+
+
+def test_equal_rankings_are_stored_once(ten, api):
+    for limit in range(1, 6):
+        api.get(f"posts/?sort=popular&limit={limit}")
+    assert Ranking.objects.count() == 1
+
+
+def test_trending_weighs_clicks_against_age(blog, api):
+    blog.publish(
+        item("Fresh", date=ago(hours=1)), item("Yesterday", date=ago(hours=26)), item("Ancient", date=ago(days=20))
+    )
+    for title, times in (("Fresh", 2), ("Yesterday", 5), ("Ancient", 9)):
+        click(blog.post(title), times)
+    assert api.titles("sort=trending") == ["Fresh", "Yesterday", "Ancient"]
+    assert api.titles("sort=popular") == ["Ancient", "Yesterday", "Fresh"]
+    assert (api.titles("sort=popular&window=week"), api.titles("sort=popular&window=day")) == (
+        ["Yesterday", "Fresh"],
+        ["Fresh"],
+    )
+
+
+def test_blogs_page_by_name_activity_and_clicks(member, api):
+    member(name="Élan").publish(item("Old", date=ago(days=300)))
+    member(name="zebra").publish(*(item(f"Busy {n}", date=ago(hours=5 * n + 1)) for n in range(9)))
+    click(member(name="Apple").publish(item("Liked", date=ago(days=10))).post("Liked"), 1)
+    names = {
+        sort: [blog["name"] for blog in api.everything(f"blogs/?limit=1&sort={sort}")]
+        for sort in ("name", "activity", "popular")
+    }
+    assert names == {
+        "name": ["Apple", "Élan", "zebra"],
+        "activity": ["zebra", "Apple", "Élan"],
+        "popular": ["Apple", "zebra", "Élan"],
+    }
+
+
+@pytest.mark.parametrize(
+    "cursor",
+    [
+        "nonsense",
+        "é",
+        "W10",
+        Cursor("popular", 1),
+        Cursor("latest", 1, "text"),
+        Cursor("latest", 1, 2**62),
+        Cursor("latest", 2**63),
+    ],
+)
+def test_a_bad_cursor_gets_a_400_that_names_it(api, cursor):
+    assert api.get(f"posts/?cursor={cursor}", 400)["parameter"] == "cursor"
+
+
+def test_next_carries_only_the_parameters_that_we_know(ten, api):
+    following = api.get("posts/?limit=1&tag=TEA&made=up")["next"]
+    assert set(parse_qs(urlsplit(following).query)) == {"limit", "tag", "cursor"}

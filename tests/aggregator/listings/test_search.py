@@ -1,0 +1,67 @@
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aggregator.listings import search
+from tests.support.sites import ago, item
+
+TEXTS = {
+    "lanka": "ශ්\u200dරී ලංකාව ලස්සන රටක්",
+    "lankan": "ලංකාවේ කාලය",
+    "tamil": "தமிழ் கவிதை எழுதினேன்",
+    "tamils": "தமிழர் கவிதைகள்",
+    "chinese": "我们去了北京大学",
+    "japanese": "京都でラーメンを食べた",
+    "accents": "Crème brûlée at the CAFÉ in Łódź",
+    "phrase": "The night train was <b>late</b>, and Colombo's lights were off",
+    "scattered": "A train, at night",
+    "long": "the cat " * 9000 + "the very end",
+}
+
+
+@pytest.fixture
+def library(member):
+    items = [item(title, text=text, date=ago(hours=n + 1)) for n, (title, text) in enumerate(TEXTS.items())]
+    return member(name="Hill Country Notes").publish(*items, item("signed", author="Editorial desk", date=ago(days=2)))
+
+
+@pytest.mark.parametrize("horizons", [(1, 3), (300, 3000)])
+def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons):
+    monkeypatch.setattr(search, "HORIZONS", horizons)
+    expected = {
+        "ලංකාව": ["lanka"],
+        "ශ්\u200dරී": ["lanka"],
+        "ශ්රී": ["lanka"],
+        "කා": [],
+        "கவிதை": ["tamil"],
+        "தமிழ்": ["tamil"],
+        "北京": ["chinese"],
+        "京北": [],
+        "京": ["chinese", "japanese"],
+        "ラーメン": ["japanese"],
+        "creme BRULEE café lodz": ["accents"],
+        "night train": ["phrase", "scattered"],
+        '"night train"': ["phrase"],
+        "“train was late”": ["phrase"],
+        '"night train': ["phrase", "scattered"],
+        "colombo’s": ["phrase"],
+        '"the very end"': ["long"],
+        "trai": [],
+        "editorial": ["signed"],
+        '"signed editorial"': [],
+        "hill country scattered": ["scattered"],
+        "%": [],
+        "night OR tamil": [],
+    }
+    assert {query: api.titles(f"limit=1&q={quote(query)}") for query in expected} == expected
+
+
+@given(st.text("\"'*()&|!:<->^%_\\\0 ab́ර北{}", max_size=12) | st.text(max_size=12))
+def test_nothing_that_a_user_types_is_syntax(library, api, query):
+    assert isinstance(api.get(f"posts/?q={quote(query, errors='ignore')}")["results"], list)
+
+
+def test_a_query_past_the_limit_is_refused(api):
+    assert "300 characters" in api.get("posts/?q=" + "a" * 301, 400)["detail"]

@@ -1,0 +1,100 @@
+from io import BytesIO
+
+import pytest
+from PIL import Image
+
+from aggregator.models import Picture, Post
+from aggregator.pictures.making import prepare_front_page
+from aggregator.posts import visibility
+from tests.support.sites import Reply, ago, item
+
+
+def image(size=(1600, 1200), kind="JPEG", mode="RGB", **options):
+    Image.new(mode, size).save(data := BytesIO(), kind, **options)
+    return data.getvalue()
+
+
+@pytest.fixture
+def pictured(member, site, settings, tmp_path, api):
+    """Publishes a post for each image, and gives their thumbnails."""
+    settings.THUMBNAILS, settings.MEDIA_ROOT = True, tmp_path
+
+    def publish(*replies):
+        site.pages |= {f"/photo-{n}.jpg": reply for n, reply in enumerate(replies)}
+        items = [
+            item(f"Post {n}", text=f'<img src="{site.url}/photo-{n}.jpg">', date=ago(hours=n + 1))
+            for n in range(len(replies))
+        ]
+        member(site=site.url).publish(*items)
+        return [post["thumbnails"] for post in api.everything("posts/")]
+
+    return publish
+
+
+def opened(client, url):
+    response = client.get(url)
+    assert (response.status_code, response["Content-Type"]) == (200, "image/webp")
+    return Image.open(BytesIO(response.getvalue()))
+
+
+def test_the_front_pages_thumbnails_and_icons_are_ready_before_anyone_asks(pictured, client, site, api):
+    site.pages["/favicon.ico"] = image((32, 32), "ICO")
+    (urls,) = pictured(image())
+    prepare_front_page()
+    fetched = len(site.requests)
+    assert (opened(client, urls["small"]).size, opened(client, urls["large"]).size) == ((320, 240), (960, 720))
+    assert opened(client, api.everything("blogs/")[0]["icon_url"]).size == (32, 32)
+    prepare_front_page()
+    assert len(site.requests) == fetched == 3
+
+
+def test_other_thumbnails_are_made_on_request_and_upright(pictured, client):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    turned, palette = pictured(image(exif=exif), image((100, 50), "GIF", "P"))
+    assert (opened(client, turned["small"]).size, opened(client, palette["large"]).size) == ((240, 320), (100, 50))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [Reply(status=404), "<svg></svg>", image((5000, 5000), "PNG", "1"), bytes(10_000_001), image()[:2000]],
+    ids=["missing", "no image", "too many pixels", "too many bytes", "cut off"],
+)
+def test_a_dead_image_is_fetched_once_and_no_longer_advertised(pictured, client, site, api, reply):
+    (urls,) = pictured(reply)
+    assert [client.get(urls["small"]).status_code for _ in range(3)] == [404] * 3
+    prepare_front_page()
+    assert len(site.asked("/photo-0.jpg")) == 1 and api.everything("posts/")[0]["thumbnails"] is None
+
+
+def test_a_server_that_fails_is_asked_again_later(pictured, client, site):
+    (urls,) = pictured(Reply(status=503))
+    assert [client.get(urls["small"]).status_code for _ in range(2)] == [404] * 2
+    site.pages["/photo-0.jpg"] = image()
+    Picture.objects.update(retry_at=ago(seconds=1))
+    assert opened(client, urls["small"]).width == 320 and len(site.asked("/photo-0.jpg")) == 2
+
+
+def test_the_least_lately_used_make_way_under_the_cap(pictured, client, settings, tmp_path):
+    first, *others = pictured(*[image()] * 4)
+    opened(client, first["small"])
+    settings.THUMBNAIL_BYTES = Picture.objects.get().size * 2
+    for urls in others:
+        opened(client, urls["small"])
+    assert sum(file.stat().st_size for file in tmp_path.rglob("*.webp")) == settings.THUMBNAIL_BYTES
+    assert opened(client, first["small"]).width == 320
+
+
+def test_only_a_public_posts_own_image_is_served(pictured, client):
+    one, other = pictured(image(), image())
+    opened(client, one["small"])
+    assert client.get(one["small"].rpartition("/")[0] + "/" + other["small"].rpartition("/")[2]).status_code == 404
+    visibility.hide(Post.objects.all())
+    assert client.get(one["small"]).status_code == 404
+
+
+def test_with_thumbnails_off_no_image_is_fetched(pictured, site, settings):
+    settings.THUMBNAILS = False
+    assert pictured(image()) == [None]
+    prepare_front_page()
+    assert len(site.requests) == 1

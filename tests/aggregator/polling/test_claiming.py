@@ -1,0 +1,116 @@
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from aggregator.blogs.adding import add_listed
+from aggregator.blogs.addresses import platform_of
+from aggregator.blogs.editing import edit
+from aggregator.feeds.reading import read_feed
+from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.models import Blog, Job, Platform, Post
+from aggregator.polling import claiming, lines, pacing
+from aggregator.polling.poller import poll_due
+from aggregator.polling.storing import Document, store
+from tests.support.servers import eventually
+from tests.support.sites import Reply, ago, item, rss
+
+pytestmark = pytest.mark.django_db
+DOCUMENT = Document(read_feed(rss(item("One")).encode(), url="https://blog.example/"), {})
+
+
+def listed(*hosts, **fields):
+    """These are claimed, and never fetched."""
+    list(add_listed(ListedBlog(f"https://{host}/feed") for host in hosts))
+    Blog.objects.filter(name__in=hosts).update(**fields)
+
+
+def claimed(limit=64):
+    return claiming.claim(limit).blogs
+
+
+def test_a_platform_is_a_registrable_domain_or_an_address():
+    urls = ["https://a.blogspot.com/", "https://www.b.blogspot.com/", "http://x.blog.co.uk/", "http://192.0.2.7:81/"]
+    assert list(map(platform_of, urls)) == ["blogspot.com", "blogspot.com", "blog.co.uk", "192.0.2.7"]
+
+
+def test_a_leased_blog_is_claimed_again_only_when_its_lease_lapses():
+    listed("a.example")
+    (first,) = claimed()
+    assert claimed() == []
+    Blog.objects.update(next_poll_at=ago(seconds=1))
+    (second,) = claimed()
+    store(first, DOCUMENT, 1)
+    assert not Post.objects.exists(), "the first worker has lost the right to store"
+    store(second, DOCUMENT, 1)
+    assert Post.objects.count() == 1
+
+
+def test_an_admins_edit_ends_the_lease():
+    listed("a.example")
+    (blog,) = claimed()
+    edit(blog.pk, status="paused")
+    store(blog, DOCUMENT, 1)
+    assert not Post.objects.exists() and claimed() == []
+
+
+def test_a_refresh_during_a_poll_causes_one_more():
+    listed("a.example")
+    (blog,) = claimed()
+    lines.refresh(blog, by_staff=False)
+    assert claimed() == []
+    store(blog, DOCUMENT, 1)
+    store(claimed()[0], DOCUMENT, 1)
+    assert claimed() == []
+
+
+def test_a_crowded_platform_gets_four_at_a_time_and_holds_up_nobody():
+    listed(*(f"blog{n}.crowd.example" for n in range(30)), next_poll_at=ago(hours=1))
+    listed("alone.example")
+    taken = [blog for _ in range(5) for blog in claimed(8)]
+    assert Counter(blog.platform for blog in taken) == {"crowd.example": 4, "alone.example": 1}
+    store(taken[0], DOCUMENT, 1)
+    assert [blog.platform for blog in claimed()] == ["crowd.example"]
+
+
+def test_under_overload_the_hotter_go_first_and_none_starves():
+    for host, tier, hours in [
+        ("dormant", "dormant", 1),
+        ("hot", "hot", 0.1),
+        ("quiet", "quiet", 0.5),
+        ("starving", "dormant", 9),
+    ]:
+        listed(f"{host}.example", line=tier, next_poll_at=ago(hours=hours))
+    assert [claimed(1)[0].name.partition(".")[0] for _ in range(4)] == ["starving", "hot", "quiet", "dormant"]
+
+
+def test_a_429_rests_the_whole_platform(member, site, other_site):
+    first, neighbour, elsewhere = member(), member(), member(on=other_site())
+    first.answer(Reply(status=429, headers={"Retry-After": "600"}))
+    poll_due()
+    assert elsewhere.row.last_polled_at and not neighbour.row.last_polled_at
+    assert Platform.objects.get().rests_until > timezone.now() + timedelta(minutes=9)
+    Platform.objects.update(rests_until=ago(seconds=1))
+    poll_due()
+    assert neighbour.row.last_polled_at and len(site.requests) == 2 and not Platform.objects.exists()
+
+
+def test_a_slow_host_holds_up_no_other(member, site, other_site):
+    slow, quick = member(on=other_site()), [member() for _ in range(12)]
+    # It answers only after all the others have been asked, which takes their platform three turns.
+    slow.site.pages[slow.path] = lambda seen: (
+        eventually(lambda: len(site.requests) == len(quick), 5) and rss(item("Late"))
+    )
+    poll_due()
+    assert slow.titles == ["Late"]
+
+
+def test_the_pace_follows_the_budget(settings):
+    listed("a.example", "b.example", activity_score=0.5, last_polled_at=ago())
+    scales = []
+    for settings.POLL_BUDGET in (8, 32):
+        Job.objects.all().delete()
+        pacing.keep_to_budget()
+        scales.append(pacing.current_scale())
+    assert 3 < scales[1] / scales[0] < 6

@@ -1,0 +1,54 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from aggregator.models import Change, Click
+from aggregator.posts.clicks import season_blogs, spice
+from tests.support.sites import item
+
+BROWSER = {"User-Agent": "Mozilla/5.0 (Linux; Android 10; CUBOT X30) Chrome/120.0 Mobile Safari/537.36"}
+
+
+@pytest.fixture
+def go(blog):
+    return f"/go/{blog.publish(item('One')).posts[0].pk}/"
+
+
+def test_a_visitor_counts_once_a_day_and_writes_no_change(blog, go, client, monkeypatch):
+    changes = Change.objects.count()
+    for address in ("192.0.2.1", "192.0.2.1", "192.0.2.2"):
+        assert client.get(go, headers=BROWSER, REMOTE_ADDR=address)["Location"] == "https://blog.example/one"
+    assert (blog.posts[0].clicks, Change.objects.count()) == (2, changes)
+    assert "192.0.2" not in str(list(Click.objects.values()))
+    tomorrow = timezone.now() + timedelta(days=1)
+    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
+    client.get(go, headers=BROWSER, REMOTE_ADDR="192.0.2.1")
+    assert blog.posts[0].clicks == 3
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"),
+    [
+        ("HEAD", BROWSER),
+        ("GET", {**BROWSER, "Sec-Purpose": "prefetch;prerender"}),
+        ("GET", {**BROWSER, "Purpose": "prefetch"}),
+        ("GET", {"User-Agent": "Mozilla/5.0 (compatible; Googlebot/2.1)"}),
+        ("GET", {"User-Agent": "facebookexternalhit/1.1"}),
+        ("GET", {"User-Agent": "curl/8.0"}),
+        ("GET", {}),
+    ],
+)
+def test_robots_and_prefetches_are_redirected_and_not_counted(blog, go, client, method, headers):
+    assert client.generic(method, go, headers=headers).status_code == 302
+    assert blog.posts[0].clicks == 0
+
+
+def test_spice_runs_from_one_to_five_and_a_blog_takes_its_best(blog, go, client):
+    assert [spice(clicks) for clicks in (0, 1, 3, 4, 16, 64, 10**6)] == [1, 2, 2, 3, 4, 5, 5]
+    client.get(go, headers=BROWSER)
+    season_blogs()
+    assert blog.row.spice == 2
+    blog.row.posts.update(listed_at=timezone.now() - timedelta(days=31))
+    season_blogs()
+    assert blog.row.spice == 1

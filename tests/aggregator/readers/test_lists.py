@@ -1,0 +1,51 @@
+import feedparser
+import pytest
+
+from aggregator.readers import lists
+from tests.support.api import Api
+from tests.support.sites import item
+
+
+def test_a_list_is_always_current_and_combines_with_other_filters(member, reader):
+    followed, other = member().publish(item("Tea", tags=["drinks"])), member()
+    saved = reader.post("lists/", {"name": "Followed", "filter": {"blog": [followed.id]}})
+    followed.publish(item("Rain"), item("Tea", tags=["drinks"]))
+    other.publish(item("Coffee", tags=["drinks"]))
+    assert reader.titles(f"list={saved['id']}&limit=1") == ["Rain", "Tea"]
+    assert reader.titles(f"list={saved['id']}&tag=drinks") == ["Tea"]
+    reader.expect(200, "PATCH", f"lists/{saved['id']}/", {"filter": {"blog": []}})
+    assert reader.titles(f"list={saved['id']}") == []
+
+
+def test_a_list_is_private_but_its_feed_needs_no_token(blog, reader, staff, api):
+    blog.publish(item("Tea"), item("Rain"))
+    saved = reader.post("lists/", {"name": "Unread", "filter": {"unread": True}})
+    reader.post("me/read/", {"posts": [blog.post("Tea").pk]}, 204)
+    for stranger in (Api(api.post("readers/")["token"]), staff):
+        stranger.get(f"lists/{saved['id']}/", 404)
+        stranger.get(f"posts/?list={saved['id']}", 400)
+    assert [entry.title for entry in feedparser.parse(api.call("GET", saved["feed_url"]).content).entries] == ["Rain"]
+    reader.expect(204, "DELETE", f"lists/{saved['id']}/")
+    api.get(saved["feed_url"], 404)
+
+
+def test_equal_filters_are_stored_alike(staff):
+    spellings = [
+        {"language": "TA,si", "q": "Tea  rain", "sort": "latest"},
+        {"q": "rain tea", "language": ["si", "ta", "si"]},
+    ]
+    stored = [staff.post("lists/", {"name": "x", "filter": spelling})["filter"] for spelling in spellings]
+    assert stored == [{"language": ["si", "ta"], "q": "rain tea"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("given", "named"), [({"langauge": "si"}, "filter"), ({"list": 1}, "filter"), ({"blog": [{}]}, "blog")]
+)
+def test_a_wrong_filter_is_refused_by_name(reader, given, named):
+    assert reader.post("lists/", {"name": "x", "filter": given}, 400)["parameter"] == named
+
+
+def test_lists_are_capped(reader, monkeypatch):
+    monkeypatch.setattr(lists, "MOST_LISTS", 1)
+    reader.post("lists/", {"name": "x", "filter": {}})
+    assert "may keep 1" in reader.post("lists/", {"name": "y", "filter": {}}, 409)["detail"]

@@ -1,0 +1,75 @@
+import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aggregator.models import Mark, Reader
+from aggregator.readers import marks
+from tests.support.api import Api
+from tests.support.sites import ago, item
+
+
+@pytest.fixture
+def five(blog):
+    return blog.publish(*(item(str(n), date=ago(hours=n + 1)) for n in range(5)))
+
+
+def ids(blog, titles):
+    return [blog.post(title).pk for title in titles]
+
+
+def test_a_reader_is_a_token_stored_hashed_and_can_delete_itself(api, five):
+    reader = Api(token := api.post("readers/")["token"])
+    reader.post("me/read/", {"blog": five.id}, 204)
+    assert token not in str(Reader.objects.values())
+    reader.expect(204, "DELETE", "me/")
+    assert not Mark.objects.exists() and reader.get("posts/", 401)
+
+
+def test_posts_are_marked_and_unmarked_for_one_reader_alone(five, reader, api):
+    reader.post("me/read/", {"posts": [*ids(five, "013"), 999999]}, 204)
+    reader.expect(204, "DELETE", "me/read/", {"posts": ids(five, "1")})
+    assert reader.titles("unread=true") == list("124")
+    assert [post["read"] for post in reader.everything("posts/")] == [True, False, False, True, False]
+    assert reader.get("me/unread/") == {"total": 3, "results": [{"blog": five.id, "unread": 3}]}
+    assert Api(api.post("readers/")["token"]).titles("unread=true") == list("01234")
+    assert "read" not in api.everything("posts/")[0] and api.get("posts/?unread=true", 400)["parameter"] == "unread"
+
+
+def test_marking_a_blog_read_spares_what_the_reader_had_not_seen_wherever_it_lands(five, reader):
+    seen = reader.get("changes/")["cursor"]
+    five.publish(item("New"), item("From the archive", date=ago(days=99)))
+    reader.post("me/read/", {"blog": five.id, "up_to": seen}, 204)
+    assert reader.titles("unread=true") == ["New", "From the archive"]
+    reader.expect(204, "DELETE", f"me/read/?blog={five.id}")
+    assert reader.get("me/unread/")["total"] == 7
+
+
+def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
+    monkeypatch.setattr(marks, "MOST_MARKS", 3)
+    other = member().publish(item("Other"))
+    reader.post("me/read/", {"posts": ids(five, "012")}, 204)
+    cursor = reader.get("me/read/")["cursor"]
+    assert "may mark 3" in reader.post("me/read/", {"posts": ids(other, ["Other"])}, 409)["detail"]
+    reader.post("me/read/", {"blog": five.id}, 204)
+    reader.post("me/read/", {"posts": ids(other, ["Other"])}, 204)
+    assert (reader.titles("unread=true"), Mark.objects.count()) == ([], 2)
+    reader.get(f"me/read/?since={cursor}", 410)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.booleans(), st.none() | st.sets(st.sampled_from("01234")), st.booleans()), max_size=8))
+def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, reader, monkeypatch, steps):
+    monkeypatch.setattr(marks, "PAGE", 2)
+    with transaction.atomic():
+        own, up_to, cursor = {}, 0, ""
+        for read, titles, online in [*steps, (True, set(), True)]:
+            which = {"blog": five.id} if titles is None else {"posts": ids(five, titles)}
+            reader.post("me/read/" if read else "me/unread/", which, 204)
+            while online:
+                page = reader.get(f"me/read/?since={cursor}")
+                own |= {mark["post"]: mark["read"] for mark in page["results"] if mark["post"]}
+                up_to = next((mark["up_to_post"] for mark in page["results"] if not mark["post"]), up_to)
+                cursor, online = page["cursor"], page["more"]
+        assert all(own.get(post["id"], post["id"] <= up_to) == post["read"] for post in reader.everything("posts/"))
+        transaction.set_rollback(True)

@@ -1,0 +1,187 @@
+from dataclasses import fields
+
+import pytest
+from graphql import get_introspection_query
+from strawberry.utils.str_converters import to_camel_case
+
+from aggregator.listings.filters import BlogFilter, PostFilter
+from aggregator.posts.clicks import count_click
+from api.graphql.schema import schema
+from tests.support.api import Api
+from tests.support.sites import ago, item
+
+SINHALA = "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
+
+
+@pytest.fixture
+def community(member):
+    blogs = [member(name=f"Blog {n}", groups=["Hills"] * n) for n in range(2)]
+    for n, blog in enumerate(blogs):
+        blog.publish(
+            *(
+                item(f"Post {n} {k}", tags=["cricket"] * (k % 2), text=SINHALA * n, date=ago(hours=9 * k + n + 1))
+                for k in range(5)
+            )
+        )
+        count_click(blog.posts[3].pk, "a visitor", "Firefox")
+    return blogs
+
+
+def selection(document):
+    """The GraphQL fields that a REST document has."""
+    inner = {name: value[0] if value and isinstance(value, list) else value for name, value in document.items()}
+    inner["thumbnails"] = {"small": ""} if "thumbnails" in inner else inner.pop("thumbnails", None)
+    names = [
+        to_camel_case(name) + (selection(inner[name]) if isinstance(inner[name], dict) else "") for name in document
+    ]
+    return "{" + " ".join(names) + "}"
+
+
+def camel(value):
+    if isinstance(value, dict):
+        return {to_camel_case(name): camel(inner) for name, inner in value.items()}
+    return list(map(camel, value)) if isinstance(value, list) else value
+
+
+def every_node(api, field, arguments, nodes):
+    found, after, more = [], None, True
+    while more:
+        query = f"""query($after: String) {{ {field}(first: 3, after: $after, {arguments}) {{
+            edges {{ node {nodes} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+        page = api.graphql(query, after=after)[field]
+        found, after, more = (
+            found + [edge["node"] for edge in page["edges"]],
+            page["pageInfo"]["endCursor"],
+            page["pageInfo"]["hasNextPage"],
+        )
+    return found
+
+
+@pytest.mark.parametrize(
+    ("field", "query", "arguments"),
+    [
+        ("posts", "include=content", ""),
+        ("posts", "sort=popular&window=week", "sort: POPULAR, window: WEEK"),
+        ("posts", "sort=trending&language=si,ta", 'sort: TRENDING, language: ["si", "ta"]'),
+        (
+            "posts",
+            "category=sport&tag=cricket&group=hills&q=post",
+            'category: ["sport"], tag: "cricket", group: "hills", q: "post"',
+        ),
+        ("blogs", "", ""),
+        ("blogs", "sort=popular&q=blog&status=active", 'sort: POPULAR, q: "blog", status: "active"'),
+    ],
+)
+def test_both_apis_list_the_same(community, reader, field, query, arguments):
+    rest = reader.everything(f"{field}/?{query}")
+    assert rest and every_node(reader, field, arguments, selection(rest[0])) == camel(rest)
+
+
+@pytest.mark.parametrize(
+    ("path", "field"),
+    [("stats/", "stats"), ("categories/", "categories"), ("languages/", "languages"), ("groups/", "groups")],
+)
+def test_both_apis_count_the_same(community, api, path, field):
+    rest = api.get(path)
+    rest = rest.get("results", rest)
+    assert api.graphql(f"{{ {field} {selection(rest[0] if isinstance(rest, list) else rest)} }}")[field] == camel(rest)
+
+
+def test_both_apis_give_the_same_polls_series_and_changes(api, member):
+    cursor = api.get("changes/")["cursor"]
+    blog = member().publish(item("One"))
+    polls, series = api.everything(f"blogs/{blog.id}/polls/"), api.get("stats/timeseries/?days=2")["series"]
+    found = api.graphql(
+        f"""{{ blog(id: {blog.id}) {{ polls {selection(polls[0])} }}
+        timeseries(days: 2) {{ series {selection(series[0])} }}
+        changes(since: "{cursor}") {{ results {{ type id post {{ title }} }} }} }}"""
+    )
+    assert (found["blog"]["polls"], found["timeseries"]["series"]) == (camel(polls), camel(series))
+    assert found["changes"]["results"][-1] == {"type": "post.created", "id": blog.posts[0].pk, "post": {"title": "One"}}
+
+
+@pytest.mark.parametrize(("field", "kind"), [("posts", PostFilter), ("blogs", BlogFilter)])
+def test_every_filter_is_in_both_schemas(api, field, kind):
+    names = {each.name for each in fields(kind)}
+    described = {each["name"] for each in api.get("schema/")["paths"][f"/api/v1/{field}/"]["get"]["parameters"]}
+    assert described - {"limit", "cursor", "include"} == names
+    assert set(schema._schema.query_type.fields[field].args) - {"first", "after", "last", "before"} == names
+
+
+def test_a_connection_pages_backwards(community, api):
+    edges = api.graphql("{ posts { edges { cursor node { id } } } }")["posts"]["edges"]
+    back = api.graphql(
+        "query($c: String) { posts(last: 2, before: $c) { edges { cursor node { id } } } }", c=edges[5]["cursor"]
+    )
+    assert back["posts"]["edges"] == edges[3:5]
+
+
+def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert_num_queries):
+    with django_assert_num_queries(1):
+        api.graphql("{ posts { edges { node { title contentHtml blog { id name url } } } } }")
+    with django_assert_num_queries(3):
+        api.graphql("{ posts { edges { node { blog { ...all } } } } } fragment all on Blog { groups tier iconUrl }")
+
+
+def test_a_reader_does_everything_by_mutation(community, api):
+    reader, blog = Api(api.graphql("mutation { createReader }")["createReader"]), community[0]
+    saved = reader.graphql(
+        'mutation($f: JSON!) { createList(name: "Mine", filter: $f) { id } }', f={"blog": [blog.id]}
+    )["createList"]
+    reader.graphql(f"mutation {{ markRead(blog: {blog.id}) markUnread(posts: [{blog.posts[0].pk}]) }}")
+    found = reader.graphql(
+        f"""{{ posts(list: {saved["id"]}, unread: true) {{ edges {{ node {{ id }} }} }}
+        unread {{ total }} lists {{ name }} readMarks {{ results {{ read }} }} }}"""
+    )
+    assert found == {
+        "posts": {"edges": [{"node": {"id": blog.posts[0].pk}}]},
+        "unread": {"total": 6},
+        "lists": [{"name": "Mine"}],
+        "readMarks": {"results": [{"read": True}, {"read": False}]},
+    }
+    assert reader.graphql(f"mutation {{ deleteList(id: {saved['id']}) deleteReader }}") == {
+        "deleteList": True,
+        "deleteReader": True,
+    }
+    assert "token" in reader.graphql("{ lists { name } }", 401)
+
+
+BOMB = "{ ...f0 } " + " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("{ posts(first: 101) { edges { cursor } } }", "first"),
+        ('{ posts(after: "x") { edges { cursor } } }', "after"),
+        ("{" + " ".join(f"a{n}: __typename" for n in range(16)) + "}", "15 aliases"),
+        ("{" + "a {" * 9 + "b" + "}" * 10, "8 levels of depth"),
+        ("{ blogs(first: 100) { edges { node { polls { at } } } } }", "1000 rows"),
+        (
+            "query($n: Int = 100) {"
+            + " ".join(f"a{n}: posts(first: $n) {{ edges {{ cursor }} }}" for n in range(11))
+            + "}",
+            "1000 rows",
+        ),
+        (BOMB, "400 fields"),
+        ("{ ...f } fragment f on Query { ...f }", "400 fields"),
+        ("{" + "__typename " * 2001 + "}", "2000 tokens"),
+        ("{ posts(ids: " + "[" * 900 + "]" * 900 + ") { __typename } }", "nested too deeply"),
+        ("{ nothing }", "nothing"),
+        ("{", "Syntax Error"),
+        ("", "query"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_is_wrong_or_too_costly_is_refused_by_name_before_any_query(api, django_assert_num_queries, query, named):
+    with django_assert_num_queries(0):
+        assert named in api.graphql(query, 400)
+
+
+def test_introspection_is_within_the_limits(api):
+    assert api.graphql(get_introspection_query())["__schema"]["queryType"]["name"] == "Query"
+
+
+def test_get_runs_queries_but_not_mutations(api):
+    assert api.get("/graphql/?query={stats{posts}}") == {"data": {"stats": {"posts": 0}}}
+    assert "by POST" in api.get("/graphql/?query=mutation{createReader}", 400)["errors"][0]["message"]

@@ -1,0 +1,123 @@
+import json
+
+import feedparser
+import pytest
+
+from aggregator.models import Blog, StaffToken
+from aggregator.polling.poller import poll_due
+from aggregator.posts.clicks import count_click
+from tests.support.api import Api
+from tests.support.sites import ago, item, rss
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("posts/?limit=0", "posts/?limit=101", "posts/?limit=²", "posts/?sort=best", "posts/?window=year"),
+        *("posts/?blog=tea", "posts/?ids=99999999999999999999", "posts/?include=all", "posts/?unread=maybe"),
+        *("posts/?list=1", "posts.atom?sort=best", "blogs/?tier=warm", "blogs/?status=x", "blogs/?url=a%20b"),
+        *("stats/timeseries/?metric=likes", "stats/timeseries/?days=999", "changes/?limit=x"),
+    ],
+)
+def test_a_bad_parameter_gets_a_problem_that_names_it(api, query):
+    response, name = api.call("GET", query), query.partition("?")[2].partition("=")[0]
+    assert (response.status_code, response["Content-Type"]) == (400, "application/problem+json")
+    assert response.json()["parameter"] == name and response.json()["detail"].startswith(name)
+
+
+@pytest.mark.parametrize("path", ["posts/1/", f"posts/{10**30}/", "blogs/1/", "blogs/1/polls/", "nothing/", "/go/1/"])
+def test_what_is_not_there_gets_a_404_problem(api, path):
+    assert api.get(path, 404)["title"] == "Not Found"
+
+
+def test_staff_add_edit_hide_and_remove_a_blog(staff, api, site):
+    site.pages["/feed"] = rss(item("One"), name="Tea")
+    blog = staff.post("blogs/", {"url": site.url + "/feed"})
+    poll_due()
+    path = f"blogs/{blog['id']}/"
+    assert (blog["name"], api.titles(), staff.post("blogs/", {"url": blog["feed_url"]}, 200)["id"]) == (
+        "Tea",
+        ["One"],
+        blog["id"],
+    )
+    assert staff.expect(200, "PATCH", path, {"groups": ["Hills"], "status": "hidden"})["groups"] == ["Hills"]
+    assert api.get(path, 404) and api.titles() == api.everything("blogs/?status=hidden") == []
+    assert len(staff.everything("blogs/?status=hidden")) == 1
+    staff.expect(200, "PATCH", path, {"status": "active"})
+    assert api.titles() == ["One"]
+    assert staff.expect(400, "PATCH", path, {"status": "gone"})["parameter"] == "status"
+    staff.expect(204, "DELETE", path)
+    assert not Blog.objects.exists()
+
+
+def test_writing_needs_a_staff_token_which_is_stored_hashed(blog, api, reader, staff):
+    for method, path in (("POST", "blogs/"), ("PATCH", f"blogs/{blog.id}/"), ("DELETE", f"blogs/{blog.id}/")):
+        assert [caller.call(method, path, {}).status_code for caller in (api, Api("wrong"), reader)] == [401, 401, 403]
+    assert staff.token not in str(StaffToken.objects.values())
+
+
+def test_anyone_may_refresh_once_in_five_minutes_and_staff_always(blog, api, staff):
+    path = f"blogs/{blog.publish().id}/refresh/"
+    first, second = api.call("POST", path), api.call("POST", path)
+    assert (first.status_code, second.status_code, poll_due()) == (202, 429, 1) and 290 < int(
+        second["Retry-After"]
+    ) <= 301
+    assert (staff.call("POST", path).status_code, poll_due()) == (202, 1)
+
+
+def test_a_submission_stays_private_until_approved_and_tells_nothing_of_its_address(api, staff, site):
+    site.pages["/feed"] = rss(item("One"))
+    working, nothing = (
+        api.post("submissions/", {"url": site.url + path, "contact": "secret"}) for path in ("/feed", "/none")
+    )
+    assert not site.requests
+    poll_due()
+    assert [api.get(it["status_url"]) for it in (working, nothing)] == [working, nothing]
+    assert (working["status"], api.titles(), api.everything("blogs/")) == ("pending", [], []) and "secret" not in str(
+        working
+    )
+    (blog,) = staff.everything(f"blogs/?status=pending&url={site.url}/feed")
+    staff.expect(200, "PATCH", f"blogs/{blog['id']}/", {"status": "active"})
+    assert (api.get(working["status_url"])["blog"], api.titles()) == (blog["id"], ["One"])
+
+
+def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
+    title, text = "Option<T> & ]]> සිංහල", "<p>1 &lt; 2</p>"
+    blog.publish(
+        item(title, "https://blog.example/1?a=1&copy=2", text=text, date="2020-03-02T08:00:00", tags=["tea"]),
+        item("Other"),
+    )
+    for form in ("atom", "rss"):
+        feed = feedparser.parse(api.call("GET", f"posts.{form}?tag=tea").content, sanitize_html=False)
+        (entry,) = feed.entries
+        assert (feed.bozo, entry.title, entry.link, entry.summary) == (
+            False,
+            title,
+            "https://blog.example/1?a=1&copy=2",
+            text,
+        )
+        assert entry.published_parsed[:4] == (2020, 3, 2, 8)
+    (entry,) = json.loads(api.call("GET", "posts.json?tag=tea").content)["items"]
+    assert (entry["title"], entry["content_html"]) == (title, text)
+
+
+@pytest.mark.parametrize(
+    ("query", "queries"),
+    [
+        *(
+            (f"posts/?{each}", 1)
+            for each in ("", "include=content", "category=sport", "tag=cricket,tea", "group=hills")
+        ),
+        ("posts/?q=post", 2),
+        ("posts/?sort=popular", 5),
+        ("blogs/", 2),
+    ],
+)
+def test_a_page_takes_a_fixed_number_of_queries(member, api, django_assert_max_num_queries, query, queries):
+    for n in range(5):
+        blog = member(groups=["Hills"]).publish(
+            *(item(f"Post {n} {k}", tags=["cricket"], date=ago(days=k + 1)) for k in range(5))
+        )
+        count_click(blog.posts[0].pk, "a visitor", "Firefox")
+    with django_assert_max_num_queries(queries):
+        assert len(api.get(query)["results"]) >= 5

@@ -1,0 +1,48 @@
+"""The real command, from a feed on loopback to both APIs."""
+
+import re
+import signal
+
+import psutil
+
+from tests.support.servers import eventually
+from tests.support.sites import Reply, item, rss
+
+
+def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
+    blogwire = instance()
+    (blogwire.folder / "tasks.py").write_text("raise SystemExit('a stray module was imported')")
+    site.pages["/"] = '<html><head><link rel="alternate" type="application/rss+xml" href="/feed"></head></html>'
+    site.pages["/feed"] = rss(item("ආයුබෝවන්"), name="Tea")
+    up = blogwire.start("up", site.url)
+    (post,) = eventually(lambda: blogwire.everything("posts/"))
+    assert (post["title"], post["blog"]["name"]) == ("ආයුබෝවන්", "Tea")
+    assert blogwire.graphql("{ posts { edges { node { id } } } }")["data"]["posts"]["edges"] == [
+        {"node": {"id": post["id"]}}
+    ]
+
+    site.pages["/feed"] = rss(item("Second"), item("ආයුබෝවන්"), name="Tea")
+    assert blogwire.call(f"blogs/{post['blog']['id']}/refresh/", {}).status == 202
+    eventually(lambda: len(blogwire.everything("posts/")) == 2)
+
+    output = eventually(lambda: "Ctrl-C" in (text := blogwire.log.read_text()) and text)
+    assert f"{blogwire.url}/graphql/" in output and re.search(r"username: admin  password: \S{12}", output)
+    assert blogwire.call("/static/admin/css/base.css").status == 200
+    assert "Cannot listen" in blogwire.run("up", "--port", blogwire.port, check=False).stderr
+
+    processes = psutil.Process(up.pid).children(recursive=True)
+    up.send_signal(signal.SIGINT)
+    assert up.wait(20) == 0
+    assert len(processes) >= 4 and psutil.wait_procs(processes, 5)[1] == []
+    assert '"level":"error"' not in blogwire.log.read_text()
+
+
+def test_commands_work_on_a_new_data_folder_with_no_worker(instance, site):
+    blogwire = instance()
+    site.pages |= {"/a": rss(item("One")), "/b": Reply(status=500)}
+    (blogwire.folder / "blogs.txt").write_bytes(f"\ufeff{site.url}/a\r\n\r\n{site.url}/b\r\n".encode())
+    assert "2 added" in blogwire.run("add", "blogs.txt").stdout and not site.requests
+    assert "Polled 1 blogs" in blogwire.run("poll", site.url + "/a").stdout and not site.asked("/b")
+    report = blogwire.run("poll", "--all").stdout
+    assert "Polled 2 blogs" in report and f"{site.url}/b: The server answered 500" in report
+    assert re.fullmatch(r"bw_\S+\n", blogwire.run("token", "laptop").stdout)
