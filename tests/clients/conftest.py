@@ -2,6 +2,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from django.db import connections
 from playwright.sync_api import sync_playwright
 
 from aggregator.models import Category
@@ -26,4 +27,5 @@ def page(transactional_db, monkeypatch):
         page.context.on("request", lambda request: page.asked.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         yield page
+        connections.close_all()  # under an event loop Django opens others, which it would not find again
     assert not errors
