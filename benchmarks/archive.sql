@@ -1,0 +1,45 @@
+-- A synthetic archive of :posts posts: 1,000 a day from 10,000 blogs, of which a few write much.
+-- One post in ten has clicks. The database starts with one blog, whose row the others copy.
+
+SELECT setseed(0.5);
+
+INSERT INTO aggregator_blog
+SELECT (jsonb_populate_record(b, jsonb_build_object(
+    'id', n, 'name', 'Blog ' || n, 'sort_name', 'blog ' || n, 'words', ' blog ' || n || ' ',
+    'activity_score', random(), 'next_poll_at', NULL
+))).* FROM aggregator_blog b, generate_series(2, :blogs) n;
+
+INSERT INTO aggregator_group (id, name, key) VALUES (1, 'Hills', 'hills');
+INSERT INTO aggregator_blog_groups (blog_id, group_id) SELECT n, 1 FROM generate_series(100, 10000, 100) n;
+
+INSERT INTO aggregator_post (
+    id, blog_id, state, visible, listed_at, published_at, updated_at, delay, clicks, heat, guid_key, link_key,
+    title_key, language, guid, url, title, author, excerpt, tags, categories, image_url, image_is_dead, content_html)
+SELECT n, blog, 'public', true, at, at, at, 600, clicks, log(2, greatest(clicks, 1)) + extract(epoch FROM at) / 43200,
+    n, n, n, CASE WHEN n % 200 = 7 THEN 'dv' WHEN n % 7 = 0 THEN 'ta' WHEN n % 3 = 0 THEN 'si' ELSE 'en' END,
+    n, 'https://blog.example/' || n, 'Post ' || n, '', repeat('An excerpt. ', 20), jsonb_build_array('tag ' || tag),
+    CASE WHEN n % 11 = 0 THEN '["travel"]' WHEN n % 499 = 0 THEN '["poetry"]' ELSE '[]' END::jsonb,
+    '', false, repeat(md5(n::text), 20)
+FROM (
+    SELECT n, 1 + floor(10000 * random() ^ 2) AS blog, floor(2000 * random() ^ 3) AS tag,
+        now() - (:posts - n) * interval '86.4 s' AS at,
+        CASE WHEN random() < 0.1 THEN floor(1 / (random() + 0.002))::int + 1 ELSE 0 END AS clicks
+    FROM generate_series(1, :posts) n
+) drawn;
+
+INSERT INTO aggregator_label (post_id, key, listed_at)
+SELECT id, 'tag:' || (tags ->> 0), listed_at FROM aggregator_post
+UNION ALL SELECT id, 'category:' || (categories ->> 0), listed_at FROM aggregator_post WHERE categories <> '[]';
+
+-- 60 words each from 50,000, and words of known frequency to search for.
+DROP INDEX search_words;
+INSERT INTO aggregator_searchtext (post_id, words)
+SELECT n, ' ' || (SELECT string_agg('w' || floor(50000 * random() ^ 4), ' ') FROM generate_series(1, 60) WHERE n > 0)
+    || CASE WHEN n % 3 = 0 THEN ' common' ELSE '' END || CASE WHEN n % 9 = 0 THEN ' phrase' ELSE '' END
+    || CASE WHEN n % 500 = 0 THEN ' middling' ELSE '' END || CASE WHEN n % 20000 = 0 THEN ' rare ' ELSE ' ' END
+FROM generate_series(1, :posts) n;
+SET maintenance_work_mem = '1GB';
+CREATE INDEX search_words ON aggregator_searchtext USING gin (array_to_tsvector(string_to_array(trim(words), ' ')));
+
+UPDATE aggregator_blog b SET post_count = n
+FROM (SELECT blog_id, count(*) AS n FROM aggregator_post GROUP BY 1) counted WHERE blog_id = b.id;

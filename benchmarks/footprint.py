@@ -1,0 +1,84 @@
+"""Memory of a worker and of `blogwire up`, and the cost of a claim against the number of blogs due."""
+
+import sqlite3
+import time
+from contextlib import closing
+
+from benchmarks.farm import Farm
+from benchmarks.rig import Rig, heading, megabytes, row, sql
+from tests.support.servers import eventually
+
+BLOGS, ROUNDS = 1000, 50
+DUE = """
+INSERT INTO aggregator_blog
+SELECT (jsonb_populate_record(b, jsonb_build_object(
+    'id', 1 + n, 'platform', CASE WHEN n %% 2 = 0 THEN 'crowd.example' ELSE n || '.example' END,
+    'line', (ARRAY['hot', 'active', 'quiet', 'dormant'])[n / 2 %% 4 + 1], 'next_poll_at', now() - n * interval '1 ms'
+))).* FROM aggregator_blog b, generate_series(1, %s) n
+"""
+CLAIMS = """
+import statistics, time
+from aggregator.models import Blog
+from aggregator.polling.claiming import claim
+times = []
+for _ in range(12):
+    started = time.perf_counter()
+    blogs = claim(64).blogs
+    times.append(time.perf_counter() - started)
+    assert len(blogs) == 64
+    Blog.objects.filter(pk__in=[blog.pk for blog in blogs]).update(line="hot", next_poll_at=None)
+print(statistics.median(times) * 1000)
+"""
+
+
+def worker_memory(rig: Rig, farm: Farm) -> None:
+    """One round in five brings a new post on every blog."""
+    blogwire = rig.blogwire(farm)
+    database, worker, sizes = blogwire.environment["DATABASE_URL"], blogwire.start("worker"), []
+    blogwire.start("beat")
+    for number in range(ROUNDS):
+        if number % 5 == 4:
+            farm.publish_everywhere()
+        sql(database, "UPDATE aggregator_blog SET next_poll_at = now(), last_polled_at = NULL")
+        eventually(
+            lambda: not sql(database, "SELECT 1 FROM aggregator_blog WHERE last_polled_at IS NULL LIMIT 1"), 300, 0.3
+        )
+        sizes.append(megabytes(worker))
+    assert sql(database, "SELECT count(*) FROM aggregator_post") == [(sum(farm.posts),)]
+    heading("Worker, resident MB", *(f"{polls * BLOGS:,} polls" for polls in range(10, ROUNDS + 1, 10)), "Highest")
+    row("", *sizes[9::10], max(sizes))
+    blogwire.kill()
+
+
+def embedded_memory(rig: Rig, farm: Farm) -> None:
+    blogwire = rig.blogwire(farm, embedded=True)
+    up, peak, deadline = blogwire.start("up"), 0.0, time.monotonic() + 600
+    with closing(sqlite3.connect(blogwire.folder / "data" / "blogwire.sqlite3")) as database:
+        while database.execute("SELECT count(last_polled_at) FROM aggregator_blog").fetchone()[0] < BLOGS:
+            assert time.monotonic() < deadline
+            blogwire.call("posts/")
+            blogwire.graphql("{ posts { edges { node { title } } } }")
+            peak = max(peak, megabytes(up, "pss"))
+            time.sleep(0.5)
+    heading(f"`blogwire up`, first import of {BLOGS:,} blogs", "Highest MB, all processes")
+    row("Embedded", peak)
+    blogwire.kill()
+
+
+def claim_cost(rig: Rig) -> None:
+    """Half the blogs share one platform. Nothing is fetched."""
+    costs = []
+    for due in (2000, 200_000):
+        blogwire = rig.blogwire(Farm(1))
+        sql(blogwire.environment["DATABASE_URL"], DUE, due)
+        sql(blogwire.environment["DATABASE_URL"], "VACUUM ANALYZE")
+        costs.append(float(blogwire.run("shell", "-v0", "-c", CLAIMS).stdout))
+    heading("Claiming 64 blogs, ms", "2,000 due", "200,000 due", "Ratio")
+    row("", *costs, f"{costs[1] / costs[0]:.2f}")
+
+
+if __name__ == "__main__":
+    with Farm(BLOGS) as farm, Rig() as rig:
+        claim_cost(rig)
+        embedded_memory(rig, farm)
+        worker_memory(rig, farm)

@@ -1,0 +1,106 @@
+"""The uncached time of each listing at 100,000 and at 1,000,000 posts, and of admin's pages at the larger size."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from benchmarks.farm import Farm
+from benchmarks.rig import Rig, heading, row, sql
+from tests.support.instances import Answer, Instance
+
+SIZES = ((100_000, 10_000), (1_000_000, 100_000))  # posts, and blogs; only 10,000 of the blogs have posts
+LISTINGS = {
+    "First page": "",
+    "Deep page": "cursor={deep}",
+    "Common language": "language=si",
+    "Rare language": "language=dv",
+    "Two languages": "language=ta,dv",
+    "Common category": "category=travel",
+    "Rare category": "category=poetry",
+    "Rare tag": "tag=tag+1500",
+    "Two tags": "tag=tag+20,tag+900",
+    "Blog": "blog=10",
+    "Group": "group=hills",
+    "Language and category": "language=si&category=travel",
+    "Saved list of 500 blogs": "list={list}",
+    "Unread": "unread=true",
+    "Popular today": "sort=popular&window=day",
+    "Popular this month, one language": "sort=popular&window=month&language=si",
+    "Popular ever": "sort=popular",
+    "Trending": "sort=trending",
+    "Search, a word in 1 post of 3": "q=common",
+    "Search, 1 in 500": "q=middling",
+    "Search, 1 in 20,000": "q=rare",
+    "Search, a common phrase": "q=%22common+phrase%22",
+}
+OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "stats/topics/", "categories/", "languages/")
+ADMIN = (
+    "",
+    "aggregator/blog/",
+    "aggregator/blog/?q=7777",
+    "aggregator/blog/1/change/",
+    "aggregator/post/",
+    "aggregator/post/?q=rare",
+)
+PREPARE = """
+from django.contrib.auth.models import User
+from django.test import Client
+from aggregator.listings.cursors import Cursor
+from aggregator.listings.posts import LATEST
+from aggregator.models import Post
+client = Client()
+client.force_login(User.objects.create_superuser("admin"))
+print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.key_of(Post.objects.get(pk=1000))))
+"""
+
+
+class Archive:
+    def __init__(self, rig: Rig, posts: int, blogs: int) -> None:
+        self.site: Instance = rig.blogwire(Farm(1))
+        script = Path(__file__).with_name("archive.sql").read_text().replace(":posts", str(posts))
+        sql(self.site.environment["DATABASE_URL"], script.replace(":blogs", str(blogs)))
+        sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
+        self.session, deep = self.site.run("shell", "-v0", "-c", PREPARE).stdout.split()
+        self.site.start("web")
+        self.token = self.site.call("readers/", {}).json()["token"]  # a reader is never served from the cache
+        followed = {"name": "Followed", "filter": {"blog": list(range(20, 10_001, 20))}}
+        self.values = {"deep": deep, "list": self.site.call("lists/", followed, token=self.token).json()["id"]}
+        self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
+
+    def api(self, path: str) -> Callable[[], Answer]:
+        return lambda: self.site.call(path.format(**self.values), token=self.token)
+
+    def admin(self, path: str) -> Callable[[], Answer]:
+        return lambda: self.site.call(f"/admin/{path}", headers={"Cookie": f"sessionid={self.session}"})
+
+
+def milliseconds(calls: list[Callable[[], Answer]], rounds: int) -> list[float]:
+    """The median for each call. They take turns, so that noise falls on all alike."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(rounds):
+        for call, taken in zip(calls, times, strict=True):
+            started = time.perf_counter()
+            answer = call()
+            taken.append((time.perf_counter() - started) * 1000)
+            assert answer.status == 200, answer.body
+    return [median(taken) for taken in times]
+
+
+def report(archives: list[Archive]) -> None:
+    heading("Uncached, ms", *(f"{posts:,} posts" for posts, _ in SIZES), "Ratio")
+    for name, query in LISTINGS.items():
+        calls = [archive.api(f"posts/?{query}") for archive in archives]
+        assert all(call().json()["results"] for call in calls), name
+        small, large = milliseconds(calls, 21)
+        row(name, small, large, f"{large / small:.2f}")
+    heading("At the larger size, uncached", "ms")
+    for path in OTHERS:
+        row(f"`{path}`", *milliseconds([archives[-1].api(path)], 5))
+    for path in ADMIN:
+        row(f"`/admin/{path}`", *milliseconds([archives[-1].admin(path)], 5))
+
+
+if __name__ == "__main__":
+    with Rig() as rig:
+        report([Archive(rig, *size) for size in SIZES])

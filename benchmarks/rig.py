@@ -1,0 +1,102 @@
+"""What the benchmarks set up alike: private servers, Blogwire, Miniflux, and a table of results."""
+
+import argparse
+import os
+import platform
+import secrets
+import subprocess
+import tempfile
+import time
+import urllib.request
+from base64 import b64encode
+from contextlib import ExitStack
+from typing import Any
+
+import psutil
+import psycopg
+
+from benchmarks.farm import Farm
+from tests.support.instances import Instance, new_database
+from tests.support.servers import Postgres, Redis, eventually, free_port, listens
+
+
+def miniflux_argument(description: str | None) -> str:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("miniflux", help="the path of the miniflux program, version 2.2.6")
+    return parser.parse_args().miniflux
+
+
+def sql(database: str, statement: str, *values: Any) -> list[Any]:
+    with psycopg.connect(database, autocommit=True) as connection:
+        cursor = connection.execute(statement, values or None)
+        return cursor.fetchall() if cursor.description else []
+
+
+def megabytes(process: subprocess.Popen[bytes], kind: str = "rss") -> float:
+    """Of a process and its children. With `pss`, a page that several share is counted once."""
+    root = psutil.Process(process.pid)
+    return sum(getattr(each.memory_full_info(), kind) for each in [root, *root.children(recursive=True)]) / 1e6
+
+
+def row(*cells: object) -> None:
+    print(
+        "| " + " | ".join(f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+class Rig(ExitStack):
+    def __enter__(self) -> "Rig":
+        print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+        self.postgres, self.redis = self.enter_context(Postgres(durable=True)), self.enter_context(Redis())
+        self._instances = 0
+        return self
+
+    def blogwire(self, farm: Farm | None = None, embedded: bool = False, **environment: str) -> Instance:
+        if not embedded:
+            self._instances += 1
+            environment |= {
+                "DATABASE_URL": new_database(self.postgres.url),
+                "REDIS_URL": f"{self.redis.url}/{self._instances}",
+            }
+        instance = self.enter_context(Instance(self.enter_context(tempfile.TemporaryDirectory()), **environment))
+        if farm:
+            (instance.folder / "farm.opml").write_bytes(farm.opml())
+            instance.run("add", "farm.opml")
+        return instance
+
+
+class Miniflux:
+    """With 48 workers and 20 open connections, which is several times its defaults."""
+
+    def __init__(self, program: str, rig: Rig, farm: Farm) -> None:
+        self.program, self.database, port = program, new_database(rig.postgres.url), free_port()
+        self.url, self.token, password = f"http://127.0.0.1:{port}", secrets.token_hex(), secrets.token_hex()
+        self.environment = {
+            "DATABASE_URL": f"{self.database}?sslmode=disable",
+            "LISTEN_ADDR": f"127.0.0.1:{port}",
+            "DISABLE_SCHEDULER_SERVICE": "1",
+            "BATCH_SIZE": "100000",
+            "DATABASE_MIN_CONNS": "20",
+            "WORKER_POOL_SIZE": "48",
+            "LOG_LEVEL": "error",
+        }
+        first = {"RUN_MIGRATIONS": "1", "CREATE_ADMIN": "1", "ADMIN_USERNAME": "admin", "ADMIN_PASSWORD": password}
+        server = subprocess.Popen([program], env=self.environment | first)
+        rig.callback(server.kill)
+        eventually(lambda: listens(port))
+        login = {"Authorization": "Basic " + b64encode(f"admin:{password}".encode()).decode()}
+        urllib.request.urlopen(urllib.request.Request(f"{self.url}/v1/import", farm.opml(), login), timeout=300).close()
+        sql(self.database, "INSERT INTO api_keys (user_id, token, description) VALUES (1, %s, 'wrk')", self.token)
+
+    def refresh(self) -> float:
+        """Seconds to poll every feed."""
+        sql(self.database, "UPDATE feeds SET next_check_at = now() - interval '1 day'")
+        started = time.monotonic()
+        subprocess.run([self.program, "-refresh-feeds"], env=self.environment, check=True, timeout=600)
+        return time.monotonic() - started

@@ -1,0 +1,110 @@
+"""Requests a second under wrk, beside Miniflux's listing; and 2,000 event streams on one process."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.farm import Farm
+from benchmarks.rig import Miniflux, Rig, heading, megabytes, miniflux_argument, row, sql
+from tests.support.instances import Instance
+from tests.support.servers import eventually, free_port, listens
+
+SECONDS, STREAMS = 10, 2000
+FIELDS = "id title excerpt url author language tags imageUrl listedAt clickUrl blog { id name url }"
+QUERY = json.dumps(
+    {"query": f"{{ posts(first: 20) {{ edges {{ node {{ {FIELDS} }} }} pageInfo {{ hasNextPage endCursor }} }} }}"}
+)
+
+
+def wrk(url: str, folder: Path, headers: dict[str, str], body: str = "") -> float:
+    (script := folder / "request.lua").write_text(f'wrk.method = "POST"\nwrk.body = [[{body}]]' if body else "")
+    sent = {"Accept-Encoding": "gzip", "Content-Type": "application/json", **headers}
+    command = ["wrk", "-t1", "-c32", "--timeout", "10s", "-s", str(script), *(f"-H{k}: {v}" for k, v in sent.items())]
+    subprocess.run([*command, "-d1s", url], capture_output=True, check=True)
+    report = subprocess.run([*command, f"-d{SECONDS}s", url], capture_output=True, text=True, check=True).stdout
+    assert "Non-2xx" not in report and "Socket errors" not in report, report
+    return float(re.findall(r"Requests/sec:\s+([\d.]+)", report)[0])
+
+
+def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
+    folder, staff = blogwire.folder, {"Authorization": f"Bearer {blogwire.run('token', 'wrk').stdout.strip()}"}
+    blogwire.start("web", "--workers", 2)
+    rest, graphql, port = f"{blogwire.url}/api/v1/posts/", f"{blogwire.url}/graphql/", free_port()
+    (folder / "page").write_bytes(blogwire.call("posts/", headers={"Accept-Encoding": "gzip"}).body)
+    options = f"--interface asginl --workers 2 --no-ws --no-log --port {port} benchmarks.bare:application"
+    bare = subprocess.Popen(
+        [sys.executable, "-m", "granian", *options.split()], env={**os.environ, "PAGE": str(folder / "page")}
+    )
+    rig.callback(bare.terminate)
+    eventually(lambda: listens(port))
+
+    listing = f"{miniflux.url}/v1/entries?limit=20&order=published_at&direction=desc"
+    yardstick = wrk(listing, folder, {"X-Auth-Token": miniflux.token})
+    heading("A page of 20 posts", "Requests a second", "Times Miniflux", "Target")
+    row("Miniflux", yardstick, "1", "")
+    for name, target, url, headers, body in (
+        ("Bare granian, the same bytes", "", f"http://127.0.0.1:{port}/", {}, ""),
+        ("REST, warm", 100, rest, {}, ""),
+        ("GraphQL, warm", 100, graphql, {}, QUERY),
+        ("REST, uncached", 4, rest, staff, ""),
+        ("REST, uncached, with content", "", f"{rest}?include=content", staff, ""),
+        ("GraphQL, uncached", 2, graphql, staff, QUERY),
+    ):
+        rate = wrk(url, folder, headers, body)
+        row(name, rate, rate / yardstick, target)
+    blogwire.kill()
+
+
+async def streams(blogwire: Instance, farm: Farm) -> None:
+    """The delay runs from the change's commit to its arrival at the last reader."""
+    web, database = blogwire.start("web"), blogwire.environment["DATABASE_URL"]
+
+    async def connect(number: int) -> Any:
+        reader, writer = await asyncio.open_connection("127.0.0.1", blogwire.port)
+        client = f"2001:db8:{number:x}::1"
+        writer.write(
+            f"GET /api/v1/changes/stream/ HTTP/1.1\r\nHost: localhost\r\nX-Forwarded-For: {client}\r\n\r\n".encode()
+        )
+        await reader.readuntil(b"retry:")
+        return reader, writer
+
+    async def arrival(reader: asyncio.StreamReader) -> float:
+        await reader.readuntil(b"event: post.created")
+        return time.time()
+
+    async with asyncio.timeout(120):
+        connections = [await connect(number) for number in range(STREAMS)]
+        arrivals = asyncio.gather(*(arrival(reader) for reader, _ in connections))
+        farm.posts[0] += 1
+        await asyncio.to_thread(blogwire.run, "poll", farm.url(0))
+        last = max(await arrivals)
+    delay = last - sql(database, "SELECT max(at) FROM aggregator_change")[0][0].timestamp()
+    threads = sum(process.num_threads() for process in psutil.Process(web.pid).children())
+    ((open_connections,),) = sql(
+        database, "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
+    )
+    heading("Streams on one process", "Slowest delivery, s", "Threads", "Database connections", "MB")
+    row(f"{STREAMS:,}", f"{delay:.2f}", threads, open_connections, megabytes(web, "pss"))
+
+
+def main(program: str) -> None:
+    with Farm(1000) as farm, Rig() as rig:
+        blogwire, miniflux = rig.blogwire(farm, BLOGWIRE_RATE_LIMIT="100000000/minute"), Miniflux(program, rig, farm)
+        blogwire.run("poll")
+        miniflux.refresh()
+        for database in (blogwire.environment["DATABASE_URL"], miniflux.database):
+            sql(database, "VACUUM ANALYZE")
+        listings(rig, blogwire, miniflux)
+        asyncio.run(streams(blogwire, farm))
+
+
+if __name__ == "__main__":
+    main(miniflux_argument(__doc__))
