@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import regex
 
@@ -17,7 +18,7 @@ UNDECOMPOSED_LETTER = re.compile(f"[{''.join(UNDECOMPOSED)}]")
 # In scripts that put no space between words, each character counts as a word, and a query as a phrase of them.
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
 WORD = regex.compile(rf"{UNSPACED}\p{{M}}{{0,8}}|[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]{{1,100}}", regex.V1)
-ASCII_WORD = re.compile(r"[a-z0-9]{1,100}")
+ASCII_WORDS_ONLY = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 TYPOGRAPHY = re.compile("[\u00a0\u2010-\u2027]")
 SEPARATORS = re.compile(r"[\s,_\-\x00-\x1f]+")
 
@@ -31,9 +32,14 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     text = fold(TYPOGRAPHY.sub(" ", text))  # most English is ASCII after this, which is several times quicker to split
-    return (ASCII_WORD if text.isascii() else WORD).findall(text)
+    if text.isascii():
+        found = text.encode().translate(ASCII_WORDS_ONLY).decode().split()
+        if max(map(len, found), default=0) <= 100:
+            return found
+    return WORD.findall(text)
 
 
+@lru_cache(maxsize=4096)
 def label(text: str) -> str:
     """A tag or a group's name. Unlike in words, symbols count: C, C++ and C# differ."""
     return SEPARATORS.sub(" ", fold(text)).strip().lstrip("#")[:200]

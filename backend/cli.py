@@ -1,5 +1,6 @@
 """The `blogwire` command."""
 
+import gc
 import os
 import sys
 
@@ -14,4 +15,5 @@ def main() -> None:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(f"blogwire: {error}")
+    gc.set_threshold(20_000)  # parsing makes many short-lived objects, and few cycles
     execute_from_command_line(["blogwire", *sys.argv[1:]])

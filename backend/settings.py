@@ -96,8 +96,10 @@ database: dict[str, Any] = env.setting("DATABASE_URL", env.postgresql)
 if database:
     options = database.setdefault("OPTIONS", {})
     options.setdefault("connect_timeout", 5)
-    # Compiling a 20-row page takes far longer than running it, and the planner overrates such pages.
-    options.setdefault("options", "-c jit=off")
+    options.setdefault("tcp_user_timeout", 30_000)  # a server that vanishes must not hold a thread for ever
+    # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would
+    # compile some of them and scan a new table whole for others.
+    options.setdefault("options", "-c jit=off -c random_page_cost=1.1")
 else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",

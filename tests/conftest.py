@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
 from aggregator.credentials import issue, new_reader
-from aggregator.models import StaffToken
+from aggregator.models import ChangeLog, StaffToken
 from tests.support.api import Api
 from tests.support.blogs import Member
 from tests.support.instances import Instance, new_database
@@ -21,6 +23,12 @@ property_settings.register_profile("seeded", derandomize=True, deadline=None, su
 property_settings.load_profile("seeded")
 
 PRODUCTION = "TEST_DATABASE_URL" in os.environ
+
+
+@receiver(post_migrate)
+def keep_the_change_logs_row(**kwargs):
+    """A migration adds it, and the flush after each transactional test would take it away."""
+    ChangeLog.objects.get_or_create(pk=1)
 
 
 def pytest_collection_modifyitems(items):

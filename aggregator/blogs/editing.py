@@ -13,6 +13,7 @@ from aggregator.feeds.text import clean_line
 from aggregator.models import Address, Blog, Group, Post, Submission
 from aggregator.polling.lines import ORDERED
 from aggregator.posts import indexing, visibility
+from aggregator.rows import update_rows
 from aggregator.sync.changes import Recorder, Type, recording
 from aggregator.words import fold, label
 
@@ -58,7 +59,7 @@ def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **f
         setattr(blog, name, fields[name])
     if changed & {"name", "description", "url", "feed_url"}:
         changed |= derive(blog)
-    blog.save(update_fields=changed)
+    update_rows([blog] if changed else [], sorted(changed))
     if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
         blog.groups.set(wanted)
         changed.add("groups")

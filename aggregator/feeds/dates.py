@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 from aggregator.feeds.date_words import MONTHS, Sense, senses, words_in
 from aggregator.feeds.zones import take_zone
@@ -13,6 +14,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _BUDDHIST_ERA = 543
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|\Z)|(?:19|20)\d{6}(?:T|\Z)")
+_RFC_822 = re.compile(r"[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} (?:19|20)\d\d \d\d:\d\d:\d\d (?:GMT|[+-][01]\d[0-5]\d)")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3}|\.\d+)?")
 _TIME = re.compile(
     r"(?<![\d+])(?<!\d-\d\d-\d\d-)(\d{1,2})(?::|\s?[h時时시]\s?)(\d\d?)(?:(?::|[分분]\s?)(\d\d?)(?:[.,:]\d+)?)?[分분秒초]?(?!\d)"
@@ -41,6 +43,9 @@ def read_date(raw: str) -> datetime | None:
 def _machine_written(written: str) -> datetime | None:
     if stamp := _TIMESTAMP.fullmatch(written):
         return _EPOCH + timedelta(seconds=int(stamp[1]))
+    if _RFC_822.fullmatch(written):
+        with suppress(ValueError):
+            return parsedate_to_datetime(written)
     if _ISO.match(written):
         with suppress(ValueError):
             return datetime.fromisoformat(written)

@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-_SAMPLE = 450
+_SAMPLE = 240
 _FEWEST_LETTERS = 20
 _LEAST_CONFIDENCE = 0.5
 

@@ -31,6 +31,7 @@ _EMBED = re.compile(rf"<(?P<name>(?ai:img|source|iframe))(?=[\s/>]){TAG_REST}")
 _NEVER_NESTED = re.compile(r"area|br|col|embed|hr|img|input|link|meta|param|source|track|wbr|p|li|d[dt]|t[dhr]|option")
 _REOPENED = frozenset({"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _WORK_PER_CHARACTER = 25
+_FEW_TAGS, _SHORT = 100, 10_000  # too little to tangle
 _MOST_TAGS = 100_000
 _ESCAPED = re.compile("[&\x80-\xbf]")
 _MOST_RESCANNING = 10**10  # characters: a third of a second
@@ -87,6 +88,8 @@ def _is_tangled(html: str) -> bool:
     """
     if html.count("<") > _MOST_TAGS or (len(html) ** 2 > _MOST_RESCANNING and _rescanning(html) > _MOST_RESCANNING):
         return True
+    if html.count("<") <= _FEW_TAGS and len(html) <= _SHORT:
+        return False
     budget = _WORK_PER_CHARACTER * len(html)
     opened = [("", 0)]  # each with the cost of a tag inside it
     for tag in TAG.finditer(html):

@@ -14,6 +14,7 @@ from aggregator.feeds.images import Image
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.links import web_url, without_tracking
 from aggregator.feeds.mending import NAMESPACES, aliases, mend
+from aggregator.feeds.plain_items import read_plain
 from aggregator.feeds.splitting import split
 from aggregator.feeds.text import clean_line, has_markup, headline, plain_text, shorten
 from aggregator.feeds.tokens import TAG, attributes, unescape
@@ -72,7 +73,8 @@ def _draft(source: str, context: _Context) -> Draft:
     own, inner = _opened(source)
     bodies: dict[str, str] = {}
     mended = mend(inner, context.prefixes | aliases(own), bodies)
-    item = dict(_parse(f"<item>{mended}</item>", context.is_atom).entries[0])
+    plain = None if context.is_atom else read_plain(mended)
+    item = plain or dict(_parse(f"<item>{mended}</item>", context.is_atom).entries[0])
     own_base = web_url(own.get("xml:base", ""), context.base)
     base = own_base or context.base
     summary = item.get("summary_detail")
@@ -82,6 +84,7 @@ def _draft(source: str, context: _Context) -> Draft:
     guid = item.get("id") or own.get("rdf:about", "")
     is_permalink = not re.search('<guid[^>]* ispermalink="false"', mended, re.IGNORECASE)
     permalinks = [guid] if is_permalink and guid.lower().startswith(("http://", "https://", "/")) else []
+    content_html = _html(content, bodies, context.is_atom)
     return Draft(
         guid=guid,
         links=[_string(item, "feedburner_origlink"), *_pages(item), *permalinks],
@@ -92,8 +95,8 @@ def _draft(source: str, context: _Context) -> Draft:
         # RSS's dc:date is when the item was published, though feedparser files it under `updated`.
         published=[item.get("published", ""), *re.findall("<dc:date>([^<]*)", mended)[:1], item.get("created", "")],
         updated=item.get("updated", ""),
-        content=_html(content, bodies, context.is_atom) or _as_html(bodies.get("caption", "")),
-        summary=_html(summary, bodies, context.is_atom),
+        content=content_html or _as_html(bodies.get("caption", "")),
+        summary=content_html if summary is content else _html(summary, bodies, context.is_atom),
         tags=[
             tag["label"] or tag["term"] or "" for tag in item.get("tags", ()) if "#kind" not in (tag["scheme"] or "")
         ],

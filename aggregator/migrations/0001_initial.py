@@ -66,6 +66,7 @@ class Migration(migrations.Migration):
                 ("poll_again", models.BooleanField(default=False)),
                 ("refreshed_at", models.DateTimeField(null=True)),
                 ("retry_after", models.DateTimeField(null=True)),
+                ("hub_key", models.BigIntegerField(default=0)),
                 ("pushed_until", models.DateTimeField(null=True)),
                 ("last_polled_at", models.DateTimeField(db_index=True, null=True)),
                 ("last_read_at", models.DateTimeField(null=True, verbose_name="last good poll")),
@@ -388,13 +389,21 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Label",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "post", "key", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
                 ("key", models.CharField(max_length=210)),
                 ("listed_at", models.DateTimeField()),
                 (
                     "post",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="labels", to="aggregator.post"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="labels",
+                        to="aggregator.post",
                     ),
                 ),
             ],

@@ -70,6 +70,7 @@ class Blog(models.Model):
     poll_again = models.BooleanField(default=False)
     refreshed_at = models.DateTimeField(null=True)
     retry_after = models.DateTimeField(null=True)
+    hub_key = models.BigIntegerField(default=0)  # stands for the hub and topic of its subscription
     pushed_until = models.DateTimeField(null=True)  # the end of its WebSub lease
 
     last_polled_at = models.DateTimeField(null=True, db_index=True)

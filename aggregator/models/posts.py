@@ -63,7 +63,8 @@ class Post(models.Model):
 class Label(models.Model):
     """A post's tag or category. It repeats `listed_at`, so that one index gives a label's posts in order."""
 
-    post = models.ForeignKey(Post, models.CASCADE, related_name="labels")
+    pk = models.CompositePrimaryKey("post", "key")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="labels", db_index=False)
     key = models.CharField(max_length=210)
     listed_at = models.DateTimeField()
 

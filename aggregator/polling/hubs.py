@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from aggregator import outbound
 from aggregator.feeds.entries import Feed
+from aggregator.keys import key_of
 from aggregator.models import Blog, Subscription
 
 LEASE_WANTED = 10 * 86400
@@ -18,18 +19,18 @@ TRY_AGAIN = timedelta(hours=1)
 AT_ONCE = 4
 
 
-def note_hub(blog: Blog, feed: Feed) -> None:
-    wanted = (feed.hub_url, feed.self_url or blog.feed_url) if feed.hub_url else None
-    subscriptions = Subscription.objects.filter(blog=blog)
-    if subscriptions.values_list("hub", "topic").first() == wanted:
+def note_hub(blog: Blog, feed: Feed, feed_url: str) -> None:
+    topic = feed.self_url or feed_url
+    hub_key = key_of(f"{feed.hub_url} {topic}") if feed.hub_url else 0
+    if hub_key == blog.hub_key:
         return
-    subscriptions.delete()  # its callback now answers 410, which ends the subscription at the hub too
-    blog.pushed_until = None
-    blog.save(update_fields=["pushed_until"])
-    if wanted:
+    Subscription.objects.filter(blog=blog).delete()  # its callback now answers 410, which tells the hub
+    blog.hub_key, blog.pushed_until = hub_key, None
+    blog.save(update_fields=["hub_key", "pushed_until"])
+    if feed.hub_url:
         key, secret = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
-        subscriptions.create(
-            blog=blog, hub=wanted[0], topic=wanted[1], key=key, secret=secret, request_at=timezone.now()
+        Subscription.objects.create(
+            blog=blog, hub=feed.hub_url, topic=topic, key=key, secret=secret, request_at=timezone.now()
         )
 
 

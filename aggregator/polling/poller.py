@@ -21,7 +21,7 @@ from aggregator.sync.changes import recording
 
 logger = logging.getLogger(__name__)
 
-BATCH = 64
+BATCH = 32
 MOST_IN_FLIGHT = 320
 LOOK_AGAIN = 0.5  # seconds between claims while only slow hosts are in flight
 GATHER = 0.02  # seconds to wait after one answer for others to store with it

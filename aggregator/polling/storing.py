@@ -62,8 +62,8 @@ def store_push(blog_id: int, feed: Feed) -> None:
 def _ingest(
     blog: Blog, document: Document, read: list[Read], log: Recorder, moved_to_other: bool = False
 ) -> tuple[Outcome, list[tuple[Post, Read]]]:
-    feed, now, first_import = document.feed, timezone.now(), not blog.last_entries and not blog.last_read_at
-    rows = recalling.candidates(blog, read)
+    feed, now, first_import = document.feed, timezone.now(), not blog.last_read_at
+    rows = [] if first_import else recalling.candidates(blog, read)
     plan = reconcile(feed, read, {row.pk: recalling.traits_of(row) for row in rows}, blog.last_entries)
 
     if blog.status == Blog.Status.GONE:
@@ -80,8 +80,8 @@ def _ingest(
                 problem = f"The feed redirects to {document.moved_to}, which {doubt}. An admin has to decide."
                 return Outcome(Poll.Result.FAILED, problem), []
         languages = [row.language for row in rows] + [item.entry.language for item in plan.new]
+        hubs.note_hub(blog, feed, document.moved_to or blog.feed_url)
         amend(blog, log, **_self_description(blog, document, usual_language(languages) if plan.new else ""))
-        hubs.note_hub(blog, feed)
 
     writer = Writer(blog, log, now)
     added = writer.add(plan.new, first_import=first_import)

@@ -15,6 +15,7 @@ from aggregator.polling.placement import NEWS, Place, place
 from aggregator.polling.reconciling import Read
 from aggregator.posts import indexing, visibility
 from aggregator.posts.categories import current_rules
+from aggregator.rows import insert_rows
 from aggregator.sync.changes import Recorder, Type
 
 LOGGED_ENTRIES = 30
@@ -63,7 +64,7 @@ class Writer:
             added.append((post, item, spot))
         # Oldest first, and last in the feed first, so that ids break ties as the blog would.
         posts = sorted((post for post, _, _ in reversed(added)), key=lambda post: post.listed_at)
-        Post.objects.bulk_create(posts, batch_size=200)
+        insert_rows(posts)
         indexing.index([(post, item.entry.text) for post, item, _ in added], blog)
         self.log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in posts if post.visible])
         for post, item, spot in added:
@@ -104,8 +105,9 @@ class Writer:
             visibility.publish(self.blog, self.log)
 
     def suspect_deleted(self, missing: set[int]) -> None:
-        posts = self.blog.posts.filter(pk__in=missing, state=Post.State.PUBLIC).exclude(url="")
-        posts.update(missing_since=self.now, check_at=self.now)
+        if missing:
+            posts = self.blog.posts.filter(pk__in=missing, state=Post.State.PUBLIC).exclude(url="")
+            posts.update(missing_since=self.now, check_at=self.now)
 
     def note(self, action: str, entry: Entry, why: str = "", post: Post | None = None) -> None:
         """The log is public, so it does not quote a post that is not."""

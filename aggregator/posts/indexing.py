@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aggregator.models import Blog, Label, Post, SearchText
-from aggregator.rows import update_rows
+from aggregator.rows import insert_rows, update_rows
 from aggregator.words import label, words
 
 SEARCHED_CHARACTERS = 200_000
@@ -25,14 +25,13 @@ def searchable(*fields: str) -> str:
 def index(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
     """Indexes posts that are not yet indexed, each given with its plain text."""
     add_labels([post for post, _ in posts])
-    SearchText.objects.bulk_create(
+    insert_rows(
         [
             SearchText(
                 post_id=post.pk, words=searchable(post.title, post.author, text[:SEARCHED_CHARACTERS], blog.name)
             )
             for post, text in posts
-        ],
-        batch_size=200,
+        ]
     )
 
 
@@ -44,13 +43,12 @@ def reindex(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
 
 
 def add_labels(posts: Sequence[Post]) -> None:
-    Label.objects.bulk_create(
+    insert_rows(
         [
             Label(post_id=post.pk, key=key, listed_at=post.listed_at)
             for post in posts
             for key in {*map(tag_key, post.tags), *map(category_key, post.categories)}
-        ],
-        batch_size=2000,
+        ]
     )
 
 

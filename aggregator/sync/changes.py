@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from aggregator.models import Change, ChangeLog
+from aggregator.rows import insert_rows
 
 Type = Change.Type
 REMOVALS = (Type.POST_REMOVED, Type.BLOG_REMOVED)
+ADVANCE = "UPDATE aggregator_changelog SET head = head + %s RETURNING head"
 
 
 @dataclass
@@ -39,19 +41,21 @@ def recording() -> Iterator[Recorder]:
 
 
 def locked_log() -> ChangeLog:
-    return ChangeLog.objects.select_for_update().get_or_create(pk=1)[0]
+    return ChangeLog.objects.select_for_update().get()
 
 
 def current_log() -> ChangeLog:
-    return ChangeLog.objects.get_or_create(pk=1)[0]
+    return ChangeLog.objects.get()
 
 
 def _write(changes: list[tuple[str, int, int]]) -> None:
-    log, now = locked_log(), timezone.now()
+    with connection.cursor() as cursor:
+        cursor.execute(ADVANCE, [len(changes)])
+        now, first = timezone.now(), cursor.fetchone()[0] - len(changes) + 1
     rows = [
         Change(number=number, type=change, object_id=object_id, blog_id=blog_id, at=now)
-        for number, (change, object_id, blog_id) in enumerate(changes, log.head + 1)
+        for number, (change, object_id, blog_id) in enumerate(changes, first)
     ]
-    Change.objects.bulk_create(rows, batch_size=2000)
-    last_removal = max((row.number for row in rows if row.type in REMOVALS), default=log.last_removal)
-    ChangeLog.objects.filter(pk=1).update(head=rows[-1].number, last_removal=last_removal)
+    insert_rows(rows)
+    if removals := [row.number for row in rows if row.type in REMOVALS]:
+        ChangeLog.objects.update(last_removal=removals[-1])

@@ -22,6 +22,9 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site):
     with Instance(tmp_path / "anywhere", program=[tmp_path / "venv/bin/blogwire"]) as blogwire:
         blogwire.start("up", site.url + "/feed")
         assert eventually(lambda: blogwire.everything("posts/"))[0]["title"] == "One"
-        ours = [f"/static/{file.relative_to(ROOT / 'aggregator/static')}" for file in ROOT.glob("aggregator/static/**/*.css")]
+        ours = [
+            f"/static/{file.relative_to(ROOT / 'aggregator/static')}"
+            for file in ROOT.glob("aggregator/static/**/*.css")
+        ]
         paths = ["/admin/login/", "/static/admin/css/base.css", "/api/v1/docs/", *ours]
         assert ours and {path: blogwire.call(path).status for path in paths} == dict.fromkeys(paths, 200)

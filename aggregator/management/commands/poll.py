@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import signal
@@ -17,6 +18,8 @@ from aggregator.models import Blog, Platform
 from aggregator.polling import deletions, lines, poller
 from aggregator.preparation import PreparedCommand
 from aggregator.stopping import stopping
+
+PROCESSES = (os.cpu_count() or 1) + 1  # each spends part of its time waiting for the disk
 
 
 class Command(PreparedCommand):
@@ -41,7 +44,7 @@ class Command(PreparedCommand):
         with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
             # Others may hold some of these blogs, and a poll may ask for one more, so this goes on until none waits.
             while count := waiting.count():
-                processes = _start(min(os.cpu_count() or 1, count), only)
+                processes = _start(min(PROCESSES, count), only)
                 for process in processes:
                     while process.is_alive():
                         process.join(0.2)
@@ -69,6 +72,7 @@ def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> Quer
 
 def _start(count: int, only: list[int] | None) -> list[Any]:
     connection.close()  # a forked process must open its own
+    gc.freeze()  # or each would copy, and keep searching, all that is already loaded
     processes = [multiprocessing.get_context("fork").Process(target=_poll, args=[only]) for _ in range(count)]
     for process in processes:
         process.start()
