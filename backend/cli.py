@@ -16,4 +16,7 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.exit(f"blogwire: {error}")
     gc.set_threshold(20_000)  # parsing makes many short-lived objects, and few cycles
-    execute_from_command_line(["blogwire", *sys.argv[1:]])
+    try:
+        execute_from_command_line(["blogwire", *sys.argv[1:]])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -2,6 +2,7 @@
 -- One post in ten has clicks. The database starts with one blog, whose row the others copy.
 
 SELECT setseed(0.5);
+SET session_replication_role = replica;  -- skips the foreign keys' triggers
 
 INSERT INTO aggregator_blog
 SELECT (jsonb_populate_record(b, jsonb_build_object(

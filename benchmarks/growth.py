@@ -32,6 +32,8 @@ LISTINGS = {
     "Search, a word in 1 post of 3": "q=common",
     "Search, 1 in 500": "q=middling",
     "Search, 1 in 20,000": "q=rare",
+    "Search, a common word in a rare language": "q=common&language=dv",
+    "Search, a common word, popular": "q=common&sort=popular",
     "Search, a common phrase": "q=%22common+phrase%22",
 }
 OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "stats/topics/", "categories/", "languages/")

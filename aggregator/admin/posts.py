@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.admin import cells
@@ -87,8 +87,8 @@ class PostAdmin(DeskAdmin):
                 return queryset.filter(link_key=key_of(essence(search_term.strip()))), False
             except ValueError:
                 return queryset.none(), False
-        posts = queryset.prefetch_related(None).only("pk").filter(search.containing(typed, "search_text__words"))
-        found = posts[:MOST_FOUND] if "blog" in request.GET else search.newest_matches(posts, typed, Q(), MOST_FOUND)
+        posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
+        found = search.first_matches(typed, posts, MOST_FOUND)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:

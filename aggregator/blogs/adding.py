@@ -44,7 +44,7 @@ def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
     site.refuse_if_mirror()
     for entry in listed:
         with recording() as log:
-            fields = {"name": entry.name[:300], "name_is_fixed": bool(entry.name), "url": entry.site_url}
+            fields = {"name": entry.name, "name_is_fixed": bool(entry.name), "url": entry.site_url}
             blog, new = create(entry.feed_url, log, **fields)
             if new:
                 blog.groups.add(*groups_named(entry.groups))
@@ -65,7 +65,7 @@ def create(feed_url: str, log: Recorder, **fields: Any) -> tuple[Blog, bool]:
     if known := known_blog(feed_url):
         return known, False
     blog = Blog(feed_url=feed_url, next_poll_at=timezone.now(), **fields)
-    blog.name = blog.name or host_of(feed_url)
+    blog.name = (blog.name or host_of(feed_url))[:300]
     derive(blog)
     try:
         with transaction.atomic():

@@ -102,7 +102,7 @@ def _matching(asked: BlogFilter) -> Q:
     if asked.group:
         wanted &= Q(pk__in=Blog.groups.through.objects.filter(group__key__in=asked.group).values("blog_id"))
     if asked.q:
-        wanted &= search.containing(asked.q, "words")
+        wanted &= search.in_blog(asked.q)
     if asked.url:
         url = checked_address("url", asked.url)
         site = essence(url).rstrip("/")

@@ -35,10 +35,11 @@ class Order:
     descending: bool = True
     id: str = "pk"
 
-    def fields(self, backwards: bool) -> list[str]:
-        return [f"-{name}" if self.descending != backwards else name for name in (self.key, self.id)]
+    def onwards(self, rows: QuerySet[M], cursor: Cursor | None) -> QuerySet[M]:
+        sign = "-" if self.descending != bool(cursor and cursor.backwards) else ""
+        return (rows.filter(self._beyond(cursor)) if cursor else rows).order_by(sign + self.key, sign + self.id)
 
-    def beyond(self, cursor: Cursor) -> Q:
+    def _beyond(self, cursor: Cursor) -> Q:
         """Spelt with a plain bound on the key, which an index can seek."""
         value: Any = cursor.key
         if not isinstance(value, str if self.kind is str else int) or (self.kind is datetime and abs(value) > 6e16):
@@ -61,8 +62,8 @@ class Listing(Generic[M]):
     rows: QuerySet[M]
     order: Order
     rank: Callable[[], Sequence[int]] | None = None
-    # Takes the first rows of the tail, where a listing knows a quicker way than a slice.
-    first: Callable[[QuerySet[M], Cursor | None, int], list[M]] = lambda rows, cursor, count: list(rows[:count])
+    # Given the ids of the head, takes the tail's rows from a cursor on, where a listing knows a quicker way.
+    tail: Callable[[list[int], Cursor | None, int], list[M]] | None = None
 
 
 @dataclass(frozen=True)
@@ -136,10 +137,9 @@ def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, coun
 
 
 def _from_tail(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[M]:
-    rows = listing.rows.order_by(*listing.order.fields(bool(cursor and cursor.backwards)))
-    if head:
-        rows = rows.exclude(pk__in=head)
-    return listing.first(rows.filter(listing.order.beyond(cursor)) if cursor else rows, cursor, count)
+    if listing.tail:
+        return listing.tail(head, cursor, count)
+    return list(listing.order.onwards(listing.rows.exclude(pk__in=head), cursor)[:count])
 
 
 def _keep(ids: list[int]) -> int:

@@ -1,8 +1,8 @@
 """Listings of posts."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
@@ -19,12 +19,26 @@ from aggregator.posts.indexing import category_key, tag_key
 from aggregator.readers import lists, marks
 
 RANKED = 1000  # posts; the rest follow newest first
+MERGED_LABELS = 4  # up to this many are read one by one, and merged
 RANKS = {PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"), PostSort.TRENDING: ("-heat", "-pk")}
 LATEST = Order("listed_at", datetime)
 SHOWN = (
     *("title", "excerpt", "url", "author", "language", "tags", "categories", "image_url", "image_is_dead"),
     *("published_at", "listed_at", "updated_at", "clicks", "copy_of", "blog__name", "blog__url"),
 )
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a post must meet. Labels and words stand apart, since each has an index of its own to start from."""
+
+    plain: Q
+    labels: list[list[str]]  # any key of each list
+    query: str
+
+    def whole(self) -> Q:
+        labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
+        return self.plain & Q(*labelled) & (search.in_post(self.query) if self.query else Q())
 
 
 def visible(caller: Caller = None, *, content: bool = False) -> QuerySet[Post]:
@@ -36,32 +50,36 @@ def visible(caller: Caller = None, *, content: bool = False) -> QuerySet[Post]:
 def list_posts(asked: PostFilter, cursor: Cursor | None, limit: int, caller: Caller, content: bool) -> Page[Post]:
     filters = _with_saved_list(asked, caller)
     sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
-    query = " ".join(each.q if search.phrases(each.q) else "" for each in filters)
-    wanted = _matching(filters, caller, moment_of(cursor))
     one_blog = any(each.blog and len(each.blog) == 1 for each in filters)
+    terms = _terms(filters, caller, moment_of(cursor))
     if not one_blog and all(each.ids is None for each in filters):
-        wanted &= _first_of_its_copies(wanted)
-    posts, order = visible(caller, content=content).filter(wanted), LATEST
+        terms = replace(terms, plain=terms.plain & _first_of_its_copies(terms.whole()))
+    posts = visible(caller, content=content)
 
     def rank() -> Sequence[int]:
-        clicked = Post.objects.filter(wanted, visible=True, clicks__gt=0).order_by(*RANKS[sort])
-        return list(
-            (search.indexed(clicked, query) if query.strip() else clicked).values_list("pk", flat=True)[:RANKED]
-        )
+        clicked = Post.objects.filter(terms.whole(), visible=True, clicks__gt=0).order_by(*RANKS[sort])
+        if terms.query and not search.is_common(terms.query):
+            clicked = search.indexed(clicked, terms.query)
+        return list(clicked.values_list("pk", flat=True)[:RANKED])
 
-    listing = partial(Listing, sort.value, rank=rank if sort in RANKS else None)
-    if query.strip():
-        return page(listing(posts, order, first=partial(_first_matches, query)), cursor, limit)
-    if lone := next((keys[0] for each in filters for keys in _labels(each) if len(keys) == 1 and not one_blog), None):
-        # That label's index holds its posts in order, however rare or common it is.
-        posts = posts.filter(labels__key=lone).annotate(label_at=F("labels__listed_at"), label_post=F("labels__post"))
-        order = Order("label_at", datetime, id="label_post")
-    return page(listing(posts, order), cursor, limit)
+    def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
+        rest, backwards = posts.exclude(pk__in=head) if head else posts, bool(cursor and cursor.backwards)
+        if terms.query:
+            rest = LATEST.onwards(rest.filter(replace(terms, query="").whole()), cursor)
+            return search.first_matches(terms.query, rest, count, backwards)
+        if terms.labels and len(terms.labels[0]) <= MERGED_LABELS and not one_blog:
+            rest = rest.filter(replace(terms, labels=terms.labels[1:]).whole())
+            found = {post for key in terms.labels[0] for post in _labelled(rest, key, cursor)[:count]}
+            return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=not backwards)[:count]
+        return list(LATEST.onwards(rest.filter(terms.whole()), cursor)[:count])
+
+    ranked = posts.filter(terms.whole()) if sort in RANKS else posts.none()
+    return page(Listing(sort.value, ranked, LATEST, rank if sort in RANKS else None, tail), cursor, limit)
 
 
 def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
     """By blog, among the posts that the filter matches."""
-    wanted = _matching(_with_saved_list(asked, reader), reader, timezone.now())
+    wanted = _terms(_with_saved_list(asked, reader), reader, timezone.now()).whole()
 
     def by_blog(*conditions: Any) -> dict[int, int]:
         return dict(Post.objects.filter(wanted, *conditions, visible=True).values_list("blog").annotate(Count("pk")))
@@ -75,7 +93,7 @@ def _with_saved_list(asked: PostFilter, caller: Caller) -> list[PostFilter]:
     return [asked, lists.filter_of(asked.list, caller)] if asked.list else [asked]
 
 
-def _matching(filters: list[PostFilter], caller: Caller, now: datetime) -> Q:
+def _terms(filters: list[PostFilter], caller: Caller, now: datetime) -> Terms:
     wanted = Q()
     if length := next((each.window for each in filters if each.window), Window.ALL).length:
         wanted &= Q(listed_at__gte=now - length)
@@ -88,19 +106,17 @@ def _matching(filters: list[PostFilter], caller: Caller, now: datetime) -> Q:
             wanted &= Q(pk__in=each.ids)
         if each.group:
             wanted &= Q(blog__in=Blog.groups.through.objects.filter(group__key__in=each.group).values("blog_id"))
-        for keys in _labels(each):
-            wanted &= Q(Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)))
-        if each.q:
-            wanted &= search.containing(each.q, "search_text__words")
+        if each.q and not search.phrases(each.q):
+            wanted &= Q(pk__in=[])
         if each.unread:
             if not isinstance(caller, Reader):
                 raise Invalid("unread", "this needs a reader's token")
             wanted &= ~Q(marks.is_read(caller))
-    return wanted
-
-
-def _labels(asked: PostFilter) -> list[list[str]]:
-    return [keys for keys in (list(map(tag_key, asked.tag)), list(map(category_key, asked.category))) if keys]
+    labels = [list(map(tag_key, each.tag)) for each in filters] + [
+        list(map(category_key, each.category)) for each in filters
+    ]
+    query = " ".join(f'"{phrase}"' for each in filters for phrase in search.phrases(each.q))
+    return Terms(wanted, list(filter(None, labels)), query)
 
 
 def _first_of_its_copies(wanted: Q) -> Q:
@@ -109,7 +125,7 @@ def _first_of_its_copies(wanted: Q) -> Q:
     return Q(copy_of=None) | ~Q(Exists(Post.objects.filter(earlier, wanted, visible=True)))
 
 
-def _first_matches(query: str, posts: QuerySet[Post], cursor: Cursor | None, count: int) -> list[Post]:
-    if cursor and cursor.backwards:
-        return list(search.indexed(posts, query)[:count])
-    return search.newest_matches(posts, query, LATEST.beyond(cursor) if cursor else Q(), count)
+def _labelled(posts: QuerySet[Post], key: str, cursor: Cursor | None) -> QuerySet[Post]:
+    """Read from the label's index, which holds its posts in order, however rare or common it is."""
+    posts = posts.filter(labels__key=key).alias(label_at=F("labels__listed_at"), label_post=F("labels__post"))
+    return Order("label_at", datetime, id="label_post").onwards(posts, cursor)

@@ -4,13 +4,13 @@ A phrase matches where a post's stored words contain it. The full-text index onl
 """
 
 import re
-from collections.abc import Iterator
 
 from django.db import connection
-from django.db.models import Q, QuerySet, Subquery
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
+from django.db.models.lookups import Contains
 
-from aggregator.models import Post
+from aggregator.models import Post, SearchText
 from aggregator.words import words
 
 LONGEST_QUERY = 300
@@ -25,9 +25,20 @@ def phrases(query: str) -> list[str]:
     return sorted(set(found) - {""})
 
 
-def containing(query: str, column: str) -> Q:
+def in_blog(query: str) -> Q:
     """A query with no word in it matches nothing."""
-    return Q(*[(f"{column}__contains", f" {phrase} ") for phrase in phrases(query)]) or Q(pk__in=[])
+    return Q(*[("words__contains", f" {phrase} ") for phrase in phrases(query)]) or Q(pk__in=[])
+
+
+def in_post(query: str) -> Q:
+    """Looked up for each post in turn, and opaque to the planner.
+
+    Given a join it may read every post's words, and given a bare LIKE it expects too few matches to stop early.
+    """
+    text = Subquery(SearchText.objects.filter(post=OuterRef("pk")).values("words"))
+    if not (found := Q(*[Contains(text, f" {phrase} ") for phrase in phrases(query)])):
+        return Q(pk__in=[])
+    return Q(Case(When(found, then=True), default=False))
 
 
 def indexed(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
@@ -44,18 +55,22 @@ def indexed(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
     return posts.filter(pk__in=RawSQL(sql, [terms]))
 
 
-def newest_matches(posts: QuerySet[Post], query: str, start: Q, count: int) -> list[Post]:
-    """The first `count` of newest-first `posts`, which `containing` has filtered and which begin at `start`."""
-    for recent in _within_horizons(posts, start):
-        found = list(recent[:count])
+def first_matches(query: str, posts: QuerySet[Post], count: int, backwards: bool = False) -> list[Post]:
+    """The first `count` matches among posts that are in order of `listed_at`, by default the newest first."""
+    matching = posts.filter(in_post(query))
+    for horizon in HORIZONS:
+        if not (edge := next(iter(posts.values_list("listed_at", flat=True)[horizon : horizon + 1]), None)):
+            return list(matching[:count])
+        found = list(matching.filter(Q(listed_at__lte=edge) if backwards else Q(listed_at__gte=edge))[:count])
         if len(found) == count:
             return found
-        if len(found) * HORIZONS[1] < count * HORIZONS[0]:  # too rare to fill the page from the wider one either
+        if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
             break
-    return list(indexed(posts, query)[:count])
+    has_phrase = any(" " in phrase for phrase in phrases(query))  # for single words, the index is exact
+    return list(indexed(matching if has_phrase else posts, query)[:count])
 
 
-def _within_horizons(posts: QuerySet[Post], start: Q) -> Iterator[QuerySet[Post]]:
-    dates = Post.objects.filter(start).order_by("-listed_at").values("listed_at")
-    for horizon in HORIZONS:
-        yield posts.filter(listed_at__gte=Subquery(dates[horizon : horizon + 1]))
+def is_common(query: str) -> bool:
+    """Whether it is quicker to look at posts one by one than to ask the index for every match."""
+    newest = Post.objects.order_by("-listed_at").values("pk")[: HORIZONS[0]]
+    return Post.objects.filter(in_post(query), pk__in=newest).count() > HORIZONS[0] / 20

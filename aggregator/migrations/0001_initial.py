@@ -569,16 +569,24 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="post",
             index=models.Index(
-                condition=models.Q(("clicks__gt", 0)), fields=["clicks", "listed_at", "id"], name="post_popular"
+                condition=models.Q(("clicks__gt", 0), ("visible", True)),
+                fields=["clicks", "listed_at", "id"],
+                name="post_popular",
             ),
         ),
         migrations.AddIndex(
             model_name="post",
-            index=models.Index(condition=models.Q(("clicks__gt", 0)), fields=["heat", "id"], name="post_trending"),
+            index=models.Index(
+                condition=models.Q(("clicks__gt", 0), ("visible", True)), fields=["heat", "id"], name="post_trending"
+            ),
         ),
         migrations.AddIndex(
             model_name="post",
-            index=models.Index(condition=models.Q(("clicks__gt", 0)), fields=["listed_at"], name="post_clicked"),
+            index=models.Index(
+                condition=models.Q(("clicks__gt", 0), ("visible", True)),
+                fields=["listed_at", "blog", "clicks"],
+                name="post_clicked",
+            ),
         ),
         migrations.AddIndex(
             model_name="post",

@@ -3,6 +3,8 @@ from django.db.models import Q
 
 from aggregator.models.blogs import Blog
 
+CLICKED = Q(clicks__gt=0, visible=True)
+
 
 class Post(models.Model):
     class State(models.TextChoices):
@@ -48,9 +50,9 @@ class Post(models.Model):
             models.Index(fields=["guid_key", "blog"], name="post_guid"),
             models.Index(fields=["link_key", "blog"], name="post_link"),
             models.Index(fields=["title_key", "blog"], name="post_title"),
-            models.Index(fields=["clicks", "listed_at", "id"], condition=Q(clicks__gt=0), name="post_popular"),
-            models.Index(fields=["heat", "id"], condition=Q(clicks__gt=0), name="post_trending"),
-            models.Index(fields=["listed_at"], condition=Q(clicks__gt=0), name="post_clicked"),
+            models.Index(fields=["clicks", "listed_at", "id"], condition=CLICKED, name="post_popular"),
+            models.Index(fields=["heat", "id"], condition=CLICKED, name="post_trending"),
+            models.Index(fields=["listed_at", "blog", "clicks"], condition=CLICKED, name="post_clicked"),
             models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),

@@ -6,11 +6,11 @@ from typing import Any
 
 from aggregator.sync.changes import current_log
 from api.front import streams
-from api.front.bridge import QUICK, SLOW, in_thread, render
+from api.front.bridge import QUICK, SLOW, in_thread
 from api.front.caching import PageCache
 from api.front.guarding import Guard, read_body
 from api.front.messages import Answer, Ask, Headers, Receive, Send, stream_out
-from api.front.pages import KEEP
+from api.front.pages import KEEP, render_compressed
 from api.front.questions import GRAPHQL, LIST_FEED, REST, question_of, question_of_list_feed
 from api.front.watching import Watched
 from api.problems import problem_for
@@ -35,6 +35,8 @@ class Front:
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         ask = Ask.of(scope)
+        if ask.path == GRAPHQL[:-1]:  # as most GraphQL tools write it, and a POST cannot be redirected
+            ask.path = GRAPHQL
         cors = CORS if ask.path.startswith((REST, GRAPHQL, "/thumbnails/")) else []
         if cors and ask.method == "OPTIONS":
             await _send(Answer(204, PREFLIGHT), ask, send, cors)
@@ -62,7 +64,7 @@ class Front:
         slow = ask.path.startswith(("/thumbnails/", "/admin/", "/websub/", REST + "blogs/")) and not (
             ask.path.startswith(REST) and ask.method == "GET"
         )
-        return await in_thread(SLOW if slow else QUICK, render, ask)
+        return await in_thread(SLOW if slow else QUICK, render_compressed, ask)
 
 
 async def _send(answer: Answer, ask: Ask, send: Send, cors: Headers) -> None:

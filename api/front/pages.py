@@ -65,6 +65,16 @@ def make(question: Question, log: ChangeLog, client: str = "", client_key: str =
     return Page(headers, answer.body, gzip.compress(answer.body, 4), etag, keep, started, log.era, log.head)
 
 
+def render_compressed(ask: Ask) -> Answer:
+    """For what is never cached. Only JSON is compressed: admin's pages hold secrets that their size could betray."""
+    answer = render(ask)
+    is_json = (b"content-type", b"application/json") in answer.headers
+    if is_json and len(answer.body) > 1000 and _takes_gzip(ask.headers.get(b"accept-encoding", b"")[:200]):
+        headers = [line for line in answer.headers if line[0] != b"content-length"]
+        return Answer(answer.status, [*headers, (b"content-encoding", b"gzip")], gzip.compress(answer.body, 1))
+    return answer
+
+
 def shared_key(question: Question) -> str:
     return f"page:{blake2b(repr(tuple(question)).encode(), digest_size=16).hexdigest()}"
 

@@ -85,7 +85,8 @@ def _spell(origin: str, path: str, query: str, body: bytes | None) -> Question |
             if "variables" in parts:
                 parts["variables"] = orjson.dumps(parts["variables"], option=orjson.OPT_SORT_KEYS)
             return Question(origin, path, urlencode(parts))
-        if not path.startswith(REST):
+        # Django redirects an address that lacks its last slash, and needs the whole query for that.
+        if not (path.startswith(REST) and path.endswith(("/", ".atom", ".rss", ".json"))):
             return None
         spelt = [
             pair for kind in PARAMETERS.get(path.removeprefix(REST), ()) for pair in kind.parse(given).spelt().items()

@@ -50,6 +50,11 @@ def test_staff_add_edit_hide_and_remove_a_blog(staff, api, site):
     assert not Blog.objects.exists()
 
 
+def test_a_blog_whose_name_is_long_in_characters_can_be_added(staff, site):
+    site.pages["/feed"] = rss(name="කා " * 120)
+    assert staff.post("blogs/", {"url": site.url + "/feed"})["name"].startswith("කා කා")
+
+
 def test_writing_needs_a_staff_token_which_is_stored_hashed(blog, api, reader, staff):
     for method, path in (("POST", "blogs/"), ("PATCH", f"blogs/{blog.id}/"), ("DELETE", f"blogs/{blog.id}/")):
         assert [caller.call(method, path, {}).status_code for caller in (api, Api("wrong"), reader)] == [401, 401, 403]
@@ -104,10 +109,8 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
 @pytest.mark.parametrize(
     ("query", "queries"),
     [
-        *(
-            (f"posts/?{each}", 1)
-            for each in ("", "include=content", "category=sport", "tag=cricket,tea", "group=hills")
-        ),
+        *((f"posts/?{each}", 1) for each in ("", "include=content", "category=sport", "group=hills")),
+        ("posts/?tag=cricket,tea", 2),
         ("posts/?q=post", 2),
         ("posts/?sort=popular", 5),
         ("blogs/", 2),

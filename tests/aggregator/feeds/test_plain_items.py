@@ -27,10 +27,11 @@ def test_an_ordinary_item_is_plain_and_an_unusual_one_is_not():
 
 @settings(max_examples=600)
 @given(st.lists(elements, max_size=5))
-def test_the_quick_path_agrees_with_feedparser(item, monkeypatch, fields):
+def test_the_quick_path_agrees_with_feedparser(rss, read, monkeypatch, fields):
     source = "".join(f"<{tag}>{escape(value)}</{tag.split()[0]}>" for tag, value in fields)
     source += "<link>https://hill.example/1</link>" if "<link>" not in source else ""
-    quick = item(source)
+    source += "<title>Rain</title>" if "<title>" not in source else ""
+    quick = read(rss(f"<item>{source}</item>"))
     with monkeypatch.context() as patch:
         patch.setattr(xml_feeds, "read_plain", lambda mended: None)
-        assert quick == item(source)
+        assert quick == read(rss(f"<item>{source}</item>"))

@@ -24,7 +24,9 @@ def titles(page):
 @pytest.fixture
 def ten(blog):
     """Posts 0 to 9, from the newest; 7 is the most clicked, then 3, then 5."""
-    blog.publish(*(item(str(n), date=ago(hours=n + 1), tags=["tea"], text="Leaves") for n in range(10)))
+    blog.publish(
+        *(item(str(n), date=ago(hours=n + 1), tags=["tea"] + ["rain"] * (n % 2), text="Leaves") for n in range(10))
+    )
     for title, times in (("7", 3), ("3", 2), ("5", 1)):
         click(blog.post(title), times)
     return blog
@@ -40,7 +42,9 @@ def test_posts_with_one_date_are_paged_once_each_whatever_is_added(member, api, 
 
 
 @pytest.mark.parametrize("limit", [1, 2, 3, 4])
-@pytest.mark.parametrize("query", ["", "tag=tea", "q=leaves", "sort=popular", "sort=trending&q=leaves"])
+@pytest.mark.parametrize(
+    "query", ["", "tag=tea", "tag=tea,rain", "q=leaves", "sort=popular&tag=tea", "sort=trending&q=leaves"]
+)
 def test_previous_retraces_next(ten, api, query, limit):
     pages = [api.get(f"posts/?limit={limit}&{query}")]
     while pages[-1]["next"]:

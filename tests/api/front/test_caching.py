@@ -56,6 +56,10 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
     personal = web.call(POPULAR, token=reader.token)
     assert (source(personal), personal.headers["Cache-Control"]) == (None, "private, no-store")
     assert b'"read"' in personal.body and b'"read"' not in web.call(POPULAR).body
+    packed = web.call("stats/timeseries/", token=reader.token, headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(packed.body) == web.call("stats/timeseries/").body
+    assert web.call("posts?language=si").headers["Location"] == "/api/v1/posts/?language=si"
+    assert source(web.call("/graphql", QUERY)) == "hit"
     assert b"other.example" in web.call(POPULAR, headers={"Host": "other.example"}).body
     assert b"other.example" not in web.call(POPULAR).body
 
