@@ -60,6 +60,7 @@ def embedded_memory(rig: Rig, farm: Farm) -> None:
             blogwire.graphql("{ posts { edges { node { title } } } }")
             peak = max(peak, megabytes(up, "pss"))
             time.sleep(0.5)
+    assert "started again" not in blogwire.log.read_text(), "a process died"
     heading(f"`blogwire up`, first import of {BLOGS:,} blogs", "Highest MB, all processes")
     row("Embedded", peak)
     blogwire.kill()

@@ -9,7 +9,7 @@ import tempfile
 import time
 import urllib.request
 from base64 import b64encode
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import psutil
@@ -34,8 +34,11 @@ def sql(database: str, statement: str, *values: Any) -> list[Any]:
 
 def megabytes(process: subprocess.Popen[bytes], kind: str = "rss") -> float:
     """Of a process and its children. With `pss`, a page that several share is counted once."""
-    root = psutil.Process(process.pid)
-    return sum(getattr(each.memory_full_info(), kind) for each in [root, *root.children(recursive=True)]) / 1e6
+    root, total = psutil.Process(process.pid), 0
+    for each in [root, *root.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):  # an import may run a short-lived program
+            total += getattr(each.memory_full_info(), kind)
+    return total / 1e6
 
 
 def row(*cells: object) -> None:
