@@ -34,13 +34,16 @@ def identify(authorization: str) -> Caller:
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() == "bearer":
         if reader := holder_of(secret, Reader):
-            today = timezone.now().date()
-            if reader.seen_on != today:
-                Reader.objects.filter(pk=reader.pk).update(seen_on=today)
+            note_visit(reader)
             return reader
         if staff := holder_of(secret, StaffToken):
             return staff
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
+
+
+def note_visit(reader: Reader) -> None:
+    if reader.seen_on != (today := timezone.now().date()):
+        Reader.objects.filter(pk=reader.pk).update(seen_on=today)
 
 
 def new_reader() -> str:

@@ -42,4 +42,4 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def label(text: str) -> str:
     """A tag or a group's name. Unlike in words, symbols count: C, C++ and C# differ."""
-    return SEPARATORS.sub(" ", fold(text)).strip().lstrip("#")[:200]
+    return SEPARATORS.sub(" ", fold(text)).lstrip("# ")[:200].strip()

@@ -51,11 +51,9 @@ def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> 
     owner: Post | Blog = (
         get_object_or_404(posts.visible(), pk=pk) if kind == "post" else get_object_or_404(blogs.visible(), pk=pk)
     )
-    if (
-        key != links.picture_key(owner)
-        or size not in links.SIZES[type(owner)]
-        or not (file := making.thumbnail(owner, size))
-    ):
+    if key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
+        raise Http404
+    if not (file := making.thumbnail(owner, size, may_fetch=request.META.get("blogwire.may_fetch", True))):
         raise Http404
     return FileResponse(file, content_type="image/webp", headers={"Cache-Control": "public, max-age=86400"})
 

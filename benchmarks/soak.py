@@ -31,7 +31,7 @@ class Soak:
         self.processes = {"web": self.site.start("web"), "beat": self.site.start("beat")}
         self.cursor = self.site.call("changes/").json()["cursor"]
         self.statuses: dict[str, Counter[object]] = defaultdict(Counter)
-        self.latencies: list[float] = []
+        self.latencies: tuple[list[float], list[float]] = ([], [])  # the first half holds the import
         self.positions = [int(self.cursor.partition("-")[2])] * STREAMS
         self.gaps, self.database_down, self.unannounced = 0, [0.0, 0.0], set[int]()
         self.memory: dict[str, list[float]] = defaultdict(list)
@@ -72,7 +72,7 @@ class Soak:
         excused = status == 503 and started < self.database_down[1] and time.monotonic() > self.database_down[0]
         self.statuses[who]["503, database down" if excused else status] += 1
         if who == "readers":
-            self.latencies.append(time.monotonic() - started)
+            self.latencies[started > self.end - self.seconds / 2].append(time.monotonic() - started)
         return status
 
     async def publish(self) -> None:
@@ -180,14 +180,9 @@ class Soak:
         print(
             "\nAnswers:", json.dumps({who: {str(k): n for k, n in seen.items()} for who, seen in self.statuses.items()})
         )
-        cuts = quantiles(self.latencies, n=100)
-        print(f"Readers' latency: median {cuts[49] * 1000:.0f} ms, 99th percentile {cuts[98] * 1000:.0f} ms")
-        print(
-            "Log:",
-            Counter(
-                line[38:160] for line in self.site.log.read_text().splitlines() if line.startswith("{")
-            ).most_common(12),
-        )
+        for half, latencies in zip(("first", "second"), self.latencies, strict=True):
+            cuts = [cut * 1000 for cut in quantiles(latencies, n=100)]
+            print(f"Readers' latency, {half} half: median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms")
         return not any(faults.values())
 
 

@@ -51,6 +51,9 @@ def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
             elif entry.groups:
                 blog = Blog.objects.select_for_update().get(pk=blog.pk)
                 amend(blog, log, groups=[*entry.groups, *(group.name for group in blog.groups.all())])
+        if blog.status == Blog.Status.PENDING:  # a stranger had proposed it, and the admin's list settles that
+            edit(blog.pk, status=Blog.Status.ACTIVE)
+            new = True
         yield new
 
 

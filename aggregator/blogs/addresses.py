@@ -1,6 +1,7 @@
 """When two addresses name the same thing, and who hosts them."""
 
 import ipaddress
+import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
@@ -8,6 +9,8 @@ from publicsuffixlist import PublicSuffixList
 
 from aggregator.feeds.links import without_tracking
 from aggregator.keys import key_of
+
+REFERRER = re.compile(r"ref=[a-z.-]++")  # too common a name to drop from a published link, but it tells no two apart
 
 
 def host_of(url: str) -> str:
@@ -18,7 +21,7 @@ def essence(url: str) -> str:
     """An address without what changes while the page stays the same: scheme, www, last slash, escapes, tracking."""
     parts = urlsplit(without_tracking(url))
     host = parts.netloc.lower().rpartition("@")[2].removeprefix("www.").removesuffix(":80").removesuffix(":443")
-    query = "&".join(sorted(filter(None, parts.query.split("&"))))
+    query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not REFERRER.fullmatch(pair)))
     path = parts.path.removesuffix("/index.html").rstrip("/")
     return host + "/" + unquote(f"{path[1:]}?{query}#{parts.fragment}", errors="backslashreplace").rstrip("?#")
 

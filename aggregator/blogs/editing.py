@@ -10,7 +10,7 @@ from aggregator.blogs.addresses import address_key, host_of, platform_of
 from aggregator.errors import Conflict, Invalid
 from aggregator.feeds.links import typed_address
 from aggregator.feeds.text import clean_line
-from aggregator.models import Address, Blog, Group, Post, Submission
+from aggregator.models import Address, Blog, Group, Post, Submission, Subscription
 from aggregator.polling.lines import ORDERED
 from aggregator.posts import indexing, visibility
 from aggregator.rows import update_rows
@@ -41,6 +41,9 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
             # A poll in flight loses its lease, and with it the right to store what it finds.
             due = None if status in Blog.UNPOLLED else timezone.now()
             fields = {**FRESH_START, "lease": 0, "line": blog.tier, "next_poll_at": due, **fields}
+        if blog.status in Blog.UNPOLLED and status not in Blog.UNPOLLED:  # its hub was told 410 meanwhile
+            fields["pushed_until"] = None
+            Subscription.objects.filter(blog=blog).update(request_at=timezone.now())
         if blog.status == Blog.Status.PENDING != status:
             verdict = Submission.Status.REFUSED if status == Blog.Status.HIDDEN else Submission.Status.APPROVED
             blog.submissions.update(status=verdict)
@@ -106,6 +109,9 @@ def erase(blog: Blog, log: Recorder) -> None:
 def absorb(newcomer: Blog, owner: Blog, log: Recorder) -> None:
     """A blog that was never read has turned out to be another's feed, under a second address."""
     owner = Blog.objects.select_for_update().get(pk=owner.pk)
+    if owner.status == Blog.Status.PENDING and newcomer.is_public:
+        owner.submissions.update(status=Submission.Status.APPROVED)
+        amend(owner, log, status=Blog.Status.ACTIVE)
     newcomer.addresses.update(blog=owner)
     newcomer.submissions.update(blog=owner, **({"status": Submission.Status.APPROVED} if owner.is_public else {}))
     amend(owner, log, groups=[group.name for blog in (owner, newcomer) for group in blog.groups.all()])

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
 from aggregator.feeds.date_words import MONTHS, Sense, senses, words_in
+from aggregator.feeds.tokens import unescape
 from aggregator.feeds.zones import take_zone
 
 _LONGEST = 100
@@ -27,7 +28,7 @@ _DOTTED = re.compile(r"\d\.\s?\d+\.")
 
 def read_date(raw: str) -> datetime | None:
     """In UTC, which a date with no zone is taken to be in. None if unreadable, ambiguous, partial or a placeholder."""
-    written = raw.strip()
+    written = unescape(raw).strip()
     if not written or len(written) > _LONGEST:
         return None
     try:
@@ -38,6 +39,12 @@ def read_date(raw: str) -> datetime | None:
     if not moment or not 1904 < moment.year < 9999 or abs(moment - _EPOCH) <= timedelta(days=1):
         return None
     return moment
+
+
+def is_a_day(written: str) -> bool:
+    """Whether a readable date has no time, or only the midnight that generators put in its place."""
+    time = _TIME.search(_ZONE_ALONE.sub("", written.lower().strip()))
+    return not any(int(part) for part in time.groups() if part) if time else not _TIMESTAMP.fullmatch(written)
 
 
 def _machine_written(written: str) -> datetime | None:

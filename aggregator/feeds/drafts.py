@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from aggregator.feeds.dates import read_date
+from aggregator.feeds.dates import is_a_day, read_date
 from aggregator.feeds.entries import Entry, Feed
 from aggregator.feeds.images import Image, first_picture, images_in
 from aggregator.feeds.languages import language_of
@@ -63,13 +63,13 @@ def clean(draft: Draft, digest: int) -> Entry | None:
     text = plain_text(html)
     summary = plain_text(summary_html) if summary_html != html else ""
     text = text or summary
-    title = clean_line(draft.title)
+    title = clean_line(draft.title).strip("\u200b ")
     sources = (draft.images, images_in(html), images_in(summary_html), draft.thumbnails)
     image_url = first_picture((image for source in sources for image in source), base)
     if not (title or text or url or image_url):
         return None
-    published = next(filter(None, map(read_date, draft.published)), None)
-    updated = None if published else read_date(draft.updated)
+    dates = ((written, read_date(written)) for written in (*draft.published, draft.updated))
+    written, date = next((pair for pair in dates if pair[1]), ("", None))
     prose = plain_text(_CODE.sub(" ", html)) if "<pre" in html else text
     return Entry(
         digest=digest,
@@ -77,8 +77,9 @@ def clean(draft: Draft, digest: int) -> Entry | None:
         url=without_tracking(url),
         title=shorten(title, LONGEST_TITLE) or shorten(text, LONGEST_OPENING),
         author=shorten(", ".join(_distinct(map(_name, draft.authors))), LONGEST_AUTHOR),
-        published_at=published or updated,
-        date_is_edit_time=updated is not None,
+        published_at=date,
+        date_is_edit_time=bool(date) and written not in draft.published,
+        date_is_day=bool(date) and is_a_day(written),
         content_html=sanitise(html, base),
         text=text,
         excerpt=shorten(summary or text, LONGEST_EXCERPT),

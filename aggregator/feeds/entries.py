@@ -23,6 +23,7 @@ class Entry:
     author: str = ""
     published_at: datetime | None = None
     date_is_edit_time: bool = False  # the feed gave only `updated`, which moves with each edit
+    date_is_day: bool = False  # the feed gave no time, or midnight in its own zone
     content_html: str = ""
     text: str = ""
     excerpt: str = ""

@@ -19,16 +19,22 @@ _SMALLEST_PICTURE = 100
 _COUNTER = re.compile(
     r"//(?:pixel|stats?|counters?|track(?:ing|er)?|analytics|feedads)\.[^/.]+\.|/~[rf]f?/.*/~4/|/_/stat\b|/tracker/"
     r"|(?:statcounter|doubleclick|google-analytics|feedblitz|histats|sitemeter|amazon-adsystem|vgwort)\.\w+/"
-    r"|/(?:pixel|spacer|blank|clear|transparent|1x1|beacon|counter|track|open|b)\.(?:gif|php)\b"
+    r"|/(?:pixel|spacer|blank|clear|transparent|1x1|beacon|counter|track|open|b)\.(?:gif|php|cgi|pl)\b"
     r"|/(?:pixel|spacer|1x1)\.png|/(?:matomo|piwik)\.php"
 )
 _ORNAMENT = re.compile(
     r"/(?:emojis?|twemoji|smilies|smileys?|emoticons?|avatars?|badges?|buttons?|icons?)[/@]|gravatar\.com/|//avatars?\d*\."
-    r"|/(?:avatar|favicon)(?:[-_]?\d[\w-]*)?\.\w+(?:\?|$)|/emoji\.php|/~ff?/|feeds\.wordpress\.com/1\.0/|shields\.io/"
+    r"|/favicon(?:[-_]?\d[\w-]*)?\.\w+(?:\?|$)|/emoji\.php|/~ff?/|feeds\.wordpress\.com/1\.0/|shields\.io/"
     r"|/latex\.php|/wp-(?:content/plugins|includes)/|creativecommons\.org/l/|licensebuttons\.net/|addtoany\.com/"
     r"|paypal(?:objects)?\.com/|buymeacoffee\.com/|ko-fi\.com/|/badge\.svg"
 )
 _ORNAMENT_CLASS = re.compile(r"emoji|smiley|emoticon|avatar|latex")
+# Weaker signs, which a large picture outweighs: it may be of a film called Avatar.
+_ORNAMENT_WORD = re.compile(r"(?<![a-z])(?:avatar|emoji|smiley|icon_[a-z]++\.gif)|/1f[0-9a-f]{3}\.(?:png|svg)")
+_ORNAMENT_ALT = re.compile(
+    r"avatar\b.*|[:;]-?[()dpo]|:\w++:|[\u2600-\u27bf\U0001f000-\U0001faff][\W]{0,8}", re.IGNORECASE
+)
+_LARGE_PICTURE = 400
 
 
 def source_set(image: Image, base: str) -> list[tuple[str, str]]:
@@ -54,8 +60,9 @@ def is_counter(image: Image, url: str) -> bool:
 
 
 def images_in(html: str) -> Iterator[Image]:
+    """With those that a lazy loader keeps in `noscript`."""
     if "<img" in html or "<IMG" in html or "poster=" in html:
-        for tag in TAG.finditer(UNSEEN.sub("", html)):
+        for tag in TAG.finditer(UNSEEN.sub("", html.replace("noscript>", "div>"))):
             if tag["name"].lower() == "img":
                 yield attributes(tag["rest"])
             elif tag["name"].lower() == "video":
@@ -74,7 +81,10 @@ def first_picture(images: Iterable[Image], base: str) -> str:
 def _is_ornament(image: Image, url: str) -> bool:
     sizes = [size for size in _sizes(image) if size > 2]
     is_small = bool(sizes) and (max(sizes) < _SMALLEST_PICTURE or min(sizes) < _SMALLEST_PICTURE / 2)
-    return is_small or bool(_ORNAMENT.search(url.lower()) or _ORNAMENT_CLASS.search(image.get("class", "").lower()))
+    if is_small or _ORNAMENT.search(url.lower()) or _ORNAMENT_CLASS.search(image.get("class", "").lower()):
+        return True
+    is_large = max(sizes, default=0) > _LARGE_PICTURE
+    return not is_large and bool(_ORNAMENT_WORD.search(url.lower()) or _ORNAMENT_ALT.fullmatch(image.get("alt", "")))
 
 
 def _sizes(image: Image) -> list[int]:

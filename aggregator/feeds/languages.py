@@ -21,6 +21,7 @@ _SCRIPTS = {
 }
 _NO_WORD = regex.compile(r"https?://\S+|[^\p{L}\p{M} '’\u200c\u200d]+")
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\u9fff]")
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_,;]|\Z)")
 # The model's labels are Wikipedia's, and feeds still declare withdrawn codes.
 _RENAMED = {"als": "gsw", "bh": "bho", "iw": "he", "in": "id", "eng": "en", "und": ""}
@@ -34,7 +35,8 @@ def language_of(text: str) -> str:
         count, language = max((sum(map(len, script.findall(words))), tag) for tag, script in _SCRIPTS.items())
         if count * 3 >= letters:
             return language
-        letters += 3 * len(_IDEOGRAPH.findall(words))
+        # Few languages share any other script, so less of it tells.
+        letters += 2 * len(_IDEOGRAPH.findall(words)) + len(_NOT_LATIN.findall(words))
     if letters < _FEWEST_LETTERS:
         return ""
     best = _detector().detect(words.lower(), model="lite")[0]

@@ -15,7 +15,7 @@ _UNSAFE = re.compile(r'[\s"<>]')
 _TRACKING = re.compile(
     r"(?:amp;)?(?:(?:utm|mtm|pk|piwik|hsa)_\w+|(?:fb|g|d|y|ms|tw|tt)cli?k?id|msclkid|[gw]braid|igshid|mc_[ce]id"
     r"|_hs(?:enc|mi)|_g[al]|mkt_tok|vero_(?:id|conv)|oly_(?:anon|enc)_id|at_(?:medium|campaign)|wt[._]mc(?:_id)?"
-    r"|xtor|ncid|__twitter_impression)(?:=|\Z)"
+    r"|xtor|ncid|phpsessid|jsessionid|__twitter_impression)(?:=|\Z)"
     r"|(?:source|src|ref|from)=(?:rss|atom|feed)(?:-.*)?\Z",
     re.IGNORECASE,
 )
@@ -46,6 +46,8 @@ def _joined(base: str, reference: str) -> str:
     # Most relative links start at the root, and urljoin takes five times as long over them.
     if reference[0] == "/" and reference[1:2] != "/" and "/." not in reference and (site := _WEB.match(base)):
         return site[0] + reference
+    if (site := _WEB.match(base)) and reference.startswith(site[2] + "/"):  # only the scheme was left out
+        return f"{site[1]}://{reference}"
     return urljoin(base, reference)
 
 

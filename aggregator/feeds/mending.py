@@ -34,6 +34,7 @@ _TITLE = re.compile(r"(?:dc:)?title")
 _BODY = re.compile(r"(?:dc:)?description|subtitle|tagline|summary|content(?::encoded)?")
 _CAPTION = re.compile(r"(?:media|itunes):(?:description|summary)")
 _DATE = re.compile(r"pubdate|dc:date|published|updated|(?:dcterms:)?(?:issued|created|modified)")
+_TIME_ELEMENT = re.compile(r'<time [^<>]*?datetime="([^"]++)"')  # as Drupal prints a date
 _VALUE = re.compile(
     r"link|guid|id|url|icon|logo|enclosure|feedburner:origlink|media:thumbnail|itunes:image"
     r"|category|dc:subject|(?:dc:)?language|ttl|hour|day|sy:update(?:period|frequency)"
@@ -97,7 +98,9 @@ def mend(source: str, prefixes: Mapping[str, str], bodies: dict[str, str], depth
         elif _VALUE.fullmatch(name):
             mended.append(_element(name, found, _escaped(text_of(inner).strip()[:_LONGEST_VALUE])))
         elif _DATE.fullmatch(name):
-            mended.append(_element(name, {}, _escaped(text_of(inner).strip()[:_LONGEST_DATE])))
+            date = text_of(inner).strip()[:_LONGEST_VALUE]
+            date = stamp[1] if (stamp := _TIME_ELEMENT.match(date)) else date
+            mended.append(_element(name, {}, _escaped(date[:_LONGEST_DATE])))
     return "".join(mended)
 
 

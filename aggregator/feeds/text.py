@@ -56,11 +56,13 @@ def has_markup(text: str) -> bool:
 
 def headline(source: str) -> str:
     """A title or name that may hold HTML. Tags that are its subject, as in `Option<T>` or `the <p> tag`, stay."""
+    if source.startswith("<![CDATA[") and source.endswith("]]>"):  # wrapped, and then escaped as well
+        source = source[9:-3]
     closed = {name.lower() for slash, name, _ in _ELEMENT.findall(source) if slash}
 
     def strip(tag: re.Match[str]) -> str:
         name = tag[2].lower()
-        if name in closed or name == "br" or (name == "img" and "=" in tag[0]):
+        if name in closed or name == "br" or (name in ("img", "span", "font") and "=" in tag[0]):
             return " " if name in _BLOCKS else ""
         return tag[0]
 

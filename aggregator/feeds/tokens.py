@@ -14,6 +14,7 @@ UNSEEN = re.compile(
 )
 
 _ATTRIBUTE = re.compile(r"""([^\s=/>"']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
+_HALVES = re.compile(r"&#(5[56][0-9]{3});&#(5[67][0-9]{3});")
 _REFERENCE = re.compile(r"&(#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 
 
@@ -31,7 +32,16 @@ def unescape(text: str) -> str:
         return text
     # Escaped HTML is mostly these, and replacing them outright is ten times faster than a call for each.
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"')
-    return _REFERENCE.sub(_character, text)
+    return _REFERENCE.sub(_character, _HALVES.sub(_joined, text) if "&#5" in text else text)
+
+
+def _joined(halves: re.Match[str]) -> str:
+    """Some platforms write an emoji as its two UTF-16 halves."""
+    return (
+        "".join(chr(int(half)) for half in halves.groups())
+        .encode("utf-16", "surrogatepass")
+        .decode("utf-16", "replace")
+    )
 
 
 def _character(reference: re.Match[str]) -> str:

@@ -27,6 +27,7 @@ feedparser.api.PREFERRED_XML_PARSERS = []
 _ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
 _REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
 _WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
+_VIDEO_FILE = re.compile(r"\.(?:mp4|m4v|mov|webm|flv|swf)\b|/embed/|/v/", re.IGNORECASE)
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:[?#]|\Z)", re.IGNORECASE)
 
 
@@ -174,7 +175,9 @@ def _images(attachments: list[Fields]) -> list[Image]:
     images = [
         image
         for image in map(_image, attachments)
-        if "image" in image["kind"] or (_IMAGE_FILE.search(image["src"]) and "video" not in image["kind"])
+        if "image" in image["kind"]
+        or (_IMAGE_FILE.search(image["src"]) and "video" not in image["kind"])
+        or (image["width"] and not image["kind"] and not _VIDEO_FILE.search(image["src"]))
     ]
     return sorted(images, key=lambda image: image["width"].zfill(6), reverse=True)
 

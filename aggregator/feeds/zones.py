@@ -18,7 +18,7 @@ _SEASONAL = {"et": "America/New_York", "ct": "America/Chicago", "mt": "America/D
 _OFFSET = re.compile(r"([+-])(\d\d?):?([0-5]\d)?(?::00)?(?![\d:/-])")
 _ABBREVIATION = re.compile(rf"(?<![^\W\d])(?:{'|'.join([*_HOURS, *_SEASONAL])})\b")
 _SPELT = re.compile(r"\b(?=(.))(?:eastern|central|mountain|pacific|india) (?=(.))(?:standard|daylight) time")
-_REGION = re.compile(r"\b[a-z]{4,}(?:/[a-z_]+){1,2}")
+_REGION = re.compile(r"\b(?:[a-z]{4,}|etc|us)(?:/[a-z_]+){1,2}")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
@@ -42,6 +42,6 @@ def _named(name: str) -> tzinfo:
     if name in _HOURS:
         return timezone(timedelta(hours=_HOURS[name]))
     try:
-        return ZoneInfo(_SEASONAL.get(name) or name.title())
+        return ZoneInfo(_SEASONAL.get(name) or re.sub("^Us/|/(?:Utc|Gmt)$", lambda part: part[0].upper(), name.title()))
     except (KeyError, OSError):
         raise ValueError(name) from None

@@ -73,6 +73,13 @@ class Page(Generic[M]):
     has_next: bool
     has_previous: bool
 
+    def cut_to(self, count: int, backwards: bool) -> "Page[M]":
+        """Keeps the items nearest to where the reader came from."""
+        if count == len(self.items):
+            return self
+        kept = slice(-count, None) if backwards else slice(count)
+        return Page(self.items[kept], self.cursors[kept], True, self.has_previous or backwards)
+
     @property
     def next(self) -> Cursor | None:
         return self.cursors[-1] if self.has_next and self.cursors else None

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from aggregator.credentials import Caller
@@ -19,6 +21,7 @@ from aggregator.posts.indexing import category_key, tag_key
 from aggregator.readers import lists, marks
 
 RANKED = 1000  # posts; the rest follow newest first
+PAGE_CONTENT = 3_000_000  # characters
 MERGED_LABELS = 4  # up to this many are read one by one, and merged
 RANKS = {PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"), PostSort.TRENDING: ("-heat", "-pk")}
 LATEST = Order("listed_at", datetime)
@@ -47,14 +50,31 @@ def visible(caller: Caller = None, *, content: bool = False) -> QuerySet[Post]:
     return posts.annotate(read=marks.is_read(caller)) if isinstance(caller, Reader) else posts
 
 
+def measured(caller: Caller = None) -> QuerySet[Post]:
+    """For `load_content`."""
+    return visible(caller).annotate(content_size=Length("content_html"))
+
+
+def load_content(posts: Sequence[Any]) -> int:
+    """Gives measured posts their content, from the first, until a page would be too large. Returns how many got it."""
+    sizes = accumulate(post.content_size for post in posts)
+    fitting = posts[: max(1, sum(size <= PAGE_CONTENT for size in sizes))]
+    content = dict(Post.objects.filter(pk__in=[post.pk for post in fitting]).values_list("pk", "content_html"))
+    for post in fitting:
+        post.content_html = content.get(post.pk, "")
+    return len(fitting)
+
+
 def list_posts(asked: PostFilter, cursor: Cursor | None, limit: int, caller: Caller, content: bool) -> Page[Post]:
     filters = _with_saved_list(asked, caller)
     sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
     one_blog = any(each.blog and len(each.blog) == 1 for each in filters)
     terms = _terms(filters, caller, moment_of(cursor))
     if not one_blog and all(each.ids is None for each in filters):
-        terms = replace(terms, plain=terms.plain & _first_of_its_copies(terms.whole()))
-    posts = visible(caller, content=content)
+        # Reading an article must not bring out its copy.
+        read_or_not = _terms([replace(each, unread=False) for each in filters], caller, moment_of(cursor))
+        terms = replace(terms, plain=terms.plain & _first_of_its_copies(read_or_not.whole()))
+    posts = measured(caller) if content else visible(caller)
 
     def rank() -> Sequence[int]:
         clicked = Post.objects.filter(terms.whole(), visible=True, clicks__gt=0).order_by(*RANKS[sort])
@@ -74,7 +94,9 @@ def list_posts(asked: PostFilter, cursor: Cursor | None, limit: int, caller: Cal
         return list(LATEST.onwards(rest.filter(terms.whole()), cursor)[:count])
 
     ranked = posts.filter(terms.whole()) if sort in RANKS else posts.none()
-    return page(Listing(sort.value, ranked, LATEST, rank if sort in RANKS else None, tail), cursor, limit)
+    found = page(Listing(sort.value, ranked, LATEST, rank if sort in RANKS else None, tail), cursor, limit)
+    backwards = bool(cursor and cursor.backwards)
+    return found.cut_to(load_content(found.items[:: -1 if backwards else 1]), backwards) if content else found
 
 
 def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:

@@ -9,11 +9,12 @@ from typing import IO
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db.models import F, Q, Sum
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from aggregator import outbound
 from aggregator.blogs.editing import amend
+from aggregator.errors import TooSoon
 from aggregator.models import Blog, Picture, Post
 from aggregator.pictures.links import SIZES, download_url, picture_key
 from aggregator.pictures.resizing import UnusableImage, resize
@@ -23,11 +24,12 @@ from aggregator.sync.changes import Type, recording
 MOST_BYTES, MOST_SECONDS = 10_000_000, 10
 LEASE = timedelta(seconds=30)
 RETRIES = (timedelta(minutes=30), timedelta(hours=6), timedelta(days=2))  # then the image counts as dead
+DEAD = len(RETRIES) + 1  # failures
 FRONT_PAGE = 100  # the newest posts, whose thumbnails are made before anyone asks
 AT_ONCE = 4
 
 
-def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
+def thumbnail(owner: Post | Blog, size: str, *, may_fetch: bool) -> IO[bytes] | None:
     """Makes it now if need be. Of several callers, one fetches and the rest wait."""
     pictures, now = Picture.objects.filter(key=picture_key(owner)), timezone.now()
     for _ in range(MOST_SECONDS * 5):
@@ -40,7 +42,11 @@ def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
             except FileNotFoundError:  # the database was restored or moved without its files
                 pictures.update(size=0, retry_at=None)
         elif picture and picture.retry_at and picture.retry_at > timezone.now() + LEASE:
+            if picture.failures >= DEAD:  # found so for another post
+                _give_up(owner)
             break
+        elif not may_fetch:
+            raise TooSoon("Too many thumbnails are being made.", MOST_SECONDS)
         elif not _make([owner]):
             time.sleep(0.2)
     return None
@@ -57,7 +63,10 @@ def prepare_front_page() -> None:
     owners = {key: owner for owner in everything if (key := picture_key(owner))}
     # One that the cap pushed out has no `retry_at`, and is made again only on request.
     settled = Picture.objects.filter(key__in=owners).exclude(size=0, retry_at__lte=timezone.now())
-    done = set(settled.values_list("key", flat=True))
+    done = dict(settled.values_list("key", "failures"))
+    for owner in everything:
+        if done.get(picture_key(owner), 0) >= DEAD:
+            _give_up(owner)
     wanted = [owner for key, owner in owners.items() if key not in done]
     for start in range(0, len(wanted), AT_ONCE):
         if not stopping.is_set():
@@ -90,7 +99,9 @@ def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
     except (outbound.FetchError, UnusableImage) as error:
         dead = isinstance(error, outbound.OverLimit | UnusableImage) or picture.failures >= len(RETRIES)
         wait = timedelta(days=30) if dead else RETRIES[picture.failures]
-        Picture.objects.filter(key=picture.key).update(failures=F("failures") + 1, retry_at=timezone.now() + wait)
+        Picture.objects.filter(key=picture.key).update(
+            failures=DEAD if dead else picture.failures + 1, retry_at=timezone.now() + wait
+        )
         if dead:
             _give_up(owner)
         return

@@ -32,10 +32,10 @@ def doubt_about_move(old_url: str, new_url: str, old_title: str, feed: Feed, pla
     widened = any(f" {term} " not in f" {' '.join(words(unquote(new_url)))} " for term in terms)
     if widened and not NARROWING.search(new_url) and (renamed or plan.new or not recognised):
         return "seems to be the whole site's feed, not this category's"
-    if renamed and not recognised and plan.new:
+    if renamed and not recognised:
         return "has another name and none of this blog's posts"
-    newest_known = max(filter(None, (item.traits.date for item in plan.known.values())), default=None)
-    if renamed and newest_known and any(item.traits.date and item.traits.date < newest_known for item in plan.new):
+    known = sorted(filter(None, (item.traits.date for item in plan.known.values())))
+    if renamed and known and any(item.traits.date and known[0] < item.traits.date < known[-1] for item in plan.new):
         return "has another name, and other posts between this blog's"
     return ""
 

@@ -7,8 +7,9 @@ from django.db.models import Q, QuerySet
 
 from aggregator.keys import key_of
 from aggregator.models import Blog, Post
-from aggregator.polling.identity import Traits, is_global, same_article
+from aggregator.polling.identity import same_article
 from aggregator.polling.reconciling import Read
+from aggregator.polling.traits import Traits, is_global
 
 MOST_CANDIDATES = 5000
 COLUMNS = ("pk", "guid", "url", "title", "excerpt", "image_url", "published_at", "language", "copy_of")

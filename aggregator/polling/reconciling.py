@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from aggregator.feeds.entries import Entry, Feed
-from aggregator.polling.identity import Traits, match
+from aggregator.polling.identity import match
+from aggregator.polling.traits import Traits
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +19,8 @@ class Read:
     @classmethod
     def of(cls, entry: Entry) -> "Read":
         text = entry.excerpt or entry.image_url
-        return cls(
-            entry, Traits.of(entry.guid, entry.url, entry.title, text, entry.published_at, entry.date_is_edit_time)
-        )
+        about_date = {"date_is_edit_time": entry.date_is_edit_time, "date_is_day": entry.date_is_day}
+        return cls(entry, Traits.of(entry.guid, entry.url, entry.title, text, entry.published_at, **about_date))
 
 
 @dataclass(frozen=True)

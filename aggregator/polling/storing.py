@@ -79,6 +79,9 @@ def _ingest(
                 amend(blog, log, moved_to=document.moved_to, etag="", last_modified="", body_digest=0)
                 problem = f"The feed redirects to {document.moved_to}, which {doubt}. An admin has to decide."
                 return Outcome(Poll.Result.FAILED, problem), []
+        if blog.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):
+            # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
+            return Outcome(Poll.Result.UNCHANGED), []
         languages = [row.language for row in rows] + [item.entry.language for item in plan.new]
         hubs.note_hub(blog, feed, document.moved_to or blog.feed_url)
         amend(blog, log, **_self_description(blog, document, usual_language(languages) if plan.new else ""))

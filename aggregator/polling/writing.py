@@ -10,9 +10,9 @@ from django.conf import settings
 from aggregator.feeds.entries import Entry
 from aggregator.keys import key_of
 from aggregator.models import Blog, Post
-from aggregator.polling.identity import Traits
 from aggregator.polling.placement import NEWS, Place, place
 from aggregator.polling.reconciling import Read
+from aggregator.polling.traits import Traits
 from aggregator.posts import indexing, visibility
 from aggregator.posts.categories import current_rules
 from aggregator.rows import insert_rows
@@ -120,7 +120,7 @@ class Writer:
     def _delay(self, entry: Entry) -> int | None:
         """Unknown where the feed gives the day alone."""
         date = entry.published_at
-        if date and date.timestamp() % 86400 and timedelta(0) <= self.now - date < NEWS:
+        if date and not entry.date_is_day and timedelta(0) <= self.now - date < NEWS:
             return int((self.now - date).total_seconds())
         return None
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from aggregator.credentials import Caller
+from aggregator.credentials import Caller, note_visit
 from aggregator.errors import Conflict, Invalid, Unidentified
 from aggregator.feeds.text import clean_line
 from aggregator.listings.filters import PostFilter
@@ -55,6 +55,14 @@ def filter_of(name: str, caller: Caller) -> PostFilter:
     if not is_id or caller is None or not (saved := lists_of(caller).filter(pk=name).first()):
         raise Invalid("list", "give the id of one of your lists, and send your token")
     return PostFilter.parse(saved.filter)
+
+
+def with_feed(key: str) -> SavedList | None:
+    """Following a list's feed keeps its reader from expiring."""
+    saved = SavedList.objects.select_related("reader").filter(key=key).first()
+    if saved and saved.reader:
+        note_visit(saved.reader)
+    return saved
 
 
 def feed_url(saved: SavedList, origin: str) -> str:

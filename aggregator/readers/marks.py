@@ -73,16 +73,16 @@ def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
 
 
 def _mark_blog(reader: Reader, blog_id: int, up_to: str, read: bool) -> None:
-    """Read: the posts that had arrived by the change cursor `up_to`, or by now. Unread: all of them."""
+    """The posts that had arrived by the change cursor `up_to`, or by now. Unread also takes back the blog's mark."""
     if not Blog.objects.public().filter(pk=blog_id).exists():
         raise Invalid("blog", "there is no such blog")
-    last = _last_post(blog_id, up_to) if read else 0
+    last = _last_post(blog_id, up_to)
     with _numbering(reader) as numbers:
         mark = reader.marks.filter(blog=blog_id, post=None).first() or Mark(reader=reader, blog_id=blog_id)
         mark.up_to_post = max(last, mark.up_to_post or 0) if read else 0
         mark.read, mark.number = read, next(numbers)
         mark.save()
-        contrary = reader.marks.filter(Q(post__lte=last) if read else ~Q(post=None), blog=blog_id).exclude(read=read)
+        contrary = reader.marks.filter(post__lte=last, blog=blog_id).exclude(read=read)
         for own in (flipped := list(contrary)):
             own.read, own.number = read, next(numbers)
         update_rows(flipped, ["read", "number"])

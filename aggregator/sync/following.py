@@ -63,16 +63,18 @@ def follow(asked: ChangeFilter, log: ChangeLog | None = None) -> Events:
         changes = changes.filter(blog_id__in=asked.blog)
     found = list(changes.order_by("number")[: asked.limit + 1])
     positions.change_number(asked.since, current_log())  # old changes may have been dropped while we read
-    more, results = len(found) > asked.limit, events(found[: asked.limit], log)
+    results = events(found[: asked.limit], log)
+    more = len(found) > len(results)
     return Events(results, results[-1].cursor if more else positions.cursor(log, log.head), more)
 
 
 def events(changes: Sequence[Change], log: ChangeLog) -> list[Event]:
+    """For the first of the changes: all, unless their posts' content would make too large a page."""
     subjects: dict[str, dict[int, Any]] = {}
-    for kind, rows in (("post", posts.visible(content=True)), ("blog", blogs.visible())):
+    for kind, rows in (("post", posts.measured()), ("blog", blogs.visible())):
         ids = {change.object_id for change in changes if change.type.startswith(kind)}
         subjects[kind] = {row.pk: row for row in rows.filter(pk__in=ids)}
-    return [
+    found = [
         Event(
             change,
             positions.cursor(log, change.number),
@@ -80,3 +82,6 @@ def events(changes: Sequence[Change], log: ChangeLog) -> list[Event]:
         )
         for change in changes
     ]
+    with_posts = [index for index, event in enumerate(found) if isinstance(event.subject, Post)]
+    loaded = posts.load_content([found[index].subject for index in with_posts])
+    return found[: with_posts[loaded]] if loaded < len(with_posts) else found

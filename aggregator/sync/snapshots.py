@@ -5,7 +5,7 @@ The cursor is taken before the first row is read, so whatever changes during the
 
 import gzip
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -66,25 +66,23 @@ def build() -> None:
 
 def _usable(state: dict[str, Any]) -> bool:
     log = current_log()
-    return (
-        bool(state)
-        and state["era"] == log.era
-        and state["number"] >= log.floor
-        and default_storage.exists(state["file"])
-    )
+    if not state or state["era"] != log.era or state["number"] < log.floor:
+        return False
+    return default_storage.exists(state["file"])
 
 
 def _documents(cursor: str, origin: str) -> Iterator[Document]:
     yield {"type": "snapshot", "cursor": cursor}
     yield from ({"type": "blog", "id": it.pk, "data": blog_document(it, origin)} for it in _by_id(blogs.visible()))
-    for post in _by_id(posts.visible(content=True)):
+    for post in _by_id(posts.measured(), posts.load_content):
         yield {"type": "post", "id": post.pk, "data": post_document(post, origin)}
 
 
-def _by_id(rows: QuerySet[Any]) -> Iterator[Any]:
+def _by_id(rows: QuerySet[Any], load: Callable[[list[Any]], int] = len) -> Iterator[Any]:
     """In short queries, since a long one would hold back SQLite's checkpoints and PostgreSQL's vacuum."""
     last = 0
     while step := list(rows.filter(pk__gt=last).order_by("pk")[:STEP]):
+        step = step[: load(step)]
         yield from step
         last = step[-1].pk
         jobs.hold(JOB, LEASE)

@@ -69,8 +69,9 @@ def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Deliv
     mine = [delivery for delivery in candidates if due.filter(pk=delivery.pk).update(next_attempt_at=now + LEASE)]
     if not mine:
         return {}
-    sent, origin = {}, site.origin()
-    for delivery, event in zip(mine, events([delivery.change for delivery in mine], current_log()), strict=True):
+    sent, origin, log = {}, site.origin(), current_log()
+    for delivery in mine:
+        (event,) = events([delivery.change], log)
         body = to_json({**event.document(origin), "timestamp": delivery.change.at})
         headers = _signed(webhook.secret, f"msg_{webhook.pk}_{event.cursor}", body)
         sent[outbound.start(outbound.Request(webhook.url, headers, body, 1_000_000, MOST_SECONDS, max_redirects=0))] = (

@@ -6,9 +6,9 @@ from typing import Any
 
 from aggregator.sync.changes import current_log
 from api.front import streams
-from api.front.bridge import QUICK, SLOW, in_thread
+from api.front.bridge import PICTURES, QUICK, SLOW, in_thread, render
 from api.front.caching import PageCache
-from api.front.guarding import Guard, read_body
+from api.front.guarding import Guard
 from api.front.messages import Answer, Ask, Headers, Receive, Send, stream_out
 from api.front.pages import KEEP, render_compressed
 from api.front.questions import GRAPHQL, LIST_FEED, REST, question_of, question_of_list_feed
@@ -32,6 +32,7 @@ class Front:
     def __init__(self) -> None:
         log = Watched(current_log, 0.25)
         self._guard, self._cache, self._streams = Guard(), PageCache(log), streams.Streams(log)
+        self._fetching = asyncio.Semaphore(200)
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         ask = Ask.of(scope)
@@ -47,7 +48,7 @@ class Front:
                 await self._streams.serve(ask, receive, send, cors)
                 return
             if ask.method not in ("GET", "HEAD"):
-                ask.body = await read_body(ask, receive)
+                ask.body = await self._guard.read_body(ask, receive)
             answer = await self._answer(ask)
         except Exception as error:
             if not (response := problem_for(error)):
@@ -61,10 +62,19 @@ class Front:
             question = await in_thread(QUICK, question_of_list_feed, ask)
         if question:
             return await self._cache.answer(question, ask)
-        slow = ask.path.startswith(("/thumbnails/", "/admin/", "/websub/", REST + "blogs/")) and not (
-            ask.path.startswith(REST) and ask.method == "GET"
-        )
+        if ask.path.startswith("/thumbnails/"):
+            return await self._thumbnail(ask)
+        writes_a_blog = ask.path.startswith(REST + "blogs/") and ask.method != "GET"
+        slow = writes_a_blog or ask.path.startswith(("/admin/", "/websub/"))
         return await in_thread(SLOW if slow else QUICK, render_compressed, ask)
+
+    async def _thumbnail(self, ask: Ask) -> Answer:
+        """One that must first be fetched waits apart, so a slow image host holds up nothing else."""
+        answer = await in_thread(QUICK, render, ask)
+        if answer.status != 429 or self._fetching.locked():
+            return answer
+        async with self._fetching:
+            return await in_thread(PICTURES, render, ask, True)
 
 
 async def _send(answer: Answer, ask: Ask, send: Send, cors: Headers) -> None:

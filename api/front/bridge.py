@@ -19,9 +19,8 @@ from api.front.messages import Answer, Ask
 T = TypeVar("T")
 
 QUICK = ThreadPoolExecutor(4, "api")
-SLOW = ThreadPoolExecutor(
-    8, "slow"
-)  # for requests that may wait on other people's servers, or on an admin's bulk action
+SLOW = ThreadPoolExecutor(8, "slow")  # for what may wait on a blog's server, or on an admin's bulk action
+PICTURES = ThreadPoolExecutor(6, "pictures")  # for thumbnails that have yet to be fetched
 CHORES = ThreadPoolExecutor(3, "chores")  # so that a busy API delays no limit, stream or removal
 
 
@@ -33,7 +32,7 @@ def in_thread(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> a
     return asyncio.get_running_loop().run_in_executor(pool, with_sound_connection)
 
 
-def render(ask: Ask) -> Answer:
+def render(ask: Ask, may_fetch: bool = False) -> Answer:
     environ = {
         # A name with an underscore could pass for the one with a hyphen, which a proxy would have vetted.
         f"HTTP_{name.decode('latin-1').upper().replace('-', '_')}": value.decode("latin-1")
@@ -55,6 +54,7 @@ def render(ask: Ask) -> Answer:
             "wsgi.url_scheme": ask.scheme,
             "wsgi.input": BytesIO(ask.body),
             "blogwire.client_key": ask.client_key,
+            "blogwire.may_fetch": may_fetch,
         }
     )
     try:

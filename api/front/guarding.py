@@ -1,9 +1,11 @@
 """Who is asking, and whether they may ask this often and send this much."""
 
+import asyncio
+
 from django.conf import settings
 
 from aggregator.credentials import digest_of
-from aggregator.errors import Unidentified
+from aggregator.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
 from api.front.bridge import CHORES, in_thread
 from api.front.messages import Ask, Receive
@@ -12,6 +14,7 @@ from api.limits import LOGINS, Limit, limiter
 from api.problems import TooLarge
 
 API_BODY = 64 * 1024
+BODY_SECONDS = 60
 LARGER_BODIES = {"/admin/aggregator/": 11 * 1024 * 1024, "/websub/": 5 * 1024 * 1024}
 
 
@@ -19,6 +22,7 @@ class Guard:
     def __init__(self) -> None:
         self._keys = Watched(lambda: dict(ClientKey.objects.values_list("digest", "requests_per_minute")), 0.25)
         self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
+        self._large_bodies = asyncio.Semaphore(3)
 
     async def admit(self, ask: Ask) -> None:
         if ask.path == "/admin/login/" and ask.method == "POST":
@@ -44,17 +48,30 @@ class Guard:
         token = ask.header(b"authorization").partition(" ")[2]
         return bool(token) and digest_of(token) in await self._staff.get()
 
+    async def read_body(self, ask: Ask, receive: Receive) -> bytes:
+        """Only a few bodies at a time may grow past the API's limit, since none is yet known to be an admin's."""
+        most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
+        declared, body = ask.header(b"content-length"), bytearray()
 
-async def read_body(ask: Ask, receive: Receive) -> bytes:
-    most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
-    declared, body, more = ask.header(b"content-length"), bytearray(), True
-    while len(body) <= most and not (declared.isdecimal() and int(declared) > most):
-        if not more:
-            return bytes(body)
-        message = await receive()
-        body += message.get("body", b"")
-        more = message.get("more_body", False)
-    raise TooLarge(f"A request's body may be at most {most // 1024} KB.")
+        async def is_whole_within(size: int) -> bool:
+            while len(body) <= size:
+                message = await receive()
+                body.extend(message.get("body", b""))
+                if not message.get("more_body"):
+                    return True
+            return False
+
+        if not (declared.isdecimal() and int(declared) > most):
+            try:
+                async with asyncio.timeout(BODY_SECONDS):
+                    if not await is_whole_within(API_BODY) and most > API_BODY:
+                        async with self._large_bodies:
+                            await is_whole_within(most)
+            except TimeoutError:
+                raise Refusal(f"A request's body must arrive within {BODY_SECONDS} seconds.") from None
+            if len(body) <= most:
+                return bytes(body)
+        raise TooLarge(f"A request's body may be at most {most // 1024} KB.")
 
 
 async def _spend(limit: Limit, client: str) -> None:

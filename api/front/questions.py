@@ -12,7 +12,7 @@ from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.listings.parameters import joined
 from aggregator.listings.timeseries import SeriesFilter
 from aggregator.listings.topics import TopicFilter
-from aggregator.models import SavedList
+from aggregator.readers import lists
 from aggregator.sync.following import ChangeFilter
 from api.front.messages import Ask
 from api.rest.paging import Paging
@@ -60,7 +60,7 @@ def question_of(ask: Ask) -> Question | None:
 def question_of_list_feed(ask: Ask) -> Question | None:
     """A list's feed is the feed of its filter, so lists with equal filters share a page. This reads the database."""
     found = LIST_FEED.fullmatch(ask.path)
-    if not found or not (saved := SavedList.objects.filter(key=found[1]).first()) or saved.filter.get("unread"):
+    if not found or not (saved := lists.with_feed(found[1])) or saved.filter.get("unread"):
         return None
     paging = [pair for pair in ask.query.split("&") if pair.startswith(("limit=", "cursor="))]
     query = "&".join([urlencode(PostFilter.parse(saved.filter).spelt()), *paging])

@@ -21,6 +21,7 @@ MOST_TOKENS = 2000
 MOST_FIELDS = 400  # with fragments spread out
 MOST_DEPTH = 8  # introspection aside, which graphql-core bounds
 MOST_ALIASES = 15
+MOST_CONTENTS = 3
 MOST_ROWS = 1000
 # Rows that a field reads, or is as costly as. A connection reads as many as it is asked for.
 ROWS = {"polls": 20, "post": 1, "changes": 100, "readMarks": 100, "lists": 50}
@@ -34,6 +35,7 @@ class Cost:
     fields: int = 0
     aliases: int = 0
     rows: int = 0
+    contents: int = 0
 
     def add(self, selections: SelectionSetNode, depth: int, times: int, page: int) -> None:
         """`times` is how often this selection is resolved; `page` is the size of the connection that it is in."""
@@ -52,6 +54,8 @@ class Cost:
         self.aliases += node.alias is not None
         _bound("aliases", self.aliases, MOST_ALIASES)
         _bound("levels of depth", depth, MOST_DEPTH)
+        self.contents += name == "contentHtml"
+        _bound("uses of contentHtml", self.contents, MOST_CONTENTS)
         if not node.selection_set:
             return
         if name in ("posts", "blogs", "changes"):

@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from aggregator.listings import posts
 from aggregator.listings.documents import post_document
 from aggregator.listings.filters import PostFilter
-from aggregator.models import SavedList
+from aggregator.readers import lists
 from api import freshness
 from api.freshness import Keep
 from api.rest import openapi, shapes, syndication
@@ -52,7 +52,8 @@ class PostsFeed(View):
 class ListFeed(View):
     @operation("getListFeed", "A saved list as a feed", FEED, [FORM, *openapi.PAGING])
     def get(self, request: Request, key: str, form: str) -> HttpResponse:
-        saved = get_object_or_404(SavedList, key=key)
+        if not (saved := lists.with_feed(key)):
+            raise Http404
         self.caller = saved.reader
         return _feed(self, PostFilter.parse(saved.filter), {}, form)
 

@@ -117,7 +117,7 @@ def test_a_connection_pages_backwards(community, api):
 
 
 def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert_num_queries):
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         api.graphql("{ posts { edges { node { title contentHtml blog { id name url } } } } }")
     with django_assert_num_queries(3):
         api.graphql("{ posts { edges { node { blog { ...all } } } } } fragment all on Blog { groups tier iconUrl }")
@@ -163,6 +163,7 @@ BOMB = "{ ...f0 } " + " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 
             + "}",
             "1000 rows",
         ),
+        ("{ post(id: 1) { a: contentHtml b: contentHtml c: contentHtml contentHtml } }", "3 uses of contentHtml"),
         (BOMB, "400 fields"),
         ("{ ...f } fragment f on Query { ...f }", "400 fields"),
         ("{" + "__typename " * 2001 + "}", "2000 tokens"),

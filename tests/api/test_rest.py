@@ -109,8 +109,9 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
 @pytest.mark.parametrize(
     ("query", "queries"),
     [
-        *((f"posts/?{each}", 1) for each in ("", "include=content", "category=sport", "group=hills")),
+        *((f"posts/?{each}", 1) for each in ("", "category=sport", "group=hills")),
         ("posts/?tag=cricket,tea", 2),
+        ("posts/?include=content", 2),
         ("posts/?q=post", 2),
         ("posts/?sort=popular", 5),
         ("blogs/", 2),

@@ -110,3 +110,12 @@ def test_removing_takes_the_posts_too_and_never_guesses_among_blogs(member):
         run("remove", "blog.example")
     run("remove", first.url)
     assert (Blog.objects.get().pk, Post.objects.get().title) == (second.id, "Two")
+
+
+@pytest.mark.parametrize("path", ["posts.xml", ""])
+def test_a_list_settles_a_strangers_request_for_the_same_blog(home, tmp_path, api, path):
+    request = api.post("submissions/", {"url": home + "posts.xml"})
+    (file := tmp_path / "blogs.txt").write_text(home + path)
+    run("add", file)
+    poll_due()
+    assert (api.titles(), api.get(request["status_url"])["status"]) == (["One"], "approved")

@@ -167,3 +167,57 @@ def test_counters_emoji_and_avatars_are_not_pictures(item, ornament):
 )
 def test_the_best_attached_image_is_chosen(item, fields, name):
     assert item(fields).image_url == f"https://hill.example/{name}"
+
+
+@pytest.mark.parametrize(
+    "ornament",
+    [
+        'src="/author-avatar.png"',
+        'src="/7.jpg" alt="Avatar of the author"',
+        'src="/72/1f600.png"',
+        'src="/a.gif" alt=":)"',
+        'src="/counter.cgi?id=4"',
+    ],
+)
+def test_an_ornament_is_known_by_its_name_or_its_alt_text(item, ornament):
+    html = f'<img {ornament}><noscript><img src="/avatar-poster.jpg" width="1200"></noscript>'
+    assert item(f"<description><![CDATA[{html}]]></description>").image_url == "https://hill.example/avatar-poster.jpg"
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ("Glad &#55357;&#56832;", "Glad 😀"),
+        ("&lt;![CDATA[Dawn]]&gt;", "Dawn"),
+        ("&lt;span class='a'&gt;Dawn", "Dawn"),
+        ("&#8203;", "Rain."),
+    ],
+)
+def test_a_title_loses_what_a_template_left_in_it(item, written, title):
+    assert item(f"<title>{written}</title><description>Rain.</description>").title == title
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2020-03-02T15:30:00&amp;#43;05:30",
+        '&lt;time datetime="2020-03-02T10:00:00Z"&gt;03/02/2020&lt;/time&gt;',
+        "2 Mar 2020 10:00 Etc/UTC",
+        "2 Mar 2020 02:00 US/Pacific",
+    ],
+)
+def test_a_date_is_read_through_escapes_markup_and_old_zone_names(item, written):
+    entry = item(f"<title>A</title><pubDate>{written}</pubDate>")
+    assert (entry.published_at.isoformat(), entry.date_is_day) == ("2020-03-02T10:00:00+00:00", False)
+
+
+@pytest.mark.parametrize(
+    "written", ["2020-03-02", "Mon, 02 Mar 2020 00:00:00 +0530", "2020-03-02T00:00:00+05:30", "2020-03-02+05:30"]
+)
+def test_midnight_in_the_sites_own_zone_is_only_a_day(item, written):
+    assert item(f"<title>A</title><pubDate>{written}</pubDate>").date_is_day
+
+
+def test_a_link_without_its_scheme_and_a_short_title_in_another_script_are_understood(item):
+    entry = item("<title>Καλημέρα σε όλους</title><link>hill.example/1</link>")
+    assert (entry.url, entry.language) == ("https://hill.example/1", "el")

@@ -136,3 +136,12 @@ def test_a_bad_cursor_gets_a_400_that_names_it(api, cursor):
 def test_next_carries_only_the_parameters_that_we_know(ten, api):
     following = api.get("posts/?limit=1&tag=TEA&made=up")["next"]
     assert set(parse_qs(urlsplit(following).query)) == {"limit", "tag", "cursor"}
+
+
+def test_pages_with_content_end_early_rather_than_grow_without_bound(ten, api, monkeypatch):
+    monkeypatch.setattr(posts, "PAGE_CONTENT", 3 * len("<p>Leaves</p>"))
+    second = api.get(api.get("posts/?include=content")["next"])
+    assert (titles(second), titles(api.get(second["previous"]))) == (list("345"), list("012"))
+    assert api.titles("include=content") == list("0123456789")
+    changes = api.get(f"changes/?since={api.get('changes/')['cursor'].partition('-')[0]}-0")
+    assert changes["more"] and [it["data"]["content_html"] for it in changes["results"][2:]] == ["<p>Leaves</p>"] * 3

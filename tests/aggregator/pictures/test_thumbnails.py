@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import pytest
@@ -6,6 +8,7 @@ from PIL import Image
 from aggregator.models import Picture, Post
 from aggregator.pictures.making import prepare_front_page
 from aggregator.posts import visibility
+from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
 
@@ -98,3 +101,25 @@ def test_with_thumbnails_off_no_image_is_fetched(pictured, site, settings):
     assert pictured(image()) == [None]
     prepare_front_page()
     assert len(site.requests) == 1
+
+
+def test_every_post_that_shares_a_dead_image_stops_advertising_it(pictured, api):
+    pictured(Reply(status=404), Reply(status=404))
+    Post.objects.update(image_url=Post.objects.first().image_url)
+    prepare_front_page()
+    prepare_front_page()
+    assert [post["thumbnails"] for post in api.everything("posts/")] == [None, None]
+
+
+def test_a_stalling_image_host_holds_up_neither_admin_nor_finished_thumbnails(serve, pictured, site):
+    answer = threading.Event()
+    quick, *slow = (urls["small"] for urls in pictured(image(), *[lambda seen: answer.wait(9) and image()] * 12))
+    web = serve(BLOGWIRE_THUMBNAILS="on")
+    assert web.call(quick).status == 200
+    with ThreadPoolExecutor(12) as pool:
+        waiting = [pool.submit(web.call, url) for url in slow]
+        eventually(lambda: len(site.requests) >= 8)
+        assert (web.call("/admin/login/").status, web.call(quick).status) == (200, 200)
+        assert not any(call.done() for call in waiting)
+        answer.set()
+    assert {call.result().status for call in waiting} == {200}

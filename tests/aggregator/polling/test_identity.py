@@ -1,5 +1,7 @@
 """Each case is a feed before and after. Posts that survive keep their ids; `new` says how many are added."""
 
+from datetime import datetime
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,6 +71,16 @@ SAME = {
         item("Rain", f"{B}/rain", guid="r", date="2020-03-02T13:44:09"),
     ),
     "new platform, undated, same text": (item("Rain", f"{A}/1", text=RAIN), item("Rain", f"{B}/rain", text=RAIN)),
+    "typo mended in title and slug": (item("Teh rain", f"{A}/teh", date=MON), item("The rain", f"{A}/the", date=MON)),
+    "moved to another section": (
+        item("Rain", f"{A}/post/rain", date="2020-03-02T00:00:00"),
+        item("Rain", f"{A}/blog/rain", date="2020-03-02T00:00:00"),
+    ),
+    "new domain, and dates of the import": (item("Rain", f"{A}/rain", date=MON), item("Rain", f"{B}/rain", date=WED)),
+    "a session and a referrer in the link": (
+        item("Rain", f"{A}/r?PHPSESSID=1"),
+        item("Rain", f"{A}/r?PHPSESSID=2&ref=mail"),
+    ),
     "no link or guid at all": (item("Rain", None, date=MON), item("Rain", None, date=MON, text=RAIN)),
 }
 DISTINCT = {
@@ -102,6 +114,25 @@ DISTINCT = {
         item("Worth a look", f"{B}/essay", guid="1", date=MON),
         item("On second thoughts", f"{B}/essay", guid="2", date=TUE),
     ),
+    "an undated column with a stock opening": (item("Today", f"{A}/1", text=RAIN), item("Today", f"{A}/2", text=RAIN)),
+    "a morning and an evening bulletin": (
+        item("Bulletin", f"{A}/1", date="2020-03-02T06:00:00", text=RAIN),
+        item("Bulletin", f"{A}/2", date="2020-03-02T18:00:00", text=RAIN),
+    ),
+    "two posts dated at local midnight, with the site's blurb": tuple(
+        item(title, text=RAIN, date=datetime.fromisoformat("2020-03-02T00:00:00+05:30"))
+        for title in ("Buses", "Cricket")
+    ),
+    "a link blog's stock title, twice in a day": (
+        item("Worth reading", f"{A}/bees", guid="1", date="2020-03-02T09:00:00"),
+        item("Worth reading", f"{B}/rail", guid="2", date="2020-03-02T15:30:00"),
+    ),
+    "a link blog whose guid is the target": (
+        item("Worth a look", f"{B}/essay", guid=f"{B}/essay", date=MON),
+        item("Again", f"{B}/essay", guid=f"{B}/essay", date=TUE),
+    ),
+    "the home page as every guid": (item("Rain", guid=f"{A}/", date=MON), item("Trains", guid=f"{A}/", date=MON)),
+    "notices that differ in a word": (item("Power cut on Monday", f"{A}/n"), item("Power cut on Sunday", f"{A}/n")),
     "a link blog with no guids": (item("Worth a look", f"{B}/essay", date=MON), item("Again", f"{B}/essay", date=TUE)),
     "a guid used again after a reinstall": (
         item("Rain", f"{A}/rain", guid="1", date=MON),

@@ -41,7 +41,7 @@ def test_the_validators_of_a_broken_answer_are_not_kept(blog):
 def test_errors_back_off_to_a_day_and_recover(blog):
     blog.publish(*busy())
     waits = [wait(blog.answer(Reply(status=500))) for _ in range(12)]
-    assert waits[0] < HOUR and waits[-1] > 20 * HOUR and max(waits) <= 24 * HOUR
+    assert waits[0] < HOUR and waits[-1] > 16 * HOUR and max(waits) <= 24 * HOUR
     assert wait(blog.publish(*busy())) < HOUR
     assert (blog.row.status, blog.row.failures, blog.row.last_error) == ("active", 0, "")
 
@@ -156,3 +156,14 @@ def test_one_broken_feed_fails_alone(member, monkeypatch):
     monkeypatch.setattr("aggregator.polling.poller.store", lambda *args: 1 / 0)
     assert "could not process" in bad.publish(OLD).row.last_error
     assert good.poll().row.last_error == ""
+
+
+def test_an_empty_feed_is_no_way_round_a_hold_and_proves_no_move(blog):
+    redirect(blog.publish(OLD), 301, "/comments", rss(name="Comments"))
+    assert blog.publish(name="Casino").row.feed_url == blog.url
+    assert blog.publish(item("Spins", "https://spins.example/1"), name="Casino").row.status == "held"
+
+
+def test_a_move_with_a_new_name_and_a_longer_archive_is_adopted(blog, site):
+    redirect(blog.publish(OLD), 301, "/new", rss(OLD, item("Older", date="2019-01-01T08:00:00"), name="New name"))
+    assert (blog.row.feed_url, blog.titles) == (site.url + "/new", ["Old", "Older"])

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 from django.utils import timezone
 
-from aggregator.blogs.editing import remove
+from aggregator.blogs.editing import edit, remove
 from aggregator.models import Subscription
 from aggregator.polling.hubs import subscribe_due
 from tests.support.servers import eventually
@@ -96,7 +96,9 @@ def test_a_push_for_a_wider_topic_only_causes_a_poll(hub, client, blog):
 
 
 def test_a_hub_in_the_link_header_wins(hub, blog, site):
-    blog.answer(Reply(rss(head=hub.named_by(blog.url)), headers={"Link": f'<{site.url}/other>; rel="hub"'}))
+    blog.answer(
+        Reply(rss(item("First"), head=hub.named_by(blog.url)), headers={"Link": f'<{site.url}/other>; rel="hub"'})
+    )
     assert Subscription.objects.get().hub == site.url + "/other"
 
 
@@ -115,3 +117,11 @@ def test_a_running_site_subscribes_and_shows_a_pushed_post(instance, site):
     body = rss(item("Pushed"))
     assert blogwire.call(hub.callback, body.encode(), headers=hub.signed(body)).status == 204
     eventually(lambda: [post["title"] for post in blogwire.everything("posts/")] == ["Pushed", "First"], 5)
+
+
+def test_a_blog_that_is_resumed_subscribes_again(hub, client, blog, site):
+    client.get(hub.verification())
+    for status in ("paused", "active"):
+        edit(blog.id, status=status)
+    subscribe_due()
+    assert (len(site.asked("/hub")), blog.row.pushed_until) == (2, None)

@@ -1,9 +1,10 @@
 import feedparser
 import pytest
 
+from aggregator.models import Reader
 from aggregator.readers import lists
 from tests.support.api import Api
-from tests.support.sites import item
+from tests.support.sites import ago, item
 
 
 def test_a_list_is_always_current_and_combines_with_other_filters(member, reader):
@@ -49,3 +50,10 @@ def test_lists_are_capped(reader, monkeypatch):
     monkeypatch.setattr(lists, "MOST_LISTS", 1)
     reader.post("lists/", {"name": "x", "filter": {}})
     assert "may keep 1" in reader.post("lists/", {"name": "y", "filter": {}}, 409)["detail"]
+
+
+def test_following_a_lists_feed_keeps_its_reader_alive(reader, api):
+    saved = reader.post("lists/", {"name": "x", "filter": {"tag": "# Tea"}})
+    Reader.objects.update(seen_on=ago(days=100))
+    api.call("GET", saved["feed_url"])
+    assert (Reader.objects.get().seen_on, saved["filter"]) == (ago().date(), {"tag": ["tea"]})

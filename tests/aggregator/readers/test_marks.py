@@ -73,3 +73,17 @@ def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, read
                 cursor, online = page["cursor"], page["more"]
         assert all(own.get(post["id"], post["id"] <= up_to) == post["read"] for post in reader.everything("posts/"))
         transaction.set_rollback(True)
+
+
+def test_reading_an_article_does_not_bring_out_its_copy(member, reader):
+    first, _ = (member().publish(item("Shared", text="The very same words.")) for _ in range(2))
+    reader.post("me/read/", {"blog": first.id}, 204)
+    assert reader.titles("unread=true") == []
+
+
+def test_undoing_a_blogs_mark_keeps_what_was_read_since(five, reader):
+    mark = {"blog": five.id, "up_to": reader.get("changes/")["cursor"]}
+    reader.post("me/read/", mark, 204)
+    reader.post("me/read/", {"posts": ids(five.publish(item("New")), ["New"])}, 204)
+    reader.expect(204, "DELETE", "me/read/", mark)
+    assert reader.titles("unread=true") == list("01234")

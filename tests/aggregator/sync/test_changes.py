@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from aggregator.posts import categories, visibility
 from aggregator.sync import snapshots
 from aggregator.sync.changes import Type, recording
 from aggregator.sync.following import ChangeFilter, follow
+from tests.support.servers import eventually
 from tests.support.sites import Reply, item
 
 POLLING_FIGURES = {
@@ -168,3 +170,14 @@ def test_the_snapshot_is_built_in_the_background_and_old_files_go(two, api, tmp_
         snapshots.build()
     assert api.call("GET", "snapshot/")["Blogwire-Cursor"] == api.get("changes/")["cursor"]
     assert len(list(tmp_path.rglob("*.gz"))) == 2
+
+
+def test_a_snapshot_that_holds_a_removed_post_is_soon_built_again(two, api):
+    snapshots.build_if_stale()
+    visibility.hide(Post.objects.filter(title="Post 0"))
+
+    def titles():
+        snapshots.build_if_stale()
+        return re.findall(rb'"title":"(.*?)"', gzip.decompress(api.call("GET", "snapshot/").getvalue()))
+
+    eventually(lambda: titles() == [b"Post 1"])

@@ -49,6 +49,7 @@ def test_limits_are_exact_for_each_client_and_cover_both_apis(serve, staff, site
     for path in ("readers/", "/graphql/"):
         too_large = web.call(path, bytes(65 * 1024), token=staff.token)
         assert too_large.status == 413 and "64 KB" in too_large.json()["detail"]
+    assert [web.call("/websub/key/", bytes(size), token=staff.token).status for size in (4_000_000, 100)] == [410, 410]
     preflight = web.call("me/read/", method="OPTIONS")
     assert preflight.status == 204 and "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
     assert "Access-Control-Allow-Origin" not in web.call("/admin/login/", token=staff.token).headers
