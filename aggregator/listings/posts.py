@@ -134,9 +134,8 @@ def _terms(filters: list[PostFilter], caller: Caller, now: datetime) -> Terms:
             if not isinstance(caller, Reader):
                 raise Invalid("unread", "this needs a reader's token")
             wanted &= ~Q(marks.is_read(caller))
-    labels = [list(map(tag_key, each.tag)) for each in filters] + [
-        list(map(category_key, each.category)) for each in filters
-    ]
+    labels = [list(map(tag_key, each.tag)) for each in filters]
+    labels += [list(map(category_key, each.category)) for each in filters]
     query = " ".join(f'"{phrase}"' for each in filters for phrase in search.phrases(each.q))
     return Terms(wanted, list(filter(None, labels)), query)
 

@@ -36,12 +36,12 @@ def store(claimed: Blog, document: Document, scale: float) -> None:
         blog = Blog.objects.select_for_update().filter(pk=claimed.pk, lease=claimed.lease).first()
         if not blog:  # the lease lapsed, or an admin has changed the blog
             return
-        owner = known_blog(document.moved_to) if document.moved_to else None
+        owner = known_blog(document.moved_to) if document.moved_to and not blog.last_read_at else None
         with recording() as log:
-            if owner and owner != blog and not blog.last_read_at:
+            if owner and owner != blog:
                 absorb(blog, owner, log)
                 return
-            outcome, added = _ingest(blog, document, read, log, moved_to_other=bool(owner and owner != blog))
+            outcome, added = _ingest(blog, document, read, log)
             release([(blog, replace(outcome, fresh_for=document.fresh_for))], scale, log)
         recalling.link_copies(blog, added)
 
@@ -59,42 +59,30 @@ def store_push(blog_id: int, feed: Feed) -> None:
         recalling.link_copies(blog, added)
 
 
-def _ingest(
-    blog: Blog, document: Document, read: list[Read], log: Recorder, moved_to_other: bool = False
-) -> tuple[Outcome, list[tuple[Post, Read]]]:
+def _ingest(blog: Blog, document: Document, read: list[Read], log: Recorder) -> tuple[Outcome, list[tuple[Post, Read]]]:
     feed, now, first_import = document.feed, timezone.now(), not blog.last_read_at
     rows = [] if first_import else recalling.candidates(blog, read)
     plan = reconcile(feed, read, {row.pk: recalling.traits_of(row) for row in rows}, blog.last_entries)
 
-    if blog.status == Blog.Status.GONE:
-        amend(blog, log, status=Blog.Status.ACTIVE)
-    if blog.status == Blog.Status.ACTIVE and ownership.looks_taken_over(
-        blog.feed_title, (r.url for r in rows), feed, plan
-    ):
-        amend(blog, log, status=Blog.Status.HELD)
+    if blog.status in (Blog.Status.ACTIVE, Blog.Status.GONE):
+        taken_over = ownership.looks_taken_over(blog.feed_title, (row.url for row in rows), feed, plan)
+        amend(blog, log, status=Blog.Status.HELD if taken_over else Blog.Status.ACTIVE)
     if blog.status != Blog.Status.HELD and not document.pushed:
-        if document.moved_to:
-            doubt = ownership.doubt_about_move(blog.feed_url, document.moved_to, blog.feed_title, feed, plan)
-            if doubt := ("is another blog's feed here" if moved_to_other else doubt):
-                amend(blog, log, moved_to=document.moved_to, etag="", last_modified="", body_digest=0)
-                problem = f"The feed redirects to {document.moved_to}, which {doubt}. An admin has to decide."
-                return Outcome(Poll.Result.FAILED, problem), []
-        if blog.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):
-            # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
-            return Outcome(Poll.Result.UNCHANGED), []
+        if refusal := _refusal(blog, document, plan, log):
+            return refusal, []
         languages = [row.language for row in rows] + [item.entry.language for item in plan.new]
         hubs.note_hub(blog, feed, document.moved_to or blog.feed_url)
         amend(blog, log, **_self_description(blog, document, usual_language(languages) if plan.new else ""))
 
     writer = Writer(blog, log, now)
     added = writer.add(plan.new, first_import=first_import)
+    amend(blog, log, **_memory(blog, document, plan, added, first_import, now))
     if not feed.cut_off:
         writer.update(plan.known)
     if not feed.cut_off and not document.pushed:
         writer.suspect_deleted(plan.missing)
     for entry in plan.repeats:
         writer.note("skipped", entry, "It stands twice in the feed.")
-    amend(blog, log, **_memory(blog, document, plan, added, first_import, now))
 
     changed = any(note["action"] != "skipped" for note in writer.notes)
     if feed.cut_off:
@@ -103,6 +91,23 @@ def _ingest(
         why = f"{feed.over_limit} older entries are beyond the newest 1,000."
         writer.notes.append({"action": "skipped", "why": why, "post": None, "title": ""})
     return Outcome(Poll.Result.CHANGED if changed else Poll.Result.UNCHANGED, entries=writer.notes), added
+
+
+def _refusal(blog: Blog, document: Document, plan: Plan, log: Recorder) -> Outcome | None:
+    """The end of a poll whose document is not to be taken for this blog's."""
+    feed, target = document.feed, document.moved_to
+    if target:
+        doubt = ownership.doubt_about_move(blog.feed_url, target, blog.feed_title, feed, plan)
+        if known_blog(target) not in (None, blog):
+            doubt = "is another blog's feed here"
+        if doubt:
+            amend(blog, log, moved_to=target, etag="", last_modified="", body_digest=0)
+            return Outcome(
+                Poll.Result.FAILED, f"The feed redirects to {target}, which {doubt}. An admin has to decide."
+            )
+    # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
+    is_emptied = blog.last_entries and not (feed.entries or feed.unchanged or feed.cut_off)
+    return Outcome(Poll.Result.UNCHANGED) if is_emptied else None
 
 
 def _self_description(blog: Blog, document: Document, language: str) -> dict[str, Any]:
@@ -136,9 +141,8 @@ def _memory(
     if posts:
         # An undated backlog says nothing about when its posts were written.
         times = [min(post.published_at or now, now) for post in posts if post.published_at or not first_import]
-        fields["rhythm"] = asdict(
-            learn(Rhythm.load(blog.rhythm), [time.timestamp() for time in times], now.timestamp())
-        )
+        rhythm = learn(Rhythm.load(blog.rhythm), map(datetime.timestamp, times), now.timestamp())
+        fields["rhythm"] = asdict(rhythm)
     if dates := [post.listed_at for post in posts if post.visible]:
         fields["post_count"] = blog.post_count + len(dates)
         fields["last_post_at"] = max([*dates, blog.last_post_at or dates[0]])

@@ -167,3 +167,9 @@ def test_an_empty_feed_is_no_way_round_a_hold_and_proves_no_move(blog):
 def test_a_move_with_a_new_name_and_a_longer_archive_is_adopted(blog, site):
     redirect(blog.publish(OLD), 301, "/new", rss(OLD, item("Older", date="2019-01-01T08:00:00"), name="New name"))
     assert (blog.row.feed_url, blog.titles) == (site.url + "/new", ["Old", "Older"])
+
+
+def test_a_redirect_to_another_members_feed_waits_for_an_admin(member):
+    one, other = member().publish(OLD), member().publish(OLD)
+    one.answer(Reply(status=301, headers={"Location": other.url}))
+    assert (one.row.feed_url, one.row.moved_to) == (one.url, other.url) and "another blog's" in one.row.last_error

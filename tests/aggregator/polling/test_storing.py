@@ -89,7 +89,8 @@ def test_a_deleted_post_is_hidden_until_it_returns(blog, site):
     check_missing_posts()
     assert blog.titles == ["kept", "middle", "oldest"]
     assert not site.asked("/oldest"), "it only fell off the end of the feed"
-    assert blog.publish(gone, middle).posts[0].pk == post.pk
+    assert blog.publish(item("New"), gone, middle).posts[1].pk == post.pk
+    assert blog.row.post_count == 5
     assert list(
         Change.objects.filter(object_id=post.pk, type__startswith="post")
         .order_by("number")
