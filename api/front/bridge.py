@@ -21,7 +21,8 @@ T = TypeVar("T")
 QUICK = ThreadPoolExecutor(4, "api")
 SLOW = ThreadPoolExecutor(8, "slow")  # for what may wait on a blog's server, or on an admin's bulk action
 PICTURES = ThreadPoolExecutor(6, "pictures")  # for thumbnails that have yet to be fetched
-CHORES = ThreadPoolExecutor(3, "chores")  # so that a busy API delays no limit, stream or removal
+STREAMS = ThreadPoolExecutor(1, "streams")  # readers that catch up on a long backlog hold up nobody else
+CHORES = ThreadPoolExecutor(2, "chores")  # so that a busy API delays no limit or removal
 
 
 def in_thread(pool: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:

@@ -17,7 +17,7 @@ from aggregator.models import ChangeLog
 from aggregator.sync import positions
 from aggregator.sync.changes import current_log
 from aggregator.sync.following import ChangeFilter, follow
-from api.front.bridge import CHORES, in_thread
+from api.front.bridge import CHORES, STREAMS, in_thread
 from api.front.messages import Ask, Headers, Receive, Send, stream_out
 from api.front.watching import Watched
 from api.problems import DATABASE_DOWN
@@ -98,7 +98,7 @@ class Streams:
     async def _batch(self, origin: str, cursor: str) -> Batch | None:
         key = origin, cursor, self._log.head
         if not (batch := self._batches.get(key)):
-            batch = self._batches[key] = in_thread(CHORES, _read_batch, origin, cursor, self._log)
+            batch = self._batches[key] = in_thread(STREAMS, _read_batch, origin, cursor, self._log)
         try:
             return await asyncio.shield(batch)
         except DATABASE_DOWN:

@@ -24,9 +24,8 @@ class Watched(Generic[T]):
         if age > self._seconds:
             if not self._reading or self._reading.done():
                 self._reading = in_thread(CHORES, self._refresh)
-                self._reading.add_done_callback(
-                    lambda done: done.exception()
-                )  # whoever waits is told; no one else cares
+                # Whoever waits is told of a failure, and no one else cares.
+                self._reading.add_done_callback(lambda done: done.exception())
             if age > 2 * self._seconds:
                 return await asyncio.shield(self._reading)
         return self._value
