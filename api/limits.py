@@ -53,10 +53,13 @@ class Limiter:
         while not self.spend_in_hand(limit, client):
             fresh = self._from_redis(limit, client)
             with self._lock:
-                held = self._allowances.get((limit, client))
-                if held and held.until > time.monotonic():
-                    fresh.left, fresh.final = held.left + (0 if held.final else fresh.left), fresh.final or held.final
-                self._allowances[limit, client] = fresh
+                held, now = self._allowances.get((limit, client)), time.monotonic()
+                if not held or held.until <= now:
+                    self._allowances[limit, client] = fresh or Allowance(limit.count, now + limit.seconds, final=True)
+                elif fresh:  # answers from Redis may arrive out of order, and none may be lost
+                    held.left, held.final = held.left + fresh.left, held.final or fresh.final
+                elif not held.final:  # with Redis down, each process counts for itself
+                    held.left, held.final = limit.count, True
 
     def spend_in_hand(self, limit: Limit, client: str) -> bool:
         """As `spend`, but never waits: False means that only Redis can tell."""
@@ -74,7 +77,7 @@ class Limiter:
             raise TooSoon(f"The rate limit is {limit.count} {limit.what} in {limit.seconds} seconds.", held.until - now)
         return False
 
-    def _from_redis(self, limit: Limit, client: str) -> Allowance:
+    def _from_redis(self, limit: Limit, client: str) -> Allowance | None:
         """Takes a thousandth of the limit at a time: exact for small limits, and few round trips for large ones."""
         now, block = time.monotonic(), max(1, limit.count // 1000)
         if now > self._redis_failed_at + REDIS_PAUSE:
@@ -85,7 +88,7 @@ class Limiter:
                 return Allowance(left, time.monotonic() + milliseconds / 1000, final=count > limit.count)
             except RedisError:
                 self._redis_failed_at = time.monotonic()
-        return Allowance(limit.count, now + limit.seconds, final=True)
+        return None
 
 
 limiter = Limiter()

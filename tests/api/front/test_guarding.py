@@ -1,3 +1,4 @@
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,8 +6,10 @@ import pytest
 from django.core.cache import cache
 
 from aggregator.credentials import issue
+from aggregator.errors import TooSoon
 from aggregator.models import ClientKey
 from api.front.messages import client_of
+from api.limits import Allowance, Limit, Limiter
 from tests.conftest import PRODUCTION
 
 
@@ -53,3 +56,19 @@ def test_limits_are_exact_for_each_client_and_cover_both_apis(serve, staff, site
     preflight = web.call("me/read/", method="OPTIONS")
     assert preflight.status == 204 and "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
     assert "Access-Control-Allow-Origin" not in web.call("/admin/login/", token=staff.token).headers
+
+
+def test_an_allowance_that_arrives_after_the_last_is_still_spent(settings, monkeypatch):
+    settings.REDIS_URL, limiter, limit = "redis://unused", Limiter(), Limit("requests", 1, 60)
+    until = time.monotonic() + 60
+
+    def overtaken(*args):
+        monkeypatch.setattr(limiter, "_from_redis", lambda *args: Allowance(0, until, final=True))
+        with pytest.raises(TooSoon):
+            limiter.spend(limit, "a client")
+        return Allowance(1, until, final=False)
+
+    monkeypatch.setattr(limiter, "_from_redis", overtaken)
+    limiter.spend(limit, "a client")
+    with pytest.raises(TooSoon):
+        limiter.spend(limit, "a client")
