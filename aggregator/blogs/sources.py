@@ -1,6 +1,6 @@
 """Adding what a person names on the command line or uploads: addresses, and files that list blogs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -29,7 +29,19 @@ def import_list(name: str, file: IO[bytes]) -> Imported:
     return Imported(added, len(found.blogs) - added, [f"{it.where}: {it.reason}" for it in found.skipped])
 
 
-def add_source(source: str) -> Iterator[str]:
+def add_sources(sources: Iterable[str], report: Callable[[str], object]) -> list[Invalid]:
+    """Goes on past a source that fails, and returns the failures."""
+    failures = []
+    for source in sources:
+        try:
+            for line in _add_source(source):
+                report(line)
+        except Invalid as error:
+            failures.append(error)
+    return failures
+
+
+def _add_source(source: str) -> Iterator[str]:
     """Yields lines that say what was done."""
     path = Path(source).expanduser()
     is_address = "://" in source or not (

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from aggregator import jobs, site
 from aggregator.listings import blogs, posts
 from aggregator.listings.documents import Document, blog_document, post_document, to_json
+from aggregator.models import ChangeLog
 from aggregator.stopping import stopping
 from aggregator.sync import positions
 from aggregator.sync.changes import current_log
@@ -30,13 +31,13 @@ STEP = 200
 def latest() -> tuple[IO[bytes], str] | None:
     """The file and its cursor."""
     state = jobs.state_of(JOB)
-    return (default_storage.open(state["file"]), state["cursor"]) if _usable(state) else None
+    return (default_storage.open(state["file"]), state["cursor"]) if _usable(state, current_log()) else None
 
 
 def build_if_stale() -> None:
     """Spends at most a hundredth of the time on building, or a tenth while the file holds something since removed."""
     state, log = jobs.state_of(JOB), current_log()
-    if _usable(state):
+    if _usable(state, log):
         pause = state["seconds"] * (10 if log.last_removal > state["number"] else 100)
         if (log.head, site.origin()) == (state["number"], state["origin"]) or time.time() < state["built_at"] + pause:
             return
@@ -64,8 +65,7 @@ def build() -> None:
             default_storage.delete(f"{FOLDER}/{old}")
 
 
-def _usable(state: dict[str, Any]) -> bool:
-    log = current_log()
+def _usable(state: dict[str, Any], log: ChangeLog) -> bool:
     if not state or state["era"] != log.era or state["number"] < log.floor:
         return False
     return default_storage.exists(state["file"])

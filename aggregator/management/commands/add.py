@@ -2,8 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.blogs.sources import add_source
-from aggregator.errors import Invalid
+from aggregator.blogs.sources import add_sources
 from aggregator.preparation import PreparedCommand
 
 
@@ -14,12 +13,5 @@ class Command(PreparedCommand):
         parser.add_argument("sources", nargs="+", metavar="SOURCE")
 
     def handle(self, *args: Any, sources: list[str], **options: Any) -> None:
-        failures = []
-        for source in sources:
-            try:
-                for line in add_source(source):
-                    self.stdout.write(line)
-            except Invalid as error:
-                failures.append(str(error))
-        if failures:
-            raise CommandError("\n".join(failures))
+        if failures := add_sources(sources, self.stdout.write):
+            raise CommandError("\n".join(map(str, failures)))

@@ -9,8 +9,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandParser
 from django.db import connection
 
-from aggregator.blogs.sources import add_source
-from aggregator.errors import Invalid
+from aggregator.blogs.sources import add_sources
 from aggregator.models import Blog
 from aggregator.preparation import PreparedCommand
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
@@ -42,15 +41,9 @@ class Command(PreparedCommand):
 
     def _add(self, sources: list[str]) -> None:
         """One bad source among good ones is reported, and the rest run."""
-        failures = []
-        for source in sources:
-            try:
-                for line in add_source(source):
-                    self.stdout.write(line)
-            except Invalid as error:
-                failures.append(error)
+        failures = add_sources(sources, self.stdout.write)
         if failures and not Blog.objects.exists():
-            raise Invalid(failures[0].parameter, failures[0].reason)
+            raise failures[0]
         for failure in failures:
             self.stderr.write(str(failure))
 
