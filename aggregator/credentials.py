@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from django.utils import timezone
 
+from aggregator.deferred import Deferred
 from aggregator.errors import Forbidden, Unidentified
 from aggregator.models import Reader, StaffToken
 from aggregator.models.access import Credential
@@ -13,6 +14,8 @@ from aggregator.models.access import Credential
 C = TypeVar("C", bound=Credential)
 
 Caller = StaffToken | Reader | None
+
+_seen = Deferred(lambda reader_id, day: Reader.objects.filter(pk=reader_id).update(seen_on=day))
 
 
 def issue(holder: Credential) -> str:
@@ -43,7 +46,7 @@ def identify(authorization: str) -> Caller:
 
 def note_visit(reader: Reader) -> None:
     if reader.seen_on != (today := timezone.now().date()):
-        Reader.objects.filter(pk=reader.pk).update(seen_on=today)
+        _seen(reader.pk, today)
 
 
 def new_reader() -> str:

@@ -13,12 +13,13 @@ logger = logging.getLogger(__name__)
 
 JOB = "digest"
 LOOK_AGAIN = timedelta(minutes=30)
+DAY = timedelta(days=1)
 SHOWN = 20
 
 
 def send_if_due() -> None:
     """The turn is short until the email has gone, so a failed send or a killed worker does not cost the day."""
-    if not settings.DIGEST_TO or not jobs.take_turn(JOB, LOOK_AGAIN):
+    if not settings.DIGEST_TO or not jobs.take_turn(JOB, LOOK_AGAIN, longest_hold=DAY):
         return
     if not (matters := decisions.waiting(SHOWN)):
         return
@@ -29,7 +30,7 @@ def send_if_due() -> None:
     except OSError as error:
         logger.warning("The daily email could not be sent, and will be tried again: %s", error)
     else:
-        jobs.hold(JOB, timedelta(days=1))
+        jobs.hold(JOB, DAY)
 
 
 def _lines(matters: list[decisions.Matter]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Whether polling keeps up."""
+"""Whether the site is doing its job."""
 
 import time
 from datetime import timedelta
@@ -7,12 +7,13 @@ from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 
-from aggregator import jobs
+from aggregator import clock, deferred, disk, jobs
 from aggregator.models import Blog
 from aggregator.polling import claiming
 from aggregator.sync import mirroring
 
 STALLED_AFTER = timedelta(minutes=5)
+REFUSED_FOR = 30  # seconds
 
 
 def polling_lag() -> timedelta:
@@ -24,6 +25,10 @@ def polling_lag() -> timedelta:
 
 def trouble() -> str:
     """What is wrong in the background, or nothing. A long queue that moves is no stall."""
+    if disk.is_full():
+        return "The disk is full, so nothing new can be stored."
+    if deferred.stuck_for() > REFUSED_FOR:
+        return "The database answers, but has taken no write for half a minute."
     if settings.UPSTREAM:
         state = jobs.state_of(mirroring.JOB)
         if "heard_at" not in state:
@@ -31,8 +36,9 @@ def trouble() -> str:
         if time.time() - state["heard_at"] > STALLED_AFTER.total_seconds():
             return f"The mirror has not followed upstream for five minutes. {state.get('error', '')}".strip()
         return ""
-    if polling_lag() > STALLED_AFTER:
-        last = Blog.objects.aggregate(last=Max("last_polled_at"))["last"]
-        if not last or timezone.now() - last > STALLED_AFTER:
-            return "Polling has stalled: blogs are due, and none has been polled for five minutes."
+    last = Blog.objects.aggregate(last=Max("last_polled_at"))["last"]
+    if last and last > timezone.now() + clock.SLACK:
+        return "The last poll is dated in the future: this machine's clock is wrong, or was."
+    if (not last or timezone.now() - last > STALLED_AFTER) and polling_lag() > STALLED_AFTER:
+        return "Polling has stalled: blogs are due, and none has been polled for five minutes."
     return ""

@@ -24,11 +24,12 @@ def locked(name: str) -> Job:
     return Job.objects.select_for_update().get_or_create(name=name)[0]
 
 
-def take_turn(name: str, period: timedelta) -> bool:
+def take_turn(name: str, period: timedelta, longest_hold: timedelta | None = None) -> bool:
     """True for one caller in each period, however many workers and beats ask."""
     now = timezone.now()
     Job.objects.get_or_create(name=name)
-    free = Job.objects.filter(Q(held_until=None) | Q(held_until__lte=now), name=name)
+    from_a_fast_clock = Q(held_until__gt=now + (longest_hold or period) + timedelta(minutes=1))
+    free = Job.objects.filter(Q(held_until=None) | Q(held_until__lte=now) | from_a_fast_clock, name=name)
     return free.exists() and bool(free.update(held_until=now + period))
 
 

@@ -1,6 +1,9 @@
 """What this instance is: where it can be reached, and whether it has blogs of its own."""
 
+from contextlib import suppress
+
 from django.conf import settings
+from django.db import OperationalError
 
 from aggregator import jobs
 from aggregator.errors import Forbidden
@@ -12,7 +15,10 @@ def origin() -> str:
 
 
 def note_origin(address: str) -> None:
-    jobs.remember("web", origin=address)
+    """Web must start on a full disk too."""
+    if jobs.state_of("web").get("origin") != address:
+        with suppress(OperationalError):
+            jobs.remember("web", origin=address)
 
 
 def refuse_if_mirror() -> None:

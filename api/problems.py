@@ -8,11 +8,16 @@ from django.http import HttpRequest, HttpResponse
 
 from aggregator import errors
 from aggregator.listings.documents import to_json
+from api.deadlines import was_stopped
 
 DATABASE_DOWN = (OperationalError, InterfaceError)
 
 
 class TooLarge(errors.Refusal):
+    pass
+
+
+class TooSlow(errors.Refusal):
     pass
 
 
@@ -23,6 +28,7 @@ STATUSES = {
     errors.Expired: 410,
     TooLarge: 413,
     errors.TooSoon: 429,
+    TooSlow: 503,
 }
 
 
@@ -58,6 +64,8 @@ class ProblemMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if was_stopped():  # nobody waits for this answer, and nothing has gone wrong
+            return problem(408, "The request was stopped.")
         if isinstance(error, DATABASE_DOWN):
             connection.close()
         return problem_for(error)

@@ -16,11 +16,14 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from aggregator import health
+from aggregator.errors import TooSoon
+from aggregator.feeds.links import without_secrets
 from aggregator.listings import blogs, posts
 from aggregator.models import Blog, Post
 from aggregator.pictures import links, making
 from aggregator.polling import hubs, pushes
 from aggregator.posts.clicks import count_click
+from aggregator.steps import run
 from api.freshness import origin_of
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
@@ -42,18 +45,32 @@ def index(request: HttpRequest) -> JsonResponse:
 def go(request: HttpRequest, pk: int) -> HttpResponse:
     post = get_object_or_404(posts.visible(), pk=pk)
     if request.method == "GET" and not any(name in request.headers for name in PREFETCH_HEADERS):
-        count_click(post.pk, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
-    return HttpResponseRedirect(post.url or post.blog.url or post.blog.feed_url, headers={"X-Robots-Tag": "noindex"})
+        count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
+    target = post.url or post.blog.url or without_secrets(post.blog.feed_url)
+    return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 
 
-@require_safe
-def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
+def pictured(kind: str, pk: str, key: str, size: str) -> Post | Blog:
     owner: Post | Blog = (
         get_object_or_404(posts.visible(), pk=pk) if kind == "post" else get_object_or_404(blogs.visible(), pk=pk)
     )
     if key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
         raise Http404
-    if not (file := making.thumbnail(owner, size, may_fetch=request.META.get("blogwire.may_fetch", True))):
+    return owner
+
+
+@require_safe
+def thumbnail(request: HttpRequest, **address: str) -> HttpResponseBase:
+    """The front does its own waiting for one that is not made yet."""
+    owner = pictured(**address)
+    try:
+        file = making.thumbnail(owner, address["size"])
+    except TooSoon:
+        if not request.META.get("blogwire.may_fetch", True):
+            raise
+        run(making.make_or_await(owner))
+        file = making.thumbnail(owner, address["size"])
+    if not file:
         raise Http404
     return FileResponse(file, content_type="image/webp", headers={"Cache-Control": "public, max-age=86400"})
 

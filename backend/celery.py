@@ -1,12 +1,14 @@
 """The Celery app. Its messages are ticks that carry no data: what there is to do is read from the database."""
 
 import logging
+import ssl
 from contextlib import suppress
 
 from celery import Celery, signals
 from celery.apps import worker
 from django.conf import settings
 from django_redis import get_redis_connection
+from kombu.utils.url import parse_url
 from redis import RedisError
 
 import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
@@ -22,7 +24,7 @@ worker.safe_say = lambda *message: None  # it writes plain text among the log's 
 app = Celery("blogwire")
 app.conf.update(
     beat_schedule=SCHEDULE,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="backend.scheduler:Scheduler",
     task_default_queue="blogwire",
     task_ignore_result=True,
     task_publish_retry=False,
@@ -37,6 +39,10 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
+    if settings.REDIS_URL.startswith("rediss:"):  # Kombu, unlike the cache's client, would trust any certificate
+        checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+        app.conf.broker_url = settings.REDIS_URL.partition("?")[0]
+        app.conf.broker_use_ssl = checks | (parse_url(settings.REDIS_URL).get("ssl") or {})
     # A Redis whose machine vanishes closes no connection.
     app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 else:

@@ -18,8 +18,11 @@ KEPT = 1000  # messages are ticks of beat's clock, so a worker that was away nee
 class Channel(filesystem.Channel):
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out) / f"{time.time_ns()}-{uuid.uuid4().hex}.draft"
-        draft.write_text(dumps(payload))
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)  # the disk may be full
         for path in self._waiting(queue)[:-KEPT]:
             path.unlink(missing_ok=True)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 logger = logging.getLogger(__name__)
 
+SUPERVISOR = "BLOGWIRE_SUPERVISOR"  # tells a process whose child it is
 GRACE = 8  # seconds from asking a process to stop to killing it
 SHORTEST_LIFE = 5  # seconds between two starts of one command
 
@@ -38,7 +39,7 @@ def _start(command: list[str]) -> subprocess.Popen[bytes]:
     # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
     path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
     # glibc gives each thread an arena of its own, which costs a small server a fifth of its memory.
-    environment = {"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": path}
+    environment = {"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": path, SUPERVISOR: str(os.getpid())}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "backend", *command], env=environment, stdin=subprocess.DEVNULL
     )

@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from aggregator import admin
 from api import metrics, problems, views
 from api.graphql.view import graphql
+from api.ping import ping
 
 urlpatterns = [
     path("api/v1/", include("api.rest.urls")),
@@ -13,6 +14,7 @@ urlpatterns = [
         views.thumbnail,
     ),
     path("websub/<slug:key>/", views.websub),
+    re_path(r"^ping/?$", ping),
     path("healthz", views.healthz),
     path("metrics", metrics.metrics),
     path("admin/", admin.site.urls),

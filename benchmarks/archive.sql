@@ -14,9 +14,10 @@ INSERT INTO aggregator_group (id, name, key) VALUES (1, 'Hills', 'hills');
 INSERT INTO aggregator_blog_groups (blog_id, group_id) SELECT n, 1 FROM generate_series(100, 10000, 100) n;
 
 INSERT INTO aggregator_post (
-    id, blog_id, state, visible, listed_at, published_at, updated_at, delay, clicks, heat, guid_key, link_key,
-    title_key, language, guid, url, title, author, excerpt, tags, categories, image_url, image_is_dead, content_html)
-SELECT n, blog, 'public', true, at, at, at, 600, clicks, log(2, greatest(clicks, 1)) + extract(epoch FROM at) / 43200,
+    id, blog_id, state, visible, listed_at, published_at, updated_at, delay, clicks, visits, heat, guid_key,
+    link_key, title_key, language, guid, url, title, author, excerpt, tags, categories, image_url, image_is_dead, content_html)
+SELECT n, blog, 'public', true, at, at, at, 600, clicks, clicks,
+    log(2, greatest(clicks, 1)) + extract(epoch FROM at) / 43200,
     n, n, n, CASE WHEN n % 200 = 7 THEN 'dv' WHEN n % 7 = 0 THEN 'ta' WHEN n % 3 = 0 THEN 'si' ELSE 'en' END,
     n, 'https://blog.example/' || n, 'Post ' || n, '', repeat('An excerpt. ', 20), jsonb_build_array('tag ' || tag),
     CASE WHEN n % 11 = 0 THEN '["travel"]' WHEN n % 499 = 0 THEN '["poetry"]' ELSE '[]' END::jsonb,

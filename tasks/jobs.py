@@ -1,6 +1,6 @@
 """Everything that runs in the background, and how often it looks for work."""
 
-from aggregator import digest, retention
+from aggregator import clock, digest, retention
 from aggregator.pictures import making
 from aggregator.polling import deletions, hubs, pacing, poller
 from aggregator.posts import categories, clicks
@@ -15,6 +15,7 @@ every(2, hubs.subscribe_due)
 every(2, categories.rebuild)
 every(2, making.prepare_front_page)
 every(2, snapshots.build_if_stale)
+every(5, clock.heal)
 every(15, pacing.keep_to_budget)
 every(20, clicks.season_blogs)
 every(60, retention.prune)

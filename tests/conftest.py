@@ -1,4 +1,5 @@
 import os
+import socket
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
@@ -63,6 +64,24 @@ def other_site(cleanup):
         return server
 
     return make
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """The .example names that exist: each with its address, or with a wait after which its look-up fails."""
+    known, system = {}, socket.getaddrinfo
+
+    def look_up(host, *args, **options):
+        name = host.decode() if isinstance(host, bytes) else host
+        if callable(known.get(name)):
+            known[name]()
+            raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+        if name.endswith(".example") and name not in known:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return system(known.get(name, name), *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return known
 
 
 @pytest.fixture

@@ -44,6 +44,8 @@ def _main_reason(blog: Blog, now: datetime) -> str:
         if blog.next_poll_at and blog.next_poll_at <= now:
             return "A worker began a poll and did not finish it, so the next free worker takes it."
         return "A worker is polling it now." + (" One more poll follows." if blog.poll_again else "")
+    if blog.line == lines.ALONE:
+        return "Two workers in a row died while they had it, so it will be polled alone to see whether it is to blame."
     if blog.line == lines.ORDERED:
         return "Staff asked for a poll, so it is at the front of the line."
     if blog.line == lines.ASKED:
@@ -66,11 +68,16 @@ def _main_reason(blog: Blog, now: datetime) -> str:
 
 
 def _hub(blog: Blog, now: datetime) -> Iterator[str]:
+    subscription = Subscription.objects.filter(blog=blog).first()
     if blog.pushed_until and blog.pushed_until > now:
         yield f"Its WebSub hub pushes new posts until {_at(blog.pushed_until)}, so polls are only a safety net."
-    elif Subscription.objects.filter(blog=blog).exists():
+    elif subscription and subscription.missed:
+        yield "A poll found a post that its WebSub hub had not pushed, so it is polled as usual until a push comes."
+    elif subscription:
         lack = "the hub has not confirmed a subscription" if settings.PUBLIC_URL else "that needs BLOGWIRE_PUBLIC_URL"
         yield f"Its feed names a WebSub hub that could push new posts, but {lack}."
+    if subscription and subscription.answered_at:
+        yield f"The hub at {subscription.hub} was last asked on {_at(subscription.answered_at)}. {subscription.answer}"
 
 
 def _at(time: datetime) -> str:

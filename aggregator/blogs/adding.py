@@ -1,24 +1,22 @@
 """Adding blogs: by an address, whose feed is found, or from a list, with nothing fetched."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from aggregator import outbound, site
+from aggregator import site
+from aggregator.blogs import finding
 from aggregator.blogs.addresses import address_key, host_of
 from aggregator.blogs.editing import amend, checked_address, derive, edit, groups_named, known_blog
 from aggregator.errors import Invalid
-from aggregator.feeds.discovery import declared_feeds, likely_feeds
-from aggregator.feeds.entries import Feed, FeedError, NotAFeed
-from aggregator.feeds.reading import read_feed
 from aggregator.feeds.subscriptions import ListedBlog
 from aggregator.models import Address, Blog
 from aggregator.polling.lines import ORDERED
-from aggregator.polling.manners import feed_request, status_in_words
+from aggregator.sandbox.lanes import Account
+from aggregator.steps import run
 from aggregator.sync.changes import Recorder, Type, recording
 
 
@@ -27,11 +25,14 @@ def add_by_address(typed: str) -> tuple[Blog, bool]:
     site.refuse_if_mirror()
     url = checked_address("url", typed)
     if not (blog := known_blog(url)):
-        feed_url, final_url, feed = find_feed(url)
+        try:
+            feed_url, final_url, feed = run(finding.find_feed(url, Account()))
+        except finding.NoFeed as error:
+            raise Invalid("url", str(error)) from None
         if not (blog := known_blog(feed_url) or known_blog(final_url)):
             with recording() as log:
                 fields = {"name": feed.title, "description": feed.description, "url": feed.site_url}
-                blog, new = create(feed_url, log, line=ORDERED, **fields)
+                blog, new = create(feed_url, log, line=ORDERED, address_is_untried=False, **fields)
                 Address.objects.get_or_create(key=address_key(url), defaults={"blog": blog})
             return blog, new
     if blog.status == Blog.Status.PENDING:
@@ -79,27 +80,3 @@ def create(feed_url: str, log: Recorder, **fields: Any) -> tuple[Blog, bool]:
     if blog.is_public:
         log.blog(Type.BLOG_CREATED, blog.pk)
     return blog, True
-
-
-def find_feed(url: str) -> tuple[str, str, Feed]:
-    """The feed's address, where that leads, and what it holds."""
-    try:
-        response, body = _get(url)
-        with suppress(NotAFeed):
-            return url, response.url, read_feed(body, url=response.url, content_type=response.content_type)
-    except (outbound.FetchError, FeedError) as error:
-        raise Invalid("url", str(error)) from None
-    declared = declared_feeds(body, url=response.url, content_type=response.content_type)
-    for candidate in declared[:3] or likely_feeds(response.url):
-        with suppress(outbound.FetchError, FeedError):
-            found, body = _get(candidate, max_seconds=10)
-            return candidate, found.url, read_feed(body, url=found.url, content_type=found.content_type)
-    raise Invalid("url", "No feed was found at this address or on its page. Give the feed's own address.")
-
-
-def _get(url: str, max_seconds: float = outbound.MAX_SECONDS) -> tuple[outbound.Response, bytes]:
-    response = outbound.fetch(feed_request(url, max_seconds=max_seconds))
-    body = response.read()
-    if not response.ok:
-        raise outbound.FetchError(status_in_words(response.status))
-    return response, body

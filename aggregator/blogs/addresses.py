@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
-from aggregator.feeds.links import without_tracking
+from aggregator.feeds.links import ascii_host, without_tracking
 from aggregator.keys import key_of
 
 REFERRER = re.compile(r"ref=[a-z.-]++")  # too common a name to drop from a published link, but it tells no two apart
@@ -27,7 +27,9 @@ def essence(url: str) -> str:
 
 
 def address_key(feed_url: str) -> int:
-    return key_of(essence(feed_url.partition("#")[0]))
+    site, slash, rest = essence(feed_url.partition("#")[0]).partition("/")
+    host, colon, port = site.partition(":")
+    return key_of(ascii_host(host) + colon + port + slash + rest)
 
 
 def platform_of(url: str) -> str:
@@ -44,7 +46,7 @@ def _registered(host: str, only_icann: bool) -> str:
     try:
         return str(ipaddress.ip_address(host))
     except ValueError:
-        return (_suffixes(only_icann).privatesuffix(host) or host)[:255]
+        return (_suffixes(only_icann).privatesuffix(ascii_host(host)) or host)[:255]
 
 
 @cache

@@ -15,7 +15,7 @@ from aggregator.polling.lines import ORDERED
 from aggregator.posts import indexing, visibility
 from aggregator.rows import update_rows
 from aggregator.sync.changes import Recorder, Type, recording
-from aggregator.words import fold, label
+from aggregator.words import fold, label, searchable
 
 PUBLIC_FIELDS = {"name", "description", "url", "feed_url", "image_url", "image_is_dead", "language", "status", "groups"}
 FRESH_START = {"etag": "", "last_modified": "", "body_digest": 0, "failures": 0, "failing_since": None, "moved_to": ""}
@@ -33,7 +33,8 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
         if "feed_url" in fields:
             if (owner := known_blog(fields["feed_url"])) and owner != blog:
                 raise Conflict(f"That feed already belongs to {owner.name} (blog {owner.pk}).")
-            fields |= {"line": ORDERED, "feed_title": ""}  # the admin vouches for whatever the feed calls itself
+            # The admin vouches for whatever the feed calls itself.
+            fields |= {"line": ORDERED, "feed_title": "", "renamed_at": None, "address_is_untried": True}
             if blog.status == Blog.Status.GONE:
                 fields.setdefault("status", Blog.Status.ACTIVE)
         status = fields.get("status", blog.status)
@@ -43,7 +44,7 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
             fields = {**FRESH_START, "lease": 0, "line": blog.tier, "next_poll_at": due, **fields}
         if blog.status in Blog.UNPOLLED and status not in Blog.UNPOLLED:  # its hub was told 410 meanwhile
             fields["pushed_until"] = None
-            Subscription.objects.filter(blog=blog).update(request_at=timezone.now())
+            Subscription.objects.filter(blog=blog).update(request_at=timezone.now(), expires_at=None)
         if blog.status == Blog.Status.PENDING != status:
             verdict = Submission.Status.REFUSED if status == Blog.Status.HIDDEN else Submission.Status.APPROVED
             blog.submissions.update(status=verdict)
@@ -57,10 +58,14 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
 def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
     """Saves what differs on a locked blog, and records what the public can see of it."""
     was_public = blog.is_public
+    if blog.status == Blog.Status.PENDING and fields.get("status", blog.status) != blog.status:
+        # It has had only a preview, so its first import is still to come.
+        due = {"lease": 0, "line": blog.tier, "next_poll_at": timezone.now()}
+        fields = {**FRESH_START, **due, "last_read_at": None, **fields}
     changed = {name for name, value in fields.items() if getattr(blog, name) != value}
     for name in changed:
         setattr(blog, name, fields[name])
-    if changed & {"name", "description", "url", "feed_url"}:
+    if changed & {"name", "description", "url", "feed_url", "status"}:
         changed |= derive(blog)
     update_rows([blog] if changed else [], sorted(changed))
     if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
@@ -86,8 +91,9 @@ def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **f
 def derive(blog: Blog) -> set[str]:
     """Sets the fields that follow from others, and names them."""
     blog.sort_name = fold(blog.name)[:300]
-    blog.words = indexing.searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
-    blog.platform = platform_of(blog.feed_url)
+    blog.words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
+    # Blogs that only ask to join queue apart, so they take none of the members' turns on a platform.
+    blog.platform = (("?" if blog.status == Blog.Status.PENDING else "") + platform_of(blog.feed_url))[:255]
     return {"sort_name", "words", "platform"}
 
 

@@ -21,6 +21,7 @@ LONGEST_GUID = 2000
 LONGEST_TAG = 100
 LONGEST_HTML = 2_000_000
 MOST_TAGS = 30
+MOST_GROWTH, FREE_GROWTH = 4, 5000  # of HTML as it is cleaned: so many times, and so many characters
 
 _EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
 _INLINE_FILE = re.compile(r"(?<=;base64,)[\w+/=]++")
@@ -80,7 +81,7 @@ def clean(draft: Draft, digest: int) -> Entry | None:
         published_at=date,
         date_is_edit_time=bool(date) and written not in draft.published,
         date_is_day=bool(date) and is_a_day(written),
-        content_html=sanitise(html, base),
+        content_html=_stored(html, base, text),
         text=text,
         excerpt=shorten(summary or text, LONGEST_EXCERPT),
         language=language_of(f"{title} {prose}"),
@@ -98,6 +99,15 @@ def paragraphs(text: str) -> str:
 def _bounded(html: str) -> str:
     """Cleaning takes twenty times the memory of its input. Inline images, which never survive it, go first."""
     return html if len(html) <= LONGEST_HTML else _INLINE_FILE.sub("", html)[:LONGEST_HTML]
+
+
+def _stored(html: str, base: str, text: str) -> str:
+    """Cleaning can make much of little, above all where it completes relative links, so those are the first to go."""
+    most = min(MOST_GROWTH * len(html) + FREE_GROWTH, LONGEST_HTML)
+    for links_base in (base, ""):
+        if len(cleaned := sanitise(html, links_base)) <= most:
+            return cleaned
+    return escape(text, quote=False)[:LONGEST_HTML]
 
 
 def _name(author: str) -> str:

@@ -50,6 +50,7 @@ class Feed:
     language: str = ""  # as declared, which platforms often get wrong
     self_url: str = ""
     hub_url: str = ""
+    next_url: str = ""  # the page that holds the entries before these
     hints: Hints = Hints()
     entries: tuple[Entry, ...] = ()  # new or changed, in the document's order
     unchanged: tuple[int, ...] = ()  # digests that the caller knew: present, but not cleaned again

@@ -22,7 +22,10 @@ _COMMA = re.compile(r"\s*+,?\s*+")
 
 
 def read_json(text: str, url: str) -> Document:
-    head, items, cut_off = _split(text)
+    try:
+        head, items, cut_off = _split(text)
+    except RecursionError:
+        raise FeedError("The feed's JSON is nested too deeply to read.") from None
     site_url = without_tracking(web_url(_string(head, "home_page_url"), url))
     hubs = (_string(hub, "url") for hub in _objects(head, "hubs") if _string(hub, "type").lower() != "rsscloud")
     feed = Feed(
@@ -33,6 +36,7 @@ def read_json(text: str, url: str) -> Document:
         language=primary_tag(_string(head, "language")),
         self_url=web_url(_string(head, "feed_url"), url),
         hub_url=web_url(next(hubs, ""), url),
+        next_url=web_url(_string(head, "next_url"), url),
         cut_off=cut_off,
     )
     base, authors = site_url or url, _authors(head)

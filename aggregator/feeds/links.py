@@ -1,7 +1,9 @@
 """Web addresses, as feeds write them and as people type them."""
 
 import re
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+import idna
 
 from aggregator.feeds.text import clean_line, without_controls
 
@@ -19,6 +21,12 @@ _TRACKING = re.compile(
     r"|(?:source|src|ref|from)=(?:rss|atom|feed)(?:-.*)?\Z",
     re.IGNORECASE,
 )
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|auth(?!or(?!iz))|sess|credential|jwt|(?:key|pass|pwd?|sig|signature|hash|code)\Z"
+)
+_RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.-]*?[a-zA-Z0-9]{16}", re.ASCII)
+_HEADER_LINK = re.compile(r"""<([^<>]*+)>((?:[^,"<]++|"[^"]*+")*+)""")
+_PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^;\s]*+))""")
 
 
 def web_url(raw: str, base: str = "") -> str:
@@ -60,6 +68,35 @@ def without_tracking(url: str) -> str:
     if len(kept) < len(pairs):
         address = f"{path}?{'&'.join(kept)}" if any(kept) else path
     return address if "=" in fragment and _TRACKING.match(fragment) else address + hash_mark + fragment
+
+
+def without_secrets(url: str) -> str:
+    """A feed's address as the public may see it: without parameters that are named, or look, like a password."""
+
+    def is_secret(pair: str) -> bool:
+        name, _, value = unquote(pair).partition("=")
+        looks_random = _RANDOM_VALUE.match(value or name) and not name.lower().endswith("_id")
+        return bool(_SECRET_NAME.search(name.lower()) or looks_random)
+
+    path, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not is_secret(pair))
+    return url if kept == query else f"{path}?{kept}" if kept else path
+
+
+def ascii_host(host: str) -> str:
+    """An international name as DNS spells it, by IDNA2008. One that has no such spelling stays as it is."""
+    try:
+        return host if host.isascii() else idna.encode(host, uts46=True).decode()
+    except idna.IDNAError:
+        return host
+
+
+def header_links(header: str) -> list[dict[str, str]]:
+    """Each link of a Link header (RFC 8288), as the attributes that it would have in a page."""
+    return [
+        {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(rest)} | {"href": href}
+        for href, rest in _HEADER_LINK.findall(header)
+    ]
 
 
 def typed_address(raw: str) -> str:

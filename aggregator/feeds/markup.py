@@ -39,7 +39,8 @@ _MOST_RESCANNING = 10**10  # characters: a third of a second
 
 def sanitise(html: str, base: str) -> str:
     """No scripts, styles, forms, frames or counters, and only absolute http(s) addresses."""
-    html = _EMBED.sub(lambda tag: _embed(tag, base), html)
+    if html.count("<") <= _MOST_TAGS:
+        html = _EMBED.sub(lambda tag: _embed(tag, base), html)
     if _is_tangled(html):
         return escape(plain_text(html), quote=False)
 

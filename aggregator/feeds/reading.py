@@ -27,18 +27,23 @@ _DATES = [
 ]
 
 
-def read_feed(body: bytes, *, url: str, content_type: str = "", known: Container[int] = ()) -> Feed:
-    """Reads RSS, Atom, RDF or JSON Feed, cleaning only the items whose digests are not `known`.
+def read_feed(
+    body: bytes, *, url: str, content_type: str = "", known: Container[int] = (), most: int = MOST_ENTRIES
+) -> Feed:
+    """Reads the newest items of RSS, Atom, RDF or JSON Feed, cleaning only those whose digests are not `known`.
 
-    Raises FeedError and nothing else, or its subclass NotAFeed for a web page.
+    Raises FeedError, or its subclass NotAFeed for a web page. Anything else is a fault of our own.
     """
-    try:
-        return _read(_document(body, url, content_type), known)
-    except FeedError:
-        raise
-    except Exception as error:
-        # feedparser promises nothing about what it raises, and json raises RecursionError on deep nesting.
-        raise FeedError("The feed is too badly formed to read.") from error
+    document = _document(body, url, content_type)
+    kept = _newest(document.items, most)
+    items = {_digest(document.context, item): item for item in kept}
+    entries = (clean(document.draft(item), digest) for digest, item in items.items() if digest not in known)
+    return replace(
+        document.feed,
+        entries=tuple(filter(None, entries)),
+        unchanged=tuple(digest for digest in items if digest in known),
+        over_limit=len(document.items) - len(kept),
+    )
 
 
 def _without_warnings(body: bytes) -> bytes:
@@ -56,28 +61,16 @@ def _document(body: bytes, url: str, content_type: str) -> Document:
     return read_json(text, url) if text.startswith("{") else read_xml(text, url)
 
 
-def _read(document: Document, known: Container[int]) -> Feed:
-    kept = _newest(document.items)
-    items = {_digest(document.context, item): item for item in kept}
-    entries = (clean(document.draft(item), digest) for digest, item in items.items() if digest not in known)
-    return replace(
-        document.feed,
-        entries=tuple(filter(None, entries)),
-        unchanged=tuple(digest for digest in items if digest in known),
-        over_limit=len(document.items) - len(kept),
-    )
-
-
 def _digest(context: str, item: str) -> int:
     return int.from_bytes(blake2b(f"{context}\0{item}".encode(), digest_size=8).digest(), signed=True)
 
 
-def _newest(items: Sequence[str]) -> Sequence[str]:
+def _newest(items: Sequence[str], most: int) -> Sequence[str]:
     """In the document's order. Undated items count as the oldest, and of equals the earlier ones stay."""
-    if len(items) <= MOST_ENTRIES:
+    if len(items) <= most:
         return items
     ranked = sorted(range(len(items)), key=lambda index: _timestamp(items[index]), reverse=True)
-    return [items[index] for index in sorted(ranked[:MOST_ENTRIES])]
+    return [items[index] for index in sorted(ranked[:most])]
 
 
 def _timestamp(item: str) -> float:

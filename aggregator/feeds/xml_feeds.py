@@ -6,9 +6,10 @@ from io import BytesIO
 from typing import Any
 
 import feedparser
+from w3lib.url import add_or_replace_parameter
 
 from aggregator.feeds.drafts import LONGEST_EXCERPT, LONGEST_TITLE, Document, Draft, paragraphs
-from aggregator.feeds.entries import Feed
+from aggregator.feeds.entries import Feed, FeedError
 from aggregator.feeds.hints import read_hints
 from aggregator.feeds.images import Image
 from aggregator.feeds.languages import primary_tag
@@ -27,6 +28,8 @@ feedparser.api.PREFERRED_XML_PARSERS = []
 _ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
 _REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
 _WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
+_WORDPRESS = re.compile(r"<generator[^<>]{0,200}+>[^<]{0,20}wordpress", re.IGNORECASE)
+_PAGED = re.compile(r"[?&]paged=([0-9]{1,6})")
 _VIDEO_FILE = re.compile(r"\.(?:mp4|m4v|mov|webm|flv|swf)\b|/embed/|/v/", re.IGNORECASE)
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:[?#]|\Z)", re.IGNORECASE)
 
@@ -61,6 +64,7 @@ def read_xml(text: str, url: str) -> Document:
         language=primary_tag(channel.get("language") or root.get("xml:lang", "")),
         self_url=_first_url([link["href"] for link in _links(channel, "self")], base),
         hub_url=_first_url([link["href"] for link in _links(channel, "hub")], base),
+        next_url=_next_page(channel, parts.head, stated_base or url),
         hints=read_hints(mended),
         cut_off=parts.cut_off,
     )
@@ -118,7 +122,20 @@ def _parse(mended: str, is_atom: bool) -> Any:
         document = f'<feed xmlns="http://www.w3.org/2005/Atom"{declared}>{mended}</feed>'
     else:
         document = f'<rss version="2.0"{declared}><channel>{mended}</channel></rss>'
-    return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
+    try:
+        return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
+    except MemoryError:
+        raise
+    except Exception as error:  # it promises nothing about what it raises
+        raise FeedError("The feed is too badly formed to read.") from error
+
+
+def _next_page(channel: Fields, head: str, url: str) -> str:
+    """WordPress has pages too, and links to none."""
+    linked = [link["href"] for relation in ("next", "prev-archive") for link in _links(channel, relation)]
+    if linked or not _WORDPRESS.search(head):
+        return _first_url(linked, url)
+    return web_url(add_or_replace_parameter(url, "paged", str(int((_PAGED.findall(url) or [1])[0]) + 1)))
 
 
 def _title(fields: Fields, is_atom: bool) -> str:
@@ -158,7 +175,7 @@ def _authors(fields: Fields) -> list[str]:
 
 
 def _links(fields: Fields, relation: str) -> list[Fields]:
-    return [link for link in fields.get("links", ()) if link.get("rel") == relation and link.get("href")]
+    return [link for link in fields.get("links", ()) if link.get("rel", "").lower() == relation and link.get("href")]
 
 
 def _pages(fields: Fields) -> list[str]:

@@ -1,6 +1,7 @@
 """Listings of blogs, and a blog's poll log."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,6 +18,7 @@ from aggregator.listings.paging import Listing, Order, Page, moment_of, page
 from aggregator.models import Address, Blog, Post, StaffToken
 
 RANKED = 5000  # blogs; the rest follow newest first
+SHARING_A_SITE = 10
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,16 @@ def list_blogs(asked: BlogFilter, cursor: Cursor | None, limit: int, caller: Cal
             blogs.prefetch_related(None).order_by("-activity_score", "-pk").values_list("pk", flat=True)[:RANKED]
         )
 
-    def most_clicked() -> Sequence[int]:
+    def most_visited() -> Sequence[int]:
         posts = Post.objects.filter(visible=True, clicks__gt=0, blog__in=blogs.values("pk"))
         if length := (asked.window or Window.ALL).length:
             posts = posts.filter(listed_at__gte=now - length)
-        ranked = posts.values_list("blog").annotate(total=Sum("clicks")).order_by("-total", "-blog")
+        ranked = posts.values_list("blog").annotate(total=Sum("visits")).order_by("-total", "-blog")
         return [blog for blog, _ in ranked[:RANKED]]
 
     if asked.sort in (None, BlogSort.NAME):
         return page(Listing("blog name", blogs, Order("sort_name", str, descending=False)), cursor, limit)
-    rank = most_active if asked.sort == BlogSort.ACTIVITY else most_clicked
+    rank = most_active if asked.sort == BlogSort.ACTIVITY else most_visited
     return page(Listing(f"blog {asked.sort}", blogs, Order("id", int), rank), cursor, limit)
 
 
@@ -74,6 +76,18 @@ def the_blog_at(typed: str) -> Blog:
             typed, f"several blogs share this site; name one feed: {feeds}" if found else "no blog has this address"
         )
     return found[0]
+
+
+def members_at(addresses: Sequence[str]) -> list[Blog]:
+    """The public blogs whose feed is at one of the addresses; or else, those whose site is at the first."""
+    urls = []
+    for typed in addresses:
+        with suppress(Invalid):
+            urls.append(checked_address("url", typed))
+    members = Blog.objects.public().defer(*Blog.BULKY).order_by("pk")
+    if by_feed := list(members.filter(addresses__key__in=list(map(address_key, urls))).distinct()):
+        return by_feed
+    return list(members.filter(_matching(BlogFilter(url=urls[0])))[:SHARING_A_SITE]) if urls else []
 
 
 def poll_log(blog: Blog) -> list[PollRecord]:

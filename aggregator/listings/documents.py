@@ -4,6 +4,7 @@ from typing import Any
 
 import orjson
 
+from aggregator.feeds.links import without_secrets
 from aggregator.models import Blog, Post
 from aggregator.pictures.links import icon_url, thumbnail_urls
 from aggregator.posts.clicks import spice
@@ -44,13 +45,13 @@ def post_document(post: Post, origin: str) -> Document:
     return document | {name: vars(post)[name] for name in ("content_html", "read") if name in vars(post)}
 
 
-def blog_document(blog: Blog, origin: str) -> Document:
+def blog_document(blog: Blog, origin: str, for_staff: bool = False) -> Document:
     return {
         "id": blog.pk,
         "name": blog.name,
         "description": blog.description,
         "url": blog.url or None,
-        "feed_url": blog.feed_url,
+        "feed_url": blog.feed_url if for_staff else without_secrets(blog.feed_url),
         "image_url": blog.image_url or None,
         "icon_url": icon_url(blog, origin),
         "language": blog.language or None,

@@ -14,6 +14,7 @@ import orjson
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
+from aggregator.deferred import Deferred
 from aggregator.errors import Expired, Invalid
 from aggregator.keys import key_of
 from aggregator.listings.cursors import Cursor
@@ -155,14 +156,23 @@ def _keep(ids: list[int]) -> int:
         return 0
     key, now = key_of(orjson.dumps(ids)), timezone.now()
     if not Ranking.objects.filter(key=key, used_at__gt=now - timedelta(minutes=1)).exists():
-        ranking = Ranking(key, ids, now)
-        Ranking.objects.bulk_create([ranking], update_conflicts=True, unique_fields=["key"], update_fields=["used_at"])
+        _save_ranking(key, ids)
     return key
+
+
+def _write_ranking(key: int, ids: list[int]) -> None:
+    ranking = Ranking(key, ids, timezone.now())
+    Ranking.objects.bulk_create([ranking], update_conflicts=True, unique_fields=["key"], update_fields=["used_at"])
+
+
+_save_ranking = Deferred(_write_ranking, most=200)
 
 
 def _kept_ranking(key: int) -> list[int]:
     if not key:
         return []
+    if unsaved := _save_ranking.waiting.get(key):
+        return unsaved[0]
     if not (ids := Ranking.objects.filter(key=key).values_list("ids", flat=True).first()):
         raise Expired("cursor: this ranking is no longer kept. Start from the first page.")
     return ids

@@ -78,6 +78,15 @@ class Timeseries:
     series: list[Series]
 
 
+class Start(Trunc):
+    """Of an hour or a day. On SQLite, Django would call back into Python for every row."""
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, tuple[Any, ...]]:
+        sql, params = compiler.compile(self.lhs)
+        length, rest = (13, ":00:00") if self.kind == "hour" else (10, " 00:00:00")
+        return f"substr({sql}, 1, {length}) || '{rest}'", tuple(params)
+
+
 def timeseries(asked: SeriesFilter) -> Timeseries:
     """The largest series, each with a point for every interval. Freshness is null where no post came."""
     last = timezone.now().replace(minute=0, second=0, microsecond=0)
@@ -101,13 +110,13 @@ def timeseries(asked: SeriesFilter) -> Timeseries:
 def _cells(asked: SeriesFilter, since: datetime) -> Iterable[tuple[Any, datetime, float]]:
     if asked.metric in (Metric.CLICKS, Metric.POLLS):
         tallies = Tally.objects.filter(metric=asked.metric, by=asked.by or "", hour__gte=since)
-        return tallies.values_list("key", Trunc("hour", asked.interval)).annotate(value=Sum("count"))
+        return tallies.values_list("key", Start("hour", asked.interval)).annotate(value=Sum("count"))
     posts = Post.objects.filter(visible=True, listed_at__gte=since)
     key: Any = F(asked.by) if asked.by else Value("")
     if asked.by == Dimension.CATEGORY:
         keys = [category_key(slug) for slug in Category.objects.values_list("slug", flat=True)]
         posts, key = posts.filter(labels__key__in=keys), F("labels__key")
-    cells = posts.values_list(key, Trunc("listed_at", asked.interval))
+    cells = posts.values_list(key, Start("listed_at", asked.interval))
     if asked.metric == Metric.FRESHNESS:
         return cells.filter(delay__isnull=False).annotate(value=Avg("delay"))
     return cells.annotate(value=Count("*"))

@@ -72,6 +72,8 @@ class Blog(models.Model):
     retry_after = models.DateTimeField(null=True)
     hub_key = models.BigIntegerField(default=0)  # stands for the hub and topic of its subscription
     pushed_until = models.DateTimeField(null=True)  # the end of its WebSub lease
+    lapses = models.SmallIntegerField(default=0)  # leases in a row whose workers died
+    is_costly = models.BooleanField(default=False)  # its last document outgrew the sandbox's quick lane
 
     last_polled_at = models.DateTimeField(null=True, db_index=True)
     last_read_at = models.DateTimeField("last good poll", null=True)
@@ -82,9 +84,13 @@ class Blog(models.Model):
     poll_number = models.IntegerField(default=0)
     poll_repeats = models.IntegerField(default=0)
     last_result = models.CharField(max_length=10, blank=True)
+    was_silent = models.BooleanField(default=False)  # no server answered its last poll
+    address_is_untried = models.BooleanField(default=True)  # so a page there may be searched for its feed
+    renamed_at = models.DateTimeField(null=True)  # by its feed
 
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
+    not_modified = models.IntegerField(default=0)  # 304s since its last document
     body_digest = models.BigIntegerField(default=0)
     feed_title = models.CharField(max_length=300, blank=True)
     last_entries = models.JSONField(default=list)  # [digest, post id] for each entry of the last document

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Click(models.Model):
-    """Proof that a visitor's click on a post has been counted today. It names neither."""
+    """Proof that a visitor's click on a post, or visit to a blog, has been counted today. It names neither."""
 
     key = models.BigIntegerField(primary_key=True)
     day = models.DateField(db_index=True)

@@ -43,3 +43,10 @@ class Subscription(models.Model):
     secret = models.CharField(max_length=43)
     request_at = models.DateTimeField(db_index=True)
     awaits_verification = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(null=True)
+    answer = models.TextField(blank=True)  # the hub's to our last request, in words
+    answered_at = models.DateTimeField(null=True)
+    pushed_at = models.DateTimeField(null=True)
+    pushes = models.IntegerField(default=0)  # in the hour of `pushed_at`
+    announced = models.BooleanField(default=False)  # a push has told of posts that a poll is yet to find
+    missed = models.BooleanField(default=False)  # a poll found a post that was not pushed, and no push has come since

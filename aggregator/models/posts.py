@@ -21,6 +21,7 @@ class Post(models.Model):
     updated_at = models.DateTimeField()
     delay = models.IntegerField(null=True)  # seconds from publication to arrival, for a post that came as news
     clicks = models.IntegerField(default=0)
+    visits = models.IntegerField(default=0, db_default=0)  # clicks that were a visitor's first on its blog that day
     heat = models.FloatField(default=0)
     copy_of = models.BigIntegerField(null=True)  # the same article, as another blog's feed brought it first
     missing_since = models.DateTimeField(null=True)

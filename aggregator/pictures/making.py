@@ -1,8 +1,7 @@
 """Fetching images, and keeping their thumbnails under the disk cap."""
 
-import time
-from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from datetime import timedelta
 from typing import IO
 
@@ -12,12 +11,14 @@ from django.core.files.storage import default_storage
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from aggregator import outbound
+from aggregator import disk, outbound
 from aggregator.blogs.editing import amend
+from aggregator.deferred import Deferred
 from aggregator.errors import TooSoon
 from aggregator.models import Blog, Picture, Post
 from aggregator.pictures.links import SIZES, download_url, picture_key
 from aggregator.pictures.resizing import UnusableImage, resize
+from aggregator.steps import Steps, pause, run_together
 from aggregator.stopping import stopping
 from aggregator.sync.changes import Type, recording
 
@@ -26,34 +27,47 @@ LEASE = timedelta(seconds=30)
 RETRIES = (timedelta(minutes=30), timedelta(hours=6), timedelta(days=2))  # then the image counts as dead
 DEAD = len(RETRIES) + 1  # failures
 FRONT_PAGE = 100  # the newest posts, whose thumbnails are made before anyone asks
-AT_ONCE = 4
+AT_ONCE = 24
 
 
-def thumbnail(owner: Post | Blog, size: str, *, may_fetch: bool) -> IO[bytes] | None:
-    """Makes it now if need be. Of several callers, one fetches and the rest wait."""
-    pictures, now = Picture.objects.filter(key=picture_key(owner)), timezone.now()
-    for _ in range(MOST_SECONDS * 5):
-        picture = pictures.first()
-        if picture and picture.size:
-            if picture.touched_at < now - timedelta(hours=1):
-                pictures.update(touched_at=now)
-            try:
-                return default_storage.open(_file_name(picture.key, size))
-            except FileNotFoundError:  # the database was restored or moved without its files
-                pictures.update(size=0, retry_at=None)
-        elif picture and picture.retry_at and picture.retry_at > timezone.now() + LEASE:
-            if picture.failures >= DEAD:  # found so for another post
-                _give_up(owner)
-            break
-        elif not may_fetch:
-            raise TooSoon("Too many thumbnails are being made.", MOST_SECONDS)
-        elif not _make([owner]):
-            time.sleep(0.2)
-    return None
+_touch = Deferred(lambda key, now: Picture.objects.filter(key=key).update(touched_at=now))
+_give_up_later = Deferred(lambda key, owner: _give_up(owner), most=100)
+
+
+def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
+    """None where it cannot be had. Raises TooSoon where it has yet to be made."""
+    picture, now = Picture.objects.filter(key=picture_key(owner)).first(), timezone.now()
+    if picture and picture.size:
+        if picture.touched_at < now - timedelta(hours=1):
+            _touch(picture.key, now)
+        with suppress(FileNotFoundError):
+            return default_storage.open(_file_name(picture.key, size))
+    elif picture and _has_failed(picture):
+        if picture.failures >= DEAD:  # found so for another post
+            _give_up_later((picture.key, owner.pk), owner)
+        return None
+    raise TooSoon("This thumbnail is being made.", MOST_SECONDS)
+
+
+def make_or_await(owner: Post | Blog) -> Steps[None]:
+    """Of several callers, one fetches and the rest wait."""
+    pictures = Picture.objects.filter(key=picture_key(owner))
+    if not all(default_storage.exists(_file_name(picture_key(owner), size)) for size in SIZES[type(owner)]):
+        pictures.filter(size__gt=0).update(size=0, retry_at=None)  # the database was restored or moved without them
+    for _ in range(MOST_SECONDS * 4):
+        if (picture := pictures.first()) and (picture.size or _has_failed(picture)):
+            return
+        if disk.is_full() or (yield from _make(owner)):
+            return
+        yield pause(0.25)
+
+
+def _has_failed(picture: Picture) -> bool:
+    return bool(picture.retry_at and picture.retry_at > timezone.now() + LEASE)
 
 
 def prepare_front_page() -> None:
-    if not settings.THUMBNAILS:
+    if not settings.THUMBNAILS or disk.is_full():
         return
     posts = Post.objects.filter(visible=True).only("blog_id", "image_url", "image_is_dead").order_by("-listed_at")
     clicked = posts.filter(clicks__gt=0).order_by("-heat")
@@ -67,35 +81,36 @@ def prepare_front_page() -> None:
     for owner in everything:
         if done.get(picture_key(owner), 0) >= DEAD:
             _give_up(owner)
-    wanted = [owner for key, owner in owners.items() if key not in done]
-    for start in range(0, len(wanted), AT_ONCE):
-        if not stopping.is_set():
-            _make(wanted[start : start + AT_ONCE])
+    wanted = (owner for key, owner in owners.items() if key not in done and not stopping.is_set())
+    run_together(map(_make, wanted), AT_ONCE)
 
 
-def _make(owners: Sequence[Post | Blog]) -> bool:
-    """Says whether any of the work fell to this caller."""
-    now, started = timezone.now(), []
-    for owner in owners:
-        Picture.objects.get_or_create(key=picture_key(owner), defaults={"touched_at": now, "retry_at": now})
-        free = Picture.objects.filter(Q(retry_at=None) | Q(retry_at__lte=now), key=picture_key(owner), size=0)
-        if free.update(retry_at=now + LEASE, touched_at=now):
-            request = outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
-            started.append((owner, outbound.start(request)))
-    for owner, answer in started:
+def _make(owner: Post | Blog) -> Steps[bool]:
+    """Says whether the work fell to this caller."""
+    now, key = timezone.now(), picture_key(owner)
+    Picture.objects.get_or_create(key=key, defaults={"touched_at": now, "retry_at": now})
+    free = Picture.objects.filter(Q(retry_at=None) | Q(retry_at__lte=now), key=key, size=0)
+    if not (free.exists() and free.update(retry_at=now + LEASE, touched_at=now)):
+        return False
+    answer = outbound.start(
+        outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
+    )
+    yield answer
+    with suppress(OSError):  # the disk is full, and the lease will lapse
         _keep(owner, answer)
-    if started:
-        _keep_under_cap()
-    return bool(started)
+    _keep_under_cap()
+    return True
 
 
 def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
     picture = Picture.objects.get(key=picture_key(owner))
     try:
         response = answer.result()
-        if response.status == 429 or response.status >= 500:
+        if not response.ok and response.status not in (404, 410):
             raise outbound.FetchError
         files = resize(response.read() if response.ok else b"", SIZES[type(owner)])
+    except outbound.OurFault:
+        return
     except (outbound.FetchError, UnusableImage) as error:
         dead = isinstance(error, outbound.OverLimit | UnusableImage) or picture.failures >= len(RETRIES)
         wait = timedelta(days=30) if dead else RETRIES[picture.failures]

@@ -1,75 +1,98 @@
-"""What a server's answer amounts to: a document to store, or the end of the poll."""
+"""One poll, from its request to what the answer amounts to."""
 
-from dataclasses import replace
 from datetime import timedelta
+from hashlib import blake2b, file_digest
 
 from django.utils import timezone
 
-from aggregator.blogs.addresses import address_key
+from aggregator import clock, outbound
+from aggregator.blogs import finding
+from aggregator.blogs.addresses import platform_of
 from aggregator.blogs.editing import absorb, amend, known_blog
-from aggregator.feeds.discovery import declared_feeds
-from aggregator.feeds.entries import FeedError, NotAFeed
-from aggregator.feeds.links import web_url
-from aggregator.feeds.reading import read_feed
-from aggregator.keys import key_of
-from aggregator.models import Address, Blog, Poll
-from aggregator.outbound import Response
-from aggregator.polling import claiming, manners
+from aggregator.feeds.discovery import Leads
+from aggregator.models import Blog, Poll
+from aggregator.polling import claiming, deciding, fetching, gaps, manners, parsing
 from aggregator.polling.releasing import Outcome
-from aggregator.polling.storing import Document
+from aggregator.polling.storing import Document, store
+from aggregator.sandbox.lanes import Account
+from aggregator.steps import Steps, result_of
 from aggregator.sync.changes import recording
 
 USUAL_REST = 10 * 60
 LONGEST_REST = 6 * 3600  # one blog's Retry-After holds for that blog in full, but not for its whole platform
+MOST_NOT_MODIFIED = 20  # in a row, before the document is asked for outright: some servers say 304 to anything
+GAP_TRIES = 3
 
 
-def interpret(blog: Blog, response: Response) -> Document | Outcome:
-    body, headers, now = response.read(), response.headers, timezone.now()
-    fresh_for = manners.fresh_for(headers, now)
+def poll(blog: Blog, scale: float, account: Account) -> Steps[Outcome | None]:
+    """None where a document was stored, which also ends the poll."""
+    validators = (blog.etag, blog.last_modified) if blog.not_modified < MOST_NOT_MODIFIED else ()
+    response = yield from result_of(outbound.start(manners.feed_request(blog.feed_url, *validators)))
+    headers, now = response.headers, timezone.now()
+    if blog.last_post_at and blog.last_post_at > now + clock.SLACK and not manners.finds_us_slow(headers, now):
+        clock.pull_back_posts(blog.pk)
     moved_to = response.permanent_url if response.permanent_url != blog.feed_url else ""
-    validators = {
-        "etag": manners.validator(headers, "etag"),
-        "last_modified": manners.validator(headers, "last-modified"),
-        "body_digest": key_of(body),
-    }
+    fresh_for = manners.fresh_for(headers, now)
     mine = Blog.objects.filter(pk=blog.pk, lease=blog.lease)
 
     if response.status == 304 and blog.last_read_at:
         if again := bool(moved_to and (blog.etag or blog.last_modified) and blog.status != Blog.Status.HELD):
             mine.update(etag="", last_modified="")  # only the document itself can prove that the target is this feed
-        return Outcome(Poll.Result.UNCHANGED, fresh_for=fresh_for, again=again)
+        return Outcome(Poll.Result.UNCHANGED, fresh_for=fresh_for, again=again, not_modified=True)
     if not response.ok:
-        wait = manners.retry_after(headers, now)
-        if response.status == 429:
-            claiming.rest(blog.platform, now + timedelta(seconds=min(wait or USUAL_REST, LONGEST_REST)))
-        problem = manners.status_in_words(response.status)
-        return Outcome(Poll.Result.FAILED, problem, retry_after=wait, gone=response.status == 410)
-    if body and validators["body_digest"] == blog.body_digest and not moved_to:
-        if (validators["etag"], validators["last_modified"]) != (blog.etag, blog.last_modified):
-            mine.update(**validators)
+        return _refused(blog, response)
+    memory = {**manners.validators(headers), "body_digest": _digest(response)}
+    if memory["body_digest"] == blog.body_digest and not moved_to:
+        if (memory["etag"], memory["last_modified"]) != (blog.etag, blog.last_modified):
+            mine.update(**memory)
         return Outcome(Poll.Result.UNCHANGED, fresh_for=fresh_for)
 
-    known = set() if moved_to else {digest for digest, _ in blog.last_entries}
+    is_preview = blog.status == Blog.Status.PENDING
+    known = set() if moved_to or is_preview else {digest for digest, _ in blog.last_entries}
+    parsed = yield from fetching.parse(response, account, parsing.PREVIEW if is_preview else parsing.WHOLE, known)
+    if isinstance(parsed, parsing.Unreadable):
+        if parsed.leads and blog.address_is_untried:
+            return (yield from _follow_page(blog, parsed.leads, account))
+        return Outcome(Poll.Result.FAILED, parsed.why)
+
+    decision, problem = (yield from deciding.decide(blog, parsed, account)), ""
+    if blog.status == Blog.Status.ACTIVE and blog.last_read_at and gaps.is_gap(blog, decision):
+        decision, problem = yield from gaps.fill(blog, decision, account)
+    # A poll that is not remembered leaves the gap for the next one to see.
+    remembered = not problem or (problem == blog.last_error and blog.poll_repeats >= GAP_TRIES)
+    document = Document(decision, memory if remembered else None, moved_to, fresh_for, problem)
+    yield from store(blog, document, scale, account)
+    return None
+
+
+def _digest(response: outbound.Response) -> int:
+    digest = file_digest(response.file, lambda: blake2b(digest_size=8))  # type: ignore[arg-type]
+    response.file.seek(0)
+    return int.from_bytes(digest.digest(), signed=True)
+
+
+def _refused(blog: Blog, response: outbound.Response) -> Outcome:
+    now = timezone.now()
+    wait = manners.retry_after(response.headers, now)
+    # A redirect, or a stranger's request to join, could seek out a 429 on purpose.
+    if response.status == 429 and platform_of(response.url) == blog.platform:
+        claiming.rest(blog.platform, now + timedelta(seconds=min(wait or USUAL_REST, LONGEST_REST)))
+    problem = manners.status_in_words(response.status)
+    return Outcome(Poll.Result.FAILED, problem, retry_after=wait, gone=response.status == 410)
+
+
+def _follow_page(claimed: Blog, leads: Leads, account: Account) -> Steps[Outcome]:
+    """Lists, submissions and edits are taken without fetching, so a first poll may find a page in place of a feed."""
     try:
-        feed = read_feed(body, url=response.url, content_type=response.content_type, known=known)
-    except FeedError as error:
-        if isinstance(error, NotAFeed) and not blog.last_read_at:
-            for feed_url in declared_feeds(body, url=response.url, content_type=response.content_type):
-                if not Address.objects.filter(key=address_key(feed_url), blog=blog).exists():
-                    return _follow_home_page(blog, feed_url)
+        found = yield from finding.follow_leads(leads, account)
+    except finding.NoFeed as error:
         return Outcome(Poll.Result.FAILED, str(error))
-    if hub := web_url(response.links.get("hub", "")):  # WebSub puts the headers before the document
-        feed = replace(feed, hub_url=hub, self_url=web_url(response.links.get("self", "")) or feed.self_url)
-    return Document(feed, validators, moved_to, fresh_for)
-
-
-def _follow_home_page(claimed: Blog, feed_url: str) -> Outcome:
-    """Lists and submissions are taken without fetching, so a first poll may find a page that names the feed."""
     with recording() as log:
         for blog in Blog.objects.select_for_update().filter(pk=claimed.pk, lease=claimed.lease):
-            if owner := known_blog(feed_url):
+            owner = known_blog(found.url) or known_blog(found.final_url)
+            if owner in (None, blog):
+                amend(blog, log, feed_url=found.url, url=blog.url or found.feed.site_url, address_is_untried=False)
+                return Outcome(Poll.Result.FAILED, "This is a web page. The feed that it leads to is next.", again=True)
+            if owner and not blog.last_read_at and not blog.post_count:
                 absorb(blog, owner, log)
-            elif blog.addresses.count() < 4:  # pages that name pages must not lead us on for ever
-                amend(blog, log, feed_url=feed_url, url=blog.url or blog.feed_url)
-                return Outcome(Poll.Result.FAILED, "This is a web page. The feed that it names is next.", again=True)
-    return Outcome(Poll.Result.FAILED, "This is a web page, and it names no working feed.")
+    return Outcome(Poll.Result.FAILED, "This is a web page, and the feed that it leads to is another blog's here.")

@@ -15,11 +15,12 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from aggregator import jobs, tallies
-from aggregator.models import Blog, Platform
+from aggregator.models import Blog, Job, Platform
 from aggregator.polling import pacing
-from aggregator.polling.lines import ASKED, LEASED, ORDERED, platform_line
+from aggregator.polling.lines import ALONE, ASKED, LEASED, ORDERED, SUSPECTED, platform_line
 
-LEASE = timedelta(seconds=75)
+LEASE = timedelta(seconds=30)
+AFTER_FAILURE = timedelta(seconds=15)  # or a database that takes claims and no posts would have us hammer blogs
 PER_PLATFORM = 4
 # Under overload the earliest deadline goes first: the hotter tiers lead, and a colder one's wait has an end.
 PATIENCE = {
@@ -38,6 +39,7 @@ class Waiting(NamedTuple):
     id: int
     platform: str
     line: str
+    lapses: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Claim:
 
 
 def due(now: datetime) -> QuerySet[Blog]:
-    return Blog.objects.filter(line__in=PATIENCE, next_poll_at__lte=now)
+    return Blog.objects.filter(line__in=[*PATIENCE, ALONE], next_poll_at__lte=now)
 
 
 def anything_due(now: datetime) -> bool:
@@ -56,7 +58,8 @@ def anything_due(now: datetime) -> bool:
 
 
 @transaction.atomic
-def claim(limit: int, only: Collection[int] | None = None) -> Claim:
+def claim(limit: int, only: Collection[int] | None = None, suspect_due_by: datetime | None = None) -> Claim:
+    """Takes one suspect and no other, if one was due by the time given."""
     job = jobs.locked(pacing.JOB)  # claims take turns, which makes the count of live leases exact across workers
     now = timezone.now()
     busy = Counter(Blog.objects.filter(line=LEASED, next_poll_at__gt=now).values_list("platform", flat=True))
@@ -64,15 +67,24 @@ def claim(limit: int, only: Collection[int] | None = None) -> Claim:
     resting = {name for name, until in platforms.items() if until and until > now}
 
     blogs = Blog.objects.all() if only is None else Blog.objects.filter(pk__in=only)
-    waiting = [blog for line in PATIENCE for blog in _head(blogs.filter(next_poll_at__lte=now), line, limit)]
+    blogs_due = blogs.filter(next_poll_at__lte=now)
+    if suspect_due_by:
+        suspects = blogs.filter(next_poll_at__lte=suspect_due_by).exclude(platform__in=resting)
+        if suspect := _head(suspects, ALONE, 1):
+            return Claim(_lease(suspect, job, now), pacing.pace_of(job.state).scale, more=True)
+    if lapsed := [blog.id for blog in _head(blogs_due, LEASED, 1000)]:
+        Blog.objects.filter(pk__in=lapsed).update(line=ASKED, lease=0, lapses=F("lapses") + 1)
+    waiting = [blog for line in PATIENCE if line != LEASED for blog in _head(blogs_due, line, limit)]
     for name in [name for name in platforms if name not in resting and busy[name] < PER_PLATFORM][:limit]:
         waiting += (head := _head(blogs, platform_line(name), PER_PLATFORM - busy[name]))
         if not head and not Blog.objects.filter(line=platform_line(name)).exists():
             Platform.objects.filter(name=name).exclude(rests_until__gt=now).delete()
 
+    if suspected := [blog.id for blog in waiting if blog.lapses == SUSPECTED]:
+        Blog.objects.filter(pk__in=suspected).update(line=ALONE, next_poll_at=now)
     taken: list[Waiting] = []
     blocked: list[Waiting] = []
-    for blog in sorted(waiting):
+    for blog in sorted(blog for blog in waiting if blog.lapses != SUSPECTED):
         rests = blog.platform in resting and blog.line != ORDERED
         if rests or busy[blog.platform] >= PER_PLATFORM:
             if blog.line != ORDERED and blog.line in PATIENCE:
@@ -81,30 +93,56 @@ def claim(limit: int, only: Collection[int] | None = None) -> Claim:
             busy[blog.platform] += 1
             taken.append(blog)
     _set_aside(blocked)
-
-    leased = Blog.objects.filter(pk__in=[blog.id for blog in taken])
-    if taken:
-        leased.update(line=LEASED, next_poll_at=now + LEASE, lease=secrets.randbits(62) + 1, poll_again=False)
-        pacing.count_polls(job, sum(blog.line not in (ASKED, ORDERED) for blog in taken))
-        tallies.add("polls", now, len(taken))
-    return Claim(list(leased), pacing.pace_of(job.state).scale, more=len(taken) == limit or bool(blocked))
+    more = len(taken) == limit or bool(blocked or suspected)
+    return Claim(_lease(taken, job, now), pacing.pace_of(job.state).scale, more)
 
 
-def hand_back(blogs: list[Blog]) -> None:
+def renew(blogs: list[Blog]) -> None:
+    if blogs:
+        _still_held(blogs).update(next_poll_at=timezone.now() + LEASE)
+
+
+def hand_back(blogs: list[Blog], *, after_failure: bool) -> None:
     """Ends leases early, so that a worker's shutdown delays no blog."""
-    mine = Blog.objects.filter(pk__in=[blog.pk for blog in blogs], lease__in={blog.lease for blog in blogs})
-    mine.update(lease=0, line=F("tier"), next_poll_at=timezone.now())
+    due_at = timezone.now() + (AFTER_FAILURE if after_failure else timedelta(0))
+    _still_held(blogs).update(lease=0, line=F("tier"), next_poll_at=due_at)
+
+
+@transaction.atomic
+def lease_for_push(blog_id: int) -> Blog:
+    """Leaves the blog in its line. A poll in flight, which may hold an older copy, is dropped and done again."""
+    blogs = Blog.objects.filter(pk=blog_id)
+    blogs.update(lease=_new_lease())
+    blogs.filter(line=LEASED).update(line=ASKED, next_poll_at=timezone.now() + timedelta(seconds=2))
+    return blogs.get()
 
 
 def rest(platform: str, until: datetime) -> None:
     Platform.objects.update_or_create(name=platform, defaults={"rests_until": until})
 
 
+def _lease(taken: list[Waiting], job: Job, now: datetime) -> list[Blog]:
+    leased = Blog.objects.filter(pk__in=[blog.id for blog in taken])
+    if taken:
+        leased.update(line=LEASED, next_poll_at=now + LEASE, lease=_new_lease(), poll_again=False)
+        pacing.count_polls(job, sum(blog.line not in (ASKED, ORDERED) for blog in taken))
+        tallies.add("polls", now, len(taken))
+    return list(leased)
+
+
+def _new_lease() -> int:
+    return secrets.randbits(62) + 1
+
+
+def _still_held(blogs: list[Blog]) -> QuerySet[Blog]:
+    return Blog.objects.filter(pk__in=[blog.pk for blog in blogs], lease__in={blog.lease for blog in blogs})
+
+
 def _head(blogs: QuerySet[Blog], line: str, count: int) -> list[Waiting]:
     blogs = blogs.select_for_update(skip_locked=True).filter(line=line).order_by("next_poll_at")
     patience = PATIENCE.get(line, timedelta(0))
-    rows = blogs.values_list("next_poll_at", "pk", "platform")[:count]
-    return [Waiting(at + patience, pk, platform, line) for at, pk, platform in rows if at]
+    rows = blogs.values_list("next_poll_at", "pk", "platform", "lapses")[:count]
+    return [Waiting(at + patience, pk, platform, line, lapses) for at, pk, platform, lapses in rows if at]
 
 
 def _set_aside(blocked: list[Waiting]) -> None:

@@ -4,7 +4,8 @@
   a tier      it is due at `next_poll_at`; never, where that is null
   ASKED       someone asked for a refresh
   ORDERED     staff did, which also overrides a platform's rest
-  LEASED      a worker has it until `next_poll_at`, when it is due again if that worker has died
+  LEASED      a worker has it and keeps moving `next_poll_at` on, so it is due again soon after that worker dies
+  ALONE       two workers in a row died with it, so it is polled with no other, to see whether it is to blame
   @PLATFORM   it came due while its platform was busy or resting; `next_poll_at` is its place there
 """
 
@@ -18,7 +19,8 @@ from aggregator import site
 from aggregator.errors import Conflict, TooSoon
 from aggregator.models import Blog
 
-ASKED, ORDERED, LEASED = "asked", "ordered", "leased"
+ASKED, ORDERED, LEASED, ALONE = "asked", "ordered", "leased", "alone"
+SUSPECTED, GUILTY = 2, 3  # values of `Blog.lapses`
 REFRESH_GAP = timedelta(minutes=5)
 
 

@@ -1,6 +1,7 @@
 """What we say to a blog's server, and what its answer asks of us."""
 
 import re
+import time
 from collections.abc import Mapping
 from datetime import datetime
 from http import HTTPStatus
@@ -9,22 +10,34 @@ from django.utils.http import parse_http_date_safe
 
 from aggregator import outbound
 
-ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"
+# Some servers refuse a request that does not name HTML.
+ACCEPT = (
+    "application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8, "
+    "text/html;q=0.7"
+)
 MAX_AGE = re.compile(r"(?:^|[,\s])max-age\s*=\s*\"?(\d{1,12})")
+CLOCKS_DIFFER = 600  # seconds, without either being called wrong
 LONGEST_RETRY = 30 * 86400
 
 
 def feed_request(
     url: str, etag: str = "", last_modified: str = "", max_seconds: float = outbound.MAX_SECONDS
 ) -> outbound.Request:
+    if (parse_http_date_safe(last_modified) or 0) > time.time() + CLOCKS_DIFFER:
+        last_modified = ""  # nothing would ever be newer
     headers = {"Accept": ACCEPT, "If-None-Match": etag, "If-Modified-Since": last_modified}
     return outbound.Request(url, {name: value for name, value in headers.items() if value}, max_seconds=max_seconds)
 
 
-def validator(headers: Mapping[str, str], name: str) -> str:
-    """The header's value if it can go back exactly as it came."""
-    value = headers.get(name, "")
-    return value if value.isascii() and value.isprintable() and len(value) <= 500 else ""
+def validators(headers: Mapping[str, str]) -> dict[str, str]:
+    """Those that can go back exactly as they came."""
+    given = {"etag": headers.get("etag", ""), "last_modified": headers.get("last-modified", "")}
+    return {name: it if it.isascii() and it.isprintable() and len(it) <= 500 else "" for name, it in given.items()}
+
+
+def finds_us_slow(headers: Mapping[str, str], now: datetime) -> bool:
+    """Whether the server's clock is well ahead of ours."""
+    return (parse_http_date_safe(headers.get("date", "")) or 0) > now.timestamp() + CLOCKS_DIFFER
 
 
 def fresh_for(headers: Mapping[str, str], now: datetime) -> int:

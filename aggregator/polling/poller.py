@@ -1,95 +1,165 @@
-"""The polling loop: claim, fetch many at once, and finish each blog as its answer arrives."""
+"""The polling loop: it claims blogs, and takes each poll a step further whenever what it waits for has come."""
 
+import faulthandler
 import logging
+import resource
+import sys
 import time
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from aggregator import outbound
+from aggregator import disk, outbound
 from aggregator.models import Blog, Poll
-from aggregator.polling import claiming
-from aggregator.polling.answers import interpret
-from aggregator.polling.manners import feed_request
-from aggregator.polling.releasing import Outcome, release
-from aggregator.polling.storing import store
+from aggregator.polling import answers, claiming, lines
+from aggregator.polling.releasing import Outcome, release_leased
+from aggregator.sandbox import lanes
+from aggregator.steps import Steps, give_way
 from aggregator.stopping import stopping
-from aggregator.sync.changes import recording
 
 logger = logging.getLogger(__name__)
 
 BATCH = 32
 MOST_IN_FLIGHT = 320
-LOOK_AGAIN = 0.5  # seconds between claims while only slow hosts are in flight
+FILES_EACH, FILES_SPARE = 3, 100  # open files: a poll's two sockets and its answer, and all else
+MOST_BACKLOG = 96  # polls that need the CPU, or soon may: all that a newly due blog has to wait behind
+ANSWERS_SOON = 0.2  # seconds
+LOOK_AGAIN = 0.25  # seconds between claims while only slow hosts are in flight
 GATHER = 0.02  # seconds to wait after one answer for others to store with it
+ALONE = 2  # seconds for which a suspect has the worker to itself
+SUSPECT_WAITS = timedelta(minutes=1)
+HUNG = 120  # seconds in one step, after which the process ends, for its supervisor to start again
+KILLER = "A worker died or hung each time that it polled this feed, the last time with no other in hand."
+OUR_FAILURE = "Blogwire could not process this feed. The fault is its own, and the cause is in its log."
+
+_unreturned: list[Blog] = []  # whose leases the database would not take back
+
+
+@dataclass(eq=False)
+class Flight:
+    blog: Blog
+    steps: Steps[Outcome | None]
+    waits_for: Future[Any] = field(default_factory=give_way)
+    started: float = field(default_factory=time.monotonic)
+    spent: float = 0  # seconds of the loop's time
 
 
 def poll_due(only: Collection[int] | None = None) -> int:
     """Polls until nothing is due or in flight, and returns how many polls it finished."""
-    flying: dict[Future[outbound.Response], Blog] = {}
-    finished, scale = 0, 0.0
+    _hand_back([], failed=True)
+    loop = Loop(only)
     try:
-        while not stopping.is_set() and not settings.UPSTREAM:
-            more = False
-            if len(flying) <= MOST_IN_FLIGHT - BATCH and claiming.anything_due(timezone.now()):
-                claim = claiming.claim(BATCH, only)
-                more, scale = claim.more, claim.scale
-                for blog in claim.blogs:
-                    flying[outbound.start(feed_request(blog.feed_url, blog.etag, blog.last_modified))] = blog
-            if not flying and not more:
-                break
-            if wait(flying, GATHER if more else LOOK_AGAIN, FIRST_COMPLETED).done:
-                answered = wait(flying, GATHER).done
-                finished += _finish({future: flying[future] for future in answered}, scale)
-                flying = {future: blog for future, blog in flying.items() if future not in answered}
+        loop.run()
     finally:
-        for future in flying:
-            future.cancel()
-        if flying:
-            claiming.hand_back(list(flying.values()))
-    return finished
+        faulthandler.cancel_dump_traceback_later()
+        for flight in loop.flights:
+            flight.steps.close()
+        _hand_back([flight.blog for flight in loop.flights], failed=not stopping.is_set())
+    return loop.finished
 
 
-def _finish(answered: dict[Future[outbound.Response], Blog], scale: float) -> int:
-    """Stores each document on its own, and the polls that brought none together."""
-    plain: list[tuple[Blog, Outcome]] = []
-    since = time.monotonic()
-    for future, blog in answered.items():
-        if stopping.is_set():
-            claiming.hand_back([blog])
-        elif outcome := _conclude(blog, future, scale):
-            plain.append((blog, outcome))
-        if time.monotonic() - since > LOOK_AGAIN:
-            _release(plain, scale)
-            plain, since = [], time.monotonic()
-    _release(plain, scale)
-    return len(answered)
+def _hand_back(blogs: list[Blog], failed: bool) -> None:
+    """A lease that lapsed would count against its blog."""
+    _unreturned.extend(blogs)
+    if _unreturned:
+        claiming.hand_back(_unreturned, after_failure=failed)
+        _unreturned.clear()
 
 
-def _conclude(blog: Blog, future: Future[outbound.Response], scale: float) -> Outcome | None:
+class Loop:
+    def __init__(self, only: Collection[int] | None) -> None:
+        self.only, self.flights, self.finished, self.scale = only, list[Flight](), 0, 0.0
+        self.renewed_at, self.took_suspect = -float("inf"), False
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        self.capacity = (
+            max(min(MOST_IN_FLIGHT, (files - FILES_SPARE) // FILES_EACH), 4) if files > 0 else MOST_IN_FLIGHT
+        )
+
+    def run(self) -> None:
+        while not stopping.is_set() and not settings.UPSTREAM:
+            self._renew()
+            more = self._claim()
+            if not self.flights and not more:
+                return
+            futures = [flight.waits_for for flight in self.flights]
+            if not any(future.done() for future in futures):
+                wait(futures, GATHER if more else LOOK_AGAIN, FIRST_COMPLETED)
+                wait(futures, GATHER)
+            self._advance()
+
+    def _renew(self) -> None:
+        if time.monotonic() > self.renewed_at + claiming.LEASE.total_seconds() / 4:
+            self.renewed_at = time.monotonic()
+            faulthandler.dump_traceback_later(HUNG, exit=True, file=sys.__stderr__ or 2)
+            claiming.renew([flight.blog for flight in self.flights])
+
+    def _claim(self) -> bool:
+        """Says whether another claim may soon find more."""
+        now = time.monotonic()
+        suspects = [flight for flight in self.flights if flight.blog.lapses >= lines.SUSPECTED]
+        pressing = sum(flight.waits_for.done() or now < flight.started + ANSWERS_SOON for flight in self.flights)
+        count = min(BATCH, self.capacity // 2)
+        if len(self.flights) + count > self.capacity or any(now < flight.started + ALONE for flight in suspects):
+            return False
+        if pressing + lanes.backlog() + count > MOST_BACKLOG:
+            return True
+        if disk.is_full() or not claiming.anything_due(timezone.now()):
+            return False
+        # A suspect waits for the worker to be idle, though not for ever, and takes turns with ordinary claims.
+        suspect_due_by = timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
+        passed_over = self.took_suspect
+        claim = claiming.claim(count, self.only, None if suspects or passed_over else suspect_due_by)
+        self.scale, self.took_suspect = claim.scale, any(blog.lapses == lines.SUSPECTED for blog in claim.blogs)
+        for blog in claim.blogs:
+            self.flights.append(Flight(blog, _guarded(blog, claim.scale)))
+        return claim.more or passed_over
+
+    def _advance(self) -> None:
+        """Polls that have taken the least of the loop's time go first. Those with nothing to store end together."""
+        plain: list[tuple[Blog, Outcome]] = []
+        ended, until = [], time.monotonic() + LOOK_AGAIN
+        ready = [flight for flight in self.flights if flight.waits_for.done()]
+        for flight in sorted(ready, key=lambda flight: flight.spent // 0.1):
+            if (started := time.monotonic()) > until or stopping.is_set():
+                break
+            try:
+                flight.waits_for = next(flight.steps)
+            except StopIteration as end:
+                ended.append(flight)
+                if end.value:
+                    plain.append((flight.blog, end.value))
+            flight.spent += time.monotonic() - started
+        release_leased(plain, self.scale)
+        self.flights = [flight for flight in self.flights if flight not in ended]
+        self.finished += len(ended)
+
+
+def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
+    """Whatever goes wrong in one poll ends that poll alone, unless it is the database."""
+    cause: BaseException | None = None
+    account = lanes.Account(expected_costly=blog.is_costly or blog.status == Blog.Status.PENDING)
     try:
-        answer = interpret(blog, future.result())
-        if isinstance(answer, Outcome):
-            return answer
-        store(blog, answer, scale)
+        if blog.lapses >= lines.GUILTY:
+            outcome: Outcome | None = Outcome(Poll.Result.FAILED, KILLER, killed=True)
+        else:
+            outcome = yield from answers.poll(blog, scale, account)
     except outbound.FetchError as error:
-        return Outcome(Poll.Result.FAILED, str(error))
-    except (OperationalError, InterfaceError):  # the database's trouble, not the blog's
+        ours, unanswered = isinstance(error, outbound.OurFault), isinstance(error, outbound.NoAnswer)
+        outcome, cause = Outcome(Poll.Result.FAILED, str(error), ours=ours, unanswered=unanswered), error.__cause__
+    except lanes.OverBudget as error:
+        outcome = Outcome(Poll.Result.FAILED, str(error))
+    except (OperationalError, InterfaceError):
         raise
     except Exception:
         logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})
-        return Outcome(Poll.Result.FAILED, "Blogwire could not process this feed. The cause is in its log.")
-    return None
-
-
-def _release(plain: list[tuple[Blog, Outcome]], scale: float) -> None:
-    if not plain:
-        return
-    outcomes = {(blog.pk, blog.lease): outcome for blog, outcome in plain}
-    with recording() as log:
-        blogs = Blog.objects.select_for_update().filter(pk__in=[blog.pk for blog, _ in plain])
-        held = [blog for blog in blogs.defer("last_entries").order_by("pk") if (blog.pk, blog.lease) in outcomes]
-        release([(blog, outcomes[blog.pk, blog.lease]) for blog in held], scale, log)
+        return Outcome(Poll.Result.FAILED, OUR_FAILURE, ours=True, costly=account.was_costly)
+    if outcome and outcome.problem not in ("", blog.last_error):
+        facts = {"blog": blog.pk, "cause": str(cause or "")}
+        logger.log(logging.ERROR if outcome.killed else logging.INFO, outcome.problem, extra={"facts": facts})
+    return outcome and replace(outcome, costly=account.was_costly)

@@ -3,12 +3,19 @@
 import hmac
 from contextlib import suppress
 
+from django.utils import timezone
+
 from aggregator.blogs.editing import known_blog
-from aggregator.feeds.entries import FeedError
-from aggregator.feeds.reading import read_feed
+from aggregator.errors import Refusal
 from aggregator.models import Blog, Subscription
-from aggregator.polling.lines import ASKED, poll_now
-from aggregator.polling.storing import store_push
+from aggregator.polling import claiming, deciding, describing, lines, parsing
+from aggregator.polling.storing import Document, store
+from aggregator.sandbox import lanes
+from aggregator.steps import Steps, run
+
+# A push beyond these, or beyond the sandbox's quick lane, only causes a poll, which a worker pays for.
+MOST_BYTES = 1_000_000
+MOST_IN_AN_HOUR = 12
 
 
 def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
@@ -18,16 +25,41 @@ def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
         return False
     if not _is_signed(body, signature, subscription.secret):
         return True
-    blog = subscription.blog
+    blog, is_flood = subscription.blog, _count(subscription) > MOST_IN_AN_HOUR
     # A category's feed may name the whole site's as its topic. What is pushed then is only a hint to go and look.
-    if known_blog(subscription.topic) == blog:
-        with suppress(FeedError):
-            feed = read_feed(body, url=blog.feed_url, content_type=content_type)
-            if feed.entries and not feed.cut_off:
-                store_push(blog.pk, feed)
+    if known_blog(subscription.topic) == blog and len(body) <= MOST_BYTES and not is_flood:
+        with suppress(lanes.OverBudget):
+            if run(_store(blog, body, content_type)):
                 return True
-    poll_now(Blog.objects.filter(pk=blog.pk), ASKED)
+    Subscription.objects.filter(key=key).update(announced=True)
+    with suppress(Refusal):
+        if is_flood:
+            lines.refresh(blog, by_staff=False)
+        else:
+            lines.poll_now(Blog.objects.filter(pk=blog.pk), lines.ASKED)
     return True
+
+
+def _count(subscription: Subscription) -> int:
+    """Notes that the hub is alive, and gives the number of its pushes in this hour of the clock."""
+    hour = timezone.now().replace(minute=0, second=0, microsecond=0)
+    count = subscription.pushes + 1 if subscription.pushed_at and subscription.pushed_at >= hour else 1
+    Subscription.objects.filter(key=subscription.key).update(pushes=count, pushed_at=timezone.now(), missed=False)
+    if subscription.missed:
+        Blog.objects.filter(pk=subscription.blog_id).update(pushed_until=subscription.expires_at)
+    return count
+
+
+def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
+    account = lanes.Account(may_be_costly=False)
+    parsed = yield from lanes.call(account, parsing.parse, body, parsing.Source(blog.feed_url, content_type))
+    if not isinstance(parsed, parsing.Parsed) or not parsed.read or parsed.feed.cut_off:
+        return False
+    blog = claiming.lease_for_push(blog.pk)
+    decision = yield from deciding.decide(blog, parsed, account)
+    if parsed.feed.title and describing.looks_taken_over(blog, decision):  # only the whole feed can tell
+        return False
+    return (yield from store(blog, Document(decision, None, pushed=True), 0, account))
 
 
 def _is_signed(body: bytes, signature: str, secret: str) -> bool:

@@ -1,6 +1,7 @@
 """Finding the stored posts that a feed's entries might be, by index, however many posts the blog has."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -8,11 +9,12 @@ from django.db.models import Q, QuerySet
 from aggregator.keys import key_of
 from aggregator.models import Blog, Post
 from aggregator.polling.identity import same_article
-from aggregator.polling.reconciling import Read
+from aggregator.polling.reconciling import Read, Row
 from aggregator.polling.traits import Traits, is_global
 
 MOST_CANDIDATES = 5000
 COLUMNS = ("pk", "guid", "url", "title", "excerpt", "image_url", "published_at", "language", "copy_of")
+KEYS = ("guid_key", "link_key")
 
 
 def candidates(blog: Blog, read: Sequence[Read]) -> list[Any]:
@@ -24,8 +26,8 @@ def candidates(blog: Blog, read: Sequence[Read]) -> list[Any]:
     return list(_rows(Post.objects.filter(wanted)))
 
 
-def traits_of(row: Any) -> Traits:
-    return Traits.of(row.guid, row.url, row.title, row.excerpt or row.image_url, row.published_at)
+def known_by(row: Any) -> Row:
+    return row.guid, row.url, row.title, row.excerpt or row.image_url, row.published_at
 
 
 def link_copies(blog: Blog, added: Sequence[tuple[Post, Read]]) -> None:
@@ -37,18 +39,18 @@ def link_copies(blog: Blog, added: Sequence[tuple[Post, Read]]) -> None:
         return
     links = {post.link_key for post, _ in added} - {0}
     guids = {post.guid_key for post, item in added if is_global(item.traits.guid)}
-    others: dict[str, list[tuple[Any, Traits]]] = {}
+    others: dict[int, list[Any]] = {}
     for row in sorted(_rows(Post.objects.filter(Q(link_key__in=links) | Q(guid_key__in=guids)).exclude(blog=blog))):
-        traits = traits_of(row)
-        for name in {traits.link, traits.guid} - {""}:
-            others.setdefault(name, []).append((row, traits))
+        for key in {row.link_key, row.guid_key} - {0}:
+            others.setdefault(key, []).append(row)
+    traits_of = cache(Traits.of)
     for post, item in added:
-        nearby = others.get(item.traits.guid, [])[:20] + others.get(item.traits.link, [])[-20:]
-        if first := next((row for row, traits in nearby if same_article(item.traits, traits)), None):
+        nearby = others.get(post.guid_key, [])[:20] + others.get(post.link_key, [])[-20:]
+        if first := next((row for row in nearby if same_article(item.traits, traits_of(*known_by(row)))), None):
             post.copy_of = first.copy_of or first.pk
             post.save(update_fields=["copy_of"])
 
 
 def _rows(posts: QuerySet[Post]) -> QuerySet[Post, Any]:
     # By date, not id: with a limit, a planner may walk the whole primary key in the hope of stopping early.
-    return posts.order_by("-updated_at").values_list(*COLUMNS, named=True)[:MOST_CANDIDATES]
+    return posts.order_by("-updated_at").values_list(*COLUMNS, *KEYS, named=True)[:MOST_CANDIDATES]

@@ -8,6 +8,8 @@ from aggregator.feeds.entries import Entry, Feed
 from aggregator.polling.identity import match
 from aggregator.polling.traits import Traits
 
+Row = tuple[str, str, str, str, datetime | None]  # what a stored post's traits are made of
+
 
 @dataclass(frozen=True, slots=True)
 class Read:
@@ -15,12 +17,14 @@ class Read:
 
     entry: Entry
     traits: Traits
+    length: int  # of its content, which the entry may have been parted from
 
     @classmethod
-    def of(cls, entry: Entry) -> "Read":
+    def of(cls, entry: Entry, length: int = 0) -> "Read":
         text = entry.excerpt or entry.image_url
         about_date = {"date_is_edit_time": entry.date_is_edit_time, "date_is_day": entry.date_is_day}
-        return cls(entry, Traits.of(entry.guid, entry.url, entry.title, text, entry.published_at, **about_date))
+        traits = Traits.of(entry.guid, entry.url, entry.title, text, entry.published_at, **about_date)
+        return cls(entry, traits, length or len(entry.content_html))
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,10 @@ class Plan:
     missing: set[int]  # stored posts that have left the feed although older ones remain
 
 
+def reconcile_rows(feed: Feed, read: Sequence[Read], rows: dict[int, Row], last: Sequence[Sequence[int]]) -> Plan:
+    return reconcile(feed, read, {post_id: Traits.of(*row) for post_id, row in rows.items()}, last)
+
+
 def reconcile(feed: Feed, read: Sequence[Read], stored: dict[int, Traits], last: Sequence[Sequence[int]]) -> Plan:
     """`last` holds the digest and post id of each entry in the blog's previous document, in that document's order."""
     unchanged = set(feed.unchanged)
@@ -40,7 +48,7 @@ def reconcile(feed: Feed, read: Sequence[Read], stored: dict[int, Traits], last:
     # Working in an order of our own makes the result the same however the feed orders its items.
     seen = {_sameness(stored[post_id]) for post_id in present}
     distinct, repeats = [], []
-    for item in sorted(read, key=lambda item: (-len(item.entry.content_html), item.entry.digest)):
+    for item in sorted(read, key=lambda item: (-item.length, item.entry.digest)):
         if _sameness(item.traits) in seen:
             repeats.append(item.entry)
         else:

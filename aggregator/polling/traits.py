@@ -3,15 +3,17 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
-from difflib import SequenceMatcher
 from enum import Enum, auto
 from typing import Self
+
+from rapidfuzz.distance import Indel
 
 from aggregator.blogs.addresses import essence
 from aggregator.feeds.links import web_url
 from aggregator.words import words
 
 TELLING_TEXT = 40  # characters; fewer may be a caption that many posts share
+MOST_WORDS = 300
 
 Names = set[tuple[str, str]]
 
@@ -31,7 +33,7 @@ class Traits:
         link = essence(url) if url else ""
         guid = link if guid == url else essence(address) if "://" in guid and (address := web_url(guid)) else guid
         # The last word of a shortened text may be cut, or be the mark of the cut.
-        opening = words(excerpt)[: -1 if excerpt.endswith(("…", "...", "]")) else None]
+        opening = words(excerpt)[: -1 if excerpt.endswith(("…", "...", "]")) else None][:MOST_WORDS]
         return cls(guid, link, " ".join(words(title)) or title, " ".join(opening), date, **about_date)
 
     @property
@@ -105,4 +107,4 @@ def is_global(guid: str) -> bool:
 def _alike(one: str | list[str], other: str | list[str]) -> bool:
     """Apart by no more than a correction. Another number is another instalment."""
     same_numbers = re.findall(r"\d", "".join(one)) == re.findall(r"\d", "".join(other))
-    return same_numbers and SequenceMatcher(None, one, other).ratio() >= 0.85
+    return same_numbers and Indel.normalized_similarity(one, other) >= 0.85

@@ -1,7 +1,7 @@
 """Carrying out a plan: new posts, edits, returns and departures, for one locked blog."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +10,8 @@ from django.conf import settings
 from aggregator.feeds.entries import Entry
 from aggregator.keys import key_of
 from aggregator.models import Blog, Post
-from aggregator.polling.placement import NEWS, Place, place
+from aggregator.polling.parsing import Text
+from aggregator.polling.placement import NEWS, Place
 from aggregator.polling.reconciling import Read
 from aggregator.polling.traits import Traits
 from aggregator.posts import indexing, visibility
@@ -35,17 +36,18 @@ class Writer:
     blog: Blog
     log: Recorder
     now: datetime
-    notes: list[dict[str, Any]] = field(default_factory=list)  # for the blog's poll log
+    texts: dict[int, Text]
+    notes: list[dict[str, Any]]  # for the blog's poll log
 
-    def add(self, new: list[Read], *, first_import: bool) -> list[tuple[Post, Read]]:
+    def add(self, new: list[tuple[Read, Place]], *, first_import: bool) -> list[tuple[Post, Read]]:
+        """Given the newest first, which gets the highest id."""
         if not new:
             return []
         blog, rules, held = self.blog, current_rules(), self.blog.status == Blog.Status.HELD
-        places = place([item.entry.published_at for item in new], first_import=first_import, now=self.now)
         added: list[tuple[Post, Read, Place]] = []
-        for item, spot in zip(new, places, strict=True):
+        for item, spot in new:
             if settings.KEEP_POSTS_DAYS and self.now - spot.listed_at > timedelta(days=settings.KEEP_POSTS_DAYS):
-                self.note("skipped", item.entry, "It is older than the posts that this site keeps.")
+                self.note("skipped", "It is older than the posts that this site keeps.", title=item.entry.title)
                 continue
             post = Post(
                 blog=blog,
@@ -58,18 +60,17 @@ class Writer:
                 language=item.entry.language or blog.language,
                 guid=item.entry.guid,
                 categories=rules.categories(item.entry.tags),
-                **_content(item.entry),
+                **self._content(item.entry),
                 **keys_of(item.traits),
             )
             added.append((post, item, spot))
-        # Oldest first, and last in the feed first, so that ids break ties as the blog would.
-        posts = sorted((post for post, _, _ in reversed(added)), key=lambda post: post.listed_at)
+        posts = [post for post, _, _ in reversed(added)]
         insert_rows(posts)
-        indexing.index([(post, item.entry.text) for post, item, _ in added], blog)
+        indexing.index([(post, self.texts[item.entry.digest].words) for post, item, _ in added], blog)
         self.log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in posts if post.visible])
-        for post, item, spot in added:
+        for post, _, spot in added:
             why = "The blog looks taken over, so its new posts wait for an admin." if held else spot.why
-            self.note("held" if held else "listed_back" if spot.why else "added", item.entry, why, post)
+            self.note("held" if held else "listed_back" if spot.why else "added", why, post.pk)
         return [(post, item) for post, item, _ in added]
 
     def update(self, known: dict[int, Read]) -> None:
@@ -79,7 +80,7 @@ class Writer:
         for post in self.blog.posts.filter(pk__in=known).order_by("pk"):
             entry, keys = known[post.pk].entry, keys_of(known[post.pk].traits)
             date = post.published_at if entry.date_is_edit_time else entry.published_at
-            public = _content(entry) | {
+            public = self._content(entry) | {
                 "language": entry.language or post.language,
                 "published_at": date or post.published_at or entry.published_at,
             }
@@ -87,15 +88,15 @@ class Writer:
             renamed = (post.guid_key, post.link_key) != (keys["guid_key"], keys["link_key"])
             if post.state == Post.State.DELETED:
                 private["state"], returned = Post.State.PUBLIC, True
-                self.note("restored", entry, "It is back in the feed.", post)
+                self.note("restored", "It is back in the feed.", post.pk)
             if post.image_url != entry.image_url:
                 private["image_is_dead"] = False
             if any(getattr(post, name) != value for name, value in public.items()):
                 private |= {"updated_at": self.now, "categories": rules.categories(entry.tags)}
-                edited.append((post, entry.text))
+                edited.append((post, self.texts[entry.digest].words))
                 self.log.posts(Type.POST_UPDATED, post.blog_id, [post.pk] if post.visible else [])
                 why = "Its guid or link changed, but it is a post that we already had." if renamed else ""
-                self.note("merged" if renamed else "updated", entry, why, post)
+                self.note("merged" if renamed else "updated", why, post.pk)
             changed = {name: value for name, value in (public | private).items() if getattr(post, name) != value}
             for name, value in changed.items():
                 setattr(post, name, value)
@@ -109,13 +110,11 @@ class Writer:
             posts = self.blog.posts.filter(pk__in=missing, state=Post.State.PUBLIC).exclude(url="")
             posts.update(missing_since=self.now, check_at=self.now)
 
-    def note(self, action: str, entry: Entry, why: str = "", post: Post | None = None) -> None:
-        """The log is public, so it does not quote a post that is not."""
+    def note(self, action: str, why: str = "", post_id: int | None = None, title: str = "") -> None:
+        """The log is public, so a stored post is named by its id alone: it may be hidden, now or later."""
         if len(self.notes) < LOGGED_ENTRIES:
-            quoted = post is None and self.blog.status != Blog.Status.HELD
-            self.notes.append(
-                {"action": action, "why": why, "post": post and post.pk, "title": entry.title if quoted else ""}
-            )
+            title = "" if self.blog.status == Blog.Status.HELD else title
+            self.notes.append({"action": action, "why": why, "post": post_id, "title": title})
 
     def _delay(self, entry: Entry) -> int | None:
         """Unknown where the feed gives the day alone."""
@@ -124,7 +123,6 @@ class Writer:
             return int((self.now - date).total_seconds())
         return None
 
-
-def _content(entry: Entry) -> dict[str, Any]:
-    names = ("url", "title", "author", "excerpt", "content_html", "image_url")
-    return {name: getattr(entry, name) for name in names} | {"tags": list(entry.tags)}
+    def _content(self, entry: Entry) -> dict[str, Any]:
+        fields = {name: getattr(entry, name) for name in ("url", "title", "author", "excerpt", "image_url")}
+        return fields | {"content_html": self.texts[entry.digest].html, "tags": list(entry.tags)}

@@ -1,15 +1,15 @@
-"""Counting clicks: one for each visitor, post and day."""
+"""Counting clicks: one for each visitor, post and day. The visitor's first of the day on a blog is also a visit."""
 
 import math
 import re
 from datetime import datetime, timedelta
 
-from django.db import IntegrityError, transaction
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from aggregator import tallies
+from aggregator.deferred import Deferred
 from aggregator.keys import key_of
 from aggregator.models import Blog, Click, Post
 
@@ -31,24 +31,31 @@ def heat(clicks: int, listed_at: datetime) -> float:
     return math.log2(clicks) + listed_at.timestamp() / HALF_LIFE.total_seconds()
 
 
-def count_click(post_id: int, visitor: str, user_agent: str) -> None:
+def count_click(post: Post, visitor: str, user_agent: str) -> None:
     if not user_agent or ROBOT.search(user_agent):
         return
     now = timezone.now()
-    key = key_of(salted_hmac("click", f"{now.date()} {post_id} {visitor}", algorithm="sha256").digest())
-    if Click.objects.filter(key=key).exists():
+    key, visit_key = (
+        key_of(salted_hmac("click", f"{now.date()} {what} {visitor}", algorithm="sha256").digest())
+        for what in (post.pk, f"blog {post.blog_id}")
+    )
+    if not Click.objects.filter(key=key).exists():
+        _count(key, visit_key, post.pk, now)
+
+
+def _write_click(key: int, visit_key: int, post_id: int, now: datetime) -> None:
+    if not Click.objects.get_or_create(key=key, day=now.date())[1]:  # a double click, whose other half came first
         return
-    try:
-        with transaction.atomic():
-            Click.objects.create(key=key, day=now.date())
-            for post in Post.objects.select_for_update().filter(pk=post_id).defer("content_html"):
-                post.clicks += 1
-                post.heat = heat(post.clicks, post.listed_at)
-                post.save(update_fields=["clicks", "heat"])
-                dimensions = [("blog", str(post.blog_id)), ("language", post.language or "und")]
-                tallies.add("clicks", now, also=dimensions + [("category", slug) for slug in post.categories])
-    except IntegrityError:  # a double click, whose other half got there first
-        pass
+    for post in Post.objects.select_for_update().filter(pk=post_id).defer("content_html"):
+        post.clicks += 1
+        post.visits += Click.objects.get_or_create(key=visit_key, day=now.date())[1]
+        post.heat = heat(post.clicks, post.listed_at)
+        post.save(update_fields=["clicks", "visits", "heat"])
+        dimensions = [("blog", str(post.blog_id)), ("language", post.language or "und")]
+        tallies.add("clicks", now, also=dimensions + [("category", slug) for slug in post.categories])
+
+
+_count = Deferred(_write_click)
 
 
 def season_blogs() -> None:

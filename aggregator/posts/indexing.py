@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from aggregator.models import Blog, Label, Post, SearchText
 from aggregator.rows import insert_rows, update_rows
-from aggregator.words import label, words
-
-SEARCHED_CHARACTERS = 200_000
+from aggregator.words import label, searchable
 
 
 def tag_key(tag: str) -> str:
@@ -17,22 +15,11 @@ def category_key(slug: str) -> str:
     return f"category:{slug}"
 
 
-def searchable(*fields: str) -> str:
-    """Words with a space on both sides, so that a phrase is found by plain containment, and never across a |."""
-    return "|".join(" ".join(["", *words(field), ""]) for field in fields)
-
-
 def index(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
-    """Indexes posts that are not yet indexed, each given with its plain text."""
+    """Indexes posts that are not yet indexed, each given with its `post_words`."""
     add_labels([post for post, _ in posts])
-    insert_rows(
-        [
-            SearchText(
-                post_id=post.pk, words=searchable(post.title, post.author, text[:SEARCHED_CHARACTERS], blog.name)
-            )
-            for post, text in posts
-        ]
-    )
+    name = searchable(blog.name)
+    insert_rows([SearchText(post_id=post.pk, words=f"{words}|{name}") for post, words in posts])
 
 
 def reindex(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:

@@ -14,6 +14,7 @@ from aggregator.listings.documents import Document
 from aggregator.models import Address, Blog, Category, Post
 from aggregator.posts import indexing, visibility
 from aggregator.sync.changes import Recorder, Type
+from aggregator.words import post_words
 
 MIRRORED = "mirrored"  # a `Blog.line` from which nothing is polled, and which tells copies from a site's own blogs
 
@@ -81,7 +82,8 @@ def _copy_posts(blog: Blog, documents: dict[int, Document], log: Recorder) -> No
             edited.append(post)
     if new or edited:
         Post.objects.bulk_create(new)
-        indexing.reindex([(post, plain_text(post.content_html)) for post in new + edited], blog)
+        words = [(post, post_words(post.title, post.author, plain_text(post.content_html))) for post in new + edited]
+        indexing.reindex(words, blog)
         log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in new])
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
         visibility.recount(blog)

@@ -3,7 +3,9 @@
 The cursor is taken before the first row is read, so whatever changes during the build is in the changes that follow.
 """
 
+import errno
 import gzip
+import logging
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -13,25 +15,31 @@ from typing import IO, Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from aggregator import jobs, site
+from aggregator import disk, jobs, site
 from aggregator.listings import blogs, posts
 from aggregator.listings.documents import Document, blog_document, post_document, to_json
-from aggregator.models import ChangeLog
+from aggregator.models import Change, ChangeLog
 from aggregator.stopping import stopping
 from aggregator.sync import positions
-from aggregator.sync.changes import current_log
+from aggregator.sync.changes import REMOVALS, current_log
+
+logger = logging.getLogger(__name__)
 
 JOB = "snapshot"
 FOLDER = "snapshots"
 LEASE = timedelta(minutes=2)
+AFTER_FAILURE = timedelta(seconds=20)
 STEP = 200
 
 
 def latest() -> tuple[IO[bytes], str] | None:
-    """The file and its cursor."""
-    state = jobs.state_of(JOB)
-    return (default_storage.open(state["file"]), state["cursor"]) if _usable(state, current_log()) else None
+    """The file and its cursor. None also where it holds something removed, and its successor is overdue."""
+    state, log = jobs.state_of(JOB), current_log()
+    if not _usable(state, log) or _is_overdue(state, log):
+        return None
+    return default_storage.open(state["file"]), state["cursor"]
 
 
 def build_if_stale() -> None:
@@ -39,11 +47,18 @@ def build_if_stale() -> None:
     state, log = jobs.state_of(JOB), current_log()
     if _usable(state, log):
         pause = state["seconds"] * (10 if log.last_removal > state["number"] else 100)
-        if (log.head, site.origin()) == (state["number"], state["origin"]) or time.time() < state["built_at"] + pause:
+        if (log.head, site.origin()) == (state["number"], state["origin"]) or 0 <= time.time() - state[
+            "built_at"
+        ] < pause:
             return
-    with jobs.exclusive(JOB, LEASE) as mine:
-        if mine:
-            build()
+    try:
+        with jobs.exclusive(JOB, LEASE) as mine:
+            if mine:
+                build()
+    except OSError as error:
+        logger.warning("The snapshot could not be written: %s", error)
+        _delete_all_but(state["file"] if _usable(state, log) and log.last_removal <= state["number"] else "")
+        jobs.hold(JOB, AFTER_FAILURE)
 
 
 def build() -> None:
@@ -55,14 +70,29 @@ def build() -> None:
                 if stopping.is_set():
                     return
                 lines.write(to_json(document) + b"\n")
+        if disk.free_bytes() < file.tell() + disk.LEAST_FREE:  # the database needs the room more
+            raise OSError(errno.ENOSPC, "There is no room for it on the disk.")
         name = default_storage.save(f"{FOLDER}/{cursor}.jsonl.gz", File(file))
     previous, now = jobs.state_of(JOB).get("file"), time.time()
     jobs.remember(
         JOB, file=name, cursor=cursor, era=log.era, number=log.head, origin=origin, built_at=now, seconds=now - started
     )
-    for old in default_storage.listdir(FOLDER)[1]:
-        if f"{FOLDER}/{old}" not in (name, previous):  # a request may be about to open the previous one
-            default_storage.delete(f"{FOLDER}/{old}")
+    _delete_all_but(name, previous)  # a request may be about to open the previous one
+
+
+def _delete_all_but(*kept: str | None) -> None:
+    for name in default_storage.listdir(FOLDER)[1] if default_storage.exists(FOLDER) else []:
+        if f"{FOLDER}/{name}" not in kept:
+            default_storage.delete(f"{FOLDER}/{name}")
+
+
+def _is_overdue(state: dict[str, Any], log: ChangeLog) -> bool:
+    if log.last_removal <= state["number"]:
+        return False
+    allowed = timedelta(seconds=20 * (state["seconds"] + 1))  # twice what its successor should take to come
+    removals = Change.objects.filter(number__gt=state["number"], type__in=REMOVALS).order_by("number")
+    first = removals.values_list("at", flat=True).first()
+    return not first or abs(timezone.now() - first) > allowed
 
 
 def _usable(state: dict[str, Any], log: ChangeLog) -> bool:

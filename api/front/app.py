@@ -1,17 +1,21 @@
 """The ASGI application."""
 
-import asyncio
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from aggregator.errors import TooSoon
 from aggregator.sync.changes import current_log
-from api.front import streams
-from api.front.bridge import PICTURES, QUICK, SLOW, in_thread, render
+from api.front import buffers, streams
 from api.front.caching import PageCache
-from api.front.guarding import Guard
-from api.front.messages import Answer, Ask, Headers, Receive, Send, stream_out
+from api.front.guarding import Guard, read_body
+from api.front.messages import Answer, Ask, Headers, Receive, Send
 from api.front.pages import KEEP, render_compressed
-from api.front.questions import GRAPHQL, LIST_FEED, REST, question_of, question_of_list_feed
+from api.front.pools import READS, SLOW, WRITES
+from api.front.questions import GRAPHQL, LIST_FEED, REST, Question, question_of, question_of_list_feed
+from api.front.sending import HungUp, drop_stalled_connections, send_answer, while_connected
+from api.front.thumbnails import thumbnail
 from api.front.watching import Watched
 from api.problems import problem_for
 
@@ -25,16 +29,16 @@ PREFLIGHT = [
     (b"access-control-allow-headers", b"Authorization, Content-Type, If-None-Match, Last-Event-ID, X-API-Key, *"),
     (b"access-control-max-age", b"86400"),
 ]
-CHUNK = 256 * 1024
+MUTATION = re.compile(rb"mutation\b")  # not mutationType, which introspection asks for
 
 
 class Front:
     def __init__(self) -> None:
         log = Watched(current_log, 0.25)
         self._guard, self._cache, self._streams = Guard(), PageCache(log), streams.Streams(log)
-        self._fetching = asyncio.Semaphore(200)
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
+        drop_stalled_connections()
         ask = Ask.of(scope)
         if ask.path == GRAPHQL[:-1]:  # as most GraphQL tools write it, and a POST cannot be redirected
             ask.path = GRAPHQL
@@ -45,49 +49,48 @@ class Front:
         try:
             await self._guard.admit(ask)
             if ask.path == streams.PATH and ask.method == "GET":
-                await self._streams.serve(ask, receive, send, cors)
+                with suppress(HungUp):
+                    await self._streams.serve(ask, receive, send, cors)
                 return
             if ask.method not in ("GET", "HEAD"):
-                ask.body = await self._guard.read_body(ask, receive)
-            answer = await self._answer(ask)
+                ask.body = await read_body(ask, receive)
+            answer = await self._answer(ask, receive)
+        except HungUp:
+            answer = Answer(400, [])
         except Exception as error:
             if not (response := problem_for(error)):
                 raise
             answer = Answer.of(response)
         await _send(answer, ask, send, cors)
 
-    async def _answer(self, ask: Ask) -> Answer:
+    async def _answer(self, ask: Ask, receive: Receive) -> Answer:
+        """A read ends when its client hangs up. A write goes on, since a beacon does not wait for its answer."""
+        is_slow = ask.path.startswith(("/admin/", "/websub/"))
+        if is_slow or (ask.method not in ("GET", "HEAD") and (ask.path != GRAPHQL or MUTATION.search(ask.body))):
+            by_staff = ask.path.startswith(REST + "blogs/") and b"authorization" in ask.headers
+            try:
+                async with buffers.holding(ask.owner, ask.body):
+                    turn = await (pool := SLOW if is_slow or by_staff else WRITES).turns.take(ask.owner)
+            except TimeoutError:
+                raise TooSoon("Too much of what this client sent is waiting.", 5) from None
+            return await pool.run_in(turn, render_compressed, ask)
         question = question_of(ask)
+        if question and (answer := await self._cache.held(question, ask)):
+            return answer
+        return await while_connected(self._read(ask, question), receive)
+
+    async def _read(self, ask: Ask, question: Question | None) -> Answer:
         if question and LIST_FEED.fullmatch(ask.path):
-            question = await in_thread(QUICK, question_of_list_feed, ask)
+            question = await READS.run(ask.owner, question_of_list_feed, ask)
         if question:
             return await self._cache.answer(question, ask)
         if ask.path.startswith("/thumbnails/"):
-            return await self._thumbnail(ask)
-        writes_a_blog = ask.path.startswith(REST + "blogs/") and ask.method != "GET"
-        slow = writes_a_blog or ask.path.startswith(("/admin/", "/websub/"))
-        return await in_thread(SLOW if slow else QUICK, render_compressed, ask)
-
-    async def _thumbnail(self, ask: Ask) -> Answer:
-        """One that must first be fetched waits apart, so a slow image host holds up nothing else."""
-        answer = await in_thread(QUICK, render, ask)
-        if answer.status != 429 or self._fetching.locked():
-            return answer
-        async with self._fetching:
-            return await in_thread(PICTURES, render, ask, True)
+            return await thumbnail(ask)
+        return await READS.run(ask.owner, render_compressed, ask)
 
 
 async def _send(answer: Answer, ask: Ask, send: Send, cors: Headers) -> None:
     headers = [line for line in answer.headers if line[0] != KEEP] + cors
     if cors and not any(name == b"cache-control" for name, _ in headers):
         headers.append((b"cache-control", b"private, no-store"))
-    await send({"type": "http.response.start", "status": answer.status, "headers": headers})
-    if answer.file:
-        try:
-            while ask.method != "HEAD" and (chunk := await asyncio.to_thread(answer.file.read, CHUNK)):
-                await stream_out(send, chunk)
-        except TimeoutError:
-            return
-        finally:
-            answer.file.close()
-    await send({"type": "http.response.body", "body": answer.body})
+    await send_answer(answer, headers, ask, send)

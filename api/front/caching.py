@@ -13,10 +13,11 @@ from cachetools import LRUCache
 from aggregator.models import ChangeLog
 from api.freshness import Keep
 from api.front import pages, warming
-from api.front.bridge import CHORES, QUICK, in_thread
 from api.front.messages import Answer, Ask
 from api.front.pages import Page
+from api.front.pools import CHORES, READS, in_thread
 from api.front.questions import Question
+from api.front.turns import Turn
 from api.front.watching import Watched
 
 MEMORY = 16_000_000
@@ -27,34 +28,52 @@ class PageCache:
     def __init__(self, log: Watched[ChangeLog]) -> None:
         self._log = log
         self._pages: LRUCache[Question, tuple[Page, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
-        self._making: dict[Question, asyncio.Future[tuple[Page | Answer, bytes]]] = {}
+        self._making: dict[Question, asyncio.Future[Page | None]] = {}
         self._demand = Counter[Question]()
         self._reported_at = time.monotonic()
 
-    async def answer(self, question: Question, ask: Ask) -> Answer:
+    async def held(self, question: Question, ask: Ask) -> Answer | None:
         log = await self._log.get()
         if (entry := self._pages.get(question)) and entry[0].holds(log):
             self._count(question, entry[0])
             return entry[0].answer(ask, b"hit")
-        if making := self._making.get(question):
-            made, source = (await asyncio.shield(making))[0], b"hit"
-            if isinstance(made, Answer):  # it was not fit to share
-                made, source = await in_thread(QUICK, _find_or_make, question, log, ask)
-        else:
-            making = self._making[question] = in_thread(QUICK, _find_or_make, question, log, ask)
-            making.add_done_callback(lambda done: self._keep(question, done))
-            made, source = await asyncio.shield(making)
-        return made.answer(ask, source) if isinstance(made, Page) else made
+        return None
 
-    def _keep(self, question: Question, done: asyncio.Future[tuple[Page | Answer, bytes]]) -> None:
-        del self._making[question]
-        if not done.exception() and isinstance(page := done.result()[0], Page) and len(page.plain) <= pages.LARGEST:
-            size = len(page.plain) + len(page.gzipped) + len(question.query) + len(question.body) + 2000
-            self._pages[question] = page, size
+    async def answer(self, question: Question, ask: Ask) -> Answer:
+        """Each caller queues for itself, and shares only a page that is already being made.
+
+        So nobody waits in another's queue, and if the maker hangs up, the next caller takes over.
+        """
+        while True:
+            log = await self._log.get()
+            turn = await READS.turns.take(ask.owner)
+            entry, making = self._pages.get(question), self._making.get(question)
+            if not making and not (entry and entry[0].holds(log)):
+                return await self._make(turn, question, log, ask)
+            READS.turns.end(turn)
+            if page := await asyncio.shield(making) if making else entry and entry[0]:
+                return page.answer(ask, b"hit")
+
+    async def _make(self, turn: Turn, question: Question, log: ChangeLog, ask: Ask) -> Answer:
+        making = self._making[question] = asyncio.get_running_loop().create_future()
+        page = None
+        try:
+            made, source = await READS.run_in(turn, _find_or_make, question, log, ask)
+            if isinstance(made, Answer):  # it is not fit to share
+                return made
+            page = made
+            if len(page.plain) <= pages.LARGEST:
+                size = len(page.plain) + len(page.gzipped) + len(question.query) + len(question.body) + 2000
+                self._pages[question] = page, size
+            return page.answer(ask, source)
+        finally:
+            del self._making[question]
+            making.set_result(page)
 
     def _count(self, question: Question, page: Page) -> None:
-        """Counts repeats only, so what was asked once never competes for warming."""
-        if page.keep > Keep.BRIEFLY and (len(self._demand) < MOST_COUNTED or question in self._demand):
+        """Counts repeats only, of pages that are quick to make, so that no client can set beat to costly work."""
+        is_worth_it = page.keep > Keep.BRIEFLY and page.seconds < warming.SLOWEST
+        if is_worth_it and (len(self._demand) < MOST_COUNTED or question in self._demand):
             self._demand[question] += 1
         if time.monotonic() > self._reported_at + warming.EVERY / 2:
             in_thread(CHORES, warming.report_demand, self._demand)

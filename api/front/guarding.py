@@ -7,8 +7,10 @@ from django.conf import settings
 from aggregator.credentials import digest_of
 from aggregator.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
-from api.front.bridge import CHORES, in_thread
+from api.front import buffers
 from api.front.messages import Ask, Receive
+from api.front.pools import CHORES, in_thread
+from api.front.sending import HungUp
 from api.front.watching import Watched
 from api.limits import LOGINS, Limit, limiter
 from api.problems import TooLarge
@@ -22,7 +24,6 @@ class Guard:
     def __init__(self) -> None:
         self._keys = Watched(lambda: dict(ClientKey.objects.values_list("digest", "requests_per_minute")), 0.25)
         self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
-        self._large_bodies = asyncio.Semaphore(3)
 
     async def admit(self, ask: Ask) -> None:
         if ask.path == "/admin/login/" and ask.method == "POST":
@@ -48,30 +49,29 @@ class Guard:
         token = ask.header(b"authorization").partition(" ")[2]
         return bool(token) and digest_of(token) in await self._staff.get()
 
-    async def read_body(self, ask: Ask, receive: Receive) -> bytes:
-        """Only a few bodies at a time may grow past the API's limit, since none is yet known to be an admin's."""
-        most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
-        declared, body = ask.header(b"content-length"), bytearray()
 
-        async def is_whole_within(size: int) -> bool:
-            while len(body) <= size:
+async def read_body(ask: Ask, receive: Receive) -> bytes:
+    """Raises HungUp for one that is cut off, which nothing may act on."""
+    most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
+    declared, body, more = ask.header(b"content-length"), bytearray(), True
+    try:
+        async with asyncio.timeout(BODY_SECONDS), buffers.holding(ask.owner, body):
+            while more:
+                if max(len(body), int(declared) if declared.isdecimal() else 0) > most:
+                    break
                 message = await receive()
-                body.extend(message.get("body", b""))
-                if not message.get("more_body"):
-                    return True
-            return False
-
-        if not (declared.isdecimal() and int(declared) > most):
-            try:
-                async with asyncio.timeout(BODY_SECONDS):
-                    if not await is_whole_within(API_BODY) and most > API_BODY:
-                        async with self._large_bodies:
-                            await is_whole_within(most)
-            except TimeoutError:
-                raise Refusal(f"A request's body must arrive within {BODY_SECONDS} seconds.") from None
-            if len(body) <= most:
-                return bytes(body)
+                if message["type"] == "http.disconnect":
+                    raise HungUp
+                body += message.get("body", b"")
+                more = message.get("more_body", False)
+                buffers.make_room()
+    except TimeoutError:
+        raise Refusal(f"A request's body must arrive within {BODY_SECONDS} seconds, or sooner under load.") from None
+    if more or len(body) > most:
         raise TooLarge(f"A request's body may be at most {most // 1024} KB.")
+    if declared.isdecimal() and len(body) < int(declared):
+        raise HungUp
+    return bytes(body)
 
 
 async def _spend(limit: Limit, client: str) -> None:

@@ -1,6 +1,5 @@
 """A request and its answer, as the front handles them."""
 
-import asyncio
 import ipaddress
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,9 +12,6 @@ from django.http import HttpResponseBase
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
-
-SLICE = 64 * 1024
-PATIENCE = 10  # seconds for which a client may leave a slice untaken
 
 
 @dataclass(slots=True)
@@ -48,6 +44,11 @@ class Ask:
     def origin(self) -> str:
         return settings.PUBLIC_URL or f"{self.scheme}://{self.host}"
 
+    @property
+    def owner(self) -> str:
+        """Who is charged for this request."""
+        return self.client_key or self.client
+
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
 
@@ -66,13 +67,6 @@ class Answer:
         return cls(
             response.status_code, headers, getattr(response, "content", b""), getattr(response, "file_to_stream", None)
         )
-
-
-async def stream_out(send: Send, data: bytes) -> None:
-    """Raises TimeoutError for a client that does not keep up. The server buffers a few slices, whatever their size."""
-    for start in range(0, len(data), SLICE):
-        async with asyncio.timeout(PATIENCE):
-            await send({"type": "http.response.body", "body": data[start : start + SLICE], "more_body": True})
 
 
 @lru_cache(maxsize=10_000)

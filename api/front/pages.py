@@ -34,13 +34,14 @@ class Page:
     made_at: float
     era: str
     head: int  # it reflects every change up to this one
+    seconds: float = 0  # that it took to make
 
     def holds(self, log: ChangeLog) -> bool:
         age = time.time() - self.made_at
         if self.era != log.era or self.head < log.last_removal:
             return False
         lasting = self.keep == Keep.LONG or (self.keep == Keep.UNTIL_A_CHANGE and self.head >= log.head)
-        return age < (freshness.LONG_SECONDS if lasting else freshness.BRIEF_SECONDS)
+        return 0 <= age < (freshness.LONG_SECONDS if lasting else freshness.BRIEF_SECONDS)
 
     def answer(self, ask: Ask, source: bytes) -> Answer:
         headers = [*self.headers, (b"x-cache", source)]
@@ -62,7 +63,8 @@ def make(question: Question, log: ChangeLog, client: str = "", client_key: str =
     headers = [line for line in answer.headers if line[0] not in (KEEP, b"content-length", b"vary")]
     # A page may be a second older than `changes/`, so a client that follows on from it needs the page's own cursor.
     headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", positions.cursor(log, log.head).encode())]
-    return Page(headers, answer.body, gzip.compress(answer.body, 4), etag, keep, started, log.era, log.head)
+    gzipped = gzip.compress(answer.body, 4)
+    return Page(headers, answer.body, gzipped, etag, keep, started, log.era, log.head, time.time() - started)
 
 
 def render_compressed(ask: Ask) -> Answer:
@@ -76,7 +78,7 @@ def render_compressed(ask: Ask) -> Answer:
 
 
 def shared_key(question: Question) -> str:
-    return f"page:{blake2b(repr(tuple(question)).encode(), digest_size=16).hexdigest()}"
+    return f"page-2:{blake2b(repr(tuple(question)).encode(), digest_size=16).hexdigest()}"
 
 
 def warmed(question: Question, log: ChangeLog) -> Page | None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -16,9 +17,10 @@ from aggregator.listings.parameters import joined
 from aggregator.models import ChangeLog
 from aggregator.sync import positions
 from aggregator.sync.changes import current_log
-from aggregator.sync.following import ChangeFilter, follow
-from api.front.bridge import CHORES, STREAMS, in_thread
-from api.front.messages import Ask, Headers, Receive, Send, stream_out
+from aggregator.sync.following import PAGE, ChangeFilter, follow
+from api.front.messages import Ask, Headers, Receive, Send
+from api.front.pools import READS, STREAMS
+from api.front.sending import stream_out, while_connected
 from api.front.watching import Watched
 from api.problems import DATABASE_DOWN
 
@@ -26,13 +28,19 @@ PATH = "/api/v1/changes/stream/"
 HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 TICK = 0.25
 HEARTBEAT = 15
+LARGEST_SHARED = 1_000_000  # bytes of a batch that is kept for a second, for other streams
 PER_CLIENT, PER_CLIENT_KEY, PER_PROCESS = 20, 2000, 10_000
 
 
 class Batch(NamedTuple):
-    events: list[tuple[int, bytes]]  # each with its blog's id
     everything: bytes
+    spans: list[tuple[int, int, int]]  # each event's blog, start and end
     cursor: str
+
+    def of(self, blogs: set[int] | None) -> bytes:
+        if blogs is None:
+            return self.everything
+        return b"".join(self.everything[start:end] for blog, start, end in self.spans if blog in blogs)
 
 
 class Streams:
@@ -43,14 +51,14 @@ class Streams:
         self._moved = asyncio.Event()
         self._log = ChangeLog()
         # Streams that are level with each other ask for the same batch, and share one query for it.
-        self._batches: TTLCache[tuple[str, str, int], asyncio.Future[Batch]] = TTLCache(16, ttl=1)
+        self._batches: TTLCache[tuple[str, str, int, str], asyncio.Future[Batch]] = TTLCache(16, ttl=1)
 
     async def serve(self, ask: Ask, receive: Receive, send: Send, headers: Headers) -> None:
         asked = ChangeFilter.parse(joined(parse_qs(ask.query, keep_blank_values=True).items()))
-        log = await in_thread(CHORES, current_log)
+        log = await READS.run(ask.owner, current_log)
         since = ask.header(b"last-event-id") or asked.since
         number = positions.change_number(since, log) if since else log.head
-        client = ask.client_key or ask.client
+        client = ask.owner
         most = PER_CLIENT_KEY if ask.client_key else PER_CLIENT if settings.RATE_LIMIT else PER_PROCESS
         if self._open[client] >= most or self._open.total() >= PER_PROCESS:
             raise TooSoon(f"A client may hold {most} streams, and a web process {PER_PROCESS}.", 30)
@@ -58,51 +66,47 @@ class Streams:
         self._open[client] += 1
         if not self._ticker or self._ticker.done():
             self._log, self._ticker = log, asyncio.create_task(self._tick())
-        tasks = []
         try:
             await send({"type": "http.response.start", "status": 200, "headers": [*HEADERS, *headers]})
-            tasks = [
-                asyncio.create_task(self._feed(ask.origin, log, number, asked.blog, send)),
-                asyncio.create_task(_closed(receive)),
-            ]
-            for done in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-                done.result()
+            await while_connected(self._feed(ask, log, number, asked.blog, send), receive)
         finally:
             self._open[client] -= 1
             if not self._open[client]:
                 del self._open[client]
-            for task in tasks:
-                task.cancel()
 
-    async def _feed(self, origin: str, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
+    async def _feed(self, ask: Ask, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
         """Ends when the reader is too slow or the cursor has expired. The reader then resumes, or is told 410."""
         cursor, wanted = positions.cursor(log, number), None if blogs is None else set(blogs)
         with suppress(TimeoutError, Expired):
-            await stream_out(send, b"retry: 2000\nid: %s\n\n" % cursor.encode())
+            await stream_out(ask, send, b"retry: 2000\nid: %s\n\n" % cursor.encode())
             written_at = time.monotonic()
             while True:
                 data = b""
-                if self._log.head > number and (batch := await self._batch(origin, cursor)):
+                if self._log.head > number and (batch := await self._batch(ask, cursor, number)):
                     cursor, number = batch.cursor, int(batch.cursor.partition("-")[2])
-                    data = (
-                        batch.everything
-                        if wanted is None
-                        else b"".join(it for blog, it in batch.events if blog in wanted)
-                    )
+                    data, batch = batch.of(wanted), None  # only what is being sent is held
                 else:
                     await self._moved.wait()
                 if data or time.monotonic() - written_at >= HEARTBEAT:
-                    await stream_out(send, data or b": heartbeat\nid: %s\n\n" % cursor.encode())
+                    await stream_out(ask, send, data or b": heartbeat\nid: %s\n\n" % cursor.encode())
                     written_at = time.monotonic()
 
-    async def _batch(self, origin: str, cursor: str) -> Batch | None:
-        key = origin, cursor, self._log.head
-        if not (batch := self._batches.get(key)):
-            batch = self._batches[key] = in_thread(STREAMS, _read_batch, origin, cursor, self._log)
+    async def _batch(self, ask: Ask, cursor: str, number: int) -> Batch | None:
+        """Streams that are up to date queue together, and a backlog is read in its own client's turn."""
+        client = "" if self._log.head - number <= PAGE else ask.owner
+        key = ask.origin, cursor, self._log.head, client
+        if not (reading := self._batches.get(key)):
+            reading = asyncio.create_task(STREAMS.run(client, _read_batch, ask.origin, cursor, self._log))
+            reading.add_done_callback(lambda done: self._forget_if_large(key, done))
+            self._batches[key] = reading
         try:
-            return await asyncio.shield(batch)
-        except DATABASE_DOWN:
+            return await asyncio.shield(reading)
+        except (*DATABASE_DOWN, TooSoon):
             return None
+
+    def _forget_if_large(self, key: tuple[str, str, int, str], done: asyncio.Future[Batch]) -> None:
+        if done.cancelled() or (not done.exception() and len(done.result().everything) > LARGEST_SHARED):
+            self._batches.pop(key, None)
 
     async def _tick(self) -> None:
         """Wakes every stream when the log moves, and now and then for heartbeats."""
@@ -120,15 +124,9 @@ class Streams:
 def _read_batch(origin: str, cursor: str, log: ChangeLog) -> Batch:
     found = follow(ChangeFilter(cursor), log)
     events = [
-        (
-            it.change.blog_id,
-            f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.document(origin)) + b"\n\n",
-        )
+        f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.document(origin)) + b"\n\n"
         for it in found.results
     ]
-    return Batch(events, b"".join(event for _, event in events), found.cursor)
-
-
-async def _closed(receive: Receive) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
+    edges = pairwise(accumulate(map(len, events), initial=0))
+    spans = [(it.change.blog_id, start, end) for it, (start, end) in zip(found.results, edges, strict=True)]
+    return Batch(b"".join(events), spans, found.cursor)

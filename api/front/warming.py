@@ -2,11 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import timedelta
+from threading import Timer
 from urllib.parse import urlencode
 
 from django.core.cache import cache
+from django.db import OperationalError
 
 from aggregator import jobs, site
 from aggregator.listings import stats
@@ -15,6 +18,7 @@ from aggregator.models import Category
 from aggregator.stopping import stopping
 from aggregator.sync.changes import current_log
 from api import freshness
+from api.deadlines import Stoppable
 from api.front import pages
 from api.front.questions import REST, Question
 
@@ -22,6 +26,8 @@ EVERY = 20  # seconds
 LANGUAGES = 6  # the commonest
 MOST_ASKED = 50
 LATELY = 600  # seconds
+SLOWEST = 0.25  # seconds to make a page, beyond which no demand gets it warmed
+FOR_DEMAND = 2  # seconds of each round
 DEMAND = "demand"
 
 
@@ -31,7 +37,8 @@ def report_demand(counts: Counter[Question]) -> None:
     demand = {question: seen for question, seen in (cache.get(DEMAND) or {}).items() if seen[1] > now - LATELY}
     for question, count in counts.most_common(MOST_ASKED):
         demand[question] = (count + demand.get(question, (0,))[0] / 2, now)
-    cache.set(DEMAND, dict(sorted(demand.items(), key=lambda item: item[1], reverse=True)[:MOST_ASKED]), LATELY)
+    with suppress(OSError):  # the disk is full
+        cache.set(DEMAND, dict(sorted(demand.items(), key=lambda item: item[1], reverse=True)[:MOST_ASKED]), LATELY)
 
 
 def warm_pages() -> None:
@@ -39,7 +46,22 @@ def warm_pages() -> None:
         return
     origin = site.origin()
     usual = [Question(origin, REST + path, query) for path, query in _pages_that_matter()]
-    for question in dict.fromkeys([*usual, *(cache.get(DEMAND) or {})]):
+    with suppress(OSError):  # the disk is full
+        _warm(usual)
+        asked_for = Stoppable()
+        deadline = Timer(FOR_DEMAND, asked_for.stop)
+        deadline.start()
+        try:
+            asked_for.run(_warm, cache.get(DEMAND) or {})
+        except OperationalError:
+            if not asked_for.is_stopped:
+                raise
+        finally:
+            deadline.cancel()
+
+
+def _warm(questions: Iterable[Question]) -> None:
+    for question in questions:
         log = current_log()
         held = pages.warmed(question, log)
         if stopping.is_set() or (held and time.time() - held.made_at < freshness.LONG_SECONDS - EVERY - 5):

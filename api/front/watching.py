@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from api.front.bridge import CHORES, in_thread
+from api.front.pools import CHORES, in_thread
 
 T = TypeVar("T")
 

@@ -9,6 +9,7 @@ import strawberry
 import strawberry_django
 
 from aggregator import models
+from aggregator.feeds.links import without_secrets
 from aggregator.listings import blogs, documents
 from aggregator.pictures import links
 from aggregator.posts.clicks import spice
@@ -41,13 +42,17 @@ def type_of(kind: Any) -> Any:
     return strawberry.type(type(kind.__name__, (), {"__annotations__": annotations}))  # type: ignore[union-attr]
 
 
+def _feed_url(root: models.Blog, info: Info) -> str:
+    return root.feed_url if isinstance(info.context.caller, models.StaffToken) else without_secrets(root.feed_url)
+
+
 @strawberry_django.type(models.Blog)
 class Blog:
     id: int = plain()
     name: str = plain()
     description: str = plain()
     url: str | None = column("url")
-    feed_url: str = plain()
+    feed_url: str = strawberry.field(resolver=_feed_url)
     image_url: str | None = column("image_url", "The image that its feed names")
     language: str | None = column("language")
     status: str = plain()

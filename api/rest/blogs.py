@@ -7,7 +7,7 @@ from aggregator.credentials import as_staff
 from aggregator.listings import blogs
 from aggregator.listings.documents import Document, blog_document
 from aggregator.listings.filters import BlogFilter
-from aggregator.models import StaffToken, Submission
+from aggregator.models import Blog, StaffToken, Submission
 from aggregator.polling import lines
 from api import limits
 from api.freshness import Keep
@@ -23,7 +23,7 @@ class Blogs(View):
         asked, paging = BlogFilter.parse(self.given), Paging.parse(self.given)
         page = blogs.list_blogs(asked, paging.cursor, paging.limit, self.caller)
         links = paging.links(page, self.origin + request.path, asked.spelt())
-        return self.answer({**links, "results": [blog_document(it, self.origin) for it in page.items]}, Keep.BRIEFLY)
+        return self.answer({**links, "results": [_blog(it, self) for it in page.items]}, Keep.BRIEFLY)
 
     @operation(
         "addBlog",
@@ -36,15 +36,13 @@ class Blogs(View):
         as_staff(self.caller)
         blog, new = adding.add_by_address(self.body(shapes.NewBlog)["url"])
         location = {"Location": f"{self.origin}{request.path}{blog.pk}/"}
-        return Response(blog_document(blog, self.origin), 201 if new else 200, headers=location)
+        return Response(_blog(blog, self), 201 if new else 200, headers=location)
 
 
 class OneBlog(View):
     @operation("getBlog", "Get a blog", {200: shapes.Blog})
     def get(self, request: Request, id: int) -> Response:
-        return self.answer(
-            blog_document(get_object_or_404(blogs.visible(self.caller), pk=id), self.origin), Keep.BRIEFLY
-        )
+        return self.answer(_blog(get_object_or_404(blogs.visible(self.caller), pk=id), self), Keep.BRIEFLY)
 
     @operation(
         "editBlog",
@@ -55,7 +53,7 @@ class OneBlog(View):
     )
     def patch(self, request: Request, id: int) -> Response:
         as_staff(self.caller)
-        return Response(blog_document(editing.edit(id, **self.body(shapes.BlogEdit, partial=True)), self.origin))
+        return Response(_blog(editing.edit(id, **self.body(shapes.BlogEdit, partial=True)), self))
 
     @operation("removeBlog", "Remove a blog and its posts (staff)", {204: None}, needs_token=True)
     def delete(self, request: Request, id: int) -> Response:
@@ -91,6 +89,10 @@ class OneSubmission(View):
     @operation("getSubmission", "Whether a request to join has been answered", {200: shapes.Submission})
     def get(self, request: Request, key: str) -> Response:
         return Response(_submission(get_object_or_404(Submission, key=key), self.origin))
+
+
+def _blog(blog: Blog, view: View) -> Document:
+    return blog_document(blog, view.origin, for_staff=isinstance(view.caller, StaffToken))
 
 
 def _submission(submission: Submission, origin: str) -> Document:

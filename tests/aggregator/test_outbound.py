@@ -1,10 +1,15 @@
 import gzip
+import socket
+import ssl
+import threading
 
 import pytest
+import trustme
 
-from aggregator.outbound import FetchError, OverLimit, Request, fetch, may_reach
+from aggregator.outbound import FetchError, NoAnswer, OurFault, OverLimit, Request, exchange, fetch, start
+from aggregator.outbound.hosts import may_reach
 from backend.environment import networks
-from tests.support.sites import Reply
+from tests.support.sites import Raw, Reply
 
 
 @pytest.mark.parametrize(
@@ -85,3 +90,130 @@ def test_the_user_agent_says_who_we_are(site, settings):
     settings.PUBLIC_URL = "https://blogs.example"
     fetch(Request(site.url))
     assert site.requests[0].headers["user-agent"] == "Blogwire/0.1.0 (blog aggregator; +https://blogs.example)"
+
+
+def test_addresses_go_out_as_written(site):
+    path = "/a%2Cb%3ac/%e0%b6%85/x,y:z/%7E/100%?sig=a%2fb%3D&q=[1]|{2}+'"
+    site.pages["/old"] = Reply(status=301, headers={"Location": path})
+    fetch(Request(site.url + path))
+    fetch(Request(site.url + "/old"))
+    fetch(Request(site.url + "/අ?é#part"))
+    assert [seen.path for seen in site.requests] == [path, "/old", path, "/%E0%B6%85?%C3%A9"]
+
+
+@pytest.mark.parametrize(("sent", "asked"), [("/é".encode(), "/%C3%A9"), (b"/\xe9", "/%E9"), (b"/a b", "/a%20b")])
+def test_a_redirect_may_hold_raw_bytes(site, sent, asked):
+    site.pages["/"] = Raw(b"HTTP/1.1 302 Found\r\nLocation: %s\r\nContent-Length: 99\r\n\r\ncut off" % sent)
+    assert (fetch(Request(site.url)).status, site.requests[-1].path) == (404, asked)
+
+
+def test_a_cookie_lasts_through_the_redirects_of_one_fetch_and_stays_on_its_host(site, other_site):
+    elsewhere = other_site()
+    gate = Reply(status=302, headers={"Location": "/", "Set-Cookie": "seen=1"})
+    onwards = Reply(status=302, headers={"Location": elsewhere.url})
+    site.pages["/"], elsewhere.pages["/"] = lambda seen: onwards if "cookie" in seen.headers else gate, "in"
+    assert [fetch(Request(site.url)).read() for _ in range(2)] == [b"in"] * 2
+    assert [seen.headers.get("cookie") for seen in site.requests + elsewhere.requests] == [None, "seen=1"] * 2 + [
+        None
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"HTTP/1.1 200 OK\r\n" + b"".join(b"X-%d: y\r\n" % n for n in range(150)),
+        b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\nContent-Length: 4\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Type : text/xml\r\n",
+        b"HTTP/1.0 200\nServer: old\n",
+        b"HTTP/1.1 103 Early Hints\r\nLocation: /no\r\n\r\nHTTP/1.1 200 OK\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Security-Policy: %s\r\n" % (b"a" * 70_000),
+    ],
+    ids=["150 headers", "two lengths", "space before colon", "bare line ends", "early hints", "a long header"],
+)
+def test_odd_but_readable_answers_are_read(site, head):
+    site.pages["/"] = Raw(head + b"\r\nbody")
+    response = fetch(Request(site.url))
+    assert (response.status, response.read()) == (200, b"body")
+
+
+def test_the_lines_of_a_header_that_is_a_list_add_up(site):
+    site.pages["/"] = Raw(b"HTTP/1.1 200 OK\r\nCache-Control: a\r\ncache-control: b\r\nETag: 1\r\nETag: 2\r\n\r\n")
+    assert fetch(Request(site.url)).headers == {"cache-control": "a, b", "etag": "2"}
+
+
+def test_an_unreadable_answer_is_named_with_its_cause(site):
+    site.pages["/"] = Raw(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nnot a chunk\r\n")
+    with pytest.raises(FetchError, match=r"broken or ended early: .*chunk") as failure:
+        fetch(Request(site.url))
+    assert not isinstance(failure.value, NoAnswer)
+
+
+@pytest.mark.parametrize(
+    ("host", "spelt"), [("Bücher.example", "xn--bcher-kva.example"), ("ශ්\u200dරී.example", "xn--10cl1a0b660p.example")]
+)
+def test_an_international_name_is_spelt_by_idna_2008(site, names, host, spelt):
+    names[spelt] = "127.0.0.1"
+    fetch(Request(f"http://{host}:{site.server_address[1]}/"))
+    assert site.requests[0].headers["host"].startswith(spelt)
+
+
+def test_dead_domains_hold_up_no_other(site, names):
+    released = threading.Event()
+    names |= {f"dead{n}.example": released.wait for n in range(100)} | {"alive.example": "127.0.0.1"}
+    dead = [start(Request(f"http://dead{n}.example/")) for n in range(100)]
+    try:
+        assert fetch(Request(f"http://alive.example:{site.server_address[1]}/", max_seconds=10)).status == 404
+        with pytest.raises(NoAnswer, match="host name's servers did not answer within"):
+            fetch(Request("http://dead0.example/", max_seconds=0.1))
+    finally:
+        released.set()
+    assert all("name servers failed" in str(each.exception()) for each in dead)
+
+
+def test_a_private_name_cannot_be_told_from_a_missing_one(names, settings):
+    settings.PRIVATE_NETWORKS, names["intranet.example"] = [], "127.0.0.1"
+    private, missing = (start(Request(f"http://{host}.example/")).exception() for host in ("intranet", "missing"))
+    assert (type(private), str(private)) == (type(missing), str(missing))
+    assert "127.0.0.1" in str(private.__cause__)
+
+
+def test_the_address_is_judged_again_as_it_is_connected_to(site, settings, monkeypatch):
+    async def careless(host):
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr("aggregator.outbound.hosts.look_up", careless)
+    settings.PRIVATE_NETWORKS = []
+    with pytest.raises(FetchError, match="not on the public internet"):
+        fetch(Request(f"http://blog.example:{site.server_address[1]}/"))
+    assert not site.requests
+
+
+def test_a_proxy_in_the_environment_is_not_used(site, other_site, monkeypatch):
+    monkeypatch.setenv("http_proxy", (proxy := other_site()).url)
+    monkeypatch.setenv("no_proxy", "")
+    fetch(Request(site.url))
+    assert site.requests and not proxy.requests
+
+
+def test_a_certificate_must_be_trusted_and_name_the_host(site, names, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("blog.example").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    site.tls, site.pages["/"], port = context, "secure", site.server_address[1]
+    names |= {"blog.example": "127.0.0.1", "other.example": "127.0.0.1"}
+    with pytest.raises(NoAnswer, match=r"certificate is not valid: .*issuer"):
+        fetch(Request(f"https://blog.example:{port}/"))
+    monkeypatch.setattr(exchange, "_authorities", lambda: str(tmp_path / "ca.pem"))
+    assert fetch(Request(f"https://blog.example:{port}/")).read() == b"secure"
+    with pytest.raises(NoAnswer, match=r"certificate is not valid: .*other\.example"):
+        fetch(Request(f"https://other.example:{port}/"))
+
+
+def test_running_out_of_sockets_is_our_own_fault(site, monkeypatch):
+    def exhausted(*args):
+        raise OSError(24, "Too many open files")
+
+    fetch(Request(site.url))
+    monkeypatch.setattr(socket, "socket", exhausted)
+    with pytest.raises(OurFault, match="Too many open files"):
+        fetch(Request(site.url))

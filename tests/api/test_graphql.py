@@ -23,7 +23,7 @@ def community(member):
                 for k in range(5)
             )
         )
-        count_click(blog.posts[3].pk, "a visitor", "Firefox")
+        count_click(blog.posts[3], "a visitor", "Firefox")
     return blogs
 
 

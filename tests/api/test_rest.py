@@ -113,7 +113,7 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
         ("posts/?tag=cricket,tea", 2),
         ("posts/?include=content", 2),
         ("posts/?q=post", 2),
-        ("posts/?sort=popular", 5),
+        ("posts/?sort=popular", 8),
         ("blogs/", 2),
     ],
 )
@@ -122,6 +122,6 @@ def test_a_page_takes_a_fixed_number_of_queries(member, api, django_assert_max_n
         blog = member(groups=["Hills"]).publish(
             *(item(f"Post {n} {k}", tags=["cricket"], date=ago(days=k + 1)) for k in range(5))
         )
-        count_click(blog.posts[0].pk, "a visitor", "Firefox")
+        count_click(blog.posts[0], "a visitor", "Firefox")
     with django_assert_max_num_queries(queries):
         assert len(api.get(query)["results"]) >= 5

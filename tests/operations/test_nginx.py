@@ -19,13 +19,15 @@ pytestmark = pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason
 
 @pytest.fixture
 def nginx(serve, tmp_path, cleanup):
-    """Runs the example with only its ports and the folder of its certificate changed, and gives the two ports."""
+    """Runs the example with only its ports and its certificate's folder changed. Gives the two ports, and web."""
     web = serve(BLOGWIRE_PUBLIC_URL=f"https://{HOST}", BLOGWIRE_RATE_LIMIT="5/hour")
     plain, secure, example = free_port(), free_port(), (ROOT / "deploy/nginx.conf").read_text()
     for old, new in {
         "127.0.0.1:8000": f"127.0.0.1:{web.port}",
         "listen 80;": f"listen 127.0.0.1:{plain};",
         "listen 443 ": f"listen 127.0.0.1:{secure} ",
+        "listen [::]:80;": "",
+        "listen [::]:443 ssl http2;": "",
         f"/etc/letsencrypt/live/{HOST}": str(tmp_path),
     }.items():
         example = example.replace(old, new)
@@ -35,11 +37,11 @@ def nginx(serve, tmp_path, cleanup):
     )
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
     subprocess.run([*certify.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True)
-    process = subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
+    process = subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", tmp_path / "error.log"])
     cleanup.callback(process.wait)
     cleanup.callback(process.kill)
     eventually(lambda: listens(secure))
-    return plain, secure
+    return plain, secure, web
 
 
 def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address(
@@ -67,3 +69,7 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     cleanup.callback((plain := HTTPConnection("127.0.0.1", nginx[0])).close)
     plain.request("GET", "/admin/")
     assert plain.getresponse().headers["Location"] == f"https://{HOST}/admin/"
+
+    nginx[2].kill()
+    assert get("/api/v1/lists/private.atom", second).status == 502
+    assert (tmp_path / "error.log").read_text() == ""

@@ -68,8 +68,8 @@ class Postgres:
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, *options):
+        self.port, self.options = free_port(), options
         self.url = f"redis://127.0.0.1:{self.port}"
 
     def __enter__(self):
@@ -81,7 +81,7 @@ class Redis:
 
     def start(self):
         options = ["--port", str(self.port), "--bind", "127.0.0.1", "--save", "", "--databases", "64"]
-        self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(["redis-server", *options, *map(str, self.options)], stdout=subprocess.DEVNULL)
         eventually(lambda: listens(self.port))
 
     def stop(self):

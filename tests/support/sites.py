@@ -18,6 +18,10 @@ class Reply:
     delay: float = 0
 
 
+class Raw(bytes):
+    """A whole answer, sent as it is."""
+
+
 @dataclass
 class Seen:
     method: str
@@ -33,6 +37,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(seen)
         reply = self.server.pages.get(self.path.partition("?")[0], Reply(status=404))
         reply = reply(seen) if callable(reply) else reply
+        if isinstance(reply, Raw):
+            self.wfile.write(reply)
+            return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         time.sleep(reply.delay)
@@ -53,12 +60,16 @@ class Site(ThreadingTCPServer):
 
     request_queue_size = 256
     daemon_threads = True
+    tls = None  # an SSLContext
 
     def __init__(self, host="127.0.0.1"):
         super().__init__((host, 0), Handler)
         self.pages, self.requests = {}, []
         self.url = "http://{}:{}".format(*self.server_address)
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def finish_request(self, request, client_address):
+        super().finish_request(self.tls.wrap_socket(request, server_side=True) if self.tls else request, client_address)
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose here."""

@@ -12,12 +12,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from tqdm import tqdm
 
-from aggregator import site
+from aggregator import disk, site
 from aggregator.listings.blogs import the_blog_at
 from aggregator.models import Blog, Platform
 from aggregator.polling import deletions, lines, poller
 from aggregator.preparation import PreparedCommand
-from aggregator.stopping import stopping
+from aggregator.stopping import end_with_parent, stopping
 
 PROCESSES = (os.cpu_count() or 1) + 1  # each spends part of its time waiting for the disk
 
@@ -44,6 +44,8 @@ class Command(PreparedCommand):
         with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
             # Others may hold some of these blogs, and a poll may ask for one more, so this goes on until none waits.
             while count := waiting.count():
+                if disk.is_full():
+                    raise CommandError("The disk is full.")
                 processes = _start(min(PROCESSES, count), only)
                 for process in processes:
                     while process.is_alive():
@@ -65,7 +67,11 @@ class Command(PreparedCommand):
 
 def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> QuerySet[Blog]:
     """Blogs whose platform is resting are left for later."""
-    in_line = Q(next_poll_at__lte=due_by) | Q(line=lines.LEASED) | Q(line__startswith=lines.platform_line(""))
+    in_line = (
+        Q(next_poll_at__lte=due_by)
+        | Q(line__in=[lines.LEASED, lines.ALONE])
+        | Q(line__startswith=lines.platform_line(""))
+    )
     resting = Q(platform__in=Platform.objects.filter(rests_until__gt=due_by).values("name")) & ~Q(line=lines.ORDERED)
     return blogs.filter(in_line).exclude(last_polled_at__gte=started).exclude(resting)
 
@@ -73,12 +79,15 @@ def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> Quer
 def _start(count: int, only: list[int] | None) -> list[Any]:
     connection.close()  # a forked process must open its own
     gc.freeze()  # or each would copy, and keep searching, all that is already loaded
-    processes = [multiprocessing.get_context("fork").Process(target=_poll, args=[only]) for _ in range(count)]
+    processes = [
+        multiprocessing.get_context("fork").Process(target=_poll, args=[only, os.getpid()]) for _ in range(count)
+    ]
     for process in processes:
         process.start()
     return processes
 
 
-def _poll(only: list[int] | None) -> None:
+def _poll(only: list[int] | None, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: stopping.set())
+    end_with_parent(parent)
     poller.poll_due(only)

@@ -1,16 +1,20 @@
-import resource
+import errno
 import socket
+import time
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
 from django.db import connection
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 
 from aggregator import site
 from aggregator.preparation import PreparedCommand
+from aggregator.stopping import GRACE
 
 CONNECTIONS = 16_384  # for each process, most of them event streams
+IDLE_SECONDS = 30  # for a connection that sends no request
 
 
 def add_address_arguments(parser: CommandParser) -> None:
@@ -22,10 +26,22 @@ def free_address(host: str, port: int) -> str:
     """The host as an IP address. granian would share a port that is in use, and answer only some of its requests."""
     try:
         family, _, _, _, address = socket.getaddrinfo("127.0.0.1" if host == "localhost" else host, None)[0]
-        socket.create_server((address[0], port), family=family).close()
+        _try_listening(str(address[0]), port, family)
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port.") from None
     return str(address[0])
+
+
+def _try_listening(address: str, port: int, family: int) -> None:
+    """What is left of a Blogwire that was killed takes a moment to go."""
+    deadline = time.monotonic() + GRACE + 1
+    while True:
+        try:
+            return socket.create_server((address, port), family=family).close()
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                raise
+        time.sleep(0.1)
 
 
 def local_origin(address: str, port: int) -> str:
@@ -44,15 +60,14 @@ class Command(PreparedCommand):
         address = free_address(host, port)
         site.note_origin(local_origin(address, port))
         connection.close()  # a forked process must open its own
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, CONNECTIONS)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
         Granian(
             "backend.asgi:application",
             address,
             port,
             interface=Interfaces.ASGINL,
             workers=workers,
+            http=HTTPModes.http1,  # while it waits to learn which version a client speaks, no time limit runs
+            http1_settings=HTTP1Settings(header_read_timeout=IDLE_SECONDS * 1000, max_buffer_size=128 * 1024),
             websockets=False,
             backlog=4096 * workers,
             backpressure=CONNECTIONS,

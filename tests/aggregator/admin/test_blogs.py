@@ -21,8 +21,8 @@ def edit_form(admin, blog, **changes):
 
 def test_a_pasted_address_adds_its_blog_and_is_fetched_outside_any_transaction(admin, site, monkeypatch):
     site.pages |= {"/": '<html><link rel="alternate" type="application/rss+xml" href="/f">', "/f": rss(name="Kite")}
-    depths, fetch = set(), outbound.fetch
-    monkeypatch.setattr(outbound, "fetch", lambda request: depths.add(len(connection.atomic_blocks)) or fetch(request))
+    depths, start = set(), outbound.start
+    monkeypatch.setattr(outbound, "start", lambda request: depths.add(len(connection.atomic_blocks)) or start(request))
     assert "Added “Kite”" in admin.post("blog/add/", {"url": site.url})
     assert depths == {len(connection.atomic_blocks)}
     assert "“Kite” is already here" in admin.post("blog/add/", {"url": site.url + "/f"})
@@ -123,6 +123,7 @@ def test_removal_asks_first_and_is_recorded(admin, blog, in_bulk):
         ({"line": "leased"}, "polling it now"),
         ({"line": "leased", "next_poll_at": ago(minutes=1)}, "did not finish"),
         ({"line": "@127.0.0.1"}, "waits in line with other blogs on 127.0.0.1"),
+        ({"line": "alone"}, "polled alone"),
         ({"retry_after": SOON}, "Retry-After"),
         ({"pushed_until": SOON}, "WebSub hub pushes"),
     ],

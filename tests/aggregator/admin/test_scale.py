@@ -6,7 +6,7 @@ from aggregator.admin import lists, steps
 from aggregator.models import Blog, Change, Delivery, Post, SearchText, Submission, Webhook
 
 MOST_QUERIES = {
-    "/admin/": 37,
+    "/admin/": 38,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
     "blog/{blog}/change/": 11,

@@ -13,7 +13,7 @@ from tests.support.sites import ago, item
 
 def click(post, times):
     for number in range(times):
-        count_click(post.pk, f"visitor {post.clicks + number}", "Firefox")
+        count_click(post, f"visitor {post.clicks + number}", "Firefox")
     post.clicks += times
 
 

@@ -11,7 +11,7 @@ def test_totals_and_series_count_what_is_public(member, api):
     shown.publish(old := item("Old", text=ENGLISH, date=ago(days=3)))
     shown.publish(item("New", text=SINHALA, tags=["cricket"], date=ago(minutes=10)), old)
     hidden.publish(item("Other", text=ENGLISH, tags=["cricket"]))
-    count_click(shown.post("New").pk, "a visitor", "Firefox")
+    count_click(shown.post("New"), "a visitor", "Firefox")
     edit(hidden.id, status="hidden")
 
     stats = api.get("stats/")

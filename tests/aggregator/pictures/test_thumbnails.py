@@ -70,8 +70,9 @@ def test_a_dead_image_is_fetched_once_and_no_longer_advertised(pictured, client,
     assert len(site.asked("/photo-0.jpg")) == 1 and api.everything("posts/")[0]["thumbnails"] is None
 
 
-def test_a_server_that_fails_is_asked_again_later(pictured, client, site):
-    (urls,) = pictured(Reply(status=503))
+@pytest.mark.parametrize("status", [403, 408, 429, 503])
+def test_a_server_that_fails_is_asked_again_later(pictured, client, site, status):
+    (urls,) = pictured(Reply(status=status))
     assert [client.get(urls["small"]).status_code for _ in range(2)] == [404] * 2
     site.pages["/photo-0.jpg"] = image()
     Picture.objects.update(retry_at=ago(seconds=1))
@@ -111,15 +112,16 @@ def test_every_post_that_shares_a_dead_image_stops_advertising_it(pictured, api)
     assert [post["thumbnails"] for post in api.everything("posts/")] == [None, None]
 
 
-def test_a_stalling_image_host_holds_up_neither_admin_nor_finished_thumbnails(serve, pictured, site):
+def test_a_stalling_image_host_holds_up_neither_admin_nor_other_thumbnails(serve, pictured, site):
     answer = threading.Event()
-    quick, *slow = (urls["small"] for urls in pictured(image(), *[lambda seen: answer.wait(9) and image()] * 12))
+    stalling = [lambda seen: answer.wait(9) and image()] * 18
+    quick, unmade, *slow = (urls["small"] for urls in pictured(image(), image(), *stalling))
     web = serve(BLOGWIRE_THUMBNAILS="on")
     assert web.call(quick).status == 200
-    with ThreadPoolExecutor(12) as pool:
+    with ThreadPoolExecutor(18) as pool:
         waiting = [pool.submit(web.call, url) for url in slow]
-        eventually(lambda: len(site.requests) >= 8)
-        assert (web.call("/admin/login/").status, web.call(quick).status) == (200, 200)
+        eventually(lambda: len(site.requests) >= 20)
+        assert [web.call(path).status for path in ("/admin/login/", quick, unmade)] == [200] * 3
         assert not any(call.done() for call in waiting)
         answer.set()
     assert {call.result().status for call in waiting} == {200}

@@ -7,17 +7,21 @@ from django.utils import timezone
 from aggregator.blogs.adding import add_listed
 from aggregator.blogs.addresses import platform_of
 from aggregator.blogs.editing import edit
-from aggregator.feeds.reading import read_feed
 from aggregator.feeds.subscriptions import ListedBlog
 from aggregator.models import Blog, Job, Platform, Post
-from aggregator.polling import claiming, lines, pacing
+from aggregator.polling import claiming, deciding, lines, pacing, parsing, storing
 from aggregator.polling.poller import poll_due
-from aggregator.polling.storing import Document, store
+from aggregator.sandbox.lanes import Account
+from aggregator.steps import run
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
 pytestmark = pytest.mark.django_db
-DOCUMENT = Document(read_feed(rss(item("One")).encode(), url="https://blog.example/"), {})
+
+
+def store(blog):
+    parsed = parsing.parse(rss(item("One")).encode(), parsing.Source("https://blog.example/"))
+    run(storing.store(blog, storing.Document(run(deciding.decide(blog, parsed, Account())), {}), 1, Account()))
 
 
 def listed(*hosts, **fields):
@@ -41,9 +45,9 @@ def test_a_leased_blog_is_claimed_again_only_when_its_lease_lapses():
     assert claimed() == []
     Blog.objects.update(next_poll_at=ago(seconds=1))
     (second,) = claimed()
-    store(first, DOCUMENT, 1)
+    store(first)
     assert not Post.objects.exists(), "the first worker has lost the right to store"
-    store(second, DOCUMENT, 1)
+    store(second)
     assert Post.objects.count() == 1
 
 
@@ -51,7 +55,7 @@ def test_an_admins_edit_ends_the_lease():
     listed("a.example")
     (blog,) = claimed()
     edit(blog.pk, status="paused")
-    store(blog, DOCUMENT, 1)
+    store(blog)
     assert not Post.objects.exists() and claimed() == []
 
 
@@ -60,8 +64,8 @@ def test_a_refresh_during_a_poll_causes_one_more():
     (blog,) = claimed()
     lines.refresh(blog, by_staff=False)
     assert claimed() == []
-    store(blog, DOCUMENT, 1)
-    store(claimed()[0], DOCUMENT, 1)
+    store(blog)
+    store(claimed()[0])
     assert claimed() == []
 
 
@@ -70,7 +74,7 @@ def test_a_crowded_platform_gets_four_at_a_time_and_holds_up_nobody():
     listed("alone.example")
     taken = [blog for _ in range(5) for blog in claimed(8)]
     assert Counter(blog.platform for blog in taken) == {"crowd.example": 4, "alone.example": 1}
-    store(taken[0], DOCUMENT, 1)
+    store(taken[0])
     assert [blog.platform for blog in claimed()] == ["crowd.example"]
 
 
@@ -114,3 +118,29 @@ def test_the_pace_follows_the_budget(settings):
         pacing.keep_to_budget()
         scales.append(pacing.current_scale())
     assert 3 < scales[1] / scales[0] < 6
+
+
+def test_a_429_rests_no_platform_but_that_of_the_member_who_got_it(member, site, other_site, api):
+    busy = other_site()
+    busy.pages["/"] = site.pages["/busy"] = Reply(status=429, headers={"Retry-After": "21600"})
+    site.pages["/trap"] = Reply(status=302, headers={"Location": busy.url})
+    for path in ("/trap", "/busy"):
+        api.post("submissions/", {"url": site.url + path})
+    redirecting = member().answer(site.pages["/trap"])
+    poll_due()
+    assert Blog.objects.filter(last_error__contains="429").count() == 3 and redirecting.row.retry_after
+    assert not Platform.objects.filter(rests_until__isnull=False, name__in=["127.0.0.1", busy.server_address[0]])
+
+
+def test_blogs_that_ask_to_join_take_none_of_the_members_turns_on_a_platform(api):
+    for number in range(5):
+        api.post("submissions/", {"url": f"https://stranger{number}.crowd.example/"})
+    assert len(claimed()) == 4
+    listed("member.crowd.example")
+    assert [blog.name for blog in claimed()] == ["member.crowd.example"]
+
+
+def test_a_long_poll_keeps_its_lease(blog, monkeypatch):
+    monkeypatch.setattr(claiming, "LEASE", timedelta(seconds=1))
+    assert blog.answer(Reply(rss(item("Slow")), delay=1.6)).titles == ["Slow"]
+    assert len(blog.site.requests) == 1

@@ -5,11 +5,13 @@ from django.utils import timezone
 from django.utils.http import http_date
 
 from aggregator.blogs.editing import edit
-from aggregator.models import Blog
-from tests.support.sites import Reply, ago, item, rss
+from aggregator.models import Blog, Change
+from aggregator.polling.releasing import hints_of
+from tests.support.sites import Raw, Reply, ago, item, rss
 
 OLD = item("Old", date="2020-03-02T08:00:00")
 HOUR = timedelta(hours=1)
+SILENCE = Raw(b"")
 
 
 def wait(blog):
@@ -64,14 +66,19 @@ def test_when_most_hosts_fail_together_no_blog_pays(member, other_site):
     blogs = [member(on=other_site()).publish(*busy()) for _ in range(6)]
     for _ in range(3):
         for blog in blogs:
-            blog.answer(Reply(status=502))
+            blog.answer(SILENCE)
     assert [blog.row.failures for blog in blogs] == [0] * 6
     assert all(wait(blog) < 2 * HOUR and "probably Blogwire's" in blog.row.last_error for blog in blogs)
 
 
 def test_a_few_hosts_that_fail_among_many_pay_for_it(member, other_site):
     blogs = [member(on=other_site()).publish(OLD) for _ in range(9)]
-    assert [blog.answer(Reply(status=502)).row.failures for blog in blogs[:4]] == [1] * 4
+    assert [blog.answer(SILENCE).row.failures for blog in blogs[:4]] == [1] * 4
+
+
+def test_hosts_that_answer_with_errors_pay_for_it_however_many_they_are(member, other_site):
+    blogs = [member(on=other_site()).publish(OLD) for _ in range(6)]
+    assert [blog.answer(Reply(status=404)).row.failures for blog in blogs] == [1] * 6
 
 
 @pytest.mark.parametrize(
@@ -83,9 +90,45 @@ def test_a_few_hosts_that_fail_among_many_pay_for_it(member, other_site):
         ({}, "<ttl>240</ttl>", 4),
     ],
 )
-def test_a_publisher_can_ask_for_fewer_polls(blog, headers, head, hours):
-    blog.answer(Reply(rss(*busy(), head=head), headers=headers))
+def test_a_publisher_can_ask_for_fewer_polls_until_it_is_seen_to_post_sooner(member, headers, head, hours):
+    lone = item("Lone", date=ago(minutes=20))
+    blog = member().answer(Reply(rss(lone, head=head), headers=headers))
     assert (hours - 0.3) * HOUR <= wait(blog) <= min(hours * 1.5, 24) * HOUR
+    assert hints_of(blog.row, ago(), 6 * 3600).min_interval >= 6 * 3600
+    blog.answer(Reply(rss(item("Undated"), lone, head=head), headers=headers))
+    assert hints_of(blog.row, ago(), 6 * 3600).min_interval < 3600
+    assert wait(member().answer(Reply(rss(*busy(), head=head), headers=headers))) <= HOUR
+
+
+def test_no_cache_on_one_line_outweighs_max_age_on_another(blog):
+    head = b"HTTP/1.1 200 OK\r\nCache-Control: no-cache\r\nCache-Control: max-age=2592000\r\n\r\n"
+    assert wait(blog.answer(Raw(head + rss(item("Lone", date=ago(minutes=20))).encode()))) < 20 * HOUR
+
+
+@pytest.mark.parametrize(
+    ("headers", "polls"), [({"Last-Modified": "Tue, 01 Jan 2041 00:00:00 GMT"}, 1), ({"ETag": '"for ever"'}, 21)]
+)
+def test_a_server_that_says_304_to_everything_cannot_hide_a_post(blog, headers, polls):
+    def stuck(*items):
+        conditional = {"if-none-match", "if-modified-since"}
+        return lambda seen: Reply(status=304) if conditional & seen.headers.keys() else Reply(rss(*items), 200, headers)
+
+    blog.answer(stuck(OLD))
+    found = [len(blog.answer(stuck(item("New"), OLD)).titles) for _ in range(polls)]
+    assert found == [1] * (polls - 1) + [2]
+
+
+def test_a_server_that_insists_on_html_in_accept_is_read(blog):
+    assert blog.answer(lambda seen: rss(OLD) if "text/html" in seen.headers["accept"] else Reply(status=406)).titles
+
+
+def test_a_name_that_changes_at_each_poll_is_followed_once_a_day(blog):
+    blog.publish(OLD)
+    for number in range(5):
+        blog.publish(OLD, name=f"Visitors: {number}", site=f"https://blog.example/?{number}")
+    assert (blog.row.name, Change.objects.filter(type="post.updated").count()) == ("Visitors: 0", 1)
+    Blog.objects.update(renamed_at=ago(hours=25))
+    assert blog.poll().row.name == "Visitors: 4"
 
 
 def test_only_retry_after_goes_beyond_a_day(blog):
@@ -151,10 +194,11 @@ def test_two_of_the_three_signs_hold_nobody(blog, entry, name):
     assert blog.publish(OLD).publish(entry, name=name).row.status == "active"
 
 
-def test_one_broken_feed_fails_alone(member, monkeypatch):
+def test_a_fault_of_ours_fails_one_poll_and_is_not_held_against_the_blog(member, monkeypatch, caplog):
     good, bad = member().publish(OLD), member()
-    monkeypatch.setattr("aggregator.polling.poller.store", lambda *args: 1 / 0)
+    monkeypatch.setattr("aggregator.polling.answers.store", lambda *args: 1 / 0)
     assert "could not process" in bad.publish(OLD).row.last_error
+    assert bad.row.failures == 0 and "ZeroDivisionError" in caplog.text
     assert good.poll().row.last_error == ""
 
 

@@ -1,12 +1,15 @@
 import hmac
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from urllib.request import urlopen
 
 import pytest
 from django.utils import timezone
 
 from aggregator.blogs.editing import edit, remove
-from aggregator.models import Subscription
+from aggregator.models import Blog, Subscription
+from aggregator.polling import claiming, lines, pushes
 from aggregator.polling.hubs import subscribe_due
+from aggregator.polling.poller import poll_due
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
@@ -125,3 +128,104 @@ def test_a_blog_that_is_resumed_subscribes_again(hub, client, blog, site):
         edit(blog.id, status=status)
     subscribe_due()
     assert (len(site.asked("/hub")), blog.row.pushed_until) == (2, None)
+
+
+def test_a_hub_may_verify_again_and_respell_the_topic(hub, client, blog):
+    blog.publish(item("First"), head=hub.named_by("https://blog.example/tag/තේ/feed#top"))
+    subscribe_due()
+    respelt = hub.verification(topic=quote(hub.request["hub.topic"], safe=":/"))
+    assert "#" not in hub.request["hub.topic"] and [client.get(respelt).content for _ in range(2)] == [b"<x>"] * 2
+
+
+def test_a_relation_is_read_in_any_case(hub, blog, site):
+    blog.answer(Reply(rss(item("First")), headers={"Link": f'<{site.url}/a>; REL="Hub", <{blog.url}>; Rel=SELF'}))
+    assert Subscription.objects.get().hub == site.url + "/a"
+    blog.publish(item("First"), head=f'<atom:link REL="Hub" href="{site.url}/b"/>')
+    assert Subscription.objects.get().hub == site.url + "/b"
+
+
+def test_a_hubs_answer_is_on_the_blogs_page_as_text(hub, blog, site, admin_client):
+    site.pages["/hub"] = Reply("You may only subscribe to &lt;b&gt;", 400)
+    Subscription.objects.update(request_at=ago())
+    subscribe_due()
+    page = admin_client.get(f"/admin/aggregator/blog/{blog.id}/change/").text
+    assert "It answered 400: You may only subscribe to &lt;b&gt;" in page
+
+
+def test_a_post_that_was_not_pushed_renews_the_subscription_and_the_usual_polls(hub, client, blog, site):
+    head, first = hub.named_by(blog.url), item("First", date=ago(hours=1))
+    client.get(hub.verification(lease_seconds=315360000))
+    hub.push(client, rss(item("Pushed")))
+    blog.publish(item("Pushed"), first, head=head)
+    subscribe_due()
+    assert len(site.asked("/hub")) == 1 and blog.row.pushed_until
+
+    blog.publish(item("Not pushed"), item("Pushed"), first, head=head)
+    subscribe_due()
+    client.get(hub.verification(lease_seconds=315360000))
+    assert (len(site.asked("/hub")), blog.row.pushed_until) == (2, None)
+    hub.push(client, rss(item("Pushed again")))
+    assert blog.row.pushed_until > timezone.now()
+
+
+def test_a_post_that_a_push_announced_was_not_missed(hub, client, blog, site):
+    head = hub.named_by("https://www.blogger.example/feeds/1/posts/default")
+    blog.publish(item("First"), head=head)
+    subscribe_due()
+    client.get(hub.verification())
+    hub.push(client, rss(item("Second")))
+    blog.publish(item("Second"), item("First"), head=head)
+    assert blog.row.pushed_until and not Subscription.objects.get().missed
+
+
+def test_a_push_never_holds_a_blog_and_one_that_looks_like_a_takeover_is_left_to_a_poll(hub, client, blog):
+    hub.push(client, f"<rss><channel>{item('Elsewhere', 'https://news.example/1')}</channel></rss>")
+    hub.push(client, rss(item("Spins", "https://spins.example/1"), name="Casino"))
+    assert (blog.row.status, blog.titles, blog.row.line) == ("active", ["Elsewhere", "First"], "asked")
+
+
+def test_a_push_overtakes_a_poll_in_flight_which_is_done_again(hub, client, blog):
+    lines.poll_now(Blog.objects.all())
+    (claimed,) = claiming.claim(1).blogs
+    hub.push(client, rss(item("Pushed")))
+    assert blog.titles == ["Pushed", "First"] and blog.row.lease != claimed.lease and blog.row.line == "asked"
+
+
+def test_a_flood_of_pushes_or_a_large_one_costs_only_a_poll(hub, client, blog, site):
+    hub.push(client, rss(item("Large", text="x " * 600_000)))
+    assert (blog.titles, blog.row.line) == (["First"], "asked")
+    for number in range(2 * pushes.MOST_IN_AN_HOUR + 10):
+        assert hub.push(client, rss(item(f"Flood {number}"))) == 204
+        poll_due()
+    assert len(blog.titles) <= 2 * pushes.MOST_IN_AN_HOUR and len(site.asked(blog.path)) == 3
+
+
+def wordpress_com(seen, topic):
+    """As PuSHPress does: it needs hub.verify, takes its own feeds alone, and verifies before it answers."""
+    form = dict(parse_qsl(seen.body.decode()))
+    if missing := [name for name in ("callback", "mode", "topic", "verify") if not form.get(f"hub.{name}")]:
+        return Reply(f"hub.{missing[0]} is empty", 400)
+    if form["hub.topic"] != topic:
+        return Reply("not allowed", 400)
+    query = {"hub.lease_seconds": 315360000, "hub.mode": "subscribe", "hub.topic": topic, "hub.challenge": "1a.2b"}
+    with urlopen(f"{form['hub.callback']}?{urlencode(query)}", timeout=5) as answer:
+        return Reply(status=204 if answer.read() == b"1a.2b" else 400)
+
+
+def google(seen):
+    """As the reference hub does: it needs a hub.verify that it knows, and a lease in plain digits."""
+    form = dict(parse_qsl(seen.body.decode()))
+    is_valid = form.get("hub.verify") in ("sync", "async") and form["hub.lease_seconds"].isdigit()
+    return Reply(status=202 if is_valid and "#" not in form["hub.topic"] + form["hub.callback"] else 400)
+
+
+def test_the_hubs_of_wordpress_com_and_google_accept_us(serve, member, site, settings):
+    web = serve()
+    settings.PUBLIC_URL, (first, second) = web.url, (member(), member())
+    site.pages |= {"/": lambda seen: wordpress_com(seen, first.url), "/google": google}
+    site.pages["/plain"] = Reply(status=301, headers={"Location": "/google"})
+    first.publish(item("One"), head=f"<atom:link rel='hub' href='{site.url}/?pushpress=hub'/>")
+    second.publish(item("Two"), head=f"<atom:link rel='hub' href='{site.url}/plain'/>")
+    subscribe_due()
+    assert [it.answer for it in Subscription.objects.order_by("pk")] == ["It answered 204.", "It answered 202."]
+    assert first.row.pushed_until > timezone.now()

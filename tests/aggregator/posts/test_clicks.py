@@ -52,3 +52,13 @@ def test_spice_runs_from_one_to_five_and_a_blog_takes_its_best(blog, go, client)
     blog.row.posts.update(listed_at=timezone.now() - timedelta(days=31))
     season_blogs()
     assert blog.row.spice == 1
+
+
+def test_one_address_cannot_make_a_blog_popular(member, client, api):
+    crowded, loved = member(name="Crowded").publish(*map(item, "abcdefgh")), member(name="Loved").publish(item("One"))
+    for post in crowded.posts:
+        client.get(f"/go/{post.pk}/", headers=BROWSER, REMOTE_ADDR="192.0.2.1")
+    for visitor in (2, 3):
+        client.get(f"/go/{loved.posts[0].pk}/", headers=BROWSER, REMOTE_ADDR=f"192.0.2.{visitor}")
+    assert [blog["name"] for blog in api.everything("blogs/?sort=popular")] == ["Loved", "Crowded"]
+    assert {post.clicks for post in crowded.posts} == {1}

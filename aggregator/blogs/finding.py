@@ -1,0 +1,67 @@
+"""Finding the feed at an address, or behind the page that is there. Every way of adding a blog comes through here."""
+
+import time
+from typing import NamedTuple
+
+from aggregator import outbound
+from aggregator.feeds.discovery import Leads, is_about
+from aggregator.feeds.entries import Feed
+from aggregator.feeds.links import without_secrets
+from aggregator.polling import fetching
+from aggregator.polling.parsing import Parsed, Room, Unreadable
+from aggregator.sandbox.lanes import Account
+from aggregator.steps import Steps
+
+GLANCE = Room(1, 100_000)
+EACH_SECONDS, ALL_SECONDS = 10, 60
+MOST_PAGES = 3  # that only send their reader on
+
+
+class Found(NamedTuple):
+    url: str
+    final_url: str  # after its redirects
+    feed: Feed
+
+
+class NoFeed(Exception):
+    """The message is fit to show to anyone."""
+
+
+def find_feed(url: str, account: Account) -> Steps[Found]:
+    found = yield from _look_at(url, account, outbound.MAX_SECONDS)
+    if isinstance(found, Found):
+        return found
+    if not found.leads:
+        raise NoFeed(found.why)
+    return (yield from follow_leads(found.leads, account))
+
+
+def follow_leads(leads: Leads, account: Account, pages: int = MOST_PAGES, deadline: float = 0) -> Steps[Found]:
+    deadline, reasons = deadline or time.monotonic() + ALL_SECONDS, []
+    for url in dict.fromkeys(filter(None, [*leads.named, leads.next_page, *leads.guessed])):
+        if time.monotonic() > deadline:
+            break
+        found = yield from _look_at(url, account, EACH_SECONDS)
+        if isinstance(found, Found):
+            if url in leads.named or not leads.tag or is_about(found.final_url, leads.tag):
+                return found
+        elif url == leads.next_page and found.leads and pages > 1:
+            return (yield from follow_leads(found.leads, account, pages - 1, deadline))
+        elif url not in leads.guessed or url in leads.named or found.why.startswith(_REFUSALS):
+            reasons.append(f"The page's feed seems to be {without_secrets(url)}, which fails. {found.why}")
+    if not reasons and leads.site_feed:
+        whole = without_secrets(leads.site_feed)
+        raise NoFeed(f"This page is for one tag, category or author, with no feed of its own. The site's is {whole}.")
+    raise NoFeed(reasons[0] if reasons else "No feed was found at this address or on its page. Give the feed's own.")
+
+
+_REFUSALS = tuple(f"The server answered {status}" for status in (401, 403, 429))
+
+
+def _look_at(url: str, account: Account, max_seconds: float) -> Steps[Found | Unreadable]:
+    try:
+        response = yield from fetching.fetch(url, max_seconds)
+    except outbound.FetchError as error:
+        return Unreadable(str(error))
+    parsed = yield from fetching.parse(response, account, GLANCE)
+    return Found(url, response.url, parsed.feed) if isinstance(parsed, Parsed) else parsed

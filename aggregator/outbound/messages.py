@@ -1,0 +1,56 @@
+"""A request, its response, and the ways in which it can fail."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import IO
+
+MAX_BYTES = 20_000_000
+MAX_SECONDS = 30
+MAX_REDIRECTS = 5
+
+
+class FetchError(Exception):
+    """No whole answer came. The message says why in plain words, and may be made public; its cause may not."""
+
+
+class NoAnswer(FetchError):
+    """No server said anything, so the fault may lie in our own network."""
+
+
+class OverLimit(FetchError):
+    pass
+
+
+class OurFault(FetchError):
+    """This machine ran out of something."""
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None  # makes it a POST
+    max_bytes: int = MAX_BYTES
+    max_seconds: float = MAX_SECONDS
+    max_redirects: int = MAX_REDIRECTS  # with 0, a redirect is the answer
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    url: str  # after every redirect
+    permanent_url: str  # after the permanent redirects that came first
+    file: IO[bytes]
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+    def read(self) -> bytes:
+        with self.file:
+            return self.file.read()

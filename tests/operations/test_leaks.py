@@ -1,0 +1,66 @@
+import gzip
+import shutil
+
+import pytest
+import trustme
+
+from aggregator.feeds.links import without_secrets
+from aggregator.models import Post
+from aggregator.posts import visibility
+from aggregator.sync import snapshots
+from tests.support.servers import Redis, free_port
+from tests.support.sites import Reply, item, rss
+
+
+@pytest.mark.parametrize(
+    ("query", "public"),
+    [
+        ("token=abc", ""),
+        ("feed=rss2&cat=3&api_key=1&Auth=2&password=3&X-Amz-Signature=4", "?feed=rss2&cat=3"),
+        ("u=0123456789abcdef0123", ""),
+        ("0123456789abcdef0123", ""),
+        ("channel_id=UCabcdefghij0123456789ab&author=2", "?channel_id=UCabcdefghij0123456789ab&author=2"),
+        ("alt=rss&tag=best-of-2020-and-2021&keywords=tea", "?alt=rss&tag=best-of-2020-and-2021&keywords=tea"),
+    ],
+)
+def test_what_in_a_feeds_address_is_secret(query, public):
+    assert without_secrets(f"https://a.example/feed?{query}") == f"https://a.example/feed{public}"
+
+
+def test_a_secret_in_a_feeds_address_is_sent_to_the_blog_and_shown_to_staff_alone(member, site, api, staff, client):
+    blog = member(path="/feed?token=sesame&tag=tea")
+    site.pages["/feed"] = rss(item("One", None, text='<a href="#note">1</a><img src="">'), site="")
+    post = blog.poll().posts[0]
+    site.pages |= {"/feed": Reply(status=301, headers={"Location": "/new?token=sesame"}), "/new": rss(name="Other")}
+    assert "admin has to decide" in blog.poll().row.last_error
+    snapshots.build()
+    public = [api.call("GET", path).content for path in ("blogs/", f"blogs/{blog.id}/polls/", "posts.atom")]
+    public += [api.graphql("{ blogs { edges { node { feedUrl } } } }"), client.get(f"/go/{post.pk}/")["Location"]]
+    with snapshots.latest()[0] as file:
+        public.append(gzip.decompress(file.read()))
+    assert "sesame" not in str(public) and api.get(f"blogs/{blog.id}/")["feed_url"] == site.url + "/feed?tag=tea"
+    assert staff.get(f"blogs/{blog.id}/")["feed_url"] == blog.url and "sesame" in site.requests[0].path
+
+
+def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, api):
+    blog.publish(item("Rude", text="Once"), item("Rude", text="Once").replace("<item>", "<item> "))
+    entries = api.get(f"blogs/{blog.id}/polls/")["results"][0]["entries"]
+    assert [(entry["action"], entry["title"]) for entry in entries] == [("added", "Rude"), ("skipped", "Rude")]
+    visibility.hide(Post.objects.all())
+    assert "Rude" not in str(api.get(f"blogs/{blog.id}/polls/"))
+
+
+@pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis")
+@pytest.mark.parametrize(("name", "is_trusted"), [("127.0.0.1", False), ("other.example", True), ("127.0.0.1", True)])
+def test_the_broker_talks_only_to_a_redis_whose_certificate_holds(instance, tmp_path, cleanup, name, is_trusted):
+    authority, port, pem = trustme.CA(), free_port(), tmp_path / "redis.pem"
+    authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    tls = ("--tls-port", port, "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no")
+    cleanup.enter_context(Redis(*tls))
+    trust = f"?ssl_ca_certs={tmp_path / 'ca.pem'}" if is_trusted else ""
+    connect = "from backend.celery import app; app.connection_for_write().ensure_connection(max_retries=0).channel()"
+    done = instance(REDIS_URL=f"rediss://127.0.0.1:{port}/0{trust}").run("shell", "-c", connect, check=False)
+    assert (
+        ("CERTIFICATE_VERIFY_FAILED" in done.stderr) == bool(done.returncode) == (name != "127.0.0.1" or not is_trusted)
+    )

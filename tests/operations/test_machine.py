@@ -1,0 +1,153 @@
+"""A full disk, a killed supervisor and a clock that was wrong."""
+
+import errno
+import gzip
+import os
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+import psutil
+import pytest
+from celery import Celery
+from django.core.files.storage import default_storage
+from django.utils import timezone
+from django.utils.http import http_date
+
+from aggregator import clock, jobs
+from aggregator.models import Blog, Change, Job, Post
+from aggregator.polling.poller import poll_due
+from aggregator.posts import visibility
+from aggregator.sync import snapshots
+from backend.scheduler import Scheduler
+from tests.conftest import PRODUCTION
+from tests.support.servers import eventually
+from tests.support.sites import Raw, ago, item, rss
+
+ON_A_SMALL_DISK = ("unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=30m none data && exec "$@"', "sh")
+
+
+@pytest.mark.skipif(PRODUCTION, reason="the disk is SQLite's")
+def test_a_full_disk_stops_no_read_and_heals(instance, site):
+    blogwire = instance()
+    (blogwire.folder / "data").mkdir()
+    try:
+        subprocess.run([*ON_A_SMALL_DISK, "true"], cwd=blogwire.folder, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        pytest.skip("needs a mount namespace")
+    blogwire.program, site.pages["/feed"] = (*ON_A_SMALL_DISK, *blogwire.program), rss(item("One"), item("Two"))
+    data = Path(f"/proc/{blogwire.start('up', site.url + '/feed').pid}/cwd/data")
+    first, second = eventually(lambda: blogwire.everything("posts/"))
+    blogwire.call(f"/go/{first['id']}/", headers={"User-Agent": "Firefox"})
+
+    with (data / "filler").open("wb", buffering=0) as filler:
+        for _ in range(30):  # beat's messages come and go
+            with suppress(OSError):
+                while filler.write(bytes(4096)):
+                    pass
+            blogwire.call("readers/", {})  # until the write-ahead log has no room left either
+            time.sleep(0.05)
+    assert "disk is full" in blogwire.call("/healthz").json()["detail"]
+    assert blogwire.call(f"/go/{second['id']}/", headers={"User-Agent": "Firefox"}).status == 302
+    assert len(blogwire.everything("posts/?sort=trending&limit=1")) == 2
+    site.pages["/feed"] = rss(item("Three"), item("One"), item("Two"))
+
+    (data / "filler").unlink()
+    assert blogwire.call("/healthz").status == 200
+    assert blogwire.call(f"blogs/{first['blog']['id']}/refresh/", {}).status == 202
+    eventually(lambda: [post["clicks"] for post in blogwire.everything("posts/")] == [0, 1, 1])
+    assert len(list(data.glob("queue/*.draft"))) <= 1 and "started again" not in blogwire.log.read_text()
+
+
+def test_a_snapshot_that_does_not_fit_leaves_no_part_and_no_hidden_post(blog, api, monkeypatch, settings, tmp_path):
+    def half(name, content):
+        (tmp_path / name).write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    settings.MEDIA_ROOT = tmp_path
+    blog.publish(item("Rude"), item("Kind"))
+    snapshots.build()
+    visibility.hide(Post.objects.filter(title="Rude"))
+    jobs.remember(snapshots.JOB, **jobs.state_of(snapshots.JOB) | {"seconds": 0})
+    with monkeypatch.context() as patch:
+        patch.setattr(default_storage, "save", half)
+        snapshots.build_if_stale()
+    assert api.call("GET", "snapshot/").status_code == 202 and not list(tmp_path.glob("snapshots/*"))
+    Job.objects.update(held_until=None)
+    snapshots.build_if_stale()
+    served = gzip.decompress(api.call("GET", "snapshot/").getvalue())
+    assert b"Kind" in served and b"Rude" not in served
+
+
+def test_a_snapshot_with_a_hidden_post_is_withdrawn_even_if_no_worker_runs(blog, api):
+    blog.publish(item("Rude"))
+    snapshots.build()
+    visibility.hide(Post.objects.all())
+    Change.objects.update(at=ago(minutes=2))
+    assert api.call("GET", "snapshot/").status_code == 202
+
+
+@pytest.mark.parametrize("command", ["up", "web"])
+def test_nothing_outlives_a_killed_parent_and_a_restart_works_at_once(instance, site, command):
+    blogwire, site.pages["/feed"] = instance(), rss(item("One"))
+    parent = blogwire.start(command, *([site.url + "/feed"] if command == "up" else []))
+    eventually(lambda: command == "web" or blogwire.everything("posts/"))
+    children = psutil.Process(parent.pid).children(recursive=True)
+    os.kill(parent.pid, signal.SIGKILL)
+    again = blogwire.start(command)
+
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    eventually(lambda: all(map(is_gone, children)), 15)
+    assert eventually(lambda: blogwire.call("/healthz")).status == 200 and again.poll() is None
+
+
+@pytest.fixture
+def with_clock(monkeypatch):
+    def run(days, work):
+        now = timezone.now
+        with monkeypatch.context() as patch:
+            patch.setattr(timezone, "now", lambda: now() + timedelta(days=days))
+            work()
+
+    return run
+
+
+def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api, with_clock):
+    blog, other, old = member(), member(), item("Old", date=ago(days=9))
+    blog.publish(old)
+    news = [item("Undated"), item("Dated", date=ago(hours=1), tags=["tea"]), old]
+    with_clock(2, lambda: (blog.publish(*news), jobs.take_turn("a job", timedelta(hours=1))))
+    assert "clock" in api.get("/healthz", 503)["detail"]
+    clock.heal()
+    assert poll_due([blog.id]) == 1
+    other.publish(item("Later", tags=["tea"]))
+    assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
+    assert blog.row.next_poll_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
+    assert jobs.take_turn("a job", timedelta(hours=1))
+
+
+def test_a_slow_clock_moves_no_post(blog, with_clock):
+    before = blog.publish(item("One")).posts[0].listed_at
+    blog.site.pages[blog.path] = Raw(f"HTTP/1.1 304 Not Modified\r\nDate: {http_date()}\r\n\r\n".encode())
+    with_clock(-2, lambda: (clock.heal(), poll_due()))
+    assert len(blog.site.requests) == 2 and blog.posts[0].listed_at == before
+    assert Blog.objects.get().next_poll_at < timezone.now()
+
+
+def test_beat_goes_on_after_the_clock_is_set_back(monkeypatch):
+    app, sent, shift, real = Celery(set_as_current=False), [], [timedelta(days=2)], time.time
+    monkeypatch.setattr(app, "now", lambda: timezone.now() + shift[0])
+    monkeypatch.setattr(time, "time", lambda: real() + shift[0].total_seconds())
+    app.conf.update(beat_schedule={name: {"task": name, "schedule": 0.01} for name in "ab"}, result_expires=None)
+    scheduler = Scheduler(app, Producer=None)
+    scheduler.__dict__["producer"], scheduler.apply_entry = None, lambda entry, producer: sent.append(entry.name)
+    for shift[0] in (timedelta(days=2), timedelta(0)):
+        sent.clear()
+        eventually(lambda: (scheduler.tick(), {"a", "b"} <= set(sent))[1], 5, 0.01)

@@ -1,0 +1,42 @@
+"""`blogwire`, with other time limits and a `stats/` whose query never ends. The file `queries` logs each such query."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[2]))
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
+
+
+def note(event):
+    with Path("queries").open("a") as file:
+        print(event, file=file)
+
+
+def totals():
+    from django.db import connection
+
+    note("began")
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(ENDLESS)
+    finally:
+        note("ended")
+
+
+if __name__ == "__main__":
+    import os
+
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
+    django.setup()
+    from aggregator.listings import stats
+    from api.front import pools, sending
+    from backend import cli
+    from backend.management.commands import web
+
+    stats.totals = totals
+    pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))
+    sending.PATIENCE = sending.STALLED = web.IDLE_SECONDS = int(os.environ.get("PATIENCE", "30"))
+    cli.main()
