@@ -43,7 +43,7 @@ def problem(status: int, detail: str, parameter: str | None = None) -> HttpRespo
 def problem_for(error: BaseException) -> HttpResponse | None:
     """The answer to a refusal or to an absent database; None for anything else, which is a bug."""
     if isinstance(error, DATABASE_DOWN):
-        response = problem(503, "The database is not answering. Try again shortly.")
+        response = problem(503, "The database is not answering, or cannot be written to. Try again shortly.")
         response["Retry-After"] = 5
         return response
     if not isinstance(error, errors.Refusal):

@@ -1,76 +1,39 @@
-"""A feed farm: each blog on a loopback address of its own, served by one process that does next to no work."""
+"""A feed farm: each blog on a domain of its own, over TLS, and one domain in twenty dead. One process serves them."""
 
 import asyncio
 import multiprocessing
 import random
+import re
 import resource
+import shutil
+import tempfile
 import time
+from collections.abc import Callable, Mapping
 from email.utils import formatdate
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self
 
+import trustme
 import uvloop
 
-from tests.support.servers import eventually, free_port
+from benchmarks import network
+from tests.support.servers import eventually
 
 SHOWN = 20  # posts in a feed
-COMMON = [
-    "the",
-    "of",
-    "and",
-    "to",
-    "a",
-    "in",
-    "that",
-    "is",
-    "was",
-    "for",
-    "it",
-    "with",
-    "as",
-    "on",
-    "we",
-    "at",
-    "by",
-    "this",
-    "from",
-    "they",
-    "but",
-    "not",
-    "have",
-    "had",
-    "were",
-    "about",
-]
-SYLLABLES = [
-    "an",
-    "ba",
-    "ce",
-    "de",
-    "er",
-    "fo",
-    "ing",
-    "ka",
-    "ly",
-    "man",
-    "ner",
-    "on",
-    "per",
-    "ra",
-    "sion",
-    "ter",
-    "un",
-    "ver",
-    "wa",
-    "tion",
-]
+DEAD_EVERY = 20
+COMMON = "the of and to a in that is was for it with as on we at by this from they but not have had were about"
+SYLLABLES = "an ba ce de er fo ing ka ly man ner on per ra sion ter un ver wa tion"
 TAGS = ["travel", "cricket", "poetry", "technology", "politics", "food", "weekend", "notes", "family", "rain"]
+HOST = re.compile(r"blog(\d+)\.example")
+
+Maker = Callable[[int, str], str | bytes]  # of a feed, from the count of its blog's posts and its site's address
 
 
 def paragraphs(count: int) -> list[str]:
     """About 500 bytes each, from 20,000 words whose frequencies fall off as a language's do."""
     dice = random.Random(1)
-    words = COMMON + ["".join(dice.choices(SYLLABLES, k=dice.randint(2, 4))) for _ in range(20_000)]
+    words = COMMON.split() + ["".join(dice.choices(SYLLABLES.split(), k=dice.randint(2, 4))) for _ in range(20_000)]
     drawn = dice.choices(words, [1 / (rank + 3) for rank in range(len(words))], k=count * 66)
     return [
         f'&lt;p&gt;{" ".join(part[:30])}, &lt;a href="/about"&gt;{part[30]}&lt;/a&gt; it’s'
@@ -79,9 +42,14 @@ def paragraphs(count: int) -> list[str]:
     ]
 
 
+def is_dead(blog: int) -> bool:
+    return blog % DEAD_EVERY == DEAD_EVERY // 2
+
+
 class Farm:
-    def __init__(self, blogs: int, posts: int = SHOWN) -> None:
-        self.blogs, self.port, self.started, self.first_posts = blogs, free_port(), time.time(), posts
+    def __init__(self, blogs: int, posts: int = SHOWN, special: Mapping[int, Maker] | None = None) -> None:
+        self.blogs, self.started, self.first_posts, self.special = blogs, time.time(), posts, special or {}
+        self.healthy = [blog for blog in range(blogs) if not is_dead(blog) and blog not in self.special]
         self.posts = multiprocessing.RawArray("i", [posts] * blogs)  # how many each blog has published
         self.delay = multiprocessing.RawValue("d", 0)
         self.not_modified = multiprocessing.RawValue("i", 0)
@@ -89,6 +57,9 @@ class Farm:
         self._process = multiprocessing.get_context("fork").Process(target=lambda: uvloop.run(self._serve()))
 
     def __enter__(self) -> Self:
+        self._folder, self._authority = Path(tempfile.mkdtemp(prefix="blogwire-farm-")), trustme.CA()
+        network.enter_own_network(self._folder)
+        network.trust(self._authority, self._folder)
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 65536), hard))
         self._process.start()
@@ -97,12 +68,10 @@ class Farm:
 
     def __exit__(self, *error: object) -> None:
         self._process.kill()
-
-    def host(self, blog: int) -> str:
-        return f"127.1.{blog // 250}.{blog % 250 + 1}"
+        shutil.rmtree(self._folder)
 
     def url(self, blog: int) -> str:
-        return f"http://{self.host(blog)}:{self.port}/{blog}/feed"
+        return f"https://blog{blog}.example/feed"
 
     def opml(self) -> bytes:
         outlines = "\n".join(f'<outline text="Blog {n}" xmlUrl="{self.url(n)}"/>' for n in range(self.blogs))
@@ -112,36 +81,45 @@ class Farm:
         for blog in range(self.blogs):
             self.posts[blog] += 1
 
+    def published(self) -> int:
+        return sum(self.posts[blog] for blog in self.healthy)
+
     async def _serve(self) -> None:
         self._paragraphs = paragraphs(5000)
         self._item = lru_cache(50_000)(self._new_item)
-        for blog in range(min(self.blogs, 1000)):  # so that the first client does not pay for them
+        for blog in self.healthy[:1000]:  # so that the first client does not pay for them
             self._feed(blog)
-        await asyncio.start_server(self._answer, [self.host(blog) for blog in range(self.blogs)], self.port)
+        tls = network.tls_for(self._authority, [f"blog{blog}.example" for blog in range(self.blogs)])
+        await asyncio.start_server(self._answer, network.SERVER, 443, ssl=tls, backlog=4096)
+        resolver = network.Resolver(self._exists)
+        await asyncio.get_running_loop().create_datagram_endpoint(lambda: resolver, (network.RESOLVER, 53))
         self._listening.value = 1
         await asyncio.Event().wait()
 
+    def _exists(self, name: str) -> bool | None:
+        found = HOST.fullmatch(name)
+        return None if found and is_dead(int(found[1])) else bool(found and int(found[1]) < self.blogs)
+
     async def _answer(self, reader: asyncio.StreamReader, writer: Any) -> None:
         try:
-            request = await reader.readuntil(b"\r\n\r\n")
-            _, blog, page = (*request.split(b" ")[1].split(b"/"), b"")[:3]
-            status, body, etag = b"404 Not Found", b"", b'"none"'
-            if page == b"feed":
-                etag = b'"v%d"' % self.posts[int(blog)]
-                status, body = (b"304 Not Modified", b"") if etag in request else (b"200 OK", self._feed(int(blog)))
+            request = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1")
+            status, body, etag = "404 Not Found", b"", '"none"'
+            if re.match(r"GET /feed[ ?]", request) and (host := HOST.search(request)):
+                etag = f'"v{self.posts[int(host[1])]}"'
+                status, body = ("304 Not Modified", b"") if etag in request else ("200 OK", self._feed(int(host[1])))
                 self.not_modified.value += not body
                 await asyncio.sleep(self.delay.value)
-            head = b"HTTP/1.1 %s\r\nETag: %s\r\nContent-Type: application/rss+xml\r\nConnection: close\r\n" % (
-                status,
-                etag,
-            )
-            writer.write(head + b"Content-Length: %d\r\n\r\n" % len(body) + body)
+            head = f"HTTP/1.1 {status}\r\nETag: {etag}\r\nContent-Type: application/xml\r\nConnection: close\r\n"
+            writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         except (OSError, asyncio.IncompleteReadError):
             pass
         writer.close()
 
     def _feed(self, blog: int) -> bytes:
         count, site = self.posts[blog], self.url(blog).removesuffix("feed")
+        if blog in self.special:
+            body = self.special[blog](count, site.rstrip("/"))
+            return body.encode() if isinstance(body, str) else body
         head = f'<?xml version="1.0"?><rss version="2.0"><channel><title>Blog {blog}</title><link>{site}</link>'
         items = (self._item(blog, number) for number in reversed(range(max(0, count - SHOWN), count)))
         return head.encode() + b"".join(items) + b"</channel></rss>"

@@ -1,11 +1,9 @@
 """Memory of a worker and of `blogwire up`, and the cost of a claim against the number of blogs due."""
 
-import sqlite3
 import time
-from contextlib import closing
 
 from benchmarks.farm import Farm
-from benchmarks.rig import Rig, heading, megabytes, row, sql
+from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql
 from tests.support.servers import eventually
 
 BLOGS, ROUNDS = 1000, 50
@@ -32,20 +30,24 @@ print(statistics.median(times) * 1000)
 
 
 def worker_memory(rig: Rig, farm: Farm) -> None:
-    """One round in five brings a new post on every blog."""
+    """One round in five brings a new post on every blog. The dead domains back off."""
     blogwire = rig.blogwire(farm)
     database, worker, sizes = blogwire.environment["DATABASE_URL"], blogwire.start("worker"), []
     blogwire.start("beat")
     for number in range(ROUNDS):
         if number % 5 == 4:
             farm.publish_everywhere()
-        sql(database, "UPDATE aggregator_blog SET next_poll_at = now(), last_polled_at = NULL")
+        sql(database, "UPDATE aggregator_blog SET next_poll_at = now(), last_polled_at = NULL WHERE failures = 0")
         eventually(
             lambda: not sql(database, "SELECT 1 FROM aggregator_blog WHERE last_polled_at IS NULL LIMIT 1"), 300, 0.3
         )
         sizes.append(megabytes(worker))
-    assert sql(database, "SELECT count(*) FROM aggregator_post") == [(sum(farm.posts),)]
-    heading("Worker, resident MB", *(f"{polls * BLOGS:,} polls" for polls in range(10, ROUNDS + 1, 10)), "Highest")
+    assert sql(database, "SELECT count(*) FROM aggregator_post") == [(farm.published(),)]
+    heading(
+        "Worker, resident MB",
+        *(f"{polls * len(farm.healthy):,} polls" for polls in range(10, ROUNDS + 1, 10)),
+        "Highest",
+    )
     row("", *sizes[9::10], max(sizes))
     blogwire.kill()
 
@@ -53,13 +55,12 @@ def worker_memory(rig: Rig, farm: Farm) -> None:
 def embedded_memory(rig: Rig, farm: Farm) -> None:
     blogwire = rig.blogwire(farm, embedded=True)
     up, peak, deadline = blogwire.start("up"), 0.0, time.monotonic() + 600
-    with closing(sqlite3.connect(blogwire.folder / "data" / "blogwire.sqlite3")) as database:
-        while database.execute("SELECT count(last_polled_at) FROM aggregator_blog").fetchone()[0] < BLOGS:
-            assert time.monotonic() < deadline
-            blogwire.call("posts/")
-            blogwire.graphql("{ posts { edges { node { title } } } }")
-            peak = max(peak, megabytes(up, "pss"))
-            time.sleep(0.5)
+    while sql(database_of(blogwire), "SELECT count(last_polled_at) FROM aggregator_blog")[0][0] < BLOGS:
+        assert time.monotonic() < deadline
+        blogwire.call("posts/")
+        blogwire.graphql("{ posts { edges { node { title } } } }")
+        peak = max(peak, megabytes(up, "pss"))
+        time.sleep(0.5)
     assert "started again" not in blogwire.log.read_text(), "a process died"
     heading(f"`blogwire up`, first import of {BLOGS:,} blogs", "Highest MB, all processes")
     row("Embedded", peak)

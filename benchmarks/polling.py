@@ -5,50 +5,55 @@ from collections.abc import Callable
 from statistics import median
 
 from benchmarks.farm import SHOWN, Farm
-from benchmarks.rig import Miniflux, Rig, heading, miniflux_argument, row, sql
+from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_argument, row, sql
 
 BLOGS = 1000
 
 
-def main(program: str) -> None:
-    with Farm(BLOGS) as farm, Rig() as rig:
-        blogwire, miniflux = rig.blogwire(farm), Miniflux(program, rig, farm)
-        database = blogwire.environment["DATABASE_URL"]
+class Race:
+    def __init__(self, rig: Rig, farm: Farm, program: str) -> None:
+        self.farm, self.blogwire, self.miniflux = farm, rig.blogwire(farm), Miniflux(program, rig, farm)
+        self.database = database_of(self.blogwire)
 
-        def poll(start_up: bool) -> float:
-            started = time.monotonic()
-            report = blogwire.run("poll", "--all").stdout
-            assert f"Polled {BLOGS} blogs" in report and " 0 failed" in report, report
-            return time.monotonic() - started if start_up else float(report.split(" in ")[1].split()[0])
+    def poll(self) -> float:
+        started = time.monotonic()
+        self.blogwire.run("poll", "--all")
+        return time.monotonic() - started
 
-        def compare(
-            name: str, target: float, rounds: int, before: Callable[[], object] | None, start_up: bool = True
-        ) -> None:
-            ours: list[float] = []
-            theirs: list[float] = []
-            for _ in range(rounds):
-                farm.not_modified.value = 0
-                if before:
-                    before()
-                for times, run in ((ours, lambda: poll(start_up)), (theirs, miniflux.refresh)):
-                    sql(database, "CHECKPOINT")  # so that neither pays for the other's writes
-                    times.append(run())
-                assert farm.not_modified.value == (0 if before else 2 * BLOGS)
-                counts = sql(database, "SELECT count(*) FROM aggregator_post") + sql(
-                    miniflux.database, "SELECT count(*) FROM entries"
-                )
-                assert counts == [(sum(farm.posts),)] * 2, counts
-            row(name, BLOGS / median(ours), BLOGS / median(theirs), f"{median(theirs) / median(ours):.2f}", target)
+    def compare(self, name: str, target: object, rounds: int, before: Callable[[], object] | None = None) -> None:
+        """Each command is timed whole, with its start-up and its wait for the last dead domain."""
+        ours: list[float] = []
+        theirs: list[float] = []
+        healthy = len(self.farm.healthy)
+        for _ in range(rounds):
+            self.farm.not_modified.value = 0
+            if before:
+                before()
+            for times, run in ((ours, self.poll), (theirs, self.miniflux.refresh)):
+                sql(self.database, "CHECKPOINT")  # so that neither pays for the other's writes
+                times.append(run())
+            assert self.farm.not_modified.value == (0 if before else 2 * healthy)
+            assert sql(self.database, "SELECT count(*) FROM aggregator_blog WHERE last_error = ''") == [(healthy,)]
+            counts = sql(self.database, "SELECT count(*) FROM aggregator_post")
+            counts += sql(self.miniflux.database, "SELECT count(*) FROM entries")
+            assert counts == [(self.farm.published(),)] * 2, counts
+        row(name, healthy / median(ours), healthy / median(theirs), f"{median(theirs) / median(ours):.2f}", target)
 
-        heading("Feeds a second", "Blogwire", "Miniflux", "Ratio", "Target")
-        compare(f"First import, {SHOWN} posts each", 1, 1, lambda: None)
-        for each in (database, miniflux.database):
+    def run(self) -> None:
+        heading("Healthy feeds a second", "Blogwire", "Miniflux", "Ratio", "Target")
+        self.compare(f"First import, {SHOWN} posts each", 1.3, 1, lambda: None)
+        for each in (self.database, self.miniflux.database):
             sql(each, "VACUUM ANALYZE")
-        compare("One new post each", 2, 3, farm.publish_everywhere)
-        compare("304, without Blogwire's start-up", 0.5, 5, None, start_up=False)
-        farm.delay.value = 1
-        compare("304, every host taking a second", 3, 1, None)
+        self.compare("One new post each", 2, 3, self.farm.publish_everywhere)
+        # Waiting for them would be all that the next rows measured.
+        sql(self.database, "UPDATE aggregator_blog SET next_poll_at = NULL WHERE failures > 0")
+        sql(self.miniflux.database, "UPDATE feeds SET disabled = true WHERE parsing_error_count > 0")
+        self.compare("304, without the dead domains", 0.5, 5)
+        self.farm.delay.value = 1
+        self.compare("The same, every host taking a second", 3, 1)
 
 
 if __name__ == "__main__":
-    main(miniflux_argument(__doc__))
+    miniflux = miniflux_argument(__doc__)
+    with Farm(BLOGS) as farm, Rig() as rig:
+        Race(rig, farm, miniflux).run()

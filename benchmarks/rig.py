@@ -4,12 +4,13 @@ import argparse
 import os
 import platform
 import secrets
+import sqlite3
 import subprocess
 import tempfile
 import time
 import urllib.request
 from base64 import b64encode
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 import psutil
@@ -27,16 +28,28 @@ def miniflux_argument(description: str | None) -> str:
 
 
 def sql(database: str, statement: str, *values: Any) -> list[Any]:
+    """`database` is PostgreSQL's address, or SQLite's file."""
+    if "://" not in database:
+        with closing(sqlite3.connect(database, timeout=60, isolation_level=None)) as embedded:
+            return embedded.execute(statement, values).fetchall()
     with psycopg.connect(database, autocommit=True) as connection:
         cursor = connection.execute(statement, values or None)
         return cursor.fetchall() if cursor.description else []
 
 
-def megabytes(process: subprocess.Popen[bytes], kind: str = "rss") -> float:
+def database_of(blogwire: Instance) -> str:
+    return blogwire.environment.get("DATABASE_URL") or str(blogwire.folder / "data" / "blogwire.sqlite3")
+
+
+def worker_of(up: subprocess.Popen[bytes]) -> psutil.Process:
+    return eventually(lambda: next((it for it in psutil.Process(up.pid).children() if "worker" in it.cmdline()), None))
+
+
+def megabytes(process: subprocess.Popen[bytes] | psutil.Process, kind: str = "rss") -> float:
     """Of a process and its children. With `pss`, a page that several share is counted once."""
     root, total = psutil.Process(process.pid), 0
     for each in [root, *root.children(recursive=True)]:
-        with suppress(psutil.NoSuchProcess):  # an import may run a short-lived program
+        with suppress(psutil.NoSuchProcess):  # the sandbox's processes come and go
             total += getattr(each.memory_full_info(), kind)
     return total / 1e6
 
@@ -88,6 +101,7 @@ class Miniflux:
             "DATABASE_MIN_CONNS": "20",
             "WORKER_POOL_SIZE": "48",
             "LOG_LEVEL": "error",
+            "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"],
         }
         first = {"RUN_MIGRATIONS": "1", "CREATE_ADMIN": "1", "ADMIN_USERNAME": "admin", "ADMIN_PASSWORD": password}
         server = subprocess.Popen([program], env=self.environment | first)
@@ -99,7 +113,9 @@ class Miniflux:
 
     def refresh(self) -> float:
         """Seconds to poll every feed."""
-        sql(self.database, "UPDATE feeds SET next_check_at = now() - interval '1 day'")
+        sql(self.database, "UPDATE feeds SET next_check_at = now() - interval '1 day', parsing_error_count = 0")
         started = time.monotonic()
-        subprocess.run([self.program, "-refresh-feeds"], env=self.environment, check=True, timeout=600)
+        subprocess.run(
+            [self.program, "-refresh-feeds"], env=self.environment, check=True, timeout=600, stderr=subprocess.DEVNULL
+        )
         return time.monotonic() - started

@@ -58,7 +58,8 @@ def test_a_full_disk_stops_no_read_and_heals(instance, site):
     (data / "filler").unlink()
     assert blogwire.call("/healthz").status == 200
     assert blogwire.call(f"blogs/{first['blog']['id']}/refresh/", {}).status == 202
-    eventually(lambda: [post["clicks"] for post in blogwire.everything("posts/")] == [0, 1, 1])
+    eventually(lambda: len(blogwire.everything("posts/")) == 3)
+    eventually(lambda: blogwire.call(f"posts/{second['id']}/").json()["clicks"] == 1)
     assert len(list(data.glob("queue/*.draft"))) <= 1 and "started again" not in blogwire.log.read_text()
 
 

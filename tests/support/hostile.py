@@ -46,6 +46,18 @@ def restless(version=0, site="https://hostile.example"):
     return rss(*items, name=f"Restless {version}", site=site)
 
 
+def bulky(version=0, site="https://hostile.example"):
+    """Three posts that make a page of 8 MB."""
+    items = (
+        f"<item><title>Bulk {n}</title><link>{site}/{n}</link><description>{'අආඇඈඉඊඋඌ ' * 105_000}</description></item>"
+        for n in range(3)
+    )
+    return rss(*items, site=site)
+
+
+FEEDS = (swelling, lookalikes, pictures, restless, bulky)
+
+
 def spin(seconds):
     until = time.process_time() + seconds
     while time.process_time() < until:
