@@ -38,8 +38,7 @@ def supervise(commands: list[list[str]], tick: Callable[[], None]) -> None:
 def _start(command: list[str]) -> subprocess.Popen[bytes]:
     # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
     path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
-    # glibc gives each thread an arena of its own, which costs a small server a fifth of its memory.
-    environment = {"MALLOC_ARENA_MAX": "2", **os.environ, "PYTHONPATH": path, SUPERVISOR: str(os.getpid())}
+    environment = {**os.environ, "PYTHONPATH": path, SUPERVISOR: str(os.getpid())}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "backend", *command], env=environment, stdin=subprocess.DEVNULL
     )

@@ -1,195 +1,197 @@
-"""Ten minutes of 10,000 blogs, readers and an abuser on two workers, while a worker, Redis and PostgreSQL fail."""
+"""Ten minutes of 10,000 blogs, hostile feeds, readers and abusers, while a worker is killed and the servers fail."""
 
 import argparse
 import asyncio
-import json
-import random
+import sqlite3
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, suppress
+from multiprocessing import get_context
 from statistics import quantiles
 from typing import Any
 
 import aiohttp
+import psutil
 
+from benchmarks import crowd
+from benchmarks.crowd import Call, Crowd
 from benchmarks.farm import Farm
-from benchmarks.rig import Rig, heading, megabytes, row, sql
+from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql, worker_of
+from tests.support import hostile
 from tests.support.servers import eventually
 
-BLOGS, FIRST_POSTS, POSTS_A_SECOND, READERS, STREAMS = 10_000, 3, 10, 40, 50
-PATHS = ("posts/", "posts/?sort=popular&window=day", "posts/?category=travel", "posts/?q=the", "blogs/", "stats/")
-QUERY = {"query": "{ posts { edges { node { id title blog { name } } } } }"}
+BLOGS, FIRST_POSTS, POSTS_A_SECOND, STREAMS = 10_000, 3, 10, 50
+HOSTILE: dict[int, Any] = dict(enumerate(hostile.FEEDS))  # the first blogs of the list
+HOSTILE_EVERY, OUTAGE = 60, 10  # seconds
 
 
-class Soak:
-    def __init__(self, rig: Rig, farm: Farm, seconds: float) -> None:
-        self.rig, self.farm, self.seconds, self.dice = rig, farm, seconds, random.Random(1)
-        self.site = rig.blogwire(farm, BLOGWIRE_RATE_LIMIT="600/minute")
-        self.database, self.token = self.site.environment["DATABASE_URL"], self.site.run("token", "soak").stdout.strip()
-        self.processes = {"web": self.site.start("web"), "beat": self.site.start("beat")}
-        self.cursor = self.site.call("changes/").json()["cursor"]
-        self.statuses: dict[str, Counter[object]] = defaultdict(Counter)
-        self.latencies: tuple[list[float], list[float]] = ([], [])  # the first half holds the import
-        self.positions = [int(self.cursor.partition("-")[2])] * STREAMS
-        self.gaps, self.database_down, self.unannounced = 0, [0.0, 0.0], set[int]()
+class Soak(Crowd):
+    def __init__(self, rig: Rig, farm: Farm, seconds: float, embedded: bool) -> None:
+        self.rig, self.farm, self.seconds, self.embedded = rig, farm, seconds, embedded
+        self.site = rig.blogwire(farm, embedded, BLOGWIRE_RATE_LIMIT="600/minute")
+        self.database, self.token = database_of(self.site), self.site.run("token", "soak").stdout.strip()
+        self.started = {name: self.site.start(name) for name in (["up"] if embedded else ["web", "beat"])}
+        self.started |= {} if embedded else {name: self.site.start("worker") for name in ("worker", "killed worker")}
+        self.era, _, head = self.site.call("changes/").json()["cursor"].partition("-")
+        self.positions, self.gaps, self.unannounced = [int(head)] * STREAMS, 0, set[int]()
+        self.database_down = [0.0, 0.0]
         self.memory: dict[str, list[float]] = defaultdict(list)
+        super().__init__(self.site.port, time.monotonic() + seconds)
 
-    async def run(self) -> None:
-        self.processes |= {name: self.site.start("worker") for name in ("worker", "killed worker")}
-        self.end = time.monotonic() + self.seconds
-        async with aiohttp.ClientSession(self.site.url, connector=aiohttp.TCPConnector(limit=0)) as self.session:
+    async def run(self, readers: ProcessPoolExecutor) -> None:
+        reading = readers.submit(crowd.readers, self.port, self.end)  # in a process of their own, which never lags
+        async with self:
             streams = [asyncio.create_task(self.stream(number)) for number in range(STREAMS)]
             await asyncio.gather(
                 self.faults(),
                 self.repeat(self.publish, 1 / POSTS_A_SECOND),
-                self.repeat(self.weigh, self.seconds / 10),
-                *(self.repeat(self.read, 1, number) for number in range(READERS)),
-                *(self.repeat(self.abuse, 0.02) for _ in range(4)),
+                self.repeat(self.provoke, HOSTILE_EVERY),
+                self.repeat(self.weigh, 1),
+                *self.abusers(bulky_blog=len(HOSTILE)),
             )
             await self.announce()
             await asyncio.to_thread(self.settle)
             for stream in streams:
                 stream.cancel()
-
-    async def repeat(self, step: Callable[..., Awaitable[None]], every: float, *args: Any) -> None:
-        while (started := time.monotonic()) < self.end:
-            await step(*args)
-            await asyncio.sleep(every - (time.monotonic() - started))
-
-    async def call(self, who: str, path: str, body: Any = None, **headers: str) -> object:
-        started, sent = time.monotonic(), {name.replace("_", "-"): value for name, value in headers.items()}
-        status: object
-        try:
-            async with self.session.request(
-                "GET" if body is None else "POST", path, json=body, headers=sent, allow_redirects=False
-            ) as answer:
-                await answer.read()
-                status = answer.status
-        except (aiohttp.ClientError, TimeoutError) as error:
-            status = type(error).__name__
-        excused = status == 503 and started < self.database_down[1] and time.monotonic() > self.database_down[0]
-        self.statuses[who]["503, database down" if excused else status] += 1
-        if who == "readers":
-            self.latencies[started > self.end - self.seconds / 2].append(time.monotonic() - started)
-        return status
+        self.calls |= reading.result()
 
     async def publish(self) -> None:
         """A blog that publishes asks for a refresh, as the schedule alone would poll few in ten minutes."""
-        blog = self.dice.randrange(BLOGS)
+        blog = self.dice.choice(self.farm.healthy)
         self.farm.posts[blog] += 1
         self.unannounced.add(blog)
         await self.announce()
 
+    async def provoke(self) -> None:
+        for blog in HOSTILE:
+            self.farm.posts[blog] += 1
+            self.unannounced.add(blog)
+
     async def announce(self) -> None:
         for blog in list(self.unannounced):
-            if (
-                await self.call("blogs", f"/api/v1/blogs/{blog + 1}/refresh/", {}, Authorization=f"Bearer {self.token}")
-                != 202
-            ):
+            staff = {"Authorization": f"Bearer {self.token}"}
+            if await self.call("blogs", f"/api/v1/blogs/{blog + 1}/refresh/", {}, "192.0.2.250", staff) != 202:
                 return
             self.unannounced.remove(blog)
 
-    async def read(self, number: int) -> None:
-        paths = ["/graphql/", f"/go/{self.dice.randint(1, 100)}/", *(f"/api/v1/{path}" for path in PATHS)]
-        path = self.dice.choice(paths)
-        await self.call(
-            "readers",
-            path,
-            QUERY if path == "/graphql/" else None,
-            X_Forwarded_For=f"192.0.2.{number}",
-            User_Agent="Firefox",
-        )
-
-    async def abuse(self) -> None:
-        await self.call(
-            "abuser", f"/api/v1/posts/?limit=100&q=the+{self.dice.random()}", X_Forwarded_For="198.51.100.1"
-        )
-
     async def stream(self, number: int) -> None:
-        era = self.cursor.partition("-")[0]
         while True:
-            headers = {"Last-Event-ID": f"{era}-{self.positions[number]}", "X-Forwarded-For": f"203.0.113.{number}"}
+            headers = {
+                "Last-Event-ID": f"{self.era}-{self.positions[number]}",
+                "X-Forwarded-For": f"203.0.113.{number}",
+            }
             with suppress(aiohttp.ClientError):
-                async with self.session.get(
-                    "/api/v1/changes/stream/", headers=headers, timeout=aiohttp.ClientTimeout()
-                ) as answer:
-                    rest = b""
+                path, patient = "/api/v1/changes/stream/", aiohttp.ClientTimeout()
+                async with self.session.get(path, headers=headers, timeout=patient) as answer:
+                    rest = bytearray()
                     async for chunk in answer.content.iter_any():
-                        *events, rest = (rest + chunk).split(b"\n\n")
-                        for event in (event for event in events if event.startswith(b"id: ")):
-                            position = int(event[: event.index(b"\n")].rpartition(b"-")[2])
-                            self.gaps += position != self.positions[number] + 1
-                            self.positions[number] = position
+                        rest += chunk
+                        if b"\n\n" in rest[-len(chunk) - 1 :]:
+                            *events, rest = rest.split(b"\n\n")
+                            for event in (event for event in events if event.startswith(b"id: ")):
+                                position = int(event[: event.index(b"\n")].rpartition(b"-")[2])
+                                self.gaps += position != self.positions[number] + 1
+                                self.positions[number] = position
             await asyncio.sleep(1)
 
     async def weigh(self) -> None:
-        for name in ("web", "worker", "beat"):
-            self.memory[name].append(await asyncio.to_thread(megabytes, self.processes[name]))
+        def sizes() -> dict[str, float]:
+            whole = self.started.get("up")
+            worker = worker_of(whole) if whole else psutil.Process(self.started["worker"].pid)
+            others = {"All of `up`": whole} if whole else {"Web": self.started["web"]}
+            found = {name: megabytes(process, "pss") for name, process in others.items()}
+            found["The worker, resident"] = worker.memory_info().rss / 1e6
+            return found | {"The worker and its sandbox": megabytes(worker, "pss")}
+
+        with suppress(psutil.Error):
+            for name, size in (await asyncio.to_thread(sizes)).items():
+                self.memory[name].append(size)
 
     async def faults(self) -> None:
         await asyncio.sleep(self.seconds * 0.1)
-        self.site.kill(self.processes["killed worker"])
+        if self.embedded:
+            worker_of(self.started["up"]).kill()
+            await asyncio.sleep(self.seconds * 0.5)
+            await asyncio.to_thread(self.lock_sqlite)
+            return
+        self.site.kill(self.started["killed worker"])
         self.site.start("worker")
         for server in (self.rig.redis, self.rig.postgres):
             await asyncio.sleep(self.seconds * 0.25)
             if server is self.rig.postgres:
                 self.database_down = [time.monotonic(), float("inf")]
             await asyncio.to_thread(server.stop)
-            await asyncio.sleep(10)
+            await asyncio.sleep(OUTAGE)
             await asyncio.to_thread(server.start)
         self.database_down[1] = time.monotonic() + 1
 
+    def lock_sqlite(self) -> None:
+        with closing(sqlite3.connect(self.database, timeout=60)) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            time.sleep(OUTAGE)
+
     def settle(self) -> None:
         """Waits, without helping, for the last posts to arrive and the streams to catch up."""
+        posts, head = (
+            "SELECT count(*) FROM aggregator_post WHERE title LIKE 'Post %'",
+            "SELECT head FROM aggregator_changelog",
+        )
         with suppress(AssertionError):
-            eventually(
-                lambda: sql(self.database, "SELECT count(*) FROM aggregator_post")[0][0] >= sum(self.farm.posts), 120, 1
-            )
-            eventually(
-                lambda: set(self.positions) == set(sql(self.database, "SELECT head FROM aggregator_changelog")[0]),
-                30,
-                1,
-            )
+            eventually(lambda: sql(self.database, posts)[0][0] >= self.farm.published(), 300, 2)
+            eventually(lambda: not sql(self.database, "SELECT 1 FROM aggregator_blog WHERE lease != 0"), 120, 1)
+            eventually(lambda: set(self.positions) == set(sql(self.database, head)[0]), 600, 1)
+
+    def is_excused(self, call: Call) -> bool:
+        return call.status == 503 and call.started < self.database_down[1] and call.ended > self.database_down[0]
 
     def verdict(self) -> bool:
         stored = Counter(title for (title,) in sql(self.database, "SELECT title FROM aggregator_post"))
-        wanted = {f"Post {number} of blog {blog}" for blog in range(BLOGS) for number in range(self.farm.posts[blog])}
-        ((changes, last, created),) = sql(
-            self.database,
-            "SELECT count(*), max(number), count(*) FILTER (WHERE type = 'post.created') FROM aggregator_change",
-        )
-        fine = {200, 202, 302, 404, "503, database down"}
+        wanted = {f"Post {n} of blog {blog}" for blog in self.farm.healthy for n in range(self.farm.posts[blog])}
+        log = "SELECT count(*), max(number), count(*) FILTER (WHERE type = 'post.created') FROM aggregator_change"
+        ((changes, last, created),) = sql(self.database, log)
+        failing = {pk - 1 for (pk,) in sql(self.database, "SELECT id FROM aggregator_blog WHERE last_error != ''")}
         faults = {
             "Posts lost": len(wanted - stored.keys()),
-            "Posts doubled": stored.total() - len(stored),
+            "Posts doubled": sum(stored[title] > 1 for title in wanted),
+            "Healthy blogs failing": len(failing.intersection(self.farm.healthy)),
             "Gaps in the change log": last - changes + abs(created - stored.total()),
             "Gaps in streams, or streams left behind": self.gaps + sum(position != last for position in self.positions),
-            "Readers and blogs refused or failed": sum(
-                n for who in ("readers", "blogs") for status, n in self.statuses[who].items() if status not in fine
+            "Readers refused or failed": sum(
+                call.status not in (200, 302, 404) and not self.is_excused(call) for call in self.calls["readers"]
             ),
-            "Other 5xx": sum(n for status, n in self.statuses["abuser"].items() if status not in fine | {429}),
+            "Answers of 500": sum(call.status == 500 for calls in self.calls.values() for call in calls),
         }
         heading(f"{len(wanted):,} posts, {changes:,} changes", "Count")
         for name, count in faults.items():
             row(name, count)
-        heading("Resident MB", *(f"{tenth}0%" for tenth in range(1, 10)))
+        heading("MB", "Median", "Highest")
         for name, sizes in self.memory.items():
-            row(name, *(round(size) for size in sizes[1:10]))
-        print(
-            "\nAnswers:", json.dumps({who: {str(k): n for k, n in seen.items()} for who, seen in self.statuses.items()})
-        )
-        for half, latencies in zip(("first", "second"), self.latencies, strict=True):
-            cuts = [cut * 1000 for cut in quantiles(latencies, n=100)]
-            print(f"Readers' latency, {half} half: median {cuts[49]:.0f} ms, 99th percentile {cuts[98]:.0f} ms")
+            row(name, round(quantiles(sizes)[1]), round(max(sizes)))
+        self.report_readers()
+        for who, calls in self.calls.items():
+            print(f"Answers to {who}:", dict(Counter(call.status for call in calls)))
         return not any(faults.values())
+
+    def report_readers(self) -> None:
+        start, calls = self.end - self.seconds, self.calls["readers"]
+        minutes: dict[Any, list[float]] = defaultdict(list)
+        for call in calls:
+            minutes[int(call.started - start) // 60 + 1].append((call.ended - call.started) * 1000)
+        minutes = {**dict(sorted(minutes.items())), "All": [wait for waits in minutes.values() for wait in waits]}
+        heading("Readers' wait in minute, ms", *map(str, minutes))
+        for name, cut in (("Median", 49), ("99th percentile", 98)):
+            row(name, *(round(quantiles(waits, n=100)[cut]) for waits in minutes.values()))
+        print()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, choices=range(2, 31), metavar="2-30")
-    with Farm(BLOGS, FIRST_POSTS) as farm, Rig() as rig:
-        soak = Soak(rig, farm, parser.parse_args().minutes * 60)
-        asyncio.run(soak.run())
+    parser.add_argument("--embedded", action="store_true", help="`blogwire up` on SQLite")
+    given = parser.parse_args()
+    with Farm(BLOGS, FIRST_POSTS, HOSTILE) as farm, Rig() as rig, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        soak = Soak(rig, farm, given.minutes * 60, given.embedded)
+        asyncio.run(soak.run(pool))
         sys.exit(not soak.verdict())

@@ -9,7 +9,7 @@ RUN /opt/blogwire/bin/pip install --no-cache-dir --no-deps .
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home --home-dir /data blogwire && install -d -m 700 -o blogwire /data
 COPY --from=build /opt/blogwire /opt/blogwire
-ENV PATH=/opt/blogwire/bin:$PATH BLOGWIRE_DATA_DIR=/data MALLOC_ARENA_MAX=2
+ENV PATH=/opt/blogwire/bin:$PATH BLOGWIRE_DATA_DIR=/data
 USER 10001
 WORKDIR /data
 VOLUME /data

@@ -36,6 +36,7 @@ services:
   worker:
     <<: *blogwire
     command: worker
+    cpu_shares: 300  # where the CPU is short, readers come first
 
   beat:
     <<: *blogwire

@@ -45,9 +45,7 @@ def indexed(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
     if not (wanted := sorted({word for phrase in phrases(query) for word in phrase.split()})):
         return posts.none()
     if connection.vendor == "postgresql":
-        # OFFSET keeps the planner from walking every post by date, in the hope of meeting a rare word early.
-        sql = """SELECT post_id FROM aggregator_searchtext
-                 WHERE array_to_tsvector(string_to_array(trim(words), ' ')) @@ %s::tsquery OFFSET 0"""
+        sql = "SELECT * FROM aggregator_search(%s::tsquery)"  # migration 0006 says why it is a function
         terms = " & ".join(f"'{word}'" for word in wanted)
     else:
         sql = "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH %s"

@@ -50,10 +50,10 @@ class Flight:
     spent: float = 0  # seconds of the loop's time
 
 
-def poll_due(only: Collection[int] | None = None) -> int:
+def poll_due(only: Collection[int] | None = None, most_backlog: int = MOST_BACKLOG) -> int:
     """Polls until nothing is due or in flight, and returns how many polls it finished."""
     _hand_back([], failed=True)
-    loop = Loop(only)
+    loop = Loop(only, most_backlog)
     try:
         loop.run()
     finally:
@@ -73,7 +73,8 @@ def _hand_back(blogs: list[Blog], failed: bool) -> None:
 
 
 class Loop:
-    def __init__(self, only: Collection[int] | None) -> None:
+    def __init__(self, only: Collection[int] | None, most_backlog: int) -> None:
+        self.most_backlog = most_backlog
         self.only, self.flights, self.finished, self.scale = only, list[Flight](), 0, 0.0
         self.renewed_at, self.took_suspect = -float("inf"), False
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
@@ -107,7 +108,7 @@ class Loop:
         count = min(BATCH, self.capacity // 2)
         if len(self.flights) + count > self.capacity or any(now < flight.started + ALONE for flight in suspects):
             return False
-        if pressing + lanes.backlog() + count > MOST_BACKLOG:
+        if pressing + lanes.backlog() + count > self.most_backlog:
             return True
         if disk.is_full() or not claiming.anything_due(timezone.now()):
             return False

@@ -69,7 +69,7 @@ class Front:
         if is_slow or (ask.method not in ("GET", "HEAD") and (ask.path != GRAPHQL or MUTATION.search(ask.body))):
             by_staff = ask.path.startswith(REST + "blogs/") and b"authorization" in ask.headers
             try:
-                async with buffers.holding(ask.owner, ask.body):
+                async with buffers.holding(ask.owner.name, ask.body):
                     turn = await (pool := SLOW if is_slow or by_staff else WRITES).turns.take(ask.owner)
             except TimeoutError:
                 raise TooSoon("Too much of what this client sent is waiting.", 5) from None

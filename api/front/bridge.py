@@ -34,9 +34,12 @@ def render(ask: Ask) -> Answer:
         }
     )
     try:
-        return Answer.of(_handler().get_response(request))
+        response = _handler().get_response(request)
     finally:
         request.close()
+    answer = Answer.of(response)
+    vars(response).clear()  # it refers to itself, so its body would wait for the cycle collector
+    return answer
 
 
 @cache

@@ -26,15 +26,17 @@ class Guard:
         self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
 
     async def admit(self, ask: Ask) -> None:
+        ask.is_rationed = bool(settings.RATE_LIMIT)
         if ask.path == "/admin/login/" and ask.method == "POST":
             return await _spend(LOGINS, ask.client)
         if ask.path.startswith(("/static/", "/healthz")):
             return None
         key = ask.header(b"x-api-key")
         if key and (per_minute := (await self._keys.get()).get(digest_of(key))):
-            ask.client_key = digest_of(key)
+            ask.client_key, ask.is_rationed = digest_of(key), False
             return await _spend(Limit("requests", per_minute, 60), ask.client_key)
-        if settings.RATE_LIMIT and not await self._is_staff(ask):
+        ask.is_rationed = ask.is_rationed and not await self._is_staff(ask)
+        if settings.RATE_LIMIT and ask.is_rationed:
             count, seconds = settings.RATE_LIMIT
             # One page of posts brings dozens of pictures, and one hub speaks for thousands of blogs.
             bulk = ask.path.startswith(("/thumbnails/", "/websub/"))
@@ -55,7 +57,7 @@ async def read_body(ask: Ask, receive: Receive) -> bytes:
     most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
     declared, body, more = ask.header(b"content-length"), bytearray(), True
     try:
-        async with asyncio.timeout(BODY_SECONDS), buffers.holding(ask.owner, body):
+        async with asyncio.timeout(BODY_SECONDS), buffers.holding(ask.owner.name, body):
             while more:
                 if max(len(body), int(declared) if declared.isdecimal() else 0) > most:
                     break

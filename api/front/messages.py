@@ -9,6 +9,8 @@ from typing import IO, Any, Self
 from django.conf import settings
 from django.http import HttpResponseBase
 
+from api.front.turns import Owner
+
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
@@ -25,6 +27,7 @@ class Ask:
     headers: dict[bytes, bytes] = field(default_factory=dict)
     client: str = ""
     client_key: str = ""  # its digest, once it has been checked
+    is_rationed: bool = False  # as are those to whom the rate limit applies
 
     @classmethod
     def of(cls, scope: Mapping[str, Any]) -> Self:
@@ -45,9 +48,8 @@ class Ask:
         return settings.PUBLIC_URL or f"{self.scheme}://{self.host}"
 
     @property
-    def owner(self) -> str:
-        """Who is charged for this request."""
-        return self.client_key or self.client
+    def owner(self) -> Owner:
+        return Owner(self.client_key or self.client, self.is_rationed)
 
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")

@@ -12,46 +12,46 @@ from typing import Any, TypeVar
 from django.db import close_old_connections
 
 from api.deadlines import Stoppable
-from api.front.turns import Turn, Turns
+from api.front.turns import Owner, Turn, Turns
 from api.problems import TooSlow
 
 T = TypeVar("T")
 
-DEADLINE = 10  # seconds of work for one request
+DEADLINE, GREEDY_DEADLINE = 10, 1  # seconds of work for one request
 CHORES = ThreadPoolExecutor(2, "chores")  # for the process's own work, so that no client delays a limit or a removal
 
 
 class Pool:
-    def __init__(
-        self, name: str, threads: int, each: int, for_heavy: int | None = None, seconds: float | None = None
-    ) -> None:
-        self.turns, self._seconds = Turns(threads, each, for_heavy), seconds
+    def __init__(self, name: str, threads: int, each: int, for_greedy: int = 0, seconds: float | None = None) -> None:
+        self.turns, self._seconds = Turns(threads, each, for_greedy), seconds
         self._threads = ThreadPoolExecutor(threads, name)
 
-    async def run(self, client: str, work: Callable[..., T], *args: Any) -> T:
-        return await self.run_in(await self.turns.take(client), work, *args)
+    async def run(self, owner: Owner, work: Callable[..., T], *args: Any) -> T:
+        return await self.run_in(await self.turns.take(owner), work, *args)
 
     async def run_in(self, turn: Turn, work: Callable[..., T], *args: Any) -> T:
         """Cancelling this stops the work. The turn lasts until the thread is free."""
-        stoppable = Stoppable()
+        stoppable, seconds = Stoppable(), GREEDY_DEADLINE if turn.is_greedy else self._seconds
         running = in_thread(self._threads, stoppable.run, work, *args)
         running.add_done_callback(lambda done: self.turns.end(turn))
         running.add_done_callback(lambda done: done.exception())  # of work that was stopped, nobody cares
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(seconds):
                 return await asyncio.shield(running)
         except TimeoutError:
-            raise TooSlow(f"A request may take {self._seconds:g} seconds. Ask for less at a time.") from None
+            raise TooSlow(
+                f"A request may take {self._seconds:g} s, or {GREEDY_DEADLINE} s after much other work. Ask for less."
+            ) from None
         finally:
             if not running.done():
                 stoppable.stop()
 
 
-READS = Pool("reads", 6, each=2, for_heavy=2, seconds=DEADLINE)
-WRITES = Pool("writes", 3, each=1, for_heavy=1, seconds=DEADLINE)  # they may wait for a lock, which reads never do
+READS = Pool("reads", 6, each=2, for_greedy=2, seconds=DEADLINE)
+WRITES = Pool("writes", 3, each=1, for_greedy=1, seconds=DEADLINE)  # they may wait for a lock, which reads never do
 SLOW = Pool("slow", 8, each=3)  # for what may wait on a blog's server, or on an admin's bulk action
 PICTURES = Pool("pictures", 2, each=1)
-STREAMS = Pool("streams", 2, each=1)
+STREAMS = Pool("streams", 1, each=1)
 
 
 def in_thread(threads: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:

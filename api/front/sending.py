@@ -46,7 +46,7 @@ async def stream_out(ask: Ask, send: Send, data: bytes) -> None:
     if len(data) <= SLICE:
         async with asyncio.timeout(PATIENCE):
             return await send({"type": "http.response.body", "body": data, "more_body": True})
-    async with buffers.holding(ask.owner, data):
+    async with buffers.holding(ask.owner.name, data):
         for start in range(0, len(data), SLICE):
             await stream_out(ask, send, data[start : start + SLICE])
     return None

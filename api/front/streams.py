@@ -21,6 +21,7 @@ from aggregator.sync.following import PAGE, ChangeFilter, follow
 from api.front.messages import Ask, Headers, Receive, Send
 from api.front.pools import READS, STREAMS
 from api.front.sending import stream_out, while_connected
+from api.front.turns import Owner, Turn
 from api.front.watching import Watched
 from api.problems import DATABASE_DOWN
 
@@ -28,8 +29,11 @@ PATH = "/api/v1/changes/stream/"
 HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 TICK = 0.25
 HEARTBEAT = 15
-LARGEST_SHARED = 1_000_000  # bytes of a batch that is kept for a second, for other streams
+SHARED_BYTES = 12_000_000  # of batches, each kept for a second
+UP_TO_DATE = Owner("streams that are up to date")
 PER_CLIENT, PER_CLIENT_KEY, PER_PROCESS = 20, 2000, 10_000
+
+Key = tuple[str, str, int]  # of a batch: its origin, its cursor, and the last removal that it allows for
 
 
 class Batch(NamedTuple):
@@ -51,14 +55,15 @@ class Streams:
         self._moved = asyncio.Event()
         self._log = ChangeLog()
         # Streams that are level with each other ask for the same batch, and share one query for it.
-        self._batches: TTLCache[tuple[str, str, int, str], asyncio.Future[Batch]] = TTLCache(16, ttl=1)
+        self._batches: TTLCache[Key, Batch] = TTLCache(SHARED_BYTES, 1, getsizeof=lambda it: len(it.everything) + 1000)
+        self._reading: dict[Key, asyncio.Task[Batch]] = {}
 
     async def serve(self, ask: Ask, receive: Receive, send: Send, headers: Headers) -> None:
         asked = ChangeFilter.parse(joined(parse_qs(ask.query, keep_blank_values=True).items()))
         log = await READS.run(ask.owner, current_log)
         since = ask.header(b"last-event-id") or asked.since
         number = positions.change_number(since, log) if since else log.head
-        client = ask.owner
+        client = ask.owner.name
         most = PER_CLIENT_KEY if ask.client_key else PER_CLIENT if settings.RATE_LIMIT else PER_PROCESS
         if self._open[client] >= most or self._open.total() >= PER_PROCESS:
             raise TooSoon(f"A client may hold {most} streams, and a web process {PER_PROCESS}.", 30)
@@ -93,20 +98,25 @@ class Streams:
 
     async def _batch(self, ask: Ask, cursor: str, number: int) -> Batch | None:
         """Streams that are up to date queue together, and a backlog is read in its own client's turn."""
-        client = "" if self._log.head - number <= PAGE else ask.owner
-        key = ask.origin, cursor, self._log.head, client
-        if not (reading := self._batches.get(key)):
-            reading = asyncio.create_task(STREAMS.run(client, _read_batch, ask.origin, cursor, self._log))
-            reading.add_done_callback(lambda done: self._forget_if_large(key, done))
-            self._batches[key] = reading
-        try:
-            return await asyncio.shield(reading)
-        except (*DATABASE_DOWN, TooSoon):
-            return None
+        key = ask.origin, cursor, self._log.last_removal
+        if key not in self._batches and key not in self._reading:
+            turn = await STREAMS.turns.take(UP_TO_DATE if self._log.head - number <= PAGE else Owner(ask.owner.name))
+            if key in self._batches or key in self._reading:
+                STREAMS.turns.end(turn)
+            else:
+                self._reading[key] = asyncio.create_task(self._read(turn, key, number))
+        with suppress(*DATABASE_DOWN):
+            return await asyncio.shield(self._reading[key]) if key in self._reading else self._batches.get(key)
+        return None
 
-    def _forget_if_large(self, key: tuple[str, str, int, str], done: asyncio.Future[Batch]) -> None:
-        if done.cancelled() or (not done.exception() and len(done.result().everything) > LARGEST_SHARED):
-            self._batches.pop(key, None)
+    async def _read(self, turn: Turn, key: Key, number: int) -> Batch:
+        try:
+            batch = await STREAMS.run_in(turn, _read_batch, key[0], key[1], number, self._log)
+        finally:
+            del self._reading[key]
+        with suppress(ValueError):  # it is too large to keep
+            self._batches[key] = batch
+        return batch
 
     async def _tick(self) -> None:
         """Wakes every stream when the log moves, and now and then for heartbeats."""
@@ -121,8 +131,9 @@ class Streams:
                 self._moved, woken_at = asyncio.Event(), time.monotonic()
 
 
-def _read_batch(origin: str, cursor: str, log: ChangeLog) -> Batch:
-    found = follow(ChangeFilter(cursor), log)
+def _read_batch(origin: str, cursor: str, number: int, log: ChangeLog) -> Batch:
+    """It ends at a round number, which brings streams that are catching up level with each other."""
+    found = follow(ChangeFilter(cursor, limit=PAGE - number % PAGE), log)
     events = [
         f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.document(origin)) + b"\n\n"
         for it in found.results

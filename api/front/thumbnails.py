@@ -11,7 +11,7 @@ from api import views
 from api.front.bridge import render
 from api.front.messages import Answer, Ask
 from api.front.pools import PICTURES, READS
-from api.front.turns import Turns
+from api.front.turns import Owner, Turns
 
 FETCHES = Turns(200, each=50)
 
@@ -35,6 +35,6 @@ def _making(path: str) -> Steps[None]:
     yield from making.make_or_await(owner)
 
 
-async def _take_steps(client: str, steps: Steps[None]) -> None:
-    while future := await PICTURES.run(client, next, steps, None):
+async def _take_steps(owner: Owner, steps: Steps[None]) -> None:
+    while future := await PICTURES.run(owner, next, steps, None):
         await asyncio.gather(asyncio.wrap_future(future), return_exceptions=True)

@@ -90,4 +90,5 @@ def _start(count: int, only: list[int] | None) -> list[Any]:
 def _poll(only: list[int] | None, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: stopping.set())
     end_with_parent(parent)
-    poller.poll_due(only)
+    # Nobody waits to be let in here, so all are asked early, and the wait for dead hosts overlaps the work.
+    poller.poll_due(only, most_backlog=2 * poller.MOST_IN_FLIGHT)

@@ -2,12 +2,14 @@ import os
 from typing import Any
 
 from aggregator.preparation import PreparedCommand
+from backend import tuning
 
 
 class Command(PreparedCommand):
     help = "Runs the background jobs. One worker uses about one core; run as many as you like."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        tuning.yield_to_web()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         from backend.celery import app  # only this command and beat pay for importing Celery
 

@@ -15,7 +15,7 @@ from aggregator.credentials import new_reader
 from aggregator.errors import TooSoon
 from aggregator.models import Blog, Post, Ranking, Reader
 from api.front import buffers, turns
-from api.front.turns import Turns
+from api.front.turns import Owner, Turns
 from tests.support.instances import ROOT
 from tests.support.servers import eventually
 from tests.support.sites import ago, item
@@ -65,7 +65,7 @@ def test_a_deadline_stops_the_databases_work_too(serve):
     for answer in (web.call("stats/"), web.call("/graphql/", {"query": "{ stats { posts } }"})):
         assert (answer.status, answer.json()["detail"]) == (
             503,
-            "A request may take 1 seconds. Ask for less at a time.",
+            "A request may take 1 s, or 1 s after much other work. Ask for less.",
         )
     eventually(lambda: queries(web) == ["began", "ended"] * 2, 10)
     assert [web.call(f"blogs/?limit={n + 1}").status for n in range(12)] == [200] * 12
@@ -140,7 +140,7 @@ def test_a_free_place_goes_to_the_client_that_has_used_least():
         shared, served = Turns(1, each=1), []
 
         async def visit(name, seconds):
-            turn = await shared.take(name)
+            turn = await shared.take(Owner(name))
             served.append(name)
             await asyncio.sleep(seconds)
             shared.end(turn)
@@ -151,23 +151,30 @@ def test_a_free_place_goes_to_the_client_that_has_used_least():
     assert asyncio.run(order()) == ["greedy", "modest", "modest", "greedy", "greedy"]
 
 
-def test_heavy_clients_together_leave_room_for_others(monkeypatch):
-    monkeypatch.setattr(turns, "LONG", 0)
-    monkeypatch.setattr(turns, "HEAVY", 0)
+def test_greedy_clients_share_one_place_and_rest_after_each_turn(monkeypatch):
+    monkeypatch.setattr(turns, "ALLOWANCE", 0)
     monkeypatch.setattr(turns, "MOST_WAITING", 2)
+    monkeypatch.setattr(turns, "REST", 0)
 
     async def check():
-        shared = Turns(3, each=2, for_heavy=1)
-        for name in "abc":
-            shared.end(await shared.take(name))
-        heavy = [asyncio.create_task(shared.take(name)) for name in "abccc"]
+        shared = Turns(4, each=2, for_greedy=1)
+        for owner in (*(Owner(name, is_rationed=True) for name in "abc"), Owner("trusted")):
+            shared.end(await shared.take(owner))
         await asyncio.sleep(0.01)
-        assert [task.done() for task in heavy] == [True, False, False, False, True]
-        assert isinstance(heavy[-1].exception(), TooSoon)
-        await asyncio.wait_for(shared.take("light"), 5)
-        heavy[1].cancel()
-        shared.end(heavy[0].result())
-        await asyncio.wait_for(heavy[2], 5)
+        greedy = [asyncio.create_task(shared.take(Owner(name, is_rationed=True))) for name in "abccc"]
+        await asyncio.sleep(0.01)
+        assert [task.done() for task in greedy] == [True, False, False, False, True]
+        assert isinstance(greedy[-1].exception(), TooSoon)
+        for owner in (Owner("new", is_rationed=True), Owner("trusted"), Owner("trusted")):
+            assert not (await asyncio.wait_for(shared.take(owner), 5)).is_greedy
+        greedy[1].cancel()
+        shared.end(greedy[0].result())
+        turn = await asyncio.wait_for(greedy[2], 5)
+        monkeypatch.setattr(turns, "REST", 10**6)
+        shared.end(turn)
+        await asyncio.sleep(0.1)
+        assert turn.is_greedy and not greedy[3].done()
+        await asyncio.wait_for(greedy[3], 5)
 
     asyncio.run(check())
 

@@ -1,0 +1,36 @@
+"""What a process asks of Python and of the system. Where the system does not offer something, it does without."""
+
+import ctypes
+import gc
+import os
+import resource
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+OPEN_FILES = 20_000  # web's connections, and all else
+NICENESS = 5
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # glibc's
+
+
+def tune() -> None:
+    gc.set_threshold(20_000)  # we make many short-lived objects, and few cycles
+    # A query gives up the interpreter many times, and by default would wait 5 ms behind a busy thread for each.
+    sys.setswitchinterval(0.0005)
+    with suppress(AttributeError):
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_ARENA_MAX, 2)  # an arena for each thread costs a small server a fifth of its memory
+        mallopt(M_MMAP_THRESHOLD, 512 * 1024)  # or, once it has seen a large block, it keeps all such
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def yield_to_web() -> None:
+    """Where the CPU is short, readers come before background work."""
+    os.nice(NICENESS)
+    if os.getsid(0) == os.getpid():  # Linux may share the CPU between sessions first, and this one is ours alone
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
