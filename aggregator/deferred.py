@@ -80,12 +80,9 @@ def _without_waiting() -> Iterator[None]:
                 cursor.execute("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off")
                 yield
             return
-        driver = connection.connection  # Django's cursor refuses every query once a request has been stopped
-        (usual,) = driver.execute("PRAGMA busy_timeout").fetchone()
-        driver.execute("PRAGMA busy_timeout = 0")
+        cursor.execute("PRAGMA busy_timeout = 0")
         try:
             with transaction.atomic():
                 yield
         finally:
-            with connection.wrap_database_errors:
-                driver.execute(f"PRAGMA busy_timeout = {usual}")
+            cursor.execute(f"PRAGMA busy_timeout = {connection.settings_dict['OPTIONS']['timeout'] * 1000}")

@@ -31,6 +31,8 @@ class Stoppable:
             with self._lock:  # or an interruption could strike this connection's next work
                 self._ended.set()
             _current.work = None
+            if self.is_stopped:  # it may have been stopped in any state
+                self._database.close()
 
     def stop(self) -> None:
         self.is_stopped = True

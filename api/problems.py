@@ -51,6 +51,8 @@ def problem_for(error: BaseException) -> HttpResponse | None:
     response = problem(STATUSES.get(type(error), 400), str(error), getattr(error, "parameter", None))
     if isinstance(error, errors.TooSoon):
         response["Retry-After"] = error.seconds
+    if isinstance(error, TooSlow):
+        response["Retry-After"] = 10
     if isinstance(error, errors.Unidentified):
         response["WWW-Authenticate"] = "Bearer"
     return response

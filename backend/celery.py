@@ -14,12 +14,15 @@ from redis import RedisError
 import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
 import tasks.jobs  # noqa: F401
 from aggregator.stopping import stopping
+from backend import tuning
 from backend.file_queue import KEPT
 from backend.logs import OnceAMinute
-from tasks.beat import SCHEDULE
+from tasks.beat import SCHEDULE, every
 
 logging.getLogger("celery.beat").addFilter(OnceAMinute())  # without Redis, it writes 10 KB for every tick
 worker.safe_say = lambda *message: None  # it writes plain text among the log's lines, and has no switch
+
+every(2, tuning.give_back_memory)
 
 app = Celery("blogwire")
 app.conf.update(

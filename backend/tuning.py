@@ -28,6 +28,12 @@ def tune() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
+def give_back_memory() -> None:
+    """Hundreds of connections come and go, and glibc keeps the holes that they leave."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def yield_to_web() -> None:
     """Where the CPU is short, readers come before background work."""
     os.nice(NICENESS)

@@ -14,6 +14,7 @@ import pycurl
 from django.conf import settings
 
 from aggregator.feeds.links import ascii_host, web_url
+from aggregator.feeds.text import clean_line
 from aggregator.outbound import hosts
 from aggregator.outbound.messages import FetchError, NoAnswer, OurFault, OverLimit, Request, Response
 
@@ -37,7 +38,7 @@ async def carry_out(transfers: pycurl.AsyncCurlMulti, request: Request) -> Respo
             kind = FetchError if this.answered else NoAnswer
             raise kind(f"{this.waits_for} within {request.max_seconds:g} seconds.") from None
         except pycurl.error as error:
-            code, detail = error.args
+            code, detail = error.args[0], clean_line(error.args[1])  # it may quote the server
             kind = FetchError if this.answered else NoAnswer
             reason = UNANSWERED.get(code, "The server's answer was broken or ended early")
             raise kind(f"{reason}: {detail[:200].rstrip('. ')}." if detail else f"{reason}.") from None

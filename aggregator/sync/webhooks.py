@@ -59,7 +59,8 @@ def _queue(webhook: Webhook) -> None:
     with transaction.atomic():
         if Webhook.objects.filter(pk=webhook.pk, queued_up_to=webhook.queued_up_to).update(queued_up_to=changes[-1].pk):
             wanted = [change for change in changes if not webhook.types or change.type in webhook.types]
-            Delivery.objects.bulk_create(Delivery(webhook=webhook, change=it, next_attempt_at=it.at) for it in wanted)
+            now = timezone.now()
+            Delivery.objects.bulk_create(Delivery(webhook=webhook, change=it, next_attempt_at=now) for it in wanted)
 
 
 def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Delivery]:

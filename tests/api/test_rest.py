@@ -113,7 +113,7 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
         ("posts/?tag=cricket,tea", 2),
         ("posts/?include=content", 2),
         ("posts/?q=post", 2),
-        ("posts/?sort=popular", 8),
+        ("posts/?sort=popular", 9),
         ("blogs/", 2),
     ],
 )

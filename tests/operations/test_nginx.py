@@ -1,8 +1,10 @@
 import json
 import os
 import shutil
+import socket
 import ssl
 import subprocess
+from contextlib import suppress
 from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
@@ -17,6 +19,12 @@ HOST = "blogs.example.org"
 pytestmark = pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason="needs nginx and openssl")
 
 
+def has_ipv6():
+    with suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
+        return True
+    return False
+
+
 @pytest.fixture
 def nginx(serve, tmp_path, cleanup):
     """Runs the example with only its ports and its certificate's folder changed. Gives the two ports, and web."""
@@ -26,8 +34,8 @@ def nginx(serve, tmp_path, cleanup):
         "127.0.0.1:8000": f"127.0.0.1:{web.port}",
         "listen 80;": f"listen 127.0.0.1:{plain};",
         "listen 443 ": f"listen 127.0.0.1:{secure} ",
-        "listen [::]:80;": "",
-        "listen [::]:443 ssl http2;": "",
+        "listen [::]:80;": f"listen [::1]:{plain};" if has_ipv6() else "",
+        "listen [::]:443 ssl http2;": f"listen [::1]:{secure} ssl http2;" if has_ipv6() else "",
         f"/etc/letsencrypt/live/{HOST}": str(tmp_path),
     }.items():
         example = example.replace(old, new)
@@ -66,7 +74,7 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     post = next(event["data"] for event in events if event["type"] == "post.created")
     assert (post["title"], post["click_url"]) == ("Live", f"https://{HOST}/go/{post['id']}/")
 
-    cleanup.callback((plain := HTTPConnection("127.0.0.1", nginx[0])).close)
+    cleanup.callback((plain := HTTPConnection("::1" if has_ipv6() else "127.0.0.1", nginx[0])).close)
     plain.request("GET", "/admin/")
     assert plain.getresponse().headers["Location"] == f"https://{HOST}/admin/"
 

@@ -47,12 +47,11 @@ def restless(version=0, site="https://hostile.example"):
 
 
 def bulky(version=0, site="https://hostile.example"):
-    """Three posts that make a page of 8 MB."""
-    items = (
-        f"<item><title>Bulk {n}</title><link>{site}/{n}</link><description>{'අආඇඈඉඊඋඌ ' * 105_000}</description></item>"
-        for n in range(3)
+    """One post, of which three make a page of 8 MB."""
+    text = "අආඇඈඉඊඋඌ " * 105_000
+    return rss(
+        f"<item><title>Bulk {version}</title><link>{site}/{version}</link><description>{text}</description></item>"
     )
-    return rss(*items, site=site)
 
 
 FEEDS = (swelling, lookalikes, pictures, restless, bulky)

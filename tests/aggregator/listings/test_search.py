@@ -1,10 +1,12 @@
 from urllib.parse import quote
 
 import pytest
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.listings import search
+from aggregator.models import Post
 from tests.support.sites import ago, item
 
 TEXTS = {
@@ -65,3 +67,14 @@ def test_nothing_that_a_user_types_is_syntax(library, api, query):
 
 def test_a_query_past_the_limit_is_refused(api):
     assert "300 characters" in api.get("posts/?q=" + "a" * 301, 400)["detail"]
+
+
+@pytest.mark.production
+def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
+    blog.publish(item("Tea"))
+    scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'aggregator_searchtext'"
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
+        before = cursor.execute(scans).fetchone()
+        assert [post.title for post in search.indexed(Post.objects.all(), "tea")] == ["Tea"]
+        assert cursor.execute(scans).fetchone() == before

@@ -14,6 +14,7 @@ from aggregator.models import ChangeLog, Post
 from aggregator.posts import visibility
 from api.freshness import Keep
 from api.front import warming
+from api.front.caching import PageCache
 from api.front.messages import Ask
 from api.front.pages import Page
 from api.front.questions import question_of
@@ -123,3 +124,10 @@ def test_how_long_a_page_holds(keep, age, head, holds):
     page = Page([], b"", b"", b"", keep, time.time() - age, "a", 5)
     assert page.holds(log) == holds
     assert not page.holds(ChangeLog(head=6, last_removal=6, era="a")) and not replace(page, era="b").holds(log)
+
+
+def test_a_page_that_is_slow_to_make_is_never_warmed_on_demand():
+    pages, question = PageCache(None), question_of(Ask("GET", "http", "localhost", "/api/v1/posts/"))
+    for seconds, demand in ((5, 0), (0.01, 1)):
+        pages._count(question, Page([], b"", b"", b"", Keep.LONG, time.time(), "a", 5, seconds))
+        assert pages._demand[question] == demand

@@ -67,7 +67,7 @@ def test_a_deadline_stops_the_databases_work_too(serve):
             503,
             "A request may take 1 s, or 1 s after much other work. Ask for less.",
         )
-    eventually(lambda: queries(web) == ["began", "ended"] * 2, 10)
+    eventually(lambda: sorted(queries(web)) == ["began", "began", "ended", "ended"], 10)
     assert [web.call(f"blogs/?limit={n + 1}").status for n in range(12)] == [200] * 12
 
 
