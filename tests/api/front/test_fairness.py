@@ -75,11 +75,13 @@ def test_the_next_caller_takes_over_a_page_whose_maker_hangs_up(serve, send):
     web = serve(program=ENDLESS)
     maker = send(web, "GET /api/v1/stats/")
     eventually(lambda: queries(web))
-    send(web, "GET /api/v1/stats/")
+    next_caller = send(web, "GET /api/v1/stats/")
     time.sleep(0.3)
     assert queries(web) == ["began"]
     maker.close()
     eventually(lambda: sorted(queries(web)) == ["began", "began", "ended"], 10)
+    next_caller.close()
+    eventually(lambda: queries(web).count("ended") == 2, 10)
 
 
 def test_a_post_that_is_cut_off_is_not_acted_on(serve, send):
