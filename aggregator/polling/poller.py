@@ -49,6 +49,10 @@ class Flight:
     started: float = field(default_factory=time.monotonic)
     spent: float = 0  # seconds of the loop's time
 
+    @property
+    def is_suspect(self) -> bool:
+        return self.blog.lapses == lines.SUSPECTED
+
 
 def poll_due(only: Collection[int] | None = None, most_backlog: int = MOST_BACKLOG) -> int:
     """Polls until nothing is due or in flight, and returns how many polls it finished."""
@@ -74,23 +78,22 @@ def _hand_back(blogs: list[Blog], failed: bool) -> None:
 
 class Loop:
     def __init__(self, only: Collection[int] | None, most_backlog: int) -> None:
-        self.most_backlog = most_backlog
-        self.only, self.flights, self.finished, self.scale = only, list[Flight](), 0, 0.0
-        self.renewed_at, self.took_suspect = -float("inf"), False
-        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self.capacity = (
-            max(min(MOST_IN_FLIGHT, (files - FILES_SPARE) // FILES_EACH), 4) if files > 0 else MOST_IN_FLIGHT
-        )
+        self.only, self.most_backlog, self.capacity = only, most_backlog, _capacity()
+        self.batch = min(BATCH, self.capacity // 2)
+        self.flights: list[Flight] = []
+        self.finished, self.scale, self.renewed_at, self.took_suspect = 0, 0.0, -float("inf"), False
 
     def run(self) -> None:
         while not stopping.is_set() and not settings.UPSTREAM:
             self._renew()
-            more = self._claim()
-            if not self.flights and not more:
+            more = True
+            while more and self._has_room() and not stopping.is_set():
+                more = self._claim()
+            if not self.flights:
                 return
             futures = [flight.waits_for for flight in self.flights]
             if not any(future.done() for future in futures):
-                wait(futures, GATHER if more else LOOK_AGAIN, FIRST_COMPLETED)
+                wait(futures, 2 * GATHER if more else LOOK_AGAIN, FIRST_COMPLETED)
                 wait(futures, GATHER)
             self._advance()
 
@@ -100,45 +103,58 @@ class Loop:
             faulthandler.dump_traceback_later(HUNG, exit=True, file=sys.__stderr__ or 2)
             claiming.renew([flight.blog for flight in self.flights])
 
-    def _claim(self) -> bool:
-        """Says whether another claim may soon find more."""
+    def _has_room(self) -> bool:
         now = time.monotonic()
-        suspects = [flight for flight in self.flights if flight.blog.lapses >= lines.SUSPECTED]
-        pressing = sum(flight.waits_for.done() or now < flight.started + ANSWERS_SOON for flight in self.flights)
-        count = min(BATCH, self.capacity // 2)
-        if len(self.flights) + count > self.capacity or any(now < flight.started + ALONE for flight in suspects):
+        if any(flight.is_suspect and now < flight.started + ALONE for flight in self.flights):
             return False
-        if pressing + lanes.backlog() + count > self.most_backlog:
-            return True
+        pressing = sum(flight.waits_for.done() or now < flight.started + ANSWERS_SOON for flight in self.flights)
+        backlog = pressing + lanes.backlog() if self.flights else 0
+        return len(self.flights) + self.batch <= self.capacity and backlog + self.batch <= self.most_backlog
+
+    def _claim(self) -> bool:
+        """Says whether another claim may find more."""
         if disk.is_full() or not claiming.anything_due(timezone.now()):
             return False
         # A suspect waits for the worker to be idle, though not for ever, and takes turns with ordinary claims.
-        suspect_due_by = timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
-        passed_over = self.took_suspect
-        claim = claiming.claim(count, self.only, None if suspects or passed_over else suspect_due_by)
-        self.scale, self.took_suspect = claim.scale, any(blog.lapses == lines.SUSPECTED for blog in claim.blogs)
-        for blog in claim.blogs:
-            self.flights.append(Flight(blog, _guarded(blog, claim.scale)))
-        return claim.more or passed_over
+        no_suspect = self.took_suspect or any(flight.is_suspect for flight in self.flights)
+        suspect_due_by = None if no_suspect else timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
+        claim = claiming.claim(self.batch, self.only, suspect_due_by)
+        flights = [Flight(blog, _guarded(blog, claim.scale)) for blog in claim.blogs]
+        self.flights += flights
+        self._step(flights)
+        more = claim.more or self.took_suspect
+        self.scale, self.took_suspect = claim.scale, any(flight.is_suspect for flight in flights)
+        return more
 
     def _advance(self) -> None:
-        """Polls that have taken the least of the loop's time go first. Those with nothing to store end together."""
-        plain: list[tuple[Blog, Outcome]] = []
-        ended, until = [], time.monotonic() + LOOK_AGAIN
+        """Polls that have taken the least of the loop's time go first."""
         ready = [flight for flight in self.flights if flight.waits_for.done()]
-        for flight in sorted(ready, key=lambda flight: flight.spent // 0.1):
+        self._step(sorted(ready, key=lambda flight: flight.spent // 0.1))
+
+    def _step(self, flights: list[Flight]) -> None:
+        """As many as there is time for. Those that end with nothing to store end together."""
+        plain: list[tuple[Blog, Outcome]] = []
+        ended, until = set(), time.monotonic() + LOOK_AGAIN
+        for flight in flights:
             if (started := time.monotonic()) > until or stopping.is_set():
                 break
             try:
                 flight.waits_for = next(flight.steps)
             except StopIteration as end:
-                ended.append(flight)
+                ended.add(flight)
                 if end.value:
                     plain.append((flight.blog, end.value))
             flight.spent += time.monotonic() - started
         release_leased(plain, self.scale)
         self.flights = [flight for flight in self.flights if flight not in ended]
         self.finished += len(ended)
+
+
+def _capacity() -> int:
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if files == resource.RLIM_INFINITY:
+        return MOST_IN_FLIGHT
+    return max(min(MOST_IN_FLIGHT, (files - FILES_SPARE) // FILES_EACH), 4)
 
 
 def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
