@@ -1,5 +1,6 @@
 """The server's entry."""
 
+import gc
 import multiprocessing
 import os
 
@@ -15,3 +16,4 @@ from api.front.app import Front  # noqa: E402
 if (server := multiprocessing.parent_process()) and server.pid:
     end_with_parent(server.pid)
 application = Front()
+gc.freeze()  # or each full collection would stop every request while it searched all that was imported

@@ -22,7 +22,7 @@ from tasks.beat import SCHEDULE, every
 logging.getLogger("celery.beat").addFilter(OnceAMinute())  # without Redis, it writes 10 KB for every tick
 worker.safe_say = lambda *message: None  # it writes plain text among the log's lines, and has no switch
 
-every(2, tuning.give_back_memory)
+every(1, tuning.give_back_memory)
 
 app = Celery("blogwire")
 app.conf.update(

@@ -107,7 +107,9 @@ else:
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",  # a deferred transaction fails at once when it meets another writer
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864",
+            # Each of some forty threads has a cache of its own, which any other's write empties.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864; "
+            "PRAGMA cache_size=-800",
         },
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}

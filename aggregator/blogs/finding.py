@@ -8,6 +8,7 @@ from aggregator.feeds.discovery import Leads, is_about
 from aggregator.feeds.entries import Feed
 from aggregator.feeds.links import without_secrets
 from aggregator.polling import fetching
+from aggregator.polling.manners import status_in_words
 from aggregator.polling.parsing import Parsed, Room, Unreadable
 from aggregator.sandbox.lanes import Account
 from aggregator.steps import Steps
@@ -15,6 +16,7 @@ from aggregator.steps import Steps
 GLANCE = Room(1, 100_000)
 EACH_SECONDS, ALL_SECONDS = 10, 60
 MOST_PAGES = 3  # that only send their reader on
+REFUSALS = tuple(map(status_in_words, (401, 403, 429)))  # worth telling even of a guess
 
 
 class Found(NamedTuple):
@@ -47,15 +49,12 @@ def follow_leads(leads: Leads, account: Account, pages: int = MOST_PAGES, deadli
                 return found
         elif url == leads.next_page and found.leads and pages > 1:
             return (yield from follow_leads(found.leads, account, pages - 1, deadline))
-        elif url not in leads.guessed or url in leads.named or found.why.startswith(_REFUSALS):
+        elif url not in leads.guessed or url in leads.named or found.why in REFUSALS:
             reasons.append(f"The page's feed seems to be {without_secrets(url)}, which fails. {found.why}")
     if not reasons and leads.site_feed:
         whole = without_secrets(leads.site_feed)
         raise NoFeed(f"This page is for one tag, category or author, with no feed of its own. The site's is {whole}.")
     raise NoFeed(reasons[0] if reasons else "No feed was found at this address or on its page. Give the feed's own.")
-
-
-_REFUSALS = tuple(f"The server answered {status}" for status in (401, 403, 429))
 
 
 def _look_at(url: str, account: Account, max_seconds: float) -> Steps[Found | Unreadable]:

@@ -9,7 +9,7 @@ import feedparser
 from w3lib.url import add_or_replace_parameter
 
 from aggregator.feeds.drafts import LONGEST_EXCERPT, LONGEST_TITLE, Document, Draft, paragraphs
-from aggregator.feeds.entries import Feed, FeedError
+from aggregator.feeds.entries import Feed
 from aggregator.feeds.hints import read_hints
 from aggregator.feeds.images import Image
 from aggregator.feeds.languages import primary_tag
@@ -122,12 +122,7 @@ def _parse(mended: str, is_atom: bool) -> Any:
         document = f'<feed xmlns="http://www.w3.org/2005/Atom"{declared}>{mended}</feed>'
     else:
         document = f'<rss version="2.0"{declared}><channel>{mended}</channel></rss>'
-    try:
-        return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
-    except MemoryError:
-        raise
-    except Exception as error:  # it promises nothing about what it raises
-        raise FeedError("The feed is too badly formed to read.") from error
+    return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
 
 
 def _next_page(channel: Fields, head: str, url: str) -> str:

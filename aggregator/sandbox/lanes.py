@@ -138,7 +138,7 @@ class Lane:
         path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
         return subprocess.Popen(
             [sys.executable, "-P", "-m", __package__, *map(str, BUDGETS[self.number]), str(5 * self.number)],
-            env={**os.environ, "PYTHONPATH": path},
+            env={**os.environ, "PYTHONPATH": path, "MALLOC_MMAP_THRESHOLD_": "500000"},  # so glibc frees large blocks
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -6,7 +6,7 @@ from backend import tuning
 
 
 class Command(PreparedCommand):
-    help = "Runs the background jobs. One worker uses about one core; run as many as you like."
+    help = "Runs the background jobs. One worker uses one core, and a second for parsing; run as many as you like."
 
     def handle(self, *args: Any, **options: Any) -> None:
         tuning.yield_to_web()
