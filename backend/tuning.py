@@ -15,7 +15,7 @@ M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # glibc's
 
 def tune() -> None:
     gc.set_threshold(20_000)  # we make many short-lived objects, and few cycles
-    # A query gives up the interpreter many times, and by default would wait 5 ms behind a busy thread for each.
+    # A query or a transfer gives up the interpreter many times, and would wait 5 ms behind a busy thread for each.
     sys.setswitchinterval(0.0005)
     with suppress(AttributeError):
         mallopt = ctypes.CDLL(None).mallopt

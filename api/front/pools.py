@@ -5,6 +5,7 @@ keep theirs, bound the load on the database, and answer about twice as fast.
 """
 
 import asyncio
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -19,6 +20,9 @@ T = TypeVar("T")
 
 DEADLINE, GREEDY_DEADLINE = 10, 1  # seconds of work for one request
 CHORES = ThreadPoolExecutor(2, "chores")  # for the process's own work, so that no client delays a limit or a removal
+ALONE, SHARED = 0.005, 0.0005  # seconds for which a thread may keep the interpreter
+
+_running: set[Turn] = set()
 
 
 class Pool:
@@ -33,7 +37,9 @@ class Pool:
         """Cancelling this stops the work. The turn lasts until the thread is free."""
         stoppable, seconds = Stoppable(), GREEDY_DEADLINE if turn.is_greedy else self._seconds
         running = in_thread(self._threads, stoppable.run, work, *args)
-        running.add_done_callback(lambda done: self.turns.end(turn))
+        _running.add(turn)
+        _share_the_interpreter()
+        running.add_done_callback(lambda done: self._end(turn))
         running.add_done_callback(lambda done: done.exception())  # of work that was stopped, nobody cares
         try:
             async with asyncio.timeout(seconds):
@@ -45,6 +51,16 @@ class Pool:
         finally:
             if not running.done():
                 stoppable.stop()
+
+    def _end(self, turn: Turn) -> None:
+        _running.remove(turn)
+        _share_the_interpreter()
+        self.turns.end(turn)
+
+
+def _share_the_interpreter() -> None:
+    """A query gives it up many times, and waits behind a busy thread for each. Short waits cost throughput."""
+    sys.setswitchinterval(SHARED if len({turn.client for turn in _running}) > 1 else ALONE)
 
 
 READS = Pool("reads", 6, each=2, for_greedy=2, seconds=DEADLINE)
