@@ -9,7 +9,7 @@ from tests.support.sites import rss
 
 
 def swelling(version=0, site="https://hostile.example"):
-    """3.8 MB, in which each of 200,000 short links would be completed from an address of 1,900 characters."""
+    """3.6 MB, in which each of 200,000 short links would be completed from an address of 1,900 characters."""
     links = escape("<a href=a>") * 1000
     items = (
         f"<item><title>Swell {version} {n}</title><link>{site}/{'x' * 1900}/{version}/{n}/</link>"
