@@ -14,7 +14,7 @@ HEADER = "Blogwire-Keep"
 BRIEF_SECONDS, LONG_SECONDS = 1, 55
 
 
-class Keep(IntEnum):
+class Lifetime(IntEnum):
     """From shortest to longest. A removal ends them all."""
 
     NEVER = 0
@@ -23,11 +23,11 @@ class Keep(IntEnum):
     LONG = 3
 
 
-def for_posts(asked: PostFilter) -> Keep:
-    return Keep.LONG if asked.sort else Keep.UNTIL_A_CHANGE
+def for_posts(asked: PostFilter) -> Lifetime:
+    return Lifetime.LONG if asked.sort else Lifetime.UNTIL_A_CHANGE
 
 
-def kept(response: R, keep: Keep) -> R:
+def kept(response: R, keep: Lifetime) -> R:
     response[HEADER] = keep.value
     return response
 

@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 from django_redis import get_redis_connection
 from redis import RedisError
 
-from aggregator.errors import TooSoon
+from aggregator.core.errors import TooSoon
 
 TAKE = """
 local count = redis.call('incrby', KEYS[1], ARGV[1])

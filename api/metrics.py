@@ -10,17 +10,17 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from aggregator import health
-from aggregator.credentials import as_staff, identify
-from aggregator.listings import stats
+from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Delivery
-from aggregator.polling import claiming
-from aggregator.sync.changes import current_log
+from aggregator.operations import health
+from aggregator.poll_queue import claiming
+from aggregator.site.credentials import as_staff, identify
+from aggregator.stats.totals import site_totals
 
 
 class Figures:
     def collect(self) -> Iterator[Metric]:
-        totals = stats.totals()
+        totals = site_totals()
         gauges = {
             "healthy": ("1 unless polling has stalled or a mirror is cut off", not health.trouble()),
             "posts": ("Public posts", totals.posts),

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from aggregator.errors import Refusal
+from aggregator.core.errors import Refusal
 from aggregator.listings.blogs import members_at
-from aggregator.polling import lines
+from aggregator.poll_queue import requesting
 
 METHODS = ("weblogUpdates.ping", "weblogUpdates.extendedPing")
 MALFORMED = (ExpatError, xmlrpc.Error, ValueError, TypeError, LookupError, ArithmeticError)
@@ -33,7 +33,7 @@ def ping(request: HttpRequest) -> HttpResponse:
     is_refreshed = False
     for blog in members_at(addresses):
         try:
-            lines.refresh(blog, by_staff=False)
+            requesting.refresh(blog, by_staff=False)
             is_refreshed = True
         except Refusal as error:
             refusal = str(error)

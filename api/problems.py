@@ -6,8 +6,8 @@ from http import HTTPStatus
 from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
 
-from aggregator import errors
-from aggregator.listings.documents import to_json
+from aggregator.core import errors
+from aggregator.listings.public_fields import to_json
 from api.deadlines import was_stopped
 
 DATABASE_DOWN = (OperationalError, InterfaceError)

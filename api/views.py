@@ -15,15 +15,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
-from aggregator import health
-from aggregator.errors import TooSoon
-from aggregator.feeds.links import without_secrets
+from aggregator.core.errors import TooSoon
+from aggregator.core.steps import run
+from aggregator.core.urls import without_secrets
 from aggregator.listings import blogs, posts
 from aggregator.models import Blog, Post
+from aggregator.operations import health
 from aggregator.pictures import links, making
-from aggregator.polling import hubs, pushes
 from aggregator.posts.clicks import count_click
-from aggregator.steps import run
+from aggregator.websub import pushes, subscriptions
 from api.freshness import origin_of
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
@@ -81,7 +81,7 @@ def websub(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST":
         content_type, signature = request.headers.get("Content-Type", ""), request.headers.get("X-Hub-Signature", "")
         return HttpResponse(status=204 if pushes.receive(key, request.read(), content_type, signature) else 410)
-    if (challenge := hubs.verify(key, request.GET.dict())) is None:
+    if (challenge := subscriptions.verify(key, request.GET.dict())) is None:
         raise Http404
     return HttpResponse(challenge, "application/octet-stream")
 

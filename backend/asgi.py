@@ -10,7 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "backend.settings")
 django.setup()
 
 import backend.urls  # noqa: E402, F401  So that the first request does not pay for importing both APIs.
-from aggregator.stopping import end_with_parent  # noqa: E402
+from aggregator.core.stopping import end_with_parent  # noqa: E402
 from api.front.app import Front  # noqa: E402
 
 if (server := multiprocessing.parent_process()) and server.pid:

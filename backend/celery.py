@@ -13,7 +13,7 @@ from redis import RedisError
 
 import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
 import tasks.jobs  # noqa: F401
-from aggregator.stopping import stopping
+from aggregator.core.stopping import stopping
 from backend import tuning
 from backend.file_queue import KEPT
 from backend.logs import OnceAMinute

@@ -7,7 +7,7 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from aggregator.stopping import end_with_parent
+from aggregator.core.stopping import end_with_parent
 from backend import tuning
 from backend.supervision import SUPERVISOR
 

@@ -17,7 +17,7 @@ SELECT (jsonb_populate_record(b, jsonb_build_object(
 CLAIMS = """
 import statistics, time
 from aggregator.models import Blog
-from aggregator.polling.claiming import claim
+from aggregator.poll_queue.claiming import claim
 times = []
 for _ in range(12):
     started = time.perf_counter()

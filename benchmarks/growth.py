@@ -53,7 +53,7 @@ from aggregator.listings.posts import LATEST
 from aggregator.models import Post
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
-print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.key_of(Post.objects.get(pk=1000))))
+print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))))
 """
 
 

@@ -12,8 +12,8 @@ from django.dispatch import receiver
 from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
-from aggregator.credentials import issue, new_reader
 from aggregator.models import ChangeLog, StaffToken
+from aggregator.site.credentials import issue, new_reader
 from tests.support.api import Api
 from tests.support.blogs import Member
 from tests.support.instances import Instance, new_database

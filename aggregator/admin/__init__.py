@@ -4,17 +4,17 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import models as auth
 
 from aggregator import models
-from aggregator.admin import blogs, categories, keys, posts, submissions, webhooks
-from aggregator.admin.desk import Desk
+from aggregator.admin import blogs, categories, credentials, posts, submissions, webhooks
+from aggregator.admin.admin_site import BlogwireAdminSite
 
 # The menu follows this order.
-site = Desk()
+site = BlogwireAdminSite()
 site.register(models.Blog, blogs.BlogAdmin)
 site.register(models.Post, posts.PostAdmin)
 site.register(models.Submission, submissions.SubmissionAdmin)
 site.register(models.Category, categories.CategoryAdmin)
-site.register(models.ClientKey, keys.ClientKeyAdmin)
-site.register(models.StaffToken, keys.StaffTokenAdmin)
+site.register(models.ClientKey, credentials.ClientKeyAdmin)
+site.register(models.StaffToken, credentials.StaffTokenAdmin)
 site.register(models.Webhook, webhooks.WebhookAdmin)
 site.register(models.Delivery, webhooks.DeliveryAdmin)
 site.register(auth.User, auth_admin.UserAdmin)

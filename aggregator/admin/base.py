@@ -1,4 +1,4 @@
-"""What every model's admin shares: bounded lists, and steps in place of Django's own saving and deleting."""
+"""What every model's admin shares: bounded lists, and actions in place of Django's own saving and deleting."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -13,12 +13,12 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.text import Truncator
 
-from aggregator.admin.lists import CappedPaginator
-from aggregator.admin.steps import Step
+from aggregator.admin.actions import Action
+from aggregator.admin.large_tables import CappedPaginator
 
 
-class DeskAdmin(admin.ModelAdmin):
-    steps: Sequence[Step] = ()
+class BaseAdmin(admin.ModelAdmin):
+    row_actions: Sequence[Action] = ()
     mirrored = False  # on a mirror, these rows are upstream's
     can_add = True
     page_template = ""  # a row's page, where it is not Django's form
@@ -37,30 +37,30 @@ class DeskAdmin(admin.ModelAdmin):
         return self._is_ours() and super().has_change_permission(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        offered = any(step.name == "delete" for step in self.steps)
+        offered = any(action.name == "delete" for action in self.row_actions)
         return offered and self._is_ours() and super().has_delete_permission(request, obj)
 
-    def allowed_steps(self, request: HttpRequest) -> dict[str, Step]:
+    def allowed_actions(self, request: HttpRequest) -> dict[str, Action]:
         change, delete = self.has_change_permission(request), self.has_delete_permission(request)
-        return {step.name: step for step in self.steps if (delete if step.name == "delete" else change)}
+        return {action.name: action for action in self.row_actions if (delete if action.name == "delete" else change)}
 
-    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[tuple[Step, str]]:
-        allowed = self.allowed_steps(request)
-        steps = [allowed[name] for name in names or allowed if name in allowed]
-        return [(step, self.url("step", row.pk, step.name)) for step in steps if step.fits(row)]
+    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[tuple[Action, str]]:
+        allowed = self.allowed_actions(request)
+        row_actions = [allowed[name] for name in names or allowed if name in allowed]
+        return [(action, self.url("action", row.pk, action.name)) for action in row_actions if action.fits(row)]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        def action(step: Step) -> tuple[Any, str, str]:
+        def as_bulk(action: Action) -> tuple[Any, str, str]:
             return (
-                lambda _, request, rows: self._take(request, step, rows, request.get_full_path()),
-                step.name,
-                step.label,
+                lambda _, request, rows: self._take(request, action, rows, request.get_full_path()),
+                action.name,
+                action.label,
             )
 
-        return {name: action(step) for name, step in self.allowed_steps(request).items()}
+        return {name: as_bulk(action) for name, action in self.allowed_actions(request).items()}
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("<int:object_id>/do/<slug:name>/", self.step_view, "step"), *super().get_urls()]
+        return [self.route("<int:object_id>/do/<slug:name>/", self.action_view, "action"), *super().get_urls()]
 
     def route(self, pattern: str, view: Any, name: str) -> URLPattern:
         return path(pattern, self.admin_site.admin_view(view), name=f"aggregator_{self.opts.model_name}_{name}")
@@ -70,7 +70,7 @@ class DeskAdmin(admin.ModelAdmin):
 
     def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
         context = {**self.admin_site.each_context(request), "opts": self.opts, "title": title, **context}
-        return TemplateResponse(request, f"admin/desk/{template}.html", context)
+        return TemplateResponse(request, f"admin/blogwire/{template}.html", context)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
@@ -92,37 +92,37 @@ class DeskAdmin(admin.ModelAdmin):
         obj.save(update_fields=form.changed_data if change else None)
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        return self.step_view(request, object_id, "delete")
+        return self.action_view(request, object_id, "delete")
 
-    def step_view(self, request: HttpRequest, object_id: int | str, name: str) -> HttpResponse:
-        if not (step := self.allowed_steps(request).get(name)):
+    def action_view(self, request: HttpRequest, object_id: int | str, name: str) -> HttpResponse:
+        if not (action := self.allowed_actions(request).get(name)):
             raise PermissionDenied
         if not (row := self.get_object(request, str(object_id))):
             return self._missing(request)
         back = self.url("changelist") if name == "delete" else self.url("change", row.pk)
         back = reverse("admin:index") if "dashboard" in request.GET else back
-        return self._take(request, step, self.get_queryset(request).filter(pk=row.pk), back)
+        return self._take(request, action, self.get_queryset(request).filter(pk=row.pk), back)
 
-    def _take(self, request: HttpRequest, step: Step, chosen: QuerySet[Any], back: str) -> HttpResponse:
-        rows = list(chosen.prefetch_related(None)[: step.most + 1])
-        if len(rows) > step.most:
-            limit = f"{step.most:,} {self.opts.verbose_name_plural}"
-            messages.error(request, f"“{step.label}” takes at most {limit} at once, so nothing was changed.")
+    def _take(self, request: HttpRequest, action: Action, chosen: QuerySet[Any], back: str) -> HttpResponse:
+        rows = list(chosen.prefetch_related(None)[: action.most + 1])
+        if len(rows) > action.most:
+            limit = f"{action.most:,} {self.opts.verbose_name_plural}"
+            messages.error(request, f"“{action.label}” takes at most {limit} at once, so nothing was changed.")
             return HttpResponseRedirect(back)
-        fitting = [row for row in rows if step.fits(row)]
-        if fitting and (request.method != "POST" or (step.warning and "post" not in request.POST)):
+        fitting = [row for row in rows if action.fits(row)]
+        if fitting and (request.method != "POST" or (action.warning and "post" not in request.POST)):
             return self.page(
-                request, "confirm", f"{step.label} {self._name(fitting)}?", step=step, rows=fitting, back=back
+                request, "confirm", f"{action.label} {self._name(fitting)}?", action=action, rows=fitting, back=back
             )
-        done, refusals = step.take(fitting)
+        done, refusals = action.take(fitting)
         if done:
-            flag = DELETION if step.name == "delete" else CHANGE
-            LogEntry.objects.log_actions(request.user.pk, done, flag, step.label)  # type: ignore[arg-type]
-            messages.success(request, step.done.format(self._name(done)))
+            flag = DELETION if action.name == "delete" else CHANGE
+            LogEntry.objects.log_actions(request.user.pk, done, flag, action.label)  # type: ignore[arg-type]
+            messages.success(request, action.done.format(self._name(done)))
         for refusal in refusals[:10]:
             messages.error(request, refusal)
-        if unfit := [row for row in rows if not step.fits(row)]:
-            messages.warning(request, f"“{step.label}” does not apply to {self._name(unfit)}.")
+        if unfit := [row for row in rows if not action.fits(row)]:
+            messages.warning(request, f"“{action.label}” does not apply to {self._name(unfit)}.")
         return HttpResponseRedirect(back)
 
     def _name(self, rows: Sequence[Model]) -> str:

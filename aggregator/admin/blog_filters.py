@@ -7,11 +7,11 @@ from django.contrib.admin import SimpleListFilter
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from aggregator import decisions
-from aggregator.admin.lists import MOST_CHOICES, ShortFilter
-from aggregator.blogs.addresses import address_key, host_of
-from aggregator.listings import search
+from aggregator.admin.large_tables import MOST_CHOICES, ShortFilter
+from aggregator.core.addresses import address_key, host_of
 from aggregator.models import Address, Blog, Group
+from aggregator.moderation import decisions
+from aggregator.search import matching
 
 TROUBLES = {
     "held": ("Looks taken over", decisions.HELD),
@@ -41,7 +41,7 @@ class GroupFilter(ShortFilter):
         return Group.objects.values_list("key", "name")[:MOST_CHOICES]
 
 
-def matching(typed: str) -> Q:
+def by_search(typed: str) -> Q:
     """Words may be typed in part. A feed's address finds its blog, and any other address the blogs on its host."""
     if "://" in typed:
         try:
@@ -50,5 +50,5 @@ def matching(typed: str) -> Q:
             return Q(pk__in=[])
         if known := Address.objects.filter(key=key).first():
             return Q(pk=known.blog_id)
-    phrases = search.phrases(typed)[: search.MOST_PHRASES]
+    phrases = matching.phrases(typed)[: matching.MOST_PHRASES]
     return Q(*[("words__contains", f" {phrase}") for phrase in phrases]) or Q(pk__in=[])

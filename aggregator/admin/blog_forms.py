@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from aggregator.blogs import adding, editing, sources
-from aggregator.errors import Invalid, Refusal
+from aggregator.core.errors import Invalid, Refusal
 from aggregator.models import Blog
 
 

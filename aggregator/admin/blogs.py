@@ -8,21 +8,21 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern
 
-from aggregator.admin import blog_filters, blog_forms, blog_steps, cells, next_poll
-from aggregator.admin.base import DeskAdmin
-from aggregator.admin.lists import LanguageFilter
+from aggregator.admin import blog_actions, blog_filters, blog_forms, cells, next_poll
+from aggregator.admin.base import BaseAdmin
+from aggregator.admin.large_tables import LanguageFilter
 from aggregator.admin.posts import newest_of
+from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs.adding import as_listed
-from aggregator.feeds.subscriptions import write_opml
 from aggregator.listings.blogs import poll_log
 from aggregator.models import Blog, Post
 
 
-class BlogAdmin(DeskAdmin):
-    steps = blog_steps.STEPS
+class BlogAdmin(BaseAdmin):
+    row_actions = blog_actions.ACTIONS
     mirrored = True
     page_template = "blog"
-    change_list_template = "admin/desk/blog_list.html"
+    change_list_template = "admin/blogwire/blog_list.html"
 
     list_display = ("blog", "state", "tier", "post_total", "last_post", "next_poll")
     list_filter = ("status", blog_filters.TroubleFilter, "tier", LanguageFilter, blog_filters.GroupFilter)
@@ -36,7 +36,7 @@ class BlogAdmin(DeskAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         typed = search_term.strip()
-        return queryset.filter(blog_filters.matching(typed)) if typed else queryset, False
+        return queryset.filter(blog_filters.by_search(typed)) if typed else queryset, False
 
     @admin.display(ordering="sort_name")
     def blog(self, blog: Blog) -> str:

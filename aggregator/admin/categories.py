@@ -7,8 +7,8 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from aggregator.admin.base import DeskAdmin
-from aggregator.admin.steps import Step
+from aggregator.admin.actions import Action
+from aggregator.admin.base import BaseAdmin
 from aggregator.models import Category
 from aggregator.posts import categories
 
@@ -19,8 +19,8 @@ def _delete(category: Category) -> None:
     categories.rules_changed()
 
 
-class CategoryAdmin(DeskAdmin):
-    steps = (Step("delete", "Delete", "Deleted {}.", _delete, warning="Posts stay, and leave the category."),)
+class CategoryAdmin(BaseAdmin):
+    row_actions = (Action("delete", "Delete", "Deleted {}.", _delete, warning="Posts stay, and leave the category."),)
     mirrored = True
 
     fields = ("name", "slug", "rules")

@@ -7,13 +7,14 @@ from typing import Any, cast
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest
 
-from aggregator import decisions, health
-from aggregator.admin.base import DeskAdmin
+from aggregator.admin.base import BaseAdmin
 from aggregator.admin.cells import duration
 from aggregator.admin.graphs import graph
-from aggregator.admin.lists import kept_if_slow
-from aggregator.listings import stats
-from aggregator.listings.timeseries import Interval, Metric, SeriesFilter, timeseries
+from aggregator.admin.large_tables import kept_if_slow
+from aggregator.moderation import decisions
+from aggregator.operations import health
+from aggregator.stats.timeseries import Interval, Metric, SeriesFilter, timeseries
+from aggregator.stats.totals import site_totals
 
 SHOWN = 4
 SPANS = {"48 hours": (Interval.HOUR, 2), "30 days": (Interval.DAY, 30)}
@@ -29,13 +30,13 @@ ANSWERS = {
 def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
     span = asked if (asked := request.GET.get("span", "")) in SPANS else next(iter(SPANS))
     interval, days = SPANS[span]
-    totals = kept_if_slow("totals", stats.totals)
+    totals = kept_if_slow("totals", site_totals)
     graphs = kept_if_slow(
         f"graphs-{days}", lambda: [graph(timeseries(SeriesFilter(metric, None, interval, days))) for metric in Metric]
     )
     median = totals.freshness.median_seconds
     return {
-        "matters": list(_matters(site, request)),
+        "decision_groups": list(_decision_groups(site, request)),
         "totals": totals,
         "tiers": asdict(totals.tiers),
         "freshness": "–" if median is None else duration(median),
@@ -47,12 +48,16 @@ def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
     }
 
 
-def _matters(site: AdminSite, request: HttpRequest) -> Iterator[dict[str, Any]]:
-    for matter in decisions.waiting(SHOWN):
-        admin = cast(DeskAdmin, site.get_model_admin(type(matter.cases[0].row)))
+def _decision_groups(site: AdminSite, request: HttpRequest) -> Iterator[dict[str, Any]]:
+    for group in decisions.waiting(SHOWN):
+        admin = cast(BaseAdmin, site.get_model_admin(type(group.first[0].row)))
         if admin.has_view_permission(request):
-            cases = [
-                (case, admin.url("change", case.row.pk), admin.buttons(request, case.row, ANSWERS[matter.kind]))
-                for case in matter.cases
+            first = [
+                (
+                    decision,
+                    admin.url("change", decision.row.pk),
+                    admin.buttons(request, decision.row, ANSWERS[group.kind]),
+                )
+                for decision in group.first
             ]
-            yield {"matter": matter, "cases": cases, "url": f"{admin.url('changelist')}?{matter.query}"}
+            yield {"group": group, "first": first, "url": f"{admin.url('changelist')}?{group.query}"}

@@ -8,19 +8,20 @@ from django.utils import timezone
 
 from aggregator.admin.cells import moment
 from aggregator.models import Blog, Platform, Subscription
-from aggregator.polling import lines, pacing, schedule
-from aggregator.polling.releasing import hints_of
-from aggregator.polling.rhythm import Rhythm
+from aggregator.poll_queue import requesting, spending
+from aggregator.polling.ending import hints_of
+from aggregator.schedule import timing
+from aggregator.schedule.rhythm import Rhythm
 
 
 def when(blog: Blog) -> str:
     if settings.UPSTREAM or blog.status in Blog.UNPOLLED or not blog.next_poll_at:
         return "none planned"
-    if blog.line == lines.platform_line(blog.platform):
+    if blog.line == requesting.platform_line(blog.platform):
         return "waiting its turn"
     if blog.next_poll_at <= timezone.now():
         return "due now"
-    return "under way" if blog.line == lines.LEASED else moment(blog.next_poll_at)
+    return "under way" if blog.line == requesting.LEASED else moment(blog.next_poll_at)
 
 
 def reasons(blog: Blog) -> Iterator[str]:
@@ -34,23 +35,23 @@ def reasons(blog: Blog) -> Iterator[str]:
     else:
         yield _main_reason(blog, now)
         resting = Platform.objects.filter(name=blog.platform, rests_until__gt=now).first()
-        if resting and resting.rests_until and blog.line != lines.ORDERED:
+        if resting and resting.rests_until and blog.line != requesting.ORDERED:
             yield f"{blog.platform} has asked for a rest, so its blogs wait until {_at(resting.rests_until)}."
         yield from _hub(blog, now)
 
 
 def _main_reason(blog: Blog, now: datetime) -> str:
-    if blog.line == lines.LEASED:
+    if blog.line == requesting.LEASED:
         if blog.next_poll_at and blog.next_poll_at <= now:
             return "A worker began a poll and did not finish it, so the next free worker takes it."
         return "A worker is polling it now." + (" One more poll follows." if blog.poll_again else "")
-    if blog.line == lines.ALONE:
+    if blog.line == requesting.ALONE:
         return "Two workers in a row died while they had it, so it will be polled alone to see whether it is to blame."
-    if blog.line == lines.ORDERED:
+    if blog.line == requesting.ORDERED:
         return "Staff asked for a poll, so it is at the front of the line."
-    if blog.line == lines.ASKED:
+    if blog.line == requesting.ASKED:
         return "Someone asked for a refresh, so it goes ahead of scheduled polls."
-    if blog.line == lines.platform_line(blog.platform):
+    if blog.line == requesting.platform_line(blog.platform):
         return f"It is due, and waits in line with other blogs on {blog.platform}, which are polled a few at a time."
     if blog.retry_after and blog.retry_after > now:
         return f"Its server asked, with Retry-After, to be left alone until {_at(blog.retry_after)}."
@@ -63,8 +64,8 @@ def _main_reason(blog: Blog, now: datetime) -> str:
         return "It has not been polled yet."
     # The wait was chosen as the last poll ended, so it is explained from there.
     then = blog.last_polled_at
-    rhythm, scale = Rhythm.load(blog.rhythm), pacing.current_scale()
-    return schedule.explain(rhythm, then.timestamp(), scale=scale, hints=hints_of(blog, then))
+    rhythm, scale = Rhythm.load(blog.rhythm), spending.current_scale()
+    return timing.explain(rhythm, then.timestamp(), scale=scale, hints=hints_of(blog, then))
 
 
 def _hub(blog: Blog, now: datetime) -> Iterator[str]:

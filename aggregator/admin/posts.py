@@ -8,15 +8,15 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.admin import cells
-from aggregator.admin.base import DeskAdmin
-from aggregator.admin.lists import LanguageFilter, ShortFilter
-from aggregator.admin.steps import MOST_ONE_BY_ONE, Step
-from aggregator.blogs.addresses import essence
-from aggregator.feeds.text import plain_text
-from aggregator.keys import key_of
-from aggregator.listings import search
+from aggregator.admin.actions import MOST_ONE_BY_ONE, Action
+from aggregator.admin.base import BaseAdmin
+from aggregator.admin.large_tables import LanguageFilter, ShortFilter
+from aggregator.core.addresses import comparable_url
+from aggregator.core.hashing import hash64
+from aggregator.feeds.html.text import plain_text
 from aggregator.models import Blog, Post
 from aggregator.posts import visibility
+from aggregator.search import matching
 
 MOST_FOUND = MOST_ONE_BY_ONE
 
@@ -48,16 +48,16 @@ class BlogFilter(ShortFilter):
         return [(value, blog.name) for blog in Blog.objects.filter(pk=value).only("name")] if value.isdecimal() else []
 
 
-class PostAdmin(DeskAdmin):
-    steps = (
-        Step(
+class PostAdmin(BaseAdmin):
+    row_actions = (
+        Action(
             "hide",
             "Hide",
             "Hid {}.",
             lambda post: visibility.hide(Post.objects.filter(pk=post.pk)),
             lambda post: post.state != Post.State.HIDDEN,
         ),
-        Step(
+        Action(
             "restore",
             "Restore",
             "Restored {}.",
@@ -80,15 +80,15 @@ class PostAdmin(DeskAdmin):
         return super().get_queryset(request).defer("content_html").prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if not (typed := search_term.strip()[: search.LONGEST_QUERY]):
+        if not (typed := search_term.strip()[: matching.LONGEST_QUERY]):
             return queryset, False
         if "://" in typed:
             try:
-                return queryset.filter(link_key=key_of(essence(search_term.strip()))), False
+                return queryset.filter(link_key=hash64(comparable_url(search_term.strip()))), False
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = search.first_matches(typed, posts, MOST_FOUND)
+        found = matching.first_matches(typed, posts, MOST_FOUND)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:

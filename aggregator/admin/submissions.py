@@ -6,22 +6,22 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from aggregator import decisions
 from aggregator.admin import cells
-from aggregator.admin.base import DeskAdmin
+from aggregator.admin.actions import Action
+from aggregator.admin.base import BaseAdmin
 from aggregator.admin.posts import newest_of
-from aggregator.admin.steps import Step
 from aggregator.models import Submission
+from aggregator.moderation import decisions
 
 
 def _is_pending(submission: Submission) -> bool:
     return submission.status == Submission.Status.PENDING
 
 
-class SubmissionAdmin(DeskAdmin):
-    steps = (
-        Step("approve", "Approve", "Approved {}.", decisions.approve, _is_pending),
-        Step("refuse", "Refuse", "Refused {}.", decisions.refuse, _is_pending),
+class SubmissionAdmin(BaseAdmin):
+    row_actions = (
+        Action("approve", "Approve", "Approved {}.", decisions.approve, _is_pending),
+        Action("refuse", "Refuse", "Refused {}.", decisions.refuse, _is_pending),
     )
     mirrored = True
     can_add = False

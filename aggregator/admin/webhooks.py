@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from aggregator.admin import cells
-from aggregator.admin.base import DeskAdmin
-from aggregator.admin.steps import Step, deletion
+from aggregator.admin.actions import Action, deletion
+from aggregator.admin.base import BaseAdmin
 from aggregator.blogs.editing import checked_address
-from aggregator.errors import Invalid
+from aggregator.core.errors import Invalid
 from aggregator.models import Change, Delivery, Webhook
 from aggregator.sync import webhooks
 
@@ -40,15 +40,15 @@ class WebhookForm(forms.ModelForm):
             raise forms.ValidationError(error.reason) from None
 
 
-class WebhookAdmin(DeskAdmin):
-    steps = (
-        Step(
+class WebhookAdmin(BaseAdmin):
+    row_actions = (
+        Action(
             "send_failed_again",
             "Send failed again",
             "The failed deliveries of {} will be sent again.",
             lambda webhook: webhooks.send_again(_failed(webhook)),
         ),
-        Step(
+        Action(
             "discard_failed",
             "Discard failed",
             "Discarded the failed deliveries of {}.",
@@ -86,8 +86,8 @@ class WebhookAdmin(DeskAdmin):
             obj.pk = webhooks.register(obj.url, obj.types, obj.active).pk
 
 
-class DeliveryAdmin(DeskAdmin):
-    steps = (Step("send_again", "Send again", "{} will be sent again.", webhooks.send_again, in_bulk=True),)
+class DeliveryAdmin(BaseAdmin):
+    row_actions = (Action("send_again", "Send again", "{} will be sent again.", webhooks.send_again, in_bulk=True),)
     can_add = False
     page_template = "delivery"
 

@@ -7,29 +7,36 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from aggregator import site
-from aggregator.blogs import finding
-from aggregator.blogs.addresses import address_key, host_of
-from aggregator.blogs.editing import amend, checked_address, derive, edit, groups_named, known_blog
-from aggregator.errors import Invalid
-from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.blogrolls.results import ListedBlog
+from aggregator.blogs.editing import (
+    blog_with_feed,
+    checked_address,
+    edit,
+    groups_named,
+    save_changes,
+    set_derived_fields,
+)
+from aggregator.changelog.recording import Recorder, Type, recording
+from aggregator.core.addresses import address_key, host_of
+from aggregator.core.errors import Invalid
+from aggregator.core.steps import run
+from aggregator.fetching import finding
 from aggregator.models import Address, Blog
-from aggregator.polling.lines import ORDERED
-from aggregator.sandbox.lanes import Account
-from aggregator.steps import run
-from aggregator.sync.changes import Recorder, Type, recording
+from aggregator.poll_queue.requesting import ORDERED
+from aggregator.sandbox.lanes import Cost
+from aggregator.site import mirror
 
 
 def add_by_address(typed: str) -> tuple[Blog, bool]:
     """The blog whose home page or feed is at this address, and whether it is new."""
-    site.refuse_if_mirror()
+    mirror.refuse()
     url = checked_address("url", typed)
-    if not (blog := known_blog(url)):
+    if not (blog := blog_with_feed(url)):
         try:
-            feed_url, final_url, feed = run(finding.find_feed(url, Account()))
+            feed_url, final_url, feed = run(finding.find_feed(url, Cost()))
         except finding.NoFeed as error:
             raise Invalid("url", str(error)) from None
-        if not (blog := known_blog(feed_url) or known_blog(final_url)):
+        if not (blog := blog_with_feed(feed_url) or blog_with_feed(final_url)):
             with recording() as log:
                 fields = {"name": feed.title, "description": feed.description, "url": feed.site_url}
                 blog, new = create(feed_url, log, line=ORDERED, address_is_untried=False, **fields)
@@ -42,7 +49,7 @@ def add_by_address(typed: str) -> tuple[Blog, bool]:
 
 def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
     """Adds each in turn, and says whether it was new. A known blog only gains the list's groups."""
-    site.refuse_if_mirror()
+    mirror.refuse()
     for entry in listed:
         with recording() as log:
             fields = {"name": entry.name, "name_is_fixed": bool(entry.name), "url": entry.site_url}
@@ -51,7 +58,7 @@ def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
                 blog.groups.add(*groups_named(entry.groups))
             elif entry.groups:
                 blog = Blog.objects.select_for_update().get(pk=blog.pk)
-                amend(blog, log, groups=[*entry.groups, *(group.name for group in blog.groups.all())])
+                save_changes(blog, log, groups=[*entry.groups, *(group.name for group in blog.groups.all())])
         if blog.status == Blog.Status.PENDING:  # a stranger had proposed it, and the admin's list settles that
             edit(blog.pk, status=Blog.Status.ACTIVE)
             new = True
@@ -66,11 +73,11 @@ def as_listed() -> Iterator[ListedBlog]:
 
 
 def create(feed_url: str, log: Recorder, **fields: Any) -> tuple[Blog, bool]:
-    if known := known_blog(feed_url):
+    if known := blog_with_feed(feed_url):
         return known, False
     blog = Blog(feed_url=feed_url, next_poll_at=timezone.now(), **fields)
     blog.name = (blog.name or host_of(feed_url))[:300]
-    derive(blog)
+    set_derived_fields(blog)
     try:
         with transaction.atomic():
             blog.save()

@@ -5,17 +5,17 @@ from typing import Any
 
 from django.utils import timezone
 
-from aggregator import site
-from aggregator.blogs.addresses import address_key, host_of, platform_of
-from aggregator.errors import Conflict, Invalid
-from aggregator.feeds.links import typed_address
-from aggregator.feeds.text import clean_line
+from aggregator.changelog.recording import Recorder, Type, recording
+from aggregator.core.addresses import address_key, host_of, platform_of
+from aggregator.core.bulk_rows import update_rows
+from aggregator.core.errors import Conflict, Invalid
+from aggregator.core.text import clean_line
+from aggregator.core.urls import typed_address
+from aggregator.core.words import fold, label, searchable
 from aggregator.models import Address, Blog, Group, Post, Submission, Subscription
-from aggregator.polling.lines import ORDERED
+from aggregator.poll_queue.requesting import ORDERED
 from aggregator.posts import indexing, visibility
-from aggregator.rows import update_rows
-from aggregator.sync.changes import Recorder, Type, recording
-from aggregator.words import fold, label, searchable
+from aggregator.site import mirror
 
 PUBLIC_FIELDS = {"name", "description", "url", "feed_url", "image_url", "image_is_dead", "language", "status", "groups"}
 FRESH_START = {"etag": "", "last_modified": "", "body_digest": 0, "failures": 0, "failing_since": None, "moved_to": ""}
@@ -23,7 +23,7 @@ FRESH_START = {"etag": "", "last_modified": "", "body_digest": 0, "failures": 0,
 
 def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) -> Blog:
     """An admin's edit of name, description, url, feed_url, status or groups."""
-    site.refuse_if_mirror()
+    mirror.refuse()
     with recording() as log:
         blog = Blog.objects.select_for_update().get(pk=blog_id)
         fields = {name: value for name, value in _cleaned(fields).items() if value != getattr(blog, name)}
@@ -31,7 +31,7 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
             fields.setdefault("name_is_fixed", bool(fields["name"]))
             fields["name"] = fields["name"] or blog.feed_title or host_of(blog.feed_url)
         if "feed_url" in fields:
-            if (owner := known_blog(fields["feed_url"])) and owner != blog:
+            if (owner := blog_with_feed(fields["feed_url"])) and owner != blog:
                 raise Conflict(f"That feed already belongs to {owner.name} (blog {owner.pk}).")
             # The admin vouches for whatever the feed calls itself.
             fields |= {"line": ORDERED, "feed_title": "", "renamed_at": None, "address_is_untried": True}
@@ -48,14 +48,14 @@ def edit(blog_id: int, *, groups: Iterable[str] | None = None, **fields: Any) ->
         if blog.status == Blog.Status.PENDING != status:
             verdict = Submission.Status.REFUSED if status == Blog.Status.HIDDEN else Submission.Status.APPROVED
             blog.submissions.update(status=verdict)
-        amend(blog, log, groups=groups, **fields)
+        save_changes(blog, log, groups=groups, **fields)
         if fields.get("status") == Blog.Status.ACTIVE:
             blog.posts.filter(state=Post.State.HELD).update(state=Post.State.PUBLIC)
             visibility.publish(blog, log)
     return blog
 
 
-def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
+def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
     """Saves what differs on a locked blog, and records what the public can see of it."""
     was_public = blog.is_public
     if blog.status == Blog.Status.PENDING and fields.get("status", blog.status) != blog.status:
@@ -66,7 +66,7 @@ def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **f
     for name in changed:
         setattr(blog, name, fields[name])
     if changed & {"name", "description", "url", "feed_url", "status"}:
-        changed |= derive(blog)
+        changed |= set_derived_fields(blog)
     update_rows([blog] if changed else [], sorted(changed))
     if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
         blog.groups.set(wanted)
@@ -88,7 +88,7 @@ def amend(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **f
             log.posts(Type.POST_UPDATED, blog.pk, blog.posts.filter(visible=True).values_list("pk", flat=True))
 
 
-def derive(blog: Blog) -> set[str]:
+def set_derived_fields(blog: Blog) -> set[str]:
     """Sets the fields that follow from others, and names them."""
     blog.sort_name = fold(blog.name)[:300]
     blog.words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
@@ -98,7 +98,7 @@ def derive(blog: Blog) -> set[str]:
 
 
 def remove(blog_id: int) -> None:
-    site.refuse_if_mirror()
+    mirror.refuse()
     with recording() as log:
         for blog in Blog.objects.select_for_update().filter(pk=blog_id):
             erase(blog, log)
@@ -112,19 +112,19 @@ def erase(blog: Blog, log: Recorder) -> None:
     blog.delete()
 
 
-def absorb(newcomer: Blog, owner: Blog, log: Recorder) -> None:
+def merge_into(newcomer: Blog, owner: Blog, log: Recorder) -> None:
     """A blog that was never read has turned out to be another's feed, under a second address."""
     owner = Blog.objects.select_for_update().get(pk=owner.pk)
     if owner.status == Blog.Status.PENDING and newcomer.is_public:
         owner.submissions.update(status=Submission.Status.APPROVED)
-        amend(owner, log, status=Blog.Status.ACTIVE)
+        save_changes(owner, log, status=Blog.Status.ACTIVE)
     newcomer.addresses.update(blog=owner)
     newcomer.submissions.update(blog=owner, **({"status": Submission.Status.APPROVED} if owner.is_public else {}))
-    amend(owner, log, groups=[group.name for blog in (owner, newcomer) for group in blog.groups.all()])
+    save_changes(owner, log, groups=[group.name for blog in (owner, newcomer) for group in blog.groups.all()])
     erase(newcomer, log)
 
 
-def known_blog(feed_url: str) -> Blog | None:
+def blog_with_feed(feed_url: str) -> Blog | None:
     return Blog.objects.filter(addresses__key=address_key(feed_url)).first()
 
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from aggregator.blogrolls.reading import LARGEST_LIST, read_list
+from aggregator.blogrolls.results import ListError
 from aggregator.blogs.adding import add_by_address, add_listed
-from aggregator.errors import Invalid
-from aggregator.feeds.subscriptions import LARGEST_LIST, ListError, read_list
+from aggregator.core.errors import Invalid
 
 LIST_SUFFIXES = (".opml", ".xml", ".ini", ".txt", ".csv")
 

@@ -6,19 +6,19 @@ used to learn what answers at an address.
 
 import secrets
 
-from aggregator import site
 from aggregator.blogs.adding import create
 from aggregator.blogs.editing import checked_address
-from aggregator.errors import TooSoon
-from aggregator.feeds.text import clean_line
+from aggregator.changelog.recording import recording
+from aggregator.core.errors import TooSoon
+from aggregator.core.text import clean_line
 from aggregator.models import Blog, Submission
-from aggregator.sync.changes import recording
+from aggregator.site import mirror
 
 MOST_PENDING = 500
 
 
 def submit(typed: str, contact: str = "") -> Submission:
-    site.refuse_if_mirror()
+    mirror.refuse()
     url = checked_address("url", typed)
     if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MOST_PENDING:
         raise TooSoon(f"{MOST_PENDING} requests are already waiting for an answer.", 86400)

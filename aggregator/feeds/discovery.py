@@ -7,8 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
-from aggregator.feeds.links import header_links, web_url
-from aggregator.feeds.tokens import TAG, UNSEEN, attributes
+from aggregator.core.urls import header_links, web_url
+from aggregator.feeds.html.tokens import TAG, UNSEEN, attributes
 
 _MOST_DECLARED, _MOST_LINKED = 3, 3
 _FEED_TYPE = re.compile(

@@ -1,15 +1,49 @@
-"""What reading a feed gives."""
+"""An item as any format gives it, and its cleaning into an entry."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from html import escape
+
+from aggregator.core.text import clean_line, shorten
+from aggregator.core.urls import web_url, without_tracking
+from aggregator.feeds.dates.reading import is_a_day, read_date
+from aggregator.feeds.html.images import Image, first_picture, images_in
+from aggregator.feeds.html.sanitising import sanitise
+from aggregator.feeds.html.text import headline, plain_text
+from aggregator.feeds.languages import language_of
+
+LONGEST_TITLE = 300
+LONGEST_EXCERPT = 300
+LONGEST_OPENING = 80
+LONGEST_AUTHOR = 200
+LONGEST_GUID = 2000
+LONGEST_TAG = 100
+LONGEST_HTML = 2_000_000
+MOST_TAGS = 30
+MOST_GROWTH, FREE_GROWTH = 4, 5000  # of HTML as it is cleaned: so many times, and so many characters
+
+_EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
+_INLINE_FILE = re.compile(r"(?<=;base64,)[\w+/=]++")
+_CODE = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
 
 
-class FeedError(Exception):
-    """The bytes are no usable feed. The message is fit to show to the blog's author."""
-
-
-class NotAFeed(FeedError):
-    """The bytes are a web page, which may declare a feed."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    guid: str
+    links: Sequence[str]  # best first
+    base: str  # for `links`
+    content_base: str  # for the content, where the feed states one
+    title: str  # plain text
+    authors: Sequence[str]
+    published: Sequence[str]
+    updated: str
+    content: str  # HTML
+    summary: str  # HTML
+    tags: Sequence[str]
+    images: Sequence[Image]  # those that the feed names outside the content, best first
+    thumbnails: Sequence[Image] = ()  # often tiny, so the content's own pictures come before them
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +66,69 @@ class Entry:
     image_url: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Hints:
-    """How often the publisher asks to be polled."""
+def clean(draft: Draft, digest: int) -> Entry | None:
+    """None for an item with nothing in it."""
+    url = next(filter(None, (web_url(link, draft.base) for link in draft.links)), "")
+    base = draft.content_base or url or draft.base
+    summary_html = _bounded(draft.summary)
+    html = _bounded(draft.content) or summary_html
+    text = plain_text(html)
+    summary = plain_text(summary_html) if summary_html != html else ""
+    text = text or summary
+    title = clean_line(draft.title).strip("\u200b ")
+    sources = (draft.images, images_in(html), images_in(summary_html), draft.thumbnails)
+    image_url = first_picture((image for source in sources for image in source), base)
+    if not (title or text or url or image_url):
+        return None
+    dates = ((written, read_date(written)) for written in (*draft.published, draft.updated))
+    written, date = next((pair for pair in dates if pair[1]), ("", None))
+    prose = plain_text(_CODE.sub(" ", html)) if "<pre" in html else text
+    return Entry(
+        digest=digest,
+        guid=clean_line(draft.guid)[:LONGEST_GUID],
+        url=without_tracking(url),
+        title=shorten(title, LONGEST_TITLE) or shorten(text, LONGEST_OPENING),
+        author=shorten(", ".join(_distinct(map(_name, draft.authors))), LONGEST_AUTHOR),
+        published_at=date,
+        date_is_edit_time=bool(date) and written not in draft.published,
+        date_is_day=bool(date) and is_a_day(written),
+        content_html=_stored(html, base, text),
+        text=text,
+        excerpt=shorten(summary or text, LONGEST_EXCERPT),
+        language=language_of(f"{title} {prose}"),
+        tags=tuple(_distinct(shorten(headline(tag), LONGEST_TAG) for tag in draft.tags)[:MOST_TAGS]),
+        image_url=image_url,
+    )
 
-    min_interval: int = 0  # seconds
-    skip_hours: tuple[int, ...] = ()  # 0 to 23, UTC
-    skip_days: tuple[int, ...] = ()  # Monday is 0
+
+def paragraphs(text: str) -> str:
+    """Plain text as HTML."""
+    blocks = (block.strip() for block in re.split(r"\n[ \t\r]*+\n", escape(text, quote=False)))
+    return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)
 
 
-@dataclass(frozen=True, slots=True)
-class Feed:
-    title: str = ""
-    description: str = ""
-    site_url: str = ""
-    icon_url: str = ""
-    language: str = ""  # as declared, which platforms often get wrong
-    self_url: str = ""
-    hub_url: str = ""
-    next_url: str = ""  # the page that holds the entries before these
-    hints: Hints = Hints()
-    entries: tuple[Entry, ...] = ()  # new or changed, in the document's order
-    unchanged: tuple[int, ...] = ()  # digests that the caller knew: present, but not cleaned again
-    cut_off: bool = False  # the document ended early; only its whole items are here
-    over_limit: int = 0  # older items left out because the document held too many
+def _bounded(html: str) -> str:
+    """Cleaning takes twenty times the memory of its input. Inline images, which never survive it, go first."""
+    return html if len(html) <= LONGEST_HTML else _INLINE_FILE.sub("", html)[:LONGEST_HTML]
+
+
+def _stored(html: str, base: str, text: str) -> str:
+    """Cleaning can make much of little, above all where it completes relative links, so those are the first to go."""
+    most = min(MOST_GROWTH * len(html) + FREE_GROWTH, LONGEST_HTML)
+    for links_base in (base, ""):
+        if len(cleaned := sanitise(html, links_base)) <= most:
+            return cleaned
+    return escape(text, quote=False)[:LONGEST_HTML]
+
+
+def _name(author: str) -> str:
+    """RSS asks for `address (Name)`, and the address is not ours to publish."""
+    name = _EMAIL.sub("", headline(author)).replace("()", "").strip()
+    return name[1:-1].strip() if name.startswith("(") and name.endswith(")") else name
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    first_spellings: dict[str, str] = {}
+    for name in filter(None, names):
+        first_spellings.setdefault(name.casefold(), name)
+    return list(first_spellings.values())

@@ -8,11 +8,11 @@ from hashlib import blake2b
 
 from w3lib.encoding import html_to_unicode
 
-from aggregator.feeds.dates import read_date
-from aggregator.feeds.drafts import Document, clean
-from aggregator.feeds.entries import Feed, FeedError
-from aggregator.feeds.json_feeds import read_json
-from aggregator.feeds.xml_feeds import read_xml
+from aggregator.feeds.dates.reading import read_date
+from aggregator.feeds.entries import clean
+from aggregator.feeds.json_reader import read_json
+from aggregator.feeds.results import Feed, FeedError, SplitFeed
+from aggregator.feeds.xml.reader import read_xml
 
 MOST_ENTRIES = 1000
 
@@ -34,15 +34,15 @@ def read_feed(
 
     Raises FeedError, or its subclass NotAFeed for a web page. Anything else is a fault of our own.
     """
-    document = _document(body, url, content_type)
-    kept = _newest(document.items, most)
-    items = {_digest(document.context, item): item for item in kept}
-    entries = (clean(document.draft(item), digest) for digest, item in items.items() if digest not in known)
+    split_feed = _split_feed(body, url, content_type)
+    kept = _newest(split_feed.items, most)
+    items = {_source_hash(split_feed.context, item): item for item in kept}
+    entries = (clean(split_feed.draft(item), digest) for digest, item in items.items() if digest not in known)
     return replace(
-        document.feed,
+        split_feed.feed,
         entries=tuple(filter(None, entries)),
         unchanged=tuple(digest for digest in items if digest in known),
-        over_limit=len(document.items) - len(kept),
+        over_limit=len(split_feed.items) - len(kept),
     )
 
 
@@ -52,7 +52,7 @@ def _without_warnings(body: bytes) -> bytes:
     return body[start.start() :] if start and start["feed"] and body[: start.start()] != BOM_UTF8 else body
 
 
-def _document(body: bytes, url: str, content_type: str) -> Document:
+def _split_feed(body: bytes, url: str, content_type: str) -> SplitFeed:
     # XML and JSON are UTF-8 unless they say otherwise. Left to guess, w3lib lets one stray byte garble a whole feed.
     _, text = html_to_unicode(content_type, _without_warnings(body), default_encoding="utf-8")
     text = text.lstrip("\ufeff \t\r\n")
@@ -61,7 +61,7 @@ def _document(body: bytes, url: str, content_type: str) -> Document:
     return read_json(text, url) if text.startswith("{") else read_xml(text, url)
 
 
-def _digest(context: str, item: str) -> int:
+def _source_hash(context: str, item: str) -> int:
     return int.from_bytes(blake2b(f"{context}\0{item}".encode(), digest_size=8).digest(), signed=True)
 
 

@@ -1,1 +1,1 @@
-"""The one query layer: visibility, filters, order, cursors, search, ranking and stats."""
+"""The reads that both APIs share: filters, order, paging, and the public fields."""

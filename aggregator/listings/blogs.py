@@ -7,15 +7,15 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet, Sum
 
-from aggregator.blogs.addresses import address_key, essence
-from aggregator.blogs.editing import checked_address, known_blog
-from aggregator.credentials import Caller
-from aggregator.errors import Invalid
-from aggregator.listings import search
+from aggregator.blogs.editing import blog_with_feed, checked_address
+from aggregator.core.addresses import address_key, comparable_url
+from aggregator.core.errors import Invalid
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import BlogFilter, BlogSort, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
 from aggregator.models import Address, Blog, Post, StaffToken
+from aggregator.search import matching
+from aggregator.site.credentials import Caller
 
 RANKED = 5000  # blogs; the rest follow newest first
 SHARING_A_SITE = 10
@@ -67,7 +67,7 @@ def list_blogs(asked: BlogFilter, cursor: Cursor | None, limit: int, caller: Cal
 
 def the_blog_at(typed: str) -> Blog:
     """Whatever its status. A feed's address wins over a site's, which several blogs may share."""
-    if blog := known_blog(checked_address(typed, typed)):
+    if blog := blog_with_feed(checked_address(typed, typed)):
         return blog
     found = list(Blog.objects.filter(_matching(BlogFilter(url=typed))))
     if len(found) != 1:
@@ -116,10 +116,10 @@ def _matching(asked: BlogFilter) -> Q:
     if asked.group:
         wanted &= Q(pk__in=Blog.groups.through.objects.filter(group__key__in=asked.group).values("blog_id"))
     if asked.q:
-        wanted &= search.in_blog(asked.q)
+        wanted &= matching.in_blog(asked.q)
     if asked.url:
         url = checked_address("url", asked.url)
-        site = essence(url).rstrip("/")
+        site = comparable_url(url).rstrip("/")
         spellings = [
             f"{start}{www}{site}{end}" for start in ("http://", "https://") for www in ("", "www.") for end in ("", "/")
         ]

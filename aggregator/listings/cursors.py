@@ -6,7 +6,7 @@ from typing import Self
 
 import orjson
 
-from aggregator.errors import Invalid
+from aggregator.core.errors import Invalid
 
 
 @dataclass(frozen=True, slots=True)

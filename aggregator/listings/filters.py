@@ -6,11 +6,11 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from aggregator.errors import Invalid
-from aggregator.listings import search
-from aggregator.listings.parameters import Parameters, spelt
+from aggregator.core.errors import Invalid
+from aggregator.core.parameters import Parameters, spelt
+from aggregator.core.words import label
 from aggregator.models import Blog
-from aggregator.words import label
+from aggregator.search import matching
 
 
 class PostSort(StrEnum):
@@ -107,9 +107,9 @@ class BlogFilter:
 
 
 def _query(read: Parameters) -> str:
-    typed = read.text("q", search.LONGEST_QUERY)
-    phrases = search.phrases(typed)
-    if len(phrases) > search.MOST_PHRASES:
-        raise Invalid("q", f"give at most {search.MOST_PHRASES} words or phrases")
+    typed = read.text("q", matching.LONGEST_QUERY)
+    phrases = matching.phrases(typed)
+    if len(phrases) > matching.MOST_PHRASES:
+        raise Invalid("q", f"give at most {matching.MOST_PHRASES} words or phrases")
     tidy = " ".join(f'"{phrase}"' if " " in phrase else phrase for phrase in phrases)
-    return tidy if 0 < len(tidy) <= search.LONGEST_QUERY else typed
+    return tidy if 0 < len(tidy) <= matching.LONGEST_QUERY else typed

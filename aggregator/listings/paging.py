@@ -14,9 +14,9 @@ import orjson
 from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
-from aggregator.deferred import Deferred
-from aggregator.errors import Expired, Invalid
-from aggregator.keys import key_of
+from aggregator.core.deferred import Deferred
+from aggregator.core.errors import Expired, Invalid
+from aggregator.core.hashing import hash64
 from aggregator.listings.cursors import Cursor
 from aggregator.models import Ranking
 
@@ -52,7 +52,7 @@ class Order:
             Q((f"{self.key}__{way}", value)) | Q((f"{self.id}__{way}", cursor.id))
         )
 
-    def key_of(self, row: Model) -> int | str:
+    def sort_key(self, row: Model) -> int | str:
         value = getattr(row, self.key)
         return (value - EPOCH) // MICROSECOND if self.kind is datetime else value
 
@@ -125,7 +125,7 @@ def page(listing: Listing[M], cursor: Cursor | None, limit: int) -> Page[M]:
 
     more, found = len(found) > limit, found[:limit][:: -1 if backwards else 1]
     cursors = [
-        replace(start, id=row.pk, key=listing.order.key_of(row) if rank is None else rank, ranked=rank is not None)
+        replace(start, id=row.pk, key=listing.order.sort_key(row) if rank is None else rank, ranked=rank is not None)
         for row, rank in found
     ]
     return Page([row for row, _ in found], cursors, more or backwards, more if backwards else cursor is not None)
@@ -154,7 +154,7 @@ def _keep(ids: list[int]) -> int:
     """Equal rankings share a row, so asking often stores little."""
     if not ids:
         return 0
-    key, now = key_of(orjson.dumps(ids)), timezone.now()
+    key, now = hash64(orjson.dumps(ids)), timezone.now()
     if not Ranking.objects.filter(key=key, used_at__gt=now - timedelta(minutes=1)).exists():
         _save_ranking(key, ids)
     return key

@@ -10,15 +10,15 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from aggregator.credentials import Caller
-from aggregator.errors import Invalid
-from aggregator.listings import search
+from aggregator.core.errors import Invalid
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import PostFilter, PostSort, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
 from aggregator.models import Blog, Label, Post, Reader
 from aggregator.posts.indexing import category_key, tag_key
 from aggregator.readers import lists, marks
+from aggregator.search import matching
+from aggregator.site.credentials import Caller
 
 RANKED = 1000  # posts; the rest follow newest first
 PAGE_CONTENT = 3_000_000  # characters
@@ -41,7 +41,7 @@ class Terms:
 
     def whole(self) -> Q:
         labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
-        return self.plain & Q(*labelled) & (search.in_post(self.query) if self.query else Q())
+        return self.plain & Q(*labelled) & (matching.in_post(self.query) if self.query else Q())
 
 
 def visible(caller: Caller = None, *, content: bool = False) -> QuerySet[Post]:
@@ -78,15 +78,15 @@ def list_posts(asked: PostFilter, cursor: Cursor | None, limit: int, caller: Cal
 
     def rank() -> Sequence[int]:
         clicked = Post.objects.filter(terms.whole(), visible=True, clicks__gt=0).order_by(*RANKS[sort])
-        if terms.query and not search.is_common(terms.query):
-            clicked = search.indexed(clicked, terms.query)
+        if terms.query and not matching.is_common(terms.query):
+            clicked = matching.indexed(clicked, terms.query)
         return list(clicked.values_list("pk", flat=True)[:RANKED])
 
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
         rest, backwards = posts.exclude(pk__in=head) if head else posts, bool(cursor and cursor.backwards)
         if terms.query:
             rest = LATEST.onwards(rest.filter(replace(terms, query="").whole()), cursor)
-            return search.first_matches(terms.query, rest, count, backwards)
+            return matching.first_matches(terms.query, rest, count, backwards)
         if terms.labels and len(terms.labels[0]) <= MERGED_LABELS and not one_blog:
             rest = rest.filter(replace(terms, labels=terms.labels[1:]).whole())
             found = {post for key in terms.labels[0] for post in _labelled(rest, key, cursor)[:count]}
@@ -128,7 +128,7 @@ def _terms(filters: list[PostFilter], caller: Caller, now: datetime) -> Terms:
             wanted &= Q(pk__in=each.ids)
         if each.group:
             wanted &= Q(blog__in=Blog.groups.through.objects.filter(group__key__in=each.group).values("blog_id"))
-        if each.q and not search.phrases(each.q):
+        if each.q and not matching.phrases(each.q):
             wanted &= Q(pk__in=[])
         if each.unread:
             if not isinstance(caller, Reader):
@@ -136,7 +136,7 @@ def _terms(filters: list[PostFilter], caller: Caller, now: datetime) -> Terms:
             wanted &= ~Q(marks.is_read(caller))
     labels = [list(map(tag_key, each.tag)) for each in filters]
     labels += [list(map(category_key, each.category)) for each in filters]
-    query = " ".join(f'"{phrase}"' for each in filters for phrase in search.phrases(each.q))
+    query = " ".join(f'"{phrase}"' for each in filters for phrase in matching.phrases(each.q))
     return Terms(wanted, list(filter(None, labels)), query)
 
 

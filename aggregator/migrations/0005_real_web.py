@@ -4,8 +4,8 @@ from django.db import migrations, models
 from django.db.models import F, Value
 from django.db.models.functions import Concat, Left
 
-from aggregator.blogs.addresses import address_key, platform_of
-from aggregator.feeds.links import without_secrets
+from aggregator.core.addresses import address_key, platform_of
+from aggregator.core.urls import without_secrets
 
 
 def bring_rows_along(apps: Any, editor: Any) -> None:

@@ -62,7 +62,7 @@ class Blog(models.Model):
     activity_score = models.FloatField(default=0, help_text="Expected posts a day.")
     tier = models.CharField(max_length=10, choices=Tier, default=Tier.DORMANT)
 
-    # aggregator.polling.claiming describes these.
+    # aggregator.poll_queue.claiming describes these.
     platform = models.CharField(max_length=255)
     line = models.CharField(max_length=260, default=Tier.ACTIVE)
     next_poll_at = models.DateTimeField(null=True)

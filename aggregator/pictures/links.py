@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 from django.conf import settings
 
-from aggregator.keys import key_of
+from aggregator.core.hashing import hash64
 from aggregator.models import Blog, Post
 
 SIZES = {Post: {"small": 320, "large": 960}, Blog: {"icon": 96}}  # the longer side, in pixels
@@ -27,8 +27,10 @@ def download_url(owner: Post | Blog) -> str:
 
 
 def picture_key(owner: Post | Blog) -> str:
-    source = source_of(owner)
-    return f"{key_of(f'{owner._meta.model_name} {source}') % 2**64:016x}" if source else ""
+    if not (source := source_of(owner)):
+        return ""
+    unsigned = hash64(f"{owner._meta.model_name} {source}") % 2**64
+    return f"{unsigned:016x}"
 
 
 def thumbnail_urls(post: Post, origin: str) -> dict[str, str] | None:

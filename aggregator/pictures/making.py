@@ -11,16 +11,16 @@ from django.core.files.storage import default_storage
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from aggregator import disk, outbound
-from aggregator.blogs.editing import amend
-from aggregator.deferred import Deferred
-from aggregator.errors import TooSoon
+from aggregator.blogs.editing import save_changes
+from aggregator.changelog.recording import Type, recording
+from aggregator.core import disk, outbound
+from aggregator.core.deferred import Deferred
+from aggregator.core.errors import TooSoon
+from aggregator.core.steps import Steps, pause, run_together
+from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Picture, Post
 from aggregator.pictures.links import SIZES, download_url, picture_key
 from aggregator.pictures.resizing import UnusableImage, resize
-from aggregator.steps import Steps, pause, run_together
-from aggregator.stopping import stopping
-from aggregator.sync.changes import Type, recording
 
 MOST_BYTES, MOST_SECONDS = 10_000_000, 10
 LEASE = timedelta(seconds=30)
@@ -132,7 +132,7 @@ def _give_up(owner: Post | Blog) -> None:
     with recording() as log:
         if isinstance(owner, Blog):
             for blog in Blog.objects.select_for_update().filter(**same):
-                amend(blog, log, image_is_dead=True)
+                save_changes(blog, log, image_is_dead=True)
         elif Post.objects.filter(**same, visible=True).update(image_is_dead=True):
             log.posts(Type.POST_UPDATED, owner.blog_id, [owner.pk])
 

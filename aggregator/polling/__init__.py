@@ -1,1 +1,1 @@
-"""Schedule, claim, fetch, reconcile, store."""
+"""The polling loop, and what a server's response means for a blog."""

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from aggregator import outbound
-from aggregator.blogs.addresses import platform_of
+from aggregator.core import outbound
+from aggregator.core.addresses import platform_of
 from aggregator.models import Platform, Post
 from aggregator.posts import visibility
 

@@ -11,13 +11,13 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from aggregator import jobs
+from aggregator.changelog.recording import Type, recording
+from aggregator.core.bulk_rows import update_rows
+from aggregator.core.stopping import stopping
+from aggregator.core.words import label
 from aggregator.models import Category, Label, Post
 from aggregator.posts.indexing import add_labels
-from aggregator.rows import update_rows
-from aggregator.stopping import stopping
-from aggregator.sync.changes import Type, recording
-from aggregator.words import label
+from aggregator.site import job_state
 
 JOB = "categories"
 SETTLING_SECONDS = 2  # a poll that read the old rules has committed by then
@@ -54,22 +54,22 @@ def _compile(categories: tuple[tuple[str, str], ...]) -> Rules:
 
 
 def rules_changed() -> None:
-    jobs.remember(JOB, changed_at=time.time(), before=2**62)
+    job_state.remember(JOB, changed_at=time.time(), before=2**62)
 
 
 def rebuild() -> None:
     """Walks the posts from the newest back, a step to a transaction, so that listings serve throughout."""
-    state = jobs.state_of(JOB)
+    state = job_state.state_of(JOB)
     if settings.UPSTREAM or not state or time.time() < state["changed_at"] + SETTLING_SECONDS:
         return
-    with jobs.exclusive(JOB, timedelta(minutes=1)) as mine:
+    with job_state.exclusive(JOB, timedelta(minutes=1)) as mine:
         while mine and not stopping.is_set() and _step(state["changed_at"]):
-            jobs.hold(JOB, timedelta(minutes=1))
+            job_state.hold(JOB, timedelta(minutes=1))
 
 
 @transaction.atomic
 def _step(changed_at: float) -> bool:
-    job = jobs.locked(JOB)
+    job = job_state.locked(JOB)
     if job.state.get("changed_at") != changed_at:
         return False
     rules = current_rules()

@@ -8,10 +8,10 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from aggregator import tallies
-from aggregator.deferred import Deferred
-from aggregator.keys import key_of
+from aggregator.core.deferred import Deferred
+from aggregator.core.hashing import hash64
 from aggregator.models import Blog, Click, Post
+from aggregator.site import tallies
 
 HALF_LIFE = timedelta(hours=12)
 SPICE_STEPS = (1, 4, 16, 64)
@@ -36,7 +36,7 @@ def count_click(post: Post, visitor: str, user_agent: str) -> None:
         return
     now = timezone.now()
     key, visit_key = (
-        key_of(salted_hmac("click", f"{now.date()} {what} {visitor}", algorithm="sha256").digest())
+        hash64(salted_hmac("click", f"{now.date()} {what} {visitor}", algorithm="sha256").digest())
         for what in (post.pk, f"blog {post.blog_id}")
     )
     if not Click.objects.filter(key=key).exists():
@@ -58,7 +58,7 @@ def _write_click(key: int, visit_key: int, post_id: int, now: datetime) -> None:
 _count = Deferred(_write_click)
 
 
-def season_blogs() -> None:
+def update_blog_spice() -> None:
     """A blog is as spicy as its most clicked post of the last 30 days."""
     recent = Post.objects.filter(visible=True, clicks__gt=0, listed_at__gte=timezone.now() - timedelta(days=30))
     wanted = {blog_id: spice(most) for blog_id, most in recent.values_list("blog_id").annotate(Max("clicks"))}

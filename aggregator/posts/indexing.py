@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from aggregator.core.bulk_rows import insert_rows, update_rows
+from aggregator.core.words import label, searchable
 from aggregator.models import Blog, Label, Post, SearchText
-from aggregator.rows import insert_rows, update_rows
-from aggregator.words import label, searchable
 
 
 def tag_key(tag: str) -> str:

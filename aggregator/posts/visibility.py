@@ -4,19 +4,19 @@ from collections.abc import Iterable
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from aggregator import site
+from aggregator.changelog.recording import Recorder, Type, recording
 from aggregator.models import Blog, Post
-from aggregator.sync.changes import Recorder, Type, recording
+from aggregator.site import mirror
 
 
 def hide(posts: QuerySet[Post]) -> None:
     """The rows stay, so the feed's entries are still recognised and do not come back as new posts."""
-    site.refuse_if_mirror()
+    mirror.refuse()
     set_state(posts, Post.State.HIDDEN)
 
 
 def restore(posts: QuerySet[Post]) -> None:
-    site.refuse_if_mirror()
+    mirror.refuse()
     set_state(posts, Post.State.PUBLIC)
 
 

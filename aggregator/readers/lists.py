@@ -8,12 +8,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from aggregator.credentials import Caller, note_visit
-from aggregator.errors import Conflict, Invalid, Unidentified
-from aggregator.feeds.text import clean_line
+from aggregator.core.errors import Conflict, Invalid, Unidentified
+from aggregator.core.parameters import LARGEST_ID
+from aggregator.core.text import clean_line
 from aggregator.listings.filters import PostFilter
-from aggregator.listings.parameters import LARGEST_ID
 from aggregator.models import Reader, SavedList
+from aggregator.site.credentials import Caller, note_visit
 
 MOST_LISTS = 50  # for each reader
 KEYS = [field.name for field in fields(PostFilter) if field.name != "list"]

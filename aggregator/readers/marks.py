@@ -13,12 +13,12 @@ from itertools import count
 from django.db import transaction
 from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q
 
-from aggregator.errors import Conflict, Expired, Invalid
-from aggregator.listings.parameters import MOST_VALUES
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import current_log
+from aggregator.core.bulk_rows import update_rows
+from aggregator.core.errors import Conflict, Expired, Invalid
+from aggregator.core.parameters import MOST_VALUES
 from aggregator.models import Blog, Change, Mark, Post, Reader
-from aggregator.rows import update_rows
-from aggregator.sync import positions
-from aggregator.sync.changes import current_log
 
 MOST_MARKS = 10_000  # on single posts, for each reader
 PAGE = 1000
@@ -91,14 +91,14 @@ def _mark_blog(reader: Reader, blog_id: int, up_to: str, read: bool) -> None:
 def marks_since(reader: Reader, since: str) -> ReadMarks:
     """With no cursor, every mark."""
     log = current_log()
-    number = positions.mark_number(since, log) if since else 0
+    number = cursors.mark_number(since, log) if since else 0
     if since and number < reader.mark_floor:
         raise Expired("since: older marks have been merged. Forget this device's marks and ask without a cursor.")
     marks = list(reader.marks.filter(number__gt=number).order_by("number")[: PAGE + 1])
     results = [ReadMark(mark.blog_id, mark.post_id, mark.up_to_post, mark.read) for mark in marks[:PAGE]]
     more = len(marks) > PAGE
     last = marks[PAGE - 1].number if more else max(number, reader.mark_floor, *(mark.number for mark in marks))
-    return ReadMarks(results, positions.cursor(log, last), more)
+    return ReadMarks(results, cursors.cursor(log, last), more)
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def _last_post(blog_id: int, up_to: str) -> int:
     """A blog's posts are stored one poll at a time, so their ids rise in the order in which they arrived."""
     posts = Post.objects.filter(blog=blog_id, visible=True)
     if up_to:
-        number = positions.change_number(up_to, current_log(), "up_to")
+        number = cursors.change_number(up_to, current_log(), "up_to")
         later = Change.objects.filter(blog_id=blog_id, number__gt=number, type=Change.Type.POST_CREATED)
         posts = posts.exclude(pk__in=later.values("object_id"))
     return posts.aggregate(last=Max("pk", default=0))["last"]

@@ -20,23 +20,23 @@ from queue import Empty, PriorityQueue
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 
-from aggregator.steps import Steps, result_of
+from aggregator.core.steps import Steps, result_of
 
 T = TypeVar("T")
 
 
-class Budget(NamedTuple):
+class LaneLimit(NamedTuple):
     seconds: float  # of CPU time
     megabytes: int
 
 
-BUDGETS = (Budget(0.4, 40), Budget(3, 80), Budget(20, 300))
+LIMITS = (LaneLimit(0.4, 40), LaneLimit(3, 80), LaneLimit(20, 300))
 QUICK_LANE_IDLES = 60  # seconds before its process ends; the others' end at once, and give their memory back
 IN_MEMORY = 200_000  # larger calls and results wait on disk
 BYTES_A_SECOND = 200_000  # a call yields to smaller ones, for longer the larger it is
 
 
-class OverBudget(Exception):
+class TooCostly(Exception):
     """The message is fit to show to the blog's author."""
 
 
@@ -45,7 +45,7 @@ class Crash(Exception):
 
 
 @dataclass
-class Account:
+class Cost:
     """What one blog's calls have cost. One that is expected to be costly leaves the quick lane to others."""
 
     expected_costly: bool = False
@@ -61,21 +61,21 @@ class Call:
     answer: Future[IO[bytes]] = field(compare=False, default_factory=Future)
 
 
-def call(account: Account, function: Callable[..., T], *args: Any) -> Steps[T]:
+def call(cost: Cost, function: Callable[..., T], *args: Any) -> Steps[T]:
     """The function must be importable without Django, and raise nothing."""
     with SpooledTemporaryFile(IN_MEMORY) as pickled:
         pickle.dump((function, args), pickled)
         del args  # many calls may be waiting
-        waiting = Call(time.monotonic() + pickled.tell() / BYTES_A_SECOND, pickled, account.may_be_costly)
-        _lanes(os.getpid())[account.expected_costly].add(waiting)
+        waiting = Call(time.monotonic() + pickled.tell() / BYTES_A_SECOND, pickled, cost.may_be_costly)
+        _lanes(os.getpid())[cost.expected_costly].add(waiting)
         try:
             answer = yield from result_of(waiting.answer)
-        except OverBudget:
-            account.was_costly = True
+        except TooCostly:
+            cost.was_costly = True
             raise
     with answer:
         value, failure, seconds = pickle.load(answer)
-    account.was_costly |= seconds > BUDGETS[0].seconds
+    cost.was_costly |= seconds > LIMITS[0].seconds
     if failure:
         raise Crash(failure)
     return value
@@ -89,7 +89,7 @@ def backlog() -> int:
 def _lanes(pid: int) -> list["Lane"]:
     """Keyed by process, because a fork does not inherit their threads."""
     lanes: list[Lane] = []
-    for number in reversed(range(len(BUDGETS))):
+    for number in reversed(range(len(LIMITS))):
         lanes.insert(0, Lane(number, lanes[0] if lanes else None))
     return lanes
 
@@ -129,15 +129,15 @@ class Lane:
             raise Crash(f"The sandbox's process ended with status {status}.")
         self._end_process()
         if not (self.slower and call.may_move):
-            seconds, megabytes = BUDGETS[self.number]
-            raise OverBudget(f"The feed cannot be read within {seconds:g} seconds of CPU time and {megabytes} MB.")
+            seconds, megabytes = LIMITS[self.number]
+            raise TooCostly(f"The feed cannot be read within {seconds:g} seconds of CPU time and {megabytes} MB.")
         self.slower.add(call)
         return None
 
     def _start_process(self) -> subprocess.Popen[bytes]:
         path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", __package__, *map(str, BUDGETS[self.number]), str(5 * self.number)],
+            [sys.executable, "-P", "-m", __package__, *map(str, LIMITS[self.number]), str(5 * self.number)],
             env={**os.environ, "PYTHONPATH": path, "MALLOC_MMAP_THRESHOLD_": "500000"},  # so glibc frees large blocks
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

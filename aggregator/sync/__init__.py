@@ -1,1 +1,1 @@
-"""The change log and what follows it: webhooks, snapshots and mirrors."""
+"""What follows the change log: `changes/`, webhooks, snapshots and mirrors."""

@@ -7,24 +7,24 @@ from typing import Any
 
 from django.db.models import Q
 
-from aggregator.blogs.addresses import address_key
-from aggregator.blogs.editing import amend, derive, erase, groups_named
-from aggregator.feeds.text import plain_text
-from aggregator.listings.documents import Document
+from aggregator.blogs.editing import erase, groups_named, save_changes, set_derived_fields
+from aggregator.changelog.recording import Recorder, Type
+from aggregator.core.addresses import address_key
+from aggregator.core.words import post_words
+from aggregator.feeds.html.text import plain_text
+from aggregator.listings.public_fields import Json
 from aggregator.models import Address, Blog, Category, Post
 from aggregator.posts import indexing, visibility
-from aggregator.sync.changes import Recorder, Type
-from aggregator.words import post_words
 
 MIRRORED = "mirrored"  # a `Blog.line` from which nothing is polled, and which tells copies from a site's own blogs
 
 
-def copy(kind: str, documents: Iterable[Document], log: Recorder) -> None:
+def copy(kind: str, documents: Iterable[Json], log: Recorder) -> None:
     if kind == "blog":
         for document in documents:
             _copy_blog(document, log)
         return
-    by_blog: dict[int, dict[int, Document]] = defaultdict(dict)
+    by_blog: dict[int, dict[int, Json]] = defaultdict(dict)
     for document in documents:
         by_blog[document["blog"]["id"]][document["id"]] = document
     # A post whose blog is not here is passed over: upstream logs both again when that blog becomes public.
@@ -42,7 +42,7 @@ def drop(kind: str, which: Q, log: Recorder) -> None:
             visibility.delete(blog, blog.posts.filter(which).values_list("pk", flat=True), log)
 
 
-def copy_categories(documents: Iterable[Document]) -> None:
+def copy_categories(documents: Iterable[Json]) -> None:
     names = {document["slug"]: document["name"] for document in documents}
     if names != dict(Category.objects.values_list("slug", "name")):
         Category.objects.exclude(slug__in=names).delete()
@@ -50,22 +50,22 @@ def copy_categories(documents: Iterable[Document]) -> None:
             Category.objects.update_or_create(slug=slug, defaults={"name": name})
 
 
-def _copy_blog(document: Document, log: Recorder) -> None:
+def _copy_blog(document: Json, log: Recorder) -> None:
     texts = "name description url feed_url image_url language status tier last_error"
     fields = _fields(document, texts, "last_polled_at")
     fields |= {"activity_score": document["activity_score"], "image_is_dead": not document["icon_url"]}
     if blog := Blog.objects.select_for_update().filter(pk=document["id"]).first():
-        amend(blog, log, groups=document["groups"], **fields)
+        save_changes(blog, log, groups=document["groups"], **fields)
     else:
         blog = Blog(pk=document["id"], line=MIRRORED, **fields)
-        derive(blog)
+        set_derived_fields(blog)
         blog.save(force_insert=True)
         blog.groups.set(groups_named(document["groups"]))
         log.blog(Type.BLOG_CREATED, blog.pk)
     Address.objects.update_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
 
 
-def _copy_posts(blog: Blog, documents: dict[int, Document], log: Recorder) -> None:
+def _copy_posts(blog: Blog, documents: dict[int, Json], log: Recorder) -> None:
     # After a restore, upstream may have given an id to another blog's post.
     drop("post", Q(pk__in=documents) & ~Q(blog=blog), log)
     stored, new, edited = Post.objects.in_bulk(documents), [], []
@@ -89,6 +89,6 @@ def _copy_posts(blog: Blog, documents: dict[int, Document], log: Recorder) -> No
         visibility.recount(blog)
 
 
-def _fields(document: Document, texts: str, times: str) -> dict[str, Any]:
+def _fields(document: Json, texts: str, times: str) -> dict[str, Any]:
     fields = {name: document[name] or "" for name in texts.split()}
     return fields | {name: document[name] and datetime.fromisoformat(document[name]) for name in times.split()}

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import REMOVALS, current_log
+from aggregator.core.parameters import Parameters, spelt
 from aggregator.listings import blogs, posts
-from aggregator.listings.documents import Document, blog_document, post_document
-from aggregator.listings.parameters import Parameters, spelt
+from aggregator.listings.public_fields import Json, blog_json, post_json
 from aggregator.models import Blog, Change, ChangeLog, Post
-from aggregator.sync import positions
-from aggregator.sync.changes import REMOVALS, current_log
 
 PAGE = 100
 
@@ -37,12 +37,12 @@ class Event:
     cursor: str
     subject: Post | Blog | None
 
-    def document(self, origin: str) -> Document:
+    def document(self, origin: str) -> Json:
         data = None
         if isinstance(self.subject, Post):
-            data = post_document(self.subject, origin)
+            data = post_json(self.subject, origin)
         elif self.subject:
-            data = blog_document(self.subject, origin)
+            data = blog_json(self.subject, origin)
         return {"type": self.change.type, "id": self.change.object_id, "data": data, "cursor": self.cursor}
 
 
@@ -57,15 +57,15 @@ def follow(asked: ChangeFilter, log: ChangeLog | None = None) -> Events:
     """Up to the head of `log`, which is by default the log as it stands now."""
     log = log or current_log()
     if not asked.since:
-        return Events([], positions.cursor(log, log.head), False)
-    changes = Change.objects.filter(number__gt=positions.change_number(asked.since, log), number__lte=log.head)
+        return Events([], cursors.cursor(log, log.head), False)
+    changes = Change.objects.filter(number__gt=cursors.change_number(asked.since, log), number__lte=log.head)
     if asked.blog is not None:
         changes = changes.filter(blog_id__in=asked.blog)
     found = list(changes.order_by("number")[: asked.limit + 1])
-    positions.change_number(asked.since, current_log())  # old changes may have been dropped while we read
+    cursors.change_number(asked.since, current_log())  # old changes may have been dropped while we read
     results = events(found[: asked.limit], log)
     more = len(found) > len(results)
-    return Events(results, results[-1].cursor if more else positions.cursor(log, log.head), more)
+    return Events(results, results[-1].cursor if more else cursors.cursor(log, log.head), more)
 
 
 def events(changes: Sequence[Change], log: ChangeLog) -> list[Event]:
@@ -77,7 +77,7 @@ def events(changes: Sequence[Change], log: ChangeLog) -> list[Event]:
     found = [
         Event(
             change,
-            positions.cursor(log, change.number),
+            cursors.cursor(log, change.number),
             None if change.type in REMOVALS else subjects[change.type.partition(".")[0]].get(change.object_id),
         )
         for change in changes

@@ -15,13 +15,14 @@ import orjson
 from django.conf import settings
 from django.db.models import Q
 
-from aggregator import jobs, outbound
-from aggregator.errors import Conflict, Expired
-from aggregator.listings.documents import Document
+from aggregator.changelog.recording import recording
+from aggregator.core import outbound
+from aggregator.core.errors import Conflict, Expired
+from aggregator.core.stopping import stopping
+from aggregator.fetching.headers import status_in_words
+from aggregator.listings.public_fields import Json
 from aggregator.models import Blog
-from aggregator.polling.manners import status_in_words
-from aggregator.stopping import stopping
-from aggregator.sync.changes import recording
+from aggregator.site import job_state
 from aggregator.sync.copying import MIRRORED, copy, copy_categories, drop
 
 logger = logging.getLogger(__name__)
@@ -41,22 +42,22 @@ def would_overwrite_own_blogs() -> bool:
 def catch_up() -> None:
     if not settings.UPSTREAM:
         return
-    with jobs.exclusive(JOB, LEASE) as mine:
+    with job_state.exclusive(JOB, LEASE) as mine:
         if not mine:
             return
         error = _attempt()
-        if error != jobs.state_of(JOB).get("error", ""):
+        if error != job_state.state_of(JOB).get("error", ""):
             logger.warning("Following upstream: %s", error or "working again")
             _note(error=error)
     if error:
-        jobs.hold(JOB, PAUSE)
+        job_state.hold(JOB, PAUSE)
 
 
 def _attempt() -> str:
     """Says what went wrong, if anything."""
     try:
-        _follow(jobs.state_of(JOB).get("cursor") or _load_snapshot())
-        if jobs.take_turn("mirror categories", timedelta(seconds=30)):  # their names are not in the change log
+        _follow(job_state.state_of(JOB).get("cursor") or _load_snapshot())
+        if job_state.take_turn("mirror categories", timedelta(seconds=30)):  # their names are not in the change log
             copy_categories(_get("categories/")["results"])
             _note(heard_at=time.time())
     except Expired:
@@ -94,9 +95,9 @@ def _load_snapshot() -> str:
         if stopping.is_set():
             download.cancel()
             return ""
-        jobs.hold(JOB, LEASE)
+        job_state.hold(JOB, LEASE)
     with _checked(download.result()).file as file, gzip.open(file) as lines:
-        documents: Iterator[Document] = map(orjson.loads, lines)
+        documents: Iterator[Json] = map(orjson.loads, lines)
         cursor, last = next(documents)["cursor"], {"blog": 0, "post": 0}
         for kind, run in groupby(documents, lambda document: document["type"]):
             while step := {document["id"]: document["data"] for document in islice(run, STEP)}:
@@ -116,14 +117,14 @@ def _load_snapshot() -> str:
 
 def _progress(**state: Any) -> None:
     _note(heard_at=time.time(), **state)
-    jobs.hold(JOB, LEASE)
+    job_state.hold(JOB, LEASE)
 
 
 def _note(**state: Any) -> None:
-    jobs.remember(JOB, **jobs.state_of(JOB) | state)
+    job_state.remember(JOB, **job_state.state_of(JOB) | state)
 
 
-def _get(path: str) -> Document:
+def _get(path: str) -> Json:
     return orjson.loads(_checked(outbound.fetch(_request(path, 500_000_000, outbound.MAX_SECONDS))).read())
 
 

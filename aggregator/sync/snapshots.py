@@ -17,13 +17,15 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator import disk, jobs, site
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import REMOVALS, current_log
+from aggregator.core import disk
+from aggregator.core.stopping import stopping
 from aggregator.listings import blogs, posts
-from aggregator.listings.documents import Document, blog_document, post_document, to_json
+from aggregator.listings.public_fields import Json, blog_json, post_json, to_json
 from aggregator.models import Change, ChangeLog
-from aggregator.stopping import stopping
-from aggregator.sync import positions
-from aggregator.sync.changes import REMOVALS, current_log
+from aggregator.site import job_state
+from aggregator.site.origin import site_origin
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +38,7 @@ STEP = 200
 
 def latest() -> tuple[IO[bytes], str] | None:
     """The file and its cursor. None also where it holds something removed, and its successor is overdue."""
-    state, log = jobs.state_of(JOB), current_log()
+    state, log = job_state.state_of(JOB), current_log()
     if not _usable(state, log) or _is_overdue(state, log):
         return None
     return default_storage.open(state["file"]), state["cursor"]
@@ -44,26 +46,26 @@ def latest() -> tuple[IO[bytes], str] | None:
 
 def build_if_stale() -> None:
     """Spends at most a hundredth of the time on building, or a tenth while the file holds something since removed."""
-    state, log = jobs.state_of(JOB), current_log()
+    state, log = job_state.state_of(JOB), current_log()
     if _usable(state, log):
         pause = state["seconds"] * (10 if log.last_removal > state["number"] else 100)
-        if (log.head, site.origin()) == (state["number"], state["origin"]) or 0 <= time.time() - state[
+        if (log.head, site_origin()) == (state["number"], state["origin"]) or 0 <= time.time() - state[
             "built_at"
         ] < pause:
             return
     try:
-        with jobs.exclusive(JOB, LEASE) as mine:
+        with job_state.exclusive(JOB, LEASE) as mine:
             if mine:
                 build()
     except OSError as error:
         logger.warning("The snapshot could not be written: %s", error)
         _delete_all_but(state["file"] if _usable(state, log) and log.last_removal <= state["number"] else "")
-        jobs.hold(JOB, AFTER_FAILURE)
+        job_state.hold(JOB, AFTER_FAILURE)
 
 
 def build() -> None:
-    started, log, origin = time.time(), current_log(), site.origin()
-    cursor = positions.cursor(log, log.head)
+    started, log, origin = time.time(), current_log(), site_origin()
+    cursor = cursors.cursor(log, log.head)
     with TemporaryFile() as file:
         with gzip.open(file, "wb", compresslevel=3) as lines:
             for document in _documents(cursor, origin):
@@ -73,8 +75,8 @@ def build() -> None:
         if disk.free_bytes() < file.tell() + disk.LEAST_FREE:  # the database needs the room more
             raise OSError(errno.ENOSPC, "There is no room for it on the disk.")
         name = default_storage.save(f"{FOLDER}/{cursor}.jsonl.gz", File(file))
-    previous, now = jobs.state_of(JOB).get("file"), time.time()
-    jobs.remember(
+    previous, now = job_state.state_of(JOB).get("file"), time.time()
+    job_state.remember(
         JOB, file=name, cursor=cursor, era=log.era, number=log.head, origin=origin, built_at=now, seconds=now - started
     )
     _delete_all_but(name, previous)  # a request may be about to open the previous one
@@ -101,11 +103,11 @@ def _usable(state: dict[str, Any], log: ChangeLog) -> bool:
     return default_storage.exists(state["file"])
 
 
-def _documents(cursor: str, origin: str) -> Iterator[Document]:
+def _documents(cursor: str, origin: str) -> Iterator[Json]:
     yield {"type": "snapshot", "cursor": cursor}
-    yield from ({"type": "blog", "id": it.pk, "data": blog_document(it, origin)} for it in _by_id(blogs.visible()))
+    yield from ({"type": "blog", "id": it.pk, "data": blog_json(it, origin)} for it in _by_id(blogs.visible()))
     for post in _by_id(posts.measured(), posts.load_content):
-        yield {"type": "post", "id": post.pk, "data": post_document(post, origin)}
+        yield {"type": "post", "id": post.pk, "data": post_json(post, origin)}
 
 
 def _by_id(rows: QuerySet[Any], load: Callable[[list[Any]], int] = len) -> Iterator[Any]:
@@ -115,4 +117,4 @@ def _by_id(rows: QuerySet[Any], load: Callable[[list[Any]], int] = len) -> Itera
         step = step[: load(step)]
         yield from step
         last = step[-1].pk
-        jobs.hold(JOB, LEASE)
+        job_state.hold(JOB, LEASE)

@@ -15,13 +15,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator import outbound, site
 from aggregator.blogs.editing import checked_address
-from aggregator.listings.documents import to_json
+from aggregator.changelog.recording import current_log
+from aggregator.core import outbound
+from aggregator.core.stopping import stopping
+from aggregator.fetching.headers import status_in_words
+from aggregator.listings.public_fields import to_json
 from aggregator.models import Change, Delivery, Webhook
-from aggregator.polling.manners import status_in_words
-from aggregator.stopping import stopping
-from aggregator.sync.changes import current_log
+from aggregator.site.origin import site_origin
 from aggregator.sync.following import events
 
 RETRY_SECONDS = (5, 30, 120, 600, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 9 * 3600)  # a day in all
@@ -70,7 +71,7 @@ def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Deliv
     mine = [delivery for delivery in candidates if due.filter(pk=delivery.pk).update(next_attempt_at=now + LEASE)]
     if not mine:
         return {}
-    sent, origin, log = {}, site.origin(), current_log()
+    sent, origin, log = {}, site_origin(), current_log()
     for delivery in mine:
         (event,) = events([delivery.change], log)
         body = to_json({**event.document(origin), "timestamp": delivery.change.at})

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from aggregator.errors import TooSoon
-from aggregator.sync.changes import current_log
+from aggregator.changelog.recording import current_log
+from aggregator.core.errors import TooSoon
 from api.front import buffers, streams
+from api.front.cache_keys import GRAPHQL, LIST_FEED, REST, CacheKey, question_of, question_of_list_feed
+from api.front.cached_responses import KEEP, render_compressed
 from api.front.caching import PageCache
 from api.front.guarding import Guard, read_body
-from api.front.messages import Answer, Ask, Headers, Receive, Send
-from api.front.pages import KEEP, render_compressed
+from api.front.messages import Headers, Receive, Request, Response, Send
 from api.front.pools import READS, SLOW, WRITES
-from api.front.questions import GRAPHQL, LIST_FEED, REST, Question, question_of, question_of_list_feed
 from api.front.sending import HungUp, drop_stalled_connections, send_answer, while_connected
 from api.front.thumbnails import thumbnail
 from api.front.watching import Watched
@@ -39,12 +39,12 @@ class Front:
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         drop_stalled_connections()
-        ask = Ask.of(scope)
+        ask = Request.of(scope)
         if ask.path == GRAPHQL[:-1]:  # as most GraphQL tools write it, and a POST cannot be redirected
             ask.path = GRAPHQL
         cors = CORS if ask.path.startswith((REST, GRAPHQL, "/thumbnails/")) else []
         if cors and ask.method == "OPTIONS":
-            await _send(Answer(204, PREFLIGHT), ask, send, cors)
+            await _send(Response(204, PREFLIGHT), ask, send, cors)
             return
         try:
             await self._guard.admit(ask)
@@ -56,14 +56,14 @@ class Front:
                 ask.body = await read_body(ask, receive)
             answer = await self._answer(ask, receive)
         except HungUp:
-            answer = Answer(400, [])
+            answer = Response(400, [])
         except Exception as error:
             if not (response := problem_for(error)):
                 raise
-            answer = Answer.of(response)
+            answer = Response.of(response)
         await _send(answer, ask, send, cors)
 
-    async def _answer(self, ask: Ask, receive: Receive) -> Answer:
+    async def _answer(self, ask: Request, receive: Receive) -> Response:
         """A read ends when its client hangs up. A write goes on, since a beacon does not wait for its answer."""
         is_slow = ask.path.startswith(("/admin/", "/websub/"))
         if is_slow or (ask.method not in ("GET", "HEAD") and (ask.path != GRAPHQL or MUTATION.search(ask.body))):
@@ -79,7 +79,7 @@ class Front:
             return answer
         return await while_connected(self._read(ask, question), receive)
 
-    async def _read(self, ask: Ask, question: Question | None) -> Answer:
+    async def _read(self, ask: Request, question: CacheKey | None) -> Response:
         if question and LIST_FEED.fullmatch(ask.path):
             question = await READS.run(ask.owner, question_of_list_feed, ask)
         if question:
@@ -89,7 +89,7 @@ class Front:
         return await READS.run(ask.owner, render_compressed, ask)
 
 
-async def _send(answer: Answer, ask: Ask, send: Send, cors: Headers) -> None:
+async def _send(answer: Response, ask: Request, send: Send, cors: Headers) -> None:
     headers = [line for line in answer.headers if line[0] != KEEP] + cors
     if cors and not any(name == b"cache-control" for name, _ in headers):
         headers.append((b"cache-control", b"private, no-store"))

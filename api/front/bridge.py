@@ -5,10 +5,10 @@ from io import BytesIO
 
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 
-from api.front.messages import Answer, Ask
+from api.front.messages import Request, Response
 
 
-def render(ask: Ask) -> Answer:
+def render(ask: Request) -> Response:
     environ = {
         # A name with an underscore could pass for the one with a hyphen, which a proxy would have vetted.
         f"HTTP_{name.decode('latin-1').upper().replace('-', '_')}": value.decode("latin-1")
@@ -37,7 +37,7 @@ def render(ask: Ask) -> Answer:
         response = _handler().get_response(request)
     finally:
         request.close()
-    answer = Answer.of(response)
+    answer = Response.of(response)
     vars(response).clear()  # it refers to itself, so its body would wait for the cycle collector
     return answer
 

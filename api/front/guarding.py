@@ -4,11 +4,11 @@ import asyncio
 
 from django.conf import settings
 
-from aggregator.credentials import digest_of
-from aggregator.errors import Refusal, Unidentified
+from aggregator.core.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
+from aggregator.site.credentials import hash_of
 from api.front import buffers
-from api.front.messages import Ask, Receive
+from api.front.messages import Receive, Request
 from api.front.pools import CHORES, in_thread
 from api.front.sending import HungUp
 from api.front.watching import Watched
@@ -25,15 +25,15 @@ class Guard:
         self._keys = Watched(lambda: dict(ClientKey.objects.values_list("digest", "requests_per_minute")), 0.25)
         self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
 
-    async def admit(self, ask: Ask) -> None:
+    async def admit(self, ask: Request) -> None:
         ask.is_rationed = bool(settings.RATE_LIMIT)
         if ask.path == "/admin/login/" and ask.method == "POST":
             return await _spend(LOGINS, ask.client)
         if ask.path.startswith(("/static/", "/healthz")):
             return None
         key = ask.header(b"x-api-key")
-        if key and (per_minute := (await self._keys.get()).get(digest_of(key))):
-            ask.client_key, ask.is_rationed = digest_of(key), False
+        if key and (per_minute := (await self._keys.get()).get(hash_of(key))):
+            ask.client_key, ask.is_rationed = hash_of(key), False
             return await _spend(Limit("requests", per_minute, 60), ask.client_key)
         ask.is_rationed = ask.is_rationed and not await self._is_staff(ask)
         if settings.RATE_LIMIT and ask.is_rationed:
@@ -47,12 +47,12 @@ class Guard:
             raise Unidentified("X-API-Key is not a known client key.")
         return None
 
-    async def _is_staff(self, ask: Ask) -> bool:
+    async def _is_staff(self, ask: Request) -> bool:
         token = ask.header(b"authorization").partition(" ")[2]
-        return bool(token) and digest_of(token) in await self._staff.get()
+        return bool(token) and hash_of(token) in await self._staff.get()
 
 
-async def read_body(ask: Ask, receive: Receive) -> bytes:
+async def read_body(ask: Request, receive: Receive) -> bytes:
     """Raises HungUp for one that is cut off, which nothing may act on."""
     most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
     declared, body, more = ask.header(b"content-length"), bytearray(), True

@@ -17,7 +17,7 @@ Headers = list[tuple[bytes, bytes]]
 
 
 @dataclass(slots=True)
-class Ask:
+class Request:
     method: str
     scheme: str
     host: str
@@ -56,7 +56,7 @@ class Ask:
 
 
 @dataclass(slots=True)
-class Answer:
+class Response:
     status: int
     headers: Headers
     body: bytes = b""

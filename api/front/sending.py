@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from api.front import buffers
-from api.front.messages import Answer, Ask, Headers, Receive, Send
+from api.front.messages import Headers, Receive, Request, Response, Send
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ class HungUp(Exception):
     pass
 
 
-async def send_answer(answer: Answer, headers: Headers, ask: Ask, send: Send) -> None:
+async def send_answer(answer: Response, headers: Headers, ask: Request, send: Send) -> None:
     is_large = len(answer.body) > SLICE and ask.method != "HEAD"
     if is_large:  # with its length, so that a client can tell if it is cut off
         headers = [line for line in headers if line[0] != b"content-length"]
@@ -41,7 +41,7 @@ async def send_answer(answer: Answer, headers: Headers, ask: Ask, send: Send) ->
             answer.file.close()
 
 
-async def stream_out(ask: Ask, send: Send, data: bytes) -> None:
+async def stream_out(ask: Request, send: Send, data: bytes) -> None:
     """Raises TimeoutError for a client that does not keep up. The server buffers a few slices, whatever their size."""
     if len(data) <= SLICE:
         async with asyncio.timeout(PATIENCE):

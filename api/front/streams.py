@@ -11,14 +11,14 @@ from urllib.parse import parse_qs
 from cachetools import TTLCache
 from django.conf import settings
 
-from aggregator.errors import Expired, TooSoon
-from aggregator.listings.documents import to_json
-from aggregator.listings.parameters import joined
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import current_log
+from aggregator.core.errors import Expired, TooSoon
+from aggregator.core.parameters import joined
+from aggregator.listings.public_fields import to_json
 from aggregator.models import ChangeLog
-from aggregator.sync import positions
-from aggregator.sync.changes import current_log
 from aggregator.sync.following import PAGE, ChangeFilter, follow
-from api.front.messages import Ask, Headers, Receive, Send
+from api.front.messages import Headers, Receive, Request, Send
 from api.front.pools import READS, STREAMS
 from api.front.sending import stream_out, while_connected
 from api.front.turns import Owner, Turn
@@ -58,11 +58,11 @@ class Streams:
         self._batches: TTLCache[Key, Batch] = TTLCache(SHARED_BYTES, 1, getsizeof=lambda it: len(it.everything) + 1000)
         self._reading: dict[Key, asyncio.Task[Batch]] = {}
 
-    async def serve(self, ask: Ask, receive: Receive, send: Send, headers: Headers) -> None:
+    async def serve(self, ask: Request, receive: Receive, send: Send, headers: Headers) -> None:
         asked = ChangeFilter.parse(joined(parse_qs(ask.query, keep_blank_values=True).items()))
         log = await READS.run(ask.owner, current_log)
         since = ask.header(b"last-event-id") or asked.since
-        number = positions.change_number(since, log) if since else log.head
+        number = cursors.change_number(since, log) if since else log.head
         client = ask.owner.name
         most = PER_CLIENT_KEY if ask.client_key else PER_CLIENT if settings.RATE_LIMIT else PER_PROCESS
         if self._open[client] >= most or self._open.total() >= PER_PROCESS:
@@ -79,9 +79,9 @@ class Streams:
             if not self._open[client]:
                 del self._open[client]
 
-    async def _feed(self, ask: Ask, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
+    async def _feed(self, ask: Request, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
         """Ends when the reader is too slow or the cursor has expired. The reader then resumes, or is told 410."""
-        cursor, wanted = positions.cursor(log, number), None if blogs is None else set(blogs)
+        cursor, wanted = cursors.cursor(log, number), None if blogs is None else set(blogs)
         with suppress(TimeoutError, Expired):
             await stream_out(ask, send, b"retry: 2000\nid: %s\n\n" % cursor.encode())
             written_at = time.monotonic()
@@ -96,7 +96,7 @@ class Streams:
                     await stream_out(ask, send, data or b": heartbeat\nid: %s\n\n" % cursor.encode())
                     written_at = time.monotonic()
 
-    async def _batch(self, ask: Ask, cursor: str, number: int) -> Batch | None:
+    async def _batch(self, ask: Request, cursor: str, number: int) -> Batch | None:
         """Streams that are up to date queue together, and a backlog is read in its own client's turn."""
         key = ask.origin, cursor, self._log.last_removal
         if key not in self._batches and key not in self._reading:

@@ -5,18 +5,18 @@ import asyncio
 from django.http import Http404
 from django.urls import resolve
 
+from aggregator.core.steps import Steps
 from aggregator.pictures import making
-from aggregator.steps import Steps
 from api import views
 from api.front.bridge import render
-from api.front.messages import Answer, Ask
+from api.front.messages import Request, Response
 from api.front.pools import PICTURES, READS
 from api.front.turns import Owner, Turns
 
 FETCHES = Turns(200, each=50)
 
 
-async def thumbnail(ask: Ask) -> Answer:
+async def thumbnail(ask: Request) -> Response:
     answer = await READS.run(ask.owner, render, ask)
     if answer.status != 429:
         return answer

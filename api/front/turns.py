@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from aggregator.errors import TooSoon
+from aggregator.core.errors import TooSoon
 
 MOST_WAITING = 250  # for each client
 HALF_LIFE = 10  # seconds, of the memory of what a client has used

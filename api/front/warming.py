@@ -11,16 +11,17 @@ from urllib.parse import urlencode
 from django.core.cache import cache
 from django.db import OperationalError
 
-from aggregator import jobs, site
-from aggregator.listings import stats
+from aggregator.changelog.recording import current_log
+from aggregator.core.stopping import stopping
 from aggregator.listings.filters import PostFilter, PostSort, Window
 from aggregator.models import Category
-from aggregator.stopping import stopping
-from aggregator.sync.changes import current_log
+from aggregator.site import job_state
+from aggregator.site.origin import site_origin
+from aggregator.stats import totals
 from api import freshness
 from api.deadlines import Stoppable
-from api.front import pages
-from api.front.questions import REST, Question
+from api.front import cached_responses
+from api.front.cache_keys import REST, CacheKey
 
 EVERY = 20  # seconds
 LANGUAGES = 6  # the commonest
@@ -31,7 +32,7 @@ FOR_DEMAND = 2  # seconds of each round
 DEMAND = "demand"
 
 
-def report_demand(counts: Counter[Question]) -> None:
+def report_demand(counts: Counter[CacheKey]) -> None:
     """Two processes that report at once may lose one report, and the next makes up for it."""
     now = time.time()
     demand = {question: seen for question, seen in (cache.get(DEMAND) or {}).items() if seen[1] > now - LATELY}
@@ -42,10 +43,10 @@ def report_demand(counts: Counter[Question]) -> None:
 
 
 def warm_pages() -> None:
-    if not jobs.take_turn("warming", timedelta(seconds=EVERY - 2)):
+    if not job_state.take_turn("warming", timedelta(seconds=EVERY - 2)):
         return
-    origin = site.origin()
-    usual = [Question(origin, REST + path, query) for path, query in _pages_that_matter()]
+    origin = site_origin()
+    usual = [CacheKey(origin, REST + path, query) for path, query in _pages_that_matter()]
     with suppress(OSError):  # the disk is full
         _warm(usual)
         asked_for = Stoppable()
@@ -60,21 +61,21 @@ def warm_pages() -> None:
             deadline.cancel()
 
 
-def _warm(questions: Iterable[Question]) -> None:
+def _warm(questions: Iterable[CacheKey]) -> None:
     for question in questions:
         log = current_log()
-        held = pages.warmed(question, log)
+        held = cached_responses.warmed(question, log)
         if stopping.is_set() or (held and time.time() - held.made_at < freshness.LONG_SECONDS - EVERY - 5):
             continue
-        page = pages.make(question, log)
-        if isinstance(page, pages.Page) and len(page.plain) <= pages.LARGEST:
-            cache.set(pages.shared_key(question), page, freshness.LONG_SECONDS)
+        page = cached_responses.make(question, log)
+        if isinstance(page, cached_responses.CachedResponse) and len(page.plain) <= cached_responses.LARGEST:
+            cache.set(cached_responses.shared_key(question), page, freshness.LONG_SECONDS)
 
 
 def _pages_that_matter() -> Iterator[tuple[str, str]]:
     for path in ("stats/", "stats/topics/", "categories/", "languages/"):
         yield path, "limit=20" if path == "stats/topics/" else ""
-    languages = ["", *(language.code for language in stats.languages()[:LANGUAGES])]
+    languages = ["", *(language.code for language in totals.languages()[:LANGUAGES])]
     listings = [
         {"language": code, "sort": sort, "window": window}
         for code in languages

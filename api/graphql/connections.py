@@ -9,12 +9,12 @@ from graphql import FieldNode, FragmentSpreadNode
 from strawberry.relay import PageInfo
 
 from aggregator import models
-from aggregator.errors import Invalid
+from aggregator.core.errors import Invalid
+from aggregator.core.parameters import Parameters
 from aggregator.listings import blogs
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
-from aggregator.listings.parameters import Parameters
-from api.freshness import Keep
+from api.freshness import Lifetime
 from api.graphql.context import Info
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ def wants_content(info: Info) -> bool:
 def load_blogs(info: Info, posts: Sequence[models.Post]) -> None:
     """Posts come with their blog's id, name and url. If more is asked for, it is loaded for all of them at once."""
     if any(parent == "blog" and name not in BLOG_SUMMARY for parent, name in _selected(info)):
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         whole = blogs.visible().in_bulk({post.blog_id for post in posts})
         for post in posts:
             post.blog = whole.get(post.blog_id, post.blog)

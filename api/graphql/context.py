@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import strawberry
 from django.http import HttpRequest
 
-from aggregator.credentials import Caller
-from api.freshness import Keep
+from aggregator.site.credentials import Caller
+from api.freshness import Lifetime
 
 
 @dataclass
@@ -12,9 +12,9 @@ class Context:
     request: HttpRequest
     caller: Caller
     origin: str
-    keep: Keep = Keep.LONG
+    keep: Lifetime = Lifetime.LONG
 
-    def keep_at_most(self, keep: Keep) -> None:
+    def keep_at_most(self, keep: Lifetime) -> None:
         """An answer holds only as long as its shortest-lived part."""
         self.keep = min(self.keep, keep)
 

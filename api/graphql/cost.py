@@ -14,7 +14,7 @@ from graphql import (
     value_from_ast_untyped,
 )
 
-from aggregator.errors import Refusal
+from aggregator.core.errors import Refusal
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT
 
 MOST_TOKENS = 2000

@@ -8,7 +8,7 @@ from aggregator import models
 from aggregator.listings import blogs, filters, posts
 from aggregator.sync import following
 from api import freshness
-from api.freshness import Keep
+from api.freshness import Lifetime
 from api.graphql.connections import Connection, connection, load_blogs, paging, wants_content
 from api.graphql.context import Info
 from api.graphql.types import Blog, Change, Changes, Post
@@ -50,7 +50,7 @@ class ListingQueries:
 
     @strawberry.field(graphql_type=Post | None)
     def post(self, info: Info, id: int) -> Any:
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         found = [*posts.visible(info.context.caller, content=wants_content(info)).filter(pk=id)]
         load_blogs(info, found)
         return found[0] if found else None
@@ -74,18 +74,18 @@ class ListingQueries:
         q: str | None = None,
     ) -> Any:
         asked = filters.BlogFilter.parse(locals())
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         return connection(blogs.list_blogs(asked, *paging(first, after, last, before), info.context.caller))
 
     @strawberry.field(graphql_type=Blog | None)
     def blog(self, info: Info, id: int) -> Any:
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         return blogs.visible(info.context.caller).filter(pk=id).first()
 
     @strawberry.field(description="Changes since a cursor; with none, the present cursor")
     def changes(self, info: Info, since: str | None = None, blog: Ids = None, limit: int | None = None) -> Changes:
         found = following.follow(following.ChangeFilter.parse(locals()))
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         load_blogs(info, [event.subject for event in found.results if isinstance(event.subject, models.Post)])
         return Changes(results=[_change(event) for event in found.results], cursor=found.cursor, more=found.more)
 

@@ -6,13 +6,13 @@ import strawberry
 from strawberry.scalars import JSON
 
 from aggregator import models
-from aggregator.credentials import as_reader, new_reader
-from aggregator.errors import Invalid
+from aggregator.core.errors import Invalid
 from aggregator.listings import blogs
 from aggregator.listings.filters import PostFilter
 from aggregator.listings.posts import unread_counts
-from aggregator.polling import lines
+from aggregator.poll_queue import requesting
 from aggregator.readers import lists, marks
+from aggregator.site.credentials import as_reader, new_reader
 from api import limits
 from api.graphql.context import Info
 from api.graphql.types import type_of
@@ -101,7 +101,7 @@ class Mutation:
     def refresh_blog(self, info: Info, id: int) -> bool:
         if not (blog := blogs.visible(info.context.caller).filter(pk=id).first()):
             raise Invalid("id", "there is no such blog")
-        lines.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
+        requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
         return True
 
 

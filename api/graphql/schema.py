@@ -6,7 +6,7 @@ from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
-from api.freshness import Keep
+from api.freshness import Lifetime
 from api.graphql import cost
 from api.graphql.listings import ListingQueries
 from api.graphql.readers import Mutation, ReaderQueries
@@ -26,7 +26,7 @@ class Bounds(SchemaExtension):
 
     def on_execute(self) -> Iterator[None]:
         if self.execution_context.operation_type != OperationType.QUERY:
-            self.execution_context.context.keep_at_most(Keep.NEVER)
+            self.execution_context.context.keep_at_most(Lifetime.NEVER)
         yield
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import strawberry
 
-from aggregator.listings import stats, timeseries, topics
-from api.freshness import Keep
+from aggregator.stats import timeseries, topics, totals
+from api.freshness import Lifetime
 from api.graphql.context import Info
 from api.graphql.types import type_of
 
@@ -15,9 +15,9 @@ for choices in (timeseries.Metric, timeseries.Dimension, timeseries.Interval):
 
 @strawberry.type
 class StatsQueries:
-    @strawberry.field(name="stats", graphql_type=type_of(stats.Stats))
-    def totals(self) -> Any:
-        return stats.totals()
+    @strawberry.field(graphql_type=type_of(totals.Stats))
+    def stats(self) -> Any:
+        return totals.site_totals()
 
     @strawberry.field(name="timeseries", graphql_type=type_of(timeseries.Timeseries), description="Series for graphs")
     def series(
@@ -33,15 +33,15 @@ class StatsQueries:
     def trending(self, info: Info, language: list[str] | None = None, limit: int | None = None) -> Any:
         return topics.topics(topics.TopicFilter.parse(locals()), info.context.origin)
 
-    @strawberry.field(graphql_type=type_of(list[stats.CategoryCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]))
     def categories(self) -> Any:
-        return stats.categories()
+        return totals.categories()
 
-    @strawberry.field(graphql_type=type_of(list[stats.LanguageCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.LanguageCount]))
     def languages(self) -> Any:
-        return stats.languages()
+        return totals.languages()
 
-    @strawberry.field(graphql_type=type_of(list[stats.GroupCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.GroupCount]))
     def groups(self, info: Info) -> Any:
-        info.context.keep_at_most(Keep.UNTIL_A_CHANGE)
-        return stats.groups()
+        info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
+        return totals.groups()

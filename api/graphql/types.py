@@ -9,11 +9,11 @@ import strawberry
 import strawberry_django
 
 from aggregator import models
-from aggregator.feeds.links import without_secrets
-from aggregator.listings import blogs, documents
+from aggregator.core.urls import without_secrets
+from aggregator.listings import blogs, public_fields
 from aggregator.pictures import links
 from aggregator.posts.clicks import spice
-from api.freshness import Keep
+from api.freshness import Lifetime
 from api.graphql.context import Info
 
 
@@ -78,7 +78,7 @@ class Blog:
 
     @strawberry.field(graphql_type=type_of(list[blogs.PollRecord]), description="Its last polls, newest first")
     def polls(self, root: models.Blog, info: Info) -> Any:
-        info.context.keep_at_most(Keep.BRIEFLY)
+        info.context.keep_at_most(Lifetime.BRIEFLY)
         return blogs.poll_log(root)
 
 
@@ -118,7 +118,7 @@ class Post:
 
     @strawberry.field(description="Counts a click and redirects to the post")
     def click_url(self, root: models.Post, info: Info) -> str:
-        return documents.click_url(root, info.context.origin)
+        return public_fields.click_url(root, info.context.origin)
 
     @strawberry.field(description="Null unless the caller is a reader")
     def read(self, root: models.Post) -> bool | None:

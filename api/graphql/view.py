@@ -11,9 +11,9 @@ from strawberry.exceptions import MissingQueryError
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from aggregator.credentials import identify
-from aggregator.errors import Invalid, Refusal
-from aggregator.listings.documents import to_json
+from aggregator.core.errors import Invalid, Refusal
+from aggregator.listings.public_fields import to_json
+from aggregator.site.credentials import identify
 from api.freshness import kept, origin_of
 from api.graphql.context import Context
 from api.graphql.schema import schema

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from aggregator.credentials import Caller, identify
-from aggregator.errors import Invalid
-from aggregator.listings.documents import to_json
-from aggregator.listings.parameters import joined
-from api.freshness import Keep, kept, origin_of
+from aggregator.core.errors import Invalid
+from aggregator.core.parameters import joined
+from aggregator.listings.public_fields import to_json
+from aggregator.site.credentials import Caller, identify
+from api.freshness import Lifetime, kept, origin_of
 from api.problems import problem
 
 
@@ -62,7 +62,7 @@ class View(APIView):
             raise Invalid("body" if name == "non_field_errors" else name, reasons)
         return checked.validated_data
 
-    def answer(self, data: Any, keep: Keep) -> Response:
+    def answer(self, data: Any, keep: Lifetime) -> Response:
         return kept(Response(data), keep)
 
     def handle_exception(self, exc: Exception) -> Any:

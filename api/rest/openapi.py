@@ -5,10 +5,11 @@ from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
-from aggregator.listings import filters, timeseries
+from aggregator.listings import filters
 from aggregator.listings.paging import MOST_LIMIT
 from aggregator.models import Blog
-from api.rest import shapes
+from aggregator.stats import timeseries
+from api.rest import serializers
 
 
 def _one(name: str, description: str, kind: Any = str, enum: Iterable[str] = ()) -> OpenApiParameter:
@@ -63,7 +64,7 @@ def operation(
     body: Any = None,
     needs_token: bool = False,
 ) -> Any:
-    problem = OpenApiResponse(shapes.Problem, "An RFC 9457 problem document")
+    problem = OpenApiResponse(serializers.Problem, "An RFC 9457 problem document")
     problems = {(status, "application/problem+json"): problem for status in ("4XX", "503")}
     auth: list[Any] = [{"token": []}] if needs_token else [{}, {"token": []}, {"clientKey": []}]
     return extend_schema(

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import Any, Self
 from urllib.parse import urlencode
 
+from aggregator.core.parameters import Parameters, spelt
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
-from aggregator.listings.parameters import Parameters, spelt
 
 
 class Include(StrEnum):

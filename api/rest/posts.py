@@ -6,12 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.listings import posts
-from aggregator.listings.documents import post_document
 from aggregator.listings.filters import PostFilter
+from aggregator.listings.public_fields import post_json
 from aggregator.readers import lists
 from api import freshness
-from api.freshness import Keep
-from api.rest import openapi, shapes, syndication
+from api.freshness import Lifetime
+from api.rest import openapi, serializers, syndication
 from api.rest.base import View
 from api.rest.openapi import operation
 from api.rest.paging import Paging
@@ -24,22 +24,22 @@ class Posts(View):
     @operation(
         "listPosts",
         "List posts",
-        {200: shapes.page_of(shapes.Post)},
+        {200: serializers.page_of(serializers.Post)},
         [*openapi.POST_FILTER, *openapi.PAGING, openapi.INCLUDE, openapi.CHANGE_CURSOR],
     )
     def get(self, request: Request) -> Response:
         asked, paging = PostFilter.parse(self.given), Paging.parse(self.given)
         page = posts.list_posts(asked, paging.cursor, paging.limit, self.caller, content=bool(paging.include))
         links = paging.links(page, self.origin + request.path, asked.spelt())
-        results = [post_document(post, self.origin) for post in page.items]
+        results = [post_json(post, self.origin) for post in page.items]
         return self.answer({**links, "results": results}, freshness.for_posts(asked))
 
 
 class OnePost(View):
-    @operation("getPost", "Get a post, with its content", {200: shapes.Post})
+    @operation("getPost", "Get a post, with its content", {200: serializers.Post})
     def get(self, request: Request, id: int) -> Response:
         post = get_object_or_404(posts.visible(self.caller, content=True), pk=id)
-        return self.answer(post_document(post, self.origin), Keep.BRIEFLY)
+        return self.answer(post_json(post, self.origin), Lifetime.BRIEFLY)
 
 
 class PostsFeed(View):

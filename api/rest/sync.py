@@ -6,12 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.blogs.editing import checked_address
-from aggregator.credentials import as_staff
-from aggregator.listings.documents import Document
+from aggregator.listings.public_fields import Json
 from aggregator.models import Webhook
+from aggregator.site.credentials import as_staff
 from aggregator.sync import following, snapshots, webhooks
-from api.freshness import Keep
-from api.rest import openapi, shapes
+from api.freshness import Lifetime
+from api.rest import openapi, serializers
 from api.rest.base import View
 from api.rest.openapi import operation
 from api.rest.paging import whole
@@ -21,13 +21,13 @@ class Changes(View):
     @operation(
         "listChanges",
         "Changes since a cursor; with none, the present cursor",
-        {200: shapes.Changes},
+        {200: serializers.Changes},
         [openapi.SINCE, openapi.BLOG, openapi.LIMIT],
     )
     def get(self, request: Request) -> Response:
         found = following.follow(following.ChangeFilter.parse(self.given))
         results = [event.document(self.origin) for event in found.results]
-        return self.answer({"results": results, "cursor": found.cursor, "more": found.more}, Keep.BRIEFLY)
+        return self.answer({"results": results, "cursor": found.cursor, "more": found.more}, Lifetime.BRIEFLY)
 
 
 class Stream(View):
@@ -57,25 +57,35 @@ class Snapshot(View):
 
 
 class Webhooks(View):
-    @operation("listWebhooks", "List webhooks (staff)", {200: shapes.page_of(shapes.Webhook)}, needs_token=True)
+    @operation(
+        "listWebhooks", "List webhooks (staff)", {200: serializers.page_of(serializers.Webhook)}, needs_token=True
+    )
     def get(self, request: Request) -> Response:
         as_staff(self.caller)
         return Response(whole([_webhook(webhook) for webhook in Webhook.objects.order_by("pk")]))
 
-    @operation("addWebhook", "Add a webhook (staff)", {201: shapes.Webhook}, body=shapes.NewWebhook, needs_token=True)
+    @operation(
+        "addWebhook", "Add a webhook (staff)", {201: serializers.Webhook}, body=serializers.NewWebhook, needs_token=True
+    )
     def post(self, request: Request) -> Response:
         as_staff(self.caller)
-        return Response(_webhook(webhooks.register(**self.body(shapes.NewWebhook))), 201)
+        return Response(_webhook(webhooks.register(**self.body(serializers.NewWebhook))), 201)
 
 
 class OneWebhook(View):
-    @operation("getWebhook", "Get a webhook (staff)", {200: shapes.Webhook}, needs_token=True)
+    @operation("getWebhook", "Get a webhook (staff)", {200: serializers.Webhook}, needs_token=True)
     def get(self, request: Request, id: int) -> Response:
         return Response(_webhook(self._find(id)))
 
-    @operation("editWebhook", "Edit a webhook (staff)", {200: shapes.Webhook}, body=shapes.NewWebhook, needs_token=True)
+    @operation(
+        "editWebhook",
+        "Edit a webhook (staff)",
+        {200: serializers.Webhook},
+        body=serializers.NewWebhook,
+        needs_token=True,
+    )
     def patch(self, request: Request, id: int) -> Response:
-        webhook, fields = self._find(id), self.body(shapes.NewWebhook, partial=True)
+        webhook, fields = self._find(id), self.body(serializers.NewWebhook, partial=True)
         for name, value in fields.items():
             setattr(webhook, name, checked_address(name, value) if name == "url" else value)
         webhook.save(update_fields=fields)
@@ -91,5 +101,5 @@ class OneWebhook(View):
         return get_object_or_404(Webhook, pk=id)
 
 
-def _webhook(webhook: Webhook) -> Document:
+def _webhook(webhook: Webhook) -> Json:
     return {name: getattr(webhook, name) for name in ("id", "url", "types", "active", "secret")}

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.utils.feedgenerator import Atom1Feed, Rss201rev2Feed
 
-from aggregator.listings.documents import click_url, to_json
 from aggregator.listings.filters import PostFilter
+from aggregator.listings.public_fields import click_url, to_json
 from aggregator.models import Post
 
 TYPES = {"atom": "application/atom+xml", "rss": "application/rss+xml", "json": "application/feed+json"}

@@ -8,7 +8,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularSwaggerView
 
-from api.freshness import Keep, kept
+from api.freshness import Lifetime, kept
 from api.rest import blogs, posts, readers, stats, sync
 
 
@@ -20,7 +20,7 @@ def openapi_json() -> bytes:
 
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
-    return kept(HttpResponse(openapi_json(), "application/json"), Keep.LONG)
+    return kept(HttpResponse(openapi_json(), "application/json"), Lifetime.LONG)
 
 
 FORM = r"\.(?P<form>atom|rss|json)$"

@@ -6,9 +6,9 @@ from socketserver import StreamRequestHandler, TCPServer
 import pytest
 from django.db.models import F
 
-from aggregator import digest
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Job
+from aggregator.moderation import digest
 
 
 class Smtp(StreamRequestHandler):

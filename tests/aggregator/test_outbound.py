@@ -6,8 +6,8 @@ import threading
 import pytest
 import trustme
 
-from aggregator.outbound import FetchError, NoAnswer, OurFault, OverLimit, Request, exchange, fetch, start
-from aggregator.outbound.hosts import may_reach
+from aggregator.core.outbound import FetchError, NoAnswer, OurFault, OverLimit, Request, exchange, fetch, start
+from aggregator.core.outbound.hosts import may_reach
 from backend.environment import networks
 from tests.support.sites import Raw, Reply
 
@@ -181,7 +181,7 @@ def test_the_address_is_judged_again_as_it_is_connected_to(site, settings, monke
     async def careless(host):
         return ["127.0.0.1"]
 
-    monkeypatch.setattr("aggregator.outbound.hosts.look_up", careless)
+    monkeypatch.setattr("aggregator.core.outbound.hosts.look_up", careless)
     settings.PRIVATE_NETWORKS = []
     with pytest.raises(FetchError, match="not on the public internet"):
         fetch(Request(f"http://blog.example:{site.server_address[1]}/"))

@@ -6,15 +6,15 @@ from concurrent.futures import wait
 
 import pytest
 
+from aggregator.core.steps import run, run_together
 from aggregator.sandbox import lanes
-from aggregator.sandbox.lanes import Account, Budget, Crash, OverBudget, call
-from aggregator.steps import run, run_together
+from aggregator.sandbox.lanes import Cost, Crash, LaneLimit, TooCostly, call
 from tests.support import hostile
 
 
 @pytest.fixture(autouse=True)
 def small_budgets(monkeypatch):
-    monkeypatch.setattr(lanes, "BUDGETS", (Budget(0.1, 20), Budget(0.8, 60)))
+    monkeypatch.setattr(lanes, "LIMITS", (LaneLimit(0.1, 20), LaneLimit(0.8, 60)))
     monkeypatch.setattr(lanes, "QUICK_LANE_IDLES", 1)
     lanes._lanes.cache_clear()
     yield
@@ -22,11 +22,11 @@ def small_budgets(monkeypatch):
 
 
 def test_a_call_that_outgrows_the_quick_lane_is_finished_in_the_next():
-    cheap, costly = Account(), Account()
+    cheap, costly = Cost(), Cost()
     assert (run(call(cheap, hostile.spin, 0)), run(call(costly, hostile.spin, 0.2))) == (0, 0.2)
     assert (cheap.was_costly, costly.was_costly) == (False, True)
-    with pytest.raises(OverBudget):
-        run(call(Account(may_be_costly=False), hostile.spin, 0.2))
+    with pytest.raises(TooCostly):
+        run(call(Cost(may_be_costly=False), hostile.spin, 0.2))
 
 
 @pytest.mark.parametrize(
@@ -40,21 +40,21 @@ def test_a_call_that_outgrows_the_quick_lane_is_finished_in_the_next():
     ids=["Python", "C", "a crash", "memory"],
 )
 def test_a_call_beyond_every_budget_fails_alone(work):
-    with pytest.raises(OverBudget, match=r"0\.8 seconds of CPU time and 60 MB"):
-        run(call(Account(), *work))
-    assert run(call(Account(), hostile.hoard, 10)) == 10_000_000
+    with pytest.raises(TooCostly, match=r"0\.8 seconds of CPU time and 60 MB"):
+        run(call(Cost(), *work))
+    assert run(call(Cost(), hostile.hoard, 10)) == 10_000_000
 
 
 def test_a_call_that_hangs_without_computing_is_ended():
-    with pytest.raises(OverBudget):
-        run(call(Account(may_be_costly=False), time.sleep, 60))
+    with pytest.raises(TooCostly):
+        run(call(Cost(may_be_costly=False), time.sleep, 60))
 
 
 def test_a_cheap_call_does_not_wait_for_costly_ones():
     finished = []
 
     def note(seconds):
-        finished.append((yield from call(Account(), hostile.spin, seconds)))
+        finished.append((yield from call(Cost(), hostile.spin, seconds)))
 
     run_together(map(note, [0.6, 0.6, 0.6, 0]), 4)
     assert finished.index(0) < 2
@@ -62,12 +62,12 @@ def test_a_cheap_call_does_not_wait_for_costly_ones():
 
 def test_an_exception_comes_back_with_its_traceback():
     with pytest.raises(Crash, match="ZeroDivisionError"):
-        run(call(Account(), operator.truediv, 1, 0))
+        run(call(Cost(), operator.truediv, 1, 0))
 
 
 def test_an_abandoned_call_leaves_its_lane_working():
     for seconds in (0.05, 0.3):
-        steps = call(Account(), hostile.spin, seconds)
+        steps = call(Cost(), hostile.spin, seconds)
         wait([next(steps)], 0.02)
         steps.close()
-    assert run(call(Account(), hostile.spin, 0.2)) == 0.2
+    assert run(call(Cost(), hostile.spin, 0.2)) == 0.2

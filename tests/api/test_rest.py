@@ -4,7 +4,7 @@ import feedparser
 import pytest
 
 from aggregator.models import Blog, StaffToken
-from aggregator.polling.poller import poll_due
+from aggregator.polling.loop import poll_due
 from aggregator.posts.clicks import count_click
 from tests.support.api import Api
 from tests.support.sites import ago, item, rss

@@ -12,7 +12,7 @@ from blogwire_client import Client, Expired, Refused, Unavailable, documents
 
 from aggregator.posts import visibility
 from aggregator.sync import snapshots
-from api.rest import openapi, shapes
+from api.rest import openapi, serializers
 from tests.support.instances import ROOT
 from tests.support.sites import Reply, ago, item
 
@@ -125,8 +125,8 @@ def test_its_token_follows_neither_a_redirect_nor_a_link_to_another_host(scripte
 
 
 def test_its_types_name_the_fields_and_filters_of_the_api():
-    assert documents.Post.__annotations__.keys() == shapes.Post().fields.keys()
-    assert documents.Blog.__annotations__.keys() == shapes.Blog().fields.keys()
+    assert documents.Post.__annotations__.keys() == serializers.Post().fields.keys()
+    assert documents.Blog.__annotations__.keys() == serializers.Blog().fields.keys()
     assert documents.PostFilter.__annotations__.keys() - {"limit", "include"} == {it.name for it in openapi.POST_FILTER}
     assert documents.BlogFilter.__annotations__.keys() - {"limit"} == {it.name for it in openapi.BLOG_FILTER}
 

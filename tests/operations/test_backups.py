@@ -12,13 +12,13 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from aggregator import jobs
-from aggregator.backups import saving
 from aggregator.blogs import editing
+from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Change, Post, StaffToken
-from aggregator.polling import claiming, lines
+from aggregator.operations.backups import saving
+from aggregator.poll_queue import claiming, requesting
+from aggregator.site import job_state
 from aggregator.sync import snapshots, webhooks
-from aggregator.sync.changes import current_log
 from tests.support.instances import Instance
 from tests.support.sites import item
 
@@ -75,9 +75,9 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
 
 def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_the_restore(file, blog, monkeypatch):
     blog.publish(item("Before"))
-    lines.poll_now(Blog.objects.all())
+    requesting.poll_now(Blog.objects.all())
     claiming.claim(1)
-    jobs.take_turn("a long job", timedelta(days=1))
+    job_state.take_turn("a long job", timedelta(days=1))
     head, last_id = current_log().head, saving.last_id
 
     def write():
@@ -97,7 +97,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
 
     assert (blog.titles, current_log().head, Change.objects.count()) == (["Before"], head, head)
     assert claiming.due(timezone.now()).count() == 1
-    assert jobs.take_turn("a long job", timedelta(days=1))
+    assert job_state.take_turn("a long job", timedelta(days=1))
 
 
 def test_a_file_that_is_not_a_whole_backup_changes_nothing(file, blog, api):
@@ -166,7 +166,7 @@ def test_an_embedded_site_moves_to_postgresql_and_back(tmp_path, file, site, mem
         assert [post | {"click_url": ""} for post in moved] == [post | {"click_url": ""} for post in posts] != []
         assert type(api)(token).get("webhooks/")["results"] == []
         assert api.get(f"changes/?since={cursor}")["results"] == []
-        lines.poll_now(Blog.objects.all())
+        requesting.poll_now(Blog.objects.all())
         member().publish(item("New"))
         assert (Post.objects.count(), StaffToken.objects.count()) == (2, 1)
 

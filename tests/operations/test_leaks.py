@@ -4,7 +4,7 @@ import shutil
 import pytest
 import trustme
 
-from aggregator.feeds.links import without_secrets
+from aggregator.core.urls import without_secrets
 from aggregator.models import Post
 from aggregator.posts import visibility
 from aggregator.sync import snapshots

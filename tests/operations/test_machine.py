@@ -17,10 +17,11 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.http import http_date
 
-from aggregator import clock, jobs
 from aggregator.models import Blog, Change, Job, Post
-from aggregator.polling.poller import poll_due
+from aggregator.operations import clock
+from aggregator.polling.loop import poll_due
 from aggregator.posts import visibility
+from aggregator.site import job_state
 from aggregator.sync import snapshots
 from backend.scheduler import Scheduler
 from tests.conftest import PRODUCTION
@@ -72,7 +73,7 @@ def test_a_snapshot_that_does_not_fit_leaves_no_part_and_no_hidden_post(blog, ap
     blog.publish(item("Rude"), item("Kind"))
     snapshots.build()
     visibility.hide(Post.objects.filter(title="Rude"))
-    jobs.remember(snapshots.JOB, **jobs.state_of(snapshots.JOB) | {"seconds": 0})
+    job_state.remember(snapshots.JOB, **job_state.state_of(snapshots.JOB) | {"seconds": 0})
     with monkeypatch.context() as patch:
         patch.setattr(default_storage, "save", half)
         snapshots.build_if_stale()
@@ -124,14 +125,14 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     blog, other, old = member(), member(), item("Old", date=ago(days=9))
     blog.publish(old)
     news = [item("Undated"), item("Dated", date=ago(hours=1), tags=["tea"]), old]
-    with_clock(2, lambda: (blog.publish(*news), jobs.take_turn("a job", timedelta(hours=1))))
+    with_clock(2, lambda: (blog.publish(*news), job_state.take_turn("a job", timedelta(hours=1))))
     assert "clock" in api.get("/healthz", 503)["detail"]
     clock.heal()
     assert poll_due([blog.id]) == 1
     other.publish(item("Later", tags=["tea"]))
     assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
     assert blog.row.next_poll_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
-    assert jobs.take_turn("a job", timedelta(hours=1))
+    assert job_state.take_turn("a job", timedelta(hours=1))
 
 
 def test_a_slow_clock_moves_no_post(blog, with_clock):

@@ -11,10 +11,11 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 from PIL import Image
 
-from aggregator import jobs, retention
 from aggregator.blogs import editing
 from aggregator.models import Blog, Category, Job, Post
+from aggregator.operations import retention
 from aggregator.posts import visibility
+from aggregator.site import job_state
 from aggregator.sync import mirroring, snapshots
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
@@ -134,5 +135,5 @@ def test_a_broken_snapshot_removes_nothing_and_is_asked_for_again_after_a_pause(
         Job.objects.all().delete()
         mirroring.catch_up()
         mirroring.catch_up()
-        assert jobs.state_of(mirroring.JOB).keys() == {"error"}
+        assert job_state.state_of(mirroring.JOB).keys() == {"error"}
     assert (blog.titles, len(site.asked("/api/v1/snapshot/"))) == (["Kept"], 4)

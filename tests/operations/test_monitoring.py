@@ -6,9 +6,9 @@ import pytest
 from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
-from aggregator import jobs
-from aggregator.credentials import new_reader
 from aggregator.models import Blog
+from aggregator.site import job_state
+from aggregator.site.credentials import new_reader
 from aggregator.sync import mirroring
 from backend.logs import JsonFormatter
 from tests.support.sites import ago, item
@@ -35,9 +35,9 @@ def test_health_fails_when_the_database_is_down(api):
 def test_a_mirror_is_healthy_from_its_first_load_until_five_minutes_of_silence(api, settings, site):
     settings.UPSTREAM = site.url
     assert "not yet loaded" in api.get("/healthz", 503)["detail"]
-    jobs.remember(mirroring.JOB, heard_at=time.time() - 60, error="Down.")
+    job_state.remember(mirroring.JOB, heard_at=time.time() - 60, error="Down.")
     assert api.get("/healthz")["status"] == "ok"
-    jobs.remember(mirroring.JOB, heard_at=time.time() - 360, error="Down.")
+    job_state.remember(mirroring.JOB, heard_at=time.time() - 360, error="Down.")
     assert api.get("/healthz", 503)["detail"].endswith("five minutes. Down.")
 
 

@@ -11,8 +11,9 @@ from django.core.files.storage import default_storage
 from django.db.models import F
 from django.utils import timezone
 
-from aggregator import models, retention
+from aggregator import models
 from aggregator.blogs import editing, submissions
+from aggregator.operations import retention
 from aggregator.sync import webhooks
 from backend import file_queue
 from tests.support.instances import ROOT
@@ -65,7 +66,7 @@ def test_rankings_addresses_groups_and_stray_thumbnails_are_bounded(blog, monkey
         default_storage.save(f"thumbnails/ee/{key}-small.webp", ContentFile(b"x"))
     retention.prune()
     assert sorted(models.Ranking.objects.values_list("key", flat=True)) == [0, 1]
-    assert models.Address.objects.count() == 1 and editing.known_blog(blog.url)
+    assert models.Address.objects.count() == 1 and editing.blog_with_feed(blog.url)
     assert not models.Group.objects.exists()
     assert [name for name in default_storage.listdir("thumbnails/ee")[1] if len(name) < 20] == ["ee01-small.webp"]
 
@@ -94,6 +95,6 @@ def test_ticks_do_not_pile_up_while_no_worker_runs(monkeypatch):
     for module in (celery, file_queue):
         monkeypatch.setattr(module, "KEPT", 5)
     for _ in range(8):
-        celery.app.send_task("aggregator.retention.prune")
+        celery.app.send_task("aggregator.operations.retention.prune")
     with celery.app.connection() as broker:
         assert broker.default_channel.queue_purge("blogwire") == 5

@@ -4,15 +4,15 @@ RELEASED = """
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
-from aggregator.blogs.addresses import essence
-from aggregator.keys import key_of
+from aggregator.core.addresses import comparable_url
+from aggregator.core.hashing import hash64
 apps, now = MigrationExecutor(connection).migrate([("aggregator", "0004_quick_compression")]).apps, timezone.now()
 def make(model, apps=apps, **fields):
     return apps.get_model("aggregator", model).objects.create(**fields)
 url, error = "https://bücher.example/feed", "The feed redirects to https://b.example/?token=sesame, which is odd."
 blog = make("Blog", name="Books", feed_url=url, platform="bücher.example",
             last_read_at=now, last_error=error, pushed_until=now)
-make("Address", key=key_of(essence(url)), blog=blog)
+make("Address", key=hash64(comparable_url(url)), blog=blog)
 make("Subscription", blog=blog, key="key", request_at=now)
 make("Post", blog=blog, title="Kept", listed_at=now, updated_at=now, clicks=3)
 twice = {"action": "skipped", "why": "It stands twice in the feed.", "post": None, "title": "Rude"}

@@ -1,11 +1,11 @@
 """Blogs in the test's own database, filled the way real ones are: by polling a feed over HTTP."""
 
+from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs.adding import add_listed
-from aggregator.blogs.editing import known_blog
-from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.blogs.editing import blog_with_feed
 from aggregator.models import Blog, Post
-from aggregator.polling.lines import poll_now
-from aggregator.polling.poller import poll_due
+from aggregator.poll_queue.requesting import poll_now
+from aggregator.polling.loop import poll_due
 from tests.support.sites import rss
 
 
@@ -13,7 +13,7 @@ class Member:
     def __init__(self, site, path, /, groups=(), **channel):
         self.site, self.path, self.url, self.channel = site, path, site.url + path, channel
         list(add_listed([ListedBlog(self.url, groups=tuple(groups))]))
-        self.id = known_blog(self.url).pk
+        self.id = blog_with_feed(self.url).pk
 
     def publish(self, *items, **channel):
         """Makes these the feed's items, and polls."""

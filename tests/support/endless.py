@@ -31,12 +31,12 @@ if __name__ == "__main__":
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     django.setup()
-    from aggregator.listings import stats
+    from aggregator.stats import totals as stats
     from api.front import pools, sending
     from backend import cli
     from backend.management.commands import web
 
-    stats.totals = totals
+    stats.site_totals = totals
     pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))
     sending.PATIENCE = sending.STALLED = web.IDLE_SECONDS = int(os.environ.get("PATIENCE", "30"))
     cli.main()

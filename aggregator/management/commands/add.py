@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from aggregator.blogs.sources import add_sources
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
 
 
 class Command(PreparedCommand):

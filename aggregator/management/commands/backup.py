@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError, connection
 
-from aggregator.backups.saving import save
-from aggregator.errors import Refusal
-from aggregator.preparation import prepare
+from aggregator.core.errors import Refusal
+from aggregator.operations.backups.saving import save
+from aggregator.operations.startup import prepare
 
 
 class Command(BaseCommand):

@@ -1,8 +1,8 @@
 from typing import Any
 
+from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs.adding import as_listed
-from aggregator.feeds.subscriptions import write_opml
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
 
 
 class Command(PreparedCommand):

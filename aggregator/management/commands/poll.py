@@ -12,12 +12,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from tqdm import tqdm
 
-from aggregator import disk, site
+from aggregator.core import disk
+from aggregator.core.stopping import end_with_parent, stopping
 from aggregator.listings.blogs import the_blog_at
 from aggregator.models import Blog, Platform
-from aggregator.polling import deletions, lines, poller
-from aggregator.preparation import PreparedCommand
-from aggregator.stopping import end_with_parent, stopping
+from aggregator.operations.startup import PreparedCommand
+from aggregator.poll_queue import requesting
+from aggregator.polling import deletions, loop
+from aggregator.site import mirror
 
 PROCESSES = (os.cpu_count() or 1) + 1  # each spends part of its time waiting for the disk
 
@@ -30,13 +32,13 @@ class Command(PreparedCommand):
         parser.add_argument("urls", nargs="*", metavar="URL", help="the address of a blog's feed or site")
 
     def handle(self, *args: Any, everything: bool, urls: list[str], **options: Any) -> None:
-        site.refuse_if_mirror()
+        mirror.refuse()
         blogs = Blog.objects.filter(pk__in=[the_blog_at(url).pk for url in urls]) if urls else Blog.objects.all()
         started = timezone.now()
         if urls:
-            lines.poll_now(blogs)
+            requesting.poll_now(blogs)
         elif everything:
-            lines.make_all_due()
+            requesting.make_all_due()
         only = list(blogs.values_list("pk", flat=True)) if urls else None
         polled = blogs.filter(last_polled_at__gte=started)
         waiting = _waiting(blogs, started, timezone.now())
@@ -69,10 +71,12 @@ def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> Quer
     """Blogs whose platform is resting are left for later."""
     in_line = (
         Q(next_poll_at__lte=due_by)
-        | Q(line__in=[lines.LEASED, lines.ALONE])
-        | Q(line__startswith=lines.platform_line(""))
+        | Q(line__in=[requesting.LEASED, requesting.ALONE])
+        | Q(line__startswith=requesting.platform_line(""))
     )
-    resting = Q(platform__in=Platform.objects.filter(rests_until__gt=due_by).values("name")) & ~Q(line=lines.ORDERED)
+    resting = Q(platform__in=Platform.objects.filter(rests_until__gt=due_by).values("name")) & ~Q(
+        line=requesting.ORDERED
+    )
     return blogs.filter(in_line).exclude(last_polled_at__gte=started).exclude(resting)
 
 
@@ -91,4 +95,4 @@ def _poll(only: list[int] | None, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: stopping.set())
     end_with_parent(parent)
     # Nobody waits to be let in here, so all are asked early, and the wait for dead hosts overlaps the work.
-    poller.poll_due(only, most_backlog=2 * poller.MOST_IN_FLIGHT)
+    loop.poll_due(only, most_backlog=2 * loop.MOST_IN_FLIGHT)

@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from aggregator.blogs.editing import remove
 from aggregator.listings.blogs import the_blog_at
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
 
 
 class Command(PreparedCommand):

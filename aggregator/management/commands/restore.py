@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.db import DatabaseError
 
-from aggregator.backups.restoring import restore
 from aggregator.models import Blog, Post
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.backups.restoring import restore
+from aggregator.operations.startup import PreparedCommand
 
 
 class Command(PreparedCommand):

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from aggregator.credentials import issue
 from aggregator.models import StaffToken
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
+from aggregator.site.credentials import issue
 
 
 class Command(PreparedCommand):

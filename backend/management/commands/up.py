@@ -11,7 +11,7 @@ from django.db import connection
 
 from aggregator.blogs.sources import add_sources
 from aggregator.models import Blog
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
 from backend.supervision import supervise
 

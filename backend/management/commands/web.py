@@ -9,9 +9,9 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 
-from aggregator import site
-from aggregator.preparation import PreparedCommand
-from aggregator.stopping import GRACE
+from aggregator.core.stopping import GRACE
+from aggregator.operations.startup import PreparedCommand
+from aggregator.site.origin import note_origin
 
 CONNECTIONS = 16_384  # for each process, most of them event streams
 IDLE_SECONDS = 30  # for a connection that sends no request
@@ -58,7 +58,7 @@ class Command(PreparedCommand):
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         address = free_address(host, port)
-        site.note_origin(local_origin(address, port))
+        note_origin(local_origin(address, port))
         connection.close()  # a forked process must open its own
         Granian(
             "backend.asgi:application",

@@ -1,7 +1,7 @@
 import os
 from typing import Any
 
-from aggregator.preparation import PreparedCommand
+from aggregator.operations.startup import PreparedCommand
 from backend import tuning
 
 

@@ -5,10 +5,10 @@ from django.contrib.auth.models import Permission, User
 from django.core.cache import cache
 from django.test import Client
 
-from aggregator.admin import lists
+from aggregator.admin import large_tables
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Change, Delivery
-from aggregator.polling.poller import poll_due
+from aggregator.polling.loop import poll_due
 from aggregator.sync import webhooks
 from tests.support.sites import item, rss
 
@@ -42,7 +42,7 @@ class Admin:
 @pytest.fixture(autouse=True)
 def nothing_kept(monkeypatch):
     cache.clear()
-    monkeypatch.setattr(lists, "SLOW_SECONDS", float("inf"))
+    monkeypatch.setattr(large_tables, "SLOW_SECONDS", float("inf"))
 
 
 @pytest.fixture

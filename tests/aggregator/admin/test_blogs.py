@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
-from aggregator import outbound
+from aggregator.blogrolls.reading import read_list
 from aggregator.blogs.editing import edit
-from aggregator.feeds.subscriptions import read_list
+from aggregator.core import outbound
 from aggregator.models import Blog, Change, Platform, Post, Subscription
 from tests.support.sites import Reply, ago, item, rss
 

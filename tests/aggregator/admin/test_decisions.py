@@ -1,4 +1,4 @@
-from aggregator.admin import lists
+from aggregator.admin import large_tables
 from aggregator.blogs.editing import edit
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Submission
@@ -20,7 +20,7 @@ def test_the_dashboard_lists_all_that_waits(admin, submitted, held, member, fail
     redirected(member(), "/elsewhere")
     member().answer(Reply(status=410))
     response = admin.call("/admin/")
-    matters = {each["matter"].kind: each for each in response.context["matters"]}
+    matters = {each["group"].kind: each for each in response.context["decision_groups"]}
     assert list(matters) == ["submitted", "held", "moved", "gone", "undelivered"]
     assert "Hello all" in response.text and "Cheap pills" in response.text
     assert [len(admin.listed(each["url"])) for each in matters.values()] == [1] * 5
@@ -36,7 +36,7 @@ def test_the_graphs_count_posts_and_polls_over_either_span(admin, blog):
 
 
 def test_figures_that_were_slow_to_work_out_are_kept(admin, member, monkeypatch):
-    monkeypatch.setattr(lists, "SLOW_SECONDS", -1)
+    monkeypatch.setattr(large_tables, "SLOW_SECONDS", -1)
     admin.get("/admin/")
     member()
     assert admin.call("/admin/").context["totals"].blogs == 0

@@ -2,10 +2,10 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.sessions.models import Session
 
-from aggregator.credentials import holder_of
+from aggregator.changelog.recording import current_log
 from aggregator.models import ClientKey, Delivery, StaffToken, Webhook
+from aggregator.site.credentials import holder_of
 from aggregator.sync import webhooks
-from aggregator.sync.changes import current_log
 
 
 @pytest.mark.parametrize("kind", [ClientKey, StaffToken])

@@ -1,6 +1,6 @@
-from aggregator import jobs
 from aggregator.models import Category, Change
 from aggregator.posts import categories
+from aggregator.site import job_state
 from tests.support.sites import item
 
 
@@ -38,7 +38,7 @@ def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin,
     blog.publish(item("One", tags=["kites"]))
 
     def sorted_into():
-        assert jobs.state_of(categories.JOB)
+        assert job_state.state_of(categories.JOB)
         categories.rebuild()
         return blog.post("One").categories
 

@@ -2,7 +2,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from aggregator.admin import lists, steps
+from aggregator.admin import actions, large_tables
 from aggregator.models import Blog, Change, Delivery, Post, SearchText, Submission, Webhook
 
 MOST_QUERIES = {
@@ -49,7 +49,7 @@ def test_no_page_asks_more_of_the_database_as_rows_multiply(admin):
 
 
 def test_a_long_list_is_counted_only_so_far(admin, monkeypatch):
-    monkeypatch.setattr(lists, "COUNTED", 60)
+    monkeypatch.setattr(large_tables, "COUNTED", 60)
     fill(20)
     with CaptureQueriesContext(connection) as captured:
         page = admin.get("post/")
@@ -58,7 +58,7 @@ def test_a_long_list_is_counted_only_so_far(admin, monkeypatch):
 
 
 def test_select_all_is_refused_beyond_a_stated_limit_unless_the_step_works_in_bulk(admin, monkeypatch):
-    monkeypatch.setattr(steps, "MOST_ONE_BY_ONE", 10)
+    monkeypatch.setattr(actions, "MOST_ONE_BY_ONE", 10)
     first = fill(15)
     assert "at most 10 blogs at once" in admin.bulk("blog/", "hide", [first], select_across=1)
     assert not Blog.objects.filter(status="hidden").exists()

@@ -3,10 +3,10 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from aggregator.blogrolls.reading import read_list
 from aggregator.blogs.editing import edit
-from aggregator.feeds.subscriptions import read_list
 from aggregator.models import Blog, Post
-from aggregator.polling.poller import poll_due
+from aggregator.polling.loop import poll_due
 from tests.support.sites import Reply, item, rss
 
 pytestmark = pytest.mark.django_db

@@ -2,13 +2,13 @@
 
 import pytest
 
+from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs.adding import add_by_address, add_listed
-from aggregator.blogs.editing import edit, known_blog
+from aggregator.blogs.editing import blog_with_feed, edit
 from aggregator.blogs.submissions import submit
-from aggregator.errors import Invalid
-from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.core.errors import Invalid
 from aggregator.models import Blog
-from aggregator.polling.poller import poll_due
+from aggregator.polling.loop import poll_due
 from tests.support.sites import Reply, item, rss
 
 pytestmark = pytest.mark.django_db
@@ -111,4 +111,4 @@ def test_an_edit_that_leads_to_another_members_feed_loses_neither_blog(member, s
 def test_both_spellings_of_an_international_name_are_one_blog():
     spellings = ["https://Bücher.example/feed", "https://www.xn--bcher-kva.example/feed"]
     assert list(add_listed(map(ListedBlog, spellings))) == [True, False]
-    assert known_blog(spellings[1]).platform == "xn--bcher-kva.example"
+    assert blog_with_feed(spellings[1]).platform == "xn--bcher-kva.example"

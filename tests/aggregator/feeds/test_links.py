@@ -1,6 +1,6 @@
 import pytest
 
-from aggregator.feeds.links import typed_address, web_url, without_tracking
+from aggregator.core.urls import typed_address, web_url, without_tracking
 
 
 @pytest.mark.parametrize(

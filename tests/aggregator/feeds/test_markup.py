@@ -1,6 +1,6 @@
 import pytest
 
-from aggregator.feeds.markup import sanitise
+from aggregator.feeds.html.sanitising import sanitise
 
 BASE = "https://a.example/p/"
 REL = 'rel="nofollow noopener noreferrer"'

@@ -4,10 +4,11 @@ from dataclasses import astuple
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from aggregator.feeds.dates import read_date
-from aggregator.feeds.entries import FeedError
+from aggregator.blogrolls.reading import read_list
+from aggregator.blogrolls.results import ListError
+from aggregator.feeds.dates.reading import read_date
 from aggregator.feeds.reading import read_feed
-from aggregator.feeds.subscriptions import ListError, read_list
+from aggregator.feeds.results import FeedError
 
 URL = "https://a.example/rss"
 NAMES = "title link guid description content summary author name category pubDate image media:content p a img source"

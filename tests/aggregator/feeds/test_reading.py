@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import feedparser
 import pytest
 
-from aggregator.feeds.entries import FeedError, Hints, NotAFeed
 from aggregator.feeds.reading import read_feed
+from aggregator.feeds.results import FeedError, Hints, NotAFeed
 
 ONE = "<item><title>One</title><link>/1</link></item>"
 TWO = "<item><title>Two</title><description><![CDATA[<p>Ends in </item></rss> here</p>]]></description></item>"

@@ -1,6 +1,8 @@
 import pytest
 
-from aggregator.feeds.subscriptions import BlogList, ListedBlog, ListError, read_list, write_opml
+from aggregator.blogrolls.opml import write_opml
+from aggregator.blogrolls.reading import read_list
+from aggregator.blogrolls.results import BlogList, ListedBlog, ListError
 
 OPML = """<opml version="2.0"><body>
 <outline text="Lanka"><outline text="Food">

@@ -1,6 +1,7 @@
 import pytest
 
-from aggregator.feeds.text import clean_line, plain_text, shorten
+from aggregator.core.text import clean_line, shorten
+from aggregator.feeds.html.text import plain_text
 
 
 def test_plain_text_is_what_a_reader_sees():

@@ -5,8 +5,8 @@ from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aggregator.listings import search
 from aggregator.models import Post
+from aggregator.search import matching
 from tests.support.sites import ago, item
 
 TEXTS = {
@@ -31,7 +31,7 @@ def library(member):
 
 @pytest.mark.parametrize("horizons", [(1, 3), (300, 3000)])
 def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons):
-    monkeypatch.setattr(search, "HORIZONS", horizons)
+    monkeypatch.setattr(matching, "HORIZONS", horizons)
     expected = {
         "ලංකාව": ["lanka"],
         "ශ්\u200dරී": ["lanka"],
@@ -76,5 +76,5 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
         before = cursor.execute(scans).fetchone()
-        assert [post.title for post in search.indexed(Post.objects.all(), "tea")] == ["Tea"]
+        assert [post.title for post in matching.indexed(Post.objects.all(), "tea")] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before

@@ -4,8 +4,8 @@ from math import sqrt
 
 import pytest
 
-from aggregator.polling.budget import Pace, adjust
-from aggregator.polling.habits import DAY, MINUTE
+from aggregator.schedule.budget import Pace, adjust
+from aggregator.schedule.habits import DAY, MINUTE
 
 TICK = 10 * MINUTE
 MIXED = [(5.0, 20), (0.3, 180), (0.01, 300), (0.0005, 500)]

@@ -4,15 +4,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs.adding import add_listed
-from aggregator.blogs.addresses import platform_of
 from aggregator.blogs.editing import edit
-from aggregator.feeds.subscriptions import ListedBlog
+from aggregator.core.addresses import platform_of
+from aggregator.core.steps import run
+from aggregator.fetching import parsing
+from aggregator.ingest import comparing, storing
 from aggregator.models import Blog, Job, Platform, Post
-from aggregator.polling import claiming, deciding, lines, pacing, parsing, storing
-from aggregator.polling.poller import poll_due
-from aggregator.sandbox.lanes import Account
-from aggregator.steps import run
+from aggregator.poll_queue import claiming, requesting, spending
+from aggregator.polling.loop import poll_due
+from aggregator.sandbox.lanes import Cost
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
@@ -21,7 +23,7 @@ pytestmark = pytest.mark.django_db
 
 def store(blog):
     parsed = parsing.parse(rss(item("One")).encode(), parsing.Source("https://blog.example/"))
-    run(storing.store(blog, storing.Document(run(deciding.decide(blog, parsed, Account())), {}), 1, Account()))
+    run(storing.store(blog, storing.Document(run(comparing.compare(blog, parsed, Cost())), {}), 1, Cost()))
 
 
 def listed(*hosts, **fields):
@@ -62,7 +64,7 @@ def test_an_admins_edit_ends_the_lease():
 def test_a_refresh_during_a_poll_causes_one_more():
     listed("a.example")
     (blog,) = claimed()
-    lines.refresh(blog, by_staff=False)
+    requesting.refresh(blog, by_staff=False)
     assert claimed() == []
     store(blog)
     store(claimed()[0])
@@ -115,8 +117,8 @@ def test_the_pace_follows_the_budget(settings):
     scales = []
     for settings.POLL_BUDGET in (8, 32):
         Job.objects.all().delete()
-        pacing.keep_to_budget()
-        scales.append(pacing.current_scale())
+        spending.keep_to_budget()
+        scales.append(spending.current_scale())
     assert 3 < scales[1] / scales[0] < 6
 
 

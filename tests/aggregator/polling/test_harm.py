@@ -7,9 +7,12 @@ from django.db.models.functions import Length
 
 from aggregator.blogs.editing import edit
 from aggregator.blogs.submissions import submit
+from aggregator.fetching import parsing
+from aggregator.ingest import comparing, storing
 from aggregator.models import Blog, Change, Label, Post, SearchText
-from aggregator.polling import answers, claiming, deciding, parsing, poller, storing
-from aggregator.polling.poller import poll_due
+from aggregator.poll_queue import claiming
+from aggregator.polling import loop, one_poll
+from aggregator.polling.loop import poll_due
 from aggregator.sandbox import lanes
 from tests.support import hostile
 from tests.support.sites import Reply, ago, item, rss
@@ -62,13 +65,15 @@ def test_approval_turns_a_preview_into_a_whole_first_import(site, api):
 
 
 def test_deciding_holds_no_lock_and_a_large_decision_is_made_in_the_sandbox(blog, monkeypatch):
-    depths, sent, call, reconcile = [], [], lanes.call, deciding.recalling.candidates
+    depths, sent, call, reconcile = [], [], lanes.call, comparing.candidates.candidates
     monkeypatch.setattr(lanes, "call", lambda *args: sent.append(args[1].__name__) or call(*args))
     monkeypatch.setattr(
-        deciding.recalling, "candidates", lambda *args: depths.append(len(connection.atomic_blocks)) or reconcile(*args)
+        comparing.candidates,
+        "candidates",
+        lambda *args: depths.append(len(connection.atomic_blocks)) or reconcile(*args),
     )
     blog.answer(hostile.lookalikes(0)).answer(hostile.lookalikes(1))
-    assert (depths, sent) == ([len(connection.atomic_blocks)], ["parse", "parse", "reconcile_rows"])
+    assert (depths, sent) == ([len(connection.atomic_blocks)], ["parse", "parse", "plan_from_rows"])
 
 
 def test_a_costly_feed_is_finished_after_a_neighbour_that_came_with_it(member, other_site):
@@ -79,7 +84,7 @@ def test_a_costly_feed_is_finished_after_a_neighbour_that_came_with_it(member, o
 
 
 def test_a_feed_beyond_the_budget_is_named_and_backed_off(blog, monkeypatch):
-    monkeypatch.setattr(lanes, "BUDGETS", (lanes.Budget(0.05, 40),) * 2)
+    monkeypatch.setattr(lanes, "LIMITS", (lanes.LaneLimit(0.05, 40),) * 2)
     lanes._lanes.cache_clear()
     try:
         row = blog.answer(hostile.pictures(entries=3)).row
@@ -89,7 +94,7 @@ def test_a_feed_beyond_the_budget_is_named_and_backed_off(blog, monkeypatch):
 
 
 def test_a_crash_in_our_parser_is_logged_and_not_blamed_on_the_blog(blog, monkeypatch, caplog):
-    monkeypatch.setattr(parsing, "WHOLE", parsing.Room("no number", 1))
+    monkeypatch.setattr(parsing, "WHOLE", parsing.Limits("no number", 1))
     row = blog.publish(item("One")).row
     assert "fault is its own" in row.last_error and row.failures == 0 and "TypeError" in caplog.text
 
@@ -120,7 +125,7 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
     killer, *neighbours = (member(on=other_site()) for _ in range(5))
     for blog in neighbours:
         blog.site.pages[blog.path] = rss(item(f"Post of {blog.id}"))
-    poll, company = answers.poll, []
+    poll, company = one_poll.poll, []
 
     def deadly(blog, *args):
         if blog.pk == killer.id:
@@ -128,7 +133,7 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
             raise Death
         return poll(blog, *args)
 
-    monkeypatch.setattr(answers, "poll", deadly)
+    monkeypatch.setattr(one_poll, "poll", deadly)
     monkeypatch.setattr(claiming, "hand_back", lambda *args, **options: None)  # as the dead do not
     for _ in range(3):
         with pytest.raises(Death):
@@ -137,14 +142,14 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
     poll_due()
     assert company == [4, 4, 0]
     assert [(len(blog.titles), blog.row.failures, blog.row.lapses) for blog in neighbours] == [(1, 0, 0)] * 4
-    assert (killer.row.failures, killer.row.last_error) == (1, poller.KILLER) and killer.row.next_poll_at > ago(
+    assert (killer.row.failures, killer.row.last_error) == (1, loop.KILLER) and killer.row.next_poll_at > ago(
         minutes=-9
     )
     assert [record.facts["blog"] for record in caplog.records if record.levelname == "ERROR"] == [killer.id]
 
     with pytest.raises(Death):
         killer.poll()
-    monkeypatch.setattr(answers, "poll", poll)
+    monkeypatch.setattr(one_poll, "poll", poll)
     Blog.objects.filter(line="leased").update(next_poll_at=ago(seconds=1))
     poll_due()
     assert killer.row.failures == 2
@@ -155,8 +160,8 @@ def test_a_worker_that_hangs_ends_itself(instance, site):
     blogwire = instance()
     (blogwire.folder / "blogs.txt").write_text(site.url)
     blogwire.run("add", "blogs.txt")
-    hang = "import re; from aggregator.polling import answers, poller; poller.HUNG = 0.5\n"
-    hang += "answers.poll = lambda *args: re.match('(a+)+b', 'a' * 60); poller.poll_due()"
+    hang = "import re; from aggregator.polling import loop, one_poll; loop.HUNG = 0.5\n"
+    hang += "one_poll.poll = lambda *args: re.match('(a+)+b', 'a' * 60); loop.poll_due()"
     done = blogwire.run("shell", "-c", hang, check=False)
     assert done.returncode == 1 and "Timeout" in done.stderr
 
@@ -169,6 +174,6 @@ def test_few_open_files_mean_fewer_polls_at_once_and_no_failure(instance, other_
     (blogwire.folder / "blogs.txt").write_text("\n".join(site.url + path for site in sites for path in site.pages))
     blogwire.run("add", "blogs.txt")
     blogwire.program = ("sh", "-c", 'ulimit -n 160 && exec "$@"', "sh", *blogwire.program)
-    blogwire.run("shell", "-c", "from aggregator.polling.poller import poll_due; poll_due()")
+    blogwire.run("shell", "-c", "from aggregator.polling.loop import poll_due; poll_due()")
     count = "from aggregator.models import Post; print(Post.objects.count())"
     assert blogwire.run("shell", "-v0", "-c", count).stdout.strip() == "160"

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.feeds.reading import read_feed
-from aggregator.polling.reconciling import Read, reconcile
+from aggregator.identity.planning import Incoming, make_plan
 from tests.support.sites import item, rss
 
 MON, TUE, WED = "2020-03-02T08:14:09", "2020-03-03T09:30:41", "2020-03-04T10:05:00"
@@ -18,12 +18,12 @@ A, B = "https://a.example", "https://b.example"
 
 def read(*items):
     feed = read_feed(rss(*items).encode(), url="https://feeds.example/")
-    return feed, [Read.of(entry) for entry in feed.entries]
+    return feed, [Incoming.of(entry) for entry in feed.entries]
 
 
 def plan(before, after):
     stored = {number: each.traits for number, each in enumerate(read(*before)[1])}
-    return reconcile(*read(*after), stored, [[0, number] for number in stored])
+    return make_plan(*read(*after), stored, [[0, number] for number in stored])
 
 
 SAME = {

@@ -6,7 +6,7 @@ from django.utils.http import http_date
 
 from aggregator.blogs.editing import edit
 from aggregator.models import Blog, Change
-from aggregator.polling.releasing import hints_of
+from aggregator.polling.ending import hints_of
 from tests.support.sites import Raw, Reply, ago, item, rss
 
 OLD = item("Old", date="2020-03-02T08:00:00")
@@ -196,7 +196,7 @@ def test_two_of_the_three_signs_hold_nobody(blog, entry, name):
 
 def test_a_fault_of_ours_fails_one_poll_and_is_not_held_against_the_blog(member, monkeypatch, caplog):
     good, bad = member().publish(OLD), member()
-    monkeypatch.setattr("aggregator.polling.answers.store", lambda *args: 1 / 0)
+    monkeypatch.setattr("aggregator.polling.one_poll.store", lambda *args: 1 / 0)
     assert "could not process" in bad.publish(OLD).row.last_error
     assert bad.row.failures == 0 and "ZeroDivisionError" in caplog.text
     assert good.poll().row.last_error == ""

@@ -3,8 +3,8 @@ from dataclasses import asdict
 
 import pytest
 
-from aggregator.polling.habits import DAY, EVEN_DAY, HOUR, MINUTE
-from aggregator.polling.rhythm import KEPT, Rhythm, activity_score, expected_rate, learn, tier
+from aggregator.schedule.habits import DAY, EVEN_DAY, HOUR, MINUTE
+from aggregator.schedule.rhythm import KEPT, Rhythm, activity_score, expected_rate, learn, tier
 
 MONDAY = 1_767_571_200  # 2026-01-05, at midnight
 NOW = MONDAY + 9 * HOUR

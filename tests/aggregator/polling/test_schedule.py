@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from aggregator.feeds.entries import Hints
-from aggregator.polling.habits import DAY, HOUR, MINUTE
-from aggregator.polling.rhythm import Rhythm, learn
-from aggregator.polling.schedule import backoff, explain, next_poll
+from aggregator.feeds.results import Hints
+from aggregator.schedule.habits import DAY, HOUR, MINUTE
+from aggregator.schedule.rhythm import Rhythm, learn
+from aggregator.schedule.timing import backoff, explain, next_poll
 
 MONDAY = 1_767_571_200  # 2026-01-05, at midnight
 BUSY = learn(Rhythm(), [MONDAY - n * 1537 for n in range(1, 65)], MONDAY)

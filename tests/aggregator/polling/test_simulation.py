@@ -6,8 +6,8 @@ from random import Random
 import pytest
 from django.core.management import CommandError, call_command
 
-from aggregator.polling.habits import DAY, HOUR, MINUTE
-from aggregator.polling.simulation import Result, blogwire, measure, miniflux, simulate
+from aggregator.schedule.habits import DAY, HOUR, MINUTE
+from aggregator.schedule.simulation import Result, blogwire, measure, miniflux, simulate
 
 START = datetime(2026, 3, 2, tzinfo=UTC).timestamp()
 END = START + 28 * DAY

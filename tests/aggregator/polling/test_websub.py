@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from aggregator.blogs.editing import edit, remove
 from aggregator.models import Blog, Subscription
-from aggregator.polling import claiming, lines, pushes
-from aggregator.polling.hubs import subscribe_due
-from aggregator.polling.poller import poll_due
+from aggregator.poll_queue import claiming, requesting
+from aggregator.polling.loop import poll_due
+from aggregator.websub import pushes
+from aggregator.websub.subscriptions import subscribe_due
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
@@ -185,7 +186,7 @@ def test_a_push_never_holds_a_blog_and_one_that_looks_like_a_takeover_is_left_to
 
 
 def test_a_push_overtakes_a_poll_in_flight_which_is_done_again(hub, client, blog):
-    lines.poll_now(Blog.objects.all())
+    requesting.poll_now(Blog.objects.all())
     (claimed,) = claiming.claim(1).blogs
     hub.push(client, rss(item("Pushed")))
     assert blog.titles == ["Pushed", "First"] and blog.row.lease != claimed.lease and blog.row.line == "asked"

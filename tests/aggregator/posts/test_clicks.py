@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from aggregator.models import Change, Click
-from aggregator.posts.clicks import season_blogs, spice
+from aggregator.posts.clicks import spice, update_blog_spice
 from tests.support.sites import item
 
 BROWSER = {"User-Agent": "Mozilla/5.0 (Linux; Android 10; CUBOT X30) Chrome/120.0 Mobile Safari/537.36"}
@@ -47,10 +47,10 @@ def test_robots_and_prefetches_are_redirected_and_not_counted(blog, go, client, 
 def test_spice_runs_from_one_to_five_and_a_blog_takes_its_best(blog, go, client):
     assert [spice(clicks) for clicks in (0, 1, 3, 4, 16, 64, 10**6)] == [1, 2, 2, 3, 4, 5, 5]
     client.get(go, headers=BROWSER)
-    season_blogs()
+    update_blog_spice()
     assert blog.row.spice == 2
     blog.row.posts.update(listed_at=timezone.now() - timedelta(days=31))
-    season_blogs()
+    update_blog_spice()
     assert blog.row.spice == 1
 
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.blogs import editing
+from aggregator.changelog.recording import Type, recording
 from aggregator.models import Blog, Category, ChangeLog, Post
 from aggregator.posts import categories, visibility
 from aggregator.sync import snapshots
-from aggregator.sync.changes import Type, recording
 from aggregator.sync.following import ChangeFilter, follow
 from tests.support.servers import eventually
 from tests.support.sites import Reply, item

@@ -12,12 +12,12 @@ from django.core.cache import cache
 
 from aggregator.models import ChangeLog, Post
 from aggregator.posts import visibility
-from api.freshness import Keep
+from api.freshness import Lifetime
 from api.front import warming
+from api.front.cache_keys import question_of
+from api.front.cached_responses import CachedResponse
 from api.front.caching import PageCache
-from api.front.messages import Ask
-from api.front.pages import Page
-from api.front.questions import question_of
+from api.front.messages import Request
 from tests.support.servers import free_port
 from tests.support.sites import item
 
@@ -86,7 +86,7 @@ def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(serve,
 def test_beat_warms_the_pages_that_matter_and_those_most_asked_for(serve, blog):
     blog.publish(item("අද උදේ අපි ගමට ගියා", text="ගමන හරිම ලස්සනයි."))
     web = serve()
-    favourite = Ask("GET", "http", f"127.0.0.1:{web.port}", "/api/v1/posts/", "q=tea")
+    favourite = Request("GET", "http", f"127.0.0.1:{web.port}", "/api/v1/posts/", "q=tea")
     warming.report_demand(Counter({question_of(favourite): 5}))
     warming.warm_pages()
     for path in (
@@ -111,23 +111,23 @@ def test_with_redis_down_answers_stay_right_and_limits_hold(serve, blog):
 @pytest.mark.parametrize(
     ("keep", "age", "head", "holds"),
     [
-        (Keep.BRIEFLY, 0.5, 6, True),
-        (Keep.BRIEFLY, 1.1, 5, False),
-        (Keep.UNTIL_A_CHANGE, 30, 5, True),
-        (Keep.UNTIL_A_CHANGE, 1.1, 6, False),
-        (Keep.LONG, 30, 6, True),
-        (Keep.LONG, 56, 5, False),
+        (Lifetime.BRIEFLY, 0.5, 6, True),
+        (Lifetime.BRIEFLY, 1.1, 5, False),
+        (Lifetime.UNTIL_A_CHANGE, 30, 5, True),
+        (Lifetime.UNTIL_A_CHANGE, 1.1, 6, False),
+        (Lifetime.LONG, 30, 6, True),
+        (Lifetime.LONG, 56, 5, False),
     ],
 )
 def test_how_long_a_page_holds(keep, age, head, holds):
     log = ChangeLog(head=head, era="a")
-    page = Page([], b"", b"", b"", keep, time.time() - age, "a", 5)
+    page = CachedResponse([], b"", b"", b"", keep, time.time() - age, "a", 5)
     assert page.holds(log) == holds
     assert not page.holds(ChangeLog(head=6, last_removal=6, era="a")) and not replace(page, era="b").holds(log)
 
 
 def test_a_page_that_is_slow_to_make_is_never_warmed_on_demand():
-    pages, question = PageCache(None), question_of(Ask("GET", "http", "localhost", "/api/v1/posts/"))
+    pages, question = PageCache(None), question_of(Request("GET", "http", "localhost", "/api/v1/posts/"))
     for seconds, demand in ((5, 0), (0.01, 1)):
-        pages._count(question, Page([], b"", b"", b"", Keep.LONG, time.time(), "a", 5, seconds))
+        pages._count(question, CachedResponse([], b"", b"", b"", Lifetime.LONG, time.time(), "a", 5, seconds))
         assert pages._demand[question] == demand

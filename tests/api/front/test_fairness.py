@@ -11,9 +11,9 @@ import psutil
 import pytest
 from django.db import connection, transaction
 
-from aggregator.credentials import new_reader
-from aggregator.errors import TooSoon
+from aggregator.core.errors import TooSoon
 from aggregator.models import Blog, Post, Ranking, Reader
+from aggregator.site.credentials import new_reader
 from api.front import buffers, turns
 from api.front.turns import Owner, Turns
 from tests.support.instances import ROOT

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.cache import cache
 
-from aggregator.credentials import issue
-from aggregator.errors import TooSoon
+from aggregator.core.errors import TooSoon
 from aggregator.models import ClientKey
+from aggregator.site.credentials import issue
 from api.front.messages import client_of
 from api.limits import Allowance, Limit, Limiter
 from tests.conftest import PRODUCTION

@@ -5,8 +5,8 @@ from http.client import HTTPConnection
 import psutil
 import pytest
 
+from aggregator.changelog.recording import Type, recording
 from aggregator.models import ChangeLog, Post
-from aggregator.sync.changes import Type, recording
 from tests.support.sites import item
 
 

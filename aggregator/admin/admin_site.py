@@ -1,0 +1,42 @@
+"""The admin site: its menu, and the dashboard as its first page."""
+
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib.admin import AdminSite
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from aggregator.admin.dashboard import dashboard
+
+# A second guard behind escaping: whatever a feed says, the browser runs and loads nothing from elsewhere.
+POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
+
+
+class BlogwireAdminSite(AdminSite):
+    site_header = site_title = settings.SITE_NAME
+    site_url = None
+    index_title = "Dashboard"
+    index_template = "admin/blogwire/dashboard.html"
+    enable_nav_sidebar = False
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        guarded = super().admin_view(view, cacheable)
+
+        @wraps(guarded)
+        def with_policy(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            response = guarded(request, *args, **kwargs)
+            response["Content-Security-Policy"] = POLICY
+            return response
+
+        return with_policy
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        context = super().each_context(request)
+        allowed = {entry["model"]: entry for app in context["available_apps"] for entry in app["models"]}
+        menu = [allowed[model] for model in self._registry if allowed.get(model, {}).get("admin_url")]
+        return {**context, "menu": menu, "upstream": settings.UPSTREAM}
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        return super().index(request, dashboard(self, request))

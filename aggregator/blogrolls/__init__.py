@@ -1,0 +1,1 @@
+"""Lists of blogs, read and written. Pure."""

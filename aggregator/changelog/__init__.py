@@ -1,0 +1,1 @@
+"""The numbered record of every public change to a blog or a post."""

@@ -1,0 +1,61 @@
+"""Writing the change log."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from aggregator.core.bulk_rows import insert_rows
+from aggregator.models import Change, ChangeLog
+
+Type = Change.Type
+REMOVALS = (Type.POST_REMOVED, Type.BLOG_REMOVED)
+ADVANCE = "UPDATE aggregator_changelog SET head = head + %s RETURNING head"
+
+
+@dataclass
+class Recorder:
+    changes: list[tuple[str, int, int]] = field(default_factory=list)
+
+    def blog(self, change: Type, blog_id: int) -> None:
+        self.changes.append((change, blog_id, blog_id))
+
+    def posts(self, change: Type, blog_id: int, post_ids: Iterable[int]) -> None:
+        self.changes += [(change, post_id, blog_id) for post_id in post_ids]
+
+
+@contextmanager
+def recording() -> Iterator[Recorder]:
+    """A transaction whose changes are numbered as it ends.
+
+    The counter's row stays locked until the commit, so numbers become visible in order and a rollback leaves no gap.
+    It is the last lock taken, so that writers wait for each other as briefly as can be, and never in a circle.
+    """
+    with transaction.atomic():
+        recorder = Recorder()
+        yield recorder
+        if recorder.changes:
+            _write(recorder.changes)
+
+
+def locked_log() -> ChangeLog:
+    return ChangeLog.objects.select_for_update().get()
+
+
+def current_log() -> ChangeLog:
+    return ChangeLog.objects.get()
+
+
+def _write(changes: list[tuple[str, int, int]]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(ADVANCE, [len(changes)])
+        now, first = timezone.now(), cursor.fetchone()[0] - len(changes) + 1
+    rows = [
+        Change(number=number, type=change, object_id=object_id, blog_id=blog_id, at=now)
+        for number, (change, object_id, blog_id) in enumerate(changes, first)
+    ]
+    insert_rows(rows)
+    if removals := [row.number for row in rows if row.type in REMOVALS]:
+        ChangeLog.objects.update(last_removal=removals[-1])

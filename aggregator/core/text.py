@@ -1,0 +1,50 @@
+"""Plain text: without control characters, on one line, and cut to length."""
+
+import re
+from itertools import islice
+
+import regex
+
+# The joiners U+200C and U+200D stay: they are spelling in Sinhala and Persian.
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202d\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
+_ODD_SPACES = "\x0b\x0c\x85"
+# Unicode ends a cluster at Sinhala's joiner, in the middle of a conjunct such as ශ්‍රී.
+_CLUSTER = regex.compile(r"\X(?:(?<=\u200d|\u200d\u0dca)(?=\p{L})\X)*")
+_ONE_PER_CLUSTER = re.compile("[ -\u02ff\u2010-\u2027]*")
+_LONGEST_CLUSTER = 16
+
+
+def without_controls(text: str) -> str:
+    """Drops control characters and lone surrogates. Tabs and line ends stay."""
+    for space in _ODD_SPACES:
+        text = text.replace(space, " ")
+    return _CONTROLS.sub("", text)
+
+
+def clean_line(text: str) -> str:
+    line = text.replace("\n", " ")
+    if not line.isprintable():
+        line = without_controls(line)
+    return " ".join(line.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` character clusters, the ellipsis included, cut between words where the text has any."""
+    if len(text) <= limit:
+        return text
+    if limit < 1:
+        return ""
+    if _ONE_PER_CLUSTER.fullmatch(text, 0, limit + 1):
+        clusters = list(text[: limit + 1])
+    else:
+        window = text[: limit * _LONGEST_CLUSTER]
+        clusters = [match[0] for match in islice(_CLUSTER.finditer(window), limit + 1)]
+        if len(clusters) <= limit and window == text:
+            return text
+    *kept, following = clusters[:limit]
+    head = "".join(kept)
+    words = head.rpartition(" ")[0]
+    # Chinese or Thai may have one early space and no other; cutting there would leave next to nothing.
+    if not following.isspace() and words and len(head) - len(words) <= max(40, len(words)):
+        head = words
+    return head.rstrip(" ,;:") + "…"

@@ -1,0 +1,1 @@
+"""Dates, in any language and spelling."""

@@ -1,0 +1,1 @@
+"""From an address to a parsed feed. Nothing here touches the database."""

@@ -1,0 +1,27 @@
+"""The two steps that all reading of a feed starts with: to fetch it, and to parse it in the sandbox."""
+
+from collections.abc import Container
+
+from aggregator.core import outbound
+from aggregator.core.steps import Steps, result_of
+from aggregator.fetching import headers, parsing
+from aggregator.fetching.parsing import Limits, Parsed, Source, Unreadable
+from aggregator.sandbox import lanes
+
+
+def fetch(url: str, max_seconds: float) -> Steps[outbound.Response]:
+    """Raises FetchError for any answer but a good one."""
+    response = yield from result_of(outbound.start(headers.feed_request(url, max_seconds=max_seconds)))
+    if not response.ok:
+        raise outbound.FetchError(headers.status_in_words(response.status))
+    return response
+
+
+def parse(
+    response: outbound.Response, cost: lanes.Cost, room: Limits, known: Container[int] = ()
+) -> Steps[Parsed | Unreadable]:
+    source = Source(response.url, response.content_type, response.headers.get("link", ""))
+    try:
+        return (yield from lanes.call(cost, parsing.parse, response.read(), source, known, room))
+    except lanes.TooCostly as error:
+        return Unreadable(str(error))

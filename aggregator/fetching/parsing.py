@@ -1,0 +1,97 @@
+"""A server's bytes, made ready to store. Pure, and run in the sandbox."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from aggregator.core.urls import header_links, web_url, without_secrets
+from aggregator.core.words import post_words
+from aggregator.feeds.discovery import Leads, leads_in
+from aggregator.feeds.entries import Entry
+from aggregator.feeds.reading import MOST_ENTRIES, read_feed
+from aggregator.feeds.results import Feed, FeedError, NotAFeed
+from aggregator.identity.planning import Incoming
+
+
+class Limits(NamedTuple):
+    """What one poll may store, as it is after cleaning."""
+
+    entries: int
+    bytes: int
+
+
+WHOLE = Limits(MOST_ENTRIES, 50_000_000)  # a feed of the largest size, and its words again for search
+PREVIEW = Limits(20, 300_000)  # indexes may treble this
+
+
+class Source(NamedTuple):
+    url: str
+    content_type: str = ""
+    link_header: str = ""
+
+
+class EntryText(NamedTuple):
+    """The bulk of an entry, which deciding does not need."""
+
+    html: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Parsed:
+    feed: Feed  # whose entries lack their text
+    incoming: list[Incoming]
+    texts: dict[int, EntryText]  # by the entry's digest
+    size: int  # bytes to store
+    shortened: int = 0  # entries that there was no room for, or none for their text
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    why: str
+    leads: Leads | None = None  # for a web page
+
+
+def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limits = WHOLE) -> Parsed | Unreadable:
+    base = without_secrets(source.url)  # relative links would inherit them
+    try:
+        feed = read_feed(body, url=base, content_type=source.content_type, known=known, most=limits.entries)
+    except NotAFeed as error:
+        return Unreadable(str(error), leads_in(body, **source._asdict()))
+    except FeedError as error:
+        return Unreadable(str(error))
+    in_header = {
+        relation: web_url(link["href"], base)
+        for link in reversed(header_links(source.link_header))
+        for relation in link.get("rel", "").lower().split()
+    }
+    if hub := in_header.get("hub"):  # WebSub puts the headers before the document
+        feed = replace(feed, hub_url=hub, self_url=in_header.get("self") or feed.self_url)
+    return _fitted(replace(feed, next_url=feed.next_url or in_header.get("next", "")), limits.bytes)
+
+
+def _fitted(feed: Feed, limits: int) -> Parsed:
+    """The newest entries take the room first."""
+    kept: dict[int, Incoming] = {}
+    texts: dict[int, EntryText] = {}
+    used = whole = 0
+    for entry in sorted(feed.entries, key=_age):
+        bare = replace(entry, content_html="", text="")
+        for html, text in ((entry.content_html, entry.text), ("", "")):
+            words = post_words(entry.title, entry.author, text)
+            size = sum(len(part.encode()) for part in (html, words, *_fields(entry)))
+            if used + size <= limits:
+                kept[entry.digest], texts[entry.digest] = Incoming.of(bare, len(html)), EntryText(html, words)
+                used, whole = used + size, whole + (html == entry.content_html)
+                break
+    read = [kept[entry.digest] for entry in feed.entries if entry.digest in kept]
+    shortened = len(feed.entries) - whole
+    return Parsed(replace(feed, entries=tuple(item.entry for item in read)), read, texts, used, shortened)
+
+
+def _age(entry: Entry) -> float:
+    return -entry.published_at.timestamp() if entry.published_at else float("inf")
+
+
+def _fields(entry: Entry) -> tuple[str, ...]:
+    return entry.guid, entry.url, entry.title, entry.author, entry.excerpt, entry.image_url, *entry.tags * 3

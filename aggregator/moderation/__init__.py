@@ -1,0 +1,1 @@
+"""What waits for an admin's decision, and the daily email that lists it."""

@@ -1,0 +1,1 @@
+"""Keeping a site running: start-up, health, retention, backups and repairs."""

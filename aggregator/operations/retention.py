@@ -1,0 +1,107 @@
+"""Bounds on every table that would otherwise grow for ever. docs/operations.md lists them."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.admin.models import LogEntry
+from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.db.models import Count, Max, Q
+from django.utils import timezone
+
+from aggregator import models
+from aggregator.blogs.editing import remove
+from aggregator.changelog.recording import locked_log, recording
+from aggregator.core.addresses import address_key
+from aggregator.core.stopping import stopping
+from aggregator.identity.placement import NEWS
+from aggregator.listings.paging import RANKING_GRACE, RANKING_KEPT
+from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
+from aggregator.posts import visibility
+from aggregator.site import job_state
+
+CHANGES_KEPT = timedelta(days=30)
+READERS_KEPT = timedelta(days=180)  # since their last request
+MOST_RANKINGS = 20_000
+MOST_ADDRESSES = 100  # for each blog
+
+
+def prune() -> None:
+    now = timezone.now()
+    Ranking.objects.filter(used_at__lt=now - RANKING_KEPT - 2 * RANKING_GRACE).delete()
+    Ranking.objects.filter(pk__in=Ranking.objects.order_by("-used_at").values("pk")[MOST_RANKINGS:]).delete()
+    if job_state.take_turn("retention", timedelta(hours=1)):
+        prune_hourly(now)
+
+
+def prune_hourly(now: datetime) -> None:
+    def ago(days: float) -> datetime:
+        return now - timedelta(days=days)
+
+    _drop_old_changes(now - CHANGES_KEPT)
+    models.Click.objects.filter(day__lt=now.date()).delete()
+    models.Tally.objects.filter(hour__lt=ago(400)).delete()
+    Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=ago(7)).delete()
+    models.Reader.objects.filter(seen_on__lt=(now - READERS_KEPT).date()).delete()
+    Picture.objects.filter(size=0, touched_at__lt=ago(30)).delete()
+    models.Group.objects.filter(blogs=None).delete()
+    LogEntry.objects.filter(action_time__lt=ago(400)).delete()
+    Session.objects.filter(expire_date__lt=now).delete()
+    for blog_id in Blog.objects.filter(status=Blog.Status.PENDING, added_at__lt=ago(90)).values_list("pk", flat=True):
+        remove(blog_id)
+    models.Submission.objects.filter(created_at__lt=ago(180)).delete()
+    _forget_old_addresses()
+    _drop_stray_thumbnails()
+    if settings.KEEP_POSTS_DAYS and not settings.UPSTREAM:
+        _drop_old_posts(ago(settings.KEEP_POSTS_DAYS), now)
+    if connection.vendor == "sqlite":  # it has no autovacuum to keep the planner's statistics
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA analysis_limit=1000")
+            cursor.execute("ANALYZE")
+
+
+def _drop_old_changes(before: datetime) -> None:
+    """The floor rises first, so no reader mistakes a dropped change for none."""
+    if floor := Change.objects.filter(at__lt=before).aggregate(last=Max("number"))["last"]:
+        with transaction.atomic():
+            log = locked_log()
+            log.floor = max(log.floor, floor)
+            log.save(update_fields=["floor"])
+        while oldest := list(
+            Change.objects.filter(number__lte=floor).order_by("pk").values_list("pk", flat=True)[:2000]
+        ):
+            Change.objects.filter(number__lte=oldest[-1]).delete()
+
+
+def _drop_old_posts(before: datetime, now: datetime) -> None:
+    """A poll skips an entry whose own date is this old. Any other that is still in its feed would return as news, so
+    it is hidden until it has left the feed."""
+    old = Post.objects.filter(listed_at__lt=before)
+    could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - NEWS))
+    for blog_id in set(old.values_list("blog", flat=True)):
+        if stopping.is_set():
+            return
+        with recording() as log:
+            for blog in Blog.objects.select_for_update().filter(pk=blog_id):
+                kept = old.filter(could_return, blog=blog, pk__in=[post_id for _, post_id in blog.last_entries])
+                if kept.exclude(state=Post.State.HIDDEN).update(state=Post.State.HIDDEN, check_at=None):
+                    visibility.publish(blog, log)
+                visibility.delete(blog, old.filter(blog=blog).exclude(pk__in=kept).values_list("pk", flat=True), log)
+
+
+def _forget_old_addresses() -> None:
+    """A feed can redirect to a new address at every poll."""
+    crowded = Address.objects.values("blog").annotate(count=Count("pk")).filter(count__gt=MOST_ADDRESSES)
+    for blog in Blog.objects.filter(pk__in=crowded.values("blog")):
+        blog.addresses.exclude(key=address_key(blog.feed_url)).delete()
+
+
+def _drop_stray_thumbnails() -> None:
+    """A restore or a crash leaves files that no row counts towards the cap."""
+    for folder in default_storage.listdir("thumbnails")[0] if default_storage.exists("thumbnails") else []:
+        files = {name: name.partition("-")[0] for name in default_storage.listdir(f"thumbnails/{folder}")[1]}
+        known = Picture.objects.in_bulk(set(files.values()))
+        for name, key in files.items():
+            if key not in known:
+                default_storage.delete(f"thumbnails/{folder}/{name}")

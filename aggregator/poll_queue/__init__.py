@@ -1,0 +1,1 @@
+"""Which blog is polled next, and which worker has it."""

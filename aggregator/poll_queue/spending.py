@@ -1,0 +1,48 @@
+"""Feeds the budget's controller with what polling really does."""
+
+import time
+from collections import Counter
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from aggregator.models import Blog, Job
+from aggregator.schedule.budget import Pace, adjust
+from aggregator.site import job_state
+
+JOB = "polling"
+EVERY = timedelta(minutes=10)
+
+
+def pace_of(state: dict[str, Any]) -> Pace:
+    return Pace.load(state.get("pace", {}))
+
+
+def current_scale() -> float:
+    return pace_of(job_state.state_of(JOB)).scale
+
+
+def count_polls(job: Job, polls: int) -> None:
+    job.state["polls"] = job.state.get("polls", 0) + polls
+    job.save(update_fields=["state"])
+
+
+def keep_to_budget() -> None:
+    scheduled = Blog.objects.filter(next_poll_at__isnull=False, last_polled_at__isnull=False)
+    if not scheduled.exists() or not job_state.take_turn("pacing", EVERY):
+        return
+    scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True).iterator())
+    with transaction.atomic():
+        job = job_state.locked(JOB)
+        pace = adjust(
+            pace_of(job.state),
+            scores=list(scores.items()),
+            polls=job.state.get("polls", 0),
+            budget=settings.POLL_BUDGET,
+            now=time.time(),
+        )
+        job.state = {"pace": asdict(pace)}
+        job.save(update_fields=["state"])

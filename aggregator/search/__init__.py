@@ -1,0 +1,1 @@
+"""Finding posts and blogs by their words."""

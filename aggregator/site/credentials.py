@@ -1,0 +1,69 @@
+"""Tokens and keys. They are random enough that a plain hash protects them."""
+
+import secrets
+from hashlib import sha256
+from typing import TypeVar
+
+from django.utils import timezone
+
+from aggregator.core.deferred import Deferred
+from aggregator.core.errors import Forbidden, Unidentified
+from aggregator.models import Reader, StaffToken
+from aggregator.models.access import Credential
+
+C = TypeVar("C", bound=Credential)
+
+Caller = StaffToken | Reader | None
+
+_seen = Deferred(lambda reader_id, day: Reader.objects.filter(pk=reader_id).update(seen_on=day))
+
+
+def issue(holder: Credential) -> str:
+    """Saves the holder under a new secret, and returns the secret."""
+    secret = f"bw_{secrets.token_urlsafe(32)}"
+    holder.digest = hash_of(secret)
+    holder.save()
+    return secret
+
+
+def holder_of(secret: str, kind: type[C]) -> C | None:
+    return kind._default_manager.filter(digest=hash_of(secret)).first()
+
+
+def identify(authorization: str) -> Caller:
+    """Who sent this Authorization header."""
+    if not authorization:
+        return None
+    scheme, _, secret = authorization.partition(" ")
+    if scheme.lower() == "bearer":
+        if reader := holder_of(secret, Reader):
+            note_visit(reader)
+            return reader
+        if staff := holder_of(secret, StaffToken):
+            return staff
+    raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
+
+
+def note_visit(reader: Reader) -> None:
+    if reader.seen_on != (today := timezone.now().date()):
+        _seen(reader.pk, today)
+
+
+def new_reader() -> str:
+    return issue(Reader(seen_on=timezone.now().date()))
+
+
+def as_reader(caller: Caller) -> Reader:
+    if isinstance(caller, Reader):
+        return caller
+    raise (Forbidden if caller else Unidentified)("This needs a reader's token, which POST readers/ gives.")
+
+
+def as_staff(caller: Caller) -> StaffToken:
+    if isinstance(caller, StaffToken):
+        return caller
+    raise (Forbidden if caller else Unidentified)("This needs a staff token, which `blogwire token NAME` prints.")
+
+
+def hash_of(secret: str) -> str:
+    return sha256(secret.strip().encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Totals, series for graphs, and trending topics."""

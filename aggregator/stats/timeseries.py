@@ -1,0 +1,131 @@
+"""Series for graphs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any, Self
+
+from django.db.models import Avg, Count, F, Sum, Value
+from django.db.models.functions import Trunc
+from django.utils import timezone
+
+from aggregator.core.errors import Invalid
+from aggregator.core.parameters import Parameters, spelt
+from aggregator.models import Blog, Category, Post, Tally
+from aggregator.posts.indexing import category_key
+
+MOST_SERIES = 20
+
+
+class Metric(StrEnum):
+    POSTS = "posts"
+    CLICKS = "clicks"
+    POLLS = "polls"
+    FRESHNESS = "freshness"
+
+
+class Dimension(StrEnum):
+    LANGUAGE = "language"
+    CATEGORY = "category"
+    BLOG = "blog"
+
+
+class Interval(StrEnum):
+    HOUR = "hour"
+    DAY = "day"
+
+
+@dataclass(frozen=True)
+class SeriesFilter:
+    metric: Metric = Metric.POSTS
+    by: Dimension | None = None
+    interval: Interval = Interval.DAY
+    days: int = 30
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        read = Parameters(given)
+        metric, by = read.choice("metric", Metric) or Metric.POSTS, read.choice("by", Dimension)
+        if by and metric == Metric.POLLS:
+            raise Invalid("by", "polls are counted only in all")
+        interval = read.choice("interval", Interval) or Interval.DAY
+        usual, most = (2, 14) if interval == Interval.HOUR else (30, 366)
+        return cls(metric, by, interval, read.number("days", usual, 1, most))
+
+    def spelt(self) -> dict[str, str]:
+        return spelt(vars(self))
+
+
+@dataclass(frozen=True)
+class Point:
+    at: datetime
+    value: int | None
+
+
+@dataclass(frozen=True)
+class Series:
+    key: str
+    label: str
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class Timeseries:
+    metric: Metric
+    interval: Interval
+    series: list[Series]
+
+
+class Start(Trunc):
+    """Of an hour or a day. On SQLite, Django would call back into Python for every row."""
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, tuple[Any, ...]]:
+        sql, params = compiler.compile(self.lhs)
+        length, rest = (13, ":00:00") if self.kind == "hour" else (10, " 00:00:00")
+        return f"substr({sql}, 1, {length}) || '{rest}'", tuple(params)
+
+
+def timeseries(asked: SeriesFilter) -> Timeseries:
+    """The largest series, each with a point for every interval. Freshness is null where no post came."""
+    last = timezone.now().replace(minute=0, second=0, microsecond=0)
+    last, step = (
+        (last, timedelta(hours=1)) if asked.interval == Interval.HOUR else (last.replace(hour=0), timedelta(days=1))
+    )
+    moments = [last - step * back for back in reversed(range(timedelta(days=asked.days) // step))]
+
+    values: dict[str, dict[datetime, int]] = defaultdict(dict, {} if asked.by else {"all": {}})
+    for key, at, value in _cells(asked, moments[0]):
+        values[str(key or "und").removeprefix(category_key("")) if asked.by else "all"][at] = round(value)
+    largest = sorted(values, key=lambda key: (-sum(values[key].values()), key))[: MOST_SERIES * 10]
+    labels, empty = _labels(asked.by, largest), None if asked.metric == Metric.FRESHNESS else 0
+    series = [
+        Series(key, labels[key], [Point(at, values[key].get(at, empty)) for at in moments])
+        for key in [key for key in largest if key in labels][:MOST_SERIES]
+    ]
+    return Timeseries(asked.metric, asked.interval, series)
+
+
+def _cells(asked: SeriesFilter, since: datetime) -> Iterable[tuple[Any, datetime, float]]:
+    if asked.metric in (Metric.CLICKS, Metric.POLLS):
+        tallies = Tally.objects.filter(metric=asked.metric, by=asked.by or "", hour__gte=since)
+        return tallies.values_list("key", Start("hour", asked.interval)).annotate(value=Sum("count"))
+    posts = Post.objects.filter(visible=True, listed_at__gte=since)
+    key: Any = F(asked.by) if asked.by else Value("")
+    if asked.by == Dimension.CATEGORY:
+        keys = [category_key(slug) for slug in Category.objects.values_list("slug", flat=True)]
+        posts, key = posts.filter(labels__key__in=keys), F("labels__key")
+    cells = posts.values_list(key, Start("listed_at", asked.interval))
+    if asked.metric == Metric.FRESHNESS:
+        return cells.filter(delay__isnull=False).annotate(value=Avg("delay"))
+    return cells.annotate(value=Count("*"))
+
+
+def _labels(by: Dimension | None, keys: list[str]) -> dict[str, str]:
+    """Leaves out what is no longer public."""
+    if by == Dimension.BLOG:
+        return {str(pk): name for pk, name in Blog.objects.public().filter(pk__in=keys).values_list("pk", "name")}
+    if by == Dimension.CATEGORY:
+        return dict(Category.objects.values_list("slug", "name"))
+    return {key: key for key in keys}

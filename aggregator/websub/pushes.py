@@ -1,0 +1,72 @@
+"""Receiving what a WebSub hub pushes."""
+
+import hmac
+from contextlib import suppress
+
+from django.utils import timezone
+
+from aggregator.blogs.editing import blog_with_feed
+from aggregator.core.errors import Refusal
+from aggregator.core.steps import Steps, run
+from aggregator.fetching import parsing
+from aggregator.ingest import comparing
+from aggregator.ingest.storing import Document, store
+from aggregator.models import Blog, Subscription
+from aggregator.poll_queue import claiming, requesting
+from aggregator.polling import blog_details
+from aggregator.sandbox import lanes
+
+# A push beyond these, or beyond the sandbox's quick lane, only causes a poll, which a worker pays for.
+MOST_BYTES = 1_000_000
+MOST_IN_AN_HOUR = 12
+
+
+def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
+    """Says whether we still want this subscription. A push with a wrong signature is ignored without a word."""
+    subscription = Subscription.objects.select_related("blog").filter(key=key).first()
+    if not subscription or subscription.blog.status in Blog.UNPOLLED:
+        return False
+    if not _is_signed(body, signature, subscription.secret):
+        return True
+    blog, is_flood = subscription.blog, _count(subscription) > MOST_IN_AN_HOUR
+    # A category's feed may name the whole site's as its topic. What is pushed then is only a hint to go and look.
+    if blog_with_feed(subscription.topic) == blog and len(body) <= MOST_BYTES and not is_flood:
+        with suppress(lanes.TooCostly):
+            if run(_store(blog, body, content_type)):
+                return True
+    Subscription.objects.filter(key=key).update(announced=True)
+    with suppress(Refusal):
+        if is_flood:
+            requesting.refresh(blog, by_staff=False)
+        else:
+            requesting.poll_now(Blog.objects.filter(pk=blog.pk), requesting.ASKED)
+    return True
+
+
+def _count(subscription: Subscription) -> int:
+    """Notes that the hub is alive, and gives the number of its pushes in this hour of the clock."""
+    hour = timezone.now().replace(minute=0, second=0, microsecond=0)
+    count = subscription.pushes + 1 if subscription.pushed_at and subscription.pushed_at >= hour else 1
+    Subscription.objects.filter(key=subscription.key).update(pushes=count, pushed_at=timezone.now(), missed=False)
+    if subscription.missed:
+        Blog.objects.filter(pk=subscription.blog_id).update(pushed_until=subscription.expires_at)
+    return count
+
+
+def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
+    cost = lanes.Cost(may_be_costly=False)
+    parsed = yield from lanes.call(cost, parsing.parse, body, parsing.Source(blog.feed_url, content_type))
+    if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
+        return False
+    blog = claiming.lease_for_push(blog.pk)
+    decision = yield from comparing.compare(blog, parsed, cost)
+    if parsed.feed.title and blog_details.looks_taken_over(blog, decision):  # only the whole feed can tell
+        return False
+    return (yield from store(blog, Document(decision, None, pushed=True), 0, cost))
+
+
+def _is_signed(body: bytes, signature: str, secret: str) -> bool:
+    method, _, given = signature.partition("=")
+    if method not in ("sha1", "sha256", "sha384", "sha512"):
+        return False
+    return hmac.compare_digest(hmac.new(secret.encode(), body, method).hexdigest().encode(), given.lower().encode())
