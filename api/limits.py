@@ -18,6 +18,7 @@ local count = redis.call('incrby', KEYS[1], ARGV[1])
 if count == tonumber(ARGV[1]) then redis.call('expire', KEYS[1], ARGV[2]) end
 return {count, redis.call('pttl', KEYS[1])}
 """
+CLIENT_KEY = "blogwire.client_key"  # in `request.META`: the hash of a client key that the front has checked
 REDIS_PAUSE = 2  # seconds for which a Redis that failed is left alone
 
 
@@ -94,9 +95,14 @@ class Limiter:
 limiter = Limiter()
 
 
+def client_name(request: HttpRequest) -> str:
+    """Who is charged for this request."""
+    return request.META.get(CLIENT_KEY) or request.META["REMOTE_ADDR"]
+
+
 def spend(limit: Limit, request: HttpRequest) -> None:
     """For limits on one kind of action. A front end with a client key acts for many people, and gets more."""
-    if key := request.META.get("blogwire.client_key"):
+    if key := request.META.get(CLIENT_KEY):
         limiter.spend(Limit(limit.what, limit.count * 100, limit.seconds), key)
     elif settings.RATE_LIMIT:
         limiter.spend(limit, request.META["REMOTE_ADDR"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Count
+from django.db.models import Count, F
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -11,9 +11,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from aggregator.changelog.recording import current_log
-from aggregator.models import Blog, Delivery
+from aggregator.models import Blog, Delivery, PollHealth, QueueEntry
 from aggregator.operations import health
-from aggregator.poll_queue import claiming
 from aggregator.site.credentials import as_staff, identify
 from aggregator.stats.totals import site_totals
 
@@ -27,8 +26,8 @@ class Figures:
             "posts_last_day": ("Posts listed in the last 24 hours", totals.posts_last_day),
             "polls_last_day": ("Polls in the last 24 hours", totals.polls_last_day),
             "clicks_last_day": ("Clicks in the last 24 hours", totals.clicks_last_day),
-            "blogs_due": ("Blogs that wait to be polled", claiming.due(timezone.now()).count()),
-            "blogs_failing": ("Blogs whose last poll failed", Blog.objects.filter(failures__gt=0).count()),
+            "blogs_due": ("Blogs that wait to be polled", QueueEntry.objects.due(timezone.now()).count()),
+            "blogs_failing": ("Blogs whose last poll failed", PollHealth.objects.filter(failures__gt=0).count()),
             "polling_lag_seconds": ("The longest wait of a due blog", health.polling_lag().total_seconds()),
             "freshness_seconds": ("Median delay from publication to arrival", totals.freshness.median_seconds),
         }
@@ -36,7 +35,7 @@ class Figures:
             yield GaugeMetricFamily(f"blogwire_{name}", meaning, float("nan") if value is None else value)
         for name, rows, column in (
             ("blogs", Blog.objects, "status"),
-            ("blogs_by_tier", Blog.objects.public(), "tier"),
+            ("blogs_by_tier", Blog.objects.public().annotate(tier=F("queue__tier")), "tier"),
             ("deliveries", Delivery.objects, "status"),
         ):
             family = GaugeMetricFamily(f"blogwire_{name}", f"Counted by {column}", labels=[column])

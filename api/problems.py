@@ -41,13 +41,15 @@ def problem(status: int, detail: str, parameter: str | None = None) -> HttpRespo
 
 
 def problem_for(error: BaseException) -> HttpResponse | None:
-    """The answer to a refusal or to an absent database; None for anything else, which is a bug."""
+    """The response to a refusal or to an absent database; None for anything else, which is a bug."""
     if isinstance(error, DATABASE_DOWN):
         response = problem(503, "The database is not answering, or cannot be written to. Try again shortly.")
         response["Retry-After"] = 5
         return response
-    if not isinstance(error, errors.Refusal):
-        return None
+    return refusal_problem(error) if isinstance(error, errors.Refusal) else None
+
+
+def refusal_problem(error: errors.Refusal) -> HttpResponse:
     response = problem(STATUSES.get(type(error), 400), str(error), getattr(error, "parameter", None))
     if isinstance(error, errors.TooSoon):
         response["Retry-After"] = error.seconds

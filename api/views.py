@@ -1,5 +1,8 @@
 """The addresses outside both APIs."""
 
+from typing import Any
+
+from django.db.models import QuerySet
 from django.http import (
     FileResponse,
     Http404,
@@ -16,15 +19,16 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from aggregator.core.errors import TooSoon
-from aggregator.core.steps import run
 from aggregator.core.urls import without_secrets
-from aggregator.listings import blogs, posts
-from aggregator.models import Blog, Post
+from aggregator.listings import posts
+from aggregator.models import Blog
 from aggregator.operations import health
 from aggregator.pictures import links, making
 from aggregator.posts.clicks import count_click
 from aggregator.websub import pushes, subscriptions
-from api.freshness import origin_of
+from api.origin import origin_of
+from api.policies import Policy, Rate, after_waiting, always_slow, served_with
+from api.problems import refusal_problem
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
 
@@ -43,38 +47,37 @@ def index(request: HttpRequest) -> JsonResponse:
 @never_cache
 @require_safe
 def go(request: HttpRequest, pk: int) -> HttpResponse:
-    post = get_object_or_404(posts.visible(), pk=pk)
+    post = get_object_or_404(posts.public_posts(), pk=pk)
     if request.method == "GET" and not any(name in request.headers for name in PREFETCH_HEADERS):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
     target = post.url or post.blog.url or without_secrets(post.blog.feed_url)
     return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 
 
-def pictured(kind: str, pk: str, key: str, size: str) -> Post | Blog:
-    owner: Post | Blog = (
-        get_object_or_404(posts.visible(), pk=pk) if kind == "post" else get_object_or_404(blogs.visible(), pk=pk)
-    )
+@served_with(Policy(cors=True, rate=Rate.TENFOLD))  # one page of posts brings dozens of pictures
+@require_safe
+def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
+    owners: QuerySet[Any] = posts.public_posts() if kind == "post" else Blog.objects.public()
+    owner = get_object_or_404(owners, pk=pk)
     if key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
         raise Http404
-    return owner
-
-
-@require_safe
-def thumbnail(request: HttpRequest, **address: str) -> HttpResponseBase:
-    """The front does its own waiting for one that is not made yet."""
-    owner = pictured(**address)
     try:
-        file = making.thumbnail(owner, address["size"])
-    except TooSoon:
-        if not request.META.get("blogwire.may_fetch", True):
-            raise
-        run(making.make_or_await(owner))
-        file = making.thumbnail(owner, address["size"])
+        file = making.thumbnail(owner, size)
+    except TooSoon as not_yet:
+        return after_waiting(refusal_problem(not_yet), making.make_or_await(owner))
     if not file:
         raise Http404
     return FileResponse(file, content_type="image/webp", headers={"Cache-Control": "public, max-age=86400"})
 
 
+@served_with(Policy(rate=Rate.UNLIMITED))
+def static_file(request: HttpRequest, name: str) -> HttpResponse:
+    """WhiteNoise answers first for every file that exists."""
+    raise Http404
+
+
+# One hub speaks for thousands of blogs.
+@served_with(Policy(work=always_slow, rate=Rate.TENFOLD, largest_body=5 * 1024 * 1024))
 @csrf_exempt
 @require_http_methods(["GET", "POST"])
 def websub(request: HttpRequest, key: str) -> HttpResponse:
@@ -86,6 +89,7 @@ def websub(request: HttpRequest, key: str) -> HttpResponse:
     return HttpResponse(challenge, "application/octet-stream")
 
 
+@served_with(Policy(rate=Rate.UNLIMITED))
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:

@@ -11,8 +11,7 @@ from django_redis import get_redis_connection
 from kombu.utils.url import parse_url
 from redis import RedisError
 
-import api.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
-import tasks.jobs  # noqa: F401
+import tasks.jobs  # noqa: F401  Imported before Celery puts the working directory, and any stray tasks.py, on the path.
 from aggregator.core.stopping import stopping
 from backend import tuning
 from backend.file_queue import KEPT

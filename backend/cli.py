@@ -8,11 +8,14 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 from aggregator.core.stopping import end_with_parent
-from backend import tuning
+from backend import __version__, tuning
 from backend.supervision import SUPERVISOR
 
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):  # Django would answer with its own
+        print(f"blogwire {__version__}")
+        return
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     if supervisor := os.environ.pop(SUPERVISOR, ""):
         end_with_parent(int(supervisor))

@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 from platformdirs import user_data_dir
 
+from backend import __version__
 from backend import environment as env
 
 django_stubs_ext.monkeypatch()
 
-VERSION = "0.1.0"
+VERSION = __version__
 DATA_DIR = env.setting("BLOGWIRE_DATA_DIR", env.folder, user_data_dir("blogwire"))
 PUBLIC_URL = env.setting("BLOGWIRE_PUBLIC_URL", env.origin)
 SITE_NAME = env.setting("BLOGWIRE_SITE_NAME", str, "Blogwire")
@@ -126,7 +127,8 @@ else:
         "LOCATION": DATA_DIR / "cache",
         "OPTIONS": {"MAX_ENTRIES": 1000},
     }
-CACHES = {"default": {**cache, "KEY_PREFIX": "blogwire"}}
+# The cache holds pickles, which another version might not be able to read.
+CACHES = {"default": {**cache, "KEY_PREFIX": f"blogwire:{VERSION}"}}
 
 globals().update(env.setting("BLOGWIRE_SMTP_URL", env.smtp, "smtp://localhost"))
 EMAIL_TIMEOUT = 30
@@ -148,9 +150,13 @@ LOGGING = {
 }
 
 REST_FRAMEWORK: dict[str, Any] = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_AUTHENTICATION_CLASSES": ["api.rest.access.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["api.rest.access.IsStaff"],  # a view is closed until it says otherwise
+    "DEFAULT_RENDERER_CLASSES": ["api.rest.formats.JsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["api.rest.formats.JsonParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "api.rest.formats.OneFormat",
+    "EXCEPTION_HANDLER": "api.rest.formats.handle_exception",
+    "DEFAULT_SCHEMA_CLASS": "api.rest.openapi.AutoSchema",
     "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {
@@ -161,7 +167,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_AUTHENTICATION": [],
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [],
+    "POSTPROCESSING_HOOKS": ["api.rest.openapi.close_request_bodies"],
     "APPEND_COMPONENTS": {
         "securitySchemes": {
             "token": {"type": "http", "scheme": "bearer", "description": "A reader's token, or a staff token"},

@@ -4,10 +4,10 @@ import logging
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
+
+from aggregator.core.processes import start_module
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +36,7 @@ def supervise(commands: list[list[str]], tick: Callable[[], None]) -> None:
 
 
 def _start(command: list[str]) -> subprocess.Popen[bytes]:
-    # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
-    environment = {**os.environ, "PYTHONPATH": path, SUPERVISOR: str(os.getpid())}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "backend", *command], env=environment, stdin=subprocess.DEVNULL
-    )
+    return start_module("backend", command, {SUPERVISOR: str(os.getpid())}, stdin=subprocess.DEVNULL)
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:

@@ -1,14 +1,22 @@
 -- A synthetic archive of :posts posts: 1,000 a day from 10,000 blogs, of which a few write much.
--- One post in ten has clicks. The database starts with one blog, whose row the others copy.
+-- One post in ten has clicks. The database starts with one blog, whose rows the others copy.
 
 SELECT setseed(0.5);
 SET session_replication_role = replica;  -- skips the foreign keys' triggers
 
 INSERT INTO aggregator_blog
 SELECT (jsonb_populate_record(b, jsonb_build_object(
-    'id', n, 'name', 'Blog ' || n, 'sort_name', 'blog ' || n, 'words', ' blog ' || n || ' ',
-    'activity_score', random(), 'next_poll_at', NULL
+    'id', n, 'name', 'Blog ' || n, 'sort_name', 'blog ' || n, 'words', ' blog ' || n || ' '
 ))).* FROM aggregator_blog b, generate_series(2, :blogs) n;
+INSERT INTO aggregator_queueentry
+SELECT (jsonb_populate_record(q, jsonb_build_object('blog_id', n, 'activity_score', random(), 'due_at', NULL))).*
+FROM aggregator_queueentry q, generate_series(2, :blogs) n;
+INSERT INTO aggregator_pollhealth
+SELECT (jsonb_populate_record(h, jsonb_build_object('blog_id', n))).*
+FROM aggregator_pollhealth h, generate_series(2, :blogs) n;
+INSERT INTO aggregator_feedmemory
+SELECT (jsonb_populate_record(m, jsonb_build_object('blog_id', n))).*
+FROM aggregator_feedmemory m, generate_series(2, :blogs) n;
 
 INSERT INTO aggregator_group (id, name, key) VALUES (1, 'Hills', 'hills');
 INSERT INTO aggregator_blog_groups (blog_id, group_id) SELECT n, 1 FROM generate_series(100, 10000, 100) n;

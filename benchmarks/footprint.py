@@ -7,16 +7,23 @@ from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql
 from tests.support.servers import eventually
 
 BLOGS, ROUNDS = 1000, 50
-DUE = """
-INSERT INTO aggregator_blog
-SELECT (jsonb_populate_record(b, jsonb_build_object(
-    'id', 1 + n, 'platform', CASE WHEN n %% 2 = 0 THEN 'crowd.example' ELSE n || '.example' END,
-    'line', (ARRAY['hot', 'active', 'quiet', 'dormant'])[n / 2 %% 4 + 1], 'next_poll_at', now() - n * interval '1 ms'
-))).* FROM aggregator_blog b, generate_series(1, %s) n
+COPIES = """
+INSERT INTO {table} SELECT (jsonb_populate_record(one, jsonb_build_object('id', 1 + n, 'blog_id', 1 + n))).*
+FROM {table} one, generate_series(1, %s) n
+"""
+TABLES = ("aggregator_blog", "aggregator_queueentry", "aggregator_pollhealth", "aggregator_feedmemory")
+MAKE_DUE = """
+UPDATE aggregator_queueentry SET state = 'scheduled', due_at = now() - blog_id * interval '1 ms',
+    platform = CASE WHEN mod(blog_id, 2) = 0 THEN 'crowd.example' ELSE blog_id || '.example' END,
+    tier = (ARRAY['hot', 'active', 'quiet', 'dormant'])[mod(blog_id / 2, 4) + 1]
+"""
+POLL_AGAIN = """
+WITH healthy AS (UPDATE aggregator_pollhealth SET last_polled_at = NULL WHERE failures = 0 RETURNING blog_id)
+UPDATE aggregator_queueentry SET due_at = now() WHERE blog_id IN (SELECT blog_id FROM healthy)
 """
 CLAIMS = """
 import statistics, time
-from aggregator.models import Blog
+from aggregator.models import QueueEntry
 from aggregator.poll_queue.claiming import claim
 times = []
 for _ in range(12):
@@ -24,7 +31,7 @@ for _ in range(12):
     blogs = claim(64).blogs
     times.append(time.perf_counter() - started)
     assert len(blogs) == 64
-    Blog.objects.filter(pk__in=[blog.pk for blog in blogs]).update(line="hot", next_poll_at=None)
+    QueueEntry.objects.filter(pk__in=[blog.pk for blog in blogs]).update(state="scheduled", due_at=None)
 print(statistics.median(times) * 1000)
 """
 
@@ -37,9 +44,11 @@ def worker_memory(rig: Rig, farm: Farm) -> None:
     for number in range(ROUNDS):
         if number % 5 == 4:
             farm.publish_everywhere()
-        sql(database, "UPDATE aggregator_blog SET next_poll_at = now(), last_polled_at = NULL WHERE failures = 0")
+        sql(database, POLL_AGAIN)
         eventually(
-            lambda: not sql(database, "SELECT 1 FROM aggregator_blog WHERE last_polled_at IS NULL LIMIT 1"), 300, 0.3
+            lambda: not sql(database, "SELECT 1 FROM aggregator_pollhealth WHERE last_polled_at IS NULL LIMIT 1"),
+            300,
+            0.3,
         )
         sizes.append(megabytes(worker))
     assert sql(database, "SELECT count(*) FROM aggregator_post") == [(farm.published(),)]
@@ -55,7 +64,7 @@ def worker_memory(rig: Rig, farm: Farm) -> None:
 def embedded_memory(rig: Rig, farm: Farm) -> None:
     blogwire = rig.blogwire(farm, embedded=True)
     up, peak, deadline = blogwire.start("up"), 0.0, time.monotonic() + 600
-    while sql(database_of(blogwire), "SELECT count(last_polled_at) FROM aggregator_blog")[0][0] < BLOGS:
+    while sql(database_of(blogwire), "SELECT count(last_polled_at) FROM aggregator_pollhealth")[0][0] < BLOGS:
         assert time.monotonic() < deadline
         blogwire.call("posts/")
         blogwire.graphql("{ posts { edges { node { title } } } }")
@@ -72,7 +81,9 @@ def claim_cost(rig: Rig) -> None:
     costs = []
     for due in (2000, 200_000):
         blogwire = rig.blogwire(Farm(1))
-        sql(blogwire.environment["DATABASE_URL"], DUE, due)
+        for table in TABLES:
+            sql(blogwire.environment["DATABASE_URL"], COPIES.format(table=table), due)
+        sql(blogwire.environment["DATABASE_URL"], MAKE_DUE)
         sql(blogwire.environment["DATABASE_URL"], "VACUUM ANALYZE")
         costs.append(float(blogwire.run("shell", "-v0", "-c", CLAIMS).stdout))
     heading("Claiming 64 blogs, ms", "2,000 due", "200,000 due", "Ratio")

@@ -8,6 +8,7 @@ from benchmarks.farm import SHOWN, Farm
 from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_argument, row, sql
 
 BLOGS = 1000
+FAILING = "SELECT blog_id FROM aggregator_pollhealth WHERE failures > 0"
 
 
 class Race:
@@ -33,7 +34,9 @@ class Race:
                 sql(self.database, "CHECKPOINT")  # so that neither pays for the other's writes
                 times.append(run())
             assert self.farm.not_modified.value == (0 if before else 2 * healthy)
-            assert sql(self.database, "SELECT count(*) FROM aggregator_blog WHERE last_error = ''") == [(healthy,)]
+            assert sql(self.database, "SELECT count(*) FROM aggregator_pollhealth WHERE last_error = ''") == [
+                (healthy,)
+            ]
             counts = sql(self.database, "SELECT count(*) FROM aggregator_post")
             counts += sql(self.miniflux.database, "SELECT count(*) FROM entries")
             assert counts == [(self.farm.published(),)] * 2, counts
@@ -41,12 +44,12 @@ class Race:
 
     def run(self) -> None:
         heading("Healthy feeds a second", "Blogwire", "Miniflux", "Ratio", "Target")
-        self.compare(f"First import, {SHOWN} posts each", 1.3, 1, lambda: None)
+        self.compare(f"First import, {SHOWN} posts each", 1.2, 1, lambda: None)
         for each in (self.database, self.miniflux.database):
             sql(each, "VACUUM ANALYZE")
         self.compare("One new post each", 2, 3, self.farm.publish_everywhere)
         # Waiting for them would be all that the next rows measured.
-        sql(self.database, "UPDATE aggregator_blog SET next_poll_at = NULL WHERE failures > 0")
+        sql(self.database, f"UPDATE aggregator_queueentry SET due_at = NULL WHERE blog_id IN ({FAILING})")
         sql(self.miniflux.database, "UPDATE feeds SET disabled = true WHERE parsing_error_count > 0")
         self.compare("304, without the dead domains", 0.5, 5)
         self.farm.delay.value = 1

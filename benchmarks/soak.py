@@ -140,7 +140,7 @@ class Soak(Crowd):
         )
         with suppress(AssertionError):
             eventually(lambda: sql(self.database, posts)[0][0] >= self.farm.published(), 300, 2)
-            eventually(lambda: not sql(self.database, "SELECT 1 FROM aggregator_blog WHERE lease != 0"), 120, 1)
+            eventually(lambda: not sql(self.database, "SELECT 1 FROM aggregator_queueentry WHERE lease != 0"), 120, 1)
             eventually(lambda: set(self.positions) == set(sql(self.database, head)[0]), 600, 1)
 
     def is_excused(self, call: Call) -> bool:
@@ -151,7 +151,9 @@ class Soak(Crowd):
         wanted = {f"Post {n} of blog {blog}" for blog in self.farm.healthy for n in range(self.farm.posts[blog])}
         log = "SELECT count(*), max(number), count(*) FILTER (WHERE type = 'post.created') FROM aggregator_change"
         ((changes, last, created),) = sql(self.database, log)
-        failing = {pk - 1 for (pk,) in sql(self.database, "SELECT id FROM aggregator_blog WHERE last_error != ''")}
+        failing = {
+            pk - 1 for (pk,) in sql(self.database, "SELECT blog_id FROM aggregator_pollhealth WHERE last_error != ''")
+        }
         faults = {
             "Posts lost": len(wanted - stored.keys()),
             "Posts doubled": sum(stored[title] > 1 for title in wanted),

@@ -16,6 +16,7 @@ from aggregator.models import ChangeLog, StaffToken
 from aggregator.site.credentials import issue, new_reader
 from tests.support.api import Api
 from tests.support.blogs import Member
+from tests.support.front import FrontClient
 from tests.support.instances import Instance, new_database
 from tests.support.servers import Redis
 from tests.support.sites import Site
@@ -94,6 +95,11 @@ def member(db, site):
 @pytest.fixture
 def blog(member):
     return member()
+
+
+@pytest.fixture
+def client():
+    return FrontClient()
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, DELETION, LogEntry
 from django.core.exceptions import PermissionDenied
@@ -15,6 +14,7 @@ from django.utils.text import Truncator
 
 from aggregator.admin.actions import Action
 from aggregator.admin.large_tables import CappedPaginator
+from aggregator.site.mirror import is_mirror
 
 
 class BaseAdmin(admin.ModelAdmin):
@@ -135,4 +135,4 @@ class BaseAdmin(admin.ModelAdmin):
         return HttpResponseRedirect(self.url("changelist"))
 
     def _is_ours(self) -> bool:
-        return not (self.mirrored and settings.UPSTREAM)
+        return not (self.mirrored and is_mirror())

@@ -1,52 +1,49 @@
-"""What an admin can do to a blog, and in which status."""
-
-from collections.abc import Callable
+"""What an admin can do to a blog."""
 
 from aggregator.admin.actions import Action
-from aggregator.blogs import editing
+from aggregator.blogs import editing, removing
 from aggregator.models import Blog
-from aggregator.moderation import decisions
+from aggregator.models.transitions import Event, can_happen
 from aggregator.poll_queue import requesting
 
-Status = Blog.Status
 
-
-def _make(status: Status) -> Callable[[Blog], Blog]:
-    return lambda blog: editing.edit(blog.pk, status=status)
-
-
-def _when(*statuses: Status) -> Callable[[Blog], bool]:
-    return lambda blog: blog.status in statuses
+def _event(event: Event, done: str) -> Action:
+    return Action(
+        event.value,
+        event.capitalize(),
+        done,
+        lambda blog: editing.decide(blog.pk, event),
+        lambda blog: can_happen(event, blog),
+    )
 
 
 ACTIONS = (
-    Action("approve", "Approve", "Approved {}.", _make(Status.ACTIVE), _when(Status.PENDING)),
-    Action("release", "Release", "Released {}.", _make(Status.ACTIVE), _when(Status.HELD)),
+    _event(Event.APPROVE, "Approved {}."),
+    _event(Event.RELEASE, "Released {}."),
     Action(
         "accept_redirect",
         "Accept redirect",
         "Moved {} to the new feed.",
-        lambda blog: editing.edit(blog.pk, feed_url=blog.moved_to),
-        lambda blog: blog.moved_to,
+        lambda blog: editing.edit(blog.pk, feed_url=blog.health.moved_to),
+        lambda blog: blog.health.moved_to,
     ),
     Action(
         "poll_now",
         "Poll now",
-        "Put {} at the front of the line.",
+        "Put {} at the front of the queue.",
         requesting.poll_now,
         lambda blog: blog.status not in Blog.UNPOLLED,
         in_bulk=True,
     ),
-    # Not for a pending or a held blog: pausing and resuming it would publish it with no decision taken.
-    Action("pause", "Pause", "Paused {}.", _make(Status.PAUSED), _when(Status.ACTIVE, Status.GONE)),
-    Action("resume", "Resume", "Resumed {}.", decisions.restore, _when(Status.PAUSED)),
-    Action("hide", "Hide", "Hid {}.", _make(Status.HIDDEN), lambda blog: blog.is_public),
-    Action("restore", "Restore", "Restored {}.", decisions.restore, _when(Status.HIDDEN)),
+    _event(Event.PAUSE, "Paused {}."),
+    _event(Event.RESUME, "Resumed {}."),
+    _event(Event.HIDE, "Hid {}."),
+    _event(Event.RESTORE, "Restored {}."),
     Action(
         "delete",
         "Remove",
         "Removed {}.",
-        lambda blog: editing.remove(blog.pk),
+        lambda blog: removing.remove(blog.pk),
         warning="Removing a blog deletes its posts and their clicks for good, and a later import can add it again. "
         "Hiding it can be undone, and keeps it out of imports.",
     ),

@@ -11,13 +11,13 @@ from aggregator.admin.large_tables import MOST_CHOICES, ShortFilter
 from aggregator.core.addresses import address_key, host_of
 from aggregator.models import Address, Blog, Group
 from aggregator.moderation import decisions
-from aggregator.search import matching
+from aggregator.search.queries import MOST_PHRASES, phrases
 
 TROUBLES = {
     "held": ("Looks taken over", decisions.HELD),
     "moved": ("Redirect waiting", decisions.MOVED),
     "gone": ("Gone", decisions.GONE),
-    "failing": ("Failing", Q(failures__gt=0)),
+    "failing": ("Failing", Q(health__failures__gt=0)),
 }
 
 
@@ -50,5 +50,5 @@ def by_search(typed: str) -> Q:
             return Q(pk__in=[])
         if known := Address.objects.filter(key=key).first():
             return Q(pk=known.blog_id)
-    phrases = matching.phrases(typed)[: matching.MOST_PHRASES]
-    return Q(*[("words__contains", f" {phrase}") for phrase in phrases]) or Q(pk__in=[])
+    beginnings = phrases(typed)[:MOST_PHRASES]
+    return Q(*[("words__contains", f" {phrase}") for phrase in beginnings]) or Q(pk__in=[])

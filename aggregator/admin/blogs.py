@@ -25,14 +25,14 @@ class BlogAdmin(BaseAdmin):
     change_list_template = "admin/blogwire/blog_list.html"
 
     list_display = ("blog", "state", "tier", "post_total", "last_post", "next_poll")
-    list_filter = ("status", blog_filters.TroubleFilter, "tier", LanguageFilter, blog_filters.GroupFilter)
+    list_filter = ("status", blog_filters.TroubleFilter, "queue__tier", LanguageFilter, blog_filters.GroupFilter)
     ordering = ("sort_name", "id")
     sortable_by = ("blog", "post_total", "last_post")
     search_fields = ("words",)
     search_help_text = "Words from a name or a description, or an address."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Blog]:
-        return super().get_queryset(request).defer(*Blog.BULKY, "words")
+        return super().get_queryset(request).select_related("queue", "health").defer("words")
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         typed = search_term.strip()
@@ -44,8 +44,12 @@ class BlogAdmin(BaseAdmin):
 
     @admin.display(description="status")
     def state(self, blog: Blog) -> str:
-        troubled = blog.status == Blog.Status.ACTIVE and blog.failures
-        return cells.badge(("redirected" if blog.moved_to else "failing") if troubled else blog.status)
+        if blog.status == Blog.Status.ACTIVE and blog.health.failures:
+            return cells.badge("redirected" if blog.health.moved_to else "failing")
+        return cells.badge(blog.status)
+
+    def tier(self, blog: Blog) -> str:
+        return blog.queue.tier.capitalize()
 
     @admin.display(description="posts", ordering="post_count")
     def post_total(self, blog: Blog) -> str:

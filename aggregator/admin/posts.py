@@ -15,8 +15,10 @@ from aggregator.core.addresses import comparable_url
 from aggregator.core.hashing import hash64
 from aggregator.feeds.html.text import plain_text
 from aggregator.models import Blog, Post
+from aggregator.models.transitions import Event, can_happen
 from aggregator.posts import visibility
-from aggregator.search import matching
+from aggregator.search import filtering
+from aggregator.search.queries import LONGEST_QUERY
 
 MOST_FOUND = MOST_ONE_BY_ONE
 
@@ -33,8 +35,10 @@ class StateFilter(ShortFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
         posts = super().queryset(request, queryset)
-        # Naming `visible` lets the partial index of unseen posts serve.
-        return posts.filter(visible=self.value() == Post.State.PUBLIC) if self.value() else posts
+        if not self.value():
+            return posts
+        # Saying that the other states are not public lets the partial index of such posts serve.
+        return posts & (Post.objects.public() if self.value() == Post.State.PUBLIC else Post.objects.not_public())
 
 
 class BlogFilter(ShortFilter):
@@ -48,23 +52,18 @@ class BlogFilter(ShortFilter):
         return [(value, blog.name) for blog in Blog.objects.filter(pk=value).only("name")] if value.isdecimal() else []
 
 
-class PostAdmin(BaseAdmin):
-    row_actions = (
-        Action(
-            "hide",
-            "Hide",
-            "Hid {}.",
-            lambda post: visibility.hide(Post.objects.filter(pk=post.pk)),
-            lambda post: post.state != Post.State.HIDDEN,
-        ),
-        Action(
-            "restore",
-            "Restore",
-            "Restored {}.",
-            lambda post: visibility.restore(Post.objects.filter(pk=post.pk)),
-            lambda post: post.state == Post.State.HIDDEN,
-        ),
+def _event(event: Event, done: str) -> Action:
+    return Action(
+        event.value,
+        event.capitalize(),
+        done,
+        lambda post: visibility.apply_to_posts(Post.objects.filter(pk=post.pk), event),
+        lambda post: can_happen(event, post),
     )
+
+
+class PostAdmin(BaseAdmin):
+    row_actions = (_event(Event.HIDE, "Hid {}."), _event(Event.RESTORE, "Restored {}."))
     mirrored = True
     can_add = False
     page_template = "post"
@@ -80,7 +79,7 @@ class PostAdmin(BaseAdmin):
         return super().get_queryset(request).defer("content_html").prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if not (typed := search_term.strip()[: matching.LONGEST_QUERY]):
+        if not (typed := search_term.strip()[:LONGEST_QUERY]):
             return queryset, False
         if "://" in typed:
             try:
@@ -88,7 +87,7 @@ class PostAdmin(BaseAdmin):
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = matching.first_matches(typed, posts, MOST_FOUND)
+        found = filtering.first_matches(typed, posts, MOST_FOUND)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from aggregator.admin import cells
 from aggregator.admin.actions import Action, deletion
 from aggregator.admin.base import BaseAdmin
-from aggregator.blogs.editing import checked_address
+from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid
 from aggregator.models import Change, Delivery, Webhook
 from aggregator.sync import webhooks

@@ -7,23 +7,21 @@ used to learn what answers at an address.
 import secrets
 
 from aggregator.blogs.adding import create
-from aggregator.blogs.editing import checked_address
 from aggregator.changelog.recording import recording
+from aggregator.core.addresses import checked_address
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
-from aggregator.models import Blog, Submission
-from aggregator.site import mirror
+from aggregator.models import Blog, QueueState, Submission
 
 MOST_PENDING = 500
 
 
 def submit(typed: str, contact: str = "") -> Submission:
-    mirror.refuse()
     url = checked_address("url", typed)
     if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MOST_PENDING:
         raise TooSoon(f"{MOST_PENDING} requests are already waiting for an answer.", 86400)
     with recording() as log:
-        blog, _ = create(url, log, status=Blog.Status.PENDING)
+        blog, _ = create(url, log, QueueState.NEW, status=Blog.Status.PENDING)
         status = Submission.Status.APPROVED if blog.is_public else Submission.Status.PENDING
         return Submission.objects.create(
             key=secrets.token_urlsafe(24), url=url, contact=clean_line(contact), blog=blog, status=status

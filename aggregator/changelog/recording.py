@@ -8,7 +8,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from aggregator.core.bulk_rows import insert_rows
-from aggregator.models import Change, ChangeLog
+from aggregator.models import Change, ChangeLog, Post
+from aggregator.site.mirror import refuse_on_mirror
 
 Type = Change.Type
 REMOVALS = (Type.POST_REMOVED, Type.BLOG_REMOVED)
@@ -25,14 +26,20 @@ class Recorder:
     def posts(self, change: Type, blog_id: int, post_ids: Iterable[int]) -> None:
         self.changes += [(change, post_id, blog_id) for post_id in post_ids]
 
+    def post_updated(self, post: Post) -> None:
+        if post.visible:
+            self.posts(Type.POST_UPDATED, post.blog_id, [post.pk])
+
 
 @contextmanager
-def recording() -> Iterator[Recorder]:
-    """A transaction whose changes are numbered as it ends.
+def recording(*, allowed_on_mirror: bool = False) -> Iterator[Recorder]:
+    """The transaction in which blogs and posts are changed. Its changes are numbered as it ends.
 
     The counter's row stays locked until the commit, so numbers become visible in order and a rollback leaves no gap.
     It is the last lock taken, so that writers wait for each other as briefly as can be, and never in a circle.
     """
+    if not allowed_on_mirror:
+        refuse_on_mirror()
     with transaction.atomic():
         recorder = Recorder()
         yield recorder

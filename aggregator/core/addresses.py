@@ -7,10 +7,19 @@ from urllib.parse import unquote, urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from aggregator.core.errors import Invalid
 from aggregator.core.hashing import hash64
-from aggregator.core.urls import ascii_host, without_tracking
+from aggregator.core.urls import ascii_host, typed_address, without_tracking
 
 REFERRER = re.compile(r"ref=[a-z.-]++")  # too common a name to drop from a published link, but it tells no two apart
+
+
+def checked_address(parameter: str, typed: str) -> str:
+    """The address that a person typed for this parameter."""
+    try:
+        return typed_address(typed)
+    except ValueError as error:
+        raise Invalid(parameter, str(error)) from None
 
 
 def host_of(url: str) -> str:

@@ -1,7 +1,7 @@
-"""Writing many rows at the cost of the writing alone.
+"""Writing rows at the cost of the writing alone.
 
-`bulk_update` and `bulk_create` spend longer building a statement than the database does running it, which would halve
-the speed of polling.
+`save`, `bulk_update` and `bulk_create` spend longer building a statement than the database does running it, which
+would halve the speed of polling.
 """
 
 from collections.abc import Iterator, Sequence
@@ -35,11 +35,23 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
                 copy.write_row(values)
 
 
-def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
+def save_fields(row: models.Model, **values: Any) -> set[str]:
+    """Sets and writes the values that differ, and names them."""
+    changed = sorted(name for name, value in values.items() if getattr(row, name) != value)
+    for name in changed:
+        setattr(row, name, values[name])
+    if changed:
+        update_rows([row], changed)
+    return set(changed)
+
+
+def update_rows(rows: Sequence[models.Model], names: Sequence[str] = ()) -> None:
+    """With no names, every column."""
     if not rows:
         return
     connection, meta = connections["default"], rows[0]._meta
-    fields: list[Any] = [*map(meta.get_field, names), meta.pk]
+    columns = [meta.get_field(name) for name in names] or [it for it in meta.concrete_fields if not it.primary_key]
+    fields: list[Any] = [*columns, meta.pk]
     *assignments, where = (f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
     with connection.cursor() as cursor:
         sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"

@@ -1,93 +1,171 @@
-"""Reading parameters, whether from a query string, GraphQL arguments or a saved list's JSON.
+"""Declaring what a request may ask for, once.
 
-Each reader gives one spelling for all that mean the same, so equal filters compare equal and share cached pages.
+A declaration is a dataclass of `parameter()` fields. It reads a query string, GraphQL arguments and a saved list's
+JSON alike, and both API schemas are made from it. Values that mean the same are read to one spelling, which is also
+their cache key.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, Self
+from urllib.parse import parse_qs, urlencode
 
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line
+from aggregator.core.urls import is_tracking
 
-T = TypeVar("T", int, str)
-E = TypeVar("E", bound=StrEnum)
-
-MOST_VALUES = 500
-LONGEST_TEXT = 2000
+MOST_VALUES = 500  # of one parameter
+LONGEST_OF_MANY = 200
+MOST_PAIRS = 1000  # in a query string
 LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
-class Parameters:
-    given: Mapping[str, Any]
+class Kind:
+    """What one value may be."""
 
-    def text(self, name: str, longest: int = LONGEST_TEXT) -> str:
-        return _text(name, self.given.get(name), longest)
+    type: type  # for the schemas
+    read: Callable[[str], Any]  # raises ValueError, saying what to give instead
+    choices: tuple[str, ...] = ()
+    bounds: tuple[int, int] | None = None
+    longest: int = 2000
 
-    def choice(self, name: str, choices: type[E]) -> E | None:
-        return _choice(name, value, choices) if (value := self.text(name)) else None
 
-    def choices(self, name: str, choices: type[StrEnum]) -> tuple[str, ...]:
-        return self.many(name, lambda value: _choice(name, value, choices).value)
+def text(normalise: Callable[[str], Any] = str, longest: int = 2000) -> Kind:
+    return Kind(str, normalise, longest=longest)
 
-    def number(self, name: str, default: int, least: int, most: int) -> int:
-        return _number(name, value, least, most) if (value := self.text(name)) else default
 
-    def flag(self, name: str) -> bool:
-        value = self.text(name).lower()
-        if value not in ("", "true", "false", "1", "0"):
-            raise Invalid(name, "give true or false")
-        return value in ("true", "1")
+def number(least: int, most: int) -> Kind:
+    def read(given: str) -> int:
+        if given.isascii() and given.isdecimal() and least <= int(given) <= most:
+            return int(given)
+        raise ValueError(f"give a whole number from {least} to {most}" if most < LARGEST_ID else "give whole numbers")
 
-    def ids(self, name: str) -> tuple[int, ...] | None:
-        """None where the parameter is absent; an empty one matches nothing."""
-        if self.given.get(name) is None:
-            return None
-        return self.many(name, lambda value: _number(name, value, 0, LARGEST_ID))
+    return Kind(int, read, bounds=(least, most))
 
-    def many(self, name: str, read: Callable[[str], T]) -> tuple[T, ...]:
-        given: Any = self.given.get(name)
-        values = given.split(",") if isinstance(given, str) else given if isinstance(given, list | tuple) else [given]
+
+def choice(options: type[StrEnum]) -> Kind:
+    """An enum in GraphQL."""
+    words = one_of(options)
+    return Kind(options, lambda given: options(words.read(given)), words.choices)
+
+
+def one_of(options: Iterable[str]) -> Kind:
+    choices = tuple(map(str, options))
+
+    def read(given: str) -> str:
+        if given.lower() not in choices:
+            raise ValueError(f"give one of {', '.join(choices)}")
+        return given.lower()
+
+    return Kind(str, read, choices)
+
+
+def _read_flag(given: str) -> bool:
+    if given.lower() not in ("true", "false", "1", "0"):
+        raise ValueError("give true or false")
+    return given.lower() in ("true", "1")
+
+
+FLAG = Kind(bool, _read_flag)
+ID = number(0, LARGEST_ID)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: Kind
+    description: str
+    default: Any
+    many: bool
+    where: Callable[[Any], Any] | None
+
+    def read(self, given: Any) -> Any:
+        if given is None:
+            return self.default
+        if not self.many:
+            cleaned = _cleaned(given, self.kind.longest)
+            return self.kind.read(cleaned) if cleaned else self.default
+        if isinstance(given, str):
+            given = given.split(",")
+        values = given if isinstance(given, list | tuple) else [given]
         if len(values) > MOST_VALUES:
-            raise Invalid(name, f"give at most {MOST_VALUES} values")
-        return tuple(sorted({read(text) for value in values if (text := _text(name, value, 200))}))
+            raise ValueError(f"give at most {MOST_VALUES} values")
+        return tuple(sorted({self.kind.read(cleaned) for it in values if (cleaned := _cleaned(it, LONGEST_OF_MANY))}))
 
 
-def spelt(values: Mapping[str, Any]) -> dict[str, str]:
-    """Parsed values as a query string would give them, without those that say nothing."""
-    return {
-        name: "true" if value is True else ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
-        for name, value in sorted(values.items())
-        if value or (value == () and name in ("blog", "ids"))
-    }
+def parameter(
+    kind: Kind, description: str, *, default: Any = None, many: bool = False, where: Callable[[Any], Any] | None = None
+) -> Any:
+    """`many` takes several values, with commas. `where` makes a value other than the default into a condition."""
+    return field(default=default, metadata={"parameter": Parameter(kind, description, default, many, where)})
 
 
-def joined(pairs: Iterable[tuple[str, list[str]]]) -> dict[str, str]:
-    """A repeated parameter means what one with commas does."""
-    return {name: ",".join(values) for name, values in pairs}
+@dataclass(frozen=True)
+class Parameters:
+    """With no fields added, it takes no parameter."""
+
+    @classmethod
+    def declared(cls) -> dict[str, Parameter]:
+        return {each.name: each.metadata["parameter"] for each in fields(cls)}
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        declared, values = cls.declared(), {}
+        refuse_unknown(given, declared, "parameter")
+        for name, value in given.items():
+            try:
+                values[name] = declared[name].read(value)
+            except ValueError as error:
+                raise Invalid(name, str(error)) from None
+        return cls(**values).checked()
+
+    def checked(self) -> Self:
+        """For rules that span several parameters."""
+        return self
+
+    def chosen(self, among: "type[Parameters] | None" = None) -> dict[str, Any]:
+        """The values that are not the defaults, in order of name."""
+        declared = sorted((among or self).declared().items())
+        return {name: getattr(self, name) for name, it in declared if getattr(self, name) != it.default}
+
+    def conditions(self) -> list[Any]:
+        declared = self.declared()
+        return [where(value) for name, value in self.chosen().items() if (where := declared[name].where)]
+
+    def query_string(self, among: "type[Parameters] | None" = None) -> str:
+        return urlencode({name: written(value) for name, value in self.chosen(among).items()}, safe=",")
 
 
-def _text(name: str, value: Any, longest: int) -> str:
-    if not isinstance(value, str | int | None):
-        raise Invalid(name, "give text or a whole number")
-    text = "" if value is None else str(value)
-    if len(text) > longest:
-        raise Invalid(name, f"give at most {longest} characters")
-    return clean_line(text)
+def written(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(written, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _choice(name: str, value: str, choices: type[E]) -> E:
+def read_query_string(raw: str) -> dict[str, str]:
+    """As WSGI gives it. Tracking and cache-busting parameters are dropped, and a repeat means what a comma does."""
     try:
-        return choices(value.lower())
+        given = parse_qs(raw.encode("latin-1").decode(errors="replace"), True, max_num_fields=MOST_PAIRS)
     except ValueError:
-        raise Invalid(name, f"give one of {', '.join(choices)}") from None
+        raise Invalid("query", f"give at most {MOST_PAIRS} parameters") from None
+    return {name: ",".join(values) for name, values in given.items() if name != "_" and not is_tracking(name)}
 
 
-def _number(name: str, value: str, least: int, most: int) -> int:
-    if not (value.isascii() and value.isdecimal() and least <= int(value) <= most):
-        raise Invalid(
-            name, f"give a whole number from {least} to {most}" if most < LARGEST_ID else "give whole numbers"
-        )
-    return int(value)
+def refuse_unknown(given: Iterable[str], known: Collection[str], noun: str) -> None:
+    for name in given:
+        if name not in known:
+            shown = clean_line(name[:100])
+            nearest = get_close_matches(shown.lower(), known, n=1, cutoff=0)
+            advice = f"The nearest known one is {nearest[0]}." if nearest else "This request takes none."
+            raise Invalid(shown, f"there is no such {noun}. {advice}")
+
+
+def _cleaned(given: Any, longest: int) -> str:
+    if not isinstance(given, str | int | None):
+        raise ValueError("give text or a whole number")
+    as_text = "" if given is None else str(given)
+    if len(as_text) > longest:
+        raise ValueError(f"give at most {longest} characters")
+    return clean_line(as_text)

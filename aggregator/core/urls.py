@@ -59,6 +59,11 @@ def _joined(base: str, reference: str) -> str:
     return urljoin(base, reference)
 
 
+def is_tracking(name: str) -> bool:
+    """Whether a query parameter of this name only marks a campaign."""
+    return bool(_TRACKING.match(name))
+
+
 def without_tracking(url: str) -> str:
     """Drops campaign parameters, and leaves every other character as written."""
     address, hash_mark, fragment = url.partition("#")

@@ -1,10 +1,11 @@
-"""An item as any format gives it, and its cleaning into an entry."""
+"""One item of a feed: as a draft, which each format's reader fills in, and cleaned into an entry."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
+from typing import Any
 
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url, without_tracking
@@ -50,7 +51,7 @@ class Draft:
 class Entry:
     """One item of a feed, cleaned. A missing string is empty."""
 
-    digest: int  # signed 64-bit hash of the item's source: equal digests clean to equal entries
+    source_hash: int  # of the item as the feed wrote it: under the same rules, equal hashes give equal entries
     guid: str = ""  # as written, never resolved against the feed's address
     url: str = ""
     title: str = ""
@@ -65,8 +66,19 @@ class Entry:
     tags: tuple[str, ...] = ()
     image_url: str = ""
 
+    def post_fields(self) -> dict[str, Any]:
+        """What a post takes as it is, under the same names."""
+        return {
+            "url": self.url,
+            "title": self.title,
+            "author": self.author,
+            "excerpt": self.excerpt,
+            "image_url": self.image_url,
+            "tags": list(self.tags),
+        }
 
-def clean(draft: Draft, digest: int) -> Entry | None:
+
+def clean(draft: Draft, source_hash: int) -> Entry | None:
     """None for an item with nothing in it."""
     url = next(filter(None, (web_url(link, draft.base) for link in draft.links)), "")
     base = draft.content_base or url or draft.base
@@ -84,7 +96,7 @@ def clean(draft: Draft, digest: int) -> Entry | None:
     written, date = next((pair for pair in dates if pair[1]), ("", None))
     prose = plain_text(_CODE.sub(" ", html)) if "<pre" in html else text
     return Entry(
-        digest=digest,
+        source_hash=source_hash,
         guid=clean_line(draft.guid)[:LONGEST_GUID],
         url=without_tracking(url),
         title=shorten(title, LONGEST_TITLE) or shorten(text, LONGEST_OPENING),

@@ -4,16 +4,19 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Container, Sequence
 from dataclasses import replace
-from hashlib import blake2b
 
 from w3lib.encoding import html_to_unicode
 
+from aggregator.core.hashing import hash64
 from aggregator.feeds.dates.reading import read_date
 from aggregator.feeds.entries import clean
+from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
 from aggregator.feeds.xml.reader import read_xml
 
+# Raise the number whenever the same bytes would give another entry. Every feed is then read again at its next poll.
+VERSION = f"1, sanitiser {sanitising.VERSION}"
 MOST_ENTRIES = 1000
 
 _LONGEST_WARNINGS = 20_000
@@ -30,18 +33,20 @@ _DATES = [
 def read_feed(
     body: bytes, *, url: str, content_type: str = "", known: Container[int] = (), most: int = MOST_ENTRIES
 ) -> Feed:
-    """Reads the newest items of RSS, Atom, RDF or JSON Feed, cleaning only those whose digests are not `known`.
+    """Reads the newest items of RSS, Atom, RDF or JSON Feed, cleaning only those whose hashes are not `known`.
 
     Raises FeedError, or its subclass NotAFeed for a web page. Anything else is a fault of our own.
     """
     split_feed = _split_feed(body, url, content_type)
     kept = _newest(split_feed.items, most)
     items = {_source_hash(split_feed.context, item): item for item in kept}
-    entries = (clean(split_feed.draft(item), digest) for digest, item in items.items() if digest not in known)
+    entries = (
+        clean(split_feed.draft(item), source_hash) for source_hash, item in items.items() if source_hash not in known
+    )
     return replace(
         split_feed.feed,
         entries=tuple(filter(None, entries)),
-        unchanged=tuple(digest for digest in items if digest in known),
+        unchanged=tuple(source_hash for source_hash in items if source_hash in known),
         over_limit=len(split_feed.items) - len(kept),
     )
 
@@ -62,7 +67,7 @@ def _split_feed(body: bytes, url: str, content_type: str) -> SplitFeed:
 
 
 def _source_hash(context: str, item: str) -> int:
-    return int.from_bytes(blake2b(f"{context}\0{item}".encode(), digest_size=8).digest(), signed=True)
+    return hash64(f"{context}\0{item}")
 
 
 def _newest(items: Sequence[str], most: int) -> Sequence[str]:

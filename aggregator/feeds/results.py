@@ -35,7 +35,7 @@ class Feed:
     next_url: str = ""  # the page that holds the entries before these
     hints: Hints = Hints()
     entries: tuple[Entry, ...] = ()  # new or changed, in the document's order
-    unchanged: tuple[int, ...] = ()  # digests that the caller knew: present, but not cleaned again
+    unchanged: tuple[int, ...] = ()  # hashes that the caller knew: present, but not cleaned again
     cut_off: bool = False  # the document ended early; only its whole items are here
     over_limit: int = 0  # older items left out because the document held too many
 

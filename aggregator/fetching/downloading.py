@@ -18,10 +18,10 @@ def fetch(url: str, max_seconds: float) -> Steps[outbound.Response]:
 
 
 def parse(
-    response: outbound.Response, cost: lanes.Cost, room: Limits, known: Container[int] = ()
+    response: outbound.Response, cost: lanes.Cost, limits: Limits, known: Container[int] = ()
 ) -> Steps[Parsed | Unreadable]:
     source = Source(response.url, response.content_type, response.headers.get("link", ""))
     try:
-        return (yield from lanes.call(cost, parsing.parse, response.read(), source, known, room))
+        return (yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits))
     except lanes.TooCostly as error:
         return Unreadable(str(error))

@@ -31,17 +31,18 @@ class Source(NamedTuple):
 
 
 class EntryText(NamedTuple):
-    """The bulk of an entry, which deciding does not need."""
+    """The bulk of an entry, which comparing does not need."""
 
     html: str
     words: str
+    is_left_out: bool  # there was no room for it
 
 
 @dataclass(frozen=True)
 class Parsed:
     feed: Feed  # whose entries lack their text
     incoming: list[Incoming]
-    texts: dict[int, EntryText]  # by the entry's digest
+    texts: dict[int, EntryText]  # by the entry's source hash
     size: int  # bytes to store
     shortened: int = 0  # entries that there was no room for, or none for their text
 
@@ -70,28 +71,27 @@ def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limit
     return _fitted(replace(feed, next_url=feed.next_url or in_header.get("next", "")), limits.bytes)
 
 
-def _fitted(feed: Feed, limits: int) -> Parsed:
+def _fitted(feed: Feed, room: int) -> Parsed:
     """The newest entries take the room first."""
     kept: dict[int, Incoming] = {}
     texts: dict[int, EntryText] = {}
-    used = whole = 0
+    used = 0
     for entry in sorted(feed.entries, key=_age):
         bare = replace(entry, content_html="", text="")
+        # Each tag is stored again as a label, and in that table's index.
+        short_fields = "".join(map(str, (entry.guid, *entry.post_fields().values(), *entry.tags, *entry.tags)))
         for html, text in ((entry.content_html, entry.text), ("", "")):
             words = post_words(entry.title, entry.author, text)
-            size = sum(len(part.encode()) for part in (html, words, *_fields(entry)))
-            if used + size <= limits:
-                kept[entry.digest], texts[entry.digest] = Incoming.of(bare, len(html)), EntryText(html, words)
-                used, whole = used + size, whole + (html == entry.content_html)
+            size = sum(len(part.encode()) for part in (html, words, short_fields))
+            if used + size <= room:
+                kept[entry.source_hash] = Incoming.of(bare, len(html))
+                texts[entry.source_hash] = EntryText(html, words, is_left_out=html != entry.content_html)
+                used += size
                 break
-    read = [kept[entry.digest] for entry in feed.entries if entry.digest in kept]
-    shortened = len(feed.entries) - whole
-    return Parsed(replace(feed, entries=tuple(item.entry for item in read)), read, texts, used, shortened)
+    incoming = [kept[entry.source_hash] for entry in feed.entries if entry.source_hash in kept]
+    shortened = len(feed.entries) - sum(not text.is_left_out for text in texts.values())
+    return Parsed(replace(feed, entries=tuple(item.entry for item in incoming)), incoming, texts, used, shortened)
 
 
 def _age(entry: Entry) -> float:
     return -entry.published_at.timestamp() if entry.published_at else float("inf")
-
-
-def _fields(entry: Entry) -> tuple[str, ...]:
-    return entry.guid, entry.url, entry.title, entry.author, entry.excerpt, entry.image_url, *entry.tags * 3

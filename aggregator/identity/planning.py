@@ -46,30 +46,37 @@ def plan_from_rows(
 def make_plan(
     feed: Feed, incoming: Sequence[Incoming], stored: dict[int, Traits], last: Sequence[Sequence[int]]
 ) -> Plan:
-    """`last` holds the digest and post id of each entry in the blog's previous document, in that document's order."""
-    unchanged = set(feed.unchanged)
-    present = {post_id for digest, post_id in last if digest in unchanged and post_id in stored}
+    """`last` holds the source hash and post id of each entry in the blog's previous feed, in that feed's order."""
+    post_by_hash = {source_hash: post_id for source_hash, post_id in last if post_id in stored}
+    present = {post_by_hash[source_hash] for source_hash in feed.unchanged if source_hash in post_by_hash}
+    # An item whose source has not changed is the post that it was, whatever new rules make of its title or its link.
+    reread = {post_by_hash[it.entry.source_hash]: it for it in incoming if it.entry.source_hash in post_by_hash}
+    others = [item for item in incoming if item.entry.source_hash not in post_by_hash]
 
-    # Working in an order of our own makes the result the same however the feed orders its items.
-    seen = {_sameness(stored[post_id]) for post_id in present}
+    settled = [*(stored[post_id] for post_id in present), *(item.traits for item in reread.values())]
+    distinct, repeats = _without_repeats(others, settled)
+    matches = match([item.traits for item in distinct], stored, present | reread.keys())
+    known = reread | {post_id: distinct[index] for index, post_id in matches.items()}
+    unmatched = {item.entry.source_hash for index, item in enumerate(distinct) if index not in matches}
+    new = [item for item in others if item.entry.source_hash in unmatched]
+
+    dates = [traits.date for traits in settled] + [item.traits.date for item in distinct]
+    oldest = min(filter(None, dates), default=None)
+    earlier = [post_id for _, post_id in last if post_id in stored]
+    return Plan(new, known, repeats, present, _missing(earlier, present | known.keys(), stored, oldest))
+
+
+def _without_repeats(incoming: list[Incoming], settled: list[Traits]) -> tuple[list[Incoming], list[Entry]]:
+    """Working in an order of our own makes the result the same however the feed orders its items."""
+    seen = set(map(_sameness, settled))
     distinct, repeats = [], []
-    for item in sorted(incoming, key=lambda item: (-item.length, item.entry.digest)):
+    for item in sorted(incoming, key=lambda item: (-item.length, item.entry.source_hash)):
         if _sameness(item.traits) in seen:
             repeats.append(item.entry)
         else:
             seen.add(_sameness(item.traits))
             distinct.append(item)
-
-    matches = match([item.traits for item in distinct], stored, present)
-    known = {post_id: distinct[index] for index, post_id in matches.items()}
-    unmatched = {id(item) for index, item in enumerate(distinct) if index not in matches}
-    new = [item for item in incoming if id(item) in unmatched]
-
-    here = present | known.keys()
-    dates = [item.traits.date for item in distinct] + [stored[post_id].date for post_id in present]
-    oldest = min(filter(None, dates), default=None)
-    earlier = [post_id for _, post_id in last if post_id in stored]
-    return Plan(new, known, repeats, present, _missing(earlier, here, stored, oldest))
+    return distinct, repeats
 
 
 def _sameness(traits: Traits) -> Hashable:

@@ -1,32 +1,68 @@
-"""Working out what a feed means for a blog's posts, with no lock held. The blog's lease keeps the answer true."""
+"""Comparing entries with a blog's stored posts, with no lock held. The blog's lease keeps the result true."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
+from aggregator.core.hashing import hash64
 from aggregator.core.steps import Steps
 from aggregator.fetching.parsing import Parsed
-from aggregator.identity.planning import Plan, plan_from_rows
-from aggregator.ingest import candidates
-from aggregator.models import Blog
+from aggregator.identity import ownership
+from aggregator.identity.planning import Incoming, Plan, Row, plan_from_rows
+from aggregator.models import Blog, Post
 from aggregator.sandbox import lanes
 
-# Up to these, deciding takes milliseconds whatever the texts, which is less than the trip to the sandbox.
+# Up to these, comparing takes milliseconds whatever the texts, which is less than the trip to the sandbox.
 FEW_POSTS, FEW_PAIRS = 60, 600
+MOST_CANDIDATES = 5000
+COLUMNS = (
+    *("pk", "guid", "url", "title", "excerpt", "image_url", "published_at"),
+    *("language", "copy_of", "guid_key", "link_key"),
+)
 
 
 @dataclass(frozen=True)
 class Comparison:
     parsed: Parsed
-    rows: list[Any]  # the stored posts that were considered
+    candidates: list[Any]  # the stored posts that were considered, with `COLUMNS`
     plan: Plan
+
+    def looks_taken_over(self, blog: Blog) -> bool:
+        links = (row.url for row in self.candidates)
+        return ownership.looks_taken_over(blog.memory.feed_title, links, self.parsed.feed, self.plan)
 
 
 def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost) -> Steps[Comparison]:
-    """Raises OverBudget."""
-    starts_over = blog.status == Blog.Status.PENDING or not (blog.last_read_at or blog.posts.exists())
-    rows = [] if starts_over else candidates.candidates(blog, parsed.incoming)
-    stored = {row.pk: candidates.known_by(row) for row in rows}
-    args = parsed.feed, parsed.incoming, stored, blog.last_entries
-    if len(rows) <= FEW_POSTS and len(rows) * len(parsed.incoming) <= FEW_PAIRS:
-        return Comparison(parsed, rows, plan_from_rows(*args))
-    return Comparison(parsed, rows, (yield from lanes.call(cost, plan_from_rows, *args)))
+    """Raises TooCostly."""
+    candidates = candidates_for(blog, parsed.incoming) if _has_posts_to_keep(blog) else []
+    stored = {row.pk: trait_sources(row) for row in candidates}
+    args = parsed.feed, parsed.incoming, stored, blog.memory.last_entries
+    if len(stored) <= FEW_POSTS and len(stored) * len(parsed.incoming) <= FEW_PAIRS:
+        return Comparison(parsed, candidates, plan_from_rows(*args))
+    return Comparison(parsed, candidates, (yield from lanes.call(cost, plan_from_rows, *args)))
+
+
+def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Any]:
+    """The posts of the blog's last document, and any that share a guid, a link or a title with an entry."""
+    wanted = Q(pk__in=[post_id for _, post_id in blog.memory.last_entries])
+    for trait in ("guid", "link", "title"):
+        keys = {hash64(getattr(item.traits, trait)) for item in incoming} - {0}
+        wanted |= Q(blog=blog.pk, **{f"{trait}_key__in": keys})
+    return as_candidates(Post.objects.filter(wanted))
+
+
+def as_candidates(posts: QuerySet[Post]) -> list[Any]:
+    # By date, not id: with a limit, a planner may walk the whole primary key in the hope of stopping early.
+    return list(posts.order_by("-updated_at").values_list(*COLUMNS, named=True)[:MOST_CANDIDATES])
+
+
+def trait_sources(candidate: Any) -> Row:
+    text = candidate.excerpt or candidate.image_url
+    return candidate.guid, candidate.url, candidate.title, text, candidate.published_at
+
+
+def _has_posts_to_keep(blog: Blog) -> bool:
+    """A pending blog's preview is replaced at each poll."""
+    return blog.status != Blog.Status.PENDING and (blog.post_count > 0 or blog.posts.exists())

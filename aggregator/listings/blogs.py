@@ -1,24 +1,20 @@
 """Listings of blogs, and a blog's poll log."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import QuerySet, Sum
 
-from aggregator.blogs.editing import blog_with_feed, checked_address
-from aggregator.core.addresses import address_key, comparable_url
-from aggregator.core.errors import Invalid
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import BlogFilter, BlogSort, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
-from aggregator.models import Address, Blog, Post, StaffToken
-from aggregator.search import matching
-from aggregator.site.credentials import Caller
+from aggregator.listings.public_fields import BLOG_FIELDS, with_columns
+from aggregator.models import Blog, Caller, Post, StaffToken
 
 RANKED = 5000  # blogs; the rest follow newest first
-SHARING_A_SITE = 10
+
+Loader = Callable[[QuerySet[Blog]], QuerySet[Blog]]  # chooses the columns and relations to load
 
 
 @dataclass(frozen=True)
@@ -38,63 +34,41 @@ class PollRecord:
     entries: list[PolledEntry]
 
 
-def visible(caller: Caller = None) -> QuerySet[Blog]:
-    blogs = Blog.objects.all() if isinstance(caller, StaffToken) else Blog.objects.public()
-    return blogs.defer(*Blog.BULKY, "words").prefetch_related("groups")
+def load_public_fields(blogs: QuerySet[Blog]) -> QuerySet[Blog]:
+    return with_columns(blogs, BLOG_FIELDS, "sort_name")
 
 
-def list_blogs(asked: BlogFilter, cursor: Cursor | None, limit: int, caller: Caller) -> Page[Blog]:
+def blogs_for(caller: Caller) -> QuerySet[Blog]:
+    return Blog.objects.all() if isinstance(caller, StaffToken) else Blog.objects.public()
+
+
+def list_blogs(
+    asked: BlogFilter, cursor: Cursor | None, limit: int, caller: Caller, load: Loader = load_public_fields
+) -> Page[Blog]:
     """Staff see pending and hidden blogs by naming those statuses."""
-    blogs, now = visible(caller if asked.status else None).filter(_matching(asked)), moment_of(cursor)
+    blogs, now = blogs_for(caller if asked.status else None).filter(*asked.conditions()), moment_of(cursor)
 
     def most_active() -> Sequence[int]:
-        return list(
-            blogs.prefetch_related(None).order_by("-activity_score", "-pk").values_list("pk", flat=True)[:RANKED]
-        )
+        return list(blogs.order_by("-queue__activity_score", "-pk").values_list("pk", flat=True)[:RANKED])
 
     def most_visited() -> Sequence[int]:
-        posts = Post.objects.filter(visible=True, clicks__gt=0, blog__in=blogs.values("pk"))
+        posts = Post.objects.public().filter(clicks__gt=0, blog__in=blogs.values("pk"))
         if length := (asked.window or Window.ALL).length:
             posts = posts.filter(listed_at__gte=now - length)
         ranked = posts.values_list("blog").annotate(total=Sum("visits")).order_by("-total", "-blog")
         return [blog for blog, _ in ranked[:RANKED]]
 
     if asked.sort in (None, BlogSort.NAME):
-        return page(Listing("blog name", blogs, Order("sort_name", str, descending=False)), cursor, limit)
+        return page(Listing("blog name", load(blogs), Order("sort_name", str, descending=False)), cursor, limit)
     rank = most_active if asked.sort == BlogSort.ACTIVITY else most_visited
-    return page(Listing(f"blog {asked.sort}", blogs, Order("id", int), rank), cursor, limit)
-
-
-def the_blog_at(typed: str) -> Blog:
-    """Whatever its status. A feed's address wins over a site's, which several blogs may share."""
-    if blog := blog_with_feed(checked_address(typed, typed)):
-        return blog
-    found = list(Blog.objects.filter(_matching(BlogFilter(url=typed))))
-    if len(found) != 1:
-        feeds = ", ".join(blog.feed_url for blog in found)
-        raise Invalid(
-            typed, f"several blogs share this site; name one feed: {feeds}" if found else "no blog has this address"
-        )
-    return found[0]
-
-
-def members_at(addresses: Sequence[str]) -> list[Blog]:
-    """The public blogs whose feed is at one of the addresses; or else, those whose site is at the first."""
-    urls = []
-    for typed in addresses:
-        with suppress(Invalid):
-            urls.append(checked_address("url", typed))
-    members = Blog.objects.public().defer(*Blog.BULKY).order_by("pk")
-    if by_feed := list(members.filter(addresses__key__in=list(map(address_key, urls))).distinct()):
-        return by_feed
-    return list(members.filter(_matching(BlogFilter(url=urls[0])))[:SHARING_A_SITE]) if urls else []
+    return page(Listing(f"blog {asked.sort}", load(blogs), Order("id", int), rank), cursor, limit)
 
 
 def poll_log(blog: Blog) -> list[PollRecord]:
     """Newest first. Titles are looked up now, so that the log never quotes a post that is not public."""
     polls = list(blog.polls.order_by("-at"))
     ids = {entry["post"] for poll in polls for entry in poll.entries} - {None}
-    titles = dict(Post.objects.filter(pk__in=ids, visible=True).values_list("pk", "title"))
+    titles = dict(Post.objects.public().filter(pk__in=ids).values_list("pk", "title"))
     return [
         PollRecord(
             poll.at,
@@ -105,23 +79,3 @@ def poll_log(blog: Blog) -> list[PollRecord]:
         )
         for poll in polls
     ]
-
-
-def _matching(asked: BlogFilter) -> Q:
-    wanted = Q(
-        *[(f"{name}__in", values) for name in ("language", "tier", "status") if (values := getattr(asked, name))]
-    )
-    if asked.ids is not None:
-        wanted &= Q(pk__in=asked.ids)
-    if asked.group:
-        wanted &= Q(pk__in=Blog.groups.through.objects.filter(group__key__in=asked.group).values("blog_id"))
-    if asked.q:
-        wanted &= matching.in_blog(asked.q)
-    if asked.url:
-        url = checked_address("url", asked.url)
-        site = comparable_url(url).rstrip("/")
-        spellings = [
-            f"{start}{www}{site}{end}" for start in ("http://", "https://") for www in ("", "www.") for end in ("", "/")
-        ]
-        wanted &= Q(url__in=[url, *spellings]) | Q(pk__in=Address.objects.filter(key=address_key(url)).values("blog"))
-    return wanted

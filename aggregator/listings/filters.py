@@ -1,16 +1,23 @@
-"""What a listing can be asked for."""
+"""What a listing can be asked for.
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+One line here gives a filter's REST parameter, GraphQL argument, saved-list key, OpenAPI text and cache key. With a
+`where`, that is all of it. `posts.py` and `blogs.py` apply the few that need more than a condition.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from aggregator.core.errors import Invalid
-from aggregator.core.parameters import Parameters, spelt
+from django.db.models import Q, QuerySet
+
+from aggregator.blogs.lookup import has_address
+from aggregator.core.parameters import FLAG, ID, Kind, Parameters, choice, one_of, parameter, text
 from aggregator.core.words import label
-from aggregator.models import Blog
-from aggregator.search import matching
+from aggregator.models import Blog, Tier
+from aggregator.search import filtering
+from aggregator.search.queries import LONGEST_QUERY, tidy_query
 
 
 class PostSort(StrEnum):
@@ -37,79 +44,68 @@ class Window(StrEnum):
         return timedelta(days=days) if days else None
 
 
-@dataclass(frozen=True)
-class PostFilter:
-    sort: PostSort | None = None
-    window: Window | None = None
-    language: tuple[str, ...] = ()
-    category: tuple[str, ...] = ()
-    tag: tuple[str, ...] = ()
-    group: tuple[str, ...] = ()
-    blog: tuple[int, ...] | None = None
-    ids: tuple[int, ...] | None = None
-    q: str = ""
-    unread: bool = False
-    list: str = ""
+LOWER_CASE = text(str.lower)
+LABEL = text(lambda name: label(name) or name)
+SEARCH = text(tidy_query, LONGEST_QUERY)
+SEARCH_HELP = 'Words and "quoted phrases", all of which must occur'
 
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        read = Parameters(given)
-        saved = read.text("list", 50)
-        sort, window = read.choice("sort", PostSort), read.choice("window", Window)
-        return cls(
-            # Beside a saved list, naming the default overrides the list's own choice.
-            sort=None if sort == PostSort.LATEST and not saved else sort,
-            window=None if window == Window.ALL and not saved else window,
-            language=read.many("language", str.lower),
-            category=read.many("category", str.lower),
-            tag=read.many("tag", lambda tag: label(tag) or tag),
-            group=read.many("group", lambda group: label(group) or group),
-            blog=read.ids("blog"),
-            ids=read.ids("ids"),
-            q=_query(read),
-            unread=read.flag("unread"),
-            list=saved,
-        )
+Texts = tuple[str, ...]
+Ids = tuple[int, ...] | None
 
-    def spelt(self) -> dict[str, str]:
-        return spelt(vars(self))
+
+def any_text(kind: Kind, description: str, where: Callable[[Texts], Q] | None = None) -> Any:
+    """An empty one is no filter."""
+    return parameter(kind, description, default=(), many=True, where=where)
+
+
+def any_id(description: str, where: Callable[[Ids], Q] | None = None) -> Any:
+    """An empty one matches nothing."""
+    return parameter(ID, description, many=True, where=where)
+
+
+def _blogs_in(groups: Texts) -> QuerySet[Any, Any]:
+    return Blog.groups.through.objects.filter(group__key__in=groups).values("blog_id")
 
 
 @dataclass(frozen=True)
-class BlogFilter:
-    sort: BlogSort | None = None
-    window: Window | None = None
-    language: tuple[str, ...] = ()
-    group: tuple[str, ...] = ()
-    tier: tuple[str, ...] = ()
-    status: tuple[str, ...] = ()
-    ids: tuple[int, ...] | None = None
-    url: str = ""
-    q: str = ""
+class SavableFilter(Parameters):
+    """The filters of posts that a saved list can hold."""
 
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        read = Parameters(given)
-        return cls(
-            sort=read.choice("sort", BlogSort),
-            window=read.choice("window", Window),
-            language=read.many("language", str.lower),
-            group=read.many("group", lambda group: label(group) or group),
-            tier=read.choices("tier", Blog.Tier),
-            status=read.choices("status", Blog.Status),
-            ids=read.ids("ids"),
-            url=read.text("url"),
-            q=_query(read),
-        )
+    sort: PostSort | None = parameter(choice(PostSort), "`latest` by default")
+    window: Window | None = parameter(choice(Window), "How far back `listed_at` may lie")
+    language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
+    category: Texts = any_text(LOWER_CASE, "Slugs")
+    tag: Texts = any_text(LABEL, "Tags")
+    blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog__in=ids))
+    group: Texts = any_text(LABEL, "Names of groups of blogs", lambda groups: Q(blog__in=_blogs_in(groups)))
+    q: str = parameter(SEARCH, SEARCH_HELP, default="")
+    ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
+    unread: bool = parameter(FLAG, "Only what this reader has not read", default=False)
 
-    def spelt(self) -> dict[str, str]:
-        return spelt(vars(self))
+    def checked(self) -> Self:
+        sort = None if self.sort == PostSort.LATEST else self.sort
+        return replace(self, sort=sort, window=None if self.window == Window.ALL else self.window)
 
 
-def _query(read: Parameters) -> str:
-    typed = read.text("q", matching.LONGEST_QUERY)
-    phrases = matching.phrases(typed)
-    if len(phrases) > matching.MOST_PHRASES:
-        raise Invalid("q", f"give at most {matching.MOST_PHRASES} words or phrases")
-    tidy = " ".join(f'"{phrase}"' if " " in phrase else phrase for phrase in phrases)
-    return tidy if 0 < len(tidy) <= matching.LONGEST_QUERY else typed
+@dataclass(frozen=True)
+class PostFilter(SavableFilter):
+    list: int | None = parameter(ID, "The id of one of the caller's saved lists")
+
+    def checked(self) -> Self:
+        """Beside a saved list, naming the default sort or window overrides the list's own."""
+        return super().checked() if self.list is None else self
+
+
+@dataclass(frozen=True)
+class BlogFilter(Parameters):
+    sort: BlogSort | None = parameter(choice(BlogSort), "`name` by default")
+    window: Window | None = parameter(choice(Window), "How far back the posts that count for `popular` may lie")
+    language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
+    group: Texts = any_text(LABEL, "Names of groups of blogs", lambda groups: Q(pk__in=_blogs_in(groups)))
+    tier: Texts = any_text(one_of(Tier), "Bands of the activity score", lambda tiers: Q(queue__tier__in=tiers))
+    status: Texts = any_text(
+        one_of(Blog.Status), "`pending` and `hidden` match only for staff", lambda statuses: Q(status__in=statuses)
+    )
+    ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
+    url: str = parameter(text(), "The address of its site or feed", default="", where=has_address)
+    q: str = parameter(SEARCH, SEARCH_HELP, default="", where=filtering.in_blog)

@@ -1,6 +1,7 @@
 """Listings of posts."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
@@ -12,27 +13,26 @@ from django.utils import timezone
 
 from aggregator.core.errors import Invalid
 from aggregator.listings.cursors import Cursor
-from aggregator.listings.filters import PostFilter, PostSort, Window
+from aggregator.listings.filters import PostFilter, PostSort, SavableFilter, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
-from aggregator.models import Blog, Label, Post, Reader
+from aggregator.listings.public_fields import POST_FIELDS, with_columns
+from aggregator.models import Blog, Caller, Label, Post, Reader, SavedList
+from aggregator.models.posts import is_later_copy
 from aggregator.posts.indexing import category_key, tag_key
-from aggregator.readers import lists, marks
-from aggregator.search import matching
-from aggregator.site.credentials import Caller
+from aggregator.search import filtering
+from aggregator.search.queries import phrases
 
 RANKED = 1000  # posts; the rest follow newest first
 PAGE_CONTENT = 3_000_000  # characters
 MERGED_LABELS = 4  # up to this many are read one by one, and merged
 RANKS = {PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"), PostSort.TRENDING: ("-heat", "-pk")}
 LATEST = Order("listed_at", datetime)
-SHOWN = (
-    *("title", "excerpt", "url", "author", "language", "tags", "categories", "image_url", "image_is_dead"),
-    *("published_at", "listed_at", "updated_at", "clicks", "copy_of", "blog__name", "blog__url"),
-)
+
+Loader = Callable[[QuerySet[Post]], QuerySet[Post]]  # chooses the columns and relations to load
 
 
 @dataclass(frozen=True)
-class Terms:
+class Conditions:
     """What a post must meet. Labels and words stand apart, since each has an index of its own to start from."""
 
     plain: Q
@@ -41,22 +41,26 @@ class Terms:
 
     def whole(self) -> Q:
         labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
-        return self.plain & Q(*labelled) & (matching.in_post(self.query) if self.query else Q())
+        return self.plain & Q(*labelled) & (filtering.in_post(self.query) if self.query else Q())
 
 
-def visible(caller: Caller = None, *, content: bool = False) -> QuerySet[Post]:
-    """Every public post, with the columns that are shown of it."""
-    posts = Post.objects.filter(visible=True).select_related("blog").only(*SHOWN, *["content_html"] * content)
-    return posts.annotate(read=marks.is_read(caller)) if isinstance(caller, Reader) else posts
+def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
+    return with_columns(posts, POST_FIELDS)
 
 
-def measured(caller: Caller = None) -> QuerySet[Post]:
+def public_posts(caller: Caller = None, load: Loader = load_public_fields) -> QuerySet[Post]:
+    """Without their content. For a reader, each has `read`."""
+    posts = load(Post.objects.public())
+    return posts.annotate(read=caller.has_read()) if isinstance(caller, Reader) else posts
+
+
+def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
     """For `load_content`."""
-    return visible(caller).annotate(content_size=Length("content_html"))
+    return posts.annotate(content_size=Length("content_html"))
 
 
 def load_content(posts: Sequence[Any]) -> int:
-    """Gives measured posts their content, from the first, until a page would be too large. Returns how many got it."""
+    """Gives posts their content, from the first, until a page would be too large. Returns how many got it."""
     sizes = accumulate(post.content_size for post in posts)
     fitting = posts[: max(1, sum(size <= PAGE_CONTENT for size in sizes))]
     content = dict(Post.objects.filter(pk__in=[post.pk for post in fitting]).values_list("pk", "content_html"))
@@ -65,85 +69,109 @@ def load_content(posts: Sequence[Any]) -> int:
     return len(fitting)
 
 
-def list_posts(asked: PostFilter, cursor: Cursor | None, limit: int, caller: Caller, content: bool) -> Page[Post]:
-    filters = _with_saved_list(asked, caller)
+def list_posts(
+    asked: SavableFilter,
+    cursor: Cursor | None,
+    limit: int,
+    caller: Caller,
+    content: bool,
+    load: Loader = load_public_fields,
+) -> Page[Post]:
+    filters, now = _with_saved_list(asked, caller), moment_of(cursor)
     sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
-    one_blog = any(each.blog and len(each.blog) == 1 for each in filters)
-    terms = _terms(filters, caller, moment_of(cursor))
-    if not one_blog and all(each.ids is None for each in filters):
-        # Reading an article must not bring out its copy.
-        read_or_not = _terms([replace(each, unread=False) for each in filters], caller, moment_of(cursor))
-        terms = replace(terms, plain=terms.plain & _first_of_its_copies(read_or_not.whole()))
-    posts = measured(caller) if content else visible(caller)
+    conditions = _conditions(filters, caller, now)
+    if later_copies := _later_copies(filters, caller, now):
+        conditions = replace(conditions, plain=conditions.plain & ~later_copies)
+    posts = public_posts(caller, load)
+    if content:
+        posts = with_content_size(posts)
 
     def rank() -> Sequence[int]:
-        clicked = Post.objects.filter(terms.whole(), visible=True, clicks__gt=0).order_by(*RANKS[sort])
-        if terms.query and not matching.is_common(terms.query):
-            clicked = matching.indexed(clicked, terms.query)
+        clicked: QuerySet[Post] = Post.objects.public().filter(conditions.whole(), clicks__gt=0).order_by(*RANKS[sort])
+        if conditions.query and not filtering.is_common(conditions.query):
+            clicked = filtering.indexed(clicked, conditions.query)
         return list(clicked.values_list("pk", flat=True)[:RANKED])
 
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        rest, backwards = posts.exclude(pk__in=head) if head else posts, bool(cursor and cursor.backwards)
-        if terms.query:
-            rest = LATEST.onwards(rest.filter(replace(terms, query="").whole()), cursor)
-            return matching.first_matches(terms.query, rest, count, backwards)
-        if terms.labels and len(terms.labels[0]) <= MERGED_LABELS and not one_blog:
-            rest = rest.filter(replace(terms, labels=terms.labels[1:]).whole())
-            found = {post for key in terms.labels[0] for post in _labelled(rest, key, cursor)[:count]}
-            return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=not backwards)[:count]
-        return list(LATEST.onwards(rest.filter(terms.whole()), cursor)[:count])
+        rest = posts.exclude(pk__in=head) if head else posts
+        return _newest(rest, conditions, cursor, count, _is_of_one_blog(filters))
 
-    ranked = posts.filter(terms.whole()) if sort in RANKS else posts.none()
-    found = page(Listing(sort.value, ranked, LATEST, rank if sort in RANKS else None, tail), cursor, limit)
+    if sort in RANKS:
+        listing = Listing(sort.value, posts.filter(conditions.whole()), LATEST, rank, tail)
+    else:
+        listing = Listing(sort.value, posts.none(), LATEST, tail=tail)
+    found = page(listing, cursor, limit)
+    if not content:
+        return found
     backwards = bool(cursor and cursor.backwards)
-    return found.cut_to(load_content(found.items[:: -1 if backwards else 1]), backwards) if content else found
+    return found.cut_to(load_content(found.items[::-1] if backwards else found.items), backwards)
 
 
 def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
-    """By blog, among the posts that the filter matches."""
-    wanted = _terms(_with_saved_list(asked, reader), reader, timezone.now()).whole()
+    """By blog: the posts that a listing with this filter and `unread` would hold."""
+    filters, now = _with_saved_list(asked, reader), timezone.now()
+    wanted, is_read = _conditions(filters, reader, now).whole(), Q(reader.has_read())
 
-    def by_blog(*conditions: Any) -> dict[int, int]:
-        return dict(Post.objects.filter(wanted, *conditions, visible=True).values_list("blog").annotate(Count("pk")))
+    def by_blog(*more: Q) -> Counter[int]:
+        return Counter(dict(Post.objects.public().filter(wanted, *more).values_list("blog").annotate(Count("pk"))))
 
-    totals = by_blog() if wanted else dict(Blog.objects.public().values_list("pk", "post_count"))
-    read = by_blog(marks.is_read(reader), Q(blog__in=reader.marks.values("blog")))
-    return {blog: count - read.get(blog, 0) for blog, count in sorted(totals.items()) if count > read.get(blog, 0)}
+    # Read posts and copies are few, so taking them away is quicker than counting the rest.
+    counts = by_blog() if wanted else Counter(dict(Blog.objects.public().values_list("pk", "post_count")))
+    counts -= by_blog(is_read, Q(blog__in=reader.marks.values("blog")))
+    if later_copies := _later_copies(filters, reader, now):
+        counts -= by_blog(later_copies, ~is_read)
+    return dict(sorted(counts.items()))
 
 
-def _with_saved_list(asked: PostFilter, caller: Caller) -> list[PostFilter]:
-    return [asked, lists.filter_of(asked.list, caller)] if asked.list else [asked]
+def _with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]:
+    if not isinstance(asked, PostFilter) or asked.list is None:
+        return [asked]
+    if not (saved := SavedList.objects.owned_by(caller).filter(pk=asked.list).first()):
+        raise Invalid("list", "give the id of one of your lists, and send your token")
+    return [asked, SavableFilter.parse(saved.filter)]
 
 
-def _terms(filters: list[PostFilter], caller: Caller, now: datetime) -> Terms:
-    wanted = Q()
+def _conditions(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
+    plain = Q(*(condition for each in filters for condition in each.conditions()))
     if length := next((each.window for each in filters if each.window), Window.ALL).length:
-        wanted &= Q(listed_at__gte=now - length)
-    for each in filters:
-        if each.language:
-            wanted &= Q(language__in=each.language)
-        if each.blog is not None:
-            wanted &= Q(blog__in=each.blog)
-        if each.ids is not None:
-            wanted &= Q(pk__in=each.ids)
-        if each.group:
-            wanted &= Q(blog__in=Blog.groups.through.objects.filter(group__key__in=each.group).values("blog_id"))
-        if each.q and not matching.phrases(each.q):
-            wanted &= Q(pk__in=[])
-        if each.unread:
-            if not isinstance(caller, Reader):
-                raise Invalid("unread", "this needs a reader's token")
-            wanted &= ~Q(marks.is_read(caller))
-    labels = [list(map(tag_key, each.tag)) for each in filters]
-    labels += [list(map(category_key, each.category)) for each in filters]
-    query = " ".join(f'"{phrase}"' for each in filters for phrase in matching.phrases(each.q))
-    return Terms(wanted, list(filter(None, labels)), query)
+        plain &= Q(listed_at__gte=now - length)
+    if any(each.q and not phrases(each.q) for each in filters):
+        plain &= Q(pk__in=[])
+    if any(each.unread for each in filters):
+        if not isinstance(caller, Reader):
+            raise Invalid("unread", "this needs a reader's token")
+        plain &= ~Q(caller.has_read())
+    labels = [list(map(tag_key, each.tag)) for each in filters if each.tag]
+    labels += [list(map(category_key, each.category)) for each in filters if each.category]
+    query = " ".join(f'"{phrase}"' for each in filters for phrase in phrases(each.q))
+    return Conditions(plain, labels, query)
 
 
-def _first_of_its_copies(wanted: Q) -> Q:
-    """An article that several blogs carry shows once: as the earliest of its copies that this listing holds."""
-    earlier = Q(pk=OuterRef("copy_of")) | Q(copy_of=OuterRef("copy_of"), pk__lt=OuterRef("pk"))
-    return Q(copy_of=None) | ~Q(Exists(Post.objects.filter(earlier, wanted, visible=True)))
+def _is_of_one_blog(filters: list[SavableFilter]) -> bool:
+    return any(each.blog and len(each.blog) == 1 for each in filters)
+
+
+def _later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
+    """What a listing leaves out so that each article shows once. None where it was asked for particular posts."""
+    if _is_of_one_blog(filters) or any(each.ids is not None for each in filters):
+        return None
+    read_or_not = [replace(each, unread=False) for each in filters]  # reading an article must not bring out its copy
+    return is_later_copy(_conditions(read_or_not, caller, now).whole())
+
+
+def _newest(
+    posts: QuerySet[Post], conditions: Conditions, cursor: Cursor | None, count: int, is_of_one_blog: bool
+) -> list[Post]:
+    """From the cursor on, by whichever index narrows them most."""
+    backwards, labels = bool(cursor and cursor.backwards), conditions.labels
+    if conditions.query:
+        posts = LATEST.onwards(posts.filter(replace(conditions, query="").whole()), cursor)
+        return filtering.first_matches(conditions.query, posts, count, backwards)
+    if labels and len(labels[0]) <= MERGED_LABELS and not is_of_one_blog:
+        posts = posts.filter(replace(conditions, labels=labels[1:]).whole())
+        found = {post for key in labels[0] for post in _labelled(posts, key, cursor)[:count]}
+        return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=not backwards)[:count]
+    return list(LATEST.onwards(posts.filter(conditions.whole()), cursor)[:count])
 
 
 def _labelled(posts: QuerySet[Post], key: str, cursor: Cursor | None) -> QuerySet[Post]:

@@ -1,68 +1,161 @@
-"""Posts and blogs as JSON: the same in REST, changes, webhooks and the snapshot."""
+"""What the public sees of a post and of a blog.
 
-from typing import Any
+One line here puts a field in REST, GraphQL, both schemas, changes, webhooks and the snapshot, and has mirrors copy it.
+The JSON is built here rather than by DRF's serializers, which would take several times as long as the query.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
+from django.db.models import Model, QuerySet
 
 from aggregator.core.urls import without_secrets
-from aggregator.models import Blog, Post
+from aggregator.models import Blog, Post, Tier
 from aggregator.pictures.links import icon_url, thumbnail_urls
 from aggregator.posts.clicks import spice
 
+M = TypeVar("M", bound=Model)
 Json = dict[str, Any]
 
 
-def to_json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+class Viewer(NamedTuple):
+    origin: str
+    is_staff: bool = False
+
+
+@dataclass(frozen=True)
+class PublicField:
+    """With a name alone, it is the model's column of that name."""
+
+    name: str
+    description: str = ""
+    type: Any = None  # where the column's own will not do
+    value: Callable[[Any, Viewer], Any] | None = None  # where it is worked out
+    columns: tuple[str, ...] = ()  # that `value` reads
+    prefetch: tuple[str, ...] = ()
+
+    @property
+    def relations(self) -> list[str]:
+        return sorted({column.partition("__")[0] for column in self.columns if "__" in column})
+
+
+def optional_text(name: str, description: str = "") -> PublicField:
+    """A column that is null in the API where it is empty in the database."""
+    return PublicField(name, description, str | None, lambda row, _: getattr(row, name) or None, (name,))
+
+
+def polling_figure(table: str, name: str, kind: Any, column: str = "") -> PublicField:
+    column = column or name
+    return PublicField(name, "", kind, lambda blog, _: getattr(getattr(blog, table), column), (f"{table}__{column}",))
+
+
+@dataclass(frozen=True)
+class Thumbnails:
+    small: str
+    large: str
+
+
+@dataclass(frozen=True)
+class BlogSummary:
+    id: int
+    name: str
+    url: str | None
 
 
 def click_url(post: Post, origin: str) -> str:
     return f"{origin}/go/{post.pk}/"
 
 
+def _thumbnails(post: Post, viewer: Viewer) -> Thumbnails | None:
+    urls = thumbnail_urls(post, viewer.origin)
+    return Thumbnails(**urls) if urls else None
+
+
+def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
+    return BlogSummary(post.blog_id, post.blog.name, post.blog.url or None)
+
+
+def _feed_url(blog: Blog, viewer: Viewer) -> str:
+    return blog.feed_url if viewer.is_staff else without_secrets(blog.feed_url)
+
+
+PICTURE = ("image_url", "image_is_dead")
+
+POST_FIELDS = (
+    PublicField("id", type=int),
+    PublicField("title", "Plain text"),
+    PublicField("excerpt", "Plain text"),
+    optional_text("url"),
+    PublicField("author"),
+    optional_text("language", "BCP 47"),
+    PublicField("tags", type=list[str]),
+    PublicField("categories", "Slugs", list[str]),
+    PublicField("blog", "", BlogSummary, _blog_summary, ("blog__name", "blog__url")),
+    optional_text("image_url"),
+    PublicField("thumbnails", "WebP, of at most 320 and 960 pixels a side", Thumbnails | None, _thumbnails, PICTURE),
+    PublicField("published_at", "The feed's claim"),
+    PublicField("listed_at", "Its place in `latest`, set once"),
+    PublicField("updated_at"),
+    PublicField("clicks"),
+    PublicField("spice", "From 1 to 5", int, lambda post, _: spice(post.clicks), ("clicks",)),
+    PublicField(
+        "click_url", "Counts a click and redirects to the post", str, lambda post, it: click_url(post, it.origin)
+    ),
+    PublicField("copy_of", "The same article, as another blog's feed brought it first", int | None),
+)
+
+BLOG_FIELDS = (
+    PublicField("id", type=int),
+    PublicField("name"),
+    PublicField("description"),
+    optional_text("url"),
+    PublicField("feed_url", "Without its secrets, except for staff", str, _feed_url, ("feed_url",)),
+    optional_text("image_url", "The image that its feed names"),
+    PublicField("icon_url", "", str | None, lambda blog, it: icon_url(blog, it.origin), ("url", *PICTURE)),
+    optional_text("language"),
+    PublicField("groups", "", list[str], lambda blog, _: [it.name for it in blog.groups.all()], prefetch=("groups",)),
+    PublicField("status"),
+    PublicField("spice", "From 1 to 5"),
+    PublicField(
+        "activity_score",
+        "Expected posts a day",
+        float,
+        lambda blog, _: round(blog.queue.activity_score, 4),
+        ("queue__activity_score",),
+    ),
+    polling_figure("queue", "tier", Tier),
+    PublicField("post_count"),
+    PublicField("last_post_at"),
+    polling_figure("queue", "next_poll_at", datetime | None, column="due_at"),
+    polling_figure("health", "last_polled_at", datetime | None),
+    PublicField("last_error", "", str | None, lambda blog, _: blog.health.last_error or None, ("health__last_error",)),
+)
+
+
+def with_columns(rows: QuerySet[M], fields: Sequence[PublicField], *more: str) -> QuerySet[M]:
+    """Loads all that the fields need, and no more."""
+    columns = [column for field in fields for column in (field.columns if field.value else [field.name])]
+    related = {relation for field in fields for relation in field.relations}
+    prefetched = [name for field in fields for name in field.prefetch]
+    return rows.select_related(*related).only(*columns, *more).prefetch_related(*prefetched)
+
+
 def post_json(post: Post, origin: str) -> Json:
-    document = {
-        "id": post.pk,
-        "title": post.title,
-        "excerpt": post.excerpt,
-        "url": post.url or None,
-        "author": post.author,
-        "language": post.language or None,
-        "tags": post.tags,
-        "categories": post.categories,
-        "blog": {"id": post.blog_id, "name": post.blog.name, "url": post.blog.url or None},
-        "image_url": post.image_url or None,
-        "thumbnails": thumbnail_urls(post, origin),
-        "published_at": post.published_at,
-        "listed_at": post.listed_at,
-        "updated_at": post.updated_at,
-        "clicks": post.clicks,
-        "spice": spice(post.clicks),
-        "click_url": click_url(post, origin),
-        "copy_of": post.copy_of,
-    }
-    # These two are there only where the query asked for them.
-    return document | {name: vars(post)[name] for name in ("content_html", "read") if name in vars(post)}
+    loaded = vars(post)  # these two are there only where the query asked for them
+    optional = {name: loaded[name] for name in ("content_html", "read") if name in loaded}
+    return _json(post, POST_FIELDS, Viewer(origin)) | optional
 
 
 def blog_json(blog: Blog, origin: str, for_staff: bool = False) -> Json:
-    return {
-        "id": blog.pk,
-        "name": blog.name,
-        "description": blog.description,
-        "url": blog.url or None,
-        "feed_url": blog.feed_url if for_staff else without_secrets(blog.feed_url),
-        "image_url": blog.image_url or None,
-        "icon_url": icon_url(blog, origin),
-        "language": blog.language or None,
-        "groups": [group.name for group in blog.groups.all()],
-        "status": blog.status,
-        "spice": blog.spice,
-        "activity_score": round(blog.activity_score, 4),
-        "tier": blog.tier,
-        "post_count": blog.post_count,
-        "last_post_at": blog.last_post_at,
-        "next_poll_at": blog.next_poll_at,
-        "last_polled_at": blog.last_polled_at,
-        "last_error": blog.last_error or None,
-    }
+    return _json(blog, BLOG_FIELDS, Viewer(origin, for_staff))
+
+
+def to_json(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+
+
+def _json(row: Model, fields: Sequence[PublicField], viewer: Viewer) -> Json:
+    return {field.name: field.value(row, viewer) if field.value else getattr(row, field.name) for field in fields}

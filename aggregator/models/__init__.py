@@ -1,20 +1,23 @@
-from aggregator.models.access import ClientKey, Mark, Reader, SavedList, StaffToken
+from aggregator.models.access import Caller, ClientKey, Mark, Reader, SavedList, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, Submission
 from aggregator.models.counts import Click, Ranking, Tally
 from aggregator.models.jobs import Job
-from aggregator.models.polls import Platform, Poll, Subscription
+from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
+from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
 from aggregator.models.sync import Change, ChangeLog, Delivery, Webhook
 
 __all__ = [
     "Address",
     "Blog",
+    "Caller",
     "Category",
     "Change",
     "ChangeLog",
     "Click",
     "ClientKey",
     "Delivery",
+    "FeedMemory",
     "Group",
     "Job",
     "Label",
@@ -22,7 +25,10 @@ __all__ = [
     "Picture",
     "Platform",
     "Poll",
+    "PollHealth",
     "Post",
+    "QueueEntry",
+    "QueueState",
     "Ranking",
     "Reader",
     "SavedList",
@@ -31,5 +37,6 @@ __all__ = [
     "Submission",
     "Subscription",
     "Tally",
+    "Tier",
     "Webhook",
 ]

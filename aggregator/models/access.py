@@ -1,5 +1,6 @@
 from django.core.validators import MinValueValidator
 from django.db import models
+from django.db.models import Exists, ExpressionWrapper, OuterRef
 from django.utils import timezone
 
 from aggregator.models.blogs import Blog
@@ -9,7 +10,7 @@ from aggregator.models.posts import Post
 class Credential(models.Model):
     """A secret that is shown once and stored only as its hash."""
 
-    digest = models.CharField(max_length=64, unique=True, editable=False)
+    secret_hash = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:
@@ -38,6 +39,16 @@ class Reader(Credential):
     last_mark = models.BigIntegerField(default=0)
     mark_floor = models.BigIntegerField(default=0)  # a device whose cursor is older must start over
 
+    def has_read(self) -> ExpressionWrapper:
+        """For a query of posts. `readers/marks.py` gives the rule in words."""
+        own = self.marks.filter(post=OuterRef("pk"))
+        of_blog = self.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
+        is_read = Exists(own.filter(read=True)) | (Exists(of_blog) & ~Exists(own.filter(read=False)))
+        return ExpressionWrapper(is_read, models.BooleanField())
+
+
+Caller = StaffToken | Reader | None
+
 
 class Mark(models.Model):
     """That a reader has or has not read one post; or, with no post, has read a blog's posts up to an id."""
@@ -57,6 +68,15 @@ class Mark(models.Model):
         ]
 
 
+class SavedListQuerySet(models.QuerySet["SavedList"]):
+    def owned_by(self, caller: Caller) -> "SavedListQuerySet":
+        if isinstance(caller, Reader):
+            return self.filter(reader=caller).order_by("pk")
+        if isinstance(caller, StaffToken):
+            return self.filter(reader=None).order_by("pk")
+        return self.none()
+
+
 class SavedList(models.Model):
     """A stored filter of posts. One with no reader belongs to the staff."""
 
@@ -64,3 +84,5 @@ class SavedList(models.Model):
     name = models.CharField(max_length=100)
     filter = models.JSONField()
     key = models.CharField(max_length=43, unique=True)  # names its feed
+
+    objects = SavedListQuerySet.as_manager()

@@ -19,8 +19,19 @@ class BlogQuerySet(models.QuerySet["Blog"]):
     def public(self) -> "BlogQuerySet":
         return self.exclude(status__in=Blog.PRIVATE)
 
+    def with_polling_state(self) -> "BlogQuerySet":
+        # Every blog has all three rows. Saying so makes the joins inner ones, the only kind that can be locked.
+        joined = self.filter(queue__isnull=False, health__isnull=False, memory__isnull=False)
+        return joined.select_related("queue", "health", "memory")
+
+    def locked(self) -> "BlogQuerySet":
+        """With their polling state, until the transaction ends."""
+        return self.with_polling_state().select_for_update().order_by("pk")
+
 
 class Blog(models.Model):
+    """What readers see of a blog. Polling keeps its own state in `queue`, `health` and `memory` (polls.py)."""
+
     class Status(models.TextChoices):
         ACTIVE = "active"
         PENDING = "pending"
@@ -29,20 +40,13 @@ class Blog(models.Model):
         GONE = "gone"
         HIDDEN = "hidden"
 
-    class Tier(models.TextChoices):
-        HOT = "hot"
-        ACTIVE = "active"
-        QUIET = "quiet"
-        DORMANT = "dormant"
-
     PRIVATE = (Status.PENDING, Status.HIDDEN)
     UNPOLLED = (Status.PAUSED, Status.HIDDEN)
-    BULKY = ("last_entries", "rhythm", "hints")  # what listings leave unread
 
     name = models.CharField(max_length=300)
     name_is_fixed = models.BooleanField(default=False, help_text="Keep this name whatever the feed calls itself.")
     sort_name = models.CharField(max_length=300, editable=False)
-    words = models.TextField(editable=False)
+    words = models.TextField(editable=False)  # for search
     description = models.TextField(blank=True)
     url = models.CharField("site address", max_length=2000, blank=True)
     feed_url = models.CharField("feed address", max_length=2000)
@@ -51,57 +55,17 @@ class Blog(models.Model):
     language = models.CharField(max_length=35, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="blogs")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
+    is_mirrored = models.BooleanField(default=False)  # a copy of upstream's
     added_at = models.DateTimeField(default=timezone.now)
-
     post_count = models.IntegerField(default=0)
     last_post_at = models.DateTimeField(null=True)
     spice = models.SmallIntegerField(default=1)
 
-    rhythm = models.JSONField(default=dict)
-    hints = models.JSONField(default=dict)
-    activity_score = models.FloatField(default=0, help_text="Expected posts a day.")
-    tier = models.CharField(max_length=10, choices=Tier, default=Tier.DORMANT)
-
-    # aggregator.poll_queue.claiming describes these.
-    platform = models.CharField(max_length=255)
-    line = models.CharField(max_length=260, default=Tier.ACTIVE)
-    next_poll_at = models.DateTimeField(null=True)
-    lease = models.BigIntegerField(default=0)
-    poll_again = models.BooleanField(default=False)
-    refreshed_at = models.DateTimeField(null=True)
-    retry_after = models.DateTimeField(null=True)
-    hub_key = models.BigIntegerField(default=0)  # stands for the hub and topic of its subscription
-    pushed_until = models.DateTimeField(null=True)  # the end of its WebSub lease
-    lapses = models.SmallIntegerField(default=0)  # leases in a row whose workers died
-    is_costly = models.BooleanField(default=False)  # its last document outgrew the sandbox's quick lane
-
-    last_polled_at = models.DateTimeField(null=True, db_index=True)
-    last_read_at = models.DateTimeField("last good poll", null=True)
-    last_error = models.TextField(blank=True)
-    failures = models.IntegerField(default=0)
-    failing_since = models.DateTimeField(null=True)
-    moved_to = models.CharField("redirects to", max_length=2000, blank=True)  # until an admin decides
-    poll_number = models.IntegerField(default=0)
-    poll_repeats = models.IntegerField(default=0)
-    last_result = models.CharField(max_length=10, blank=True)
-    was_silent = models.BooleanField(default=False)  # no server answered its last poll
-    address_is_untried = models.BooleanField(default=True)  # so a page there may be searched for its feed
-    renamed_at = models.DateTimeField(null=True)  # by its feed
-
-    etag = models.TextField(blank=True)
-    last_modified = models.TextField(blank=True)
-    not_modified = models.IntegerField(default=0)  # 304s since its last document
-    body_digest = models.BigIntegerField(default=0)
-    feed_title = models.CharField(max_length=300, blank=True)
-    last_entries = models.JSONField(default=list)  # [digest, post id] for each entry of the last document
-
     objects = BlogQuerySet.as_manager()
 
     class Meta:
-        indexes = [
-            models.Index(fields=["line", "next_poll_at"], name="blog_line"),
-            models.Index(fields=["sort_name", "id"], name="blog_name"),
-        ]
+        indexes = [models.Index(fields=["sort_name", "id"], name="blog_name")]
 
     def __str__(self) -> str:
         return self.name

@@ -3,8 +3,45 @@ from django.db import models
 from aggregator.models.blogs import Blog
 
 
+class PollHealth(models.Model):
+    """How a blog's latest polls went."""
+
+    blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="health")
+    last_polled_at = models.DateTimeField(null=True, db_index=True)
+    last_read_at = models.DateTimeField(null=True)  # the last poll that succeeded
+    last_result = models.CharField(max_length=10, blank=True)
+    last_error = models.TextField(blank=True)
+    failures = models.IntegerField(default=0)  # in a row
+    failing_since = models.DateTimeField(null=True)
+    was_silent = models.BooleanField(default=False)  # no server answered the last poll
+    moved_to = models.CharField(max_length=2000, blank=True)  # a redirect's target, until an admin decides
+    address_is_untried = models.BooleanField(default=True)  # so a page there may be searched for its feed
+    is_costly = models.BooleanField(default=False)  # its feed outgrew the sandbox's quick lane
+    not_modified = models.IntegerField(default=0)  # 304s in a row
+    poll_number = models.IntegerField(default=0)  # of the latest record in its poll log
+    poll_repeats = models.IntegerField(default=0)  # how many polls that record stands for
+
+
+class FeedMemory(models.Model):
+    """What earlier polls learned of a blog's feed."""
+
+    NO_VALIDATORS = {"etag": "", "last_modified": "", "body_hash": 0}  # with these, the next poll reads the feed
+
+    blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="memory")
+    etag = models.TextField(blank=True)
+    last_modified = models.TextField(blank=True)
+    body_hash = models.BigIntegerField(default=0)
+    reading_version = models.CharField(max_length=50, blank=True)  # of the rules by which it was last read
+    last_entries = models.JSONField(default=list)  # [source hash, post id] for each entry that it then held
+    feed_title = models.CharField(max_length=300, blank=True)
+    renamed_at = models.DateTimeField(null=True)  # when the blog last took a new name or site address from it
+    rhythm = models.JSONField(default=dict)
+    hints = models.JSONField(default=dict)
+    hub_key = models.BigIntegerField(default=0)  # stands for the hub and topic of its subscription
+
+
 class Poll(models.Model):
-    """One line of a blog's poll log, which is a ring of `KEPT` slots."""
+    """One record of a blog's poll log, which is a ring of `KEPT` slots."""
 
     KEPT = 20
 
@@ -19,18 +56,11 @@ class Poll(models.Model):
     at = models.DateTimeField()
     result = models.CharField(max_length=10, choices=Result)
     detail = models.TextField(blank=True)
-    times = models.IntegerField(default=1)  # like polls in a row share a line
+    times = models.IntegerField(default=1)  # like polls in a row share a record
     entries = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["blog", "slot"], name="poll_slot")]
-
-
-class Platform(models.Model):
-    """A domain or an IP address that has blogs waiting their turn, or has asked for a rest."""
-
-    name = models.CharField(max_length=255, primary_key=True)
-    rests_until = models.DateTimeField(null=True)
 
 
 class Subscription(models.Model):

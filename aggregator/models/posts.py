@@ -1,9 +1,26 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from aggregator.models.blogs import Blog
 
 CLICKED = Q(clicks__gt=0, visible=True)
+
+
+class PostQuerySet(models.QuerySet["Post"]):
+    def public(self) -> "PostQuerySet":
+        return self.filter(visible=True)
+
+    def not_public(self) -> "PostQuerySet":
+        return self.filter(visible=False)
+
+
+def is_later_copy(among: Q) -> Q:
+    """Whether a post repeats an article that an earlier public post, of those `among`, carries too.
+
+    An article shows once in whatever spans several blogs, by leaving these out.
+    """
+    earlier = Q(pk=OuterRef("copy_of")) | Q(copy_of=OuterRef("copy_of"), pk__lt=OuterRef("pk"))
+    return Q(copy_of__isnull=False) & Q(Exists(Post.objects.public().filter(earlier, among)))
 
 
 class Post(models.Model):
@@ -15,7 +32,8 @@ class Post(models.Model):
 
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
-    visible = models.BooleanField(default=True)  # the state is public, and so is the blog
+    state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
+    visible = models.BooleanField(default=True)  # its state is public, and so is its blog; ask `objects.public()`
     listed_at = models.DateTimeField()
     published_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField()
@@ -42,6 +60,8 @@ class Post(models.Model):
     image_url = models.CharField(max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False)
     content_html = models.TextField(blank=True)
+
+    objects = PostQuerySet.as_manager()
 
     class Meta:
         indexes = [

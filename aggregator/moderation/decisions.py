@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.conf import settings
 from django.db.models import Count, Model, Prefetch, Q, QuerySet
 
-from aggregator.blogs import editing
+from aggregator.blogs import editing, removing
 from aggregator.models import Blog, Delivery, Post, Submission, Webhook
-from aggregator.site import mirror
+from aggregator.models.transitions import Event, can_happen
 
 HELD = Q(status=Blog.Status.HELD)
-MOVED = Q(status=Blog.Status.ACTIVE) & ~Q(moved_to="")
+MOVED = Q(status=Blog.Status.ACTIVE) & Q(health__moved_to__gt="")
 GONE = Q(status=Blog.Status.GONE)
 
 
@@ -35,8 +34,8 @@ class DecisionGroup:
 
 
 def waiting(shown: int) -> list[DecisionGroup]:
-    groups = [] if settings.UPSTREAM else [_submissions(shown), *_blogs(shown)]
-    return [group for group in (*groups, _webhooks(shown)) if group.first]
+    groups = [_submissions(shown), *_blogs(shown), _webhooks(shown)]
+    return [group for group in groups if group.first]
 
 
 def previews(lookup: str, **wanted: str) -> Prefetch:
@@ -46,7 +45,9 @@ def previews(lookup: str, **wanted: str) -> Prefetch:
 
 
 def with_previews(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    return submissions.prefetch_related(Prefetch("blog", Blog.objects.defer(*Blog.BULKY)), previews("blog__posts"))
+    return submissions.prefetch_related(
+        Prefetch("blog", Blog.objects.select_related("health")), previews("blog__posts")
+    )
 
 
 def preview_in_words(blog: Blog | None) -> str:
@@ -54,28 +55,25 @@ def preview_in_words(blog: Blog | None) -> str:
         return ""
     if titles := [f"“{str(post)[:100]}”" for post in getattr(blog, "preview", ())]:
         return ", ".join(titles)
-    return blog.last_error or ("Its feed has no posts." if blog.last_polled_at else "Its feed has not been read yet.")
+    if not blog.health.last_polled_at:
+        return "Its feed has not been read yet."
+    return blog.health.last_error or "Its feed has no posts."
 
 
 def approve(submission: Submission) -> None:
-    mirror.refuse()
-    if submission.blog and not submission.blog.is_public:
-        restore(submission.blog)
+    """An admin may have hidden its blog earlier, which this undoes."""
+    for event in (Event.RESTORE, Event.APPROVE):
+        blog = Blog.objects.filter(submissions=submission).first()
+        if blog and can_happen(event, blog):
+            editing.decide(blog.pk, event)
     _answer(submission, Submission.Status.APPROVED if submission.blog else Submission.Status.REFUSED)
 
 
 def refuse(submission: Submission) -> None:
     """A blog that an admin had hidden before it was submitted stays, so that no import brings it back."""
-    mirror.refuse()
     for blog in Blog.objects.filter(submissions=submission, status=Blog.Status.PENDING).only("pk"):
-        editing.remove(blog.pk)
+        removing.remove(blog.pk)
     _answer(submission, Submission.Status.REFUSED)
-
-
-def restore(blog: Blog) -> None:
-    """Making a blog active publishes its held posts, which is a decision of its own."""
-    held = blog.posts.filter(state=Post.State.HELD).exists()
-    editing.edit(blog.pk, status=Blog.Status.HELD if held else Blog.Status.ACTIVE)
 
 
 def _answer(submission: Submission, status: Submission.Status) -> None:
@@ -89,7 +87,7 @@ def _submissions(shown: int) -> DecisionGroup:
 
 
 def _blogs(shown: int) -> list[DecisionGroup]:
-    blogs = Blog.objects.defer(*Blog.BULKY).order_by("pk")
+    blogs = Blog.objects.filter(is_mirrored=False).select_related("health").order_by("pk")
     # No index serves these, so the table is read once for all three.
     found = list(blogs.filter(HELD | MOVED | GONE).values_list("pk", "status"))
 
@@ -98,7 +96,7 @@ def _blogs(shown: int) -> list[DecisionGroup]:
         some = blogs.filter(pk__in=ids[:shown])
         if status == Blog.Status.HELD:
             some = some.prefetch_related(previews("posts", state=Post.State.HELD))
-        first = [Decision(it, it.name, preview_in_words(it) if kind == "held" else it.last_error) for it in some]
+        first = [Decision(it, it.name, preview_in_words(it) if kind == "held" else it.health.last_error) for it in some]
         return DecisionGroup(kind, heading, len(ids), first, f"trouble={kind}")
 
     return [

@@ -11,15 +11,17 @@ from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from aggregator import models
-from aggregator.blogs.editing import remove
+from aggregator.blogs.removing import remove
 from aggregator.changelog.recording import locked_log, recording
 from aggregator.core.addresses import address_key
 from aggregator.core.stopping import stopping
 from aggregator.identity.placement import NEWS
 from aggregator.listings.paging import RANKING_GRACE, RANKING_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from aggregator.site import job_state
+from aggregator.site.mirror import is_mirror
 
 CHANGES_KEPT = timedelta(days=30)
 READERS_KEPT = timedelta(days=180)  # since their last request
@@ -53,7 +55,7 @@ def prune_hourly(now: datetime) -> None:
     models.Submission.objects.filter(created_at__lt=ago(180)).delete()
     _forget_old_addresses()
     _drop_stray_thumbnails()
-    if settings.KEEP_POSTS_DAYS and not settings.UPSTREAM:
+    if settings.KEEP_POSTS_DAYS and not is_mirror():  # which follows upstream
         _drop_old_posts(ago(settings.KEEP_POSTS_DAYS), now)
     if connection.vendor == "sqlite":  # it has no autovacuum to keep the planner's statistics
         with connection.cursor() as cursor:
@@ -83,10 +85,9 @@ def _drop_old_posts(before: datetime, now: datetime) -> None:
         if stopping.is_set():
             return
         with recording() as log:
-            for blog in Blog.objects.select_for_update().filter(pk=blog_id):
-                kept = old.filter(could_return, blog=blog, pk__in=[post_id for _, post_id in blog.last_entries])
-                if kept.exclude(state=Post.State.HIDDEN).update(state=Post.State.HIDDEN, check_at=None):
-                    visibility.publish(blog, log)
+            for blog in Blog.objects.locked().filter(pk=blog_id):
+                kept = old.filter(could_return, blog=blog, pk__in=[post_id for _, post_id in blog.memory.last_entries])
+                visibility.apply_in_blog(blog, kept, Event.HIDE, log)
                 visibility.delete(blog, old.filter(blog=blog).exclude(pk__in=kept).values_list("pk", flat=True), log)
 
 

@@ -1,5 +1,6 @@
 """Making a new or older database ready, so that no command needs a step before it."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,8 @@ from filelock import FileLock
 
 from aggregator.core.errors import Refusal
 from aggregator.sync.mirroring import would_overwrite_own_blogs
+
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 
 class PreparedCommand(BaseCommand):
@@ -28,6 +31,10 @@ class PreparedCommand(BaseCommand):
 
 
 def prepare() -> None:
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise CommandError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Blogwire needs 3.35 or later. Or set DATABASE_URL."
+        )
     try:
         with _alone():
             executor = MigrationExecutor(connection)

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from aggregator.core.hashing import hash64
 from aggregator.models import Blog, Post
+from aggregator.site.mirror import is_mirror
 
 SIZES = {Post: {"small": 320, "large": 960}, Blog: {"icon": 96}}  # the longer side, in pixels
 
@@ -20,7 +21,7 @@ def source_of(owner: Post | Blog) -> str:
 
 def download_url(owner: Post | Blog) -> str:
     """A mirror takes upstream's largest thumbnail, and so asks nothing of the blog."""
-    if not settings.UPSTREAM:
+    if not is_mirror():
         return source_of(owner)
     kind, size = ("blog", "icon") if isinstance(owner, Blog) else ("post", "large")
     return f"{settings.UPSTREAM}/thumbnails/{kind}/{owner.pk}/{picture_key(owner)}-{size}.webp"

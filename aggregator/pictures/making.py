@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Q, Sum
 from django.utils import timezone
 
-from aggregator.blogs.editing import save_changes
+from aggregator.blogs.saving import save_changes
 from aggregator.changelog.recording import Type, recording
 from aggregator.core import disk, outbound
 from aggregator.core.deferred import Deferred
@@ -69,7 +69,7 @@ def _has_failed(picture: Picture) -> bool:
 def prepare_front_page() -> None:
     if not settings.THUMBNAILS or disk.is_full():
         return
-    posts = Post.objects.filter(visible=True).only("blog_id", "image_url", "image_is_dead").order_by("-listed_at")
+    posts = Post.objects.public().only("blog_id", "image_url", "image_is_dead").order_by("-listed_at")
     clicked = posts.filter(clicks__gt=0).order_by("-heat")
     shown = [*posts[:FRONT_PAGE], *clicked[:FRONT_PAGE]]
     blogs = Blog.objects.filter(pk__in={post.blog_id for post in shown}).only("url", "image_url", "image_is_dead")
@@ -129,11 +129,11 @@ def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
 def _give_up(owner: Post | Blog) -> None:
     """Stops advertising thumbnails that cannot be made."""
     same = {"pk": owner.pk, "image_url": owner.image_url}
-    with recording() as log:
+    with recording(allowed_on_mirror=True) as log:
         if isinstance(owner, Blog):
             for blog in Blog.objects.select_for_update().filter(**same):
                 save_changes(blog, log, image_is_dead=True)
-        elif Post.objects.filter(**same, visible=True).update(image_is_dead=True):
+        elif Post.objects.public().filter(**same).update(image_is_dead=True):
             log.posts(Type.POST_UPDATED, owner.blog_id, [owner.pk])
 
 

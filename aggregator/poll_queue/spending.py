@@ -1,4 +1,4 @@
-"""Feeds the budget's controller with what polling really does."""
+"""Counting the polls really made, and keeping the schedule's pace in step with the budget."""
 
 import time
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from aggregator.models import Blog, Job
+from aggregator.models import Job, QueueEntry
 from aggregator.schedule.budget import Pace, adjust
 from aggregator.site import job_state
 
@@ -31,7 +31,7 @@ def count_polls(job: Job, polls: int) -> None:
 
 
 def keep_to_budget() -> None:
-    scheduled = Blog.objects.filter(next_poll_at__isnull=False, last_polled_at__isnull=False)
+    scheduled = QueueEntry.objects.filter(due_at__isnull=False, blog__health__last_polled_at__isnull=False)
     if not scheduled.exists() or not job_state.take_turn("pacing", EVERY):
         return
     scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True).iterator())

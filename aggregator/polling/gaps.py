@@ -16,20 +16,20 @@ PAGE_SECONDS = 15
 UNFILLED = "Posts may have been missed since the last poll, and the feed's next page cannot be read."
 
 
-def is_gap(blog: Blog, decision: Comparison) -> bool:
+def is_gap(blog: Blog, comparison: Comparison) -> bool:
     """Whether the feed goes on, and all that its last document held has dropped off it."""
-    feed, plan = decision.parsed.feed, decision.plan
-    earlier = {post_id for _, post_id in blog.last_entries}
+    feed, plan = comparison.parsed.feed, comparison.plan
+    earlier = {post_id for _, post_id in blog.memory.last_entries}
     goes_on = feed.next_url and feed.entries and not feed.cut_off
     return bool(goes_on and earlier and earlier.isdisjoint(plan.present | plan.known.keys()))
 
 
-def fill(blog: Blog, decision: Comparison, cost: Cost) -> Steps[tuple[Comparison, str]]:
-    """The decision on all the pages as one document, and what kept the gap from being closed."""
-    whole, problem = decision.parsed, ""
-    earlier = {post_id for _, post_id in blog.last_entries}
+def fill(blog: Blog, comparison: Comparison, cost: Cost) -> Steps[tuple[Comparison, str]]:
+    """The comparison of all the pages as one feed, and what kept the gap from being closed."""
+    whole, problem = comparison.parsed, ""
+    earlier = {post_id for _, post_id in blog.memory.last_entries}
     known_until = max(
-        (row.published_at for row in decision.rows if row.pk in earlier and row.published_at), default=None
+        (row.published_at for row in comparison.candidates if row.pk in earlier and row.published_at), default=None
     )
     url, asked = whole.feed.next_url, set[str]()
     while url and url not in asked and len(asked) < MOST_PAGES and len(whole.incoming) < WHOLE.entries:
@@ -44,14 +44,16 @@ def fill(blog: Blog, decision: Comparison, cost: Cost) -> Steps[tuple[Comparison
             problem = f"{UNFILLED} {page.why}"
             break
         plan = (yield from comparing.compare(blog, page, cost)).plan
-        reached = {item.entry.digest for post_id, item in plan.known.items() if post_id in earlier}
+        reached = {item.entry.source_hash for post_id, item in plan.known.items() if post_id in earlier}
         reached |= {
-            it.digest for it in page.feed.entries if known_until and (it.published_at or known_until) < known_until
+            it.source_hash for it in page.feed.entries if known_until and (it.published_at or known_until) < known_until
         }
-        end = next((index for index, item in enumerate(page.incoming) if item.entry.digest in reached), None)
+        end = next((index for index, item in enumerate(page.incoming) if item.entry.source_hash in reached), None)
         missed = page.incoming[:end]
-        read = [*whole.incoming, *(item for item in missed if item.entry.digest not in whole.texts)][: WHOLE.entries]
-        feed = replace(whole.feed, entries=tuple(item.entry for item in read))
-        url = "" if reached or len(read) == len(whole.incoming) else page.feed.next_url
-        whole = Parsed(feed, read, page.texts | whole.texts, whole.size + page.size, whole.shortened)
+        incoming = [*whole.incoming, *(item for item in missed if item.entry.source_hash not in whole.texts)][
+            : WHOLE.entries
+        ]
+        feed = replace(whole.feed, entries=tuple(item.entry for item in incoming))
+        url = "" if reached or len(incoming) == len(whole.incoming) else page.feed.next_url
+        whole = Parsed(feed, incoming, page.texts | whole.texts, whole.size + page.size, whole.shortened)
     return (yield from comparing.compare(blog, whole, cost)), problem

@@ -11,17 +11,16 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from aggregator.core import disk, outbound
 from aggregator.core.steps import Steps, give_way
 from aggregator.core.stopping import stopping
-from aggregator.models import Blog, Poll
-from aggregator.poll_queue import claiming, requesting
+from aggregator.models import Blog, Poll, QueueEntry
+from aggregator.poll_queue import claiming, leases
 from aggregator.polling import one_poll
-from aggregator.polling.ending import Outcome, release_leased
+from aggregator.polling.ending import Outcome, end_polls
 from aggregator.sandbox import lanes
 
 logger = logging.getLogger(__name__)
@@ -52,7 +51,7 @@ class Flight:
 
     @property
     def is_suspect(self) -> bool:
-        return self.blog.lapses == requesting.SUSPECTED
+        return self.blog.queue.lapses == QueueEntry.SUSPECTED
 
 
 def poll_due(only: Collection[int] | None = None, most_backlog: int = MOST_BACKLOG) -> int:
@@ -73,7 +72,7 @@ def _hand_back(blogs: list[Blog], failed: bool) -> None:
     """A lease that lapsed would count against its blog."""
     _unreturned.extend(blogs)
     if _unreturned:
-        claiming.hand_back(_unreturned, after_failure=failed)
+        leases.hand_back(_unreturned, after_failure=failed)
         _unreturned.clear()
 
 
@@ -82,10 +81,13 @@ class Loop:
         self.only, self.most_backlog, self.capacity = only, most_backlog, _capacity()
         self.batch = min(BATCH, self.capacity // 2)
         self.flights: list[Flight] = []
-        self.finished, self.scale, self.renewed_at, self.took_suspect = 0, 0.0, -float("inf"), False
+        self.finished = 0
+        self.scale = 0.0
+        self.renewed_at = -float("inf")
+        self.took_suspect = False
 
     def run(self) -> None:
-        while not stopping.is_set() and not settings.UPSTREAM:
+        while not stopping.is_set():
             self._renew()
             more = True
             while more and self._has_room() and not stopping.is_set():
@@ -99,10 +101,10 @@ class Loop:
             self._advance()
 
     def _renew(self) -> None:
-        if time.monotonic() > self.renewed_at + claiming.LEASE.total_seconds() / 4:
+        if time.monotonic() > self.renewed_at + leases.LEASE.total_seconds() / 4:
             self.renewed_at = time.monotonic()
             faulthandler.dump_traceback_later(HUNG, exit=True, file=sys.__stderr__ or 2)
-            claiming.renew([flight.blog for flight in self.flights])
+            leases.renew([flight.blog for flight in self.flights])
 
     def _has_room(self) -> bool:
         now = time.monotonic()
@@ -146,7 +148,7 @@ class Loop:
                 if end.value:
                     plain.append((flight.blog, end.value))
             flight.spent += time.monotonic() - started
-        release_leased(plain, self.scale)
+        end_polls(plain, self.scale)
         self.flights = [flight for flight in self.flights if flight not in ended]
         self.finished += len(ended)
 
@@ -161,9 +163,9 @@ def _capacity() -> int:
 def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
     """Whatever goes wrong in one poll ends that poll alone, unless it is the database."""
     cause: BaseException | None = None
-    cost = lanes.Cost(expected_costly=blog.is_costly or blog.status == Blog.Status.PENDING)
+    cost = lanes.Cost(expected_costly=blog.health.is_costly or blog.status == Blog.Status.PENDING)
     try:
-        if blog.lapses >= requesting.GUILTY:
+        if blog.queue.lapses >= QueueEntry.GUILTY:
             outcome: Outcome | None = Outcome(Poll.Result.FAILED, KILLER, killed=True)
         else:
             outcome = yield from one_poll.poll(blog, scale, cost)
@@ -177,7 +179,7 @@ def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
     except Exception:
         logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})
         return Outcome(Poll.Result.FAILED, OUR_FAILURE, ours=True, costly=cost.was_costly)
-    if outcome and outcome.problem not in ("", blog.last_error):
+    if outcome and outcome.problem not in ("", blog.health.last_error):
         facts = {"blog": blog.pk, "cause": str(cause or "")}
         logger.log(logging.ERROR if outcome.killed else logging.INFO, outcome.problem, extra={"facts": facts})
     return outcome and replace(outcome, costly=cost.was_costly)

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from aggregator.changelog.recording import Type, recording
+from aggregator.changelog.recording import recording
 from aggregator.core.bulk_rows import update_rows
 from aggregator.core.stopping import stopping
 from aggregator.core.words import label
@@ -60,7 +59,7 @@ def rules_changed() -> None:
 def rebuild() -> None:
     """Walks the posts from the newest back, a step to a transaction, so that listings serve throughout."""
     state = job_state.state_of(JOB)
-    if settings.UPSTREAM or not state or time.time() < state["changed_at"] + SETTLING_SECONDS:
+    if not state or time.time() < state["changed_at"] + SETTLING_SECONDS:
         return
     with job_state.exclusive(JOB, timedelta(minutes=1)) as mine:
         while mine and not stopping.is_set() and _step(state["changed_at"]):
@@ -82,8 +81,7 @@ def _step(changed_at: float) -> bool:
         moved = list(posts.select_for_update().filter(pk__in=stale))
         for post in moved:
             post.categories, post.updated_at = rules.categories(post.tags), timezone.now()
-            if post.visible:
-                log.posts(Type.POST_UPDATED, post.blog_id, [post.pk])
+            log.post_updated(post)
         update_rows(moved, ["categories", "updated_at"])
         Label.objects.filter(post__in=stale).delete()
         add_labels(moved)

@@ -60,7 +60,7 @@ _count = Deferred(_write_click)
 
 def update_blog_spice() -> None:
     """A blog is as spicy as its most clicked post of the last 30 days."""
-    recent = Post.objects.filter(visible=True, clicks__gt=0, listed_at__gte=timezone.now() - timedelta(days=30))
+    recent = Post.objects.public().filter(clicks__gt=0, listed_at__gte=timezone.now() - timedelta(days=30))
     wanted = {blog_id: spice(most) for blog_id, most in recent.values_list("blog_id").annotate(Max("clicks"))}
     present = dict(Blog.objects.filter(spice__gt=1).values_list("pk", "spice"))
     for blog_id in wanted.keys() | present.keys():

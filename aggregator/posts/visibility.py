@@ -2,41 +2,54 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 
 from aggregator.changelog.recording import Recorder, Type, recording
 from aggregator.models import Blog, Post
-from aggregator.site import mirror
+from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
+
+HIDDEN = Post.State.HIDDEN
 
 
-def hide(posts: QuerySet[Post]) -> None:
-    """The rows stay, so the feed's entries are still recognised and do not come back as new posts."""
-    mirror.refuse()
-    set_state(posts, Post.State.HIDDEN)
-
-
-def restore(posts: QuerySet[Post]) -> None:
-    mirror.refuse()
-    set_state(posts, Post.State.PUBLIC)
-
-
-def set_state(posts: QuerySet[Post], state: Post.State) -> None:
+def apply_to_posts(posts: QuerySet[Post], event: Event) -> None:
+    """Those to which the event cannot happen stay as they are."""
     for blog_id in set(posts.values_list("blog_id", flat=True)):
         with recording() as log:
             for blog in Blog.objects.select_for_update().filter(pk=blog_id):
-                blog.posts.filter(pk__in=posts.filter(blog=blog).values("pk")).update(state=state, check_at=None)
-                publish(blog, log)
+                apply_in_blog(blog, posts, event, log)
+
+
+def apply_in_blog(blog: Blog, posts: QuerySet[Post], event: Event, log: Recorder) -> None:
+    """The same, for the posts of one locked blog. A hidden post keeps its row, or its feed would bring it back."""
+    sources, target = POST_TRANSITIONS[event]
+    own = posts.filter(blog=blog)
+    movable = own.filter(state__in=sources)
+    if target == HIDDEN:
+        moved = movable.update(state_before_hiding=F("state"), state=HIDDEN, check_at=None)
+    elif target == BACK:
+        # One that had left its feed, and was not yet known to be deleted, is looked up again.
+        movable.filter(state_before_hiding=Post.State.PUBLIC).update(check_at=F("missing_since"))
+        moved = movable.update(state=F("state_before_hiding"))
+    else:
+        own.filter(state=HIDDEN, state_before_hiding__in=sources).update(state_before_hiding=target)
+        moved = movable.update(state=target, check_at=None)
+    if moved:
+        publish(blog, log)
+
+
+def visible_states(blog: Blog) -> list[str]:
+    """The rule that `Post.visible` records: a post is public if its own state and its blog both are."""
+    return [Post.State.PUBLIC] if blog.is_public else []
 
 
 def publish(blog: Blog, log: Recorder) -> None:
     """Brings what is visible into line with the states of a locked blog and its posts."""
-    public = Q(state=Post.State.PUBLIC) if blog.is_public else Q(pk__in=[])
-    for change, posts in (
-        (Type.POST_REMOVED, blog.posts.filter(visible=True).exclude(public)),
-        (Type.POST_CREATED, blog.posts.filter(public, visible=False)),
-    ):
-        log.posts(change, blog.pk, posts.order_by("pk").values_list("pk", flat=True))
-        posts.update(visible=change == Type.POST_CREATED)
+    leaving = blog.posts.public().exclude(state__in=visible_states(blog))
+    log.posts(Type.POST_REMOVED, blog.pk, leaving.order_by("pk").values_list("pk", flat=True))
+    leaving.update(visible=False)
+    entering = blog.posts.not_public().filter(state__in=visible_states(blog))
+    log.posts(Type.POST_CREATED, blog.pk, entering.order_by("pk").values_list("pk", flat=True))
+    entering.update(visible=True)
     recount(blog)
 
 
@@ -44,12 +57,12 @@ def delete(blog: Blog, post_ids: Iterable[int], log: Recorder) -> None:
     ids = list(post_ids)
     for start in range(0, len(ids), 2000):
         posts = blog.posts.filter(pk__in=ids[start : start + 2000])
-        log.posts(Type.POST_REMOVED, blog.pk, posts.filter(visible=True).values_list("pk", flat=True))
+        log.posts(Type.POST_REMOVED, blog.pk, posts.public().values_list("pk", flat=True))
         posts.only("pk", "blog_id").delete()
     recount(blog)
 
 
 def recount(blog: Blog) -> None:
-    totals = blog.posts.filter(visible=True).aggregate(count=Count("pk"), last=Max("listed_at"))
+    totals = blog.posts.public().aggregate(count=Count("pk"), last=Max("listed_at"))
     blog.post_count, blog.last_post_at = totals["count"], totals["last"]
     blog.save(update_fields=["post_count", "last_post_at"])

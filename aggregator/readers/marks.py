@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from django.db import transaction
-from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q
 
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import current_log
@@ -39,17 +39,11 @@ class ReadMarks:
     more: bool
 
 
-def is_read(reader: Reader) -> ExpressionWrapper:
-    own = reader.marks.filter(post=OuterRef("pk"))
-    blogs = reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
-    return ExpressionWrapper(
-        Exists(own.filter(read=True)) | (Exists(blogs) & ~Exists(own.filter(read=False))), BooleanField()
-    )
-
-
 def mark(
     reader: Reader, *, read: bool, posts: Sequence[int] | None = None, blog: int | None = None, up_to: str = ""
 ) -> None:
+    if up_to and blog is None:
+        raise Invalid("up_to", "this goes with a blog")
     if posts is not None and blog is None and len(posts) <= MOST_VALUES:
         _mark_posts(reader, posts, read)
     elif blog is not None and posts is None:
@@ -61,7 +55,7 @@ def mark(
 def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
     """Ids that name no public post are passed over: an offline device may mark what has since been removed."""
     with _numbering(reader) as numbers:
-        posts = Post.objects.filter(pk__in=post_ids, visible=True).values_list("pk", "blog")
+        posts = Post.objects.public().filter(pk__in=post_ids).values_list("pk", "blog")
         Mark.objects.bulk_create(
             [Mark(reader=reader, number=next(numbers), blog_id=blog, post_id=pk, read=read) for pk, blog in posts],
             update_conflicts=True,
@@ -113,7 +107,7 @@ def _numbering(reader: Reader) -> Iterator[Iterator[int]]:
 
 def _last_post(blog_id: int, up_to: str) -> int:
     """A blog's posts are stored one poll at a time, so their ids rise in the order in which they arrived."""
-    posts = Post.objects.filter(blog=blog_id, visible=True)
+    posts = Post.objects.public().filter(blog=blog_id)
     if up_to:
         number = cursors.change_number(up_to, current_log(), "up_to")
         later = Change.objects.filter(blog_id=blog_id, number__gt=number, type=Change.Type.POST_CREATED)

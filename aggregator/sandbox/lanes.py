@@ -7,7 +7,6 @@ import os
 import pickle
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,11 +14,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from queue import Empty, PriorityQueue
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 
+from aggregator.core.processes import start_module
 from aggregator.core.steps import Steps, result_of
 
 T = TypeVar("T")
@@ -135,10 +134,10 @@ class Lane:
         return None
 
     def _start_process(self) -> subprocess.Popen[bytes]:
-        path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", __package__, *map(str, LIMITS[self.number]), str(5 * self.number)],
-            env={**os.environ, "PYTHONPATH": path, "MALLOC_MMAP_THRESHOLD_": "500000"},  # so glibc frees large blocks
+        return start_module(
+            __package__,
+            [*map(str, LIMITS[self.number]), str(5 * self.number)],
+            {"MALLOC_MMAP_THRESHOLD_": "500000"},  # so glibc frees large blocks
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

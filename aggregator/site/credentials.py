@@ -8,12 +8,15 @@ from django.utils import timezone
 
 from aggregator.core.deferred import Deferred
 from aggregator.core.errors import Forbidden, Unidentified
-from aggregator.models import Reader, StaffToken
+from aggregator.models import Caller, Reader, StaffToken
 from aggregator.models.access import Credential
 
 C = TypeVar("C", bound=Credential)
 
-Caller = StaffToken | Reader | None
+
+NEEDS_READER = "This needs a reader's token, which POST readers/ gives."
+NEEDS_STAFF = "This needs a staff token, which `blogwire token NAME` prints."
+NEEDS_EITHER = "This needs a reader's token or a staff token."
 
 _seen = Deferred(lambda reader_id, day: Reader.objects.filter(pk=reader_id).update(seen_on=day))
 
@@ -21,13 +24,13 @@ _seen = Deferred(lambda reader_id, day: Reader.objects.filter(pk=reader_id).upda
 def issue(holder: Credential) -> str:
     """Saves the holder under a new secret, and returns the secret."""
     secret = f"bw_{secrets.token_urlsafe(32)}"
-    holder.digest = hash_of(secret)
+    holder.secret_hash = hash_of(secret)
     holder.save()
     return secret
 
 
 def holder_of(secret: str, kind: type[C]) -> C | None:
-    return kind._default_manager.filter(digest=hash_of(secret)).first()
+    return kind._default_manager.filter(secret_hash=hash_of(secret)).first()
 
 
 def identify(authorization: str) -> Caller:
@@ -56,13 +59,19 @@ def new_reader() -> str:
 def as_reader(caller: Caller) -> Reader:
     if isinstance(caller, Reader):
         return caller
-    raise (Forbidden if caller else Unidentified)("This needs a reader's token, which POST readers/ gives.")
+    raise Forbidden(NEEDS_READER) if caller else Unidentified(NEEDS_READER)
 
 
 def as_staff(caller: Caller) -> StaffToken:
     if isinstance(caller, StaffToken):
         return caller
-    raise (Forbidden if caller else Unidentified)("This needs a staff token, which `blogwire token NAME` prints.")
+    raise Forbidden(NEEDS_STAFF) if caller else Unidentified(NEEDS_STAFF)
+
+
+def as_reader_or_staff(caller: Caller) -> Reader | StaffToken:
+    if isinstance(caller, Reader | StaffToken):
+        return caller
+    raise Unidentified(NEEDS_EITHER)
 
 
 def hash_of(secret: str) -> str:

@@ -1,18 +1,18 @@
 """Series for graphs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from django.db.models import Avg, Count, F, Sum, Value
+from django.db.models import Avg, Count, F, QuerySet, Sum, Value
 from django.db.models.functions import Trunc
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import Parameters, spelt
+from aggregator.core.parameters import Parameters, choice, number, parameter
 from aggregator.models import Blog, Category, Post, Tally
 from aggregator.posts.indexing import category_key
 
@@ -38,24 +38,20 @@ class Interval(StrEnum):
 
 
 @dataclass(frozen=True)
-class SeriesFilter:
-    metric: Metric = Metric.POSTS
-    by: Dimension | None = None
-    interval: Interval = Interval.DAY
-    days: int = 30
+class SeriesFilter(Parameters):
+    metric: Metric = parameter(
+        choice(Metric), "`posts` by default. `freshness` is the mean delay in seconds", default=Metric.POSTS
+    )
+    by: Dimension | None = parameter(choice(Dimension), "One series for each of the 20 largest")
+    interval: Interval = parameter(choice(Interval), "`day` by default", default=Interval.DAY)
+    days: int = parameter(number(1, 366), "Up to 366 by day (30 by default), or 14 by hour (2)", default=0)
 
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        read = Parameters(given)
-        metric, by = read.choice("metric", Metric) or Metric.POSTS, read.choice("by", Dimension)
-        if by and metric == Metric.POLLS:
+    def checked(self) -> Self:
+        if self.by and self.metric == Metric.POLLS:
             raise Invalid("by", "polls are counted only in all")
-        interval = read.choice("interval", Interval) or Interval.DAY
-        usual, most = (2, 14) if interval == Interval.HOUR else (30, 366)
-        return cls(metric, by, interval, read.number("days", usual, 1, most))
-
-    def spelt(self) -> dict[str, str]:
-        return spelt(vars(self))
+        if self.interval == Interval.HOUR and self.days > 14:
+            raise Invalid("days", "by hour, give a whole number from 1 to 14")
+        return replace(self, days=self.days or (2 if self.interval == Interval.HOUR else 30))
 
 
 @dataclass(frozen=True)
@@ -90,16 +86,17 @@ class Start(Trunc):
 def timeseries(asked: SeriesFilter) -> Timeseries:
     """The largest series, each with a point for every interval. Freshness is null where no post came."""
     last = timezone.now().replace(minute=0, second=0, microsecond=0)
-    last, step = (
-        (last, timedelta(hours=1)) if asked.interval == Interval.HOUR else (last.replace(hour=0), timedelta(days=1))
-    )
+    step = timedelta(hours=1)
+    if asked.interval == Interval.DAY:
+        last, step = last.replace(hour=0), timedelta(days=1)
     moments = [last - step * back for back in reversed(range(timedelta(days=asked.days) // step))]
 
     values: dict[str, dict[datetime, int]] = defaultdict(dict, {} if asked.by else {"all": {}})
     for key, at, value in _cells(asked, moments[0]):
         values[str(key or "und").removeprefix(category_key("")) if asked.by else "all"][at] = round(value)
     largest = sorted(values, key=lambda key: (-sum(values[key].values()), key))[: MOST_SERIES * 10]
-    labels, empty = _labels(asked.by, largest), None if asked.metric == Metric.FRESHNESS else 0
+    labels = _labels(asked.by, largest)
+    empty = None if asked.metric == Metric.FRESHNESS else 0
     series = [
         Series(key, labels[key], [Point(at, values[key].get(at, empty)) for at in moments])
         for key in [key for key in largest if key in labels][:MOST_SERIES]
@@ -111,7 +108,7 @@ def _cells(asked: SeriesFilter, since: datetime) -> Iterable[tuple[Any, datetime
     if asked.metric in (Metric.CLICKS, Metric.POLLS):
         tallies = Tally.objects.filter(metric=asked.metric, by=asked.by or "", hour__gte=since)
         return tallies.values_list("key", Start("hour", asked.interval)).annotate(value=Sum("count"))
-    posts = Post.objects.filter(visible=True, listed_at__gte=since)
+    posts: QuerySet[Post] = Post.objects.public().filter(listed_at__gte=since)
     key: Any = F(asked.by) if asked.by else Value("")
     if asked.by == Dimension.CATEGORY:
         keys = [category_key(slug) for slug in Category.objects.values_list("slug", flat=True)]

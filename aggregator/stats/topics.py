@@ -2,19 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
-from typing import Any, Self
 from urllib.parse import urlencode
 
 import regex
+from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.parameters import Parameters, spelt
+from aggregator.core.parameters import Parameters, number, parameter
 from aggregator.core.words import UNSPACED, words
+from aggregator.listings.filters import LOWER_CASE, Texts, any_text
 from aggregator.models import Post
+from aggregator.models.posts import is_later_copy
 
 RECENT, USUAL = timedelta(days=2), timedelta(days=30)
 MOST_POSTS = 5000  # read from each of the two periods
@@ -33,17 +35,9 @@ SMALL_WORDS = frozenset(
 
 
 @dataclass(frozen=True)
-class TopicFilter:
-    language: tuple[str, ...] = ()
-    limit: int = 20
-
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        read = Parameters(given)
-        return cls(read.many("language", str.lower), read.number("limit", 20, 1, 100))
-
-    def spelt(self) -> dict[str, str]:
-        return spelt(vars(self))
+class TopicFilter(Parameters):
+    language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
+    limit: int = parameter(number(1, 100), "How many terms", default=20)
 
 
 @dataclass(frozen=True)
@@ -58,9 +52,8 @@ class Topic:
 
 def topics(asked: TopicFilter, origin: str) -> list[Topic]:
     now = timezone.now()
-    posts = Post.objects.filter(visible=True, copy_of=None).exclude(language="").order_by("-listed_at")
-    if asked.language:
-        posts = posts.filter(language__in=asked.language)
+    wanted = Q(*asked.conditions())
+    posts = Post.objects.public().filter(wanted, ~is_later_copy(wanted)).exclude(language="").order_by("-listed_at")
     recent = posts.filter(listed_at__gte=now - RECENT).values_list("language", "title", "blog")[:MOST_POSTS]
     earlier = posts.filter(listed_at__range=(now - USUAL, now - RECENT)).values_list("language", "title")[:MOST_POSTS]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.utils import timezone
 
 from aggregator.models import Blog, Category, Group, Label, Post, Tally
@@ -62,15 +62,12 @@ class GroupCount:
 
 
 def site_totals() -> Stats:
-    now, blogs, posts = timezone.now(), Blog.objects.public(), Post.objects.filter(visible=True)
-    tiers = dict(blogs.values_list("tier").annotate(Count("pk")))
+    now, blogs, posts = timezone.now(), Blog.objects.public(), Post.objects.public()
+    tiers = dict(blogs.values_list("queue__tier").annotate(Count("pk")))
     last_day = Tally.objects.filter(metric__in=["clicks", "polls"], by="", hour__gt=now - timedelta(days=1))
     tallied = dict(last_day.values_list("metric").annotate(Sum("count")))
     news = posts.filter(listed_at__gte=now - timedelta(days=7), delay__isnull=False)
     delays = [delay or 0 for delay in news.order_by("delay").values_list("delay", flat=True)]
-    summary = (
-        (round(fmean(delays)), delays[len(delays) // 2], delays[len(delays) * 95 // 100]) if delays else (None,) * 3
-    )
     return Stats(
         blogs=sum(tiers.values()),
         posts=blogs.aggregate(total=Sum("post_count", default=0))["total"],
@@ -79,28 +76,34 @@ def site_totals() -> Stats:
         clicks_last_day=tallied.get("clicks", 0),
         polls_last_day=tallied.get("polls", 0),
         tiers=Tiers(**tiers),
-        freshness=Freshness(len(delays), *summary),
+        freshness=_freshness(delays),
     )
+
+
+def _freshness(delays: list[int]) -> Freshness:
+    """The delays are in order."""
+    if not delays:
+        return Freshness(0, None, None, None)
+    return Freshness(len(delays), round(fmean(delays)), delays[len(delays) // 2], delays[len(delays) * 95 // 100])
 
 
 def categories() -> list[CategoryCount]:
     """All labels less the few of unseen posts, which spares a join with every post."""
     known = {category_key(category.slug): category for category in Category.objects.all()}
     labels = Label.objects.filter(key__in=known).values_list("key")
-    counts, unseen = (
-        dict(labels.annotate(n=Count("*"))),
-        dict(labels.filter(post__visible=False).annotate(n=Count("*"))),
-    )
+    counts = dict(labels.annotate(n=Count("*")))
+    unseen = dict(labels.filter(post__in=Post.objects.not_public()).annotate(n=Count("*")))
     return [CategoryCount(it.slug, it.name, counts.get(key, 0) - unseen.get(key, 0)) for key, it in known.items()]
 
 
 def languages() -> list[LanguageCount]:
-    posts = Post.objects.exclude(language="").values_list("language")
-    unseen = dict(posts.filter(visible=False).annotate(n=Count("*")))
-    counts = [LanguageCount(code, count - unseen.get(code, 0)) for code, count in posts.annotate(n=Count("*"))]
+    posts = Post.objects.exclude(language="")
+    everything = posts.values_list("language").annotate(n=Count("*"))
+    unseen = dict(posts.not_public().values_list("language").annotate(n=Count("*")))
+    counts = [LanguageCount(code, count - unseen.get(code, 0)) for code, count in everything]
     return sorted((each for each in counts if each.post_count > 0), key=lambda each: (-each.post_count, each.code))
 
 
 def groups() -> list[GroupCount]:
-    counted = Group.objects.annotate(n=Count("blogs", filter=~Q(blogs__status__in=Blog.PRIVATE))).filter(n__gt=0)
+    counted = Group.objects.filter(blogs__in=Blog.objects.public()).annotate(n=Count("blogs"))
     return [GroupCount(*row) for row in counted.order_by("key").values_list("name", "key", "n")]

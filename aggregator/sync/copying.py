@@ -1,32 +1,33 @@
-"""Making a mirror's rows equal to upstream's documents. Doing so twice changes nothing."""
+"""Making a mirror's rows equal to upstream's JSON. Doing so twice changes nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Model, Q
 
-from aggregator.blogs.editing import erase, groups_named, save_changes, set_derived_fields
+from aggregator.blogs import saving
+from aggregator.blogs.removing import erase
 from aggregator.changelog.recording import Recorder, Type
 from aggregator.core.addresses import address_key
+from aggregator.core.bulk_rows import save_fields
 from aggregator.core.words import post_words
 from aggregator.feeds.html.text import plain_text
-from aggregator.listings.public_fields import Json
-from aggregator.models import Address, Blog, Category, Post
+from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS, Json
+from aggregator.models import Address, Blog, Category, PollHealth, Post, QueueEntry
 from aggregator.posts import indexing, visibility
 
-MIRRORED = "mirrored"  # a `Blog.line` from which nothing is polled, and which tells copies from a site's own blogs
+COUNTED_HERE = {"id", "blog", "groups", "clicks", "spice", "post_count", "last_post_at"}  # or set by other means
 
 
-def copy(kind: str, documents: Iterable[Json], log: Recorder) -> None:
+def copy(kind: str, items: Iterable[Json], log: Recorder) -> None:
     if kind == "blog":
-        for document in documents:
-            _copy_blog(document, log)
+        for item in items:
+            _copy_blog(item, log)
         return
     by_blog: dict[int, dict[int, Json]] = defaultdict(dict)
-    for document in documents:
-        by_blog[document["blog"]["id"]][document["id"]] = document
+    for item in items:
+        by_blog[item["blog"]["id"]][item["id"]] = item
     # A post whose blog is not here is passed over: upstream logs both again when that blog becomes public.
     for blog in Blog.objects.select_for_update().filter(pk__in=by_blog).order_by("pk"):
         _copy_posts(blog, by_blog[blog.pk], log)
@@ -42,44 +43,40 @@ def drop(kind: str, which: Q, log: Recorder) -> None:
             visibility.delete(blog, blog.posts.filter(which).values_list("pk", flat=True), log)
 
 
-def copy_categories(documents: Iterable[Json]) -> None:
-    names = {document["slug"]: document["name"] for document in documents}
+def copy_categories(items: Iterable[Json]) -> None:
+    names = {item["slug"]: item["name"] for item in items}
     if names != dict(Category.objects.values_list("slug", "name")):
         Category.objects.exclude(slug__in=names).delete()
         for slug, name in names.items():
             Category.objects.update_or_create(slug=slug, defaults={"name": name})
 
 
-def _copy_blog(document: Json, log: Recorder) -> None:
-    texts = "name description url feed_url image_url language status tier last_error"
-    fields = _fields(document, texts, "last_polled_at")
-    fields |= {"activity_score": document["activity_score"], "image_is_dead": not document["icon_url"]}
-    if blog := Blog.objects.select_for_update().filter(pk=document["id"]).first():
-        save_changes(blog, log, groups=document["groups"], **fields)
+def _copy_blog(item: Json, log: Recorder) -> None:
+    public = [field.name for field in BLOG_FIELDS]
+    fields = _columns(Blog, public, item) | {"image_is_dead": not item["icon_url"]}
+    if blog := Blog.objects.locked().filter(pk=item["id"]).first():
+        saving.save_changes(blog, log, groups=item["groups"], **fields)
     else:
-        blog = Blog(pk=document["id"], line=MIRRORED, **fields)
-        set_derived_fields(blog)
-        blog.save(force_insert=True)
-        blog.groups.set(groups_named(document["groups"]))
+        blog = Blog(pk=item["id"], is_mirrored=True, **fields)
+        saving.insert(blog)
+        blog.groups.set(saving.groups_named(item["groups"]))
         log.blog(Type.BLOG_CREATED, blog.pk)
+    save_fields(blog.queue, **_columns(QueueEntry, public, item))
+    save_fields(blog.health, **_columns(PollHealth, public, item))
     Address.objects.update_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
 
 
-def _copy_posts(blog: Blog, documents: dict[int, Json], log: Recorder) -> None:
+def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     # After a restore, upstream may have given an id to another blog's post.
-    drop("post", Q(pk__in=documents) & ~Q(blog=blog), log)
-    stored, new, edited = Post.objects.in_bulk(documents), [], []
-    for post_id, document in documents.items():
-        texts = "title excerpt url author language image_url content_html"
-        fields = _fields(document, texts, "published_at listed_at updated_at")
-        fields |= {name: document[name] for name in ("tags", "categories", "copy_of")}
-        fields["image_is_dead"] = not document["thumbnails"]
-        post = Post(pk=post_id, blog=blog, **fields)
+    drop("post", Q(pk__in=items) & ~Q(blog=blog), log)
+    public = ["content_html", *(field.name for field in POST_FIELDS)]
+    stored, new, edited = Post.objects.in_bulk(items), [], []
+    for post_id, item in items.items():
+        fields = _columns(Post, public, item) | {"image_is_dead": not item["thumbnails"]}
         if post_id not in stored:
-            new.append(post)
-        elif any(getattr(stored[post_id], name) != value for name, value in fields.items()):
-            post.save(update_fields=fields)
-            edited.append(post)
+            new.append(Post(pk=post_id, blog=blog, **fields))
+        elif save_fields(stored[post_id], **fields):
+            edited.append(stored[post_id])
     if new or edited:
         Post.objects.bulk_create(new)
         words = [(post, post_words(post.title, post.author, plain_text(post.content_html))) for post in new + edited]
@@ -89,6 +86,11 @@ def _copy_posts(blog: Blog, documents: dict[int, Json], log: Recorder) -> None:
         visibility.recount(blog)
 
 
-def _fields(document: Json, texts: str, times: str) -> dict[str, Any]:
-    fields = {name: document[name] or "" for name in texts.split()}
-    return fields | {name: document[name] and datetime.fromisoformat(document[name]) for name in times.split()}
+def _columns(model: type[Model], public: list[str], item: Json) -> dict[str, Any]:
+    """The public fields that this model has as columns. An older upstream may lack some."""
+    values = {}
+    for column in model._meta.concrete_fields:
+        if column.name in public and column.name in item and column.name not in COUNTED_HERE:
+            value = column.to_python(item[column.name])
+            values[column.name] = "" if value is None and not column.null else value
+    return values

@@ -23,7 +23,8 @@ from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import Json
 from aggregator.models import Blog
 from aggregator.site import job_state
-from aggregator.sync.copying import MIRRORED, copy, copy_categories, drop
+from aggregator.site.mirror import is_mirror
+from aggregator.sync.copying import copy, copy_categories, drop
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +37,10 @@ UNREADABLE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, orjson.JSON
 
 
 def would_overwrite_own_blogs() -> bool:
-    return bool(settings.UPSTREAM) and Blog.objects.exclude(line=MIRRORED).exists()
+    return is_mirror() and Blog.objects.filter(is_mirrored=False).exists()
 
 
 def catch_up() -> None:
-    if not settings.UPSTREAM:
-        return
     with job_state.exclusive(JOB, LEASE) as mine:
         if not mine:
             return
@@ -76,7 +75,7 @@ def _follow(cursor: str) -> None:
         page = _get(f"changes/?{urlencode({'since': cursor})}")
         if page["cursor"] == cursor:
             return
-        with recording() as log:
+        with recording(allowed_on_mirror=True) as log:
             for (kind, present), run in groupby(page["results"], lambda it: (it["type"][:4], bool(it["data"]))):
                 if present:
                     copy(kind, [change["data"] for change in run], log)
@@ -97,18 +96,18 @@ def _load_snapshot() -> str:
             return ""
         job_state.hold(JOB, LEASE)
     with _checked(download.result()).file as file, gzip.open(file) as lines:
-        documents: Iterator[Json] = map(orjson.loads, lines)
-        cursor, last = next(documents)["cursor"], {"blog": 0, "post": 0}
-        for kind, run in groupby(documents, lambda document: document["type"]):
-            while step := {document["id"]: document["data"] for document in islice(run, STEP)}:
+        records: Iterator[Json] = map(orjson.loads, lines)
+        cursor, last = next(records)["cursor"], {"blog": 0, "post": 0}
+        for kind, run in groupby(records, lambda record: record["type"]):
+            while step := {record["id"]: record["data"] for record in islice(run, STEP)}:
                 if stopping.is_set():
                     return ""
-                with recording() as log:
+                with recording(allowed_on_mirror=True) as log:
                     drop(kind, Q(pk__gt=last[kind], pk__lte=max(step)) & ~Q(pk__in=step), log)
                     copy(kind, step.values(), log)
                     _progress()
                 last[kind] = max(step)
-    with recording() as log:
+    with recording(allowed_on_mirror=True) as log:
         for kind in last:
             drop(kind, Q(pk__gt=last[kind]), log)
         _progress(cursor=cursor)

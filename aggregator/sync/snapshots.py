@@ -21,11 +21,12 @@ from aggregator.changelog import cursors
 from aggregator.changelog.recording import REMOVALS, current_log
 from aggregator.core import disk
 from aggregator.core.stopping import stopping
-from aggregator.listings import blogs, posts
+from aggregator.listings import posts
 from aggregator.listings.public_fields import Json, blog_json, post_json, to_json
 from aggregator.models import Change, ChangeLog
 from aggregator.site import job_state
 from aggregator.site.origin import site_origin
+from aggregator.sync.following import public_rows
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +50,8 @@ def build_if_stale() -> None:
     state, log = job_state.state_of(JOB), current_log()
     if _usable(state, log):
         pause = state["seconds"] * (10 if log.last_removal > state["number"] else 100)
-        if (log.head, site_origin()) == (state["number"], state["origin"]) or 0 <= time.time() - state[
-            "built_at"
-        ] < pause:
+        is_current = log.head == state["number"] and site_origin() == state["origin"]
+        if is_current or 0 <= time.time() - state["built_at"] < pause:
             return
     try:
         with job_state.exclusive(JOB, LEASE) as mine:
@@ -68,10 +68,10 @@ def build() -> None:
     cursor = cursors.cursor(log, log.head)
     with TemporaryFile() as file:
         with gzip.open(file, "wb", compresslevel=3) as lines:
-            for document in _documents(cursor, origin):
+            for record in _records(cursor, origin):
                 if stopping.is_set():
                     return
-                lines.write(to_json(document) + b"\n")
+                lines.write(to_json(record) + b"\n")
         if disk.free_bytes() < file.tell() + disk.LEAST_FREE:  # the database needs the room more
             raise OSError(errno.ENOSPC, "There is no room for it on the disk.")
         name = default_storage.save(f"{FOLDER}/{cursor}.jsonl.gz", File(file))
@@ -103,10 +103,11 @@ def _usable(state: dict[str, Any], log: ChangeLog) -> bool:
     return default_storage.exists(state["file"])
 
 
-def _documents(cursor: str, origin: str) -> Iterator[Json]:
+def _records(cursor: str, origin: str) -> Iterator[Json]:
+    rows = public_rows()
     yield {"type": "snapshot", "cursor": cursor}
-    yield from ({"type": "blog", "id": it.pk, "data": blog_json(it, origin)} for it in _by_id(blogs.visible()))
-    for post in _by_id(posts.measured(), posts.load_content):
+    yield from ({"type": "blog", "id": it.pk, "data": blog_json(it, origin)} for it in _by_id(rows["blog"]))
+    for post in _by_id(rows["post"], posts.load_content):
         yield {"type": "post", "id": post.pk, "data": post_json(post, origin)}
 
 

@@ -15,15 +15,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator.blogs.editing import checked_address
 from aggregator.changelog.recording import current_log
 from aggregator.core import outbound
+from aggregator.core.addresses import checked_address
 from aggregator.core.stopping import stopping
 from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import to_json
 from aggregator.models import Change, Delivery, Webhook
 from aggregator.site.origin import site_origin
-from aggregator.sync.following import events
+from aggregator.sync.following import with_subjects
 
 RETRY_SECONDS = (5, 30, 120, 600, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 9 * 3600)  # a day in all
 MOST_SECONDS = 15
@@ -41,16 +41,16 @@ def send_again(deliveries: QuerySet[Delivery]) -> int:
 
 
 def deliver_due() -> None:
-    flying: dict[Future[outbound.Response], Delivery] = {}
+    in_flight: dict[Future[outbound.Response], Delivery] = {}
     while not stopping.is_set():
-        busy = Counter(delivery.webhook_id for delivery in flying.values())
+        busy = Counter(delivery.webhook_id for delivery in in_flight.values())
         for webhook in Webhook.objects.filter(active=True):
             _queue(webhook)
-            flying |= _send(webhook, AT_ONCE - busy[webhook.pk])
-        if not flying:
+            in_flight |= _send(webhook, AT_ONCE - busy[webhook.pk])
+        if not in_flight:
             return
-        for answer in wait(flying, 0.5, FIRST_COMPLETED).done:
-            _record(flying.pop(answer), answer)
+        for pending in wait(in_flight, 0.5, FIRST_COMPLETED).done:
+            _record(in_flight.pop(pending), pending)
 
 
 def _queue(webhook: Webhook) -> None:
@@ -73,12 +73,11 @@ def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Deliv
         return {}
     sent, origin, log = {}, site_origin(), current_log()
     for delivery in mine:
-        (event,) = events([delivery.change], log)
-        body = to_json({**event.document(origin), "timestamp": delivery.change.at})
-        headers = _signed(webhook.secret, f"msg_{webhook.pk}_{event.cursor}", body)
-        sent[outbound.start(outbound.Request(webhook.url, headers, body, 1_000_000, MOST_SECONDS, max_redirects=0))] = (
-            delivery
-        )
+        (logged,) = with_subjects([delivery.change], log)
+        body = to_json({**logged.as_json(origin), "timestamp": delivery.change.at})
+        headers = _signed(webhook.secret, f"msg_{webhook.pk}_{logged.cursor}", body)
+        request = outbound.Request(webhook.url, headers, body, 1_000_000, MOST_SECONDS, max_redirects=0)
+        sent[outbound.start(request)] = delivery
     return sent
 
 
@@ -94,20 +93,22 @@ def _signed(secret: str, message_id: str, body: bytes) -> dict[str, str]:
     }
 
 
-def _record(delivery: Delivery, answer: Future[outbound.Response]) -> None:
+def _record(delivery: Delivery, pending: Future[outbound.Response]) -> None:
     now = timezone.now()
     try:
-        response = answer.result()
+        response = pending.result()
         delivered, result = response.ok, status_in_words(response.status)
         if response.status == 410:
             Webhook.objects.filter(pk=delivery.webhook_id).update(active=False)
     except outbound.FetchError as error:
         delivered, result = False, str(error)
-    retry = not delivered and delivery.attempts < len(RETRY_SECONDS)
+    status, next_attempt_at = Delivery.Status.DELIVERED if delivered else Delivery.Status.FAILED, None
+    if not delivered and delivery.attempts < len(RETRY_SECONDS):
+        status, next_attempt_at = Delivery.Status.PENDING, now + timedelta(seconds=RETRY_SECONDS[delivery.attempts])
     Delivery.objects.filter(pk=delivery.pk).update(
-        status=Delivery.Status.DELIVERED if delivered else Delivery.Status.PENDING if retry else Delivery.Status.FAILED,
+        status=status,
         attempts=delivery.attempts + 1,
-        next_attempt_at=now + timedelta(seconds=RETRY_SECONDS[delivery.attempts]) if retry else None,
+        next_attempt_at=next_attempt_at,
         last_attempt_at=now,
         last_result=result,
     )

@@ -5,15 +5,17 @@ from contextlib import suppress
 
 from django.utils import timezone
 
-from aggregator.blogs.editing import blog_with_feed
+from aggregator.blogs.lookup import blog_with_feed
+from aggregator.changelog.recording import Recorder
+from aggregator.core.bulk_rows import update_rows
 from aggregator.core.errors import Refusal
 from aggregator.core.steps import Steps, run
 from aggregator.fetching import parsing
-from aggregator.ingest import comparing
-from aggregator.ingest.storing import Document, store
-from aggregator.models import Blog, Subscription
-from aggregator.poll_queue import claiming, requesting
-from aggregator.polling import blog_details
+from aggregator.ingest import comparing, poll_log
+from aggregator.ingest.poll_log import Report
+from aggregator.ingest.storing import store_entries
+from aggregator.models import Blog, Poll, QueueEntry, QueueState, Subscription
+from aggregator.poll_queue import leases, requesting
 from aggregator.sandbox import lanes
 
 # A push beyond these, or beyond the sandbox's quick lane, only causes a poll, which a worker pays for.
@@ -39,7 +41,7 @@ def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
         if is_flood:
             requesting.refresh(blog, by_staff=False)
         else:
-            requesting.poll_now(Blog.objects.filter(pk=blog.pk), requesting.ASKED)
+            requesting.poll_now(Blog.objects.filter(pk=blog.pk), QueueState.REQUESTED)
     return True
 
 
@@ -49,7 +51,7 @@ def _count(subscription: Subscription) -> int:
     count = subscription.pushes + 1 if subscription.pushed_at and subscription.pushed_at >= hour else 1
     Subscription.objects.filter(key=subscription.key).update(pushes=count, pushed_at=timezone.now(), missed=False)
     if subscription.missed:
-        Blog.objects.filter(pk=subscription.blog_id).update(pushed_until=subscription.expires_at)
+        QueueEntry.objects.filter(pk=subscription.blog_id).update(pushed_until=subscription.expires_at)
     return count
 
 
@@ -58,11 +60,19 @@ def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
     parsed = yield from lanes.call(cost, parsing.parse, body, parsing.Source(blog.feed_url, content_type))
     if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
         return False
-    blog = claiming.lease_for_push(blog.pk)
-    decision = yield from comparing.compare(blog, parsed, cost)
-    if parsed.feed.title and blog_details.looks_taken_over(blog, decision):  # only the whole feed can tell
+    blog = leases.take_over(blog.pk)
+    if blog.status == Blog.Status.PENDING or not blog.health.last_read_at:  # its first import is a poll's work
         return False
-    return (yield from store(blog, Document(decision, None, pushed=True), 0, cost))
+    comparison = yield from comparing.compare(blog, parsed, cost)
+    if parsed.feed.title and comparison.looks_taken_over(blog):  # only the whole feed can tell
+        return False
+    return (yield from store_entries(blog, comparison, is_backlog=False, after=_log_push))
+
+
+def _log_push(blog: Blog, log: Recorder, report: Report) -> None:
+    if report.notes:
+        poll_log.save_records([poll_log.next_record(blog.health, Poll.Result.PUSHED, "", report.notes, timezone.now())])
+        update_rows([blog.health])
 
 
 def _is_signed(body: bytes, signature: str, secret: str) -> bool:

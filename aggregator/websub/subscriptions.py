@@ -1,4 +1,4 @@
-"""Subscribing to WebSub hubs, and keeping the subscriptions alive (https://www.w3.org/TR/websub/)."""
+"""Subscribing to WebSub hubs, and keeping the subscriptions alive."""
 
 import secrets
 from collections.abc import Mapping
@@ -9,11 +9,12 @@ from django.conf import settings
 from django.utils import timezone
 
 from aggregator.core import outbound
+from aggregator.core.bulk_rows import save_fields
 from aggregator.core.hashing import hash64
 from aggregator.core.steps import Steps, result_of, run_together
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.results import Feed
-from aggregator.models import Blog, Subscription
+from aggregator.models import Blog, QueueEntry, Subscription
 
 LEASE_WANTED = 10 * 86400
 TRY_AGAIN = timedelta(hours=1)
@@ -26,10 +27,10 @@ def note_poll(blog: Blog, feed: Feed, feed_url: str, found_news: bool) -> None:
     topic = (feed.self_url or feed_url).partition("#")[0]
     hub_key = hash64(f"{feed.hub_url} {topic}") if feed.hub_url else 0
     subscriptions, now = Subscription.objects.filter(blog=blog), timezone.now()
-    if hub_key != blog.hub_key:
+    if hub_key != blog.memory.hub_key:
         subscriptions.delete()  # its callback now answers 410, which tells the hub
-        blog.hub_key, blog.pushed_until = hub_key, None
-        blog.save(update_fields=["hub_key", "pushed_until"])
+        save_fields(blog.memory, hub_key=hub_key)
+        save_fields(blog.queue, pushed_until=None)
         if feed.hub_url:
             key, secret = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
             subscriptions.create(blog=blog, hub=feed.hub_url, topic=topic, key=key, secret=secret, request_at=now)
@@ -38,8 +39,7 @@ def note_poll(blog: Blog, feed: Feed, feed_url: str, found_news: bool) -> None:
         standing = subscriptions.filter(expires_at__gt=now, awaits_verification=False)
         # A hub may drop a subscriber without a word. Until it pushes again, the blog is polled as if it had no hub.
         if not was_announced and standing.update(missed=True, request_at=now):
-            blog.pushed_until = None
-            blog.save(update_fields=["pushed_until"])
+            save_fields(blog.queue, pushed_until=None)
 
 
 def subscribe_due() -> None:
@@ -82,12 +82,12 @@ def verify(key: str, query: Mapping[str, str]) -> str | None:
     subscription = subscriptions.first()
     if not subscription or unquote(subscription.topic) != unquote(query.get("hub.topic", "")):
         return None
-    blogs, mine = Blog.objects.filter(pk=subscription.blog_id), Subscription.objects.filter(key=key)
+    entry, mine = QueueEntry.objects.filter(pk=subscription.blog_id), Subscription.objects.filter(key=key)
     if mode == "denied":
         answer = f"It denied the subscription. {plain_text(query.get('hub.reason', '')[:300])}".strip()
         again = now + timedelta(days=7)
         mine.update(awaits_verification=False, request_at=again, expires_at=None, answer=answer, answered_at=now)
-        blogs.update(pushed_until=None)
+        entry.update(pushed_until=None)
         return ""
     if mode != "subscribe" or not seconds.isdecimal() or len(seconds) > 18:
         return None
@@ -95,5 +95,5 @@ def verify(key: str, query: Mapping[str, str]) -> str | None:
     mine.update(
         awaits_verification=False, request_at=now + max(lease * 0.8, timedelta(seconds=5)), expires_at=now + lease
     )
-    blogs.update(pushed_until=None if subscription.missed else now + lease)
+    entry.update(pushed_until=None if subscription.missed else now + lease)
     return query.get("hub.challenge", "")

@@ -1,1 +1,1 @@
-"""What runs before Django, on the event loop: limits, the cache of finished pages, and event streams."""
+"""What runs before Django, on the event loop: limits, turns, the cache of responses, and open streams."""

@@ -1,25 +1,28 @@
 """The ASGI application."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing
+from functools import lru_cache
 from typing import Any
+
+from django.urls import Resolver404, resolve
 
 from aggregator.changelog.recording import current_log
 from aggregator.core.errors import TooSoon
-from api.front import buffers, streams
-from api.front.cache_keys import GRAPHQL, LIST_FEED, REST, CacheKey, question_of, question_of_list_feed
-from api.front.cached_responses import KEEP, render_compressed
-from api.front.caching import PageCache
+from api.front import buffers
+from api.front.cache_keys import cache_key_of
+from api.front.caching import ResponseCache
+from api.front.compression import render_compressed
 from api.front.guarding import Guard, read_body
+from api.front.hang_ups import HangUpWatch, HungUp
 from api.front.messages import Headers, Receive, Request, Response, Send
-from api.front.pools import READS, SLOW, WRITES
-from api.front.sending import HungUp, drop_stalled_connections, send_answer, while_connected
-from api.front.thumbnails import thumbnail
+from api.front.pools import READS, SLOW, WRITES, Pool
+from api.front.sending import drop_stalled_connections, refuse_one_stream_too_many, send_response
+from api.front.waiting import take_steps
 from api.front.watching import Watched
+from api.policies import Policy, Work
 from api.problems import problem_for
 
-# Open to every origin, which is safe because the API takes no cookie.
 CORS = [
     (b"access-control-allow-origin", b"*"),
     (b"access-control-expose-headers", b"ETag, Retry-After, Location, Blogwire-Cursor"),
@@ -29,68 +32,77 @@ PREFLIGHT = [
     (b"access-control-allow-headers", b"Authorization, Content-Type, If-None-Match, Last-Event-ID, X-API-Key, *"),
     (b"access-control-max-age", b"86400"),
 ]
-MUTATION = re.compile(rb"mutation\b")  # not mutationType, which introspection asks for
+UNDECLARED = Policy()
+NO_VIEW = Policy(cors=True)  # so that a page can read the 404, or follow the redirect that adds a last slash
+LONGEST_REMEMBERED_PATH = 200
+
+
+def policy_at(path: str) -> Policy:
+    try:
+        return getattr(resolve(path).func, "policy", UNDECLARED)
+    except Resolver404:
+        return NO_VIEW
 
 
 class Front:
     def __init__(self) -> None:
-        log = Watched(current_log, 0.25)
-        self._guard, self._cache, self._streams = Guard(), PageCache(log), streams.Streams(log)
+        self._guard, self._cache = Guard(), ResponseCache(Watched(current_log, 0.25))
+        self._remembered_policy_at = lru_cache(maxsize=1000)(policy_at)
 
     async def __call__(self, scope: Mapping[str, Any], receive: Receive, send: Send) -> None:
         drop_stalled_connections()
-        ask = Request.of(scope)
-        if ask.path == GRAPHQL[:-1]:  # as most GraphQL tools write it, and a POST cannot be redirected
-            ask.path = GRAPHQL
-        cors = CORS if ask.path.startswith((REST, GRAPHQL, "/thumbnails/")) else []
-        if cors and ask.method == "OPTIONS":
-            await _send(Response(204, PREFLIGHT), ask, send, cors)
-            return
-        try:
-            await self._guard.admit(ask)
-            if ask.path == streams.PATH and ask.method == "GET":
-                with suppress(HungUp):
-                    await self._streams.serve(ask, receive, send, cors)
-                return
-            if ask.method not in ("GET", "HEAD"):
-                ask.body = await read_body(ask, receive)
-            answer = await self._answer(ask, receive)
-        except HungUp:
-            answer = Response(400, [])
-        except Exception as error:
-            if not (response := problem_for(error)):
-                raise
-            answer = Response.of(response)
-        await _send(answer, ask, send, cors)
-
-    async def _answer(self, ask: Request, receive: Receive) -> Response:
-        """A read ends when its client hangs up. A write goes on, since a beacon does not wait for its answer."""
-        is_slow = ask.path.startswith(("/admin/", "/websub/"))
-        if is_slow or (ask.method not in ("GET", "HEAD") and (ask.path != GRAPHQL or MUTATION.search(ask.body))):
-            by_staff = ask.path.startswith(REST + "blogs/") and b"authorization" in ask.headers
+        request = Request.of(scope)
+        is_short = len(request.path) <= LONGEST_REMEMBERED_PATH
+        policy = self._remembered_policy_at(request.path) if is_short else policy_at(request.path)
+        with closing(HangUpWatch(receive)) as watch:
             try:
-                async with buffers.holding(ask.owner.name, ask.body):
-                    turn = await (pool := SLOW if is_slow or by_staff else WRITES).turns.take(ask.owner)
-            except TimeoutError:
-                raise TooSoon("Too much of what this client sent is waiting.", 5) from None
-            return await pool.run_in(turn, render_compressed, ask)
-        question = question_of(ask)
-        if question and (answer := await self._cache.held(question, ask)):
-            return answer
-        return await while_connected(self._read(ask, question), receive)
+                response = await self._respond(request, policy, receive, watch)
+                if response.stream:
+                    refuse_one_stream_too_many(request)
+            except HungUp:
+                response = Response(400, [])
+            except Exception as error:
+                if not (problem := problem_for(error)):
+                    raise
+                response = Response.of(problem)
+            await send_response(response, _headers(response, policy), request, watch, send)
 
-    async def _read(self, ask: Request, question: CacheKey | None) -> Response:
-        if question and LIST_FEED.fullmatch(ask.path):
-            question = await READS.run(ask.owner, question_of_list_feed, ask)
-        if question:
-            return await self._cache.answer(question, ask)
-        if ask.path.startswith("/thumbnails/"):
-            return await thumbnail(ask)
-        return await READS.run(ask.owner, render_compressed, ask)
+    async def _respond(self, request: Request, policy: Policy, receive: Receive, watch: HangUpWatch) -> Response:
+        if policy.cors and request.method == "OPTIONS":
+            return Response(204, PREFLIGHT)
+        await self._guard.admit(request, policy.rate)
+        if request.method not in ("GET", "HEAD"):
+            request.body = await read_body(request, receive, policy.largest_body)
+        work = policy.work(request.method, request.body)
+        if work != Work.READ:
+            return await _write(request, SLOW if work == Work.SLOW else WRITES)
+        if not (key := cache_key_of(request, policy)):
+            return await watch.during(_read(request))
+        if held := await self._cache.held(key, request):
+            return held
+        return await watch.during(self._cache.get(key, request))
 
 
-async def _send(answer: Response, ask: Request, send: Send, cors: Headers) -> None:
-    headers = [line for line in answer.headers if line[0] != KEEP] + cors
-    if cors and not any(name == b"cache-control" for name, _ in headers):
-        headers.append((b"cache-control", b"private, no-store"))
-    await send_answer(answer, headers, ask, send)
+async def _write(request: Request, pool: Pool) -> Response:
+    try:
+        async with buffers.holding(request.owner.name, request.body):
+            turn = await pool.turns.take(request.owner)
+    except TimeoutError:
+        raise TooSoon("Too much of what this client sent is waiting.", 5) from None
+    return await pool.run_in(turn, render_compressed, request)
+
+
+async def _read(request: Request) -> Response:
+    response = await READS.run(request.owner, render_compressed, request)
+    if response.waits_for:
+        await take_steps(request.owner, response.waits_for)
+        response = await READS.run(request.owner, render_compressed, request)
+    return response
+
+
+def _headers(response: Response, policy: Policy) -> Headers:
+    if not policy.cors:
+        return response.headers
+    if any(name == b"cache-control" for name, _ in response.headers):
+        return response.headers + CORS
+    return [*response.headers, *CORS, (b"cache-control", b"private, no-store")]

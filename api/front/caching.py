@@ -1,7 +1,7 @@
-"""Serving anonymous reads from finished pages.
+"""Serving anonymous reads from the cache.
 
-Each web process keeps the pages that it was lately asked for, up to a size. Only beat writes to the cache that
-processes share, so no request, however made up, can add to that.
+Each web process keeps the responses that it was lately asked for, up to a size. Only the warming job puts responses
+in the cache that processes share, so no request, however made up, can add one there.
 """
 
 import asyncio
@@ -11,7 +11,6 @@ from collections import Counter
 from cachetools import LRUCache
 
 from aggregator.models import ChangeLog
-from api.freshness import Lifetime
 from api.front import cached_responses, warming
 from api.front.cache_keys import CacheKey
 from api.front.cached_responses import CachedResponse
@@ -19,68 +18,75 @@ from api.front.messages import Request, Response
 from api.front.pools import CHORES, READS, in_thread
 from api.front.turns import Turn
 from api.front.watching import Watched
+from api.policies import Lifetime
 
 MEMORY = 16_000_000
 MOST_COUNTED = 2000
 
 
-class PageCache:
+class ResponseCache:
     def __init__(self, log: Watched[ChangeLog]) -> None:
         self._log = log
-        self._pages: LRUCache[CacheKey, tuple[CachedResponse, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
+        self._kept: LRUCache[CacheKey, tuple[CachedResponse, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
         self._making: dict[CacheKey, asyncio.Future[CachedResponse | None]] = {}
         self._demand = Counter[CacheKey]()
         self._reported_at = time.monotonic()
 
-    async def held(self, question: CacheKey, ask: Request) -> Response | None:
-        log = await self._log.get()
-        if (entry := self._pages.get(question)) and entry[0].holds(log):
-            self._count(question, entry[0])
-            return entry[0].answer(ask, b"hit")
+    async def held(self, key: CacheKey, request: Request) -> Response | None:
+        """Only if this process has it at hand."""
+        if cached := self._current(key, await self._log.get()):
+            self._count(key, cached)
+            return cached.response_to(request, b"hit")
         return None
 
-    async def answer(self, question: CacheKey, ask: Request) -> Response:
-        """Each caller queues for itself, and shares only a page that is already being made.
+    async def get(self, key: CacheKey, request: Request) -> Response:
+        """Each caller queues for itself, and shares only a response that is already being made.
 
         So nobody waits in another's queue, and if the maker hangs up, the next caller takes over.
         """
         while True:
             log = await self._log.get()
-            turn = await READS.turns.take(ask.owner)
-            entry, making = self._pages.get(question), self._making.get(question)
-            if not making and not (entry and entry[0].holds(log)):
-                return await self._make(turn, question, log, ask)
+            turn = await READS.turns.take(request.owner)
+            cached, making = self._current(key, log), self._making.get(key)
+            if not cached and not making:
+                return await self._make(turn, key, log, request)
             READS.turns.end(turn)
-            if page := await asyncio.shield(making) if making else entry and entry[0]:
-                return page.answer(ask, b"hit")
+            if making:
+                cached = await asyncio.shield(making)
+            if cached:
+                return cached.response_to(request, b"hit")
 
-    async def _make(self, turn: Turn, question: CacheKey, log: ChangeLog, ask: Request) -> Response:
-        making = self._making[question] = asyncio.get_running_loop().create_future()
-        page = None
+    def _current(self, key: CacheKey, log: ChangeLog) -> CachedResponse | None:
+        entry = self._kept.get(key)
+        return entry[0] if entry and entry[0].holds(log) else None
+
+    async def _make(self, turn: Turn, key: CacheKey, log: ChangeLog, request: Request) -> Response:
+        making = self._making[key] = asyncio.get_running_loop().create_future()
+        cached = None
         try:
-            made, source = await READS.run_in(turn, _find_or_make, question, log, ask)
+            made, source = await READS.run_in(turn, _find_or_make, key, log, request)
             if isinstance(made, Response):  # it is not fit to share
                 return made
-            page = made
-            if len(page.plain) <= cached_responses.LARGEST:
-                size = len(page.plain) + len(page.gzipped) + len(question.query) + len(question.body) + 2000
-                self._pages[question] = page, size
-            return page.answer(ask, source)
+            cached = made
+            if len(cached.plain) <= cached_responses.LARGEST:
+                size = len(cached.plain) + len(cached.gzipped) + len(key.query) + len(key.body) + 2000
+                self._kept[key] = cached, size
+            return cached.response_to(request, source)
         finally:
-            del self._making[question]
-            making.set_result(page)
+            del self._making[key]
+            making.set_result(cached)
 
-    def _count(self, question: CacheKey, page: CachedResponse) -> None:
-        """Counts repeats only, of pages that are quick to make, so that no client can set beat to costly work."""
-        is_worth_it = page.keep > Lifetime.BRIEFLY and page.seconds < warming.SLOWEST
-        if is_worth_it and (len(self._demand) < MOST_COUNTED or question in self._demand):
-            self._demand[question] += 1
+    def _count(self, key: CacheKey, cached: CachedResponse) -> None:
+        """Counts repeats only, of what is quick to make, so that no client can set the warming job to costly work."""
+        is_worth_it = cached.lifetime > Lifetime.BRIEFLY and cached.seconds < warming.SLOWEST
+        if is_worth_it and (len(self._demand) < MOST_COUNTED or key in self._demand):
+            self._demand[key] += 1
         if time.monotonic() > self._reported_at + warming.EVERY / 2:
             in_thread(CHORES, warming.report_demand, self._demand)
             self._demand, self._reported_at = Counter(), time.monotonic()
 
 
-def _find_or_make(question: CacheKey, log: ChangeLog, ask: Request) -> tuple[CachedResponse | Response, bytes]:
-    if page := cached_responses.warmed(question, log):
-        return page, b"warm"
-    return cached_responses.make(question, log, ask.client, ask.client_key), b"miss"
+def _find_or_make(key: CacheKey, log: ChangeLog, request: Request) -> tuple[CachedResponse | Response, bytes]:
+    if cached := cached_responses.warmed(key, log):
+        return cached, b"warm"
+    return cached_responses.make(key, log, request.client, request.client_key), b"miss"

@@ -8,56 +8,51 @@ from aggregator.core.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
 from aggregator.site.credentials import hash_of
 from api.front import buffers
+from api.front.hang_ups import HungUp
 from api.front.messages import Receive, Request
 from api.front.pools import CHORES, in_thread
-from api.front.sending import HungUp
 from api.front.watching import Watched
 from api.limits import LOGINS, Limit, limiter
+from api.policies import Rate
 from api.problems import TooLarge
 
-API_BODY = 64 * 1024
 BODY_SECONDS = 60
-LARGER_BODIES = {"/admin/aggregator/": 11 * 1024 * 1024, "/websub/": 5 * 1024 * 1024}
 
 
 class Guard:
     def __init__(self) -> None:
-        self._keys = Watched(lambda: dict(ClientKey.objects.values_list("digest", "requests_per_minute")), 0.25)
-        self._staff = Watched(lambda: set(StaffToken.objects.values_list("digest", flat=True)), 0.25)
+        self._keys = Watched(lambda: dict(ClientKey.objects.values_list("secret_hash", "requests_per_minute")), 0.25)
+        self._staff = Watched(lambda: set(StaffToken.objects.values_list("secret_hash", flat=True)), 0.25)
 
-    async def admit(self, ask: Request) -> None:
-        ask.is_rationed = bool(settings.RATE_LIMIT)
-        if ask.path == "/admin/login/" and ask.method == "POST":
-            return await _spend(LOGINS, ask.client)
-        if ask.path.startswith(("/static/", "/healthz")):
+    async def admit(self, request: Request, rate: Rate) -> None:
+        request.is_rationed = bool(settings.RATE_LIMIT)
+        if rate == Rate.LOGIN and request.method == "POST":
+            return await _spend(LOGINS, request.client)
+        if rate == Rate.UNLIMITED:
             return None
-        key = ask.header(b"x-api-key")
+        key = request.header(b"x-api-key")
         if key and (per_minute := (await self._keys.get()).get(hash_of(key))):
-            ask.client_key, ask.is_rationed = hash_of(key), False
-            return await _spend(Limit("requests", per_minute, 60), ask.client_key)
-        ask.is_rationed = ask.is_rationed and not await self._is_staff(ask)
-        if settings.RATE_LIMIT and ask.is_rationed:
+            request.client_key, request.is_rationed = hash_of(key), False
+            return await _spend(Limit("requests", per_minute, 60), request.client_key)
+        request.is_rationed = request.is_rationed and not await self._is_staff(request)
+        if settings.RATE_LIMIT and request.is_rationed:
             count, seconds = settings.RATE_LIMIT
-            # One page of posts brings dozens of pictures, and one hub speaks for thousands of blogs.
-            bulk = ask.path.startswith(("/thumbnails/", "/websub/"))
-            await _spend(
-                Limit("such requests", count * 10, seconds) if bulk else Limit("requests", count, seconds), ask.client
-            )
+            limit = Limit("requests", count, seconds)
+            await _spend(Limit("such requests", count * 10, seconds) if rate == Rate.TENFOLD else limit, request.client)
         if key:
             raise Unidentified("X-API-Key is not a known client key.")
         return None
 
-    async def _is_staff(self, ask: Request) -> bool:
-        token = ask.header(b"authorization").partition(" ")[2]
+    async def _is_staff(self, request: Request) -> bool:
+        token = request.header(b"authorization").partition(" ")[2]
         return bool(token) and hash_of(token) in await self._staff.get()
 
 
-async def read_body(ask: Request, receive: Receive) -> bytes:
+async def read_body(request: Request, receive: Receive, most: int) -> bytes:
     """Raises HungUp for one that is cut off, which nothing may act on."""
-    most = next((size for prefix, size in LARGER_BODIES.items() if ask.path.startswith(prefix)), API_BODY)
-    declared, body, more = ask.header(b"content-length"), bytearray(), True
+    declared, body, more = request.header(b"content-length"), bytearray(), True
     try:
-        async with asyncio.timeout(BODY_SECONDS), buffers.holding(ask.owner.name, body):
+        async with asyncio.timeout(BODY_SECONDS), buffers.holding(request.owner.name, body):
             while more:
                 if max(len(body), int(declared) if declared.isdecimal() else 0) > most:
                     break

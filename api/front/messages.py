@@ -1,7 +1,7 @@
-"""A request and its answer, as the front handles them."""
+"""A request and its response, as the front handles them."""
 
 import ipaddress
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO, Any, Self
@@ -9,7 +9,9 @@ from typing import IO, Any, Self
 from django.conf import settings
 from django.http import HttpResponseBase
 
+from aggregator.core.steps import Steps
 from api.front.turns import Owner
+from api.policies import Lifetime
 
 Receive = Callable[[], Awaitable[Mapping[str, Any]]]
 Send = Callable[[Mapping[str, Any]], Awaitable[None]]
@@ -26,7 +28,7 @@ class Request:
     body: bytes = b""
     headers: dict[bytes, bytes] = field(default_factory=dict)
     client: str = ""
-    client_key: str = ""  # its digest, once it has been checked
+    client_key: str = ""  # its hash, once it has been checked
     is_rationed: bool = False  # as are those to whom the rate limit applies
 
     @classmethod
@@ -35,9 +37,8 @@ class Request:
         if len(headers) < len(scope["headers"]):
             headers = {}
             for name, value in scope["headers"]:
-                headers[name] = (
-                    headers[name] + (b"; " if name == b"cookie" else b",") + value if name in headers else value
-                )
+                separator = b"; " if name == b"cookie" else b","
+                headers[name] = headers[name] + separator + value if name in headers else value
         client, proxied = client_of(scope["client"][0], headers.get(b"x-forwarded-for", b"")[-300:])
         scheme = "https" if proxied and headers.get(b"x-forwarded-proto") == b"https" else scope["scheme"]
         host, query = headers.get(b"host", b"").decode("latin-1"), scope["query_string"].decode("latin-1")
@@ -60,14 +61,21 @@ class Response:
     status: int
     headers: Headers
     body: bytes = b""
-    file: IO[bytes] | None = None
+    file: IO[bytes] | None = None  # in place of the body
+    stream: AsyncIterator[bytes] | None = None  # likewise
+    lifetime: Lifetime = Lifetime.NEVER
+    waits_for: Steps[None] | None = None  # see `after_waiting`
 
     @classmethod
     def of(cls, response: HttpResponseBase) -> Self:
         lines = [*response.items(), *(("set-cookie", it.OutputString()) for it in response.cookies.values())]
         headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in lines]
         return cls(
-            response.status_code, headers, getattr(response, "content", b""), getattr(response, "file_to_stream", None)
+            response.status_code,
+            headers,
+            getattr(response, "content", b""),
+            lifetime=getattr(response, "lifetime", Lifetime.NEVER),
+            waits_for=getattr(response, "waits_for", None),
         )
 
 

@@ -1,10 +1,12 @@
 from dataclasses import dataclass
+from functools import cached_property
 
 import strawberry
 from django.http import HttpRequest
 
-from aggregator.site.credentials import Caller
-from api.freshness import Lifetime
+from aggregator.listings.public_fields import Viewer
+from aggregator.models import Caller, StaffToken
+from api.policies import Lifetime
 
 
 @dataclass
@@ -12,11 +14,15 @@ class Context:
     request: HttpRequest
     caller: Caller
     origin: str
-    keep: Lifetime = Lifetime.LONG
+    lifetime: Lifetime = Lifetime.LONG
 
-    def keep_at_most(self, keep: Lifetime) -> None:
-        """An answer holds only as long as its shortest-lived part."""
-        self.keep = min(self.keep, keep)
+    @cached_property
+    def viewer(self) -> Viewer:
+        return Viewer(self.origin, isinstance(self.caller, StaffToken))
+
+    def keep_at_most(self, lifetime: Lifetime) -> None:
+        """A response holds only as long as its shortest-lived part."""
+        self.lifetime = min(self.lifetime, lifetime)
 
 
 Info = strawberry.Info[Context, None]

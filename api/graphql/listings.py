@@ -1,96 +1,114 @@
 """Queries for posts, blogs and changes."""
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import strawberry
+from django.db.models import QuerySet
+from strawberry import relay
+from strawberry.types.nodes import SelectedField, Selection
+from strawberry_django.optimizer import OptimizerStore, optimize
 
 from aggregator import models
-from aggregator.listings import blogs, filters, posts
+from aggregator.listings import blogs, posts
+from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.sync import following
-from api import freshness
-from api.freshness import Lifetime
-from api.graphql.connections import Connection, connection, load_blogs, paging, wants_content
+from api.graphql.connections import connection, paging
 from api.graphql.context import Info
+from api.graphql.deriving import with_arguments
 from api.graphql.types import Blog, Change, Changes, Post
+from api.policies import Lifetime, lifetime_of_posts
 
-for choices in (filters.PostSort, filters.BlogSort, filters.Window):
-    strawberry.enum(choices)
-
-Texts = list[str] | None
-Ids = list[int] | None
+BLOG_SUMMARY = {"id", "name", "url", "__typename"}  # what REST gives of a post's blog
 
 
 @strawberry.type
 class ListingQueries:
-    @strawberry.field(graphql_type=Connection[Post], description="Filters combine; a list of values means any of them")
+    @strawberry.field(
+        graphql_type=relay.Connection[Post],  # type: ignore[type-var]
+        description="Filters combine; a list of values means any of them",
+    )
+    @with_arguments(PostFilter)
     def posts(
         self,
         info: Info,
+        asked: PostFilter,
         first: int | None = None,
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
-        sort: filters.PostSort | None = None,
-        window: filters.Window | None = None,
-        language: Texts = None,
-        category: Texts = None,
-        tag: Texts = None,
-        blog: Ids = None,
-        group: Texts = None,
-        q: str | None = None,
-        ids: Ids = None,
-        list: int | None = None,
-        unread: bool | None = None,
     ) -> Any:
-        asked = filters.PostFilter.parse(locals())
-        info.context.keep_at_most(freshness.for_posts(asked))
-        page = posts.list_posts(asked, *paging(first, after, last, before), info.context.caller, wants_content(info))
-        load_blogs(info, page.items)
-        return connection(page)
+        selected = set(_selected(info.selected_fields))
+        info.context.keep_at_most(Lifetime.BRIEFLY if _has_blog_details(selected) else lifetime_of_posts(asked))
+        cursor, limit = paging(first, after, last, before)
+        content = any(name == "contentHtml" for _, name in selected)
+        return connection(
+            posts.list_posts(asked, cursor, limit, info.context.caller, content, _loader(info, "listed_at"))
+        )
 
     @strawberry.field(graphql_type=Post | None)
     def post(self, info: Info, id: int) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        found = [*posts.visible(info.context.caller, content=wants_content(info)).filter(pk=id)]
-        load_blogs(info, found)
-        return found[0] if found else None
+        return posts.public_posts(info.context.caller, _loader(info)).filter(pk=id).first()
 
-    @strawberry.field(graphql_type=Connection[Blog])
+    @strawberry.field(graphql_type=relay.Connection[Blog])  # type: ignore[type-var]
+    @with_arguments(BlogFilter)
     def blogs(
         self,
         info: Info,
+        asked: BlogFilter,
         first: int | None = None,
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
-        sort: filters.BlogSort | None = None,
-        window: filters.Window | None = None,
-        language: Texts = None,
-        group: Texts = None,
-        tier: Texts = None,
-        status: Texts = None,
-        ids: Ids = None,
-        url: str | None = None,
-        q: str | None = None,
     ) -> Any:
-        asked = filters.BlogFilter.parse(locals())
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        return connection(blogs.list_blogs(asked, *paging(first, after, last, before), info.context.caller))
+        cursor, limit = paging(first, after, last, before)
+        return connection(blogs.list_blogs(asked, cursor, limit, info.context.caller, _loader(info, "sort_name")))
 
     @strawberry.field(graphql_type=Blog | None)
     def blog(self, info: Info, id: int) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        return blogs.visible(info.context.caller).filter(pk=id).first()
+        return _loader(info)(blogs.blogs_for(info.context.caller)).filter(pk=id).first()
 
     @strawberry.field(description="Changes since a cursor; with none, the present cursor")
-    def changes(self, info: Info, since: str | None = None, blog: Ids = None, limit: int | None = None) -> Changes:
-        found = following.follow(following.ChangeFilter.parse(locals()))
+    @with_arguments(following.ChangeFilter)
+    def changes(self, info: Info, asked: following.ChangeFilter) -> Changes:
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        load_blogs(info, [event.subject for event in found.results if isinstance(event.subject, models.Post)])
-        return Changes(results=[_change(event) for event in found.results], cursor=found.cursor, more=found.more)
+        found = following.follow(asked)
+        if _has_blog_details(set(_selected(info.selected_fields))):
+            _load_whole_blogs([it.subject for it in found.results if isinstance(it.subject, models.Post)])
+        return Changes(results=list(map(_change, found.results)), cursor=found.cursor, more=found.more)
 
 
-def _change(event: following.Event) -> Change:
-    subject: Any = event.subject
-    post, blog = (subject, None) if isinstance(event.subject, models.Post) else (None, subject)
-    return Change(type=event.change.type, id=event.change.object_id, cursor=event.cursor, post=post, blog=blog)
+def _loader(info: Info, *for_paging: str) -> Callable[[QuerySet[Any]], QuerySet[Any]]:
+    """Loads what the query selects."""
+    return lambda rows: optimize(rows, info, store=OptimizerStore.with_hints(only=["id", *for_paging]))
+
+
+def _selected(selections: Sequence[Selection], parent: str = "") -> Iterator[tuple[str, str]]:
+    """The name of each field, at any depth, with its parent's."""
+    for selection in selections:
+        if isinstance(selection, SelectedField):
+            yield parent, selection.name
+            yield from _selected(selection.selections, selection.name)
+        else:
+            yield from _selected(selection.selections, parent)
+
+
+def _has_blog_details(selected: set[tuple[str, str]]) -> bool:
+    """Some of these change with no entry in the change log."""
+    return any(parent == "blog" and name not in BLOG_SUMMARY for parent, name in selected)
+
+
+def _load_whole_blogs(changed: list[models.Post]) -> None:
+    """The optimiser cannot, since a change is no model."""
+    whole = blogs.load_public_fields(blogs.blogs_for(None)).in_bulk({post.blog_id for post in changed})
+    for post in changed:
+        post.blog = whole.get(post.blog_id, post.blog)
+
+
+def _change(logged: following.LoggedChange) -> Change:
+    subject: Any = logged.subject
+    post, blog = (subject, None) if isinstance(logged.subject, models.Post) else (None, subject)
+    return Change(type=logged.change.type, id=logged.change.object_id, cursor=logged.cursor, post=post, blog=blog)

@@ -3,6 +3,8 @@
 from typing import Any
 
 import strawberry
+import strawberry_django
+from django.db.models import QuerySet
 from strawberry.scalars import JSON
 
 from aggregator import models
@@ -12,19 +14,19 @@ from aggregator.listings.filters import PostFilter
 from aggregator.listings.posts import unread_counts
 from aggregator.poll_queue import requesting
 from aggregator.readers import lists, marks
-from aggregator.site.credentials import as_reader, new_reader
+from aggregator.site.credentials import as_reader, as_reader_or_staff, new_reader
 from api import limits
 from api.graphql.context import Info
-from api.graphql.types import type_of
+from api.graphql.deriving import type_of
 
 FILTER = "The parameters of REST's posts/, as an object"
 
 
-@strawberry.type
+@strawberry_django.type(models.SavedList)
 class SavedList:
     id: int
-    name: str
-    filter: JSON = strawberry.field(description=FILTER)
+    name: strawberry.auto
+    filter: strawberry.auto = strawberry_django.field(description=FILTER)
 
     @strawberry.field(description="Atom, needing no token. It may end in .rss or .json instead")
     def feed_url(self, root: models.SavedList, info: Info) -> str:
@@ -57,7 +59,7 @@ class ReaderQueries:
 
     @strawberry.field(name="lists", graphql_type=list[SavedList])
     def saved_lists(self, info: Info) -> Any:
-        return lists.lists_of(info.context.caller)
+        return _own_lists(info)
 
 
 @strawberry.type
@@ -86,7 +88,7 @@ class Mutation:
 
     @strawberry.mutation(graphql_type=SavedList)
     def create_list(self, info: Info, name: str, filter: JSON) -> Any:
-        return lists.create(info.context.caller, name, _object(filter) or {})
+        return lists.create(as_reader_or_staff(info.context.caller), name, _object(filter) or {})
 
     @strawberry.mutation(graphql_type=SavedList)
     def update_list(self, info: Info, id: int, name: str | None = None, filter: JSON | None = None) -> Any:
@@ -99,14 +101,18 @@ class Mutation:
 
     @strawberry.mutation(description="Polls a blog now: once in five minutes, or always for staff")
     def refresh_blog(self, info: Info, id: int) -> bool:
-        if not (blog := blogs.visible(info.context.caller).filter(pk=id).first()):
+        if not (blog := blogs.blogs_for(info.context.caller).filter(pk=id).first()):
             raise Invalid("id", "there is no such blog")
         requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
         return True
 
 
+def _own_lists(info: Info) -> QuerySet[models.SavedList]:
+    return models.SavedList.objects.owned_by(as_reader_or_staff(info.context.caller))
+
+
 def _own_list(info: Info, id: int) -> models.SavedList:
-    if not (saved := lists.lists_of(info.context.caller).filter(pk=id).first()):
+    if not (saved := _own_lists(info).filter(pk=id).first()):
         raise Invalid("id", "you have no such list")
     return saved
 

@@ -6,11 +6,11 @@ from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
-from api.freshness import Lifetime
 from api.graphql import cost
 from api.graphql.listings import ListingQueries
 from api.graphql.readers import Mutation, ReaderQueries
 from api.graphql.stats import StatsQueries
+from api.policies import Lifetime
 
 
 @strawberry.type

@@ -5,12 +5,9 @@ from typing import Any
 import strawberry
 
 from aggregator.stats import timeseries, topics, totals
-from api.freshness import Lifetime
 from api.graphql.context import Info
-from api.graphql.types import type_of
-
-for choices in (timeseries.Metric, timeseries.Dimension, timeseries.Interval):
-    strawberry.enum(choices)
+from api.graphql.deriving import type_of, with_arguments
+from api.policies import Lifetime
 
 
 @strawberry.type
@@ -20,18 +17,14 @@ class StatsQueries:
         return totals.site_totals()
 
     @strawberry.field(name="timeseries", graphql_type=type_of(timeseries.Timeseries), description="Series for graphs")
-    def series(
-        self,
-        metric: timeseries.Metric | None = None,
-        by: timeseries.Dimension | None = None,
-        interval: timeseries.Interval | None = None,
-        days: int | None = None,
-    ) -> Any:
-        return timeseries.timeseries(timeseries.SeriesFilter.parse(locals()))
+    @with_arguments(timeseries.SeriesFilter)
+    def series(self, asked: timeseries.SeriesFilter) -> Any:
+        return timeseries.timeseries(asked)
 
     @strawberry.field(name="topics", graphql_type=type_of(list[topics.Topic]), description="Trending terms")
-    def trending(self, info: Info, language: list[str] | None = None, limit: int | None = None) -> Any:
-        return topics.topics(topics.TopicFilter.parse(locals()), info.context.origin)
+    @with_arguments(topics.TopicFilter)
+    def trending(self, info: Info, asked: topics.TopicFilter) -> Any:
+        return topics.topics(asked, info.context.origin)
 
     @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]))
     def categories(self) -> Any:

@@ -1,6 +1,8 @@
-"""GraphQL over HTTP."""
+"""GraphQL over HTTP. Strawberry's own view would answer every refusal with 200, and has no cache key to offer."""
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import orjson
 from django.http import HttpRequest, HttpResponse
@@ -12,46 +14,82 @@ from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOpe
 from strawberry.types.graphql import OperationType
 
 from aggregator.core.errors import Invalid, Refusal
+from aggregator.core.parameters import read_query_string, refuse_unknown
 from aggregator.listings.public_fields import to_json
 from aggregator.site.credentials import identify
-from api.freshness import kept, origin_of
 from api.graphql.context import Context
 from api.graphql.schema import schema
+from api.origin import origin_of
+from api.policies import Policy, Work, served_with, with_lifetime
 from api.problems import problem_for
 
+MUTATION = re.compile(rb"mutation\b")  # not mutationType, which introspection asks for
+KEYS = ("query", "variables", "operationName", "extensions")  # clients send the last unasked, and it means nothing here
 
+
+class Operation(NamedTuple):
+    query: str
+    variables: dict[str, Any] | None
+    name: str | None
+
+
+def _operation(query_string: str, body: bytes | None) -> Operation:
+    given: Any = read_query_string(query_string)
+    try:
+        if body is None:
+            given["variables"] = orjson.loads(given.get("variables") or "null")
+        else:
+            refuse_unknown(given, (), "parameter")
+            given = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        given = None
+    if not isinstance(given, dict):
+        raise Invalid("body", "give a JSON object with query, and optionally variables and operationName")
+    refuse_unknown(given, KEYS, "parameter" if body is None else "field")
+    query, variables, name = given.get("query"), given.get("variables"), given.get("operationName")
+    if not (isinstance(query, str) and isinstance(variables, dict | None) and isinstance(name, str | None)):
+        raise Invalid("query", "give a query as text, and variables as an object. The schema is open to introspection")
+    return Operation(query, variables or None, name or None)
+
+
+def _canonical(query_string: str, body: bytes | None) -> tuple[str, bytes]:
+    query, variables, name = _operation(query_string, body)
+    try:
+        if body is None:
+            return urlencode({"query": query, "variables": _sorted_json(variables), "operationName": name or ""}), b""
+        return "", _sorted_json({"query": query, "variables": variables, "operationName": name})
+    except orjson.JSONEncodeError:
+        raise Invalid("variables", "they are nested too deeply") from None
+
+
+def _sorted_json(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _work(method: str, body: bytes) -> Work:
+    is_read = method in ("GET", "HEAD") or (method == "POST" and not MUTATION.search(body))
+    return Work.READ if is_read else Work.WRITE
+
+
+@served_with(Policy(_canonical, cors=True, work=_work))
 @csrf_exempt  # it takes no cookie
 @require_http_methods(["GET", "HEAD", "POST"])
 def graphql(request: HttpRequest) -> HttpResponse:
-    """An answer with no data has the status that REST would give, so that proxies and logs can tell."""
+    """A response with no data has the status that REST would give, so that proxies and logs can tell."""
+    is_post = request.method == "POST"
+    allowed = [OperationType.QUERY, OperationType.MUTATION] if is_post else [OperationType.QUERY]
     try:
         context = Context(request, identify(request.headers.get("Authorization", "")), origin_of(request))
-        query, variables, name = _operation(request)
-        allowed = [OperationType.QUERY, OperationType.MUTATION] if request.method == "POST" else [OperationType.QUERY]
+        query, variables, name = _operation(request.META.get("QUERY_STRING", ""), request.body if is_post else None)
         result = schema.execute_sync(query, variables, context, operation_name=name, allowed_operation_types=allowed)
     except (MissingQueryError, CannotGetOperationTypeError, InvalidOperationTypeError):
-        return _failure(
-            None, [GraphQLError("Give a query, or by POST a mutation; among several, name one in operationName.")]
-        )
+        message = "Give a query, or by POST a mutation; among several, name one in operationName."
+        return _failure(None, [GraphQLError(message)])
     except Refusal as refusal:
         return _failure(None, [GraphQLError(str(refusal), original_error=refusal)])
     if result.errors:
         return _failure(result.data, result.errors)
-    return kept(HttpResponse(to_json({"data": result.data}), "application/json"), context.keep)
-
-
-def _operation(request: HttpRequest) -> tuple[str, dict[str, Any] | None, str | None]:
-    try:
-        if request.method == "POST":
-            given = orjson.loads(request.body)
-        else:
-            given = {**request.GET.dict(), "variables": orjson.loads(request.GET.get("variables") or "null")}
-        query, variables, name = given.get("query"), given.get("variables"), given.get("operationName")
-    except (orjson.JSONDecodeError, AttributeError):
-        raise Invalid("body", "give a JSON object with query, and optionally variables and operationName") from None
-    if not (isinstance(query, str) and isinstance(variables, dict | None) and isinstance(name, str | None)):
-        raise Invalid("query", "give a query as text, and variables as an object. The schema is open to introspection")
-    return query, variables, name or None
+    return with_lifetime(HttpResponse(to_json({"data": result.data}), "application/json"), context.lifetime)
 
 
 def _failure(data: Any, errors: list[GraphQLError]) -> HttpResponse:

@@ -1,73 +1,115 @@
-"""What every REST view shares: who is calling, JSON in and out, and errors as problem documents."""
+"""`View` and `@operation`, from which a handler gets its checked input, its OpenAPI text and its caching."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, NoReturn
 
-import orjson
-from django.core.exceptions import ObjectDoesNotExist
-from django.http import Http404
-from rest_framework import exceptions, negotiation, parsers, renderers, serializers
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import exceptions
 from rest_framework.request import Request
-from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import joined
-from aggregator.listings.public_fields import to_json
-from aggregator.site.credentials import Caller, identify
-from api.freshness import Lifetime, kept, origin_of
-from api.problems import problem
+from aggregator.core.parameters import Parameters, read_query_string, refuse_unknown
+from api.origin import origin_of
+from api.policies import Lifetime, Policy, Work, with_lifetime, work_by_method
+from api.rest import openapi
+
+Handler = Callable[..., Any]
 
 
-class JsonRenderer(renderers.JSONRenderer):
-    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
-        return b"" if data is None else to_json(data)
+@dataclass(frozen=True)
+class Operation:
+    query: type[Parameters]
+    lifetime: Lifetime
+    is_slow: bool
+
+    def canonical(self, query: str, body: bytes | None) -> tuple[str, bytes]:
+        return self.query.parse(read_query_string(query)).query_string(), b""
 
 
-class JsonParser(parsers.JSONParser):
-    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
-        try:
-            return orjson.loads(stream.read())
-        except orjson.JSONDecodeError as error:
-            raise Invalid("body", f"this is not JSON: {error}") from None
+def operation(
+    name: str,
+    summary: str,
+    responses: dict[Any, Any],
+    *,
+    query: type[Parameters] = Parameters,
+    body: type[Serializer[Any]] | None = None,
+    lifetime: Lifetime = Lifetime.NEVER,
+    is_slow: bool = False,
+    also_described: Sequence[OpenApiParameter] = (),
+) -> Callable[[Handler], Handler]:
+    """The handler is given `query` and `body`, checked, where they are named here. Any other input is refused.
 
+    With a `lifetime`, the responses to anonymous GETs are cached. A handler may shorten it with `with_lifetime`.
+    """
 
-class OnlyJson(negotiation.DefaultContentNegotiation):
-    """Each address has one form, whatever Accept says, so a cached page suits every caller."""
+    def decorate(handler: Handler) -> Handler:
+        @wraps(handler)
+        def checked(view: "View", request: Request, **arguments: Any) -> Any:
+            parsed = query.parse(read_query_string(request.META.get("QUERY_STRING", "")))
+            if query is not Parameters:
+                arguments["query"] = parsed
+            if body:
+                arguments["body"] = _checked_body(request, body)
+            elif isinstance(request.data, Mapping):
+                refuse_unknown(request.data, (), "field")
+            response = handler(view, request, **arguments)
+            return with_lifetime(response, min(lifetime, getattr(response, "lifetime", lifetime)))
 
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
+        checked.operation = Operation(query, lifetime, is_slow)  # type: ignore[attr-defined]
+        return openapi.describe(name, summary, responses, query, body, also_described)(checked)
+
+    return decorate
 
 
 class View(APIView):
-    renderer_classes = [JsonRenderer]
-    parser_classes = [JsonParser]
-    content_negotiation_class = OnlyJson
+    """Each handler must be an `@operation`."""
 
-    caller: Caller
-    origin: str
-    given: Mapping[str, str]
+    @classmethod
+    def as_view(cls, **options: Any) -> Any:
+        methods = [method for method in ("get", "post", "put", "patch", "delete") if hasattr(cls, method)]
+        operations: dict[str, Operation] = {method.upper(): getattr(cls, method).operation for method in methods}
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.caller = identify(request.headers.get("Authorization", ""))
-        self.origin, self.given = origin_of(request), joined(request.query_params.lists())
+        def work(method: str, body: bytes) -> Work:
+            return Work.SLOW if method in operations and operations[method].is_slow else work_by_method(method, body)
 
-    def body(self, shape: type[serializers.Serializer[Any]], partial: bool = False) -> dict[str, Any]:
-        checked = shape(data=self.request.data, partial=partial)
-        if not checked.is_valid():
-            name, reasons = next(iter(checked.errors.items()))
-            while not isinstance(reasons, str):
-                reasons = next(iter(reasons.values() if isinstance(reasons, dict) else reasons))
-            raise Invalid("body" if name == "non_field_errors" else name, reasons)
-        return checked.validated_data
+        get = operations.get("GET")
+        view: Any = super().as_view(**options)
+        view.policy = Policy(get.canonical if get and get.lifetime else None, cors=True, work=work)
+        return view
 
-    def answer(self, data: Any, keep: Lifetime) -> Response:
-        return kept(Response(data), keep)
+    @property
+    def caller(self) -> Any:
+        """A `Reader`, a `StaffToken` or None, as far as the view's permission classes allow."""
+        return self.request.auth
 
-    def handle_exception(self, exc: Exception) -> Any:
-        if isinstance(exc, Http404 | ObjectDoesNotExist):
-            return problem(404, "There is nothing at this address.")
-        if isinstance(exc, exceptions.APIException):
-            return problem(exc.status_code, str(exc.detail))
-        raise exc
+    @property
+    def origin(self) -> str:
+        return origin_of(self.request)
+
+    @property
+    def address(self) -> str:
+        return self.origin + self.request.path
+
+    def check_permissions(self, request: Request) -> None:
+        if request.method in self.allowed_methods:  # any other is refused to everyone, with 405
+            super().check_permissions(request)
+
+    def permission_denied(self, request: Request, message: str | None = None, code: str | None = None) -> NoReturn:
+        """DRF's own 401 would not say which token is needed."""
+        raise exceptions.PermissionDenied(message) if request.auth else exceptions.NotAuthenticated(message)
+
+
+def _checked_body(request: Request, serializer: type[Serializer[Any]]) -> dict[str, Any]:
+    checked = serializer(data=request.data, partial=request.method == "PATCH")
+    if isinstance(request.data, Mapping):
+        refuse_unknown(request.data, [name for name, it in checked.fields.items() if not it.read_only], "field")
+    if not checked.is_valid():
+        name, reasons = next(iter(checked.errors.items()))
+        while not isinstance(reasons, str):
+            reasons = next(iter(reasons.values() if isinstance(reasons, dict) else reasons))
+        raise Invalid("body" if name == "non_field_errors" else name, reasons)
+    return checked.validated_data

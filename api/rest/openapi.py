@@ -1,78 +1,72 @@
-"""Describing each operation for the OpenAPI schema."""
+"""The OpenAPI schema, made from what each operation declares."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
+from drf_spectacular import openapi
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
-from aggregator.listings import filters
-from aggregator.listings.paging import MOST_LIMIT
-from aggregator.models import Blog
-from aggregator.stats import timeseries
-from api.rest import serializers
+from aggregator.core.parameters import LARGEST_ID, Parameter, Parameters
+from api.rest.serializers import Problem
+
+JSON_TYPES = {int: "integer", bool: "boolean"}
 
 
-def _one(name: str, description: str, kind: Any = str, enum: Iterable[str] = ()) -> OpenApiParameter:
-    return OpenApiParameter(name, kind, description=description, enum=[str(value) for value in enum] or None)
+class AutoSchema(openapi.AutoSchema):
+    def get_auth(self) -> list[Any]:
+        """By asking the view's permission classes whether they would let a stranger in."""
+        stranger: Any = SimpleNamespace(method=self.method, auth=None)
+        if all(permission.has_permission(stranger, self.view) for permission in self.view.get_permissions()):
+            return [{}, {"token": []}, {"clientKey": []}]
+        return [{"token": []}]
 
 
-def _any_of(name: str, description: str, kind: type = str, enum: Iterable[str] = ()) -> OpenApiParameter:
-    values = [str(value) for value in enum] or None
-    return OpenApiParameter(name, kind, description=description, enum=values, many=True, style="form", explode=False)
+def close_request_bodies(result: dict[str, Any], **context: Any) -> dict[str, Any]:
+    """A hook of drf-spectacular's, which says that unknown fields are refused."""
+    for name, schema in result["components"]["schemas"].items():
+        if name.endswith("Request"):
+            schema["additionalProperties"] = False
+    return result
 
 
-LIMIT = _one("limit", "Items on a page", {"type": "integer", "minimum": 1, "maximum": MOST_LIMIT})
-PAGING = [LIMIT, _one("cursor", "From `next` or `previous`")]
-INCLUDE = _one("include", "Adds `content_html`", enum=["content"])
-LANGUAGE, GROUP = _any_of("language", "BCP 47 codes"), _any_of("group", "Names of groups of blogs")
-WINDOW = _one("window", "How far back `listed_at` may lie", enum=filters.Window)
-BLOG, IDS = _any_of("blog", "Ids of blogs", int), _any_of("ids", "Only these", int)
-SEARCH = _one("q", 'Words and "quoted phrases", all of which must occur')
-SINCE = _one("since", "A cursor from an earlier answer")
-CHANGE_CURSOR = OpenApiParameter(
-    "Blogwire-Cursor",
-    location=OpenApiParameter.HEADER,
-    description="Where to follow `changes/` from. Only on answers to requests with no token",
-    response=[200],
-)
-UNMARKING = [_any_of("posts", "Ids of posts", int), _one("blog", "The id of a blog", int)]
-POST_FILTER = [
-    _one("sort", "`latest` by default", enum=filters.PostSort),
-    *(WINDOW, LANGUAGE, _any_of("category", "Slugs"), _any_of("tag", "Tags"), BLOG, GROUP, SEARCH, IDS),
-    _one("list", "The id of one of the caller's saved lists", int),
-    _one("unread", "Only what this reader has not read", bool),
-]
-BLOG_FILTER = [
-    _one("sort", "`name` by default", enum=filters.BlogSort),
-    *(WINDOW, LANGUAGE, GROUP, SEARCH, IDS, _one("url", "The address of its site or feed")),
-    _any_of("tier", "Bands of the activity score", enum=Blog.Tier.values),
-    _any_of("status", "`pending` and `hidden` match only for staff", enum=Blog.Status.values),
-]
-SERIES_FILTER = [
-    _one("metric", "`posts` by default. `freshness` is the mean delay in seconds", enum=timeseries.Metric),
-    _one("by", "One series for each of the 20 largest", enum=timeseries.Dimension),
-    _one("interval", "`day` by default", enum=timeseries.Interval),
-    _one("days", "Up to 366 by day (30 by default), or 14 by hour (2)", int),
-]
+@cache
+def openapi_json() -> bytes:
+    schema: Any = SchemaGenerator().get_schema(public=True)
+    return OpenApiJsonRenderer().render(schema, renderer_context={"indent": 1}) + b"\n"
 
 
-def operation(
+def describe(
     name: str,
     summary: str,
-    answers: dict[Any, Any],
-    parameters: Iterable[OpenApiParameter] = (),
-    body: Any = None,
-    needs_token: bool = False,
+    responses: dict[Any, Any],
+    query: type[Parameters],
+    body: Any,
+    others: Sequence[OpenApiParameter],
 ) -> Any:
-    problem = OpenApiResponse(serializers.Problem, "An RFC 9457 problem document")
+    problem = OpenApiResponse(Problem, "An RFC 9457 problem document")
     problems = {(status, "application/problem+json"): problem for status in ("4XX", "503")}
-    auth: list[Any] = [{"token": []}] if needs_token else [{}, {"token": []}, {"clientKey": []}]
     return extend_schema(
         operation_id=name,
         summary=summary,
         description="",
-        parameters=list(parameters),
+        parameters=[*(_in_query(name, it) for name, it in query.declared().items()), *others],
         request=body,
-        responses={**answers, **problems},
-        auth=auth,
+        responses={**responses, **problems},
     )
+
+
+def _in_query(name: str, parameter: Parameter) -> OpenApiParameter:
+    kind = parameter.kind
+    schema: dict[str, Any] = {"type": JSON_TYPES.get(kind.type, "string")}
+    if kind.choices:
+        schema["enum"] = sorted(kind.choices)
+    if kind.bounds and kind.bounds[1] < LARGEST_ID:
+        schema["minimum"], schema["maximum"] = kind.bounds
+    if parameter.many:
+        array = {"type": "array", "items": schema}
+        return OpenApiParameter(name, array, description=parameter.description, style="form", explode=False)
+    return OpenApiParameter(name, schema, description=parameter.description)

@@ -1,42 +1,48 @@
 """A page of a listing, in REST's terms."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
-from typing import Any, Self
-from urllib.parse import urlencode
+from typing import Any
 
-from aggregator.core.parameters import Parameters, spelt
+from aggregator.core.parameters import Parameters, number, parameter, text
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
+from aggregator.listings.public_fields import Json
 
-
-class Include(StrEnum):
-    CONTENT = "content"
+CURSOR_HELP = "From `next` or `previous`"
 
 
 @dataclass(frozen=True)
-class Paging:
-    cursor: Cursor | None
-    limit: int
-    include: Include | None
+class Paging(Parameters):
+    limit: int = parameter(number(1, MOST_LIMIT), "Items on a page", default=DEFAULT_LIMIT)
+    cursor: Cursor | None = parameter(text(Cursor.parse), CURSOR_HELP)
 
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        read = Parameters(given)
-        limit = read.number("limit", DEFAULT_LIMIT, 1, MOST_LIMIT)
-        return cls(Cursor.parse(read.text("cursor")), limit, read.choice("include", Include))
+    def link(self, address: str, cursor: Cursor | None) -> str | None:
+        return f"{address}?{replace(self, cursor=cursor).query_string()}" if cursor else None
 
-    def spelt(self) -> dict[str, str]:
-        return spelt({**vars(self), "limit": self.limit if self.limit != DEFAULT_LIMIT else None})
-
-    def links(self, page: Page[Any], address: str, filters: dict[str, str]) -> dict[str, Any]:
+    def page_json(self, address: str, page: Page[Any], results: list[Json]) -> Json:
         return {
-            name: cursor and f"{address}?{urlencode(filters | replace(self, cursor=cursor).spelt(), safe=',')}"
-            for name, cursor in (("next", page.next), ("previous", page.previous))
+            "next": self.link(address, page.next),
+            "previous": self.link(address, page.previous),
+            "results": results,
         }
 
 
-def whole(results: Any) -> dict[str, Any]:
-    """A list that is short enough to have one page."""
-    return {"next": None, "previous": None, "results": results}
+@dataclass(frozen=True)
+class ShortPaging(Parameters):
+    """For a list that is short enough to be one page, unless the caller wants less."""
+
+    limit: int | None = parameter(number(1, MOST_LIMIT), "Items on a page; all by default")
+    cursor: int = parameter(text(number(0, 10**9).read), CURSOR_HELP, default=0)
+
+    def page_json(self, address: str, items: Sequence[Any]) -> Json:
+        def link(start: int) -> str:
+            return f"{address}?{replace(self, cursor=max(start, 0)).query_string()}"
+
+        limit = self.limit or len(items)
+        end = self.cursor + limit
+        return {
+            "next": link(end) if end < len(items) else None,
+            "previous": link(self.cursor - limit) if self.cursor else None,
+            "results": items[self.cursor : end],
+        }

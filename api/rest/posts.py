@@ -1,67 +1,119 @@
+from dataclasses import dataclass
+from enum import StrEnum
+
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.listings import posts
-from aggregator.listings.filters import PostFilter
+from aggregator.listings.filters import PostFilter, SavableFilter
 from aggregator.listings.public_fields import post_json
 from aggregator.readers import lists
-from api import freshness
-from api.freshness import Lifetime
-from api.rest import openapi, serializers, syndication
-from api.rest.base import View
-from api.rest.openapi import operation
+from api.policies import Lifetime, lifetime_of_posts, with_lifetime
+from api.rest import serializers, syndication
+from api.rest.base import View, operation
+from api.rest.deriving import page_of
 from api.rest.paging import Paging
 
 FORM = OpenApiParameter("form", str, OpenApiParameter.PATH, enum=list(syndication.TYPES))
 FEED = {(200, *syndication.TYPES.values()): OpenApiTypes.ANY}
+CHANGE_CURSOR = OpenApiParameter(
+    "Blogwire-Cursor",
+    location=OpenApiParameter.HEADER,
+    description="Where to follow `changes/` from. Only on responses to requests with no token",
+    response=[200],
+)
+
+
+class Include(StrEnum):
+    CONTENT = "content"
+
+
+@dataclass(frozen=True)
+class Including(Parameters):
+    include: Include | None = parameter(choice(Include), "Adds `content_html`, which one post and a feed always have")
+
+
+@dataclass(frozen=True)
+class PostQuery(PostFilter, Paging, Including):
+    pass
+
+
+@dataclass(frozen=True)
+class ListFeedQuery(Paging, Including):
+    pass
 
 
 class Posts(View):
+    permission_classes = [AllowAny]
+
     @operation(
         "listPosts",
         "List posts",
-        {200: serializers.page_of(serializers.Post)},
-        [*openapi.POST_FILTER, *openapi.PAGING, openapi.INCLUDE, openapi.CHANGE_CURSOR],
+        {200: page_of(serializers.Post)},
+        query=PostQuery,
+        lifetime=Lifetime.LONG,
+        also_described=[CHANGE_CURSOR],
     )
-    def get(self, request: Request) -> Response:
-        asked, paging = PostFilter.parse(self.given), Paging.parse(self.given)
-        page = posts.list_posts(asked, paging.cursor, paging.limit, self.caller, content=bool(paging.include))
-        links = paging.links(page, self.origin + request.path, asked.spelt())
-        results = [post_json(post, self.origin) for post in page.items]
-        return self.answer({**links, "results": results}, freshness.for_posts(asked))
+    def get(self, request: Request, query: PostQuery) -> Response:
+        page = posts.list_posts(query, query.cursor, query.limit, self.caller, content=bool(query.include))
+        origin = self.origin
+        data = query.page_json(self.address, page, [post_json(post, origin) for post in page.items])
+        return with_lifetime(Response(data), lifetime_of_posts(query))
 
 
 class OnePost(View):
-    @operation("getPost", "Get a post, with its content", {200: serializers.Post})
-    def get(self, request: Request, id: int) -> Response:
-        post = get_object_or_404(posts.visible(self.caller, content=True), pk=id)
-        return self.answer(post_json(post, self.origin), Lifetime.BRIEFLY)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "getPost", "Get a post, with its content", {200: serializers.Post}, query=Including, lifetime=Lifetime.BRIEFLY
+    )
+    def get(self, request: Request, id: int, query: Including) -> Response:
+        post = get_object_or_404(posts.with_content_size(posts.public_posts(self.caller)), pk=id)
+        posts.load_content([post])
+        return Response(post_json(post, self.origin))
 
 
 class PostsFeed(View):
-    @operation("getFeed", "List posts as Atom, RSS or JSON Feed", FEED, [FORM, *openapi.POST_FILTER, *openapi.PAGING])
-    def get(self, request: Request, form: str) -> HttpResponse:
-        asked = PostFilter.parse(self.given)
-        return freshness.kept(_feed(self, asked, asked.spelt(), form), freshness.for_posts(asked))
+    permission_classes = [AllowAny]
+
+    @operation(
+        "getFeed",
+        "List posts as Atom, RSS or JSON Feed",
+        FEED,
+        query=PostQuery,
+        lifetime=Lifetime.LONG,
+        also_described=[FORM],
+    )
+    def get(self, request: Request, form: str, query: PostQuery) -> HttpResponse:
+        page = posts.list_posts(query, query.cursor, query.limit, self.caller, content=True)
+        filters = query.query_string(among=PostFilter)
+        own_url = f"{self.address}?{filters}" if filters else self.address
+        channel = syndication.Channel.of(query, self.origin, own_url, query.link(self.address, page.next))
+        return with_lifetime(syndication.response(form, channel, page.items), lifetime_of_posts(query))
 
 
 class ListFeed(View):
-    @operation("getListFeed", "A saved list as a feed", FEED, [FORM, *openapi.PAGING])
-    def get(self, request: Request, key: str, form: str) -> HttpResponse:
+    permission_classes = [AllowAny]  # its address is the secret
+
+    @operation(
+        "getListFeed",
+        "A saved list as a feed",
+        FEED,
+        query=ListFeedQuery,
+        lifetime=Lifetime.BRIEFLY,
+        also_described=[FORM],
+    )
+    def get(self, request: Request, key: str, form: str, query: ListFeedQuery) -> HttpResponse:
         if not (saved := lists.with_feed(key)):
             raise Http404
-        self.caller = saved.reader
-        return _feed(self, PostFilter.parse(saved.filter), {}, form)
-
-
-def _feed(view: View, asked: PostFilter, in_links: dict[str, str], form: str) -> HttpResponse:
-    paging, address = Paging.parse(view.given), view.origin + view.request.path
-    page = posts.list_posts(asked, paging.cursor, paging.limit, view.caller, content=True)
-    channel = syndication.Channel.of(
-        asked, view.origin, address, in_links, paging.links(page, address, in_links)["next"]
-    )
-    return HttpResponse(syndication.write(form, channel, page.items), f"{syndication.TYPES[form]}; charset=utf-8")
+        asked = SavableFilter.parse(saved.filter)
+        page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, content=True)
+        channel = syndication.Channel.of(asked, self.origin, self.address, query.link(self.address, page.next))
+        response = syndication.response(form, channel, page.items)
+        return with_lifetime(response, Lifetime.NEVER) if asked.unread else response

@@ -1,46 +1,87 @@
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.stats import timeseries, topics, totals
-from api.freshness import Lifetime
-from api.rest import openapi
-from api.rest.base import View
-from api.rest.openapi import operation
-from api.rest.paging import whole
-from api.rest.serializers import of, page_of
+from api.policies import Lifetime
+from api.rest.base import View, operation
+from api.rest.deriving import of, page_of
+from api.rest.paging import ShortPaging
 
 
 class Totals(View):
-    @operation("getStats", "Totals and freshness", {200: of(totals.Stats)})
+    permission_classes = [AllowAny]
+
+    @operation("getStats", "Totals and freshness", {200: of(totals.Stats)}, lifetime=Lifetime.LONG)
     def get(self, request: Request) -> Response:
-        return self.answer(totals.site_totals(), Lifetime.LONG)
+        return Response(totals.site_totals())
 
 
 class Timeseries(View):
-    @operation("getTimeseries", "Series for graphs", {200: of(timeseries.Timeseries)}, openapi.SERIES_FILTER)
-    def get(self, request: Request) -> Response:
-        return self.answer(timeseries.timeseries(timeseries.SeriesFilter.parse(self.given)), Lifetime.LONG)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "getTimeseries",
+        "Series for graphs",
+        {200: of(timeseries.Timeseries)},
+        query=timeseries.SeriesFilter,
+        lifetime=Lifetime.LONG,
+    )
+    def get(self, request: Request, query: timeseries.SeriesFilter) -> Response:
+        return Response(timeseries.timeseries(query))
 
 
 class Topics(View):
-    @operation("listTopics", "Trending terms", {200: page_of(of(topics.Topic))}, [openapi.LANGUAGE, openapi.LIMIT])
-    def get(self, request: Request) -> Response:
-        return self.answer(whole(topics.topics(topics.TopicFilter.parse(self.given), self.origin)), Lifetime.LONG)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listTopics",
+        "Trending terms",
+        {200: page_of(of(topics.Topic))},
+        query=topics.TopicFilter,
+        lifetime=Lifetime.LONG,
+    )
+    def get(self, request: Request, query: topics.TopicFilter) -> Response:
+        return Response({"next": None, "previous": None, "results": topics.topics(query, self.origin)})
 
 
 class Categories(View):
-    @operation("listCategories", "Categories, with post counts", {200: page_of(of(totals.CategoryCount))})
-    def get(self, request: Request) -> Response:
-        return self.answer(whole(totals.categories()), Lifetime.LONG)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listCategories",
+        "Categories, with post counts",
+        {200: page_of(of(totals.CategoryCount))},
+        query=ShortPaging,
+        lifetime=Lifetime.LONG,
+    )
+    def get(self, request: Request, query: ShortPaging) -> Response:
+        return Response(query.page_json(self.address, totals.categories()))
 
 
 class Languages(View):
-    @operation("listLanguages", "Languages, with post counts", {200: page_of(of(totals.LanguageCount))})
-    def get(self, request: Request) -> Response:
-        return self.answer(whole(totals.languages()), Lifetime.LONG)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listLanguages",
+        "Languages, with post counts",
+        {200: page_of(of(totals.LanguageCount))},
+        query=ShortPaging,
+        lifetime=Lifetime.LONG,
+    )
+    def get(self, request: Request, query: ShortPaging) -> Response:
+        return Response(query.page_json(self.address, totals.languages()))
 
 
 class Groups(View):
-    @operation("listGroups", "Groups of blogs", {200: page_of(of(totals.GroupCount))})
-    def get(self, request: Request) -> Response:
-        return self.answer(whole(totals.groups()), Lifetime.UNTIL_A_CHANGE)
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listGroups",
+        "Groups of blogs",
+        {200: page_of(of(totals.GroupCount))},
+        query=ShortPaging,
+        lifetime=Lifetime.UNTIL_A_CHANGE,
+    )
+    def get(self, request: Request, query: ShortPaging) -> Response:
+        return Response(query.page_json(self.address, totals.groups()))

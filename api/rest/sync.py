@@ -1,49 +1,64 @@
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse
+from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.blogs.editing import checked_address
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import current_log
+from aggregator.core.addresses import checked_address
+from aggregator.core.bulk_rows import save_fields
 from aggregator.listings.public_fields import Json
 from aggregator.models import Webhook
-from aggregator.site.credentials import as_staff
 from aggregator.sync import following, snapshots, webhooks
-from api.freshness import Lifetime
-from api.rest import openapi, serializers
-from api.rest.base import View
-from api.rest.openapi import operation
-from api.rest.paging import whole
+from api import limits
+from api.front.change_streams import CHANGE_STREAMS
+from api.policies import Lifetime
+from api.rest import serializers
+from api.rest.access import IsStaff
+from api.rest.base import View, operation
+from api.rest.deriving import page_of
+from api.rest.paging import ShortPaging
 
 
 class Changes(View):
+    permission_classes = [AllowAny]
+
     @operation(
         "listChanges",
         "Changes since a cursor; with none, the present cursor",
         {200: serializers.Changes},
-        [openapi.SINCE, openapi.BLOG, openapi.LIMIT],
+        query=following.ChangeFilter,
+        lifetime=Lifetime.BRIEFLY,
     )
-    def get(self, request: Request) -> Response:
-        found = following.follow(following.ChangeFilter.parse(self.given))
-        results = [event.document(self.origin) for event in found.results]
-        return self.answer({"results": results, "cursor": found.cursor, "more": found.more}, Lifetime.BRIEFLY)
+    def get(self, request: Request, query: following.ChangeFilter) -> Response:
+        found, origin = following.follow(query), self.origin
+        results = [change.as_json(origin) for change in found.results]
+        return Response({"results": results, "cursor": found.cursor, "more": found.more})
 
 
 class Stream(View):
-    """`api.front.streams` answers a GET before it gets here. This describes it, and answers HEAD."""
+    permission_classes = [AllowAny]
 
     @operation(
         "streamChanges",
         "Changes as server-sent events, resumed by Last-Event-ID",
         {(200, "text/event-stream"): OpenApiTypes.STR},
-        [openapi.SINCE, openapi.BLOG],
+        query=following.StreamFilter,
     )
-    def get(self, request: Request) -> HttpResponse:
-        return HttpResponse(content_type="text/event-stream")
+    def get(self, request: Request, query: following.StreamFilter) -> StreamingHttpResponse:
+        log, since = current_log(), request.headers.get("Last-Event-ID") or query.since
+        number = cursors.change_number(since, log) if since else log.head
+        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, number, query.blog)
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        return StreamingHttpResponse(events, "text/event-stream", headers=headers)
 
 
 class Snapshot(View):
+    permission_classes = [AllowAny]
+
     @operation(
         "getSnapshot",
         "All public data as gzipped JSON Lines",
@@ -57,49 +72,37 @@ class Snapshot(View):
 
 
 class Webhooks(View):
-    @operation(
-        "listWebhooks", "List webhooks (staff)", {200: serializers.page_of(serializers.Webhook)}, needs_token=True
-    )
-    def get(self, request: Request) -> Response:
-        as_staff(self.caller)
-        return Response(whole([_webhook(webhook) for webhook in Webhook.objects.order_by("pk")]))
+    permission_classes = [IsStaff]
 
-    @operation(
-        "addWebhook", "Add a webhook (staff)", {201: serializers.Webhook}, body=serializers.NewWebhook, needs_token=True
-    )
-    def post(self, request: Request) -> Response:
-        as_staff(self.caller)
-        return Response(_webhook(webhooks.register(**self.body(serializers.NewWebhook))), 201)
+    @operation("listWebhooks", "List webhooks (staff)", {200: page_of(serializers.Webhook)}, query=ShortPaging)
+    def get(self, request: Request, query: ShortPaging) -> Response:
+        return Response(query.page_json(self.address, list(map(_webhook_json, Webhook.objects.order_by("pk")))))
+
+    @operation("addWebhook", "Add a webhook (staff)", {201: serializers.Webhook}, body=serializers.NewWebhook)
+    def post(self, request: Request, body: Json) -> Response:
+        return Response(_webhook_json(webhooks.register(**body)), 201)
 
 
 class OneWebhook(View):
-    @operation("getWebhook", "Get a webhook (staff)", {200: serializers.Webhook}, needs_token=True)
+    permission_classes = [IsStaff]
+
+    @operation("getWebhook", "Get a webhook (staff)", {200: serializers.Webhook})
     def get(self, request: Request, id: int) -> Response:
-        return Response(_webhook(self._find(id)))
+        return Response(_webhook_json(get_object_or_404(Webhook, pk=id)))
 
-    @operation(
-        "editWebhook",
-        "Edit a webhook (staff)",
-        {200: serializers.Webhook},
-        body=serializers.NewWebhook,
-        needs_token=True,
-    )
-    def patch(self, request: Request, id: int) -> Response:
-        webhook, fields = self._find(id), self.body(serializers.NewWebhook, partial=True)
-        for name, value in fields.items():
-            setattr(webhook, name, checked_address(name, value) if name == "url" else value)
-        webhook.save(update_fields=fields)
-        return Response(_webhook(webhook))
+    @operation("editWebhook", "Edit a webhook (staff)", {200: serializers.Webhook}, body=serializers.NewWebhook)
+    def patch(self, request: Request, id: int, body: Json) -> Response:
+        webhook = get_object_or_404(Webhook, pk=id)
+        if "url" in body:
+            body["url"] = checked_address("url", body["url"])
+        save_fields(webhook, **body)
+        return Response(_webhook_json(webhook))
 
-    @operation("removeWebhook", "Remove a webhook (staff)", {204: None}, needs_token=True)
+    @operation("removeWebhook", "Remove a webhook (staff)", {204: None})
     def delete(self, request: Request, id: int) -> Response:
-        self._find(id).delete()
+        get_object_or_404(Webhook, pk=id).delete()
         return Response(status=204)
 
-    def _find(self, id: int) -> Webhook:
-        as_staff(self.caller)
-        return get_object_or_404(Webhook, pk=id)
 
-
-def _webhook(webhook: Webhook) -> Json:
+def _webhook_json(webhook: Webhook) -> Json:
     return {name: getattr(webhook, name) for name in ("id", "url", "types", "active", "secret")}

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Self
-from urllib.parse import urlencode
 
 from django.conf import settings
+from django.http import HttpResponse
 from django.utils.feedgenerator import Atom1Feed, Rss201rev2Feed
 
-from aggregator.listings.filters import PostFilter
+from aggregator.core.parameters import written
+from aggregator.listings.filters import SavableFilter
 from aggregator.listings.public_fields import click_url, to_json
 from aggregator.models import Post
 
@@ -24,19 +25,18 @@ class Channel:
     next_url: str | None
 
     @classmethod
-    def of(cls, asked: PostFilter, origin: str, address: str, query: dict[str, str], next_url: str | None) -> Self:
-        about = ", ".join(
-            value for name, value in asked.spelt().items() if name not in ("blog", "ids", "list", "unread")
-        )
-        url = f"{address}?{urlencode(query, safe=',')}" if query else address
+    def of(cls, asked: SavableFilter, origin: str, url: str, next_url: str | None) -> Self:
+        chosen = asked.chosen(among=SavableFilter)
+        about = ", ".join(written(value) for name, value in chosen.items() if name not in ("blog", "ids", "unread"))
         return cls(f"{settings.SITE_NAME}: {about}" if about else settings.SITE_NAME, origin, url, next_url)
 
     def id_of(self, post: Post) -> str:
         return f"{self.origin}/api/v1/posts/{post.pk}/"
 
 
-def write(form: str, channel: Channel, posts: Sequence[Post]) -> bytes:
-    return _json_feed(channel, posts) if form == "json" else _xml_feed(form, channel, posts)
+def response(form: str, channel: Channel, posts: Sequence[Post]) -> HttpResponse:
+    body = _json_feed(channel, posts) if form == "json" else _xml_feed(form, channel, posts)
+    return HttpResponse(body, f"{TYPES[form]}; charset=utf-8")
 
 
 def _xml_feed(form: str, channel: Channel, posts: Sequence[Post]) -> bytes:

@@ -1,26 +1,23 @@
-from functools import cache
-from typing import Any
-
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.urls import path, re_path
-from django.views.decorators.http import require_safe
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.utils import extend_schema
 from drf_spectacular.views import SpectacularSwaggerView
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
 
-from api.freshness import Lifetime, kept
+from api.policies import Lifetime
 from api.rest import blogs, posts, readers, stats, sync
+from api.rest.base import View, operation
+from api.rest.openapi import openapi_json
 
 
-@cache
-def openapi_json() -> bytes:
-    schema: Any = SchemaGenerator().get_schema(public=True)
-    return OpenApiJsonRenderer().render(schema, renderer_context={"indent": 1}) + b"\n"
+@extend_schema(exclude=True)
+class Schema(View):
+    permission_classes = [AllowAny]
 
-
-@require_safe
-def schema(request: HttpRequest) -> HttpResponse:
-    return kept(HttpResponse(openapi_json(), "application/json"), Lifetime.LONG)
+    @operation("getSchema", "This API in OpenAPI's terms", {}, lifetime=Lifetime.LONG)
+    def get(self, request: Request) -> HttpResponse:
+        return HttpResponse(openapi_json(), "application/json")
 
 
 FORM = r"\.(?P<form>atom|rss|json)$"
@@ -35,12 +32,12 @@ urlpatterns = [
     path("blogs/<int:id>/polls/", blogs.Polls.as_view()),
     path("submissions/", blogs.Submissions.as_view()),
     path("submissions/<slug:key>/", blogs.OneSubmission.as_view()),
-    path("categories/", stats.Categories.as_view()),
-    path("languages/", stats.Languages.as_view()),
+    path("categories/", stats.Categories.as_view(), name="categories"),
+    path("languages/", stats.Languages.as_view(), name="languages"),
     path("groups/", stats.Groups.as_view()),
-    path("stats/", stats.Totals.as_view()),
+    path("stats/", stats.Totals.as_view(), name="stats"),
     path("stats/timeseries/", stats.Timeseries.as_view()),
-    path("stats/topics/", stats.Topics.as_view()),
+    path("stats/topics/", stats.Topics.as_view(), name="topics"),
     path("changes/", sync.Changes.as_view()),
     path("changes/stream/", sync.Stream.as_view()),
     path("snapshot/", sync.Snapshot.as_view()),
@@ -53,6 +50,6 @@ urlpatterns = [
     path("lists/", readers.Lists.as_view()),
     path("lists/<int:id>/", readers.OneList.as_view()),
     re_path(f"^lists/(?P<key>[-_a-zA-Z0-9]+){FORM}", posts.ListFeed.as_view()),
-    path("schema/", schema, name="schema"),
+    path("schema/", Schema.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
 ]

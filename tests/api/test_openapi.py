@@ -19,7 +19,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from aggregator.sync import snapshots
-from api.rest.urls import openapi_json
+from api.rest.openapi import openapi_json
 from tests.support.sites import ago, item, rss
 
 EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 3))
@@ -109,16 +109,17 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
     def ask(name, case, real):
         if name in FETCHING:  # the server must never be given a generated host
             body = case.body if isinstance(case.body, dict) else {}
-            case.body, case.media_type = body | dict.fromkeys(ADDRESSES, f"{site.url}/pinned"), "application/json"
+            pinned = dict.fromkeys(ADDRESSES & {"url", *body}, f"{site.url}/pinned")
+            case.body, case.media_type = body | pinned, "application/json"
         if name == "editBlog" and real:
-            case.body.pop("feed_url")  # addBlog has given that feed to another blog
+            case.body.pop("feed_url", None)  # addBlog has given that feed to another blog
         if real:
             there = known.get(case.path.split("/")[3], {})
             case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
             if name == "listChanges":
                 case.query = {"since": known["since"]}
             if name in ("markRead", "markUnread", "unmarkRead"):
-                case.body, case.media_type = {"posts": [known["posts"]["id"]]}, "application/json"
+                case.query, case.body, case.media_type = {}, {"posts": [known["posts"]["id"]]}, "application/json"
         for token in (None, reader.token, staff.token):
             case.headers = {"Authorization": f"Bearer {token}"} if token else {}
             response = case.call(web.url, session, allow_redirects=False)

@@ -19,7 +19,7 @@ def ping(client):
 
 
 def asked():
-    return list(Blog.objects.filter(line="asked").order_by("pk").values_list("pk", flat=True))
+    return list(Blog.objects.filter(queue__state="requested").order_by("pk").values_list("pk", flat=True))
 
 
 def test_a_ping_is_an_anonymous_refresh_under_the_same_limit(blog, ping, api):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from aggregator.sync import snapshots
 from tests.support.instances import ROOT
@@ -57,7 +58,7 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
 
     late = item("Found late", date=ago(days=5, hours=12))
     blog.publish(late, *ITEMS)
-    visibility.hide(blog.row.posts.filter(title="Post 2"))
+    visibility.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
     web.call("me/read/", {"blog": blog.id}, token=value("token"))
     eventually(lambda: titles("sync().then(timeline)") == served())
     assert titles("timeline().filter((post) => !isRead(post))") == ["The night mail"]
@@ -81,7 +82,7 @@ def test_the_python_does_what_the_guide_says(web, blog):
     assert names["journeys"] == [JOURNEY]
 
     blog.publish(item("Live"), *ITEMS)
-    visibility.hide(blog.row.posts.filter(title="Post 2"))
+    visibility.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
     changes = names["keep_in_step"](posts)
     assert [next(changes)["type"], next(changes)["type"]] == ["post.created", "post.removed"]
     assert posts.keys() == {post["id"] for post in web.everything("posts/?limit=100")}

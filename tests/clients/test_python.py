@@ -10,9 +10,12 @@ from itertools import islice
 import pytest
 from blogwire_client import Client, Expired, Refused, Unavailable, documents
 
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from aggregator.sync import snapshots
-from api.rest import openapi, serializers
+from api.rest import serializers
+from api.rest.blogs import BlogQuery
+from api.rest.posts import PostQuery
 from tests.support.instances import ROOT
 from tests.support.sites import Reply, ago, item
 
@@ -70,7 +73,7 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     web.kill()
     other.publish(item("Not followed"))
     blog.publish(item("During"), item("Before"), *items)
-    visibility.hide(blog.row.posts.filter(title="Post 1"))
+    visibility.apply_to_posts(blog.row.posts.filter(title="Post 1"), Event.HIDE)
     web.start("web")
     assert [(change["type"], change["id"]) for change in islice(changes, 2)] == [
         ("post.created", blog.post("During").pk),
@@ -127,8 +130,8 @@ def test_its_token_follows_neither_a_redirect_nor_a_link_to_another_host(scripte
 def test_its_types_name_the_fields_and_filters_of_the_api():
     assert documents.Post.__annotations__.keys() == serializers.Post().fields.keys()
     assert documents.Blog.__annotations__.keys() == serializers.Blog().fields.keys()
-    assert documents.PostFilter.__annotations__.keys() - {"limit", "include"} == {it.name for it in openapi.POST_FILTER}
-    assert documents.BlogFilter.__annotations__.keys() - {"limit"} == {it.name for it in openapi.BLOG_FILTER}
+    assert documents.PostFilter.__annotations__.keys() | {"cursor"} == PostQuery.declared().keys()
+    assert documents.BlogFilter.__annotations__.keys() | {"cursor"} == BlogQuery.declared().keys()
 
 
 def test_it_needs_only_the_standard_library():

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from aggregator.blogs import editing
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from demo.pictures import landscape
 from tests.support.instances import ROOT
@@ -46,7 +47,7 @@ def test_the_example_page_scrolls_filters_and_stays_live_from_another_origin(pag
     late = item("Found late", f"{site.url}/late", date=ago(days=5, hours=12))
     edited = item("Post 1, corrected", f"{site.url}/1", date=english.post("Post 1").published_at)
     english.publish(item("Just now", f"{site.url}/now", text=f"<p>{escape(MARKUP)}</p>"), edited, late, *items[1:])
-    visibility.hide(english.row.posts.filter(title="Post 2"))
+    visibility.apply_to_posts(english.row.posts.filter(title="Post 2"), Event.HIDE)
     editing.edit(english.id, name=MARKUP)
     expected = ["Just now", JOURNEY, "Post 1, corrected", "Post 3", "Post 4", "Post 5", "Found late"]
     expect(titles).to_have_text([*expected, *english.titles[6:]])

@@ -12,9 +12,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from aggregator.blogs import editing
+from aggregator.blogs import removing
 from aggregator.changelog.recording import current_log
-from aggregator.models import Blog, Change, Post, StaffToken
+from aggregator.models import Blog, Change, Post, QueueEntry, StaffToken
 from aggregator.operations.backups import saving
 from aggregator.poll_queue import claiming, requesting
 from aggregator.site import job_state
@@ -39,7 +39,7 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
     blog, removed = member(groups=["Friends"]), member()
     blog.publish(item("සිංහල බ්ලොග්", tags=["Travel"]), item("Kept"))
     removed_post = removed.publish(item("Removed")).posts[0].pk
-    editing.remove(removed.id)
+    removing.remove(removed.id)
     User.objects.create_superuser("keeper", password="a long password")
     webhooks.register(f"{site.url}/hook")
     reader.post("me/read/", {"posts": [blog.post("Kept").pk]}, 204)
@@ -81,7 +81,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
     head, last_id = current_log().head, saving.last_id
 
     def write():
-        editing.remove(blog.id)
+        removing.remove(blog.id)
         connection.close()
 
     def write_between_two_tables(model):
@@ -96,7 +96,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
     call_command("restore", file)
 
     assert (blog.titles, current_log().head, Change.objects.count()) == (["Before"], head, head)
-    assert claiming.due(timezone.now()).count() == 1
+    assert QueueEntry.objects.due(timezone.now()).count() == 1
     assert job_state.take_turn("a long job", timedelta(days=1))
 
 

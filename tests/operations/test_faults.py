@@ -45,7 +45,7 @@ class Community:
     def publish(self):
         """Stands in for the hours after which each blog would come due."""
         self.round += 1
-        self.column("UPDATE aggregator_blog SET next_poll_at = now() WHERE line != 'leased'")
+        self.column("UPDATE aggregator_queueentry SET due_at = now() WHERE state != 'leased'")
 
     def requests(self):
         return sum(len(site.requests) for site in self.sites)
@@ -79,7 +79,7 @@ def test_polling_resumes_after_a_worker_is_killed_mid_batch_and_postgresql_crash
         community.publish()
         eventually(lambda: community.column("SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock'"))
         blogwire.kill(worker)
-    assert community.column("SELECT id FROM aggregator_blog WHERE line = 'leased'")
+    assert community.column("SELECT blog_id FROM aggregator_queueentry WHERE state = 'leased'")
     blogwire.start("worker")
     with redis.Redis.from_url(community.redis.url) as client:
         eventually(lambda: any(it["cmd"] == "brpop" for it in client.client_list()))
@@ -120,7 +120,7 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.redis.start()
     community.has_every_post_once()
 
-    eventually(lambda: not community.column("SELECT id FROM aggregator_blog WHERE line = 'leased'"))
+    eventually(lambda: not community.column("SELECT blog_id FROM aggregator_queueentry WHERE state = 'leased'"))
     community.postgres.stop()
     community.postgres.start()
     community.publish()

@@ -6,6 +6,7 @@ import trustme
 
 from aggregator.core.urls import without_secrets
 from aggregator.models import Post
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from aggregator.sync import snapshots
 from tests.support.servers import Redis, free_port
@@ -32,7 +33,7 @@ def test_a_secret_in_a_feeds_address_is_sent_to_the_blog_and_shown_to_staff_alon
     site.pages["/feed"] = rss(item("One", None, text='<a href="#note">1</a><img src="">'), site="")
     post = blog.poll().posts[0]
     site.pages |= {"/feed": Reply(status=301, headers={"Location": "/new?token=sesame"}), "/new": rss(name="Other")}
-    assert "admin has to decide" in blog.poll().row.last_error
+    assert "admin has to decide" in blog.poll().row.health.last_error
     snapshots.build()
     public = [api.call("GET", path).content for path in ("blogs/", f"blogs/{blog.id}/polls/", "posts.atom")]
     public += [api.graphql("{ blogs { edges { node { feedUrl } } } }"), client.get(f"/go/{post.pk}/")["Location"]]
@@ -46,7 +47,7 @@ def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, 
     blog.publish(item("Rude", text="Once"), item("Rude", text="Once").replace("<item>", "<item> "))
     entries = api.get(f"blogs/{blog.id}/polls/")["results"][0]["entries"]
     assert [(entry["action"], entry["title"]) for entry in entries] == [("added", "Rude"), ("skipped", "Rude")]
-    visibility.hide(Post.objects.all())
+    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert "Rude" not in str(api.get(f"blogs/{blog.id}/polls/"))
 
 

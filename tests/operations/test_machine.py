@@ -17,7 +17,8 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.http import http_date
 
-from aggregator.models import Blog, Change, Job, Post
+from aggregator.models import Change, Job, Post
+from aggregator.models.transitions import Event
 from aggregator.operations import clock
 from aggregator.polling.loop import poll_due
 from aggregator.posts import visibility
@@ -72,7 +73,7 @@ def test_a_snapshot_that_does_not_fit_leaves_no_part_and_no_hidden_post(blog, ap
     settings.MEDIA_ROOT = tmp_path
     blog.publish(item("Rude"), item("Kind"))
     snapshots.build()
-    visibility.hide(Post.objects.filter(title="Rude"))
+    visibility.apply_to_posts(Post.objects.filter(title="Rude"), Event.HIDE)
     job_state.remember(snapshots.JOB, **job_state.state_of(snapshots.JOB) | {"seconds": 0})
     with monkeypatch.context() as patch:
         patch.setattr(default_storage, "save", half)
@@ -87,7 +88,7 @@ def test_a_snapshot_that_does_not_fit_leaves_no_part_and_no_hidden_post(blog, ap
 def test_a_snapshot_with_a_hidden_post_is_withdrawn_even_if_no_worker_runs(blog, api):
     blog.publish(item("Rude"))
     snapshots.build()
-    visibility.hide(Post.objects.all())
+    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
     Change.objects.update(at=ago(minutes=2))
     assert api.call("GET", "snapshot/").status_code == 202
 
@@ -131,7 +132,7 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     assert poll_due([blog.id]) == 1
     other.publish(item("Later", tags=["tea"]))
     assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
-    assert blog.row.next_poll_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
+    assert blog.row.queue.due_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
     assert job_state.take_turn("a job", timedelta(hours=1))
 
 
@@ -140,7 +141,7 @@ def test_a_slow_clock_moves_no_post(blog, with_clock):
     blog.site.pages[blog.path] = Raw(f"HTTP/1.1 304 Not Modified\r\nDate: {http_date()}\r\n\r\n".encode())
     with_clock(-2, lambda: (clock.heal(), poll_due()))
     assert len(blog.site.requests) == 2 and blog.posts[0].listed_at == before
-    assert Blog.objects.get().next_poll_at < timezone.now()
+    assert blog.row.queue.due_at < timezone.now()
 
 
 def test_beat_goes_on_after_the_clock_is_set_back(monkeypatch):

@@ -11,8 +11,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 from PIL import Image
 
-from aggregator.blogs import editing
+from aggregator.blogs import editing, removing
 from aggregator.models import Blog, Category, Job, Post
+from aggregator.models.transitions import Event
 from aggregator.operations import retention
 from aggregator.posts import visibility
 from aggregator.site import job_state
@@ -75,13 +76,13 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     assert mirror.call("blogs/", {"url": site.url}, token=token).status == 403
     assert mirror.call("submissions/", {"url": site.url}).status == 403
     for method in ("PATCH", "DELETE"):
-        assert mirror.call(f"blogs/{kept.id}/", {"name": "Mine"}, method=method, token=token).status == 403
+        assert mirror.call(f"blogs/{kept.id}/", {}, method=method, token=token).status == 403
 
     kept.publish(item("New"), first.replace("Hiking", "HIKING"), item("Second", date=ago(days=8), text="Edited"))
     editing.edit(kept.id, name="Renamed", groups=["Family"])
-    visibility.hide(Post.objects.filter(title="New"))
+    visibility.apply_to_posts(Post.objects.filter(title="New"), Event.HIDE)
     editing.edit(hidden.id, status="hidden")
-    editing.remove(removed.id)
+    removing.remove(removed.id)
     mirror_catches_up()
 
     upstream.kill()
@@ -93,8 +94,8 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     call_command("backup", tmp_path / "backup")
 
     pause_mirror(True)
-    visibility.hide(Post.objects.filter(title="Second"))
-    editing.remove(hidden.id)
+    visibility.apply_to_posts(Post.objects.filter(title="Second"), Event.HIDE)
+    removing.remove(hidden.id)
     member(site=site.url).publish(item("While away"))
     retention.prune_hourly(timezone.now() + timedelta(days=31))
     snapshots.build()
@@ -127,7 +128,7 @@ def test_a_mirror_refuses_a_database_with_blogs_of_its_own(settings, site, membe
 
 def test_a_broken_snapshot_removes_nothing_and_is_asked_for_again_after_a_pause(settings, site, blog):
     blog.publish(item("Kept"))
-    Blog.objects.update(line=mirroring.MIRRORED)
+    Blog.objects.update(is_mirrored=True)
     settings.UPSTREAM = site.url
     header = json.dumps({"type": "snapshot", "cursor": "00000000-1"}).encode() + b"\n"
     for reply in (Reply(status=202), "", "<html>", gzip.compress(header)[:-4]):

@@ -6,7 +6,6 @@ import pytest
 from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
-from aggregator.models import Blog
 from aggregator.site import job_state
 from aggregator.site.credentials import new_reader
 from aggregator.sync import mirroring
@@ -17,7 +16,7 @@ from tests.support.sites import ago, item
 def test_health_fails_when_polling_has_stalled_but_not_when_a_long_queue_moves(member, api):
     waiting, moving = member(), member()
     assert api.get("/healthz")["status"] == "ok"
-    Blog.objects.filter(pk=waiting.id).update(next_poll_at=ago(minutes=6))
+    waiting.set(due_at=ago(minutes=6))
     assert "stalled" in api.get("/healthz", 503)["detail"]
     moving.publish()
     assert api.get("/healthz")["status"] == "ok"

@@ -12,7 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from aggregator import models
-from aggregator.blogs import editing, submissions
+from aggregator.blogs import editing, saving, submissions
 from aggregator.operations import retention
 from aggregator.sync import webhooks
 from backend import file_queue
@@ -60,7 +60,7 @@ def test_rankings_addresses_groups_and_stray_thumbnails_are_bounded(blog, monkey
     for key, minutes in enumerate((1, 2, 3, 600)):
         models.Ranking.objects.create(key=key, ids=[], used_at=ago(minutes=minutes))
     models.Address.objects.bulk_create(models.Address(key, blog.id) for key in range(retention.MOST_ADDRESSES))
-    editing.groups_named(["Empty"])
+    saving.groups_named(["Empty"])
     models.Picture.objects.create(key="ee01", size=1, touched_at=timezone.now())
     for key in ("ee01", "ee02"):
         default_storage.save(f"thumbnails/ee/{key}-small.webp", ContentFile(b"x"))

@@ -1,41 +1,195 @@
-"""A database of the first release, at migration 0004, opens whole."""
+"""A site that the released code built opens whole: its database in place, and its backup."""
 
-RELEASED = """
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-from django.utils import timezone
-from aggregator.core.addresses import comparable_url
-from aggregator.core.hashing import hash64
-apps, now = MigrationExecutor(connection).migrate([("aggregator", "0004_quick_compression")]).apps, timezone.now()
-def make(model, apps=apps, **fields):
-    return apps.get_model("aggregator", model).objects.create(**fields)
-url, error = "https://bücher.example/feed", "The feed redirects to https://b.example/?token=sesame, which is odd."
-blog = make("Blog", name="Books", feed_url=url, platform="bücher.example",
-            last_read_at=now, last_error=error, pushed_until=now)
-make("Address", key=hash64(comparable_url(url)), blog=blog)
-make("Subscription", blog=blog, key="key", request_at=now)
-make("Post", blog=blog, title="Kept", listed_at=now, updated_at=now, clicks=3)
-twice = {"action": "skipped", "why": "It stands twice in the feed.", "post": None, "title": "Rude"}
-make("Poll", blog=blog, slot=0, at=now, result="failed", detail=error, entries=[twice])
-make("Blog", name="Unread", feed_url="https://unread.example/", platform="unread.example")
-make("Blog", name="Asking", feed_url="https://asking.example/", platform="asking.example", status="pending")
+import json
+import re
+import subprocess
+import sys
+import tarfile
+from io import BytesIO
+from urllib.parse import quote
+
+import pytest
+from standardwebhooks import Webhook
+
+from tests.support.instances import ROOT
+from tests.support.servers import eventually
+from tests.support.sites import Reply, ago, item, rss
+
+RELEASE = "933c6a7"
+BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
+PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
+IN_ITS_ADMIN = """
+from django.contrib.auth.models import User
+from aggregator.credentials import issue
+from aggregator.models import Category, ClientKey, Post
+from aggregator.posts import visibility
+visibility.hide(Post.objects.filter(title="Rude"))
+Category.objects.create(slug="rain", name="Rain", rules="monsoon")
+User.objects.create_superuser("volunteer", password="a long password")
+print(issue(ClientKey(name="A front end")))
 """
-NOW = """
-from aggregator.models import Blog, Subscription
-print(*Blog.objects.order_by("pk").values_list("platform", "address_is_untried"), end=" ")
-print(Subscription.objects.get().expires_at is None)
+IN_TODAYS_ADMIN = """
+from django.contrib.auth import authenticate
+from aggregator.models import Post
+from aggregator.models.transitions import Event
+from aggregator.posts.visibility import apply_to_posts
+assert authenticate(username="volunteer", password="a long password")
+apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
+IS_RESANITISED = "from aggregator.site.job_state import state_of; print(state_of('resanitising').get('before', 1))"
 
 
-def test_the_released_database_is_migrated_whole(instance):
-    blogwire = instance()
-    blogwire.run("shell", "-c", RELEASED)
-    blogwire.start("web")
-    assert [(post["title"], post["clicks"]) for post in blogwire.everything("posts/")] == [("Kept", 3)]
-    assert [blog["name"] for blog in blogwire.everything("blogs/?sort=popular")] == ["Books", "Unread"]
-    (books,) = blogwire.everything("blogs/?url=xn--bcher-kva.example/feed")
-    public = str([books, blogwire.everything(f"blogs/{books['id']}/polls/")])
-    assert "https://b.example/, which is odd" in public and "sesame" not in public and "Rude" not in public
-    assert blogwire.run("shell", "-v0", "-c", NOW).stdout.strip() == (
-        "('xn--bcher-kva.example', False) ('unread.example', True) ('?asking.example', True) False"
-    )
+@pytest.fixture
+def released_program(tmp_path):
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs a clone whose history holds {RELEASE}")
+    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "release", filter="data")
+    return sys.executable, tmp_path / "release/manage.py"
+
+
+class Community:
+    """Blogs in every status, and what readers, front ends and staff have made of them."""
+
+    def __init__(self, blogwire, site):
+        self.site, self.ids = site, {}
+        self.diary = [
+            item("Monsoon", date=ago(hours=5), text=PROSE, tags=["Travel"], author="Ann", guid="1"),
+            item("අද උදේ අපි ගමට ගියා", "https://blog.example/si", date=ago(days=2), text="ගමන හරිම ලස්සනයි."),
+            item("Rude", date=ago(days=3)),
+            item("Undated"),
+        ]
+        self.staff = blogwire.run("token", "staff").stdout.strip()
+        blogwire.start("web")
+        self.first_cursor = blogwire.call("changes/").json()["cursor"]
+        self._add_blogs(blogwire)
+        self.key = blogwire.run("shell", "-v0", "-c", IN_ITS_ADMIN).stdout.strip()
+        self._read(blogwire)
+        self.webhook = blogwire.call("webhooks/", {"url": f"{site.url}/hook"}, token=self.staff).json()
+        site.pages["/hook"] = Reply(status=204)
+
+    def serve_diary(self, *items):
+        feed, etag = rss(*items, name="diary"), f'"{len(items)}"'
+        self.site.pages["/diary"] = lambda seen: (
+            Reply(status=304) if seen.headers.get("if-none-match") == etag else Reply(feed, headers={"ETag": etag})
+        )
+
+    def patch(self, blogwire, name, /, **fields):
+        return blogwire.call(f"blogs/{self.ids[name]}/", fields, method="PATCH", token=self.staff).json()
+
+    def _add_blogs(self, blogwire):
+        site = self.site
+        for name in ("diary", "held", "hidden", "paused", "gone", "pending", "removed"):
+            site.pages[f"/{name}"] = rss(item(f"Of {name}", date=ago(days=4)), name=name)
+            if name == "diary":
+                self.serve_diary(*self.diary)
+            if name == "pending":
+                self.submission = blogwire.call("submissions/", {"url": f"{site.url}/pending"}).json()["status_url"]
+            else:
+                self.ids[name] = blogwire.call("blogs/", {"url": f"{site.url}/{name}"}, token=self.staff).json()["id"]
+        blogwire.run("poll", "--all")
+        for name in ("held", "hidden"):
+            site.pages[f"/{name}"] = rss(item(f"Spam of {name}", f"https://pills.example/{name}"), name="Pills")
+        site.pages["/gone"] = Reply(status=410)
+        blogwire.run("poll", "--all")
+        self.patch(blogwire, "diary", groups=["Hill country"], name="Ann's diary")
+        self.patch(blogwire, "hidden", status="hidden")
+        self.patch(blogwire, "paused", status="paused")
+        blogwire.call(f"blogs/{self.ids['removed']}/", method="DELETE", token=self.staff)
+
+    def _read(self, blogwire):
+        (post,) = blogwire.everything("posts/?q=monsoon")
+        blogwire.call(f"/go/{post['id']}/", headers=BROWSER)
+        self.reader = blogwire.call("readers/", {}).json()["token"]
+        blogwire.call("me/read/", {"posts": [post["id"]]}, token=self.reader)
+        self.marks_cursor = blogwire.call("me/read/", token=self.reader).json()["cursor"]
+        blogwire.call("me/read/", {"blog": self.ids["paused"]}, token=self.reader)
+        saved = {"name": "Hills", "filter": {"group": "hill country", "sort": "popular", "unread": True}}
+        self.list = blogwire.call("lists/", saved, token=self.reader).json()
+        blogwire.call("lists/", {"name": "Staff picks", "filter": {"ids": [post["id"]]}}, token=self.staff)
+        self.next_pages = [
+            blogwire.call(f"{path}limit=1", token=self.reader).json()["next"]
+            for path in ("posts/?", "posts/?sort=popular&", "blogs/?")
+        ]
+
+    def everything_seen(self, blogwire):
+        """Through both APIs, with every credential and cursor that was given out."""
+
+        def ask(path, token=self.staff, **options):
+            answer = blogwire.call(path, token=token, **options)
+            assert answer.status == 200, (path, answer.body)
+            # After a restore, the part of a change cursor before its hyphen is new.
+            text = re.sub(r'"[0-9a-f]{8}-(\d+)"', r"\1", answer.body.decode().replace(blogwire.url, ""))
+            return json.loads(text)
+
+        of_staff = [
+            *(
+                "posts/?include=content",
+                "posts/?sort=popular",
+                f"posts/?q={quote('ගමට')}",
+                "posts/?category=travel&tag=travel",
+            ),
+            *("blogs/?status=active,held,hidden,paused,gone,pending", "blogs/?sort=popular", "groups/", "categories/"),
+            *("languages/", "stats/", "webhooks/", "lists/", f"changes/?since={self.first_cursor}", self.submission),
+            f"blogs/{self.ids['diary']}/polls/",
+        ]
+        of_reader = ["posts/", f"posts/?list={self.list['id']}", "lists/", "me/unread/", "me/read/"]
+        of_reader += [f"me/read/?since={self.marks_cursor}", *self.next_pages]
+        query = {"query": "{ posts { edges { cursor node { id title contentHtml read blog { name tier groups } } } } }"}
+        seen = {path: ask(path) for path in of_staff} | {
+            f"reader: {path}": ask(path, self.reader) for path in of_reader
+        }
+        seen["graphql"] = ask("/graphql/", self.reader, body=query)
+        seen["key"] = ask("posts/", None, headers={"X-API-Key": self.key})
+        seen["feed"] = ask(self.list["feed_url"].replace(".atom", ".json"), None)["items"]
+        for page in seen.values():  # links are spelt in another order now, and old ones are among the paths above
+            if "next" in page:
+                page["next"], page["previous"] = bool(page["next"]), bool(page["previous"])
+        return seen
+
+
+def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, released_program, site, tmp_path):
+    in_place, restored = instance(), instance()
+    todays_program, in_place.program = in_place.program, released_program
+    community = Community(in_place, site)
+    assert in_place.run("showmigrations", "aggregator").stdout.split()[-1] == "0004_quick_compression"
+    before = community.everything_seen(in_place)
+    titles = [post["title"] for post in before["posts/?include=content"]["results"]]
+    assert len(titles) == 6 and not any(word in str(titles) for word in ("Rude", "Spam", "hidden", "pending"))
+    in_place.run("backup", tmp_path / "backup.gz")
+    in_place.kill()
+
+    in_place.program = todays_program
+    restored.run("restore", tmp_path / "backup.gz")
+    for blogwire in (in_place, restored):
+        community.serve_diary(*community.diary)
+        blogwire.start("web")
+        assert community.everything_seen(blogwire) == before
+        assert_goes_on_working(blogwire, community, site)
+        blogwire.kill()
+
+
+def assert_goes_on_working(blogwire, community, site):
+    head = blogwire.call("changes/", token=community.staff).json()["cursor"]
+    site.requests.clear()
+    blogwire.run("poll", "--all")
+    assert "if-none-match" not in site.asked("/diary")[0].headers, "today's rules read every feed again"
+    blogwire.start("worker")
+    blogwire.start("beat")
+    eventually(lambda: blogwire.run("shell", "-v0", "-c", IS_RESANITISED).stdout.strip() == "None", 60)
+    assert blogwire.call(f"changes/?since={head}", token=community.staff).json()["results"] == []
+
+    community.serve_diary(item("Since the upgrade"), *community.diary)
+    blogwire.call(f"blogs/{community.ids['diary']}/refresh/", {})
+    (delivery,) = eventually(lambda: site.asked("/hook"))
+    assert Webhook(community.webhook["secret"]).verify(delivery.body, delivery.headers)["type"] == "post.created"
+
+    blogwire.run("shell", "-c", IN_TODAYS_ADMIN)
+    statuses = [community.patch(blogwire, name, status="active")["status"] for name in ("hidden", "held", "paused")]
+    titles = [post["title"] for post in blogwire.everything("posts/", community.staff)]
+    assert statuses == ["held", "active", "active"] and len(titles) == len(set(titles)) == 10
+    assert {"Since the upgrade", "Rude", "Spam of held", "Of hidden"} < set(titles) and "Spam of hidden" not in titles
+    newcomer = blogwire.call("blogs/", {"url": f"{site.url}/removed"}, token=community.staff).json()
+    assert newcomer["id"] > community.ids["removed"], "an id that cursors and marks may name is never given out again"
+    assert '"level":"error"' not in blogwire.log.read_text()

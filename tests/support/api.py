@@ -1,14 +1,14 @@
-"""Both APIs, called in the test's own process and so without the cache and limits in front of them."""
+"""Both APIs, called through the front in the test's own process."""
 
 import json
 
-from django.test import Client
+from tests.support.front import FrontClient
 
 
 class Api:
     def __init__(self, token=None):
         self.token = token
-        self.client = Client(headers={"Authorization": f"Bearer {token}"} if token else {})
+        self.client = FrontClient(headers={"Authorization": f"Bearer {token}"} if token else {})
 
     def call(self, method, path, body=None):
         path = path if path.startswith(("http", "/")) else f"/api/v1/{path}"

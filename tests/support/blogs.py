@@ -2,11 +2,27 @@
 
 from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs.adding import add_listed
-from aggregator.blogs.editing import blog_with_feed
-from aggregator.models import Blog, Post
+from aggregator.blogs.lookup import blog_with_feed
+from aggregator.models import Blog, FeedMemory, PollHealth, Post, QueueEntry
 from aggregator.poll_queue.requesting import poll_now
 from aggregator.polling.loop import poll_due
 from tests.support.sites import rss
+
+
+def set_fields(blogs, **fields):
+    """Each on whichever of a blog's four rows has it."""
+    ids = list(blogs.values_list("pk", flat=True))
+    for name, value in fields.items():
+        (model,) = [it for it in (Blog, QueueEntry, PollHealth, FeedMemory) if hasattr(it, name)]
+        model.objects.filter(pk__in=ids).update(**{name: value})
+
+
+def bare_blogs(blogs):
+    """Many at once, with no feed."""
+    made = Blog.objects.bulk_create(blogs)
+    for model in (QueueEntry, PollHealth, FeedMemory):
+        model.objects.bulk_create(model(blog=blog) for blog in made)
+    return made
 
 
 class Member:
@@ -28,14 +44,18 @@ class Member:
         poll_due([self.id])
         return self
 
+    def set(self, **fields):
+        set_fields(Blog.objects.filter(pk=self.id), **fields)
+        return self
+
     @property
     def row(self):
-        return Blog.objects.get(pk=self.id)
+        return Blog.objects.with_polling_state().get(pk=self.id)
 
     @property
     def posts(self):
         """Its public posts, newest first."""
-        return list(Post.objects.filter(blog=self.id, visible=True).order_by("-listed_at", "-pk"))
+        return list(Post.objects.public().filter(blog=self.id).order_by("-listed_at", "-pk"))
 
     @property
     def titles(self):

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from importlib.metadata import version
 
 import nh3
 
@@ -10,6 +11,9 @@ from aggregator.core.urls import web_url
 from aggregator.feeds.html import images
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.html.tokens import TAG, TAG_REST, attributes
+
+# Raise the number whenever less is let through. Every stored post is then sanitised again in the background.
+VERSION = f"1, nh3 {version('nh3')}"
 
 _ATTRIBUTES = {
     "*": {"dir", "lang", "title"},
@@ -43,8 +47,26 @@ def sanitise(html: str, base: str) -> str:
     if html.count("<") <= _MOST_TAGS:
         html = _EMBED.sub(lambda tag: _embed(tag, base), html)
     if _is_tangled(html):
-        return escape(plain_text(html), quote=False)
+        return text_only(html)
+    return _make_safe(html, base)
 
+
+def sanitise_again(stored: list[str]) -> list[str]:
+    """For what `sanitise` gave earlier. Its pictures are not judged again: the signs of a lazy loader are gone."""
+    cleaned = [_make_safe(html, "") for html in stored]
+    return [old if _substance(old) == _substance(new) else new for old, new in zip(stored, cleaned, strict=True)]
+
+
+def _substance(html: str) -> tuple[set[str], str]:
+    """Its opening tags and its text. A second parse may nest the same tags anew or drop a line end, which is no fix."""
+    return {tag[0] for tag in TAG.finditer(html) if not tag["slash"]}, "".join(TAG.sub("", html).split())
+
+
+def text_only(html: str) -> str:
+    return escape(plain_text(html), quote=False)
+
+
+def _make_safe(html: str, base: str) -> str:
     def absolute(tag: str, name: str, value: str) -> str | None:
         if name == "srcset":
             return _source_set({name: value}, base) or None

@@ -12,14 +12,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from tqdm import tqdm
 
+from aggregator.blogs.lookup import the_blog_at
 from aggregator.core import disk
 from aggregator.core.stopping import end_with_parent, stopping
-from aggregator.listings.blogs import the_blog_at
-from aggregator.models import Blog, Platform
+from aggregator.models import Blog, Platform, QueueState
 from aggregator.operations.startup import PreparedCommand
 from aggregator.poll_queue import requesting
 from aggregator.polling import deletions, loop
-from aggregator.site import mirror
+from aggregator.site.mirror import refuse_on_mirror
 
 PROCESSES = (os.cpu_count() or 1) + 1  # each spends part of its time waiting for the disk
 
@@ -32,7 +32,7 @@ class Command(PreparedCommand):
         parser.add_argument("urls", nargs="*", metavar="URL", help="the address of a blog's feed or site")
 
     def handle(self, *args: Any, everything: bool, urls: list[str], **options: Any) -> None:
-        mirror.refuse()
+        refuse_on_mirror()
         blogs = Blog.objects.filter(pk__in=[the_blog_at(url).pk for url in urls]) if urls else Blog.objects.all()
         started = timezone.now()
         if urls:
@@ -40,7 +40,7 @@ class Command(PreparedCommand):
         elif everything:
             requesting.make_all_due()
         only = list(blogs.values_list("pk", flat=True)) if urls else None
-        polled = blogs.filter(last_polled_at__gte=started)
+        polled = blogs.filter(health__last_polled_at__gte=started)
         waiting = _waiting(blogs, started, timezone.now())
 
         with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
@@ -61,23 +61,19 @@ class Command(PreparedCommand):
         seconds = (timezone.now() - started).total_seconds()
         while deletions.check_missing_posts():
             pass
-        failed = polled.exclude(last_error="")
-        for feed_url, error in failed.values_list("feed_url", "last_error")[:20]:
+        failed = polled.exclude(health__last_error="")
+        for feed_url, error in failed.values_list("feed_url", "health__last_error")[:20]:
             self.stdout.write(f"{feed_url}: {error}")
         self.stdout.write(f"Polled {polled.count()} blogs in {seconds:.2f} s; {failed.count()} failed.")
 
 
 def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> QuerySet[Blog]:
     """Blogs whose platform is resting are left for later."""
-    in_line = (
-        Q(next_poll_at__lte=due_by)
-        | Q(line__in=[requesting.LEASED, requesting.ALONE])
-        | Q(line__startswith=requesting.platform_line(""))
-    )
-    resting = Q(platform__in=Platform.objects.filter(rests_until__gt=due_by).values("name")) & ~Q(
-        line=requesting.ORDERED
-    )
-    return blogs.filter(in_line).exclude(last_polled_at__gte=started).exclude(resting)
+    under_way = [QueueState.LEASED, QueueState.ISOLATED, QueueState.WAITING]
+    is_due = Q(queue__due_at__lte=due_by) | Q(queue__state__in=under_way)
+    resting = Platform.objects.filter(rests_until__gt=due_by).values("name")
+    must_rest = Q(queue__platform__in=resting) & ~Q(queue__state=QueueState.ORDERED)
+    return blogs.filter(is_due).exclude(health__last_polled_at__gte=started).exclude(must_rest)
 
 
 def _start(count: int, only: list[int] | None) -> list[Any]:

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from aggregator.blogs.editing import remove
-from aggregator.listings.blogs import the_blog_at
+from aggregator.blogs.lookup import the_blog_at
+from aggregator.blogs.removing import remove
 from aggregator.operations.startup import PreparedCommand
 
 

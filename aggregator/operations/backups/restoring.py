@@ -13,15 +13,15 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import F, Max, Model
+from django.db.models import Max, Model
 from django.utils import timezone
 
 from aggregator.changelog.recording import locked_log
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.models import Blog, ClientKey, Job, Reader, StaffToken, Webhook
+from aggregator.models import Blog, ClientKey, Job, QueueEntry, QueueState, Reader, StaffToken, Webhook
 from aggregator.models.sync import new_era
-from aggregator.operations.backups.tables import END, FORMAT, STEP, set_last_id, tables_of
-from aggregator.poll_queue.requesting import LEASED
+from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
+from aggregator.operations.last_ids import set_last_id
 
 OUR_TABLES = ("aggregator_", "auth_", "django_")
 DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, TypeError, ValueError)
@@ -89,5 +89,5 @@ def _start_era() -> None:
 
 
 def _end_leases() -> None:
-    Blog.objects.filter(line=LEASED).update(lease=0, line=F("tier"), next_poll_at=timezone.now())
+    QueueEntry.objects.filter(state=QueueState.LEASED).reschedule(timezone.now())
     Job.objects.update(held_until=None)

@@ -13,7 +13,8 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from aggregator.core.errors import Conflict
-from aggregator.operations.backups.tables import END, FORMAT, STEP, last_id, tables_of
+from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
+from aggregator.operations.last_ids import last_id
 
 # Not `atomic`, which on SQLite begins by taking the write lock.
 BEGIN = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}

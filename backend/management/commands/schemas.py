@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from api.graphql.schema import schema
-from api.rest.urls import openapi_json
+from api.rest.openapi import openapi_json
 
 
 class Command(BaseCommand):

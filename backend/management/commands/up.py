@@ -12,6 +12,7 @@ from django.db import connection
 from aggregator.blogs.sources import add_sources
 from aggregator.models import Blog
 from aggregator.operations.startup import PreparedCommand
+from aggregator.site.mirror import is_mirror
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
 from backend.supervision import supervise
 
@@ -61,7 +62,7 @@ class Command(PreparedCommand):
             f"  Admin    {origin}/admin/",
             f"  Data     {settings.DATA_DIR}",
         ]
-        if not settings.UPSTREAM and not Blog.objects.exists():
+        if not is_mirror() and not Blog.objects.exists():
             lines.append(
                 "\nThere are no blogs yet. Add one in admin, or with `blogwire add URL` or `make run SOURCES=URL`."
             )

@@ -3,13 +3,13 @@ from html import unescape
 import pytest
 from django.contrib.auth.models import Permission, User
 from django.core.cache import cache
-from django.test import Client
 
 from aggregator.admin import large_tables
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Change, Delivery
 from aggregator.polling.loop import poll_due
 from aggregator.sync import webhooks
+from tests.support.front import FrontClient
 from tests.support.sites import item, rss
 
 
@@ -17,7 +17,7 @@ class Admin:
     """A signed-in admin. Paths start after /admin/aggregator/, and each call gives the page on which it ends."""
 
     def __init__(self, user):
-        self.client = Client()
+        self.client = FrontClient()
         self.client.force_login(user)
 
     def call(self, path, data=None):

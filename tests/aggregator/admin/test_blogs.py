@@ -94,7 +94,7 @@ def test_poll_now_passes_over_blogs_that_are_not_polled(admin, member):
     blog, paused = member().publish(), member()
     edit(paused.id, status="paused")
     assert "does not apply" in admin.bulk("blog/", "poll_now", [blog.id, paused.id])
-    assert (blog.row.line, paused.row.next_poll_at) == ("ordered", None)
+    assert (blog.row.queue.state, paused.row.queue.due_at) == ("ordered", None)
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])
@@ -118,19 +118,19 @@ def test_removal_asks_first_and_is_recorded(admin, blog, in_bulk):
         ({"status": "paused"}, "A paused blog is not polled"),
         ({"status": "gone"}, "once a month"),
         ({"failures": 3}, "The last 3 polls failed"),
-        ({"line": "ordered"}, "front of the line"),
-        ({"line": "asked"}, "asked for a refresh"),
-        ({"line": "leased"}, "polling it now"),
-        ({"line": "leased", "next_poll_at": ago(minutes=1)}, "did not finish"),
-        ({"line": "@127.0.0.1"}, "waits in line with other blogs on 127.0.0.1"),
-        ({"line": "alone"}, "polled alone"),
+        ({"state": "ordered"}, "front of the queue"),
+        ({"state": "requested"}, "asked for a refresh"),
+        ({"state": "leased", "lease_ends_at": SOON}, "polling it now"),
+        ({"state": "leased", "lease_ends_at": ago(minutes=1)}, "did not finish"),
+        ({"state": "waiting"}, "waits its turn: blogs on 127.0.0.1"),
+        ({"state": "isolated"}, "polled alone"),
         ({"retry_after": SOON}, "Retry-After"),
         ({"pushed_until": SOON}, "WebSub hub pushes"),
     ],
 )
 def test_a_blogs_page_says_why_its_next_poll_is_when_it_is(admin, blog, fields, words):
     blog.publish(item("One", date=ago(days=1)))
-    Blog.objects.update(**fields)
+    blog.set(**fields)
     assert words in admin.get(f"blog/{blog.id}/change/")
 
 

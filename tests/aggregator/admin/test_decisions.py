@@ -1,7 +1,7 @@
 from aggregator.admin import large_tables
 from aggregator.blogs.editing import edit
 from aggregator.blogs.submissions import submit
-from aggregator.models import Blog, Submission
+from aggregator.models import Blog, QueueEntry, Submission
 from tests.support.sites import Reply, ago, item, rss
 
 
@@ -43,7 +43,7 @@ def test_figures_that_were_slow_to_work_out_are_kept(admin, member, monkeypatch)
 
 
 def test_the_dashboard_says_when_polling_has_stalled(admin, blog):
-    Blog.objects.update(next_poll_at=ago(hours=2))
+    QueueEntry.objects.update(due_at=ago(hours=2))
     page = admin.get("/admin/")
     assert "Polling has stalled" in page and "2 h" in page
 
@@ -70,8 +70,8 @@ def test_an_answered_submission_is_not_answered_again(admin, submitted):
 
 def test_a_hidden_blog_that_is_submitted_stays_hidden_until_approved(admin, blog):
     edit(blog.id, status="hidden")
-    for step, status in [("refuse", "hidden"), ("approve", "active")]:
-        admin.post(f"submission/{submit(blog.url).pk}/do/{step}/")
+    for action, status in [("refuse", "hidden"), ("approve", "active")]:
+        admin.post(f"submission/{submit(blog.url).pk}/do/{action}/")
         assert blog.row.status == status
     assert [each.status for each in Submission.objects.order_by("pk")] == ["refused", "approved"]
 
@@ -82,19 +82,19 @@ def test_releasing_a_held_blog_publishes_the_posts_that_its_page_showed(admin, h
     assert "Cheap pills" in held.titles
 
 
-def test_no_other_step_releases_a_held_blog(admin, held):
-    for step in ("pause", "resume", "approve", "hide", "restore"):
-        admin.post(f"blog/{held.id}/do/{step}/")
+def test_no_other_action_releases_a_held_blog(admin, held):
+    for action in ("pause", "resume", "approve", "hide", "restore"):
+        admin.post(f"blog/{held.id}/do/{action}/")
     assert (held.row.status, held.titles) == ("held", ["Old news"])
 
 
 def test_an_accepted_redirect_becomes_the_feed(admin, blog):
     admin.post(f"blog/{redirected(blog, '/elsewhere').id}/do/accept_redirect/")
-    assert (blog.row.feed_url, blog.row.moved_to) == (blog.site.url + "/elsewhere", "")
+    assert (blog.row.feed_url, blog.row.health.moved_to) == (blog.site.url + "/elsewhere", "")
     assert "Not mine" in blog.poll().titles
 
 
 def test_a_refused_redirect_is_a_message_and_the_others_go_ahead(admin, member):
     clashing, free = redirected(member(), member().path), redirected(member(), "/elsewhere")
     assert "already belongs to" in admin.bulk("blog/", "accept_redirect", [clashing.id, free.id])
-    assert (bool(clashing.row.moved_to), bool(free.row.moved_to)) == (True, False)
+    assert (bool(clashing.row.health.moved_to), bool(free.row.health.moved_to)) == (True, False)

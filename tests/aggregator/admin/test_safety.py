@@ -1,8 +1,9 @@
 import pytest
-from django.test import Client
 
 from aggregator.admin import site as desk
 from aggregator.models import Blog, Category, Change, Delivery, Group, Poll, Post, Submission, Webhook
+from tests.support.blogs import set_fields
+from tests.support.front import FrontClient
 from tests.support.sites import item
 
 MARKUP = '"><img src=x onerror=alert(1)>'
@@ -14,7 +15,9 @@ def test_the_admin_passes_djangos_checks():
 
 def test_text_from_feeds_stays_text_on_every_page(admin, submitted, held, failed_delivery):
     submission = submitted()
-    Blog.objects.update(**dict.fromkeys(["name", "description", "last_error", "moved_to", "language"], MARKUP))
+    set_fields(
+        Blog.objects.all(), **dict.fromkeys(["name", "description", "last_error", "moved_to", "language"], MARKUP)
+    )
     Blog.objects.update(url="javascript:alert(1)", feed_url=f"https://a.example/{MARKUP}")
     Post.objects.update(**dict.fromkeys(["title", "author", "excerpt", "content_html"], MARKUP), tags=[MARKUP])
     Post.objects.update(url="javascript:alert(1)")
@@ -78,6 +81,6 @@ def test_a_stranger_is_sent_to_the_login_page(client, blog):
 
 
 def test_a_step_needs_a_csrf_token(admin_user, blog):
-    client = Client(enforce_csrf_checks=True)
+    client = FrontClient(enforce_csrf_checks=True)
     client.force_login(admin_user)
     assert client.post(f"/admin/aggregator/blog/{blog.id}/do/hide/").status_code == 403

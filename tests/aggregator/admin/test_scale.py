@@ -3,10 +3,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from aggregator.admin import actions, large_tables
-from aggregator.models import Blog, Change, Delivery, Post, SearchText, Submission, Webhook
+from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchText, Submission, Webhook
+from tests.support.blogs import bare_blogs
 
 MOST_QUERIES = {
-    "/admin/": 38,
+    "/admin/": 40,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
     "blog/{blog}/change/": 11,
@@ -22,9 +23,8 @@ MOST_QUERIES = {
 
 def fill(count):
     now, statuses = timezone.now(), ["active", "held", "gone", "pending"]
-    blogs = Blog.objects.bulk_create(
-        Blog(name="Kite", words=" kite ", status=status, moved_to="https://a.example/") for status in statuses * count
-    )
+    blogs = bare_blogs(Blog(name="Kite", words=" kite ", status=status) for status in statuses * count)
+    PollHealth.objects.update(moved_to="https://a.example/")
     posts = Post.objects.bulk_create(Post(blog=blog, listed_at=now, updated_at=now) for blog in blogs * 2)
     SearchText.objects.bulk_create(SearchText(post=post, words=" kite ") for post in posts)
     Submission.objects.bulk_create(Submission(key=blog.pk, blog=blog) for blog in blogs)
@@ -65,4 +65,4 @@ def test_select_all_is_refused_beyond_a_stated_limit_unless_the_step_works_in_bu
     with CaptureQueriesContext(connection) as captured:
         admin.bulk("blog/", "poll_now", [first], select_across=1)
     assert len(captured) < 30
-    assert Blog.objects.filter(line="ordered").count() == 60
+    assert Blog.objects.filter(queue__state="ordered").count() == 60

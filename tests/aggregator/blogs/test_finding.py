@@ -4,7 +4,8 @@ import pytest
 
 from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs.adding import add_by_address, add_listed
-from aggregator.blogs.editing import blog_with_feed, edit
+from aggregator.blogs.editing import edit
+from aggregator.blogs.lookup import blog_with_feed
 from aggregator.blogs.submissions import submit
 from aggregator.core.errors import Invalid
 from aggregator.models import Blog
@@ -40,8 +41,8 @@ def found(request, member, site):
                 edit(member(path="/before").publish(item("One")).id, feed_url=url)
         poll_due()
         blog = Blog.objects.get()
-        assert blog.last_error or blog.posts.count() == 1
-        return blog.last_error or blog.feed_url.removeprefix(site.url)
+        assert blog.health.last_error or blog.posts.count() == 1
+        return blog.health.last_error or blog.feed_url.removeprefix(site.url)
 
     return find
 
@@ -105,10 +106,10 @@ def test_an_edit_that_leads_to_another_members_feed_loses_neither_blog(member, s
     one, other = member().publish(item("One")), member().publish(item("Two"))
     site.pages["/"] = page(other.path)
     edit(one.id, feed_url=site.url + "/")
-    assert "another blog's" in one.poll().row.last_error and (one.titles, other.titles) == (["One"], ["Two"])
+    assert "another blog's" in one.poll().row.health.last_error and (one.titles, other.titles) == (["One"], ["Two"])
 
 
 def test_both_spellings_of_an_international_name_are_one_blog():
     spellings = ["https://Bücher.example/feed", "https://www.xn--bcher-kva.example/feed"]
     assert list(add_listed(map(ListedBlog, spellings))) == [True, False]
-    assert blog_with_feed(spellings[1]).platform == "xn--bcher-kva.example"
+    assert blog_with_feed(spellings[1]).queue.platform == "xn--bcher-kva.example"

@@ -150,22 +150,22 @@ def test_the_newest_thousand_are_kept_wherever_they_stand(rss, read):
 def test_known_items_are_not_cleaned_again(rss, read):
     (one,) = read(rss(ONE)).entries
     later = rss("<lastBuildDate>today</lastBuildDate>" + TWO + ONE)
-    feed = read(later, url="https://moved.example/rss", known={one.digest})
-    assert (feed.entries, feed.unchanged) == (read(later).entries[:1], (one.digest,))
+    feed = read(later, url="https://moved.example/rss", known={one.source_hash})
+    assert (feed.entries, feed.unchanged) == (read(later).entries[:1], (one.source_hash,))
 
 
 @pytest.mark.parametrize("channel", ["<link>https://new.example/</link>", "<dc:creator>Mala</dc:creator>"])
 def test_a_digest_follows_what_the_item_takes_from_its_channel(rss, read, channel):
-    assert read(rss(ONE, channel="")).entries[0].digest != read(rss(ONE, channel=channel)).entries[0].digest
+    assert read(rss(ONE, channel="")).entries[0].source_hash != read(rss(ONE, channel=channel)).entries[0].source_hash
 
 
-def test_a_digest_is_the_same_in_another_process(rss, read):
+def test_a_source_hash_is_the_same_in_another_process(rss, read):
     script = (
         "import sys; from aggregator.feeds.reading import read_feed;"
-        "print(read_feed(sys.stdin.buffer.read(), url='https://a.example/').entries[0].digest)"
+        "print(read_feed(sys.stdin.buffer.read(), url='https://a.example/').entries[0].source_hash)"
     )
     other = subprocess.run([sys.executable, "-c", script], input=rss(ONE), text=True, capture_output=True, check=True)
-    assert int(other.stdout) == read(rss(ONE)).entries[0].digest
+    assert int(other.stdout) == read(rss(ONE)).entries[0].source_hash
 
 
 def test_items_read_apart_agree_with_a_whole_parse(rss, read):

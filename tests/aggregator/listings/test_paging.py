@@ -6,6 +6,7 @@ import pytest
 from aggregator.listings import posts
 from aggregator.listings.cursors import Cursor
 from aggregator.models import Post, Ranking
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
 from aggregator.posts.clicks import count_click
 from tests.support.sites import ago, item
@@ -64,7 +65,7 @@ def test_a_ranked_list_stays_whole_while_ranks_move_and_posts_go(ten, api):
     first = api.get("posts/?sort=popular&limit=2")
     click(ten.post("9"), 9)
     click(ten.post("5"), 9)
-    visibility.hide(Post.objects.filter(title="0"))
+    visibility.apply_to_posts(Post.objects.filter(title="0"), Event.HIDE)
     assert titles(first) + [post["title"] for post in api.everything(first["next"])] == list("735124689")
     assert api.titles("sort=popular")[:3] == list("597")
 
@@ -134,7 +135,7 @@ def test_a_bad_cursor_gets_a_400_that_names_it(api, cursor):
 
 
 def test_next_carries_only_the_parameters_that_we_know(ten, api):
-    following = api.get("posts/?limit=1&tag=TEA&made=up")["next"]
+    following = api.get("posts/?limit=1&tag=TEA&utm_source=mail")["next"]
     assert set(parse_qs(urlsplit(following).query)) == {"limit", "tag", "cursor"}
 
 

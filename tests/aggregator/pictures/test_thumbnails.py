@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from aggregator.models import Picture, Post
+from aggregator.models.transitions import Event
 from aggregator.pictures.making import prepare_front_page
 from aggregator.posts import visibility
 from tests.support.servers import eventually
@@ -93,7 +94,7 @@ def test_only_a_public_posts_own_image_is_served(pictured, client):
     one, other = pictured(image(), image())
     opened(client, one["small"])
     assert client.get(one["small"].rpartition("/")[0] + "/" + other["small"].rpartition("/")[2]).status_code == 404
-    visibility.hide(Post.objects.all())
+    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert client.get(one["small"]).status_code == 404
 
 

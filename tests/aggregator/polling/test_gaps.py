@@ -55,8 +55,8 @@ def test_pages_without_end_are_left_after_ten(blog, site):
 def test_a_next_page_that_fails_is_tried_at_the_next_polls_but_not_for_ever(member, site):
     site.pages["/2"] = Reply(status=503)
     lucky, unlucky = (member().publish(*posts(2, 1)).answer(page([6, 5], "/2")) for _ in range(2))
-    assert stored(lucky) == [1, 2, 5, 6] and "may have been missed" in lucky.row.last_error
-    errors = [bool(unlucky.poll().row.last_error) for _ in range(6)]
+    assert stored(lucky) == [1, 2, 5, 6] and "may have been missed" in lucky.row.health.last_error
+    errors = [bool(unlucky.poll().row.health.last_error) for _ in range(6)]
     assert errors[0] and not errors[-1]
     site.pages["/2"] = page([4, 3])
-    assert (stored(lucky.poll()), lucky.row.last_error) == ([1, 2, 3, 4, 5, 6], "")
+    assert (stored(lucky.poll()), lucky.row.health.last_error) == ([1, 2, 3, 4, 5, 6], "")

@@ -8,10 +8,10 @@ from django.db.models.functions import Length
 from aggregator.blogs.editing import edit
 from aggregator.blogs.submissions import submit
 from aggregator.fetching import parsing
-from aggregator.ingest import comparing, storing
-from aggregator.models import Blog, Change, Label, Post, SearchText
-from aggregator.poll_queue import claiming
-from aggregator.polling import loop, one_poll
+from aggregator.ingest import comparing
+from aggregator.models import Change, Label, Post, QueueEntry, SearchText
+from aggregator.poll_queue import leases
+from aggregator.polling import accepting, ending, loop, one_poll
 from aggregator.polling.loop import poll_due
 from aggregator.sandbox import lanes
 from tests.support import hostile
@@ -44,7 +44,7 @@ def test_a_preview_stays_under_a_megabyte_however_often_it_is_polled(site, feed)
     submit(site.url + "/feed")
     for version in range(3):
         site.pages["/feed"] = feed(version)
-        Blog.objects.update(next_poll_at=ago())
+        QueueEntry.objects.update(due_at=ago())
         poll_due()
         assert Post.objects.filter(title__contains=f" {version} ").count() == Post.objects.count() > 5
         assert stored_characters() < 350_000
@@ -65,11 +65,11 @@ def test_approval_turns_a_preview_into_a_whole_first_import(site, api):
 
 
 def test_deciding_holds_no_lock_and_a_large_decision_is_made_in_the_sandbox(blog, monkeypatch):
-    depths, sent, call, reconcile = [], [], lanes.call, comparing.candidates.candidates
+    depths, sent, call, reconcile = [], [], lanes.call, comparing.candidates_for
     monkeypatch.setattr(lanes, "call", lambda *args: sent.append(args[1].__name__) or call(*args))
     monkeypatch.setattr(
-        comparing.candidates,
-        "candidates",
+        comparing,
+        "candidates_for",
         lambda *args: depths.append(len(connection.atomic_blocks)) or reconcile(*args),
     )
     blog.answer(hostile.lookalikes(0)).answer(hostile.lookalikes(1))
@@ -80,7 +80,7 @@ def test_a_costly_feed_is_finished_after_a_neighbour_that_came_with_it(member, o
     costly, plain = member(on=other_site()), member()
     costly.site.pages[costly.path], plain.site.pages[plain.path] = hostile.pictures(entries=3), rss(item("One"))
     poll_due()
-    assert plain.row.last_polled_at < costly.row.last_polled_at and plain.titles == ["One"]
+    assert plain.row.health.last_polled_at < costly.row.health.last_polled_at and plain.titles == ["One"]
 
 
 def test_a_feed_beyond_the_budget_is_named_and_backed_off(blog, monkeypatch):
@@ -90,26 +90,29 @@ def test_a_feed_beyond_the_budget_is_named_and_backed_off(blog, monkeypatch):
         row = blog.answer(hostile.pictures(entries=3)).row
     finally:
         lanes._lanes.cache_clear()
-    assert "cannot be read within 0.05 seconds" in row.last_error and (row.failures, row.is_costly) == (1, True)
+    assert "cannot be read within 0.05 seconds" in row.health.last_error and (
+        row.health.failures,
+        row.health.is_costly,
+    ) == (1, True)
 
 
 def test_a_crash_in_our_parser_is_logged_and_not_blamed_on_the_blog(blog, monkeypatch, caplog):
     monkeypatch.setattr(parsing, "WHOLE", parsing.Limits("no number", 1))
     row = blog.publish(item("One")).row
-    assert "fault is its own" in row.last_error and row.failures == 0 and "TypeError" in caplog.text
+    assert "fault is its own" in row.health.last_error and row.health.failures == 0 and "TypeError" in caplog.text
 
 
 def test_a_large_import_that_is_cut_short_is_finished_without_a_double(blog, monkeypatch):
-    items, end = [item(f"Post {n}", date=ago(days=n + 1)) for n in range(250)], storing.Storing.end
+    items, end = [item(f"Post {n}", date=ago(days=n + 1)) for n in range(250)], ending.end_locked_polls
 
     def fail(*args):
         raise OperationalError("disk full")
 
-    monkeypatch.setattr(storing.Storing, "end", fail)
+    monkeypatch.setattr(accepting, "end_locked_polls", fail)
     with pytest.raises(OperationalError):
         blog.publish(*items)
-    assert (len(blog.titles), blog.row.body_digest, blog.row.lease) == (200, 0, 0)
-    monkeypatch.setattr(storing.Storing, "end", end)
+    assert (len(blog.titles), blog.row.memory.body_hash, blog.row.queue.lease) == (200, 0, 0)
+    monkeypatch.setattr(accepting, "end_locked_polls", end)
     assert blog.poll().titles == [f"Post {n}" for n in range(250)]
     assert [post.pk for post in blog.posts] == sorted((post.pk for post in blog.posts), reverse=True)
     assert blog.row.post_count == Change.objects.filter(type="post.created").count() == 250
@@ -129,31 +132,34 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
 
     def deadly(blog, *args):
         if blog.pk == killer.id:
-            company.append(Blog.objects.filter(line="leased").count() - 1)
+            company.append(QueueEntry.objects.filter(state="leased").count() - 1)
             raise Death
         return poll(blog, *args)
 
     monkeypatch.setattr(one_poll, "poll", deadly)
-    monkeypatch.setattr(claiming, "hand_back", lambda *args, **options: None)  # as the dead do not
+    monkeypatch.setattr(leases, "hand_back", lambda *args, **options: None)  # as the dead do not
     for _ in range(3):
         with pytest.raises(Death):
             poll_due()
-        Blog.objects.filter(line="leased").update(next_poll_at=ago(seconds=1))
+        QueueEntry.objects.filter(state="leased").update(lease_ends_at=ago(seconds=1))
     poll_due()
     assert company == [4, 4, 0]
-    assert [(len(blog.titles), blog.row.failures, blog.row.lapses) for blog in neighbours] == [(1, 0, 0)] * 4
-    assert (killer.row.failures, killer.row.last_error) == (1, loop.KILLER) and killer.row.next_poll_at > ago(
-        minutes=-9
-    )
+    assert [(len(blog.titles), blog.row.health.failures, blog.row.queue.lapses) for blog in neighbours] == [
+        (1, 0, 0)
+    ] * 4
+    assert (killer.row.health.failures, killer.row.health.last_error) == (
+        1,
+        loop.KILLER,
+    ) and killer.row.queue.due_at > ago(minutes=-9)
     assert [record.facts["blog"] for record in caplog.records if record.levelname == "ERROR"] == [killer.id]
 
     with pytest.raises(Death):
         killer.poll()
     monkeypatch.setattr(one_poll, "poll", poll)
-    Blog.objects.filter(line="leased").update(next_poll_at=ago(seconds=1))
+    QueueEntry.objects.filter(state="leased").update(lease_ends_at=ago(seconds=1))
     poll_due()
-    assert killer.row.failures == 2
-    assert (killer.publish(item("Mended")).titles, killer.row.lapses) == (["Mended"], 0)
+    assert killer.row.health.failures == 2
+    assert (killer.publish(item("Mended")).titles, killer.row.queue.lapses) == (["Mended"], 0)
 
 
 def test_a_worker_that_hangs_ends_itself(instance, site):

@@ -5,8 +5,8 @@ from django.utils import timezone
 from django.utils.http import http_date
 
 from aggregator.blogs.editing import edit
-from aggregator.models import Blog, Change
-from aggregator.polling.ending import hints_of
+from aggregator.models import Change, FeedMemory, PollHealth
+from aggregator.polling.next_poll import hints_of
 from tests.support.sites import Raw, Reply, ago, item, rss
 
 OLD = item("Old", date="2020-03-02T08:00:00")
@@ -15,7 +15,7 @@ SILENCE = Raw(b"")
 
 
 def wait(blog):
-    return blog.row.next_poll_at - blog.row.last_polled_at
+    return blog.row.queue.due_at - blog.row.health.last_polled_at
 
 
 def busy():
@@ -32,12 +32,12 @@ def test_validators_go_back_and_a_304_keeps_the_posts(blog, site):
     blog.answer(Reply(rss(OLD), headers=validators)).answer(Reply(status=304))
     sent = site.requests[-1].headers
     assert (sent["if-none-match"], sent["if-modified-since"]) == tuple(validators.values())
-    assert (blog.titles, blog.row.last_error) == (["Old"], "")
+    assert (blog.titles, blog.row.health.last_error) == (["Old"], "")
 
 
 def test_the_validators_of_a_broken_answer_are_not_kept(blog):
     blog.publish(OLD).answer(Reply("<html>One moment</html>", headers={"ETag": '"wall"'}))
-    assert (blog.row.etag, blog.row.last_error) == ("", "This address gives a web page, not a feed.")
+    assert (blog.row.memory.etag, blog.row.health.last_error) == ("", "This address gives a web page, not a feed.")
 
 
 def test_errors_back_off_to_a_day_and_recover(blog):
@@ -45,21 +45,21 @@ def test_errors_back_off_to_a_day_and_recover(blog):
     waits = [wait(blog.answer(Reply(status=500))) for _ in range(12)]
     assert waits[0] < HOUR and waits[-1] > 16 * HOUR and max(waits) <= 24 * HOUR
     assert wait(blog.publish(*busy())) < HOUR
-    assert (blog.row.status, blog.row.failures, blog.row.last_error) == ("active", 0, "")
+    assert (blog.row.status, blog.row.health.failures, blog.row.health.last_error) == ("active", 0, "")
 
 
 def test_weeks_of_failure_make_a_blog_gone_and_one_success_revives_it(blog):
     blog.publish(OLD)
-    Blog.objects.update(failures=30, failing_since=ago(days=22))
+    PollHealth.objects.update(failures=30, failing_since=ago(days=22))
     assert (blog.answer(Reply(status=404)).row.status, wait(blog).days, blog.titles) == ("gone", 30, ["Old"])
     assert blog.publish(OLD).row.status == "active"
 
 
 def test_410_ends_polling_until_the_address_is_edited(blog, site):
     blog.publish(OLD).answer(Reply(status=410))
-    assert (blog.row.status, blog.row.next_poll_at, blog.titles) == ("gone", None, ["Old"])
+    assert (blog.row.status, blog.row.queue.due_at, blog.titles) == ("gone", None, ["Old"])
     revived = edit(blog.id, feed_url=site.url + "/new")
-    assert revived.status == "active" and revived.next_poll_at <= timezone.now()
+    assert revived.status == "active" and revived.queue.due_at <= timezone.now()
 
 
 def test_when_most_hosts_fail_together_no_blog_pays(member, other_site):
@@ -67,18 +67,18 @@ def test_when_most_hosts_fail_together_no_blog_pays(member, other_site):
     for _ in range(3):
         for blog in blogs:
             blog.answer(SILENCE)
-    assert [blog.row.failures for blog in blogs] == [0] * 6
-    assert all(wait(blog) < 2 * HOUR and "probably Blogwire's" in blog.row.last_error for blog in blogs)
+    assert [blog.row.health.failures for blog in blogs] == [0] * 6
+    assert all(wait(blog) < 2 * HOUR and "probably Blogwire's" in blog.row.health.last_error for blog in blogs)
 
 
 def test_a_few_hosts_that_fail_among_many_pay_for_it(member, other_site):
     blogs = [member(on=other_site()).publish(OLD) for _ in range(9)]
-    assert [blog.answer(SILENCE).row.failures for blog in blogs[:4]] == [1] * 4
+    assert [blog.answer(SILENCE).row.health.failures for blog in blogs[:4]] == [1] * 4
 
 
 def test_hosts_that_answer_with_errors_pay_for_it_however_many_they_are(member, other_site):
     blogs = [member(on=other_site()).publish(OLD) for _ in range(6)]
-    assert [blog.answer(Reply(status=404)).row.failures for blog in blogs] == [1] * 6
+    assert [blog.answer(Reply(status=404)).row.health.failures for blog in blogs] == [1] * 6
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_name_that_changes_at_each_poll_is_followed_once_a_day(blog):
     for number in range(5):
         blog.publish(OLD, name=f"Visitors: {number}", site=f"https://blog.example/?{number}")
     assert (blog.row.name, Change.objects.filter(type="post.updated").count()) == ("Visitors: 0", 1)
-    Blog.objects.update(renamed_at=ago(hours=25))
+    FeedMemory.objects.update(renamed_at=ago(hours=25))
     assert blog.poll().row.name == "Visitors: 4"
 
 
@@ -136,9 +136,9 @@ def test_only_retry_after_goes_beyond_a_day(blog):
 
 
 def test_one_new_post_lifts_a_dormant_blog(blog):
-    tier, dormant_wait = blog.publish(OLD).row.tier, wait(blog)
+    tier, dormant_wait = blog.publish(OLD).row.queue.tier, wait(blog)
     blog.publish(item("Back", date=ago(minutes=5)), OLD)
-    assert tier == "dormant" != blog.row.tier and wait(blog) < dormant_wait / 4
+    assert tier == "dormant" != blog.row.queue.tier and wait(blog) < dormant_wait / 4
 
 
 @pytest.mark.parametrize(("status", "path"), [(301, "/moved"), (308, "/moved"), (302, "/feed-1"), (307, "/feed-1")])
@@ -156,10 +156,10 @@ def test_a_move_that_answers_304_is_adopted_once_the_document_proves_it(blog, si
 @pytest.mark.parametrize("path", ["/category/tea/feed/", "/feeds/posts/default/-/tea", "/tags/tea.xml"])
 def test_a_redirect_from_a_category_to_the_whole_site_waits_for_an_admin(member, site, path):
     blog = redirect(member(path=path).publish(OLD), 301, "/feed/", rss(item("Not about tea"), OLD))
-    assert (blog.row.feed_url, blog.row.moved_to, blog.titles) == (blog.url, site.url + "/feed/", ["Old"])
-    assert "An admin has to decide" in blog.row.last_error
-    edit(blog.id, feed_url=blog.row.moved_to)
-    assert (blog.poll().titles, blog.row.moved_to) == (["Not about tea", "Old"], "")
+    assert (blog.row.feed_url, blog.row.health.moved_to, blog.titles) == (blog.url, site.url + "/feed/", ["Old"])
+    assert "An admin has to decide" in blog.row.health.last_error
+    edit(blog.id, feed_url=blog.row.health.moved_to)
+    assert (blog.poll().titles, blog.row.health.moved_to) == (["Not about tea", "Old"], "")
 
 
 def test_a_category_that_only_moves_is_followed(member, site):
@@ -196,10 +196,10 @@ def test_two_of_the_three_signs_hold_nobody(blog, entry, name):
 
 def test_a_fault_of_ours_fails_one_poll_and_is_not_held_against_the_blog(member, monkeypatch, caplog):
     good, bad = member().publish(OLD), member()
-    monkeypatch.setattr("aggregator.polling.one_poll.store", lambda *args: 1 / 0)
-    assert "could not process" in bad.publish(OLD).row.last_error
-    assert bad.row.failures == 0 and "ZeroDivisionError" in caplog.text
-    assert good.poll().row.last_error == ""
+    monkeypatch.setattr("aggregator.polling.accepting.store_entries", lambda *args, **options: 1 / 0)
+    assert "could not process" in bad.publish(OLD).row.health.last_error
+    assert bad.row.health.failures == 0 and "ZeroDivisionError" in caplog.text
+    assert good.poll().row.health.last_error == ""
 
 
 def test_an_empty_feed_is_no_way_round_a_hold_and_proves_no_move(blog):
@@ -216,4 +216,7 @@ def test_a_move_with_a_new_name_and_a_longer_archive_is_adopted(blog, site):
 def test_a_redirect_to_another_members_feed_waits_for_an_admin(member):
     one, other = member().publish(OLD), member().publish(OLD)
     one.answer(Reply(status=301, headers={"Location": other.url}))
-    assert (one.row.feed_url, one.row.moved_to) == (one.url, other.url) and "another blog's" in one.row.last_error
+    assert (one.row.feed_url, one.row.health.moved_to) == (
+        one.url,
+        other.url,
+    ) and "another blog's" in one.row.health.last_error

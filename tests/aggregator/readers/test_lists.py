@@ -1,7 +1,7 @@
 import feedparser
 import pytest
 
-from aggregator.models import Reader
+from aggregator.models import Reader, SavedList, StaffToken
 from aggregator.readers import lists
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -40,7 +40,7 @@ def test_equal_filters_are_stored_alike(staff):
 
 
 @pytest.mark.parametrize(
-    ("given", "named"), [({"langauge": "si"}, "filter"), ({"list": 1}, "filter"), ({"blog": [{}]}, "blog")]
+    ("given", "named"), [({"langauge": "si"}, "langauge"), ({"list": 1}, "list"), ({"blog": [{}]}, "blog")]
 )
 def test_a_wrong_filter_is_refused_by_name(reader, given, named):
     assert reader.post("lists/", {"name": "x", "filter": given}, 400)["parameter"] == named
@@ -57,3 +57,16 @@ def test_following_a_lists_feed_keeps_its_reader_alive(reader, api):
     Reader.objects.update(seen_on=ago(days=100))
     api.call("GET", saved["feed_url"])
     assert (Reader.objects.get().seen_on, saved["filter"]) == (ago().date(), {"tag": ["tea"]})
+
+
+def test_a_lists_feed_names_itself_and_pages_under_its_own_address(blog, reader, api):
+    blog.publish(item("Two"), item("One"))
+    address = reader.post("lists/", {"name": "x", "filter": {"blog": blog.id}})["feed_url"].replace(".atom", ".json")
+    feed = api.get(f"{address}?limit=1")
+    assert feed["feed_url"] == address and feed["next_url"].startswith(address)
+    assert [entry["title"] for entry in api.get(feed["next_url"])["items"]] == ["One"]
+
+
+def test_only_a_staff_token_owns_the_staffs_lists(staff):
+    staff.post("lists/", {"name": "Picks", "filter": {}})
+    assert [SavedList.objects.owned_by(caller).count() for caller in (StaffToken(), None, object())] == [1, 0, 0]

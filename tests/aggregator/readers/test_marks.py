@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from django.db import transaction
 from hypothesis import given, settings
@@ -87,3 +89,14 @@ def test_undoing_a_blogs_mark_keeps_what_was_read_since(five, reader):
     reader.post("me/read/", {"posts": ids(five.publish(item("New")), ["New"])}, 204)
     reader.expect(204, "DELETE", "me/read/", mark)
     assert reader.titles("unread=true") == list("01234")
+
+
+@pytest.mark.parametrize("query", ["", "q=shared", "group=later", "blog={later}", "blog={later},{first}"])
+def test_unread_counts_agree_with_the_unread_listing_where_blogs_share_articles(member, reader, query):
+    shared = [item(f"Shared {n}", guid=f"urn:{n}") for n in range(3)]
+    first, later = member().publish(*shared), member(groups=["Later"]).publish(*shared, item("Its own"))
+    query = query.format(first=first.id, later=later.id)
+    for marked in ([], [first.post("Shared 0").pk], [later.post("Shared 1").pk]):
+        reader.post("me/read/", {"posts": marked}, 204)
+        listed = Counter(post["blog"]["id"] for post in reader.everything(f"posts/?unread=true&{query}"))
+        assert listed and {it["blog"]: it["unread"] for it in reader.get(f"me/unread/?{query}")["results"]} == listed

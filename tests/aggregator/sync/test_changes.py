@@ -9,9 +9,10 @@ from django.db import connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.blogs import editing
+from aggregator.blogs import editing, removing
 from aggregator.changelog.recording import Type, recording
 from aggregator.models import Blog, Category, ChangeLog, Post
+from aggregator.models.transitions import Event
 from aggregator.posts import categories, visibility
 from aggregator.sync import snapshots
 from aggregator.sync.following import ChangeFilter, follow
@@ -44,7 +45,7 @@ def test_creations_edits_and_removals_come_in_order(api, member):
     changes = since(api, start["cursor"])
     assert [it["type"] for it in changes] == ["blog.created", "blog.updated", "post.created", "post.updated"]
     assert changes[-1]["data"] == api.get(f"posts/{blog.posts[0].pk}/")
-    editing.remove(blog.id)
+    removing.remove(blog.id)
     assert [it["type"] for it in since(api, changes[-1]["cursor"])] == ["post.removed", "blog.removed"]
     assert {it["data"] for it in since(api, start["cursor"])} == {None}, "what is removed cannot be read from the log"
 
@@ -122,13 +123,13 @@ def take(step, members):
     elif action == "edit":
         editing.edit(blog.id, **detail)
     elif action == "remove":
-        editing.remove(blog.id)
+        removing.remove(blog.id)
     elif action == "rule":
         Category.objects.update_or_create(slug="drinks", defaults={"rules": "tea" if step[1] else ""})
         categories.rules_changed()
         categories.rebuild()
     else:
-        getattr(visibility, action)(Post.objects.filter(blog=blog.id, title__in=["Post 0", "Post 1"]))
+        visibility.apply_to_posts(Post.objects.filter(blog=blog.id, title__in=["Post 0", "Post 1"]), Event(action))
 
 
 def steady(document):
@@ -174,7 +175,7 @@ def test_the_snapshot_is_built_in_the_background_and_old_files_go(two, api, tmp_
 
 def test_a_snapshot_that_holds_a_removed_post_is_soon_built_again(two, api):
     snapshots.build_if_stale()
-    visibility.hide(Post.objects.filter(title="Post 0"))
+    visibility.apply_to_posts(Post.objects.filter(title="Post 0"), Event.HIDE)
 
     def titles():
         snapshots.build_if_stale()

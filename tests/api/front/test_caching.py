@@ -11,13 +11,15 @@ import pytest
 from django.core.cache import cache
 
 from aggregator.models import ChangeLog, Post
+from aggregator.models.transitions import Event
 from aggregator.posts import visibility
-from api.freshness import Lifetime
 from api.front import warming
-from api.front.cache_keys import question_of
+from api.front.app import policy_at
+from api.front.cache_keys import CacheKey, cache_key_of
 from api.front.cached_responses import CachedResponse
-from api.front.caching import PageCache
+from api.front.caching import ResponseCache
 from api.front.messages import Request
+from api.policies import Lifetime
 from tests.support.servers import free_port
 from tests.support.sites import item
 
@@ -46,7 +48,7 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
         tokens = pool.map(lambda _: web.graphql("mutation { createReader }")["data"]["createReader"], range(20))
         assert len(set(tokens)) == 20
     assert [source(web.call("/graphql/", QUERY)) for _ in range(2)] == ["miss", "hit"]
-    assert source(web.call("posts/?window=all&sort=POPULAR&limit=20&made=up")) == "hit"
+    assert source(web.call("posts/?window=all&sort=POPULAR&limit=20&utm_source=mail")) == "hit"
 
     plain, packed = web.call(POPULAR), web.call(POPULAR, headers={"Accept-Encoding": "gzip, br"})
     assert gzip.decompress(packed.body) == plain.body and plain.headers["Cache-Control"] == "public, max-age=1"
@@ -60,7 +62,7 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
     packed = web.call("stats/timeseries/", token=reader.token, headers={"Accept-Encoding": "gzip"})
     assert gzip.decompress(packed.body) == web.call("stats/timeseries/").body
     assert web.call("posts?language=si").headers["Location"] == "/api/v1/posts/?language=si"
-    assert source(web.call("/graphql", QUERY)) == "hit"
+    assert [source(web.call("/graphql", QUERY)) for _ in range(2)] == ["miss", "hit"]
     assert b"other.example" in web.call(POPULAR, headers={"Host": "other.example"}).body
     assert b"other.example" not in web.call(POPULAR).body
 
@@ -68,7 +70,7 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
         reader.post("lists/", {"name": "x", "filter": {"sort": "popular", "tag": tags}})["feed_url"]
         for tags in ("a,B", ["b", "a"])
     ]
-    assert [source(web.call(urlsplit(feed).path)) for feed in feeds] == ["miss", "hit"]
+    assert [source(web.call(urlsplit(feed).path)) for feed in (*feeds, feeds[1])] == ["miss", "miss", "hit"]
 
 
 def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(serve, blog):
@@ -78,7 +80,7 @@ def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(serve,
     blog.publish(item("Two"), item("One"))
     time.sleep(2)
     assert (titles(web.call("posts/")), source(web.call(POPULAR))) == (["Two", "One"], "hit")
-    visibility.hide(Post.objects.filter(title="One"))
+    visibility.apply_to_posts(Post.objects.filter(title="One"), Event.HIDE)
     time.sleep(2)
     assert titles(web.call("posts/")) == titles(web.call(POPULAR)) == ["Two"]
 
@@ -87,8 +89,8 @@ def test_beat_warms_the_pages_that_matter_and_those_most_asked_for(serve, blog):
     blog.publish(item("අද උදේ අපි ගමට ගියා", text="ගමන හරිම ලස්සනයි."))
     web = serve()
     favourite = Request("GET", "http", f"127.0.0.1:{web.port}", "/api/v1/posts/", "q=tea")
-    warming.report_demand(Counter({question_of(favourite): 5}))
-    warming.warm_pages()
+    warming.report_demand(Counter({cache_key_of(favourite, policy_at(favourite.path)): 5}))
+    warming.warm_responses()
     for path in (
         "posts/?language=si&sort=popular&window=day",
         "posts/",
@@ -121,13 +123,13 @@ def test_with_redis_down_answers_stay_right_and_limits_hold(serve, blog):
 )
 def test_how_long_a_page_holds(keep, age, head, holds):
     log = ChangeLog(head=head, era="a")
-    page = CachedResponse([], b"", b"", b"", keep, time.time() - age, "a", 5)
+    page = CachedResponse([], b"", b"", b"", keep, time.time() - age, "a", 5, 0)
     assert page.holds(log) == holds
     assert not page.holds(ChangeLog(head=6, last_removal=6, era="a")) and not replace(page, era="b").holds(log)
 
 
 def test_a_page_that_is_slow_to_make_is_never_warmed_on_demand():
-    pages, question = PageCache(None), question_of(Request("GET", "http", "localhost", "/api/v1/posts/"))
+    pages, question = ResponseCache(None), CacheKey("http://localhost", "/api/v1/posts/")
     for seconds, demand in ((5, 0), (0.01, 1)):
         pages._count(question, CachedResponse([], b"", b"", b"", Lifetime.LONG, time.time(), "a", 5, seconds))
         assert pages._demand[question] == demand

@@ -10,9 +10,10 @@ from aggregator.blogs.editing import edit
 from aggregator.core.addresses import platform_of
 from aggregator.core.steps import run
 from aggregator.fetching import parsing
-from aggregator.ingest import comparing, storing
-from aggregator.models import Blog, Job, Platform, Post
-from aggregator.poll_queue import claiming, requesting, spending
+from aggregator.ingest import comparing
+from aggregator.models import Job, Platform, PollHealth, Post, QueueEntry
+from aggregator.poll_queue import claiming, leases, requesting, spending
+from aggregator.polling import accepting
 from aggregator.polling.loop import poll_due
 from aggregator.sandbox.lanes import Cost
 from tests.support.servers import eventually
@@ -23,13 +24,14 @@ pytestmark = pytest.mark.django_db
 
 def store(blog):
     parsed = parsing.parse(rss(item("One")).encode(), parsing.Source("https://blog.example/"))
-    run(storing.store(blog, storing.Document(run(comparing.compare(blog, parsed, Cost())), {}), 1, Cost()))
+    fetched = accepting.Fetched(run(comparing.compare(blog, parsed, Cost())), {}, True, "", 0, "")
+    run(accepting.accept(blog, fetched, 1, Cost()))
 
 
 def listed(*hosts, **fields):
     """These are claimed, and never fetched."""
     list(add_listed(ListedBlog(f"https://{host}/feed") for host in hosts))
-    Blog.objects.filter(name__in=hosts).update(**fields)
+    QueueEntry.objects.filter(blog__name__in=hosts).update(**fields)
 
 
 def claimed(limit=64):
@@ -45,7 +47,7 @@ def test_a_leased_blog_is_claimed_again_only_when_its_lease_lapses():
     listed("a.example")
     (first,) = claimed()
     assert claimed() == []
-    Blog.objects.update(next_poll_at=ago(seconds=1))
+    QueueEntry.objects.update(lease_ends_at=ago(seconds=1))
     (second,) = claimed()
     store(first)
     assert not Post.objects.exists(), "the first worker has lost the right to store"
@@ -72,12 +74,12 @@ def test_a_refresh_during_a_poll_causes_one_more():
 
 
 def test_a_crowded_platform_gets_four_at_a_time_and_holds_up_nobody():
-    listed(*(f"blog{n}.crowd.example" for n in range(30)), next_poll_at=ago(hours=1))
+    listed(*(f"blog{n}.crowd.example" for n in range(30)), due_at=ago(hours=1))
     listed("alone.example")
     taken = [blog for _ in range(5) for blog in claimed(8)]
-    assert Counter(blog.platform for blog in taken) == {"crowd.example": 4, "alone.example": 1}
+    assert Counter(blog.queue.platform for blog in taken) == {"crowd.example": 4, "alone.example": 1}
     store(taken[0])
-    assert [blog.platform for blog in claimed()] == ["crowd.example"]
+    assert [blog.queue.platform for blog in claimed()] == ["crowd.example"]
 
 
 def test_under_overload_the_hotter_go_first_and_none_starves():
@@ -87,7 +89,7 @@ def test_under_overload_the_hotter_go_first_and_none_starves():
         ("quiet", "quiet", 0.5),
         ("starving", "dormant", 9),
     ]:
-        listed(f"{host}.example", line=tier, next_poll_at=ago(hours=hours))
+        listed(f"{host}.example", state="scheduled", tier=tier, due_at=ago(hours=hours))
     assert [claimed(1)[0].name.partition(".")[0] for _ in range(4)] == ["starving", "hot", "quiet", "dormant"]
 
 
@@ -95,11 +97,11 @@ def test_a_429_rests_the_whole_platform(member, site, other_site):
     first, neighbour, elsewhere = member(), member(), member(on=other_site())
     first.answer(Reply(status=429, headers={"Retry-After": "600"}))
     poll_due()
-    assert elsewhere.row.last_polled_at and not neighbour.row.last_polled_at
+    assert elsewhere.row.health.last_polled_at and not neighbour.row.health.last_polled_at
     assert Platform.objects.get().rests_until > timezone.now() + timedelta(minutes=9)
     Platform.objects.update(rests_until=ago(seconds=1))
     poll_due()
-    assert neighbour.row.last_polled_at and len(site.requests) == 2 and not Platform.objects.exists()
+    assert neighbour.row.health.last_polled_at and len(site.requests) == 2 and not Platform.objects.exists()
 
 
 def test_a_slow_host_holds_up_no_other(member, site, other_site):
@@ -113,7 +115,8 @@ def test_a_slow_host_holds_up_no_other(member, site, other_site):
 
 
 def test_the_pace_follows_the_budget(settings):
-    listed("a.example", "b.example", activity_score=0.5, last_polled_at=ago())
+    listed("a.example", "b.example", activity_score=0.5)
+    PollHealth.objects.update(last_polled_at=ago())
     scales = []
     for settings.POLL_BUDGET in (8, 32):
         Job.objects.all().delete()
@@ -130,7 +133,7 @@ def test_a_429_rests_no_platform_but_that_of_the_member_who_got_it(member, site,
         api.post("submissions/", {"url": site.url + path})
     redirecting = member().answer(site.pages["/trap"])
     poll_due()
-    assert Blog.objects.filter(last_error__contains="429").count() == 3 and redirecting.row.retry_after
+    assert PollHealth.objects.filter(last_error__contains="429").count() == 3 and redirecting.row.queue.retry_after
     assert not Platform.objects.filter(rests_until__isnull=False, name__in=["127.0.0.1", busy.server_address[0]])
 
 
@@ -143,6 +146,6 @@ def test_blogs_that_ask_to_join_take_none_of_the_members_turns_on_a_platform(api
 
 
 def test_a_long_poll_keeps_its_lease(blog, monkeypatch):
-    monkeypatch.setattr(claiming, "LEASE", timedelta(seconds=1))
+    monkeypatch.setattr(leases, "LEASE", timedelta(seconds=1))
     assert blog.answer(Reply(rss(item("Slow")), delay=1.6)).titles == ["Slow"]
     assert len(blog.site.requests) == 1

@@ -2,36 +2,29 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from itertools import accumulate, pairwise
 from typing import NamedTuple
-from urllib.parse import parse_qs
 
 from cachetools import TTLCache
-from django.conf import settings
 
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import current_log
-from aggregator.core.errors import Expired, TooSoon
-from aggregator.core.parameters import joined
+from aggregator.core.errors import Expired
+from aggregator.listings.filters import Ids
 from aggregator.listings.public_fields import to_json
 from aggregator.models import ChangeLog
 from aggregator.sync.following import PAGE, ChangeFilter, follow
-from api.front.messages import Headers, Receive, Request, Send
-from api.front.pools import READS, STREAMS
-from api.front.sending import stream_out, while_connected
+from api.front.pools import STREAMS
 from api.front.turns import Owner, Turn
 from api.front.watching import Watched
 from api.problems import DATABASE_DOWN
 
-PATH = "/api/v1/changes/stream/"
-HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 TICK = 0.25
 HEARTBEAT = 15
 SHARED_BYTES = 12_000_000  # of batches, each kept for a second
 UP_TO_DATE = Owner("streams that are up to date")
-PER_CLIENT, PER_CLIENT_KEY, PER_PROCESS = 20, 2000, 10_000
 
 Key = tuple[str, str, int]  # of a batch: its origin, its cursor, and the last removal that it allows for
 
@@ -47,10 +40,10 @@ class Batch(NamedTuple):
         return b"".join(self.everything[start:end] for blog, start, end in self.spans if blog in blogs)
 
 
-class Streams:
-    def __init__(self, log: Watched[ChangeLog]) -> None:
-        self._watched = log
-        self._open = Counter[str]()
+class ChangeStreams:
+    def __init__(self) -> None:
+        self._watched = Watched(current_log, TICK)
+        self._open = 0
         self._ticker: asyncio.Task[None] | None = None
         self._moved = asyncio.Event()
         self._log = ChangeLog()
@@ -58,49 +51,35 @@ class Streams:
         self._batches: TTLCache[Key, Batch] = TTLCache(SHARED_BYTES, 1, getsizeof=lambda it: len(it.everything) + 1000)
         self._reading: dict[Key, asyncio.Task[Batch]] = {}
 
-    async def serve(self, ask: Request, receive: Receive, send: Send, headers: Headers) -> None:
-        asked = ChangeFilter.parse(joined(parse_qs(ask.query, keep_blank_values=True).items()))
-        log = await READS.run(ask.owner, current_log)
-        since = ask.header(b"last-event-id") or asked.since
-        number = cursors.change_number(since, log) if since else log.head
-        client = ask.owner.name
-        most = PER_CLIENT_KEY if ask.client_key else PER_CLIENT if settings.RATE_LIMIT else PER_PROCESS
-        if self._open[client] >= most or self._open.total() >= PER_PROCESS:
-            raise TooSoon(f"A client may hold {most} streams, and a web process {PER_PROCESS}.", 30)
-
-        self._open[client] += 1
+    async def events(self, client: str, origin: str, log: ChangeLog, number: int, blogs: Ids) -> AsyncIterator[bytes]:
+        """From the change after `number`. It ends once its cursor has expired, and the client is then told 410."""
+        cursor, wanted = cursors.cursor(log, number), None if blogs is None else set(blogs)
+        self._open += 1
         if not self._ticker or self._ticker.done():
             self._log, self._ticker = log, asyncio.create_task(self._tick())
         try:
-            await send({"type": "http.response.start", "status": 200, "headers": [*HEADERS, *headers]})
-            await while_connected(self._feed(ask, log, number, asked.blog, send), receive)
-        finally:
-            self._open[client] -= 1
-            if not self._open[client]:
-                del self._open[client]
-
-    async def _feed(self, ask: Request, log: ChangeLog, number: int, blogs: tuple[int, ...] | None, send: Send) -> None:
-        """Ends when the reader is too slow or the cursor has expired. The reader then resumes, or is told 410."""
-        cursor, wanted = cursors.cursor(log, number), None if blogs is None else set(blogs)
-        with suppress(TimeoutError, Expired):
-            await stream_out(ask, send, b"retry: 2000\nid: %s\n\n" % cursor.encode())
+            yield b"retry: 2000\nid: %s\n\n" % cursor.encode()
             written_at = time.monotonic()
             while True:
                 data = b""
-                if self._log.head > number and (batch := await self._batch(ask, cursor, number)):
+                if self._log.head > number and (batch := await self._batch(client, origin, cursor, number)):
                     cursor, number = batch.cursor, int(batch.cursor.partition("-")[2])
                     data, batch = batch.of(wanted), None  # only what is being sent is held
                 else:
                     await self._moved.wait()
                 if data or time.monotonic() - written_at >= HEARTBEAT:
-                    await stream_out(ask, send, data or b": heartbeat\nid: %s\n\n" % cursor.encode())
+                    yield data or b": heartbeat\nid: %s\n\n" % cursor.encode()
                     written_at = time.monotonic()
+        except Expired:
+            return
+        finally:
+            self._open -= 1
 
-    async def _batch(self, ask: Request, cursor: str, number: int) -> Batch | None:
+    async def _batch(self, client: str, origin: str, cursor: str, number: int) -> Batch | None:
         """Streams that are up to date queue together, and a backlog is read in its own client's turn."""
-        key = ask.origin, cursor, self._log.last_removal
+        key = origin, cursor, self._log.last_removal
         if key not in self._batches and key not in self._reading:
-            turn = await STREAMS.turns.take(UP_TO_DATE if self._log.head - number <= PAGE else Owner(ask.owner.name))
+            turn = await STREAMS.turns.take(UP_TO_DATE if self._log.head - number <= PAGE else Owner(client))
             if key in self._batches or key in self._reading:
                 STREAMS.turns.end(turn)
             else:
@@ -131,11 +110,14 @@ class Streams:
                 self._moved, woken_at = asyncio.Event(), time.monotonic()
 
 
+CHANGE_STREAMS = ChangeStreams()
+
+
 def _read_batch(origin: str, cursor: str, number: int, log: ChangeLog) -> Batch:
     """It ends at a round number, which brings streams that are catching up level with each other."""
-    found = follow(ChangeFilter(cursor, limit=PAGE - number % PAGE), log)
+    found = follow(ChangeFilter(since=cursor, limit=PAGE - number % PAGE), log)
     events = [
-        f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.document(origin)) + b"\n\n"
+        f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.as_json(origin)) + b"\n\n"
         for it in found.results
     ]
     edges = pairwise(accumulate(map(len, events), initial=0))

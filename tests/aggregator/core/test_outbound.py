@@ -89,7 +89,10 @@ def test_a_body_shorter_than_promised_is_no_answer(site):
 def test_the_user_agent_says_who_we_are(site, settings):
     settings.PUBLIC_URL = "https://blogs.example"
     fetch(Request(site.url))
-    assert site.requests[0].headers["user-agent"] == "Blogwire/0.1.0 (blog aggregator; +https://blogs.example)"
+    assert (
+        site.requests[0].headers["user-agent"]
+        == f"Blogwire/{settings.VERSION} (blog aggregator; +https://blogs.example)"
+    )
 
 
 def test_addresses_go_out_as_written(site):

@@ -5,7 +5,8 @@ from urllib.request import urlopen
 import pytest
 from django.utils import timezone
 
-from aggregator.blogs.editing import edit, remove
+from aggregator.blogs.editing import edit
+from aggregator.blogs.removing import remove
 from aggregator.models import Blog, Subscription
 from aggregator.poll_queue import claiming, requesting
 from aggregator.polling.loop import poll_due
@@ -71,8 +72,8 @@ def test_a_subscription_is_renewed_before_it_ends_and_polling_slows_meanwhile(hu
     client.get(hub.verification(lease_seconds=86400))
     subscribe_due()
     assert len(site.asked("/hub")) == 1
-    assert timezone.now() < Subscription.objects.get().request_at < blog.row.pushed_until
-    assert (blog.poll().row.next_poll_at - timezone.now()).total_seconds() > 3.9 * 3600
+    assert timezone.now() < Subscription.objects.get().request_at < blog.row.queue.pushed_until
+    assert (blog.poll().row.queue.due_at - timezone.now()).total_seconds() > 3.9 * 3600
     Subscription.objects.update(request_at=ago(seconds=1))
     subscribe_due()
     assert len(site.asked("/hub")) == 2
@@ -89,14 +90,14 @@ def test_a_signed_push_is_stored_and_the_next_poll_does_not_double_it(hub, clien
 @pytest.mark.parametrize("signature", ["", "sha256=00", "md5=00", "sha256=é"])
 def test_a_push_with_a_wrong_signature_is_ignored(hub, client, blog, signature):
     assert hub.push(client, rss(item("Forged")), {"X-Hub-Signature": signature}) == 204
-    assert blog.titles == ["First"] and blog.row.next_poll_at > timezone.now()
+    assert blog.titles == ["First"] and blog.row.queue.due_at > timezone.now()
 
 
 def test_a_push_for_a_wider_topic_only_causes_a_poll(hub, client, blog):
     blog.publish(item("First"), head=hub.named_by("https://blog.example/everything"))
     subscribe_due()
     hub.push(client, rss(item("From another category")))
-    assert blog.titles == ["First"] and blog.row.next_poll_at <= timezone.now()
+    assert blog.titles == ["First"] and blog.row.queue.due_at <= timezone.now()
 
 
 def test_a_hub_in_the_link_header_wins(hub, blog, site):
@@ -128,7 +129,7 @@ def test_a_blog_that_is_resumed_subscribes_again(hub, client, blog, site):
     for status in ("paused", "active"):
         edit(blog.id, status=status)
     subscribe_due()
-    assert (len(site.asked("/hub")), blog.row.pushed_until) == (2, None)
+    assert (len(site.asked("/hub")), blog.row.queue.pushed_until) == (2, None)
 
 
 def test_a_hub_may_verify_again_and_respell_the_topic(hub, client, blog):
@@ -159,14 +160,14 @@ def test_a_post_that_was_not_pushed_renews_the_subscription_and_the_usual_polls(
     hub.push(client, rss(item("Pushed")))
     blog.publish(item("Pushed"), first, head=head)
     subscribe_due()
-    assert len(site.asked("/hub")) == 1 and blog.row.pushed_until
+    assert len(site.asked("/hub")) == 1 and blog.row.queue.pushed_until
 
     blog.publish(item("Not pushed"), item("Pushed"), first, head=head)
     subscribe_due()
     client.get(hub.verification(lease_seconds=315360000))
-    assert (len(site.asked("/hub")), blog.row.pushed_until) == (2, None)
+    assert (len(site.asked("/hub")), blog.row.queue.pushed_until) == (2, None)
     hub.push(client, rss(item("Pushed again")))
-    assert blog.row.pushed_until > timezone.now()
+    assert blog.row.queue.pushed_until > timezone.now()
 
 
 def test_a_post_that_a_push_announced_was_not_missed(hub, client, blog, site):
@@ -176,25 +177,29 @@ def test_a_post_that_a_push_announced_was_not_missed(hub, client, blog, site):
     client.get(hub.verification())
     hub.push(client, rss(item("Second")))
     blog.publish(item("Second"), item("First"), head=head)
-    assert blog.row.pushed_until and not Subscription.objects.get().missed
+    assert blog.row.queue.pushed_until and not Subscription.objects.get().missed
 
 
 def test_a_push_never_holds_a_blog_and_one_that_looks_like_a_takeover_is_left_to_a_poll(hub, client, blog):
     hub.push(client, f"<rss><channel>{item('Elsewhere', 'https://news.example/1')}</channel></rss>")
     hub.push(client, rss(item("Spins", "https://spins.example/1"), name="Casino"))
-    assert (blog.row.status, blog.titles, blog.row.line) == ("active", ["Elsewhere", "First"], "asked")
+    assert (blog.row.status, blog.titles, blog.row.queue.state) == ("active", ["Elsewhere", "First"], "requested")
 
 
 def test_a_push_overtakes_a_poll_in_flight_which_is_done_again(hub, client, blog):
     requesting.poll_now(Blog.objects.all())
     (claimed,) = claiming.claim(1).blogs
     hub.push(client, rss(item("Pushed")))
-    assert blog.titles == ["Pushed", "First"] and blog.row.lease != claimed.lease and blog.row.line == "asked"
+    assert (
+        blog.titles == ["Pushed", "First"]
+        and blog.row.queue.lease != claimed.queue.lease
+        and blog.row.queue.state == "requested"
+    )
 
 
 def test_a_flood_of_pushes_or_a_large_one_costs_only_a_poll(hub, client, blog, site):
     hub.push(client, rss(item("Large", text="x " * 600_000)))
-    assert (blog.titles, blog.row.line) == (["First"], "asked")
+    assert (blog.titles, blog.row.queue.state) == (["First"], "requested")
     for number in range(2 * pushes.MOST_IN_AN_HOUR + 10):
         assert hub.push(client, rss(item(f"Flood {number}"))) == 204
         poll_due()
@@ -229,4 +234,4 @@ def test_the_hubs_of_wordpress_com_and_google_accept_us(serve, member, site, set
     second.publish(item("Two"), head=f"<atom:link rel='hub' href='{site.url}/plain'/>")
     subscribe_due()
     assert [it.answer for it in Subscription.objects.order_by("pk")] == ["It answered 204.", "It answered 202."]
-    assert first.row.pushed_until > timezone.now()
+    assert first.row.queue.pushed_until > timezone.now()

@@ -9,6 +9,7 @@ from django.db.models import F
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Job
 from aggregator.moderation import digest
+from tests.support.blogs import bare_blogs, set_fields
 
 
 class Smtp(StreamRequestHandler):
@@ -78,7 +79,7 @@ def test_a_failed_send_is_tried_again_within_the_day(smtp, caplog):
 
 
 def test_text_from_a_feed_is_plain_text_and_reaches_no_header(smtp, blog):
-    Blog.objects.update(status="gone", name="<b>කවි</b>\r\nBcc: other@example.org", last_error="<i>410</i>")
+    set_fields(Blog.objects.all(), status="gone", name="<b>කවි</b>\r\nBcc: other@example.org", last_error="<i>410</i>")
     tick()
     [mail] = smtp.mails
     assert (mail.get_content_type(), mail["Bcc"]) == ("text/plain", None)
@@ -87,6 +88,6 @@ def test_text_from_a_feed_is_plain_text_and_reaches_no_header(smtp, blog):
 
 
 def test_a_long_list_is_cut_short_and_says_so(smtp):
-    Blog.objects.bulk_create(Blog(name="Gone", status="gone") for _ in range(digest.SHOWN + 3))
+    bare_blogs(Blog(name="Gone", status="gone") for _ in range(digest.SHOWN + 3))
     tick()
     assert "and 3 more" in smtp.mails[0].get_content()

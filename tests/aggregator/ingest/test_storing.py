@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Change, Post
+from aggregator.models.transitions import Event
 from aggregator.polling.deletions import check_missing_posts
 from aggregator.posts import visibility
-from tests.aggregator.polling.test_identity import items
+from tests.aggregator.identity.test_identity import items
 from tests.support.sites import Reply, ago, item, rss
 
 OLD = item("Old", date="2020-03-02T08:00:00")
@@ -67,13 +68,13 @@ def test_a_cut_off_document_alters_nothing_and_says_so(blog):
     whole = rss(item("New"), item("Whole", guid="1", text="All"), OLD)
     blog.answer(whole[: whole.rindex("<pubDate>")])
     assert (blog.titles, blog.post("Whole").excerpt) == (["New", "Whole", "Old"], "All of it.")
-    assert "ends in the middle" in blog.row.last_error
+    assert "ends in the middle" in blog.row.health.last_error
     assert not Post.objects.filter(check_at__isnull=False)
 
 
 def test_a_hidden_post_does_not_come_back_even_when_edited(blog):
     blog.publish(item("Rude", guid="1"), OLD)
-    visibility.hide(Post.objects.filter(title="Rude"))
+    visibility.apply_to_posts(Post.objects.filter(title="Rude"), Event.HIDE)
     assert blog.publish(OLD).publish(item("Rude", guid="2", text="Ruder"), OLD).titles == ["Old"]
     assert blog.row.post_count == 1
 
@@ -125,7 +126,7 @@ def test_an_article_in_two_feeds_shows_once_in_mixed_listings_and_under_each_blo
     own, planet = member().publish(article), member(groups=["planets"]).publish(article)
     assert api.titles() == api.titles(f"blog={own.id},{planet.id}") == api.titles("q=same") == ["Shared"]
     assert api.titles(f"blog={own.id}") == api.titles(f"blog={planet.id}") == api.titles("group=planets") == ["Shared"]
-    visibility.hide(Post.objects.filter(blog=own.id))
+    visibility.apply_to_posts(Post.objects.filter(blog=own.id), Event.HIDE)
     assert [post["blog"]["id"] for post in api.everything("posts/")] == [planet.id]
 
 

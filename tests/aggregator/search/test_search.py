@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.models import Post
-from aggregator.search import matching
+from aggregator.search import filtering
 from tests.support.sites import ago, item
 
 TEXTS = {
@@ -31,7 +31,7 @@ def library(member):
 
 @pytest.mark.parametrize("horizons", [(1, 3), (300, 3000)])
 def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons):
-    monkeypatch.setattr(matching, "HORIZONS", horizons)
+    monkeypatch.setattr(filtering, "HORIZONS", horizons)
     expected = {
         "ලංකාව": ["lanka"],
         "ශ්\u200dරී": ["lanka"],
@@ -76,5 +76,5 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
         before = cursor.execute(scans).fetchone()
-        assert [post.title for post in matching.indexed(Post.objects.all(), "tea")] == ["Tea"]
+        assert [post.title for post in filtering.indexed(Post.objects.all(), "tea")] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before

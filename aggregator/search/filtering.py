@@ -1,28 +1,20 @@
-"""Search. Words are folded here and in `aggregator.core.words`, never by the database, so both kinds match alike.
+"""Narrowing a query of posts or blogs to those that hold some words.
+
+Words are folded in Python, never by the database, so both kinds match alike.
 
 A phrase matches where a post's stored words contain it. The full-text index only narrows the posts to look at.
 """
-
-import re
 
 from django.db import connection
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import Contains
 
-from aggregator.core.words import words
 from aggregator.models import Post, SearchText
+from aggregator.search.queries import phrases
 
-LONGEST_QUERY = 300
-MOST_PHRASES = 20
 # A common word fills a page from the newest few posts sooner than an index can list all that hold it.
 HORIZONS = (300, 3000)
-QUOTED_OR_NOT = re.compile(r'["“”„«»「」]([^"“”„«»「」]*)["“”„«»「」]|([^\s"“”„«»「」]+)')
-
-
-def phrases(query: str) -> list[str]:
-    found = (" ".join(words(quoted or bare)) for quoted, bare in QUOTED_OR_NOT.findall(query))
-    return sorted(set(found) - {""})
 
 
 def in_blog(query: str) -> Q:

@@ -1,0 +1,68 @@
+"""Writing a blog's row, with all that follows for its posts, its addresses and the change log."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from aggregator.changelog.recording import Recorder, Type
+from aggregator.core.addresses import address_key, host_of, platform_of
+from aggregator.core.bulk_rows import save_fields
+from aggregator.core.text import clean_line
+from aggregator.core.words import fold, label, searchable
+from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, QueueEntry
+from aggregator.posts import indexing, visibility
+
+LOGGED_FIELDS = {"name", "description", "url", "feed_url", "image_url", "image_is_dead", "language", "status", "groups"}
+
+
+def insert(blog: Blog, **queue_fields: Any) -> None:
+    """A new blog, with its polling state."""
+    for name, value in _search_fields(blog).items():
+        setattr(blog, name, value)
+    blog.save(force_insert=True)
+    QueueEntry.objects.create(blog=blog, platform=_platform(blog), **queue_fields)
+    PollHealth.objects.create(blog=blog)
+    FeedMemory.objects.create(blog=blog)
+
+
+def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
+    """Saves what differs on a locked blog, and records what the public can see of it."""
+    was_public = blog.is_public
+    changed = save_fields(blog, **fields)
+    if changed & {"name", "description", "url", "feed_url"}:
+        save_fields(blog, **_search_fields(blog))
+    if changed & {"feed_url", "status"}:
+        save_fields(blog.queue, platform=_platform(blog))
+    if "feed_url" in changed:
+        Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
+    if "name" in changed:
+        indexing.index_new_name(blog)
+    if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
+        blog.groups.set(wanted)
+        changed.add("groups")
+
+    if blog.is_public and not was_public:
+        log.blog(Type.BLOG_CREATED, blog.pk)
+        visibility.publish(blog, log)
+    elif was_public and not blog.is_public:
+        visibility.publish(blog, log)
+        log.blog(Type.BLOG_REMOVED, blog.pk)
+    elif blog.is_public and changed & LOGGED_FIELDS:
+        log.blog(Type.BLOG_UPDATED, blog.pk)
+        if changed & {"name", "url"}:  # each post carries these two
+            log.posts(Type.POST_UPDATED, blog.pk, blog.posts.public().values_list("pk", flat=True))
+
+
+def groups_named(names: Iterable[str]) -> list[Group]:
+    wanted = {label(name): clean_line(name)[:200] for name in names if label(name)}
+    return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in wanted.items()]
+
+
+def _search_fields(blog: Blog) -> dict[str, str]:
+    words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
+    return {"sort_name": fold(blog.name)[:300], "words": words}
+
+
+def _platform(blog: Blog) -> str:
+    """Blogs that only ask to join queue apart, so they take none of the members' turns on a platform."""
+    prefix = "?" if blog.status == Blog.Status.PENDING else ""
+    return (prefix + platform_of(blog.feed_url))[:255]

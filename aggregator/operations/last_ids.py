@@ -1,0 +1,44 @@
+"""The last id that each table gave out. It may be a deleted row's, which cursors, marks and links still name."""
+
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+
+_noted: dict[str, int] = {}
+
+
+def last_id(model: type[Model]) -> int | None:
+    if not model._meta.auto_field:
+        return None
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table])
+        else:
+            cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))", [model._meta.db_table])
+        return max(
+            cursor.fetchone()[0] or 0, model._base_manager.order_by("pk").values_list("pk", flat=True).last() or 0
+        )
+
+
+def set_last_id(table: str, last: int) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, last])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last])
+
+
+def note_before_migrating(**signal: Any) -> None:
+    """To alter a table, Django on SQLite copies it, and the copy knows only of the ids that are still in use."""
+    if connection.vendor == "sqlite" and "django_migrations" in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            _noted.update(cursor.execute("SELECT name, seq FROM sqlite_sequence").fetchall())
+
+
+def put_back_after_migrating(**signal: Any) -> None:
+    with connection.cursor() as cursor:
+        while _noted:
+            table, last = _noted.popitem()
+            cursor.execute("UPDATE sqlite_sequence SET seq = %s WHERE name = %s AND seq < %s", [last, table, last])

@@ -1,0 +1,130 @@
+"""Whether a polled feed is taken for the blog's own, and what the poll stores besides its entries."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aggregator.blogs.lookup import blog_with_feed
+from aggregator.blogs.removing import merge_into
+from aggregator.blogs.status import apply_event
+from aggregator.changelog.recording import Recorder, recording
+from aggregator.core.steps import Steps
+from aggregator.core.urls import without_secrets
+from aggregator.feeds import reading
+from aggregator.identity import ownership
+from aggregator.ingest.comparing import Comparison
+from aggregator.ingest.poll_log import Report
+from aggregator.ingest.storing import store_entries
+from aggregator.models import Blog, FeedMemory, Poll
+from aggregator.models.transitions import Event, can_happen
+from aggregator.poll_queue import leases
+from aggregator.polling import blog_details, deletions
+from aggregator.polling.ending import Outcome, end_locked_polls
+from aggregator.posts import visibility
+from aggregator.sandbox.lanes import Cost
+from aggregator.websub import subscriptions
+
+CUT_OFF = "The feed ends in the middle. Its whole entries were read, and no stored post was changed."
+
+
+@dataclass(frozen=True)
+class Fetched:
+    comparison: Comparison
+    validators: dict[str, Any]
+    is_complete: bool  # if not, nothing of it is remembered, so that the next poll sees what this one missed
+    moved_to: str  # where a permanent redirect led
+    fresh_for: int
+    problem: str
+
+
+def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Outcome | None]:
+    """Stores the feed and ends the poll, or else gives the outcome with which it is to be ended."""
+    comparison = fetched.comparison
+    target_owner = blog_with_feed(fetched.moved_to) if fetched.moved_to else None
+    leads_to_another = target_owner if target_owner != leased else None
+    if leads_to_another and is_newcomer(leased):
+        with recording() as log:
+            if blog := leases.lock_if_held(leased):
+                merge_into(blog, leads_to_another, log)
+        return None
+
+    must_hold = can_happen(Event.HOLD, leased) and comparison.looks_taken_over(leased)
+    is_trusted = not must_hold and leased.status != Blog.Status.HELD
+    if is_trusted and (refusal := _refusal(leased, fetched, bool(leads_to_another))):
+        return refusal
+    is_first_import = leased.status == Blog.Status.PENDING or not leased.health.last_read_at
+
+    def before(blog: Blog, log: Recorder) -> None:
+        if blog.status == Blog.Status.PENDING:  # its preview is replaced, and so never grows
+            visibility.delete(blog, blog.posts.values_list("pk", flat=True), log)
+        if must_hold:
+            apply_event(blog, Event.HOLD, log)
+        if is_trusted:
+            feed_url = fetched.moved_to or blog.feed_url
+            subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(comparison.plan.new))
+            blog_details.take_from_feed(blog, comparison, feed_url, log)
+
+    def after(blog: Blog, log: Recorder, report: Report) -> None:
+        if not comparison.parsed.feed.cut_off:
+            deletions.suspect(blog, comparison.plan.missing)
+        outcome = _outcome(blog, fetched, report, is_first_import)
+        end_locked_polls([(blog, replace(outcome, costly=cost.was_costly))], scale, log)
+
+    yield from store_entries(leased, comparison, is_backlog=is_first_import, before=before, after=after)
+    return None
+
+
+def is_newcomer(blog: Blog) -> bool:
+    """Whether nothing would be lost if it turned out to be another blog, under a second address."""
+    has_posts = blog.status != Blog.Status.PENDING and blog.posts.exists()
+    return not blog.health.last_read_at and not has_posts
+
+
+def _refusal(blog: Blog, fetched: Fetched, leads_to_another: bool) -> Outcome | None:
+    feed, plan, moved_to = fetched.comparison.parsed.feed, fetched.comparison.plan, fetched.moved_to
+    if leads_to_another:
+        doubt = "is another blog's feed here"
+    else:
+        doubt = moved_to and ownership.doubt_about_move(blog.feed_url, moved_to, blog.memory.feed_title, feed, plan)
+    if doubt:
+        problem = f"The feed redirects to {without_secrets(moved_to)}, which {doubt}. An admin has to decide."
+        return Outcome(Poll.Result.FAILED, problem, remember=FeedMemory.NO_VALIDATORS, doubtful_move=moved_to)
+    # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
+    if blog.memory.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):
+        return Outcome(Poll.Result.UNCHANGED, fresh_for=fetched.fresh_for)
+    return None
+
+
+def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool) -> Outcome:
+    parsed, notes = fetched.comparison.parsed, list(report.notes)
+    if parsed.feed.cut_off:
+        result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.FAILED
+        return Outcome(result, CUT_OFF, notes, fresh_for=fetched.fresh_for)
+    left_out = {
+        "older entries are beyond the newest 1,000.": parsed.feed.over_limit if is_first_import else 0,
+        "older entries lack their text: a poll stores at most 50 MB.": parsed.shortened,
+    }
+    for why, count in left_out.items():
+        if count and blog.status != Blog.Status.PENDING:
+            notes.append({"action": "skipped", "why": f"{count} {why}", "post": None, "title": ""})
+    result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
+    remember = _to_remember(blog, fetched, report) if fetched.is_complete else {}
+    return Outcome(result, fetched.problem, notes, remember=remember, fresh_for=fetched.fresh_for)
+
+
+def _to_remember(blog: Blog, fetched: Fetched, report: Report) -> dict[str, Any]:
+    """What lets the next poll skip the feed, or the entries in it that have not changed."""
+    feed, plan = fetched.comparison.parsed.feed, fetched.comparison.plan
+    must_look_again = blog.status != Blog.Status.HELD and blog_details.has_rename_waiting(blog, feed)
+    validators = FeedMemory.NO_VALIDATORS if must_look_again else fetched.validators
+    entries = []
+    if blog.status != Blog.Status.PENDING:  # a preview's posts may lack their text
+        in_feed = {entry.source_hash: position for position, entry in enumerate(feed.entries)}
+        added = sorted(report.added.items(), key=lambda pair: in_feed[pair[1].entry.source_hash])
+        entries = [[item.entry.source_hash, post_id] for post_id, item in (*added, *plan.known.items())]
+        unchanged = set(feed.unchanged)
+        entries += [
+            [source_hash, post_id] for source_hash, post_id in blog.memory.last_entries if source_hash in unchanged
+        ]
+        earlier = {post_id: position for position, (_, post_id) in enumerate(blog.memory.last_entries)}
+        entries.sort(key=lambda pair: earlier.get(pair[1], -1))
+    return {**validators, "last_entries": entries, "reading_version": reading.VERSION}

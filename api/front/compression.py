@@ -1,0 +1,30 @@
+"""gzip, for the clients that take it."""
+
+import gzip
+import re
+from functools import lru_cache
+
+from api.front.bridge import render
+from api.front.messages import Request, Response
+
+GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+GZIPPED = (b"content-encoding", b"gzip")
+
+
+def takes_gzip(request: Request) -> bool:
+    return _names_gzip(request.headers.get(b"accept-encoding", b"")[:200])
+
+
+def render_compressed(request: Request) -> Response:
+    """For what is never cached. Only JSON is compressed: admin's pages hold secrets that their size could betray."""
+    response = render(request)
+    is_json = (b"content-type", b"application/json") in response.headers
+    if is_json and len(response.body) > 1000 and takes_gzip(request):
+        response.headers = [*(line for line in response.headers if line[0] != b"content-length"), GZIPPED]
+        response.body = gzip.compress(response.body, 1)
+    return response
+
+
+@lru_cache(maxsize=100)
+def _names_gzip(accept_encoding: bytes) -> bool:
+    return bool(GZIP.search(accept_encoding))

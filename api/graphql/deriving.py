@@ -1,0 +1,97 @@
+"""Types, fields and arguments made from the domain's own declarations."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
+from enum import StrEnum
+from functools import cache, wraps
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+
+import strawberry
+import strawberry_django
+from django.db.models import TextChoices
+
+from aggregator.core.parameters import Parameter, Parameters
+from aggregator.listings.public_fields import PublicField
+from api.graphql.context import Info
+
+T = TypeVar("T")
+
+
+@cache
+def type_of(kind: Any) -> Any:
+    """The GraphQL type for a Python one, in which the domain's dataclasses and enums may stand."""
+    if get_origin(kind) is list:
+        return list[type_of(get_args(kind)[0])]  # type: ignore[misc]
+    if get_origin(kind) is UnionType:
+        (inner,) = set(get_args(kind)) - {NoneType}
+        return type_of(inner) | None
+    if issubclass(kind, TextChoices):  # as strawberry-django gives a column's choices
+        return str
+    if issubclass(kind, StrEnum):
+        return strawberry.enum(kind)
+    if isinstance(kind, type) and is_dataclass(kind):
+        annotations = {name: type_of(inner) for name, inner in get_type_hints(kind).items()}
+        return strawberry.type(type(kind.__name__, (), {"__annotations__": annotations}))
+    return kind
+
+
+def with_fields(public: Sequence[PublicField]) -> Callable[[type[T]], type[T]]:
+    """Adds to a strawberry-django type the public fields that it does not define itself."""
+
+    def decorate(cls: type[T]) -> type[T]:
+        annotations = {}
+        for field in public:
+            if field.name not in cls.__annotations__:
+                annotations[field.name] = type_of(field.type) if field.type else strawberry.auto
+                setattr(cls, field.name, _django_field(field))
+        cls.__annotations__ = annotations | cls.__annotations__
+        return cls
+
+    return decorate
+
+
+def with_arguments(declaration: type[Parameters]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Gives a field an argument for each parameter. Its resolver gets them all, checked, as `asked`."""
+
+    declared = declaration.declared()
+
+    def decorate(resolver: Callable[..., T]) -> Callable[..., T]:
+        @wraps(resolver)
+        def resolve(*args: Any, **arguments: Any) -> T:
+            given = {name: arguments.pop(name) for name in declared if name in arguments}
+            return resolver(*args, asked=declaration.parse(given), **arguments)
+
+        signature = inspect.signature(resolver)
+        own = [argument for name, argument in signature.parameters.items() if name != "asked"]
+        added = [_argument(name, parameter) for name, parameter in declared.items()]
+        resolve.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+        return resolve
+
+    return decorate
+
+
+def _django_field(field: PublicField) -> Any:
+    """With hints, by which the optimiser loads only what a query needs."""
+    description, value = field.description or None, field.value
+    if not value:
+        return strawberry_django.field(description=description)
+
+    def resolve(root: Any, info: Info) -> Any:
+        return value(root, info.context.viewer)
+
+    return strawberry_django.field(
+        resolver=resolve,
+        graphql_type=type_of(field.type),
+        description=description,
+        only=field.columns,
+        select_related=field.relations,
+        prefetch_related=field.prefetch,
+    )
+
+
+def _argument(name: str, parameter: Parameter) -> inspect.Parameter:
+    kind = type_of(list[parameter.kind.type] if parameter.many else parameter.kind.type)  # type: ignore[name-defined]
+    annotation = Annotated[kind | None, strawberry.argument(description=parameter.description)]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

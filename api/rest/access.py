@@ -1,0 +1,52 @@
+"""Who is calling, and who may. A view that names no permission class is for staff alone (see the settings)."""
+
+from typing import Any
+
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+
+from aggregator.core.errors import Unidentified
+from aggregator.models import Reader, StaffToken
+from aggregator.site import credentials
+
+
+class BearerAuthentication(BaseAuthentication):
+    """`request.auth` is the `Reader` or the `StaffToken`. Neither is a Django user."""
+
+    def authenticate(self, request: Request) -> Any:
+        try:
+            caller = credentials.identify(request.headers.get("Authorization", ""))
+        except Unidentified as error:
+            raise AuthenticationFailed(str(error)) from None
+        return (None, caller) if caller else None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class IsStaff(BasePermission):
+    message = credentials.NEEDS_STAFF
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return isinstance(request.auth, StaffToken)
+
+
+class IsStaffOrReadOnly(IsStaff):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return request.method in SAFE_METHODS or super().has_permission(request, view)
+
+
+class IsReader(BasePermission):
+    message = credentials.NEEDS_READER
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return isinstance(request.auth, Reader)
+
+
+class IsReaderOrStaff(BasePermission):
+    message = credentials.NEEDS_EITHER
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return isinstance(request.auth, Reader | StaffToken)

@@ -1,0 +1,45 @@
+"""JSON in and out, and errors as problem documents. The settings make these DRF's defaults."""
+
+from typing import Any
+
+import orjson
+from django.core.exceptions import ObjectDoesNotExist
+from django.http import Http404, HttpResponse
+from rest_framework import exceptions, negotiation, parsers, renderers
+from rest_framework.request import Request
+
+from aggregator.core.errors import Invalid
+from aggregator.listings.public_fields import to_json
+from api.problems import problem
+
+
+class JsonRenderer(renderers.JSONRenderer):
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        return b"" if data is None else to_json(data)
+
+
+class JsonParser(parsers.JSONParser):
+    def parse(self, stream: Any, media_type: str | None = None, parser_context: Any = None) -> Any:
+        try:
+            return orjson.loads(stream.read())
+        except orjson.JSONDecodeError as error:
+            raise Invalid("body", f"this is not JSON: {error}") from None
+
+
+class OneFormat(negotiation.DefaultContentNegotiation):
+    """Each address has one form, whatever Accept says, so a cached response suits every caller."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
+    """The domain's refusals go on to `ProblemMiddleware`, as they do from any other view."""
+    if isinstance(error, Http404 | ObjectDoesNotExist):
+        return problem(404, "There is nothing at this address.")
+    if not isinstance(error, exceptions.APIException):
+        return None
+    response = problem(error.status_code, str(error.detail))
+    if scheme := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = scheme
+    return response
