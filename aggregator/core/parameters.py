@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import cache
 from typing import Any, Self
 from urllib.parse import parse_qs, urlencode
 
@@ -107,7 +108,8 @@ class Parameters:
     """With no fields added, it takes no parameter."""
 
     @classmethod
-    def declared(cls) -> dict[str, Parameter]:
+    @cache
+    def declared(cls) -> Mapping[str, Parameter]:
         return {each.name: each.metadata["parameter"] for each in fields(cls)}
 
     @classmethod

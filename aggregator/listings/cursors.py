@@ -1,7 +1,7 @@
 """A place in a listing, as clients hold it."""
 
 import base64
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Self
 
 import orjson
@@ -20,7 +20,8 @@ class Cursor:
     backwards: bool = False
 
     def __str__(self) -> str:
-        return base64.urlsafe_b64encode(orjson.dumps(astuple(self))).decode().rstrip("=")
+        values = [self.sort, self.id, self.key, self.ranked, self.ranking, self.ranked_at, self.backwards]
+        return base64.urlsafe_b64encode(orjson.dumps(values)).decode().rstrip("=")
 
     @classmethod
     def parse(cls, text: str, parameter: str = "cursor") -> Self | None:

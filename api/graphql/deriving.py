@@ -11,12 +11,24 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 import strawberry
 import strawberry_django
 from django.db.models import TextChoices
+from strawberry_django.fields.field import StrawberryDjangoField
 
 from aggregator.core.parameters import Parameter, Parameters
 from aggregator.listings.public_fields import PublicField
 from api.graphql.context import Info
 
 T = TypeVar("T")
+
+
+class Column(StrawberryDjangoField):
+    """Read as a plain attribute. The usual field prepares for async code at each row, which slows a page by a tenth."""
+
+    @property
+    def is_basic_field(self) -> bool:
+        return True
+
+    def get_result(self, source: Any, info: Any, args: Any, kwargs: Any) -> Any:
+        return getattr(source, self.python_name)
 
 
 @cache
@@ -76,7 +88,7 @@ def _django_field(field: PublicField) -> Any:
     """With hints, by which the optimiser loads only what a query needs."""
     description, value = field.description or None, field.value
     if not value:
-        return strawberry_django.field(description=description)
+        return strawberry_django.field(description=description, field_cls=Column)
 
     def resolve(root: Any, info: Info) -> Any:
         return value(root, info.context.viewer)

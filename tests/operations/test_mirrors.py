@@ -11,10 +11,15 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 from PIL import Image
 
+from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs import editing, removing
+from aggregator.blogs.adding import add_by_address, add_listed
+from aggregator.blogs.submissions import submit
+from aggregator.core.errors import Forbidden
 from aggregator.models import Blog, Category, Job, Post
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
+from aggregator.poll_queue import requesting
 from aggregator.posts import visibility
 from aggregator.site import job_state
 from aggregator.sync import mirroring, snapshots
@@ -138,3 +143,23 @@ def test_a_broken_snapshot_removes_nothing_and_is_asked_for_again_after_a_pause(
         mirroring.catch_up()
         assert job_state.state_of(mirroring.JOB).keys() == {"error"}
     assert (blog.titles, len(site.asked("/api/v1/snapshot/"))) == (["Kept"], 4)
+
+
+def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anything(blog, site, settings, api):
+    blog.publish(item("Kept"))
+    site.requests.clear()
+    settings.UPSTREAM = "https://upstream.example"
+    for change in (
+        lambda: add_by_address(site.url + "/new"),
+        lambda: list(add_listed([ListedBlog(site.url + "/new")])),
+        lambda: submit(site.url + "/new"),
+        lambda: editing.edit(blog.id, name="Mine"),
+        lambda: editing.decide(blog.id, Event.HIDE),
+        lambda: removing.remove(blog.id),
+        lambda: visibility.apply_to_posts(Post.objects.all(), Event.HIDE),
+        lambda: requesting.refresh(blog.row, by_staff=False),
+        requesting.make_all_due,
+    ):
+        with pytest.raises(Forbidden, match=r"managed at https://upstream\.example"):
+            change()
+    assert (api.titles(), site.requests, Blog.objects.count()) == (["Kept"], [], 1)

@@ -1,9 +1,11 @@
 import re
 import runpy
+import sqlite3
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import get_commands
+from django.core.management import CommandError, call_command, get_commands
+from django.db import connection
 
 from tests.support.instances import ROOT, Instance
 from tests.support.servers import free_port
@@ -59,3 +61,11 @@ def test_the_docs_name_every_setting_and_command():
     settings = re.findall(r'"(BLOGWIRE_\w+|DATABASE_URL|REDIS_URL)"', source)
     commands = [name for name, app in get_commands().items() if app in ("aggregator", "backend")]
     assert [name for name in settings + commands if not re.search(rf"`{name}\b", docs)] == []
+
+
+def test_an_sqlite_that_is_too_old_is_named_at_start_up(db, monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL does not depend on it")
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(CommandError, match=r"needs 3\.35 or later"):
+        call_command("token", "any")
