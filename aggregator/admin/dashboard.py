@@ -28,7 +28,9 @@ ANSWERS = {
 
 
 def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
-    span = asked if (asked := request.GET.get("span", "")) in SPANS else next(iter(SPANS))
+    span = request.GET.get("span", "")
+    if span not in SPANS:
+        span = "48 hours"
     interval, days = SPANS[span]
     totals = kept_if_slow("totals", site_totals)
     graphs = kept_if_slow(

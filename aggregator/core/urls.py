@@ -85,7 +85,9 @@ def without_secrets(url: str) -> str:
 
     path, _, query = url.partition("?")
     kept = "&".join(pair for pair in query.split("&") if not is_secret(pair))
-    return url if kept == query else f"{path}?{kept}" if kept else path
+    if kept == query:
+        return url
+    return f"{path}?{kept}" if kept else path
 
 
 def ascii_host(host: str) -> str:

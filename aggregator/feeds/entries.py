@@ -15,6 +15,9 @@ from aggregator.feeds.html.sanitising import sanitise
 from aggregator.feeds.html.text import headline, plain_text
 from aggregator.feeds.languages import language_of
 
+# Raise it whenever the same bytes would give another entry. Every feed is then read again at its next poll.
+RULES = 1
+
 LONGEST_TITLE = 300
 LONGEST_EXCERPT = 300
 LONGEST_OPENING = 80

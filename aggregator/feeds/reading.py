@@ -9,14 +9,13 @@ from w3lib.encoding import html_to_unicode
 
 from aggregator.core.hashing import hash64
 from aggregator.feeds.dates.reading import read_date
-from aggregator.feeds.entries import clean
+from aggregator.feeds.entries import RULES, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
 from aggregator.feeds.xml.reader import read_xml
 
-# Raise the number whenever the same bytes would give another entry. Every feed is then read again at its next poll.
-VERSION = f"1, sanitiser {sanitising.VERSION}"
+VERSION = f"{RULES}, sanitiser {sanitising.VERSION}"
 MOST_ENTRIES = 1000
 
 _LONGEST_WARNINGS = 20_000

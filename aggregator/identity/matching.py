@@ -24,7 +24,7 @@ class Proof(IntEnum):
 def match(entries: Sequence[Traits], stored: dict[int, Traits], present: set[int]) -> dict[int, int]:
     """Maps the index of each entry that is a stored post to that post's id.
 
-    `present` names the stored posts that stand unchanged in the same document, and so cannot be any of the entries.
+    `present` names the stored posts that stand unchanged in the same feed, and so cannot be any of the entries.
     """
     shared = _repeated([*entries, *(stored[post_id] for post_id in present)]) | _repeated(stored.values())
     by_key = defaultdict(list)
@@ -72,12 +72,22 @@ def _proof(entry: Traits, post: Traits, shared: Names) -> int:
         return _without_a_name(entry, post, shared)
     if guid > 0 and link > 0 and entry.guid != entry.link:
         return Proof.IDENTICAL - 1
-    title, dates = title_vote(entry, post), when(entry, post)
-    date = {When.SAME_MOMENT: 2, When.SAME_DAY: entry.date == post.date, When.APART: -2 if title < 0 else -1}.get(
-        dates, 0
-    )
+    title = title_vote(entry, post)
+    date = _date_vote(entry, post, title_differs=title < 0)
     votes = (2 if guid > 0 else guid) + link + title + date + text_vote(entry, post, shared)
     return Proof.BY_NAME + votes if votes > 0 else Proof.NONE
+
+
+def _date_vote(entry: Traits, post: Traits, title_differs: bool) -> int:
+    match when(entry, post):
+        case When.SAME_MOMENT:
+            return 2
+        case When.SAME_DAY if entry.date == post.date:
+            return 1
+        case When.APART:
+            return -2 if title_differs else -1
+        case _:
+            return 0
 
 
 def _name_vote(kind: str, one: str, other: str, shared: Names) -> int:
@@ -106,7 +116,9 @@ def _without_a_name(entry: Traits, post: Traits, shared: Names) -> Proof:
             sure, likely = same_text and (new_host or len(entry.text) > OWN_TEXT), new_host or same_text or same_slug
         case When.APART:
             sure, likely = False, new_host and same_text
-    return Proof.WITHOUT_A_NAME if sure or same_path else Proof.IN_A_MOVE if likely else Proof.NONE
+    if sure or same_path:
+        return Proof.WITHOUT_A_NAME
+    return Proof.IN_A_MOVE if likely else Proof.NONE
 
 
 def _keys(traits: Traits, shared: Names) -> Iterator[Hashable]:

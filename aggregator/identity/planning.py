@@ -86,7 +86,7 @@ def _sameness(traits: Traits) -> Hashable:
 
 
 def _missing(earlier: list[int], here: set[int], stored: dict[int, Traits], oldest: datetime | None) -> set[int]:
-    """Without dates, older means further down the previous document."""
+    """Without dates, older means further down the previous feed."""
     lowest_kept = max((position for position, post_id in enumerate(earlier) if post_id in here), default=-1)
     missing = set()
     for position, post_id in enumerate(earlier):

@@ -31,12 +31,14 @@ class Traits:
     @classmethod
     def of(cls, guid: str, url: str, title: str, excerpt: str, date: datetime | None, **about_date: bool) -> Self:
         link = comparable_url(url) if url else ""
-        guid = (
-            link if guid == url else comparable_url(address) if "://" in guid and (address := web_url(guid)) else guid
-        )
-        # The last word of a shortened text may be cut, or be the mark of the cut.
-        opening = words(excerpt)[: -1 if excerpt.endswith(("…", "...", "]")) else None][:MOST_WORDS]
-        return cls(guid, link, " ".join(words(title)) or title, " ".join(opening), date, **about_date)
+        if guid == url:
+            guid = link
+        elif "://" in guid and (address := web_url(guid)):
+            guid = comparable_url(address)
+        opening = words(excerpt)
+        if excerpt.endswith(("…", "...", "]")):  # its last word may be cut short, or be the mark of the cut
+            opening = opening[:-1]
+        return cls(guid, link, " ".join(words(title)) or title, " ".join(opening[:MOST_WORDS]), date, **about_date)
 
     @property
     def names(self) -> Names:
@@ -98,7 +100,9 @@ def text_vote(one: Traits, other: Traits, shared: Names) -> int:
         return 0
     if len(short) >= TELLING_TEXT and long.startswith(short):
         return 2
-    return 1 if short == long else 0 if _alike(short.split(), long.split()) else -1
+    if short == long:
+        return 1
+    return 0 if _alike(short.split(), long.split()) else -1
 
 
 def is_global(guid: str) -> bool:

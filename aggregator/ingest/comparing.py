@@ -45,7 +45,7 @@ def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost) -> Steps[Comparison]:
 
 
 def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Any]:
-    """The posts of the blog's last document, and any that share a guid, a link or a title with an entry."""
+    """The posts that were in the feed at the last poll, and any that share a guid, a link or a title with an entry."""
     wanted = Q(pk__in=[post_id for _, post_id in blog.memory.last_entries])
     for trait in ("guid", "link", "title"):
         keys = {hash64(getattr(item.traits, trait)) for item in incoming} - {0}

@@ -102,33 +102,52 @@ def moment_of(cursor: Cursor | None) -> datetime:
 def page(listing: Listing[M], cursor: Cursor | None, limit: int) -> Page[M]:
     if cursor and (cursor.sort != listing.sort or (cursor.ranked and not isinstance(cursor.key, int))):
         raise Invalid("cursor", "this cursor belongs to another listing or another sort")
-    if cursor:
-        head, start = _kept_ranking(cursor.ranking), replace(cursor, backwards=False)
-    else:
-        head = list(listing.rank()) if listing.rank else []
-        start = Cursor(
-            listing.sort, 0, ranking=_keep(head), ranked_at=int(time.time()) // 30 * 30 if listing.rank else 0
-        )
-
+    head, start = _head_and_start(listing, cursor)
     backwards = bool(cursor and cursor.backwards)
-    found: list[tuple[M, int | None]] = []
-    for in_head in (False, True) if backwards else (True, False):
-        if len(found) > limit or (cursor and cursor.ranked != in_head and cursor.ranked == backwards):
-            continue
-        wanted = limit + 1 - len(found)
-        if in_head:
-            found += _from_head(listing, head, cursor, wanted)
-        else:
-            found += [
-                (row, None) for row in _from_tail(listing, head, None if cursor and cursor.ranked else cursor, wanted)
-            ]
-
-    more, found = len(found) > limit, found[:limit][:: -1 if backwards else 1]
+    found = _walk_backwards(listing, head, cursor, limit + 1) if backwards else _walk(listing, head, cursor, limit + 1)
+    has_more, found = len(found) > limit, found[:limit]
+    if backwards:
+        found.reverse()
+    items = [row for row, _ in found]
     cursors = [
         replace(start, id=row.pk, key=listing.order.sort_key(row) if rank is None else rank, ranked=rank is not None)
         for row, rank in found
     ]
-    return Page([row for row, _ in found], cursors, more or backwards, more if backwards else cursor is not None)
+    if backwards:
+        return Page(items, cursors, has_next=True, has_previous=has_more)
+    return Page(items, cursors, has_next=has_more, has_previous=cursor is not None)
+
+
+def _head_and_start(listing: Listing[M], cursor: Cursor | None) -> tuple[list[int], Cursor]:
+    """The ranked ids, and what every cursor of this listing shares."""
+    if cursor:
+        return _kept_ranking(cursor.ranking), replace(cursor, backwards=False)
+    if not listing.rank:
+        return [], Cursor(listing.sort, 0)
+    head = list(listing.rank())
+    return head, Cursor(listing.sort, 0, ranking=_keep(head), ranked_at=int(time.time()) // 30 * 30)
+
+
+def _walk(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[tuple[M, int | None]]:
+    """Rows after the cursor, each with its rank if it has one."""
+    found: list[tuple[M, int | None]] = []
+    if not cursor or cursor.ranked:
+        found += _from_head(listing, head, cursor, count)
+        cursor = None  # the tail follows from its start
+    if len(found) < count:
+        found += [(row, None) for row in _from_tail(listing, head, cursor, count - len(found))]
+    return found
+
+
+def _walk_backwards(
+    listing: Listing[M], head: list[int], cursor: Cursor | None, count: int
+) -> list[tuple[M, int | None]]:
+    found: list[tuple[M, int | None]] = []
+    if cursor and not cursor.ranked:
+        found += [(row, None) for row in _from_tail(listing, head, cursor, count)]
+    if len(found) < count:
+        found += _from_head(listing, head, cursor, count - len(found))
+    return found
 
 
 def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> Iterator[tuple[M, int]]:

@@ -17,7 +17,7 @@ UNFILLED = "Posts may have been missed since the last poll, and the feed's next 
 
 
 def is_gap(blog: Blog, comparison: Comparison) -> bool:
-    """Whether the feed goes on, and all that its last document held has dropped off it."""
+    """Whether the feed goes on, and all that it held at the last poll has dropped off it."""
     feed, plan = comparison.parsed.feed, comparison.plan
     earlier = {post_id for _, post_id in blog.memory.last_entries}
     goes_on = feed.next_url and feed.entries and not feed.cut_off

@@ -119,8 +119,9 @@ class Loop:
         if disk.is_full() or not claiming.anything_due(timezone.now()):
             return False
         # A suspect waits for the worker to be idle, though not for ever, and takes turns with ordinary claims.
-        no_suspect = self.took_suspect or any(flight.is_suspect for flight in self.flights)
-        suspect_due_by = None if no_suspect else timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
+        suspect_due_by = None
+        if not self.took_suspect and not any(flight.is_suspect for flight in self.flights):
+            suspect_due_by = timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
         claim = claiming.claim(self.batch, self.only, suspect_due_by)
         flights = [Flight(blog, _guarded(blog, claim.scale)) for blog in claim.blogs]
         self.flights += flights
@@ -179,7 +180,9 @@ def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
     except Exception:
         logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})
         return Outcome(Poll.Result.FAILED, OUR_FAILURE, ours=True, costly=cost.was_costly)
-    if outcome and outcome.problem not in ("", blog.health.last_error):
+    if not outcome:
+        return None
+    if outcome.problem not in ("", blog.health.last_error):
         facts = {"blog": blog.pk, "cause": str(cause or "")}
         logger.log(logging.ERROR if outcome.killed else logging.INFO, outcome.problem, extra={"facts": facts})
-    return outcome and replace(outcome, costly=cost.was_costly)
+    return replace(outcome, costly=cost.was_costly)

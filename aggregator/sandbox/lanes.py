@@ -66,7 +66,8 @@ def call(cost: Cost, function: Callable[..., T], *args: Any) -> Steps[T]:
         pickle.dump((function, args), pickled)
         del args  # many calls may be waiting
         waiting = Call(time.monotonic() + pickled.tell() / BYTES_A_SECOND, pickled, cost.may_be_costly)
-        _lanes(os.getpid())[cost.expected_costly].add(waiting)
+        first_lane = 1 if cost.expected_costly else 0
+        _lanes(os.getpid())[first_lane].add(waiting)
         try:
             answer = yield from result_of(waiting.answer)
         except TooCostly:

@@ -91,9 +91,12 @@ def timeseries(asked: SeriesFilter) -> Timeseries:
         last, step = last.replace(hour=0), timedelta(days=1)
     moments = [last - step * back for back in reversed(range(timedelta(days=asked.days) // step))]
 
-    values: dict[str, dict[datetime, int]] = defaultdict(dict, {} if asked.by else {"all": {}})
+    values: dict[str, dict[datetime, int]] = defaultdict(dict)
+    if not asked.by:
+        values["all"] = {}  # a series even where there is nothing to count
     for key, at, value in _cells(asked, moments[0]):
-        values[str(key or "und").removeprefix(category_key("")) if asked.by else "all"][at] = round(value)
+        name = str(key or "und").removeprefix(category_key("")) if asked.by else "all"
+        values[name][at] = round(value)
     largest = sorted(values, key=lambda key: (-sum(values[key].values()), key))[: MOST_SERIES * 10]
     labels = _labels(asked.by, largest)
     empty = None if asked.metric == Metric.FRESHNESS else 0

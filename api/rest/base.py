@@ -65,9 +65,8 @@ def operation(
     return decorate
 
 
+# Each handler must be an `@operation`. (A docstring here would describe every operation in the schema.)
 class View(APIView):
-    """Each handler must be an `@operation`."""
-
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         methods = [method for method in ("get", "post", "put", "patch", "delete") if hasattr(cls, method)]

@@ -16,9 +16,8 @@ from aggregator.listings.public_fields import PublicField
 Serializer = serializers.Serializer[Any]
 
 
+# A response holds every field, whether or not its dataclass has a default for it.
 class AllRequired(DataclassSerializer):
-    """A response holds every field, whether or not its dataclass has a default for it."""
-
     @property
     def serializer_dataclass_field(self) -> type["AllRequired"]:
         return AllRequired

@@ -85,7 +85,9 @@ def _spelt_out(written: str) -> datetime | None:
 
 
 def _of_24(hour: int, half: str) -> int:
-    return hour % 12 + (12 if half == "pm" else 0) if half and hour <= 12 else hour
+    if not half or hour > 12:
+        return hour
+    return hour % 12 + (12 if half == "pm" else 0)
 
 
 def _days(text: str, sense: Sense) -> Iterator[datetime]:

@@ -12,8 +12,9 @@ from aggregator.feeds.html import images
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.html.tokens import TAG, TAG_REST, attributes
 
-# Raise the number whenever less is let through. Every stored post is then sanitised again in the background.
-VERSION = f"1, nh3 {version('nh3')}"
+# Raise it whenever less is let through. Every stored post is then sanitised again in the background.
+RULES = 1
+VERSION = f"{RULES}, nh3 {version('nh3')}"
 
 _ATTRIBUTES = {
     "*": {"dir", "lang", "title"},

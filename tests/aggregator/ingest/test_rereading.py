@@ -118,7 +118,7 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Ann</name></au
     ids=["sanitising", "reading"],
 )
 def test_rules_that_change_get_a_new_version(version, number, output, fingerprint):
-    """If this fails, raise that module's VERSION (a new nh3 does so by itself), and put the new values here."""
+    """If this fails, raise RULES in sanitising.py or entries.py, unless nh3 is new, and put the new values here."""
     assert (version.partition(",")[0], sha256(repr(output()).encode()).hexdigest()[:12]) == (number, fingerprint)
 
 
