@@ -55,7 +55,11 @@ def update_rows(rows: Sequence[models.Model], names: Sequence[str] = ()) -> None
     *assignments, where = (f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
     with connection.cursor() as cursor:
         sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"
-        cursor.executemany(sql, list(_values(rows, fields)))
+        values = list(_values(rows, fields))
+        if len(values) == 1:  # psycopg's executemany sets up a pipeline, which costs more than one statement does
+            cursor.execute(sql, values[0])
+        else:
+            cursor.executemany(sql, values)
 
 
 def _values(rows: Sequence[models.Model], fields: Sequence[Any]) -> Iterator[list[Any]]:

@@ -21,7 +21,7 @@ from aggregator.poll_queue import requesting
 from aggregator.polling import deletions, loop
 from aggregator.site.mirror import refuse_on_mirror
 
-PROCESSES = (os.cpu_count() or 1) + 1  # each spends part of its time waiting for the disk
+PROCESSES = os.cpu_count() or 1  # each has a sandbox, which keeps its core busy while it waits for the database
 
 
 class Command(PreparedCommand):
