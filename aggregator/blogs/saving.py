@@ -11,12 +11,13 @@ from aggregator.core.words import fold, label, searchable
 from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, QueueEntry
 from aggregator.posts import indexing, visibility
 
+SEARCHED_FIELDS = ("name", "description", "url", "feed_url")
 LOGGED_FIELDS = {"name", "description", "url", "feed_url", "image_url", "image_is_dead", "language", "status", "groups"}
 
 
 def insert(blog: Blog, **queue_fields: Any) -> None:
     """A new blog, with its polling state."""
-    for name, value in _search_fields(blog).items():
+    for name, value in _search_fields(blog.name, blog.description, blog.url, blog.feed_url).items():
         setattr(blog, name, value)
     blog.save(force_insert=True)
     QueueEntry.objects.create(blog=blog, platform=_platform(blog), **queue_fields)
@@ -27,9 +28,10 @@ def insert(blog: Blog, **queue_fields: Any) -> None:
 def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
     """Saves what differs on a locked blog, and records what the public can see of it."""
     was_public = blog.is_public
+    texts = {name: fields.get(name, getattr(blog, name)) for name in SEARCHED_FIELDS}
+    if any(text != getattr(blog, name) for name, text in texts.items()):
+        fields |= _search_fields(**texts)
     changed = save_fields(blog, **fields)
-    if changed & {"name", "description", "url", "feed_url"}:
-        save_fields(blog, **_search_fields(blog))
     if changed & {"feed_url", "status"}:
         save_fields(blog.queue, platform=_platform(blog))
     if "feed_url" in changed:
@@ -57,9 +59,8 @@ def groups_named(names: Iterable[str]) -> list[Group]:
     return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in wanted.items()]
 
 
-def _search_fields(blog: Blog) -> dict[str, str]:
-    words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
-    return {"sort_name": fold(blog.name)[:300], "words": words}
+def _search_fields(name: str, description: str, url: str, feed_url: str) -> dict[str, str]:
+    return {"sort_name": fold(name)[:300], "words": searchable(name, description, host_of(url), host_of(feed_url))}
 
 
 def _platform(blog: Blog) -> str:

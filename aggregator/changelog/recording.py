@@ -30,6 +30,12 @@ class Recorder:
         if post.visible:
             self.posts(Type.POST_UPDATED, post.blog_id, [post.pk])
 
+    def flush(self) -> None:
+        """Numbers the changes so far. The log then stays locked until the commit, so take no further lock."""
+        if self.changes:
+            _write(self.changes)
+            self.changes = []
+
 
 @contextmanager
 def recording(*, allowed_on_mirror: bool = False) -> Iterator[Recorder]:
@@ -43,8 +49,7 @@ def recording(*, allowed_on_mirror: bool = False) -> Iterator[Recorder]:
     with transaction.atomic():
         recorder = Recorder()
         yield recorder
-        if recorder.changes:
-            _write(recorder.changes)
+        recorder.flush()
 
 
 def locked_log() -> ChangeLog:

@@ -2,14 +2,14 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from w3lib.encoding import html_to_unicode
 
 from aggregator.core.hashing import hash64
 from aggregator.feeds.dates.reading import read_date
-from aggregator.feeds.entries import RULES, clean
+from aggregator.feeds.entries import RULES, Entry, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
@@ -18,6 +18,7 @@ from aggregator.feeds.xml.reader import read_xml
 VERSION = f"{RULES}, sanitiser {sanitising.VERSION}"
 MOST_ENTRIES = 1000
 
+_AT_A_TIME = 20
 _LONGEST_WARNINGS = 20_000
 _START = re.compile(
     rb'(?P<feed><\?xml\s|\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed)|<(?:rss|feed|rdf|html|!doctype)|\{\s*+"',
@@ -39,15 +40,20 @@ def read_feed(
     split_feed = _split_feed(body, url, content_type)
     kept = _newest(split_feed.items, most)
     items = {_source_hash(split_feed.context, item): item for item in kept}
-    entries = (
-        clean(split_feed.draft(item), source_hash) for source_hash, item in items.items() if source_hash not in known
-    )
+    entries = _entries(split_feed, [pair for pair in items.items() if pair[0] not in known])
     return replace(
         split_feed.feed,
         entries=tuple(filter(None, entries)),
         unchanged=tuple(source_hash for source_hash in items if source_hash in known),
         over_limit=len(split_feed.items) - len(kept),
     )
+
+
+def _entries(split_feed: SplitFeed, items: list[tuple[int, str]]) -> Iterator[Entry | None]:
+    """Several are parsed, then cleaned. One at a time is a tenth slower, as the two keep emptying the CPU's caches."""
+    for start in range(0, len(items), _AT_A_TIME):
+        drafts = [(split_feed.draft(item), source_hash) for source_hash, item in items[start : start + _AT_A_TIME]]
+        yield from (clean(draft, source_hash) for draft, source_hash in drafts)
 
 
 def _without_warnings(body: bytes) -> bytes:

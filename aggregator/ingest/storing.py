@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db import transaction
 from django.utils import timezone
 
 from aggregator.changelog.recording import Recorder, recording
@@ -50,19 +49,19 @@ def store_entries(
     for number, part in enumerate(parts, 1):
         if number > 1:
             yield give_way()
-        with transaction.atomic():
+        with recording() as log:
             if not (blog := leases.lock_if_held(leased)):
                 return False
-            with recording() as log:
-                if before and number == 1:
-                    before(blog, log)
-                writer = PostWriter(blog, log, report, comparison.parsed.texts, now)
-                added = writer.add(part.new, is_backlog=is_backlog)
-                writer.update(part.known)
-                if number == len(parts):
-                    _note_repeats(comparison.plan, report)
-                    if after:
-                        after(blog, log, report)
+            if before and number == 1:
+                before(blog, log)
+            writer = PostWriter(blog, log, report, comparison.parsed.texts, now)
+            added = writer.add(part.new, is_backlog=is_backlog)
+            writer.update(part.known)
+            if number == len(parts):
+                _note_repeats(comparison.plan, report)
+                if after:
+                    after(blog, log, report)
+            log.flush()
             link_copies(blog, added)
     return True
 
