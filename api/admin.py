@@ -8,8 +8,8 @@ from django.urls import URLPattern, URLResolver
 from aggregator import admin
 from api.policies import Policy, Rate, always_slow, served_with
 
-PAGE = Policy(work=always_slow, largest_body=11 * 1024 * 1024)  # a list of blogs may be uploaded
-LOGIN = Policy(work=always_slow, rate=Rate.LOGIN)
+PAGE = Policy(work=always_slow, largest_body=11 * 1024 * 1024, is_page=True)  # a list of blogs may be uploaded
+LOGIN = Policy(work=always_slow, rate=Rate.LOGIN, is_page=True)
 
 
 def admin_urls() -> Any:

@@ -57,6 +57,7 @@ class Policy:
     work: Callable[[str, bytes], Work] = work_by_method
     rate: Rate = Rate.USUAL
     largest_body: int = 64 * 1024
+    is_page: bool = False  # so a refusal is a page too
 
 
 def served_with(policy: Policy) -> Callable[[ViewFunction], ViewFunction]:

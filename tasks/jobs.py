@@ -5,7 +5,7 @@ from aggregator.operations import clock, retention
 from aggregator.pictures import making
 from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
-from aggregator.posts import categories, clicks, resanitising
+from aggregator.posts import articles, categories, clicks, resanitising
 from aggregator.site.mirror import is_mirror
 from aggregator.sync import mirroring, snapshots, webhooks
 from aggregator.websub import subscriptions
@@ -27,6 +27,7 @@ else:
     every(1, loop.poll_due)
     every(1, deletions.check_missing_posts)
     every(2, subscriptions.subscribe_due)
+    every(2, articles.settle_waiting)
     every(2, categories.rebuild)
     every(10, resanitising.resanitise_posts)
     every(15, spending.keep_to_budget)

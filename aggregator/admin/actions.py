@@ -31,7 +31,10 @@ class Action:
     def take(self, rows: Sequence[Model]) -> tuple[list[Model], list[str]]:
         """The rows it was done to, and the refusals. No transaction spans two rows, so no poller waits for long."""
         if self.in_bulk and rows:
-            self.run(type(rows[0])._default_manager.filter(pk__in=[row.pk for row in rows]))
+            try:
+                self.run(type(rows[0])._default_manager.filter(pk__in=[row.pk for row in rows]))
+            except Refusal as refusal:
+                return [], [str(refusal)]
             return list(rows), []
         done, refusals = [], []
         for row in rows:

@@ -1,10 +1,11 @@
 """What an admin can do to a blog."""
 
 from aggregator.admin.actions import Action
-from aggregator.blogs import editing, removing
+from aggregator.blogs import editing, moving, removing
 from aggregator.models import Blog
 from aggregator.models.transitions import Event, can_happen
 from aggregator.poll_queue import requesting
+from aggregator.posts import visibility
 
 
 def _event(event: Event, done: str) -> Action:
@@ -15,6 +16,14 @@ def _event(event: Event, done: str) -> Action:
         lambda blog: editing.decide(blog.pk, event),
         lambda blog: can_happen(event, blog),
     )
+
+
+def _held_posts(name: str, label: str, done: str, event: Event) -> Action:
+    def fits(blog: Blog) -> bool:
+        is_released_with_blog = event == Event.RELEASE and Blog.Status.HELD in (blog.status, *blog.earlier_statuses)
+        return not is_released_with_blog and bool(getattr(blog, "preview", None) or blog.posts.held().exists())
+
+    return Action(name, label, done, lambda blog: visibility.apply_to_posts(blog.posts.held(), event), fits)
 
 
 ACTIONS = (
@@ -35,6 +44,18 @@ ACTIONS = (
         lambda blog: blog.status not in Blog.UNPOLLED,
         in_bulk=True,
     ),
+    _held_posts("release_posts", "Release held posts", "Published the held posts of {}.", Event.RELEASE),
+    _held_posts("hide_posts", "Hide held posts", "Hid the held posts of {}.", Event.HIDE),
+    Action(
+        "undo_move",
+        "Undo address change",
+        "{} has its earlier feed address again.",
+        lambda blog: editing.edit(blog.pk, feed_url=moving.earlier_feed_url(blog)),
+        moving.earlier_feed_url,
+        warning="The blog goes back to its earlier feed. Unless the new one held some of its earlier posts, and so was "
+        "the same blog's, the posts that the new one brought are deleted.",
+    ),
+    _event(Event.HOLD, "Held {}. Its new posts and its edits wait for you."),
     _event(Event.PAUSE, "Paused {}."),
     _event(Event.RESUME, "Resumed {}."),
     _event(Event.HIDE, "Hid {}."),

@@ -7,14 +7,15 @@ from django.contrib.admin import SimpleListFilter
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from aggregator.admin.large_tables import MOST_CHOICES, ShortFilter
+from aggregator.admin.large_tables import ShortFilter
 from aggregator.core.addresses import address_key, host_of
 from aggregator.models import Address, Blog, Group
 from aggregator.moderation import decisions
 from aggregator.search.queries import MOST_PHRASES, phrases
 
 TROUBLES = {
-    "held": ("Looks taken over", decisions.HELD),
+    "held": ("Held", decisions.HELD),
+    "burst": ("Has held posts", decisions.BURST),
     "moved": ("Redirect waiting", decisions.MOVED),
     "gone": ("Gone", decisions.GONE),
     "failing": ("Failing", Q(health__failures__gt=0)),
@@ -38,7 +39,7 @@ class GroupFilter(ShortFilter):
     lookup = "groups__key"
 
     def offered(self) -> Iterable[tuple[str, str]]:
-        return Group.objects.values_list("key", "name")[:MOST_CHOICES]
+        return Group.objects.filter(pk__in=Blog.groups.through.objects.values("group")).values_list("key", "name")
 
 
 def by_search(typed: str) -> Q:

@@ -6,7 +6,8 @@ from typing import Any
 
 from django import forms
 
-from aggregator.blogs import adding, editing, sources
+from aggregator.blogs import adding, editing, moving, sources
+from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid, Refusal
 from aggregator.models import Blog
 
@@ -48,25 +49,40 @@ class ImportForm(forms.Form):
 
 
 class EditForm(forms.Form):
-    name = forms.CharField(
-        max_length=300, required=False, help_text="A name typed here survives polls. Empty it to follow the feed."
-    )
-    feed_url = forms.CharField(label="Feed address", max_length=2000, help_text="A new address is polled at once.")
+    """A detail's field holds only what a person chose. What the feed says shows through an empty one."""
+
+    name = forms.CharField(max_length=300, required=False)
     url = forms.CharField(label="Site address", max_length=2000, required=False)
-    description = forms.CharField(
-        required=False,
-        widget=forms.Textarea({"rows": 2}),
-        help_text="Where the feed gives a site address or a description, it replaces these.",
-    )
+    description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 2}))
+    language = forms.CharField(max_length=35, required=False)
+    image_url = forms.CharField(label="Picture's address", max_length=2000, required=False)
     groups = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line.")
+    feed_url = forms.CharField(
+        label="Feed address", max_length=2000, help_text="You see what a new one holds before it is saved."
+    )
 
     def __init__(self, blog: Blog, data: Any = None) -> None:
-        initial = {name: getattr(blog, name) for name in ("name", "feed_url", "url", "description")}
+        initial = {name: getattr(blog, name) for name in (*blog.chosen, "feed_url")}
         super().__init__(data, initial={**initial, "groups": "\n".join(group.name for group in blog.groups.all())})
         self.blog = blog
-        # Only what the admin changed is written, so a page left open does not undo what a poll stored meanwhile.
+        for name in Blog.DETAILS:
+            self.fields[name].widget.attrs["placeholder"] = editing.from_feed(blog, name)
+        # Only what the admin changed is written, so a page left open does not undo what was stored meanwhile.
         for field in self.fields.values():
             field.show_hidden_initial = True
+
+    def clean(self) -> None:
+        with refusals_on(self, "feed_url"):
+            editing.checked_details({name: self.cleaned_data.get(name) for name in Blog.DETAILS})
+            if "feed_url" in self.cleaned_data:
+                self.cleaned_data["feed_url"] = checked_address("feed_url", self.cleaned_data["feed_url"])
+            if self.new_feed_url:
+                moving.refuse_anothers_feed(self.blog, self.new_feed_url)
+
+    @property
+    def new_feed_url(self) -> str:
+        typed = self.cleaned_data.get("feed_url", "") if "feed_url" in self.changed_data else ""
+        return "" if typed == self.blog.feed_url else typed
 
     def save(self) -> Blog | None:
         fields = {name: self.cleaned_data[name] for name in self.changed_data}

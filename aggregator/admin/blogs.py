@@ -14,8 +14,10 @@ from aggregator.admin.large_tables import LanguageFilter
 from aggregator.admin.posts import newest_of
 from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs.adding import as_listed
+from aggregator.core.text import clean_line
 from aggregator.listings.blogs import poll_log
 from aggregator.models import Blog, Post
+from aggregator.moderation import looking, missing
 
 
 class BlogAdmin(BaseAdmin):
@@ -74,20 +76,35 @@ class BlogAdmin(BaseAdmin):
         if posted and not may_edit:
             raise PermissionDenied
         form = blog_forms.EditForm(row, request.POST if posted else None)
+        if form.is_valid() and form.new_feed_url and "previewed" not in request.POST:
+            return self._preview(request, row, form.new_feed_url)
         if form.is_valid() and (blog := form.save()):
             self.log_change(request, blog, [{"changed": {"fields": form.changed_data}}] if form.changed_data else [])
             messages.success(request, f"Saved “{blog}”.")
             return HttpResponseRedirect(request.path)
+        asked, posts = clean_line(request.GET.get("missing", ""))[:2000], row.posts.exclude(state=Post.State.HELD)
+        newest = newest_of(posts)
+        unseen = newest_of(
+            posts.exclude(state=Post.State.PUBLIC, copy_of=None).exclude(pk__in=[it.pk for it in newest])
+        )
         return super().row_view(
             request,
             row,
             form=form if may_edit else None,
             when=next_poll.when(row),
             reasons=list(next_poll.reasons(row)),
-            polls=poll_log(row),
-            held=newest_of(row.posts.filter(state=Post.State.HELD)) if row.status == Blog.Status.HELD else [],
-            posts=newest_of(row.posts.exclude(state=Post.State.HELD)),
+            polls=poll_log(row, for_admin=True),
+            asked=asked,
+            explained=missing.explain(row, asked) if asked else [],
+            held=missing.about_posts(row, newest_of(row.posts.held())),
+            newest=missing.about_posts(row, newest),
+            unseen=missing.about_posts(row, unseen),
         )
+
+    def _preview(self, request: HttpRequest, blog: Blog, address: str) -> HttpResponse:
+        typed = [(name, value) for name, value in request.POST.items() if name != "csrfmiddlewaretoken"]
+        preview = looking.preview(blog, address)
+        return self.page(request, "new_feed", "Use this feed?", row=blog, address=address, preview=preview, typed=typed)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):

@@ -5,12 +5,16 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db import transaction
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
+from aggregator.admin.large_tables import kept_if_slow
 from aggregator.models import Category
 from aggregator.posts import categories
+from aggregator.stats import totals
 
 
 @transaction.atomic
@@ -24,11 +28,23 @@ class CategoryAdmin(BaseAdmin):
     mirrored = True
 
     fields = ("name", "slug", "rules")
-    list_display = ("name", "slug", "tags")
+    list_display = ("name", "slug", "posts", "tags")
     search_fields = ("name", "rules")
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {} if obj else {"slug": ["name"]}
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        counts = {it.slug: it.post_count for it in kept_if_slow("categories", totals.categories)}
+        for category in listed.result_list:
+            category.public_posts = counts.get(category.slug, 0)
+        return listed
+
+    def posts(self, category: Any) -> str:
+        url = reverse("admin:aggregator_post_changelist", query={"category": category.slug, "state": "public"})
+        count = category.public_posts
+        return format_html('<a href="{}">{} post{}</a>', url, f"{count:,}", "" if count == 1 else "s")
 
     @admin.display(description="rules")
     def tags(self, category: Category) -> str:

@@ -7,7 +7,7 @@ from django.utils.html import format_html
 
 
 def badge(value: str) -> str:
-    return format_html('<span class="badge {0}">{0}</span>', value)
+    return format_html('<span class="badge is-{0}">{0}</span>', value)
 
 
 def moment(at: datetime | None) -> str:

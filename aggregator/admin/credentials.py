@@ -2,13 +2,20 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from aggregator.admin import cells
 from aggregator.admin.actions import deletion
 from aggregator.admin.base import BaseAdmin
+from aggregator.core.hashing import hash64
 from aggregator.models.access import Credential
 from aggregator.site import credentials
+
+
+def _form_key(request: HttpRequest) -> int:
+    """A reload sends the very same form. One that is filled in anew has another CSRF token."""
+    return hash64(request.path + request.POST.urlencode())
 
 
 class CredentialAdmin(BaseAdmin):
@@ -23,6 +30,9 @@ class CredentialAdmin(BaseAdmin):
         return cells.moment(credential.created_at)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if request.method == "POST" and _form_key(request) in request.session.get("issued", []):
+            messages.warning(request, "That was issued already, and is shown only once. If it is lost, revoke it.")
+            return HttpResponseRedirect(self.url("changelist"))
         context = {"show_save_and_continue": False, "show_save_and_add_another": False}
         return super().add_view(request, form_url, {**context, "title": f"Issue a {self.opts.verbose_name}"})
 
@@ -34,6 +44,7 @@ class CredentialAdmin(BaseAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
         """The secret is in this answer alone: a redirect would have to carry it in a cookie or the session."""
+        request.session["issued"] = [*request.session.get("issued", [])[-20:], _form_key(request)]
         return self.page(request, "secret", f"Issued “{obj}”", secret=obj.secret, header=self.header)
 
 

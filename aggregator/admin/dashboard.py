@@ -11,6 +11,7 @@ from aggregator.admin.base import BaseAdmin
 from aggregator.admin.cells import duration
 from aggregator.admin.graphs import graph
 from aggregator.admin.large_tables import kept_if_slow
+from aggregator.models import Blog, Webhook
 from aggregator.moderation import decisions
 from aggregator.operations import health
 from aggregator.stats.timeseries import Interval, Metric, SeriesFilter, timeseries
@@ -19,11 +20,12 @@ from aggregator.stats.totals import site_totals
 SHOWN = 4
 SPANS = {"48 hours": (Interval.HOUR, 2), "30 days": (Interval.DAY, 30)}
 ANSWERS = {
-    "submitted": ("approve", "refuse"),
-    "held": ("release", "delete"),
+    "submitted": ("approve", "restore", "refuse"),
+    "held": ("release", "hide", "delete"),
+    "burst": ("release_posts", "hide_posts"),
     "moved": ("accept_redirect", "pause"),
     "gone": ("poll_now", "pause", "delete"),
-    "undelivered": ("send_failed_again", "discard_failed"),
+    "undelivered": ("switch_on", "send_failed_again", "discard_failed"),
 }
 
 
@@ -40,6 +42,8 @@ def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
     return {
         "decision_groups": list(_decision_groups(site, request)),
         "totals": totals,
+        "is_empty": not totals.blogs and not Blog.objects.exists(),
+        "switched_off": Webhook.objects.filter(active=False).count(),
         "tiers": asdict(totals.tiers),
         "freshness": "–" if median is None else duration(median),
         "lag": duration(health.polling_lag().total_seconds()),

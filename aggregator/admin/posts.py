@@ -1,4 +1,4 @@
-"""Finding posts, and hiding and restoring them. A post's text belongs to its feed, so nothing else can be changed."""
+"""Finding posts, and deciding whether they show. A post's text belongs to its feed, so it cannot be edited."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,9 +14,12 @@ from aggregator.admin.large_tables import LanguageFilter, ShortFilter
 from aggregator.core.addresses import comparable_url
 from aggregator.core.hashing import hash64
 from aggregator.feeds.html.text import plain_text
-from aggregator.models import Blog, Post
+from aggregator.identity.placement import BOTTOM
+from aggregator.models import Blog, Category, Post
 from aggregator.models.transitions import Event, can_happen
-from aggregator.posts import visibility
+from aggregator.moderation import erasing, missing
+from aggregator.posts import articles
+from aggregator.posts.indexing import category_key
 from aggregator.search import filtering
 from aggregator.search.queries import LONGEST_QUERY
 
@@ -52,30 +55,59 @@ class BlogFilter(ShortFilter):
         return [(value, blog.name) for blog in Blog.objects.filter(pk=value).only("name")] if value.isdecimal() else []
 
 
+class CategoryFilter(ShortFilter):
+    title = parameter_name = "category"
+
+    def offered(self) -> Iterable[tuple[str, str]]:
+        return Category.objects.values_list("slug", "name")
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
+        slug = self.value()
+        return queryset if slug is None else queryset.filter(labels__key=category_key(slug.replace("\0", "")))
+
+
 def _event(event: Event, done: str) -> Action:
     return Action(
         event.value,
         event.capitalize(),
         done,
-        lambda post: visibility.apply_to_posts(Post.objects.filter(pk=post.pk), event),
+        lambda post: articles.apply_to_post(post.pk, event),
         lambda post: can_happen(event, post),
     )
 
 
+def _erase(post: Post) -> None:
+    erasing.erase(post.pk)
+    post.title = f"Post {post.pk}"  # for the history, which is written next
+
+
 class PostAdmin(BaseAdmin):
-    row_actions = (_event(Event.HIDE, "Hid {}."), _event(Event.RESTORE, "Restored {}."))
+    row_actions = (
+        _event(Event.RELEASE, "Released {}."),
+        _event(Event.HIDE, "Hid {}."),
+        _event(Event.RESTORE, "Restored {}."),
+        Action(
+            "delete",
+            "Erase",
+            "Erased {}.",
+            _erase,
+            lambda post: can_happen(Event.ERASE, post),
+            warning="Erasing deletes a post's title, text and pictures for good, and those of its copies. "
+            "Its address stays, so that no poll brings it back. Hiding it can be undone.",
+        ),
+    )
     mirrored = True
     can_add = False
     page_template = "post"
 
     list_display = ("post", "shown", "language", "clicks", "listed")
-    list_filter = (BlogFilter, StateFilter, LanguageFilter)
+    list_filter = (BlogFilter, StateFilter, CategoryFilter, LanguageFilter)
     ordering = ("-listed_at", "-id")
     search_fields = ("title",)
     search_help_text = f"Words, “a phrase”, or a post's address. The newest {MOST_FOUND} matches are listed."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
-        blogs = Prefetch("blog", Blog.objects.only("name", "status"))
+        blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses"))
         return super().get_queryset(request).defer("content_html").prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
@@ -98,7 +130,8 @@ class PostAdmin(BaseAdmin):
         return cells.badge(post.blog.status if post.state == Post.State.PUBLIC and not post.visible else post.state)
 
     def listed(self, post: Post) -> str:
-        return cells.moment(post.listed_at)
+        return "undated" if post.listed_at == BOTTOM else cells.moment(post.listed_at)
 
     def row_view(self, request: HttpRequest, row: Post, **context: Any) -> HttpResponse:
-        return super().row_view(request, row, state=self.shown(row), text=plain_text(row.content_html))
+        (answer,) = missing.about_posts(row.blog, [row])
+        return super().row_view(request, row, answer=answer, state=self.shown(row), text=plain_text(row.content_html))

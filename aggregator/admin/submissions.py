@@ -11,7 +11,7 @@ from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.admin.posts import newest_of
 from aggregator.models import Submission
-from aggregator.moderation import decisions
+from aggregator.moderation import decisions, missing
 
 
 def _is_pending(submission: Submission) -> bool:
@@ -20,8 +20,30 @@ def _is_pending(submission: Submission) -> bool:
 
 class SubmissionAdmin(BaseAdmin):
     row_actions = (
-        Action("approve", "Approve", "Approved {}.", decisions.approve, _is_pending),
-        Action("refuse", "Refuse", "Refused {}.", decisions.refuse, _is_pending),
+        Action(
+            "approve",
+            "Approve",
+            "Approved {}.",
+            decisions.approve,
+            lambda submission: _is_pending(submission) and not decisions.was_hidden(submission),
+        ),
+        Action(
+            "restore",
+            "Restore the blog",
+            "Restored {}.",
+            decisions.approve,
+            lambda submission: _is_pending(submission) and decisions.was_hidden(submission),
+            warning="An admin hid this blog earlier, perhaps for spam, and anyone may have sent this request. "
+            "Restoring makes the blog and its posts public again.",
+        ),
+        Action(
+            "refuse",
+            "Refuse",
+            "Refused {}.",
+            decisions.refuse,
+            _is_pending,
+            warning="This answers every request for the blog, and deletes its preview. It may ask again.",
+        ),
     )
     mirrored = True
     can_add = False
@@ -34,6 +56,10 @@ class SubmissionAdmin(BaseAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return decisions.with_previews(super().get_queryset(request))
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        listed = queryset if search_term else decisions.one_for_each_blog(queryset)
+        return super().get_search_results(request, listed, search_term)
 
     @admin.display(description="blog")
     def submission(self, submission: Submission) -> str:
@@ -50,5 +76,7 @@ class SubmissionAdmin(BaseAdmin):
         return cells.moment(submission.created_at)
 
     def row_view(self, request: HttpRequest, row: Submission, **context: Any) -> HttpResponse:
-        posts = newest_of(row.blog.posts.all()) if row.blog else []
-        return super().row_view(request, row, posts=posts, preview=decisions.preview_in_words(row.blog))
+        answers = missing.about_posts(row.blog, newest_of(row.blog.posts.all())) if row.blog else []
+        others = row.blog.submissions.exclude(pk=row.pk).order_by("-pk")[:10] if row.blog else []
+        preview = decisions.preview_in_words(row.blog)
+        return super().row_view(request, row, answers=answers, others=others, preview=preview)

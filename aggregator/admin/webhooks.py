@@ -49,6 +49,13 @@ class WebhookAdmin(BaseAdmin):
             lambda webhook: webhooks.send_again(_failed(webhook)),
         ),
         Action(
+            "switch_on",
+            "Switch on",
+            "Switched on {}.",
+            lambda webhook: Webhook.objects.filter(pk=webhook.pk).update(active=True),
+            lambda webhook: not webhook.active,
+        ),
+        Action(
             "discard_failed",
             "Discard failed",
             "Discarded the failed deliveries of {}.",

@@ -39,7 +39,8 @@ def read_opml(text: str) -> Iterator[Finding]:
             yield line, "It points to another list, which is not fetched."
         elif address or (is_leaf and found.get("htmlurl")):
             groups = tuple(folders[:_DEEPEST])
-            yield line, ListedBlog(address or found["htmlurl"], name, found.get("htmlurl", ""), groups)
+            about = found.get("description", ""), found.get("language", "")
+            yield line, ListedBlog(address or found["htmlurl"], name, found.get("htmlurl", ""), groups, *about)
         elif is_leaf:
             yield line, f"The outline “{clean_line(name)[:100]}” has no feed address and no blogs in it."
         if not source.endswith("/>"):

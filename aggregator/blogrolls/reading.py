@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 
 from w3lib.encoding import html_to_unicode
 
@@ -9,12 +10,15 @@ from aggregator.blogrolls.opml import read_opml, write_opml
 from aggregator.blogrolls.results import BlogList, Finding, ListedBlog, ListError, Skipped
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import typed_address, web_url
+from aggregator.feeds.html.text import headline
+from aggregator.feeds.languages import primary_tag
 
 __all__ = ["BlogList", "ListError", "ListedBlog", "Skipped", "read_list", "write_opml"]
 
 LARGEST_LIST = 10 * 1024 * 1024
 LONGEST_NAME = 200
 LONGEST_GROUP = 100
+LONGEST_DESCRIPTION = 300
 
 _NO_LIST = "This is not a list of blogs. Give an OPML file, a Planet config.ini, or one address a line."
 _OPML = re.compile(r"<(?:opml|outline)[\s/>]", re.IGNORECASE)
@@ -65,7 +69,8 @@ def _read_planet(lines: list[tuple[int, str]]) -> Iterator[Finding]:
                 sections.append((number, "default", {}))
     for number, heading, options in sections:
         if "://" in heading or not _SETTINGS.fullmatch(heading):
-            yield number, ListedBlog(heading, options.get("name", ""), options.get("link", ""))
+            about = (options.get(name, "") for name in ("description", "language", "face"))
+            yield number, ListedBlog(heading, options.get("name", ""), options.get("link", ""), (), *about)
 
 
 def _gather(findings: Iterable[Finding]) -> BlogList:
@@ -80,10 +85,9 @@ def _gather(findings: Iterable[Finding]) -> BlogList:
         url, first = blog.feed_url, blogs.get(blog.feed_url)
         if first and all(group in groups[url] for group in blog.groups):
             skipped.append(Skipped(f"line {line}", f"{url} is already in the list."))
-        first = first or blog
-        blogs[url] = ListedBlog(url, first.name or blog.name, first.site_url or blog.site_url)
+        blogs[url] = replace(blog, **{name: value for name, value in asdict(first).items() if value}) if first else blog
         groups.setdefault(url, {}).update(dict.fromkeys(blog.groups))
-    merged = (ListedBlog(url, blog.name, blog.site_url, tuple(groups[url])) for url, blog in blogs.items())
+    merged = (replace(blog, groups=tuple(groups[url])) for url, blog in blogs.items())
     return BlogList(tuple(merged), tuple(skipped))
 
 
@@ -96,4 +100,13 @@ def _checked(blog: ListedBlog) -> ListedBlog | str:
         return f"“{shorten(clean_line(blog.feed_url), 100)}”: {error}"
     groups = (shorten(clean_line(group), LONGEST_GROUP) for group in blog.groups)
     name = shorten(clean_line(blog.name), LONGEST_NAME)
-    return ListedBlog(feed_url, name, web_url(blog.site_url), tuple(filter(None, groups)))
+    site_url = web_url(blog.site_url)
+    return ListedBlog(
+        feed_url,
+        name,
+        "" if site_url == feed_url else site_url,  # as readers write it where they know no other
+        tuple(filter(None, groups)),
+        shorten(headline(blog.description[:10_000]), LONGEST_DESCRIPTION),
+        primary_tag(blog.language),
+        web_url(blog.image_url),
+    )

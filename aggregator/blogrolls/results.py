@@ -13,6 +13,9 @@ class ListedBlog:
     name: str = ""
     site_url: str = ""
     groups: tuple[str, ...] = ()
+    description: str = ""
+    language: str = ""
+    image_url: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,8 +46,9 @@ def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
     """Adds each in turn, and says whether it was new. A known blog only gains the list's groups."""
     for entry in listed:
         with recording() as log:
-            fields = {"name": entry.name, "name_is_fixed": bool(entry.name), "url": entry.site_url}
-            blog, is_new = create(entry.feed_url, log, QueueState.NEW, **fields)
+            given = (entry.name, entry.site_url, entry.description, entry.language, entry.image_url)
+            details = {name: value for name, value in zip(Blog.DETAILS, given, strict=True) if value}
+            blog, is_new = create(entry.feed_url, log, QueueState.NEW, chosen=list(details), **details)
             if is_new:
                 blog.groups.add(*saving.groups_named(entry.groups))
             elif entry.groups:

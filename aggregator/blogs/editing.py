@@ -1,45 +1,64 @@
 """An admin's changes to a blog."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from django.utils import timezone
 
-from aggregator.blogs.lookup import blog_with_feed
+from aggregator.blogs import moving
 from aggregator.blogs.saving import save_changes
 from aggregator.blogs.status import apply_event, move_to_status
-from aggregator.changelog.recording import Recorder, recording
+from aggregator.changelog.recording import recording
 from aggregator.core.addresses import checked_address, host_of
 from aggregator.core.bulk_rows import save_fields
-from aggregator.core.errors import Conflict
+from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line
+from aggregator.feeds.languages import primary_tag
 from aggregator.models import Blog, FeedMemory, QueueState, Subscription
-from aggregator.models.transitions import Event, can_happen
+from aggregator.models.transitions import Event
 
 
-def edit(blog_id: int, *, status: str = "", groups: Iterable[str] | None = None, **fields: Any) -> Blog:
-    """The fields may be name, description, url and feed_url."""
+def edit(
+    blog_id: int, *, status: str = "", groups: Iterable[str] | None = None, feed_url: str = "", **details: str | None
+) -> Blog:
+    """Each of `Blog.DETAILS` that is given outlives every poll. An empty one is handed back to the feed."""
     with recording() as log:
         blog = Blog.objects.locked().get(pk=blog_id)
-        old_status = blog.status
-        fields = {name: value for name, value in _cleaned(fields).items() if value != getattr(blog, name)}
-        if "name" in fields:
-            fields["name_is_fixed"] = bool(fields["name"])
-            fields["name"] = fields["name"] or blog.memory.feed_title or host_of(blog.feed_url)
-        if "feed_url" in fields:
-            _prepare_for_new_feed(blog, fields["feed_url"], log)
-        save_changes(blog, log, groups=groups, **fields)
-        if status and status != old_status:
+        old_status, feed_url = blog.status, feed_url and checked_address("feed_url", feed_url)
+        if is_moving := feed_url not in ("", blog.feed_url):
+            moving.move(blog, feed_url, log)
+        typed = checked_details(details)
+        chosen = [name for name in Blog.DETAILS if typed.get(name, name in blog.chosen)]
+        fields = {name: value or from_feed(blog, name) for name, value in typed.items()}
+        save_changes(blog, log, groups=groups, chosen=chosen, **fields)
+        if status and status != blog.status:
             move_to_status(blog, status, log)
-        if "feed_url" in fields:
+        if is_moving:
             restart_polling(blog, old_status, QueueState.ORDERED)
         elif blog.status != old_status:
             restart_polling(blog, old_status)
     return blog
 
 
+def from_feed(blog: Blog, name: str) -> str:
+    """What one of its details would be, had nobody chosen it."""
+    said = blog.memory.details.get(name) or ("" if name in blog.chosen else getattr(blog, name))
+    return said or (blog.memory.feed_title or host_of(blog.feed_url) if name == "name" else "")
+
+
+def checked_details(details: Mapping[str, str | None]) -> dict[str, str]:
+    checked = {name: clean_line(value or "") for name, value in details.items()}
+    for name in ("url", "image_url"):
+        if checked.get(name):
+            checked[name] = checked_address(name, checked[name])
+    if checked.get("language"):
+        checked["language"] = primary_tag(checked["language"])
+        if not checked["language"]:
+            raise Invalid("language", "Give a language's code, such as en, si or ta.")
+    return checked
+
+
 def decide(blog_id: int, event: Event) -> Blog:
-    """Approves, releases, pauses, resumes, hides or restores."""
+    """Approves, holds, releases, pauses, resumes, hides or restores."""
     with recording() as log:
         blog = Blog.objects.locked().get(pk=blog_id)
         old_status = blog.status
@@ -60,21 +79,3 @@ def restart_polling(blog: Blog, old_status: str, state: QueueState = QueueState.
     if is_polled and old_status in Blog.UNPOLLED:  # its hub was told 410 meanwhile
         save_fields(blog.queue, pushed_until=None)
         Subscription.objects.filter(blog=blog).update(request_at=now, expires_at=None)
-
-
-def _prepare_for_new_feed(blog: Blog, feed_url: str, log: Recorder) -> None:
-    if (owner := blog_with_feed(feed_url)) and owner != blog:
-        raise Conflict(f"That feed already belongs to {owner.name} (blog {owner.pk}).")
-    save_fields(blog.memory, feed_title="", renamed_at=None)  # the admin vouches for whatever the feed calls itself
-    save_fields(blog.health, address_is_untried=True)
-    if can_happen(Event.REVIVE, blog):
-        apply_event(blog, Event.REVIVE, log)
-
-
-def _cleaned(fields: dict[str, Any]) -> dict[str, Any]:
-    cleaned = fields | {name: clean_line(fields[name]) for name in ("name", "description") if name in fields}
-    if fields.get("url"):
-        cleaned["url"] = checked_address("url", fields["url"])
-    if "feed_url" in fields:
-        cleaned["feed_url"] = checked_address("feed_url", fields["feed_url"])
-    return cleaned

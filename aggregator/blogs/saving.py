@@ -12,7 +12,7 @@ from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, Queu
 from aggregator.posts import indexing, visibility
 
 SEARCHED_FIELDS = ("name", "description", "url", "feed_url")
-LOGGED_FIELDS = {"name", "description", "url", "feed_url", "image_url", "image_is_dead", "language", "status", "groups"}
+LOGGED_FIELDS = {*Blog.DETAILS, "feed_url", "image_is_dead", "status", "groups", "chosen"}
 
 
 def insert(blog: Blog, **queue_fields: Any) -> None:
@@ -31,6 +31,8 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
     texts = {name: fields.get(name, getattr(blog, name)) for name in SEARCHED_FIELDS}
     if any(text != getattr(blog, name) for name, text in texts.items()):
         fields |= _search_fields(**texts)
+    if fields.get("image_url", blog.image_url) != blog.image_url:
+        fields.setdefault("image_is_dead", False)
     changed = save_fields(blog, **fields)
     if changed & {"feed_url", "status"}:
         save_fields(blog.queue, platform=_platform(blog))

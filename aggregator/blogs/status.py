@@ -28,6 +28,8 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
     save_changes(blog, log, status=status, earlier_statuses=earlier)
     if event == Event.RELEASE:
         visibility.apply_in_blog(blog, Post.objects.not_public(), Event.RELEASE, log)
+        # The admin vouches for its name, and edits that waited are found by reading the feed whole.
+        save_fields(blog.memory, feed_title="", reading_version="")
 
 
 def move_to_status(blog: Blog, wanted: str, log: Recorder) -> None:

@@ -30,8 +30,16 @@ class Recorder:
         if post.visible:
             self.posts(Type.POST_UPDATED, post.blog_id, [post.pk])
 
+    def forget_posts(self, post_ids: set[int]) -> None:
+        self.changes = [it for it in self.changes if not (it[0].startswith("post") and it[1] in post_ids)]
+
+    def lock(self) -> None:
+        """The log then stays locked until the commit, so take no further lock."""
+        with connection.cursor() as cursor:
+            cursor.execute(ADVANCE, [0])
+
     def flush(self) -> None:
-        """Numbers the changes so far. The log then stays locked until the commit, so take no further lock."""
+        """Numbers the changes so far, which locks the log too."""
         if self.changes:
             _write(self.changes)
             self.changes = []

@@ -7,6 +7,7 @@ from typing import Any
 
 from aggregator.core.text import shorten
 from aggregator.core.urls import web_url, without_tracking
+from aggregator.feeds.attachments import File
 from aggregator.feeds.entries import LONGEST_EXCERPT, LONGEST_TITLE, Draft, paragraphs
 from aggregator.feeds.html.text import headline
 from aggregator.feeds.languages import primary_tag
@@ -15,7 +16,7 @@ from aggregator.feeds.xml.splitting import MOST_ITEMS
 
 Fields = dict[str, Any]
 
-# Numbers stay as written, since they only ever serve as ids. Control characters are dropped later.
+# Numbers stay as written, as those of XML are. Control characters are dropped later.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 _ITEMS = re.compile(r'"items"\s*+:\s*+\[\s*+')
 _END = re.compile(r"[\s,]*+\].*\}\s*+\Z", re.DOTALL)
@@ -84,7 +85,7 @@ def _draft(source: str, base: str, feed_authors: list[str]) -> Draft:
     item = _DECODER.decode(source)
     guid = _string(item, "id")
     tags = item.get("tags")
-    attached = [_string(file, "url") for file in _objects(item, "attachments") if "image" in _string(file, "mime_type")]
+    pictures = [File(url=url, medium="image") for name in ("image", "banner_image") if (url := _string(item, name))]
     return Draft(
         guid=guid,
         links=[_string(item, "url"), web_url(guid), _string(item, "external_url")],
@@ -97,7 +98,18 @@ def _draft(source: str, base: str, feed_authors: list[str]) -> Draft:
         content=_string(item, "content_html") or paragraphs(_string(item, "content_text")),
         summary=paragraphs(headline(_string(item, "summary"))),
         tags=[tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else [],
-        images=[{"src": url} for url in (_string(item, "image"), _string(item, "banner_image"), *attached)],
+        language=primary_tag(_string(item, "language")),
+        files=[*pictures[:1], *map(_file, _objects(item, "attachments"))],
+    )
+
+
+def _file(attached: Fields) -> File:
+    return File(
+        url=_string(attached, "url"),
+        type=_string(attached, "mime_type"),
+        size=_string(attached, "size_in_bytes"),
+        duration=_string(attached, "duration_in_seconds"),
+        title=headline(_string(attached, "title")),
     )
 
 

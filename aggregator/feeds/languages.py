@@ -10,6 +10,11 @@ import regex
 _SAMPLE = 240
 _FEWEST_LETTERS = 20
 _LEAST_CONFIDENCE = 0.5
+# Up to so many letters, a surprising answer needs this score. To the model, "Prawn curry and pol sambol" is Polish.
+_WHEN_SURPRISING = ((40, 0.9), (60, 0.7))
+_DECLARED_WEIGHT = 4
+# The model cannot tell these apart, so a blog that says which it writes is believed.
+_NEIGHBOURS = ({"id", "ms"}, {"bs", "hr", "sh", "sr"}, {"nb", "nn", "no"}, {"he", "yi"}, {"wuu", "yue", "zh"})
 
 # Each of these scripts names its language, even in a word or two. Their writers mix in English freely,
 # so a third of the letters is enough.
@@ -29,20 +34,34 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_,;]|\Z)")
 _RENAMED = {"als": "gsw", "bh": "bho", "iw": "he", "in": "id", "eng": "en", "und": ""}
 
 
-def language_of(text: str) -> str:
-    """A BCP 47 primary tag, or "" where the text is too short or too mixed to tell."""
-    words = " ".join(_NO_WORD.sub(" ", _sample(text)).split())
-    letters = len(words) - words.count(" ")
-    if not words.isascii():
-        count, language = max((sum(map(len, script.findall(words))), tag) for tag, script in _SCRIPTS.items())
-        if count * 3 >= letters:
+def language_of(text: str, declared: str = "") -> str:
+    """A BCP 47 primary tag, or "" where the text is too short or too mixed to tell.
+
+    What is `declared` only tips the balance, and English not even that: platforms declare it whatever a blog writes.
+    """
+    words = _NO_WORD.sub(" ", _sample(text)).lower().split()
+    distinct = "".join(set(words))
+    letters = len(distinct)
+    if not distinct.isascii():
+        written = "".join(words)
+        count, language = max((sum(map(len, script.findall(written))), tag) for tag, script in _SCRIPTS.items())
+        if count * 3 >= len(written):
             return language
         # Few languages share any other script, so less of it tells.
-        letters += 2 * len(_IDEOGRAPH.findall(words)) + len(_NOT_LATIN.findall(words))
+        letters += 2 * len(_IDEOGRAPH.findall(distinct)) + len(_NOT_LATIN.findall(distinct))
     if letters < _FEWEST_LETTERS:
         return ""
-    (label,), (score,) = load_model().predict(words.lower())
-    return primary_tag(label.removeprefix("__label__")) if score >= _LEAST_CONFIDENCE else ""
+    labels, scores = load_model().predict(" ".join(words), k=3)
+    guesses = {primary_tag(label.removeprefix("__label__")): score for label, score in zip(labels, scores, strict=True)}
+    best = max(guesses, key=guesses.__getitem__)
+    if are_neighbours(best, declared) or (declared != "en" and guesses.get(declared, 0) * _DECLARED_WEIGHT > scores[0]):
+        return declared
+    needed = [score for most, score in _WHEN_SURPRISING if letters < most and best not in ("en", declared)]
+    return best if scores[0] >= max([_LEAST_CONFIDENCE, *needed]) else ""
+
+
+def are_neighbours(one: str, other: str) -> bool:
+    return one != other and any({one, other} <= group for group in _NEIGHBOURS)
 
 
 def primary_tag(declared: str) -> str:

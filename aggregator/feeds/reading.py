@@ -1,29 +1,23 @@
 """Bytes in, a feed of clean entries out."""
 
 import re
-from codecs import BOM_UTF8
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
-
-from w3lib.encoding import html_to_unicode
 
 from aggregator.core.hashing import hash64
 from aggregator.feeds.dates.reading import read_date
-from aggregator.feeds.entries import RULES, Entry, clean
+from aggregator.feeds.decoding import decode
+from aggregator.feeds.entries import RULES, Channel, Draft, Entry, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
-from aggregator.feeds.results import Feed, FeedError, SplitFeed
+from aggregator.feeds.local_links import moved_home, real_origin, with_links_home
+from aggregator.feeds.results import Feed, FeedError
 from aggregator.feeds.xml.reader import read_xml
 
 VERSION = f"{RULES}, sanitiser {sanitising.VERSION}"
 MOST_ENTRIES = 1000
 
 _AT_A_TIME = 20
-_LONGEST_WARNINGS = 20_000
-_START = re.compile(
-    rb'(?P<feed><\?xml\s|\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed)|<(?:rss|feed|rdf|html|!doctype)|\{\s*+"',
-    re.IGNORECASE,
-)
 _DATES = [
     re.compile(rf'(?:<(?:\w{{1,20}}:)?(?:{tags})>\s*+(?:<!\[CDATA\[)?|"{key}": ")([^<"\]]{{1,100}})', re.IGNORECASE)
     for tags, key in (("pubdate|published|issued|date", "date_published"), ("updated|modified", "date_modified"))
@@ -31,44 +25,46 @@ _DATES = [
 
 
 def read_feed(
-    body: bytes, *, url: str, content_type: str = "", known: Container[int] = (), most: int = MOST_ENTRIES
+    body: bytes,
+    *,
+    url: str,
+    content_type: str = "",
+    site_url: str = "",
+    known: Container[int] = (),
+    most: int = MOST_ENTRIES,
 ) -> Feed:
     """Reads the newest items of RSS, Atom, RDF or JSON Feed, cleaning only those whose hashes are not `known`.
 
-    Raises FeedError, or its subclass NotAFeed for a web page. Anything else is a fault of our own.
+    `site_url` is where the blog is known to be. Raises FeedError, or its subclass NotAFeed for a web page. Anything
+    else is a fault of our own.
     """
-    split_feed = _split_feed(body, url, content_type)
+    text, undecoded = decode(body, content_type)
+    if not text:
+        raise FeedError("The feed is empty.")
+    split_feed = read_json(text, url) if text.startswith("{") else read_xml(text, url)
+    feed = split_feed.feed
+    origin = real_origin(feed.site_url, site_url, url)
+    channel = Channel(feed.title, moved_home(feed.site_url, url, origin), feed.language)
     kept = _newest(split_feed.items, most)
     items = {_source_hash(split_feed.context, item): item for item in kept}
-    entries = _entries(split_feed, [pair for pair in items.items() if pair[0] not in known])
+    unread = [pair for pair in items.items() if pair[0] not in known]
+    entries = _entries(unread, lambda item: with_links_home(split_feed.draft(item), url, origin), channel)
     return replace(
-        split_feed.feed,
+        feed,
+        site_url=channel.site_url,
+        icon_url=moved_home(feed.icon_url, url, origin) if channel.site_url != feed.site_url else feed.icon_url,
         entries=tuple(filter(None, entries)),
         unchanged=tuple(source_hash for source_hash in items if source_hash in known),
         over_limit=len(split_feed.items) - len(kept),
+        undecoded=undecoded,
     )
 
 
-def _entries(split_feed: SplitFeed, items: list[tuple[int, str]]) -> Iterator[Entry | None]:
+def _entries(items: list[tuple[int, str]], draft: Callable[[str], Draft], channel: Channel) -> Iterator[Entry | None]:
     """Several are parsed, then cleaned. One at a time is a tenth slower, as the two keep emptying the CPU's caches."""
     for start in range(0, len(items), _AT_A_TIME):
-        drafts = [(split_feed.draft(item), source_hash) for source_hash, item in items[start : start + _AT_A_TIME]]
-        yield from (clean(draft, source_hash) for draft, source_hash in drafts)
-
-
-def _without_warnings(body: bytes) -> bytes:
-    """What a server prints before a feed would hide its declaration, and so its encoding."""
-    start = _START.search(body, 0, _LONGEST_WARNINGS)
-    return body[start.start() :] if start and start["feed"] and body[: start.start()] != BOM_UTF8 else body
-
-
-def _split_feed(body: bytes, url: str, content_type: str) -> SplitFeed:
-    # XML and JSON are UTF-8 unless they say otherwise. Left to guess, w3lib lets one stray byte garble a whole feed.
-    _, text = html_to_unicode(content_type, _without_warnings(body), default_encoding="utf-8")
-    text = text.lstrip("\ufeff \t\r\n")
-    if not text:
-        raise FeedError("The feed is empty.")
-    return read_json(text, url) if text.startswith("{") else read_xml(text, url)
+        drafts = [(draft(item), source_hash) for source_hash, item in items[start : start + _AT_A_TIME]]
+        yield from (clean(each, source_hash, channel) for each, source_hash in drafts)
 
 
 def _source_hash(context: str, item: str) -> int:

@@ -38,6 +38,7 @@ class Feed:
     unchanged: tuple[int, ...] = ()  # hashes that the caller knew: present, but not cleaned again
     cut_off: bool = False  # the document ended early; only its whole items are here
     over_limit: int = 0  # older items left out because the document held too many
+    undecoded: str = ""  # why some of its text shows as U+FFFD
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,9 +18,9 @@ def fetch(url: str, max_seconds: float) -> Steps[outbound.Response]:
 
 
 def parse(
-    response: outbound.Response, cost: lanes.Cost, limits: Limits, known: Container[int] = ()
+    response: outbound.Response, cost: lanes.Cost, limits: Limits, known: Container[int] = (), site_url: str = ""
 ) -> Steps[Parsed | Unreadable]:
-    source = Source(response.url, response.content_type, response.headers.get("link", ""))
+    source = Source(response.url, response.content_type, response.headers.get("link", ""), site_url)
     try:
         return (yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits))
     except lanes.TooCostly as error:

@@ -28,6 +28,7 @@ class Source(NamedTuple):
     url: str
     content_type: str = ""
     link_header: str = ""
+    site_url: str = ""  # of the blog, where that is known
 
 
 class EntryText(NamedTuple):
@@ -56,9 +57,13 @@ class Unreadable:
 def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limits = WHOLE) -> Parsed | Unreadable:
     base = without_secrets(source.url)  # relative links would inherit them
     try:
-        feed = read_feed(body, url=base, content_type=source.content_type, known=known, most=limits.entries)
+        feed = read_feed(
+            body, url=base, content_type=source.content_type, site_url=source.site_url, known=known, most=limits.entries
+        )
     except NotAFeed as error:
-        return Unreadable(str(error), leads_in(body, **source._asdict()))
+        return Unreadable(
+            str(error), leads_in(body, url=source.url, content_type=source.content_type, link_header=source.link_header)
+        )
     except FeedError as error:
         return Unreadable(str(error))
     in_header = {

@@ -7,7 +7,7 @@ from datetime import datetime
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.results import Feed
 from aggregator.identity.matching import match
-from aggregator.identity.traits import Traits
+from aggregator.identity.traits import Traits, text_vote, title_vote
 
 Row = tuple[str, str, str, str, datetime | None]  # what a stored post's traits are made of
 
@@ -35,6 +35,7 @@ class Plan:
     repeats: list[Entry]  # entries that stand twice in the feed
     present: set[int]  # stored posts that stand in the feed unchanged
     missing: set[int]  # stored posts that have left the feed although older ones remain
+    rewritten: set[int]  # those of `known` that have kept neither their title nor their opening
 
 
 def plan_from_rows(
@@ -63,7 +64,14 @@ def make_plan(
     dates = [traits.date for traits in settled] + [item.traits.date for item in distinct]
     oldest = min(filter(None, dates), default=None)
     earlier = [post_id for _, post_id in last if post_id in stored]
-    return Plan(new, known, repeats, present, _missing(earlier, present | known.keys(), stored, oldest))
+    rewritten = {
+        post_id for index, post_id in matches.items() if _is_rewritten(distinct[index].traits, stored[post_id])
+    }
+    return Plan(new, known, repeats, present, _missing(earlier, present | known.keys(), stored, oldest), rewritten)
+
+
+def _is_rewritten(entry: Traits, post: Traits) -> bool:
+    return title_vote(entry, post) < 0 and text_vote(entry, post, set()) <= 0
 
 
 def _without_repeats(incoming: list[Incoming], settled: list[Traits]) -> tuple[list[Incoming], list[Entry]]:

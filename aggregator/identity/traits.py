@@ -81,9 +81,11 @@ def when(one: Traits, other: Traits) -> When:
 
 
 def title_vote(one: Traits, other: Traits) -> int:
-    """Abstains where one word has been respelt."""
+    """Abstains where one word has been respelt, and where the other has no title, as an erased post has not."""
+    if not other.title:
+        return 0
     if one.title == other.title:
-        return 1 if one.title else 0
+        return 1
     these, those = one.title.split(), other.title.split()
     changed = [pair for pair in zip(these, those, strict=False) if pair[0] != pair[1]]
     if len(these) != len(those) or len(changed) != 1 or min(map(len, changed[0])) < 3:

@@ -11,6 +11,7 @@ from aggregator.core.steps import Steps
 from aggregator.fetching.parsing import Parsed
 from aggregator.identity import ownership
 from aggregator.identity.planning import Incoming, Plan, Row, plan_from_rows
+from aggregator.ingest.bursts import out_of_character
 from aggregator.models import Blog, Post
 from aggregator.sandbox import lanes
 
@@ -19,7 +20,7 @@ FEW_POSTS, FEW_PAIRS = 60, 600
 MOST_CANDIDATES = 5000
 COLUMNS = (
     *("pk", "guid", "url", "title", "excerpt", "image_url", "published_at"),
-    *("language", "copy_of", "guid_key", "link_key"),
+    *("language", "copy_of", "guid_key", "link_key", "title_key", "state"),
 )
 
 
@@ -28,10 +29,10 @@ class Comparison:
     parsed: Parsed
     candidates: list[Any]  # the stored posts that were considered, with `COLUMNS`
     plan: Plan
+    burst: frozenset[int]  # the source hashes of new entries that are out of character for the blog
 
     def looks_taken_over(self, blog: Blog) -> bool:
-        links = (row.url for row in self.candidates)
-        return ownership.looks_taken_over(blog.memory.feed_title, links, self.parsed.feed, self.plan)
+        return bool(self.candidates) and ownership.looks_taken_over(blog.memory.feed_title, self.parsed.feed, self.plan)
 
 
 def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost) -> Steps[Comparison]:
@@ -40,8 +41,10 @@ def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost) -> Steps[Comparison]:
     stored = {row.pk: trait_sources(row) for row in candidates}
     args = parsed.feed, parsed.incoming, stored, blog.memory.last_entries
     if len(stored) <= FEW_POSTS and len(stored) * len(parsed.incoming) <= FEW_PAIRS:
-        return Comparison(parsed, candidates, plan_from_rows(*args))
-    return Comparison(parsed, candidates, (yield from lanes.call(cost, plan_from_rows, *args)))
+        plan = plan_from_rows(*args)
+    else:
+        plan = yield from lanes.call(cost, plan_from_rows, *args)
+    return Comparison(parsed, candidates, plan, out_of_character(blog, plan.new))
 
 
 def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Any]:

@@ -6,30 +6,63 @@ from typing import Any
 
 from django.db.models import Q
 
+from aggregator.changelog.recording import Recorder
+from aggregator.core.bulk_rows import save_fields
 from aggregator.identity.matching import same_article
 from aggregator.identity.planning import Incoming
 from aggregator.identity.traits import Traits, is_global
 from aggregator.ingest.comparing import as_candidates, trait_sources
 from aggregator.models import Blog, Post
+from aggregator.posts import articles, visibility
+
+Stored = Sequence[tuple[Post, Incoming]]
 
 
-def link_copies(blog: Blog, added: Sequence[tuple[Post, Incoming]]) -> None:
-    """Marks new posts that another blog's feed brought first.
+def link_copies(blog: Blog, added: Stored, edited: Stored, log: Recorder) -> list[int]:
+    """Joins this blog's posts to other blogs' articles, and gives those that `articles.settle` has to look at.
 
-    It runs while the change log is locked, so of two blogs that are stored at once, the second sees the first.
+    It locks the change log first, so of two blogs that are stored at once, the second sees the first.
     """
-    if not added:
-        return
-    links = {post.link_key for post, _ in added} - {0}
-    guids = {post.guid_key for post, item in added if is_global(item.traits.guid)}
-    elsewhere = Post.objects.filter(Q(link_key__in=links) | Q(guid_key__in=guids)).exclude(blog=blog)
+    if not added and not edited:
+        return []
+    log.lock()
+    elsewhere = _elsewhere(blog, added, edited)
     by_key: dict[int, list[Any]] = {}
-    for row in sorted(as_candidates(elsewhere)):
+    for row in elsewhere:
         for key in {row.link_key, row.guid_key} - {0}:
             by_key.setdefault(key, []).append(row)
-    traits_of = cache(Traits.of)
-    for post, item in added:
+    originals, traits_of = {row.copy_of for row in elsewhere}, cache(Traits.of)
+
+    def is_same(post: Post, item: Incoming, row: Any) -> bool:
+        guid, url, title, text, date = trait_sources(row)
+        title = post.title if row.title_key == post.title_key else title  # an erased post has only the key left
+        return same_article(item.traits, traits_of(guid, url, title, text, date))
+
+    for post, item in (*added, *edited):
         nearby = by_key.get(post.guid_key, [])[:20] + by_key.get(post.link_key, [])[-20:]
-        if first := next((row for row in nearby if same_article(item.traits, traits_of(*trait_sources(row)))), None):
-            post.copy_of = first.copy_of or first.pk
-            post.save(update_fields=["copy_of"])
+        if post.copy_of or post.pk in originals:
+            save_fields(post, is_unsettled=True)
+        elif first := next((row for row in nearby if is_same(post, item, row)), None):
+            save_fields(post, copy_of=first.copy_of or first.pk, is_unsettled=True)
+    _keep_out_of_view(blog, [post for post, _ in added if post.copy_of], log)
+    return [post.pk for post, _ in (*added, *edited) if post.is_unsettled]
+
+
+def _elsewhere(blog: Blog, added: Stored, edited: Stored) -> list[Any]:
+    links = {post.link_key for post, _ in (*added, *edited)} - {0}
+    guids = {post.guid_key for post, item in (*added, *edited) if is_global(item.traits.guid)}
+    related = Q(link_key__in=links) | Q(guid_key__in=guids) | Q(copy_of__in=[post.pk for post, _ in edited])
+    return sorted(as_candidates(Post.objects.filter(related).exclude(blog=blog)))
+
+
+def _keep_out_of_view(blog: Blog, copies: list[Post], log: Recorder) -> None:
+    """A new copy of a hidden article is never public, and never logged."""
+    originals = Post.objects.filter(pk__in=[post.copy_of for post in copies]).only("state", "state_before_hiding")
+    taken_down = {post.pk for post in originals if articles.is_taken_down(post)} if copies else set()
+    if hidden := [post for post in copies if post.copy_of in taken_down]:
+        for post in hidden:
+            save_fields(
+                post, state=Post.State.HIDDEN, state_before_hiding=post.state, visible=False, hidden_as_copy=True
+            )
+        log.forget_posts({post.pk for post in hidden})
+        visibility.recount(blog)

@@ -19,12 +19,16 @@ class Report:
 
     @property
     def changed_anything(self) -> bool:
-        return any(note["action"] != "skipped" for note in self.notes)
+        return any(note["action"] not in ("skipped", "undecoded") for note in self.notes)
 
     def note(self, action: str, why: str = "", post_id: int | None = None, title: str = "") -> None:
         """The log is public, so a stored post is named by its id alone: it may be hidden, now or later."""
         if len(self.notes) < MOST_NOTES:
             self.notes.append({"action": action, "why": why, "post": post_id, "title": title})
+
+    def warn(self, action: str, why: str) -> None:
+        """About the feed as a whole."""
+        self.notes.insert(0, {"action": action, "why": why, "post": None, "title": ""})
 
 
 def next_record(health: PollHealth, result: str, detail: str, notes: list[dict[str, Any]], now: datetime) -> Poll:

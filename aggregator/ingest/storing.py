@@ -20,8 +20,10 @@ from aggregator.ingest.poll_log import Report
 from aggregator.ingest.writing import PostWriter
 from aggregator.models import Blog
 from aggregator.poll_queue import leases
+from aggregator.posts import articles
 
 PART_POSTS, PART_CHARACTERS = 100, 1_000_000
+SETTLED_AT_ONCE = 10  # articles; a job does the rest
 
 
 @dataclass
@@ -54,15 +56,19 @@ def store_entries(
                 return False
             if before and number == 1:
                 before(blog, log)
-            writer = PostWriter(blog, log, report, comparison.parsed.texts, now)
+            writer = PostWriter(
+                blog, log, report, comparison.parsed.texts, now, frozenset() if is_backlog else comparison.burst
+            )
             added = writer.add(part.new, is_backlog=is_backlog)
-            writer.update(part.known)
+            edited = writer.update(part.known)
             if number == len(parts):
                 _note_repeats(comparison.plan, report)
+                if comparison.parsed.feed.undecoded:
+                    report.warn("undecoded", comparison.parsed.feed.undecoded)
                 if after:
                     after(blog, log, report)
-            log.flush()
-            link_copies(blog, added)
+            unsettled = link_copies(blog, added, edited, log)
+        articles.settle(unsettled[:SETTLED_AT_ONCE])
     return True
 
 

@@ -1,5 +1,6 @@
 """The rows of new and edited posts, for one locked blog."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,8 +11,9 @@ from aggregator.changelog.recording import Recorder, Type
 from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.hashing import hash64
 from aggregator.feeds.entries import Entry
+from aggregator.feeds.languages import are_neighbours
 from aggregator.fetching.parsing import EntryText
-from aggregator.identity.placement import NEWS, Place
+from aggregator.identity.placement import BOTTOM, NEWS, Place
 from aggregator.identity.planning import Incoming
 from aggregator.ingest.poll_log import Report
 from aggregator.models import Blog, Post
@@ -20,7 +22,10 @@ from aggregator.posts import indexing, visibility
 from aggregator.posts.categories import Rules, current_rules
 from aggregator.schedule.rhythm import Rhythm, learn
 
-HELD = "The blog looks taken over, so its new posts wait for an admin."
+HELD = "The blog is held, so its new posts wait for an admin."
+OUT_OF_CHARACTER = "It is one of many in a language that the blog has never used, so it waits for an admin."
+LOCKED = "It is behind a password."
+TOO_OLD = "It is older than the posts that this site keeps."
 
 
 @dataclass
@@ -30,6 +35,7 @@ class PostWriter:
     report: Report
     texts: dict[int, EntryText]
     now: datetime
+    burst: frozenset[int]
 
     def add(self, new: list[tuple[Incoming, Place]], *, is_backlog: bool) -> list[tuple[Post, Incoming]]:
         """Given the newest first, which gets the highest id."""
@@ -43,58 +49,84 @@ class PostWriter:
         indexing.index([(post, self.texts[item.entry.source_hash].words) for post, item in added], self.blog)
         self.log.posts(Type.POST_CREATED, self.blog.pk, [post.pk for post in posts if post.visible])
         self._count(posts)
-        self._learn_rhythm(posts, is_backlog)
+        self._learn_rhythm([post for post in posts if post.state != Post.State.HELD], is_backlog)
         for (post, item), (_, spot) in zip(added, kept, strict=True):
             self.report.added[post.pk] = item
             if post.state == Post.State.HELD:
-                self.report.note("held", HELD, post.pk)
+                self.report.note("held", self._why_held(item.entry), post.pk)
             else:
                 self.report.note("listed_back" if spot.why else "added", spot.why, post.pk)
         return added
 
-    def update(self, known: dict[int, Incoming]) -> None:
-        """A post that comes out as it was is neither written nor logged."""
+    def update(self, known: dict[int, Incoming]) -> list[tuple[Post, Incoming]]:
+        """Gives those that were edited. A post that comes out as it was is neither written nor logged."""
         if not known:
-            return
-        rules, edited, reappeared = current_rules(), [], []
-        for post in self.blog.posts.filter(pk__in=known).order_by("pk"):
+            return []
+        posts = self.blog.posts.filter(pk__in=known).exclude(state=Post.State.ERASED)
+        if self.blog.status == Blog.Status.HELD:  # its feed is read whole again when it is released
+            posts = posts.filter(state=Post.State.HELD)
+        rules, edited = current_rules(), []
+        events: dict[Event, list[int]] = defaultdict(list)
+        for post in posts.order_by("pk"):
             item = known[post.pk]
+            if item.entry.is_locked:
+                events[Event.VANISH].append(post.pk)
+                save_fields(post, missing_since=post.missing_since or self.now)
+                self.report.note("withdrawn", LOCKED, post.pk)
+                continue
             if post.missing_since:
-                reappeared.append(post.pk)
+                events[Event.REAPPEAR].append(post.pk)
             if post.state == Post.State.DELETED:
                 self.report.note("restored", "It is back in the feed.", post.pk)
-            public = self._edited_fields(post, item.entry)
-            private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
-            if any(getattr(post, name) != value for name, value in public.items()):
-                private |= {"updated_at": self.now, "categories": rules.categories(item.entry.tags)}
-                edited.append((post, self.texts[item.entry.source_hash].words))
-                self._note_edit(post, item)
-            if post.image_url != item.entry.image_url:
-                private["image_is_dead"] = False
-            save_fields(post, **public, **private)
-        indexing.reindex(edited, self.blog)
-        if reappeared:
-            visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=reappeared), Event.REAPPEAR, self.log)
+            if self._edit(post, item, rules):
+                edited.append((post, item))
+        indexing.reindex([(post, self.texts[item.entry.source_hash].words) for post, item in edited], self.blog)
+        for event, ids in events.items():
+            visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=ids), event, self.log)
+        return edited
+
+    def _edit(self, post: Post, item: Incoming, rules: Rules) -> bool:
+        public = self._edited_fields(post, item.entry)
+        private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
+        if is_edited := any(getattr(post, name) != value for name, value in public.items()):
+            private |= {"updated_at": self.now, "categories": rules.categories(item.entry.tags)}
+            self._note_edit(post, item)
+        if post.image_url != item.entry.image_url:
+            private["image_is_dead"] = False
+        save_fields(post, **public, **private)
+        return is_edited
 
     def _is_worth_keeping(self, entry: Entry, spot: Place) -> bool:
-        if not settings.KEEP_POSTS_DAYS or self.now - spot.listed_at <= timedelta(days=settings.KEEP_POSTS_DAYS):
-            return True
-        title = "" if self.blog.status == Blog.Status.HELD else entry.title
-        self.report.note("skipped", "It is older than the posts that this site keeps.", title=title)
-        return False
+        age = self.now - spot.listed_at if entry.published_at else timedelta(0)
+        is_too_old = settings.KEEP_POSTS_DAYS and age > timedelta(days=settings.KEEP_POSTS_DAYS)
+        if is_too_old or entry.is_locked:
+            title = "" if self._why_held(entry) else entry.title
+            self.report.note("skipped", LOCKED if entry.is_locked else TOO_OLD, title=title)
+        return not (is_too_old or entry.is_locked)
+
+    def _why_held(self, entry: Entry) -> str:
+        if self.blog.status == Blog.Status.HELD:
+            return HELD
+        return OUT_OF_CHARACTER if entry.source_hash in self.burst else ""
+
+    def _language(self, entry: Entry) -> str:
+        """Empty where the entry does not tell."""
+        is_mistaken = "language" in self.blog.chosen and are_neighbours(entry.language, self.blog.language)
+        return self.blog.language if is_mistaken else entry.language
 
     def _new_post(self, item: Incoming, spot: Place, rules: Rules, is_backlog: bool) -> Post:
         entry = item.entry
-        state = Post.State.HELD if self.blog.status == Blog.Status.HELD else Post.State.PUBLIC
+        state = Post.State.HELD if self._why_held(entry) else Post.State.PUBLIC
         return Post(
             blog=self.blog,
             state=state,
             visible=state in visibility.visible_states(self.blog),
             listed_at=spot.listed_at,
+            found_at=self.now,
             published_at=entry.published_at,
             updated_at=self.now,
             delay=None if is_backlog else self._delay(entry),
-            language=entry.language or self.blog.language,
+            language=self._language(entry) or self.blog.language,
             guid=entry.guid,
             categories=rules.categories(entry.tags),
             content_html=self.texts[entry.source_hash].html,
@@ -107,7 +139,7 @@ class PostWriter:
         keeps_its_date = post.published_at and (entry.date_is_edit_time or not entry.published_at)
         return entry.post_fields() | {
             "content_html": post.content_html if text.is_left_out else text.html,
-            "language": entry.language or post.language,
+            "language": self._language(entry) or post.language,
             "published_at": post.published_at if keeps_its_date else entry.published_at,
         }
 
@@ -121,7 +153,7 @@ class PostWriter:
 
     def _count(self, posts: list[Post]) -> None:
         if dates := [post.listed_at for post in posts if post.visible]:
-            last = max(*dates, self.blog.last_post_at or dates[0])
+            last = max((date for date in (*dates, self.blog.last_post_at) if date and date != BOTTOM), default=None)
             save_fields(self.blog, post_count=self.blog.post_count + len(dates), last_post_at=last)
 
     def _learn_rhythm(self, posts: list[Post], is_backlog: bool) -> None:

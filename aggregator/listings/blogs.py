@@ -64,11 +64,12 @@ def list_blogs(
     return page(Listing(f"blog {asked.sort}", load(blogs), Order("id", int), rank), cursor, limit)
 
 
-def poll_log(blog: Blog) -> list[PollRecord]:
-    """Newest first. Titles are looked up now, so that the log never quotes a post that is not public."""
+def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
+    """Newest first. Titles are looked up now, so that the log quotes to the public no post that they may not see."""
     polls = list(blog.polls.order_by("-at"))
     ids = {entry["post"] for poll in polls for entry in poll.entries} - {None}
-    titles = dict(Post.objects.public().filter(pk__in=ids).values_list("pk", "title"))
+    posts = Post.objects.all() if for_admin else Post.objects.public()
+    titles = dict(posts.filter(pk__in=ids).values_list("pk", "title"))
     return [
         PollRecord(
             poll.at,

@@ -1,7 +1,8 @@
 """Paging, once for every listing and both APIs.
 
 A listing is a ranked head, which may be empty and is frozen when its first page is read, and then a tail in the
-order of a key that does not change, with the id to break ties.
+order of a key that does not change, with the id to break ties. Some rows may be put in front of both. Cursors carry
+those, so that a listing with no ranking needs nothing stored, and its cursors never expire.
 """
 
 import time
@@ -65,6 +66,9 @@ class Listing(Generic[M]):
     rank: Callable[[], Sequence[int]] | None = None
     # Given the ids of the head, takes the tail's rows from a cursor on, where a listing knows a quicker way.
     tail: Callable[[list[int], Cursor | None, int], list[M]] | None = None
+    # Given more than `front_size` first rows, if there are so many, and the head: the ids to put in front, if any.
+    front: Callable[[list[M], list[int]], list[int]] | None = None
+    front_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -102,52 +106,80 @@ def moment_of(cursor: Cursor | None) -> datetime:
 def page(listing: Listing[M], cursor: Cursor | None, limit: int) -> Page[M]:
     if cursor and (cursor.sort != listing.sort or (cursor.ranked and not isinstance(cursor.key, int))):
         raise Invalid("cursor", "this cursor belongs to another listing or another sort")
-    head, start = _head_and_start(listing, cursor)
-    backwards = bool(cursor and cursor.backwards)
-    found = _walk_backwards(listing, head, cursor, limit + 1) if backwards else _walk(listing, head, cursor, limit + 1)
+    if cursor:
+        start, head = replace(cursor, backwards=False), _head(cursor.front, _kept_ranking(cursor.ranking))
+        found = (_walk_backwards if cursor.backwards else _walk)(listing, head, start, cursor, limit + 1)
+    else:
+        start, found = _first_page(listing, limit + 1)
     has_more, found = len(found) > limit, found[:limit]
+    backwards = bool(cursor and cursor.backwards)
     if backwards:
         found.reverse()
-    items = [row for row, _ in found]
-    cursors = [
-        replace(start, id=row.pk, key=listing.order.sort_key(row) if rank is None else rank, ranked=rank is not None)
-        for row, rank in found
-    ]
+    items, cursors = [row for row, _ in found], [_cursor_at(listing, start, row, rank) for row, rank in found]
     if backwards:
         return Page(items, cursors, has_next=True, has_previous=has_more)
     return Page(items, cursors, has_next=has_more, has_previous=cursor is not None)
 
 
-def _head_and_start(listing: Listing[M], cursor: Cursor | None) -> tuple[list[int], Cursor]:
-    """The ranked ids, and what every cursor of this listing shares."""
-    if cursor:
-        return _kept_ranking(cursor.ranking), replace(cursor, backwards=False)
-    if not listing.rank:
-        return [], Cursor(listing.sort, 0)
-    head = list(listing.rank())
-    return head, Cursor(listing.sort, 0, ranking=_keep(head), ranked_at=int(time.time()) // 30 * 30)
+def _first_page(listing: Listing[M], count: int) -> tuple[Cursor, list[tuple[M, int | None]]]:
+    """What every cursor of this listing shares, and its first rows."""
+    head, start = [], Cursor(listing.sort, 0)
+    if listing.rank:
+        head = list(listing.rank())
+        start = replace(start, ranking=_keep(head), ranked_at=int(time.time()) // 30 * 30)
+    found = _walk(listing, head, start, None, max(count, listing.front_size + 1))
+    if listing.front and (front := listing.front([row for row, _ in found], head)):
+        top = 0 if listing.rank else int(listing.order.sort_key(found[0][0]))
+        start = replace(start, front=tuple(front), top=top)
+        found = _walk(listing, _head(front, head), start, None, count)
+    return start, found
 
 
-def _walk(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[tuple[M, int | None]]:
+def _head(front: Sequence[int], ranked: list[int]) -> list[int]:
+    return list(dict.fromkeys([*front, *ranked]))
+
+
+def _top(listing: Listing[M], start: Cursor) -> Cursor | None:
+    """Where the front stands among the rows in order. Those that have come since lie before it."""
+    return Cursor(listing.sort, start.front[0], start.top) if start.front and not listing.rank else None
+
+
+def _is_before_front(listing: Listing[M], start: Cursor, row: M) -> bool:
+    top = _top(listing, start)
+    return bool(top and (listing.order.sort_key(row), row.pk) > (top.key, top.id))
+
+
+def _cursor_at(listing: Listing[M], start: Cursor, row: M, rank: int | None) -> Cursor:
+    if rank is not None:
+        return replace(start, id=row.pk, key=rank, ranked=True)
+    if _is_before_front(listing, start, row):
+        start = Cursor(listing.sort, 0)
+    return replace(start, id=row.pk, key=listing.order.sort_key(row), ranked=False)
+
+
+def _walk(
+    listing: Listing[M], head: list[int], start: Cursor, cursor: Cursor | None, count: int
+) -> list[tuple[M, int | None]]:
     """Rows after the cursor, each with its rank if it has one."""
     found: list[tuple[M, int | None]] = []
     if not cursor or cursor.ranked:
         found += _from_head(listing, head, cursor, count)
-        cursor = None  # the tail follows from its start
+        cursor = _top(listing, start)  # the tail follows from its start
     if len(found) < count:
         found += [(row, None) for row in _from_tail(listing, head, cursor, count - len(found))]
     return found
 
 
 def _walk_backwards(
-    listing: Listing[M], head: list[int], cursor: Cursor | None, count: int
+    listing: Listing[M], head: list[int], start: Cursor, cursor: Cursor | None, count: int
 ) -> list[tuple[M, int | None]]:
-    found: list[tuple[M, int | None]] = []
-    if cursor and not cursor.ranked:
-        found += [(row, None) for row in _from_tail(listing, head, cursor, count)]
+    in_tail = _top(listing, start) if cursor and cursor.ranked else cursor
+    rows = _from_tail(listing, head, replace(in_tail, backwards=True), count) if in_tail else []
+    found: list[tuple[M, int | None]] = [(row, None) for row in rows if not _is_before_front(listing, start, row)]
+    newer: list[tuple[M, int | None]] = [(row, None) for row in rows[len(found) :]]
     if len(found) < count:
         found += _from_head(listing, head, cursor, count - len(found))
-    return found
+    return found + newer
 
 
 def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> Iterator[tuple[M, int]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +13,7 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
+from aggregator.listings import front_page
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import PostFilter, PostSort, SavableFilter, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
@@ -96,10 +98,11 @@ def list_posts(
         rest = posts.exclude(pk__in=head) if head else posts
         return _newest(rest, conditions, cursor, count, _is_of_one_blog(filters))
 
-    if sort in RANKS:
-        listing = Listing(sort.value, posts.filter(conditions.whole()), LATEST, rank, tail)
-    else:
-        listing = Listing(sort.value, posts.none(), LATEST, tail=tail)
+    # What is ranked or put in front is loaded by its id, and still has to match.
+    rows = posts.filter(conditions.whole())
+    listing = Listing(sort.value, rows, LATEST, rank if sort in RANKS else None, tail)
+    if _spans_blogs(filters):
+        listing = replace(listing, front=partial(_fair_front, conditions), front_size=front_page.PLACES)
     found = page(listing, cursor, limit)
     if not content:
         return found
@@ -151,9 +154,27 @@ def _is_of_one_blog(filters: list[SavableFilter]) -> bool:
     return any(each.blog and len(each.blog) == 1 for each in filters)
 
 
+def _spans_blogs(filters: list[SavableFilter]) -> bool:
+    """And was not asked for particular posts."""
+    return not _is_of_one_blog(filters) and all(each.ids is None for each in filters)
+
+
+def _fair_front(conditions: Conditions, first_posts: list[Post], ranked: list[int]) -> list[int]:
+    posts = Post.objects.public().only(*front_page.COLUMNS)
+
+    def first(narrowed: Q) -> list[Post]:
+        in_head = posts.filter(narrowed).in_bulk(ranked)
+        found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
+        if missing := front_page.PLACES - len(found):
+            found += _newest(posts.filter(narrowed).exclude(pk__in=ranked), conditions, None, missing, False)
+        return found
+
+    return front_page.fair_first_places(first_posts, first)
+
+
 def _later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
-    """What a listing leaves out so that each article shows once. None where it was asked for particular posts."""
-    if _is_of_one_blog(filters) or any(each.ids is not None for each in filters):
+    """What a listing leaves out so that each article shows once."""
+    if not _spans_blogs(filters):
         return None
     read_or_not = [replace(each, unread=False) for each in filters]  # reading an article must not bring out its copy
     return is_later_copy(_conditions(read_or_not, caller, now).whole())

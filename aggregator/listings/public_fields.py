@@ -13,6 +13,7 @@ import orjson
 from django.db.models import Model, QuerySet
 
 from aggregator.core.urls import without_secrets
+from aggregator.feeds.attachments import Attachment
 from aggregator.models import Blog, Post, Tier
 from aggregator.pictures.links import icon_url, thumbnail_urls
 from aggregator.posts.clicks import spice
@@ -74,6 +75,10 @@ def _thumbnails(post: Post, viewer: Viewer) -> Thumbnails | None:
     return Thumbnails(**urls) if urls else None
 
 
+def _attachments(post: Post, viewer: Viewer) -> list[Attachment]:
+    return [Attachment(**stored) for stored in post.attachments]
+
+
 def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
     return BlogSummary(post.blog_id, post.blog.name, post.blog.url or None)
 
@@ -96,15 +101,19 @@ POST_FIELDS = (
     PublicField("blog", "", BlogSummary, _blog_summary, ("blog__name", "blog__url")),
     optional_text("image_url"),
     PublicField("thumbnails", "WebP, of at most 320 and 960 pixels a side", Thumbnails | None, _thumbnails, PICTURE),
+    PublicField("attachments", "Audio, video and further pictures", list[Attachment], _attachments, ("attachments",)),
     PublicField("published_at", "The feed's claim"),
-    PublicField("listed_at", "Its place in `latest`, set once"),
+    PublicField("found_at", "When Blogwire first saw it; null if that was before version 0.2"),
+    PublicField(
+        "listed_at", "Its place in `latest`, set once. The start of 1970 for an undated post of a first import"
+    ),
     PublicField("updated_at"),
     PublicField("clicks"),
     PublicField("spice", "From 1 to 5", int, lambda post, _: spice(post.clicks), ("clicks",)),
     PublicField(
         "click_url", "Counts a click and redirects to the post", str, lambda post, it: click_url(post, it.origin)
     ),
-    PublicField("copy_of", "The same article, as another blog's feed brought it first", int | None),
+    PublicField("copy_of", "The original, where another blog carries the same article", int | None),
 )
 
 BLOG_FIELDS = (
@@ -113,10 +122,11 @@ BLOG_FIELDS = (
     PublicField("description"),
     optional_text("url"),
     PublicField("feed_url", "Without its secrets, except for staff", str, _feed_url, ("feed_url",)),
-    optional_text("image_url", "The image that its feed names"),
+    optional_text("image_url", "Its picture"),
     PublicField("icon_url", "", str | None, lambda blog, it: icon_url(blog, it.origin), ("url", *PICTURE)),
     optional_text("language"),
     PublicField("groups", "", list[str], lambda blog, _: [it.name for it in blog.groups.all()], prefetch=("groups",)),
+    PublicField("chosen", "Those of its fields that a person set, and that no poll changes", list[str]),
     PublicField("status"),
     PublicField("spice", "From 1 to 5"),
     PublicField(

@@ -42,9 +42,10 @@ class Blog(models.Model):
 
     PRIVATE = (Status.PENDING, Status.HIDDEN)
     UNPOLLED = (Status.PAUSED, Status.HIDDEN)
+    DETAILS = ("name", "url", "description", "language", "image_url")  # which follow the feed, unless chosen
 
     name = models.CharField(max_length=300)
-    name_is_fixed = models.BooleanField(default=False, help_text="Keep this name whatever the feed calls itself.")
+    chosen = models.JSONField(default=list)  # those of the `DETAILS` that a person set, and that no poll changes
     sort_name = models.CharField(max_length=300, editable=False)
     words = models.TextField(editable=False)  # for search
     description = models.TextField(blank=True)

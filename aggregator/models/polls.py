@@ -34,6 +34,8 @@ class FeedMemory(models.Model):
     reading_version = models.CharField(max_length=50, blank=True)  # of the rules by which it was last read
     last_entries = models.JSONField(default=list)  # [source hash, post id] for each entry that it then held
     feed_title = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict)  # `Blog.DETAILS` as the feed would have them
+    earlier_feed = models.JSONField(default=dict)  # by which a change of address is undone (blogs/moving.py)
     renamed_at = models.DateTimeField(null=True)  # when the blog last took a new name or site address from it
     rhythm = models.JSONField(default=dict)
     hints = models.JSONField(default=dict)

@@ -13,9 +13,12 @@ class PostQuerySet(models.QuerySet["Post"]):
     def not_public(self) -> "PostQuerySet":
         return self.filter(visible=False)
 
+    def held(self) -> "PostQuerySet":
+        return self.not_public().filter(state=Post.State.HELD)  # the first is for the index
+
 
 def is_later_copy(among: Q) -> Q:
-    """Whether a post repeats an article that an earlier public post, of those `among`, carries too.
+    """Whether a post repeats an article whose original or an earlier copy is public, and `among` these.
 
     An article shows once in whatever spans several blogs, by leaving these out.
     """
@@ -26,22 +29,26 @@ def is_later_copy(among: Q) -> Q:
 class Post(models.Model):
     class State(models.TextChoices):
         PUBLIC = "public"
-        HELD = "held", "Held with its blog"
+        HELD = "held", "Held for a decision"
         HIDDEN = "hidden", "Hidden by an admin"
-        DELETED = "deleted", "Deleted by its author"
+        DELETED = "deleted", "Withdrawn by its author"
+        ERASED = "erased", "Erased by an admin"
 
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
     visible = models.BooleanField(default=True)  # its state is public, and so is its blog; ask `objects.public()`
+    hidden_as_copy = models.BooleanField(default=False, db_default=False)  # and so restored with its original
     listed_at = models.DateTimeField()
+    found_at = models.DateTimeField(null=True)
     published_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField()
     delay = models.IntegerField(null=True)  # seconds from publication to arrival, for a post that came as news
     clicks = models.IntegerField(default=0)
     visits = models.IntegerField(default=0, db_default=0)  # clicks that were a visitor's first on its blog that day
     heat = models.FloatField(default=0)
-    copy_of = models.BigIntegerField(null=True)  # the same article, as another blog's feed brought it first
+    copy_of = models.BigIntegerField(null=True)  # the original, where another blog carries the same article
+    is_unsettled = models.BooleanField(default=False, db_default=False)  # see posts/articles.py
     missing_since = models.DateTimeField(null=True)
     check_at = models.DateTimeField(null=True)  # when to ask whether its author has deleted it
 
@@ -59,6 +66,7 @@ class Post(models.Model):
     categories = models.JSONField(default=list)
     image_url = models.CharField(max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False)
+    attachments = models.JSONField(default=list, db_default=[])
     content_html = models.TextField(blank=True)
 
     objects = PostQuerySet.as_manager()
@@ -73,8 +81,9 @@ class Post(models.Model):
             models.Index(fields=["title_key", "blog"], name="post_title"),
             models.Index(fields=["clicks", "listed_at", "id"], condition=CLICKED, name="post_popular"),
             models.Index(fields=["heat", "id"], condition=CLICKED, name="post_trending"),
-            models.Index(fields=["listed_at", "blog", "clicks"], condition=CLICKED, name="post_clicked"),
+            models.Index(fields=["listed_at", "blog", "clicks", "visits"], condition=CLICKED, name="post_visited"),
             models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
+            models.Index(fields=["id"], condition=Q(is_unsettled=True), name="post_unsettled"),
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
         ]

@@ -20,8 +20,10 @@ class Event(StrEnum):
     RESUME = auto()
     HIDE = auto()
     RESTORE = auto()
-    # What polling finds
+    ERASE = auto()
+    # Either's
     HOLD = auto()
+    # What polling finds
     GIVE_UP = auto()
     REVIVE = auto()
     VANISH = auto()
@@ -54,6 +56,7 @@ POST_TRANSITIONS = {
     Event.REAPPEAR: Transition((State.DELETED,), State.PUBLIC),
     Event.HIDE: Transition((State.PUBLIC, State.HELD, State.DELETED), State.HIDDEN),
     Event.RESTORE: Transition((State.HIDDEN,), BACK),
+    Event.ERASE: Transition((State.PUBLIC, State.HELD, State.DELETED, State.HIDDEN), State.ERASED),
 }
 
 

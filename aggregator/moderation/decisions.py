@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Model, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, Model, OuterRef, Prefetch, Q, QuerySet
 
 from aggregator.blogs import editing, removing
 from aggregator.models import Blog, Delivery, Post, Submission, Webhook
@@ -11,6 +11,12 @@ from aggregator.models.transitions import Event, can_happen
 HELD = Q(status=Blog.Status.HELD)
 MOVED = Q(status=Blog.Status.ACTIVE) & Q(health__moved_to__gt="")
 GONE = Q(status=Blog.Status.GONE)
+BURST = Q(
+    status__in=(Blog.Status.ACTIVE, Blog.Status.GONE),
+    pk__in=Post.objects.held().values("blog"),
+)
+PENDING = Q(status=Submission.Status.PENDING)
+HIDDEN_EARLIER = "An admin hid this blog earlier. "
 
 
 @dataclass(frozen=True)
@@ -53,11 +59,21 @@ def with_previews(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 def preview_in_words(blog: Blog | None) -> str:
     if not blog:
         return ""
-    if titles := [f"“{str(post)[:100]}”" for post in getattr(blog, "preview", ())]:
-        return ", ".join(titles)
+    if titles := _titles(blog):
+        return titles
     if not blog.health.last_polled_at:
         return "Its feed has not been read yet."
     return blog.health.last_error or "Its feed has no posts."
+
+
+def one_for_each_blog(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Of the waiting requests for one blog, the first stands for all."""
+    earlier = Submission.objects.filter(PENDING, blog=OuterRef("blog"), pk__lt=OuterRef("pk"))
+    return submissions.exclude(PENDING & Q(Exists(earlier)))
+
+
+def was_hidden(submission: Submission) -> bool:
+    return bool(submission.blog and submission.blog.status == Blog.Status.HIDDEN)
 
 
 def approve(submission: Submission) -> None:
@@ -71,18 +87,22 @@ def approve(submission: Submission) -> None:
 
 def refuse(submission: Submission) -> None:
     """A blog that an admin had hidden before it was submitted stays, so that no import brings it back."""
+    _answer(submission, Submission.Status.REFUSED)
     for blog in Blog.objects.filter(submissions=submission, status=Blog.Status.PENDING).only("pk"):
         removing.remove(blog.pk)
-    _answer(submission, Submission.Status.REFUSED)
 
 
 def _answer(submission: Submission, status: Submission.Status) -> None:
-    Submission.objects.filter(pk=submission.pk, status=Submission.Status.PENDING).update(status=status)
+    """With the other requests for its blog."""
+    Submission.objects.filter(PENDING, Q(pk=submission.pk) | Q(blog=submission.blog_id or 0)).update(status=status)
 
 
 def _submissions(shown: int) -> DecisionGroup:
-    pending = Submission.objects.filter(status=Submission.Status.PENDING).order_by("pk")
-    first = [Decision(it, str(it.blog or it.url), preview_in_words(it.blog)) for it in with_previews(pending)[:shown]]
+    pending = one_for_each_blog(Submission.objects.filter(PENDING)).order_by("pk")
+    first = [
+        Decision(it, str(it.blog or it.url), (HIDDEN_EARLIER if was_hidden(it) else "") + preview_in_words(it.blog))
+        for it in with_previews(pending)[:shown]
+    ]
     return DecisionGroup("submitted", "Asking to join", pending.count(), first, "status__exact=pending")
 
 
@@ -91,25 +111,40 @@ def _blogs(shown: int) -> list[DecisionGroup]:
     # No index serves these, so the table is read once for all three.
     found = list(blogs.filter(HELD | MOVED | GONE).values_list("pk", "status"))
 
-    def group(kind: str, heading: str, status: str) -> DecisionGroup:
-        ids = [pk for pk, its_status in found if its_status == status]
+    def with_status(status: str) -> list[int]:
+        return [pk for pk, its_status in found if its_status == status]
+
+    def group(kind: str, heading: str, ids: list[int]) -> DecisionGroup:
         some = blogs.filter(pk__in=ids[:shown])
-        if status == Blog.Status.HELD:
+        if kind in ("held", "burst"):
             some = some.prefetch_related(previews("posts", state=Post.State.HELD))
-        first = [Decision(it, it.name, preview_in_words(it) if kind == "held" else it.health.last_error) for it in some]
+            first = [Decision(it, it.name, _titles(it) or "No post has come since.") for it in some]
+        else:
+            first = [Decision(it, it.name, it.health.last_error) for it in some]
         return DecisionGroup(kind, heading, len(ids), first, f"trouble={kind}")
 
     return [
-        group("held", "Held, as they look taken over", Blog.Status.HELD),
-        group("moved", "Redirected to a doubtful feed", Blog.Status.ACTIVE),
-        group("gone", "Gone", Blog.Status.GONE),
+        group("held", "Held blogs", with_status(Blog.Status.HELD)),
+        group(
+            "burst",
+            "Held posts, in a language new to their blog",
+            list(blogs.filter(BURST).values_list("pk", flat=True)),
+        ),
+        group("moved", "Redirected to a doubtful feed", with_status(Blog.Status.ACTIVE)),
+        group("gone", "Gone", with_status(Blog.Status.GONE)),
     ]
 
 
 def _webhooks(shown: int) -> DecisionGroup:
     failed = dict(Delivery.objects.filter(status=Delivery.Status.FAILED).values_list("webhook").annotate(Count("pk")))
     first = [
-        Decision(it, it.url, f"{failed[it.pk]:,} of its deliveries failed for a whole day.")
+        Decision(
+            it, it.url, f"{failed[it.pk]:,} of its deliveries failed." + ("" if it.active else " It is switched off.")
+        )
         for it in Webhook.objects.filter(pk__in=failed).order_by("pk")[:shown]
     ]
     return DecisionGroup("undelivered", "Webhooks with failed deliveries", len(failed), first, "")
+
+
+def _titles(blog: Blog) -> str:
+    return ", ".join(f"“{str(post)[:100]}”" for post in getattr(blog, "preview", ()))

@@ -79,7 +79,7 @@ def _drop_old_changes(before: datetime) -> None:
 def _drop_old_posts(before: datetime, now: datetime) -> None:
     """A poll skips an entry whose own date is this old. Any other that is still in its feed would return as news, so
     it is hidden until it has left the feed."""
-    old = Post.objects.filter(listed_at__lt=before)
+    old = Post.objects.filter(listed_at__lt=before).exclude(published_at=None, found_at__gte=before)
     could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - NEWS))
     for blog_id in set(old.values_list("blog", flat=True)):
         if stopping.is_set():

@@ -120,7 +120,7 @@ def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
         if dead:
             _give_up(owner)
         return
-    _discard(picture.key)
+    discard(picture.key)
     for size, data in files.items():
         default_storage.save(_file_name(picture.key, size), ContentFile(data))
     Picture.objects.filter(key=picture.key).update(size=sum(map(len, files.values())), failures=0, retry_at=None)
@@ -142,11 +142,11 @@ def _keep_under_cap() -> None:
     excess = made.aggregate(total=Sum("size", default=0))["total"] - settings.THUMBNAIL_BYTES
     while excess > 0 and (oldest := made.order_by("touched_at").first()):
         made.filter(key=oldest.key).update(size=0)
-        _discard(oldest.key)
+        discard(oldest.key)
         excess -= oldest.size
 
 
-def _discard(key: str) -> None:
+def discard(key: str) -> None:
     for sizes in SIZES.values():
         for size in sizes:
             default_storage.delete(_file_name(key, size))

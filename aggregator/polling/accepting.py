@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from aggregator.blogs import moving
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.blogs.removing import merge_into
 from aggregator.blogs.status import apply_event
@@ -47,7 +48,8 @@ def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Ou
                 merge_into(blog, leads_to_another, log)
         return None
 
-    must_hold = can_happen(Event.HOLD, leased) and comparison.looks_taken_over(leased)
+    is_misdirected = leads_to_another or (fetched.moved_to and ownership.is_widened(leased.feed_url, fetched.moved_to))
+    must_hold = can_happen(Event.HOLD, leased) and not is_misdirected and comparison.looks_taken_over(leased)
     is_trusted = not must_hold and leased.status != Blog.Status.HELD
     if is_trusted and (refusal := _refusal(leased, fetched, bool(leads_to_another))):
         return refusal
@@ -61,10 +63,11 @@ def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Ou
         if is_trusted:
             feed_url = fetched.moved_to or blog.feed_url
             subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(comparison.plan.new))
+            moving.note_reading(blog, comparison.plan.present | comparison.plan.known.keys(), log)
             blog_details.take_from_feed(blog, comparison, feed_url, log)
 
     def after(blog: Blog, log: Recorder, report: Report) -> None:
-        if not comparison.parsed.feed.cut_off:
+        if is_trusted and not comparison.parsed.feed.cut_off:
             deletions.suspect(blog, comparison.plan.missing)
         outcome = _outcome(blog, fetched, report, is_first_import)
         end_locked_polls([(blog, replace(outcome, costly=cost.was_costly))], scale, log)

@@ -26,8 +26,8 @@ def suspect(blog: Blog, missing: set[int]) -> None:
 def check_missing_posts() -> int:
     """A page often outlives its entry in some cache, so one that still answers is asked again, ever more rarely."""
     now, asked, answers = timezone.now(), Counter[str](), []
-    due = Post.objects.filter(check_at__lte=now).only("url", "missing_since", "check_at").order_by("check_at")
-    for post in due[:AT_ONCE]:
+    due = Post.objects.filter(check_at__lte=now).exclude(blog__status=Blog.Status.HELD)  # it alters nothing public
+    for post in due.only("url", "missing_since", "check_at").order_by("check_at")[:AT_ONCE]:
         platform, missing_for = platform_of(post.url), now - (post.missing_since or now)
         mine = Post.objects.filter(pk=post.pk, check_at=post.check_at)
         next_check = now + max(missing_for, timedelta(minutes=1)) if missing_for < GIVE_UP else None

@@ -39,7 +39,9 @@ def fill(blog: Blog, comparison: Comparison, cost: Cost) -> Steps[tuple[Comparis
         except outbound.FetchError as error:
             problem = f"{UNFILLED} {error}"
             break
-        page = yield from downloading.parse(response, cost, Limits(WHOLE.entries, WHOLE.bytes - whole.size))
+        page = yield from downloading.parse(
+            response, cost, Limits(WHOLE.entries, WHOLE.bytes - whole.size), site_url=blog.url
+        )
         if not isinstance(page, Parsed):
             problem = f"{UNFILLED} {page.why}"
             break

@@ -49,7 +49,7 @@ def poll(blog: Blog, scale: float, cost: Cost) -> Steps[Outcome | None]:
 
     known = {source_hash for source_hash, _ in blog.memory.last_entries} if may_skip_known else set()
     limits = parsing.PREVIEW if blog.status == Blog.Status.PENDING else parsing.WHOLE
-    parsed = yield from downloading.parse(response, cost, limits, known)
+    parsed = yield from downloading.parse(response, cost, limits, known, blog.url)
     if isinstance(parsed, parsing.Unreadable):
         if parsed.leads and blog.health.address_is_untried:
             return (yield from _follow_page(blog, parsed.leads, cost))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, F, Max, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 
 from aggregator.changelog.recording import Recorder, Type, recording
+from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
 
@@ -49,6 +50,7 @@ def publish(blog: Blog, log: Recorder) -> None:
     leaving.update(visible=False)
     entering = blog.posts.not_public().filter(state__in=visible_states(blog))
     log.posts(Type.POST_CREATED, blog.pk, entering.order_by("pk").values_list("pk", flat=True))
+    entering.filter(copy_of__isnull=False).update(is_unsettled=True)  # it may now be the original
     entering.update(visible=True)
     recount(blog)
 
@@ -63,6 +65,6 @@ def delete(blog: Blog, post_ids: Iterable[int], log: Recorder) -> None:
 
 
 def recount(blog: Blog) -> None:
-    totals = blog.posts.public().aggregate(count=Count("pk"), last=Max("listed_at"))
+    totals = blog.posts.public().aggregate(count=Count("pk"), last=Max("listed_at", filter=~Q(listed_at=BOTTOM)))
     blog.post_count, blog.last_post_at = totals["count"], totals["last"]
     blog.save(update_fields=["post_count", "last_post_at"])

@@ -18,6 +18,7 @@ from django.utils import timezone
 from aggregator.changelog.recording import current_log
 from aggregator.core import outbound
 from aggregator.core.addresses import checked_address
+from aggregator.core.errors import Conflict
 from aggregator.core.stopping import stopping
 from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import to_json
@@ -37,6 +38,8 @@ def register(url: str, types: Sequence[str] = (), active: bool = True) -> Webhoo
 
 
 def send_again(deliveries: QuerySet[Delivery]) -> int:
+    if deliveries.filter(webhook__active=False).exists():
+        raise Conflict("Nothing was sent, as the webhook is switched off. Switch it on first.")
     return deliveries.update(status=Delivery.Status.PENDING, attempts=0, next_attempt_at=timezone.now())
 
 

@@ -57,7 +57,9 @@ def _count(subscription: Subscription) -> int:
 
 def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
     cost = lanes.Cost(may_be_costly=False)
-    parsed = yield from lanes.call(cost, parsing.parse, body, parsing.Source(blog.feed_url, content_type))
+    parsed = yield from lanes.call(
+        cost, parsing.parse, body, parsing.Source(blog.feed_url, content_type, site_url=blog.url)
+    )
     if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
         return False
     blog = leases.take_over(blog.pk)

@@ -13,6 +13,7 @@ from api.front import buffers
 from api.front.cache_keys import cache_key_of
 from api.front.caching import ResponseCache
 from api.front.compression import render_compressed
+from api.front.error_pages import as_page
 from api.front.guarding import Guard, read_body
 from api.front.hang_ups import HangUpWatch, HungUp
 from api.front.messages import Headers, Receive, Request, Response, Send
@@ -65,6 +66,8 @@ class Front:
                 if not (problem := problem_for(error)):
                     raise
                 response = Response.of(problem)
+            if response.status >= 400 and _is_for_a_person(request, policy):
+                response = as_page(response)
             await send_response(response, _headers(response, policy), request, watch, send)
 
     async def _respond(self, request: Request, policy: Policy, receive: Receive, watch: HangUpWatch) -> Response:
@@ -98,6 +101,10 @@ async def _read(request: Request) -> Response:
         await take_steps(request.owner, response.waits_for)
         response = await READS.run(request.owner, render_compressed, request)
     return response
+
+
+def _is_for_a_person(request: Request, policy: Policy) -> bool:
+    return policy.is_page or (policy is NO_VIEW and request.header(b"accept").startswith("text/html"))
 
 
 def _headers(response: Response, policy: Policy) -> Headers:

@@ -65,7 +65,8 @@ async def read_body(request: Request, receive: Receive, most: int) -> bytes:
     except TimeoutError:
         raise Refusal(f"A request's body must arrive within {BODY_SECONDS} seconds, or sooner under load.") from None
     if more or len(body) > most:
-        raise TooLarge(f"A request's body may be at most {most // 1024} KB.")
+        size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 1024} KB"
+        raise TooLarge(f"A request's body may be at most {size}.")
     if declared.isdecimal() and len(body) < int(declared):
         raise HungUp
     return bytes(body)

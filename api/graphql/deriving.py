@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from enum import StrEnum
 from functools import cache, wraps
 from types import NoneType, UnionType
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import strawberry
 import strawberry_django
@@ -14,6 +14,7 @@ from django.db.models import TextChoices
 from strawberry_django.fields.field import StrawberryDjangoField
 
 from aggregator.core.parameters import Parameter, Parameters
+from aggregator.feeds.attachments import Bytes
 from aggregator.listings.public_fields import PublicField
 from api.graphql.context import Info
 
@@ -36,7 +37,9 @@ def type_of(kind: Any) -> Any:
     """The GraphQL type for a Python one, in which the domain's dataclasses and enums may stand."""
     if get_origin(kind) is list:
         return list[type_of(get_args(kind)[0])]  # type: ignore[misc]
-    if get_origin(kind) is UnionType:
+    if kind is Bytes:
+        return float
+    if get_origin(kind) in (Union, UnionType):
         (inner,) = set(get_args(kind)) - {NoneType}
         return type_of(inner) | None
     if issubclass(kind, TextChoices):  # as strawberry-django gives a column's choices

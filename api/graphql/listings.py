@@ -10,7 +10,7 @@ from strawberry.types.nodes import SelectedField, Selection
 from strawberry_django.optimizer import OptimizerStore, optimize
 
 from aggregator import models
-from aggregator.listings import blogs, posts
+from aggregator.listings import blogs, front_page, posts
 from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.sync import following
 from api.graphql.connections import connection, paging
@@ -42,9 +42,8 @@ class ListingQueries:
         info.context.keep_at_most(Lifetime.BRIEFLY if _has_blog_details(selected) else lifetime_of_posts(asked))
         cursor, limit = paging(first, after, last, before)
         content = any(name == "contentHtml" for _, name in selected)
-        return connection(
-            posts.list_posts(asked, cursor, limit, info.context.caller, content, _loader(info, "listed_at"))
-        )
+        load = _loader(info, *front_page.COLUMNS)
+        return connection(posts.list_posts(asked, cursor, limit, info.context.caller, content, load))
 
     @strawberry.field(graphql_type=Post | None)
     def post(self, info: Info, id: int) -> Any:

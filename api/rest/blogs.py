@@ -63,7 +63,7 @@ class OneBlog(View):
 
     @operation(
         "editBlog",
-        "Edit, pause, hide, release or approve a blog (staff)",
+        "Edit, pause, hide, hold, release or approve a blog (staff)",
         {200: serializers.Blog},
         body=serializers.BlogEdit,
         is_slow=True,

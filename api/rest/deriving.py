@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from aggregator.core.parameters import Parameters
+from aggregator.feeds.attachments import Bytes
 from aggregator.listings.public_fields import PublicField
 
 Serializer = serializers.Serializer[Any]
@@ -18,6 +19,8 @@ Serializer = serializers.Serializer[Any]
 
 # A response holds every field, whether or not its dataclass has a default for it.
 class AllRequired(DataclassSerializer):
+    serializer_field_mapping = {**DataclassSerializer.serializer_field_mapping, Bytes: serializers.IntegerField}
+
     @property
     def serializer_dataclass_field(self) -> type["AllRequired"]:
         return AllRequired

@@ -12,10 +12,15 @@ from rest_framework.response import Response
 from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.listings import posts
 from aggregator.listings.filters import PostFilter, SavableFilter
-from aggregator.listings.public_fields import post_json
+from aggregator.listings.public_fields import Json, post_json
+from aggregator.models import Post
+from aggregator.models.transitions import Event
+from aggregator.moderation import erasing
+from aggregator.posts import articles
 from aggregator.readers import lists
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.rest import serializers, syndication
+from api.rest.access import IsStaffOrReadOnly
 from api.rest.base import View, operation
 from api.rest.deriving import page_of
 from api.rest.paging import Paging
@@ -68,7 +73,7 @@ class Posts(View):
 
 
 class OnePost(View):
-    permission_classes = [AllowAny]
+    permission_classes = [IsStaffOrReadOnly]
 
     @operation(
         "getPost", "Get a post, with its content", {200: serializers.Post}, query=Including, lifetime=Lifetime.BRIEFLY
@@ -77,6 +82,20 @@ class OnePost(View):
         post = get_object_or_404(posts.with_content_size(posts.public_posts(self.caller)), pk=id)
         posts.load_content([post])
         return Response(post_json(post, self.origin))
+
+    @operation("editPost", "Hide or restore a post (staff)", {200: serializers.PostState}, body=serializers.PostEdit)
+    def patch(self, request: Request, id: int, body: Json) -> Response:
+        post = get_object_or_404(Post.objects.only("state"), pk=id)
+        if "hidden" in body:
+            articles.apply_to_post(id, Event.HIDE if body["hidden"] else Event.RESTORE)
+            post.refresh_from_db(fields=["state"])
+        is_hidden = post.state in (Post.State.HIDDEN, Post.State.ERASED)
+        return Response({"id": id, "hidden": is_hidden, "state": post.state})
+
+    @operation("erasePost", "Erase a post's text for good, and its copies' (staff)", {204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        erasing.erase(get_object_or_404(Post.objects.only("pk"), pk=id).pk)
+        return Response(status=204)
 
 
 class PostsFeed(View):

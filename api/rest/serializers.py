@@ -24,6 +24,16 @@ class Post(Serializer):
         return fields_of_model(models.Post, POST_FIELDS) | super().get_fields()
 
 
+class PostEdit(Serializer):
+    hidden = s.BooleanField(help_text="An original is hidden and restored with its copies")
+
+
+class PostState(Serializer):
+    id = s.IntegerField()
+    hidden = s.BooleanField()
+    state = s.ChoiceField(models.Post.State.values, help_text="A restored post is what it was before it was hidden")
+
+
 class Blog(Serializer):
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Blog, BLOG_FIELDS)
@@ -33,12 +43,21 @@ class NewBlog(Serializer):
     url = s.CharField(max_length=2000, help_text="The blog's home page or its feed")
 
 
+def _choice(longest: int) -> s.CharField:
+    help_text = "Outlives every poll. An empty one goes back to the feed's own"
+    return s.CharField(max_length=longest, allow_blank=True, allow_null=True, help_text=help_text)
+
+
 class BlogEdit(Serializer):
-    name = s.CharField(max_length=300, allow_blank=True, help_text="An empty one goes back to the feed's own")
-    url = s.CharField(max_length=2000, allow_blank=True)
+    name = _choice(300)
+    url = _choice(2000)
+    description = _choice(2000)
+    language = _choice(35)
+    image_url = _choice(2000)
     feed_url = s.CharField(max_length=2000)
     status = s.ChoiceField(
-        ["active", "paused", "hidden"], help_text="A hidden or paused blog that was held goes back to held, not active"
+        ["active", "held", "paused", "hidden"],
+        help_text="A hidden or paused blog that was held goes back to held, not active",
     )
     groups = s.ListField(child=s.CharField(max_length=200), max_length=50)
 

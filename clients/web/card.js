@@ -5,6 +5,8 @@ const relative = new Intl.RelativeTimeFormat("en");
 
 export function card(post) {
   const lang = post.language ?? "";
+  // An undated post of a first import is listed at the start of 1970.
+  const shownAt = Date.parse(post.listed_at) ? post.listed_at : post.found_at;
   const link = element("a", { href: post.click_url, target: "_blank", rel: "noopener" }, post.title || "Untitled");
   return element(
     "article",
@@ -17,7 +19,7 @@ export function card(post) {
         "p",
         { className: "byline" },
         element("b", { dir: "auto" }, post.blog.name),
-        element("time", { dateTime: post.listed_at }, age(post.listed_at)),
+        element("time", { dateTime: shownAt }, age(shownAt)),
       ),
       element("h2", { lang, dir: "auto" }, link),
       element("p", { lang, dir: "auto", className: "excerpt" }, post.excerpt),

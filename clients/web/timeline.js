@@ -1,5 +1,6 @@
 import { follow, get } from "./api.js";
 import { card } from "./card.js";
+import { inOrder } from "./order.js";
 
 const RETRY_MS = 3000;
 const [list, end, connection] = ["posts", "end", "connection"].map((id) => document.getElementById(id));
@@ -60,7 +61,7 @@ export class Timeline {
 
   #apply({ id, data: post }) {
     const old = this.#shown.get(id)?.node;
-    if (!post || !this.#matches(post)) {
+    if (!post || !this.#matches(post) || this.#shown.has(post.copy_of)) {
       old?.remove();
       this.#shown.delete(id);
     } else if (old) {
@@ -73,9 +74,14 @@ export class Timeline {
 
   /** A new post need not be the newest. One that belongs below all that is loaded comes with a later page. */
   #insert(post) {
-    const older = [...this.#shown.values()].filter((other) => newestFirst(post, other.post) < 0);
-    const [below] = older.sort((one, other) => newestFirst(one.post, other.post));
-    if (below || !this.#next) list.insertBefore(this.#card(post), below?.node ?? null).classList.add("new");
+    const shown = [...this.#shown.values()].map((it) => it.post);
+    const ordered = inOrder([...shown, post]);
+    if (ordered.at(-1) === post && this.#next) return;
+    this.#card(post).classList.add("new");
+    ordered.forEach(({ id }, place) => {
+      const { node } = this.#shown.get(id);
+      if (list.children[place] !== node) list.insertBefore(node, list.children[place] ?? null);
+    });
   }
 
   #matches(post) {
@@ -96,8 +102,4 @@ export class Timeline {
   #later(action) {
     setTimeout(() => this.#closing.signal.aborted || action(), RETRY_MS);
   }
-}
-
-function newestFirst(one, other) {
-  return Date.parse(other.listed_at) - Date.parse(one.listed_at) || other.id - one.id;
 }

@@ -10,6 +10,7 @@ from api.graphql.schema import schema
 from tests.support.api import Api
 from tests.support.sites import ago, item
 
+FILM = '<enclosure url="https://blog.example/a.mp4" type="video/mp4" length="5000000000"/>'
 SINHALA = "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
 
 
@@ -19,7 +20,13 @@ def community(member):
     for n, blog in enumerate(blogs):
         blog.publish(
             *(
-                item(f"Post {n} {k}", tags=["cricket"] * (k % 2), text=SINHALA * n, date=ago(hours=9 * k + n + 1))
+                item(
+                    f"Post {n} {k}",
+                    tags=["cricket"] * (k % 2),
+                    text=SINHALA * n,
+                    date=ago(hours=9 * k + n + 1),
+                    more=FILM * (k % 2),
+                )
                 for k in range(5)
             )
         )
@@ -31,6 +38,7 @@ def selection(document):
     """The GraphQL fields that a REST document has."""
     inner = {name: value[0] if value and isinstance(value, list) else value for name, value in document.items()}
     inner["thumbnails"] = {"small": ""} if "thumbnails" in inner else inner.pop("thumbnails", None)
+    inner["attachments"] = dict.fromkeys(["url", "type", "size", "duration", "title"])
     names = [
         to_camel_case(name) + (selection(inner[name]) if isinstance(inner[name], dict) else "") for name in document
     ]

@@ -26,7 +26,7 @@ EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 3))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 FETCHING = {"addBlog", "editBlog", "submitBlog", "addWebhook", "editWebhook"}
 METHODS = ["post", "get", "patch", "delete"]
-ADDRESSES = {"url", "feed_url"}
+ADDRESSES = {"url", "feed_url", "image_url"}
 
 
 @pytest.fixture
@@ -35,7 +35,14 @@ def known(blog, site, api, reader, staff, settings):
     settings.THUMBNAILS = True  # for their addresses; nothing here asks for one
     since = api.get("changes/")["cursor"]
     text = f'<img src="{site.url}/a.jpg"> It rained all week, and the tanks are full again.'
-    full = item("Monsoon notes", f"{site.url}/1", date=ago(hours=1), text=text, tags=["travel"])
+    full = item(
+        "Monsoon notes",
+        f"{site.url}/1",
+        date=ago(hours=1),
+        text=text,
+        tags=["travel"],
+        more=f'<enclosure url="{site.url}/a.mp3" length="9" type="audio/mpeg"/>',
+    )
     blog.publish(full, item("Bare", None), site=site.url)
     staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"groups": ["Friends"]})
     reader.post("me/read/", {"posts": [blog.posts[0].pk]}, 204)
@@ -137,7 +144,10 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
         run()
 
     # What hides or removes comes last, so that the rest have something to work on.
-    for name in sorted(operations, key=lambda name: (METHODS.index(operations[name].method), name == "removeReader")):
+    for name in sorted(
+        operations,
+        key=lambda name: (METHODS.index(operations[name].method), name.startswith("remove"), name == "removeReader"),
+    ):
         search(name, schemathesis.GenerationMode.POSITIVE)
         if operations[name].query or operations[name].body:
             search(name, schemathesis.GenerationMode.NEGATIVE)

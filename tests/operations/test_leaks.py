@@ -46,7 +46,7 @@ def test_a_secret_in_a_feeds_address_is_sent_to_the_blog_and_shown_to_staff_alon
 def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, api):
     blog.publish(item("Rude", text="Once"), item("Rude", text="Once").replace("<item>", "<item> "))
     entries = api.get(f"blogs/{blog.id}/polls/")["results"][0]["entries"]
-    assert [(entry["action"], entry["title"]) for entry in entries] == [("added", "Rude"), ("skipped", "Rude")]
+    assert [(entry["action"], entry["title"]) for entry in entries] == [("listed_back", "Rude"), ("skipped", "Rude")]
     visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert "Rude" not in str(api.get(f"blogs/{blog.id}/polls/"))
 

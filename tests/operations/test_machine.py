@@ -130,7 +130,7 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     assert "clock" in api.get("/healthz", 503)["detail"]
     clock.heal()
     assert poll_due([blog.id]) == 1
-    other.publish(item("Later", tags=["tea"]))
+    other.publish().publish(item("Later", tags=["tea"]))
     assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
     assert blog.row.queue.due_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
     assert job_state.take_turn("a job", timedelta(hours=1))

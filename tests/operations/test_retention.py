@@ -12,7 +12,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from aggregator import models
-from aggregator.blogs import editing, saving, submissions
+from aggregator.blogs import saving, submissions
+from aggregator.blogs.lookup import blog_with_feed
 from aggregator.operations import retention
 from aggregator.sync import webhooks
 from backend import file_queue
@@ -66,7 +67,7 @@ def test_rankings_addresses_groups_and_stray_thumbnails_are_bounded(blog, monkey
         default_storage.save(f"thumbnails/ee/{key}-small.webp", ContentFile(b"x"))
     retention.prune()
     assert sorted(models.Ranking.objects.values_list("key", flat=True)) == [0, 1]
-    assert models.Address.objects.count() == 1 and editing.blog_with_feed(blog.url)
+    assert models.Address.objects.count() == 1 and blog_with_feed(blog.url)
     assert not models.Group.objects.exists()
     assert [name for name in default_storage.listdir("thumbnails/ee")[1] if len(name) < 20] == ["ee01-small.webp"]
 
@@ -78,7 +79,7 @@ def test_a_pruned_post_does_not_come_back_even_if_its_entry_changes(blog, settin
         return [item(title, date=date, text=f"{title} {text}") for title, date in dates.items()]
 
     blog.publish(*feed("as written"))
-    models.Post.objects.update(listed_at=F("listed_at") - timedelta(days=days, hours=1))
+    models.Post.objects.update(**{name: F(name) - timedelta(days=days, hours=1) for name in ("listed_at", "found_at")})
     cursor, settings.KEEP_POSTS_DAYS = api.get("changes/")["cursor"], days
     retention.prune_hourly(timezone.now())
     assert [it["type"] for it in api.get(f"changes/?since={cursor}")["results"]] == ["post.removed"] * 3

@@ -16,6 +16,7 @@ from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
 RELEASE = "933c6a7"
+NEW_FIELDS = {"attachments", "found_at", "chosen"}
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
 PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
 IN_ITS_ADMIN = """
@@ -33,6 +34,8 @@ from django.contrib.auth import authenticate
 from aggregator.models import Post
 from aggregator.models.transitions import Event
 from aggregator.posts.visibility import apply_to_posts
+from django.contrib.auth.models import Group
+assert Group.objects.get(name="Moderator").permissions.filter(codename="change_post").exists()
 assert authenticate(username="volunteer", password="a long password")
 apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
@@ -121,7 +124,7 @@ class Community:
             assert answer.status == 200, (path, answer.body)
             # After a restore, the part of a change cursor before its hyphen is new.
             text = re.sub(r'"[0-9a-f]{8}-(\d+)"', r"\1", answer.body.decode().replace(blogwire.url, ""))
-            return json.loads(text)
+            return json.loads(text, object_hook=lambda it: {name: it[name] for name in it if name not in NEW_FIELDS})
 
         of_staff = [
             *(
@@ -178,13 +181,17 @@ def assert_goes_on_working(blogwire, community, site):
     blogwire.start("worker")
     blogwire.start("beat")
     eventually(lambda: blogwire.run("shell", "-v0", "-c", IS_RESANITISED).stdout.strip() == "None", 60)
-    assert blogwire.call(f"changes/?since={head}", token=community.staff).json()["results"] == []
+    (change,) = blogwire.call(f"changes/?since={head}", token=community.staff).json()["results"]
+    assert change["data"]["excerpt"] == "It rained all week, and the tanks are full again.", "it has lost its code"
+    eventually(lambda: site.asked("/hook"))
+    site.requests.clear()
 
     community.serve_diary(item("Since the upgrade"), *community.diary)
     blogwire.call(f"blogs/{community.ids['diary']}/refresh/", {})
     (delivery,) = eventually(lambda: site.asked("/hook"))
     assert Webhook(community.webhook["secret"]).verify(delivery.body, delivery.headers)["type"] == "post.created"
 
+    assert community.patch(blogwire, "diary")["name"] == "Ann's diary", "the name that was chosen for it"
     blogwire.run("shell", "-c", IN_TODAYS_ADMIN)
     statuses = [community.patch(blogwire, name, status="active")["status"] for name in ("hidden", "held", "paused")]
     titles = [post["title"] for post in blogwire.everything("posts/", community.staff)]

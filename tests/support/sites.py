@@ -86,8 +86,8 @@ def ago(**span):
     return datetime.now(UTC).replace(microsecond=0) - timedelta(**span)
 
 
-def item(title, link=..., *, guid=None, date=None, text=None, tags=(), author=None):
-    """An RSS item. Its link follows from its title unless one, or None, is given. `text` is HTML."""
+def item(title, link=..., *, guid=None, date=None, text=None, tags=(), author=None, more=""):
+    """An RSS item. Its link follows from its title unless one, or None, is given. `text` is HTML, and `more` XML."""
     if link is ...:
         link = f"https://blog.example/{title.lower().replace(' ', '-')}"
     if isinstance(date, str):
@@ -95,7 +95,7 @@ def item(title, link=..., *, guid=None, date=None, text=None, tags=(), author=No
     fields = [("title", title), ("link", link), ("description", text), ("dc:creator", author)]
     fields += [("pubDate", date and format_datetime(date)), *(("category", tag) for tag in tags)]
     inner = "".join(f"<{name}>{escape(value)}</{name}>" for name, value in fields if value)
-    return f"<item>{inner}" + (f'<guid isPermaLink="false">{escape(guid)}</guid>' if guid else "") + "</item>"
+    return f"<item>{inner}{more}" + (f'<guid isPermaLink="false">{escape(guid)}</guid>' if guid else "") + "</item>"
 
 
 def rss(*items, name="A blog", site="https://blog.example/", head=""):

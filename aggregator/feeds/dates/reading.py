@@ -1,7 +1,7 @@
 """Dates as sites write them. Every word and number must be accounted for, or there is no date."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -26,13 +26,16 @@ _NUMBERED_MONTH = re.compile(r"(?<!\d)(1[0-2]|0?[1-9])\s?[月월]|\bth(?:áng|g)
 _DOTTED = re.compile(r"\d\.\s?\d+\.")
 
 
-def read_date(raw: str) -> datetime | None:
-    """In UTC, which a date with no zone is taken to be in. None if unreadable, ambiguous, partial or a placeholder."""
+def read_date(raw: str, languages: Sequence[str] = ()) -> datetime | None:
+    """In UTC, which a date with no zone is taken to be in. None if unreadable, ambiguous, partial or a placeholder.
+
+    The writer's `languages` settle what a shared name of a zone means.
+    """
     written = unescape(raw).strip()
     if not written or len(written) > _LONGEST:
         return None
     try:
-        moment = _machine_written(written) or _spelt_out(written)
+        moment = _machine_written(written) or _spelt_out(written, languages)
         moment = moment and moment.replace(tzinfo=moment.tzinfo or UTC, microsecond=0).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
@@ -59,12 +62,12 @@ def _machine_written(written: str) -> datetime | None:
     return None
 
 
-def _spelt_out(written: str) -> datetime | None:
+def _spelt_out(written: str, languages: Sequence[str]) -> datetime | None:
     text = re.sub(r"\b([ap])\.\s?m\b\.?", r"\1m", written.lower().replace("−", "-"))
     text = _NUMBERED_MONTH.sub(lambda month: f" {MONTHS.split()[int(month[1] or month[2]) - 1]} ", text)
     if time := _TIME.search(text):
         hour, minute, second = [*(int(part) for part in time.groups() if part), 0, 0][:3]
-        zone, rest = take_zone(text[time.end() :])
+        zone, rest = take_zone(text[time.end() :], languages)
         text = f"{text[: time.start()]} {rest}"
     else:
         hour = minute = second = 0

@@ -1,6 +1,7 @@
 """Time zones, as they are written after a time."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,7 @@ _BY_OFFSET = {
     10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
 }  # fmt: skip
 _HOURS = {name: hours for hours, names in _BY_OFFSET.items() for name in names.split()}
+_LOCAL_HOURS = {("zh", "cst"): 8, ("he", "ist"): 2, ("ga", "ist"): 1, ("bn", "bst"): 6, ("tl", "pst"): 8}
 _SEASONAL = {"et": "America/New_York", "ct": "America/Chicago", "mt": "America/Denver", "pt": "America/Los_Angeles"}
 
 _OFFSET = re.compile(r"([+-])(\d\d?):?([0-5]\d)?(?::00)?(?![\d:/-])")
@@ -22,7 +24,7 @@ _REGION = re.compile(r"\b(?:[a-z]{4,}|etc|us)(?:/[a-z_]+){1,2}")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
-def take_zone(text: str) -> tuple[tzinfo, str]:
+def take_zone(text: str, languages: Sequence[str] = ()) -> tuple[tzinfo, str]:
     """The zone in some lower-case text (UTC if none), and what is left. Raises ValueError for an impossible one."""
     if offset := _OFFSET.search(text):
         shift = int(offset[1] + "1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
@@ -34,11 +36,14 @@ def take_zone(text: str) -> tuple[tzinfo, str]:
         return timezone(shift), rest
     text = _SPELT.sub(r"\1\2t", text)
     if found := _REGION.search(text) or _ABBREVIATION.search(text):
-        return _named(found[0]), text.replace(found[0], " ")
+        return _named(found[0], languages), text.replace(found[0], " ")
     return UTC, text
 
 
-def _named(name: str) -> tzinfo:
+def _named(name: str, languages: Sequence[str]) -> tzinfo:
+    for language in languages:
+        if (language, name) in _LOCAL_HOURS:
+            return timezone(timedelta(hours=_LOCAL_HOURS[language, name]))
     if name in _HOURS:
         return timezone(timedelta(hours=_HOURS[name]))
     try:

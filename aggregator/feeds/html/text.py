@@ -13,14 +13,14 @@ _BLOCK = (
     "address|article|aside|audio|blockquote|body|br|caption|center|dd|details|div|dl|dt|figcaption|figure|footer"
     "|h1|h2|h3|h4|h5|h6|header|hr|iframe|img|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul|video"
 )
-_BLOCKS = frozenset(_BLOCK.split("|"))
+BLOCKS = frozenset(_BLOCK.split("|"))
 _ELEMENT = re.compile(rf"<(/?)({_INLINE}|{_BLOCK}|script|style)(\s[^<>]*+|/)?>", re.IGNORECASE)
 _MARKUP = re.compile(rf"<(?:/[a-z][\w:]*+>|!--|(?:{_BLOCK})\s*+/?>|[a-z]++\s++[\w-]++=)", re.IGNORECASE)
 
 
 def plain_text(html: str) -> str:
     """What a reader sees of some HTML, on one line."""
-    spaced = TAG.sub(lambda tag: " " if tag["name"].lower() in _BLOCKS else "", UNSEEN.sub("", html))
+    spaced = TAG.sub(lambda tag: " " if tag["name"].lower() in BLOCKS else "", UNSEEN.sub("", html))
     return clean_line(unescape(spaced))
 
 
@@ -38,7 +38,7 @@ def headline(source: str) -> str:
     def strip(tag: re.Match[str]) -> str:
         name = tag[2].lower()
         if name in closed or name == "br" or (name in ("img", "span", "font") and "=" in tag[0]):
-            return " " if name in _BLOCKS else ""
+            return " " if name in BLOCKS else ""
         return tag[0]
 
     if closed & {"script", "style"}:

@@ -5,11 +5,11 @@ import re
 from html.entities import html5
 
 # Both patterns run to the end of the source rather than fail, so no stretch of it is scanned twice.
-TAG_REST = r"""(?P<rest>(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?"""
-TAG = re.compile(rf"<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+){TAG_REST}")
+_TAG_REST = r"""(?P<rest>(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>?"""
+TAG = re.compile(rf"<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/>]*+){_TAG_REST}")
 UNSEEN = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|[!?][^>]*+>?"
-    r"|(script|style|template|textarea|select|svg|noscript|title)(?=[\s>]).*?(?:</\1\s*+>|\Z))",
+    r"|(script|style|template|textarea|select|svg|noscript|title|annotation)(?=[\s>]).*?(?:</\1\s*+>|\Z))",
     re.IGNORECASE | re.DOTALL,
 )
 

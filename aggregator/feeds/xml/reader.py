@@ -1,4 +1,4 @@
-"""RSS, Atom and RDF. feedparser reads the channel, then each item alone, so that no item can affect another."""
+"""RSS, Atom and RDF. The channel is read, then each item alone, so that no item can affect another."""
 
 import re
 from dataclasses import dataclass
@@ -11,13 +11,14 @@ from w3lib.url import add_or_replace_parameter
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.entries import LONGEST_EXCERPT, LONGEST_TITLE, Draft, paragraphs
-from aggregator.feeds.html.images import Image
 from aggregator.feeds.html.text import has_markup, headline, plain_text
 from aggregator.feeds.html.tokens import TAG, attributes, unescape
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.results import Feed, SplitFeed
+from aggregator.feeds.xml.elements import text_of
 from aggregator.feeds.xml.hints import read_hints
-from aggregator.feeds.xml.repairing import NAMESPACES, aliases, repair
+from aggregator.feeds.xml.media import read_media
+from aggregator.feeds.xml.repairing import NAMESPACES, Child, aliases, children_of, repair
 from aggregator.feeds.xml.splitting import split
 
 Fields = dict[str, Any]
@@ -29,9 +30,11 @@ _ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
 _REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
 _WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
 _WORDPRESS = re.compile(r"<generator[^<>]{0,200}+>[^<]{0,20}wordpress", re.IGNORECASE)
+_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "dc:date", "created", "dcterms:created")
+_UPDATED = ("updated", "modified", "dcterms:modified")
+_TIME_ELEMENT = re.compile(r'<time [^<>]*?datetime="([^"]++)"')  # as Drupal prints a date
+_LONGEST_VALUE = 2000
 _PAGED = re.compile(r"[?&]paged=([0-9]{1,6})")
-_VIDEO_FILE = re.compile(r"\.(?:mp4|m4v|mov|webm|flv|swf)\b|/embed/|/v/", re.IGNORECASE)
-_IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:[?#]|\Z)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,9 +53,14 @@ def read_xml(text: str, url: str) -> SplitFeed:
     root, inner = _opened(parts.head)
     prefixes = aliases(root)
     bodies: dict[str, str] = {}
-    repaired = repair(inner, prefixes, bodies)
-    channel = dict(_parse(repaired, parts.is_atom).feed)
+    children = children_of(inner, prefixes)
     stated_base = web_url(root.get("xml:base", ""), url)
+    if in_rss := next((child for child in children if child.name == "channel"), None):
+        stated_base = web_url(in_rss.attributes.get("xml:base", ""), stated_base or url) or stated_base
+        root = root | in_rss.attributes
+        children = children_of(in_rss.inner, prefixes) + children
+    repaired = repair(children, prefixes, bodies)
+    channel = dict(_parse(repaired, parts.is_atom).feed)
     base = stated_base or url
     site_url = _first_url(_pages(channel), base)
     icons = [channel.get("icon", ""), channel.get("image", {}).get("href", ""), channel.get("logo", "")]
@@ -77,7 +85,9 @@ def read_xml(text: str, url: str) -> SplitFeed:
 def _draft(source: str, context: _Context) -> Draft:
     own, inner = _opened(source)
     bodies: dict[str, str] = {}
-    repaired = repair(inner, context.prefixes | aliases(own), bodies)
+    prefixes = context.prefixes | aliases(own)
+    children = children_of(inner, prefixes)
+    repaired, media = repair(children, prefixes, bodies), read_media(children, prefixes)
     item = dict(_parse(f"<item>{repaired}</item>", context.is_atom).entries[0])
     own_base = web_url(own.get("xml:base", ""), context.base)
     base = own_base or context.base
@@ -95,17 +105,16 @@ def _draft(source: str, context: _Context) -> Draft:
         base=base,
         content_base=content_base or (base if own_base or context.base_is_stated else ""),
         title=_title(item, context.is_atom),
-        authors=_authors(item) or context.authors,
-        # RSS's dc:date is when the item was published, though feedparser files it under `updated`.
-        published=[item.get("published", ""), *re.findall("<dc:date>([^<]*)", repaired)[:1], item.get("created", "")],
-        updated=item.get("updated", ""),
-        content=content_html or _as_html(bodies.get("caption", "")),
+        authors=_authors(item) or _authors_at_source(children, prefixes) or context.authors,
+        published=_dates(children, _PUBLISHED),
+        updated=next(iter(_dates(children, _UPDATED)), ""),
+        content=content_html or _as_html(media.caption),
         summary=content_html if summary is content else _html(summary, bodies, context.is_atom),
-        tags=[
-            tag["label"] or tag["term"] or "" for tag in item.get("tags", ()) if "#kind" not in (tag["scheme"] or "")
-        ],
-        images=_images([*item.get("media_content", ()), *_links(item, "enclosure")]),
-        thumbnails=[_image(media) for media in (*item.get("media_thumbnail", ()), item.get("image", {}))],
+        tags=_tags(children),
+        language=primary_tag(item.get("language") or _stated_language(own, children)),
+        files=media.files,
+        thumbnails=media.thumbnails,
+        is_adult=media.is_adult,
     )
 
 
@@ -164,8 +173,36 @@ def _string(fields: Fields, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def _dates(children: list[Child], names: tuple[str, ...]) -> list[str]:
+    """As written. feedparser would spend as long on reading them its own way as on all else."""
+    found = sorted((child for child in children if child.name in names), key=lambda child: names.index(child.name))
+    texts = (text_of(child.inner).strip()[:_LONGEST_VALUE] for child in found)
+    return [stamp[1] if (stamp := _TIME_ELEMENT.match(text)) else text for text in texts]
+
+
+def _tags(children: list[Child]) -> list[str]:
+    """Blogger also files each entry under a kind, which is no tag."""
+    return [
+        (found.get("label") or text_of(inner).strip() or found.get("term", ""))[:_LONGEST_VALUE]
+        for name, found, inner in children
+        if name in ("category", "dc:subject") and "#kind" not in found.get("scheme", "")
+    ]
+
+
 def _authors(fields: Fields) -> list[str]:
     return [author["name"] for author in fields.get("authors", ()) if author.get("name")]
+
+
+def _authors_at_source(children: list[Child], prefixes: dict[str, str]) -> list[str]:
+    """An entry that was copied from another feed may name its author only there."""
+    inside = [it for child in children if child.name == "source" for it in children_of(child.inner, prefixes)]
+    authors = repair((child for child in inside if child.name == "author"), prefixes, {})
+    return _authors(_parse(authors, is_atom=True).feed) if authors else []
+
+
+def _stated_language(own: dict[str, str], children: list[Child]) -> str:
+    texts = [child.attributes for name in ("content", "summary", "title") for child in children if child.name == name]
+    return next((found["xml:lang"] for found in (*texts, own) if "xml:lang" in found), "")
 
 
 def _links(fields: Fields, relation: str) -> list[Fields]:
@@ -179,24 +216,3 @@ def _pages(fields: Fields) -> list[str]:
 
 def _first_url(candidates: list[str], base: str) -> str:
     return next(filter(None, (web_url(candidate, base) for candidate in candidates)), "")
-
-
-def _images(attachments: list[Fields]) -> list[Image]:
-    """The attachments that are images, the widest first."""
-    images = [
-        image
-        for image in map(_image, attachments)
-        if "image" in image["kind"]
-        or (_IMAGE_FILE.search(image["src"]) and "video" not in image["kind"])
-        or (image["width"] and not image["kind"] and not _VIDEO_FILE.search(image["src"]))
-    ]
-    return sorted(images, key=lambda image: image["width"].zfill(6), reverse=True)
-
-
-def _image(media: Fields) -> Image:
-    return {
-        "src": media.get("url") or media.get("href") or "",
-        "kind": media.get("medium") or media.get("type") or "",
-        # Some feeds write 0 for a size that they do not know.
-        **{side: str(media.get(side, "")).lstrip("0") for side in ("width", "height")},
-    }

@@ -6,9 +6,10 @@ quadratic time. No DTD survives, so no entity is ever expanded or loaded.
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import islice
+from typing import NamedTuple
 
 from aggregator.feeds.html.text import has_markup
 from aggregator.feeds.html.tokens import attributes
@@ -28,26 +29,28 @@ _PREFIXES = {uri.rstrip("/"): prefix + ":" for prefix, uri in NAMESPACES.items()
     "http://purl.org/rss/1.0": "",
 }
 
-_GROUP = re.compile(r"image|media:(?:group|content)|skip(?:hours|days)")
+_GROUP = re.compile(r"image|skip(?:hours|days)")
+_IN_A_GROUP = re.compile("url|hour|day")  # feedparser would take a picture's title or link for the item's
 _AUTHOR = re.compile(r"(?:itunes:|dc:)?author|dc:creator|managingeditor")
 _TITLE = re.compile(r"(?:dc:)?title")
 _BODY = re.compile(r"(?:dc:)?description|subtitle|tagline|summary|content(?::encoded)?")
-_CAPTION = re.compile(r"(?:media|itunes):(?:description|summary)")
-_DATE = re.compile(r"pubdate|dc:date|published|updated|(?:dcterms:)?(?:issued|created|modified)")
-_TIME_ELEMENT = re.compile(r'<time [^<>]*?datetime="([^"]++)"')  # as Drupal prints a date
 _VALUE = re.compile(
-    r"link|guid|id|url|icon|logo|enclosure|feedburner:origlink|media:thumbnail|itunes:image"
-    r"|category|dc:subject|(?:dc:)?language|ttl|hour|day|sy:update(?:period|frequency)"
+    r"link|guid|id|url|icon|logo|feedburner:origlink|itunes:image"
+    r"|(?:dc:)?language|ttl|hour|day|sy:update(?:period|frequency)"
 )
-_KEPT_ATTRIBUTE = re.compile(r"href|url|rel|type|mode|medium|width|height|term|label|scheme|ispermalink|xml:base")
+_KEPT_ATTRIBUTE = re.compile(r"href|rel|type|mode|ispermalink|xml:base")
 _LONGEST_VALUE = 2001  # one more than an address may have, so that a cut one is still refused
-_LONGEST_DATE = 101
 _LONGEST_TITLE = 10_000
 _MOST_ELEMENTS = 2000
 _MOST_OF_A_NAME = 100
-_DEEPEST = 3
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Child(NamedTuple):
+    name: str  # under its usual prefix
+    attributes: dict[str, str]
+    inner: str
 
 
 def aliases(declared: Mapping[str, str]) -> dict[str, str]:
@@ -60,24 +63,29 @@ def aliases(declared: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def repair(source: str, prefixes: Mapping[str, str], bodies: dict[str, str], depth: int = 0) -> str:
-    """The elements of `source` that feeds are read for, under their usual prefixes.
-
-    Long texts are put in `bodies`, and their keys stand in for them: feedparser would only copy them, slowly.
-    """
-    repaired = []
+def children_of(source: str, prefixes: Mapping[str, str]) -> list[Child]:
+    children = []
     seen: Counter[str] = Counter()
     for written, rest, inner in islice(elements(source), _MOST_ELEMENTS):
         found = attributes(rest) if rest else {}
         prefix, colon, local = written.rpartition(":")
         name = (({"atom": "", **prefixes} | aliases(found)).get(prefix, prefix + colon) if prefix else "") + local
         seen[name] += 1
-        if seen[name] > _MOST_OF_A_NAME:
-            continue
-        if name == "channel" and not depth:
-            repaired.append(repair(inner, prefixes, bodies, depth + 1))
-        elif _GROUP.fullmatch(name) and depth < _DEEPEST:
-            repaired.append(_element(name, found, repair(inner, prefixes, bodies, depth + 1)))
+        if seen[name] <= _MOST_OF_A_NAME:
+            children.append(Child(name, found, inner))
+    return children
+
+
+def repair(children: Iterable[Child], prefixes: Mapping[str, str], bodies: dict[str, str]) -> str:
+    """The elements that feedparser is to read.
+
+    Long texts are put in `bodies`, and their keys stand in for them: feedparser would only copy them, slowly.
+    """
+    repaired = []
+    for name, found, inner in children:
+        if _GROUP.fullmatch(name):
+            values = (child for child in children_of(inner, prefixes) if _IN_A_GROUP.fullmatch(child.name))
+            repaired.append(_element(name, found, repair(values, prefixes, bodies)))
         elif _AUTHOR.fullmatch(name):
             # Given bare text, feedparser takes an email address out of it, and leaves part of a long domain behind.
             written_name = next((text for child, _, text in elements(inner) if child.endswith("name")), None)
@@ -86,9 +94,6 @@ def repair(source: str, prefixes: Mapping[str, str], bodies: dict[str, str], dep
         elif _TITLE.fullmatch(name):
             title = _escaped(prose(inner, found)[:_LONGEST_TITLE])
             repaired.append(_element(name, found, title))
-        elif _CAPTION.fullmatch(name):
-            # Given these, feedparser would let them take the place of the item's own description.
-            bodies.setdefault("caption", prose(inner, found).strip())
         elif _BODY.fullmatch(name) and (body := prose(inner, found).strip()):
             key = body if found.get("mode") == "base64" else f"body-{len(bodies)}"
             bodies[key] = body
@@ -97,10 +102,6 @@ def repair(source: str, prefixes: Mapping[str, str], bodies: dict[str, str], dep
             repaired.append(_element(name, found, _escaped(key)))
         elif _VALUE.fullmatch(name):
             repaired.append(_element(name, found, _escaped(text_of(inner).strip()[:_LONGEST_VALUE])))
-        elif _DATE.fullmatch(name):
-            date = text_of(inner).strip()[:_LONGEST_VALUE]
-            date = stamp[1] if (stamp := _TIME_ELEMENT.match(date)) else date
-            repaired.append(_element(name, {}, _escaped(date[:_LONGEST_DATE])))
     return "".join(repaired)
 
 

@@ -21,6 +21,7 @@ class Blog(BlogSummary):
     icon_url: str | None
     language: str | None
     groups: list[str]
+    chosen: list[str]
     status: Status
     spice: int
     activity_score: float
@@ -37,6 +38,14 @@ class Thumbnails(TypedDict):
     large: str
 
 
+class Attachment(TypedDict):
+    url: str
+    type: str
+    size: int | None
+    duration: int | None
+    title: str | None
+
+
 class Post(TypedDict):
     id: int
     title: str
@@ -49,7 +58,9 @@ class Post(TypedDict):
     blog: BlogSummary
     image_url: str | None
     thumbnails: Thumbnails | None
+    attachments: list[Attachment]
     published_at: str | None
+    found_at: str | None
     listed_at: str
     updated_at: str
     clicks: int

@@ -59,7 +59,7 @@ def test_an_edit_is_recorded_and_keeps_what_a_poll_stored_while_the_page_was_ope
     blog.publish(item("One"), name="Renamed by its author")
     head = Change.objects.latest("pk").pk
     admin.post(f"blog/{blog.id}/change/", form)
-    assert (blog.row.name, blog.row.name_is_fixed) == ("Renamed by its author", False)
+    assert (blog.row.name, blog.row.chosen) == ("Renamed by its author", [])
     assert [group.name for group in blog.row.groups.all()] == ["Travel", "කවි"]
     assert [change.type for change in Change.objects.filter(pk__gt=head)] == ["blog.updated"]
 
@@ -142,7 +142,7 @@ def test_a_blogs_page_names_a_resting_platform_and_an_unused_hub(admin, blog):
 
 
 def test_a_blogs_page_shows_its_last_polls(admin, blog):
-    blog.publish(item("One")).answer(Reply(status=410))
+    blog.publish(item("One", date=ago())).answer(Reply(status=410))
     response = admin.call(f"blog/{blog.id}/change/")
     assert [poll.result for poll in response.context["polls"]] == ["failed", "changed"]
     assert "gone for good" in response.text and "Added:" in response.text

@@ -6,8 +6,9 @@ from tests.support.sites import Reply, ago, item, rss
 
 
 def redirected(blog, path):
-    blog.publish(item("Mine"))
-    blog.site.pages[path] = rss(item("Not mine"), name="Another")
+    mine = [item(f"Mine {day}", date=f"2020-03-0{day}T08:00:00") for day in (1, 3)]
+    blog.publish(*mine)
+    blog.site.pages[path] = rss(*mine, item("Not mine", date="2020-03-02T08:00:00"), name="Another")
     return blog.answer(Reply(status=301, headers={"Location": path}))
 
 
@@ -57,7 +58,7 @@ def test_approving_a_previewed_submission_publishes_its_posts(admin, submitted, 
 
 
 def test_refusing_a_submission_removes_its_blog(admin, submitted):
-    admin.bulk("submission/", "refuse", [submitted().pk])
+    admin.bulk("submission/", "refuse", [submitted().pk], post="yes")
     assert (Blog.objects.count(), Submission.objects.get().status) == (0, "refused")
 
 
@@ -70,14 +71,14 @@ def test_an_answered_submission_is_not_answered_again(admin, submitted):
 
 def test_a_hidden_blog_that_is_submitted_stays_hidden_until_approved(admin, blog):
     edit(blog.id, status="hidden")
-    for action, status in [("refuse", "hidden"), ("approve", "active")]:
-        admin.post(f"submission/{submit(blog.url).pk}/do/{action}/")
+    for action, status in [("refuse", "hidden"), ("restore", "active")]:
+        admin.post(f"submission/{submit(blog.url).pk}/do/{action}/", {"post": "yes"})
         assert blog.row.status == status
     assert [each.status for each in Submission.objects.order_by("pk")] == ["refused", "approved"]
 
 
 def test_releasing_a_held_blog_publishes_the_posts_that_its_page_showed(admin, held):
-    assert [post.title for post in admin.call(f"blog/{held.id}/change/").context["held"]] == ["Cheap pills"]
+    assert [it.post.title for it in admin.call(f"blog/{held.id}/change/").context["held"]] == ["Cheap pills"]
     admin.post(f"blog/{held.id}/do/release/")
     assert "Cheap pills" in held.titles
 

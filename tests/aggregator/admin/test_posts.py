@@ -13,9 +13,8 @@ def test_a_post_is_hidden_and_restored_and_both_are_recorded(admin, blog):
     assert (len(blog.titles), Change.objects.latest("pk").type) == (2, "post.created")
 
 
-def test_a_post_cannot_be_added_edited_or_deleted(admin, blog):
+def test_a_post_cannot_be_added_or_edited_and_its_row_is_never_deleted(admin, blog):
     post = blog.publish(item("One")).post("One")
-    assert admin.call(f"post/{post.pk}/delete/", {"post": "yes"}).status_code == 403
     assert admin.call("post/add/").status_code == 403
     admin.bulk("post/", "delete_selected", [post.pk], post="yes")
     admin.post(f"post/{post.pk}/change/", {"title": "Other"})

@@ -7,14 +7,16 @@ from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchTe
 from tests.support.blogs import bare_blogs
 
 MOST_QUERIES = {
-    "/admin/": 40,
+    "/admin/": 42,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
     "blog/{blog}/change/": 11,
     "blog/{blog}/delete/": 4,
-    "post/": 6,
-    "post/?q=kite": 8,
-    "post/?blog={blog}": 7,
+    "post/": 7,
+    "post/?q=kite": 9,
+    "post/?blog={blog}": 8,
+    "group/": 4,
+    "category/": 7,
     "submission/": 6,
     "delivery/": 7,
     "webhook/": 4,

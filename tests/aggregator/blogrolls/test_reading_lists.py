@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from aggregator.blogrolls.opml import write_opml
@@ -18,7 +20,9 @@ OPML = """<opml version="2.0"><body>
 def test_sloppy_opml_is_read_whole():
     found = read_list(OPML.encode())
     assert found.blogs == (
-        ListedBlog("https://a.example/?a=1&copy=2", 'Rice & "curry"', "https://a.example/", ("Lanka", "Food", "Tea")),
+        ListedBlog(
+            "https://a.example/?a=1&copy=2", 'Rice & "curry"', "https://a.example/", ("Lanka", "Food", "Tea"), "hot"
+        ),
         ListedBlog("https://c.example/rss", "සිංහල"),
     )
     assert [skipped.where for skipped in found.skipped] == ["line 6", "line 7"]
@@ -31,7 +35,8 @@ def test_cut_off_opml_is_reported_and_its_half_address_left_out():
 
 
 def test_written_opml_reads_back_the_same():
-    blogs = (*read_list(OPML.encode()).blogs, ListedBlog("https://d.example/", groups=("<Q&A>",)))
+    listed = [replace(blog, description="") for blog in read_list(OPML.encode()).blogs]
+    blogs = (*listed, ListedBlog("https://d.example/", groups=("<Q&A>",)))
     assert read_list(write_opml(blogs)) == BlogList(blogs)
     assert read_list(write_opml([])) == BlogList()
 

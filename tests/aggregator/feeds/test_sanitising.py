@@ -1,9 +1,13 @@
 import pytest
 
-from aggregator.feeds.html.sanitising import sanitise
+from aggregator.feeds.html.content import read_content
 
 BASE = "https://a.example/p/"
 REL = 'rel="nofollow noopener noreferrer"'
+
+
+def sanitise(html, base):
+    return read_content(html, base).safe_html(base)
 
 
 @pytest.mark.parametrize(
@@ -19,7 +23,7 @@ REL = 'rel="nofollow noopener noreferrer"'
             f'<img src="{BASE}a.jpg" srcset="{BASE}w_1,h_2/a.jpg 1x, {BASE}b.jpg 3x">',
         ),
         ('Hi<img src="c.gif" width="1" height="1">', "Hi"),
-        ('<iframe src="v" title="Clip">old</iframe>Hi', f'<a href="{BASE}v" {REL}>Clip</a>Hi'),
+        ('<iframe src="v" title="Clip">old</iframe>Hi', f'<a href="{BASE}v" data-embed="frame" {REL}>Clip</a>Hi'),
         ("<pre>a\n\tb\0&#1;\ud800</pre>", "<pre>a\n\tb</pre>"),
     ],
 )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from aggregator.feeds import reading
 from aggregator.feeds.html import sanitising
+from aggregator.feeds.html.content import read_content
 from aggregator.models import Change, Post
 from aggregator.posts import resanitising
 from aggregator.sandbox import lanes
@@ -89,12 +90,20 @@ PIECES = [
     *("text", "\n", "&nbsp;", "&amp;", "<", " ", "<p>", "</p>", "<b>", "</b>", "<pre>", "</pre>", "<ul><li>", "<h1>"),
     *('<a href="/x?a=1&b=2">', "</a>", "<table><tr><td>", "</table>", "<form>", "</form>", "<button>", "<font>"),
     *('<img data-src="/a.jpg" width=1 height=1>', '<iframe src="/v"></iframe>', '<video src="/v.mp4">', "<object>"),
+    *(
+        '<a href="#n">',
+        '<li id="n">',
+        "<math><mi>",
+        "</math>",
+        '<code class="language-c">',
+        "<svg><title>T</title></svg>",
+    ),
 ]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_the_same_sanitiser_finds_nothing_to_change(pieces):
-    stored = sanitising.sanitise("".join(pieces), "https://blog.example/")
+    stored = read_content("".join(pieces), "https://blog.example/").safe_html("https://blog.example/")
     assert sanitising.sanitise_again([stored]) == [stored]
 
 
@@ -112,8 +121,8 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Ann</name></au
 @pytest.mark.parametrize(
     ("version", "number", "output", "fingerprint"),
     [
-        (sanitising.VERSION, "1", lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"), "661011efdb06"),
-        (reading.VERSION, "1", lambda: [asdict(entry) for entry in sample_entries()], "e1f23e50de34"),
+        (sanitising.VERSION, "2", lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"), "de205d2db42b"),
+        (reading.VERSION, "2", lambda: [asdict(entry) for entry in sample_entries()], "2b4ffbb53ffe"),
     ],
     ids=["sanitising", "reading"],
 )

@@ -39,10 +39,14 @@ def test_only_three_posts_of_a_poll_take_the_top(blog):
     assert blog.post("Dated 4").listed_at == blog.post("Dated 4").published_at
 
 
-def test_a_flood_that_is_undated_or_dated_now_goes_a_day_back(blog):
-    blog.publish(*(item(f"Undated {n}") for n in range(4)), item("Future", date=ago(days=-9)), item("Now", date=ago()))
+def test_a_flood_that_is_undated_or_dated_now_goes_half_an_hour_back(blog):
+    blog.publish().publish(
+        *(item(f"Undated {n}") for n in range(4)), item("Future", date=ago(days=-9)), item("Now", date=ago())
+    )
     assert sum(map(at_the_top, blog.posts)) == 3
-    assert all(timedelta(hours=24) <= timezone.now() - post.listed_at < timedelta(hours=25) for post in blog.posts[3:])
+    assert all(
+        timedelta(minutes=30) <= timezone.now() - post.listed_at < timedelta(minutes=35) for post in blog.posts[3:]
+    )
 
 
 def test_an_edit_keeps_the_id_and_the_place(blog, api):
@@ -67,7 +71,7 @@ def test_a_cut_off_document_alters_nothing_and_says_so(blog):
     blog.publish(item("Whole", guid="1", text="All of it."), OLD)
     whole = rss(item("New"), item("Whole", guid="1", text="All"), OLD)
     blog.answer(whole[: whole.rindex("<pubDate>")])
-    assert (blog.titles, blog.post("Whole").excerpt) == (["New", "Whole", "Old"], "All of it.")
+    assert (blog.titles, blog.post("Whole").excerpt) == (["New", "Old", "Whole"], "All of it.")
     assert "ends in the middle" in blog.row.health.last_error
     assert not Post.objects.filter(check_at__isnull=False)
 

@@ -38,7 +38,7 @@ def test_posts_with_one_date_are_paged_once_each_whatever_is_added(member, api, 
     same = {"date": "2020-03-02T08:00:00", "tags": ["tea"], "text": "Leaves"}
     member().publish(*(item(f"Post {n}", **same) for n in range(45)))
     first = api.get(f"posts/?limit=7&{query}")
-    member().publish(item("Newer", tags=["tea"], text="Leaves"))
+    member().publish(item("Newer", date=ago(), tags=["tea"], text="Leaves"))
     assert titles(first) + [post["title"] for post in api.everything(first["next"])] == [f"Post {n}" for n in range(45)]
 
 

@@ -185,12 +185,11 @@ def test_a_blog_that_looks_taken_over_is_held_until_an_admin_decides(blog, api):
 @pytest.mark.parametrize(
     ("entry", "name"),
     [
-        (item("Fresh start"), "A new name"),
         (item("Fresh start", "https://new.example/1"), "A blog"),
         (item("Old", "https://new.example/old", date="2020-03-02T08:00:00"), "A new name"),
     ],
 )
-def test_two_of_the_three_signs_hold_nobody(blog, entry, name):
+def test_a_new_name_alone_or_new_posts_alone_hold_nobody(blog, entry, name):
     assert blog.publish(OLD).publish(entry, name=name).row.status == "active"
 
 

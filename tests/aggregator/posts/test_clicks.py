@@ -5,14 +5,14 @@ from django.utils import timezone
 
 from aggregator.models import Change, Click
 from aggregator.posts.clicks import spice, update_blog_spice
-from tests.support.sites import item
+from tests.support.sites import ago, item
 
 BROWSER = {"User-Agent": "Mozilla/5.0 (Linux; Android 10; CUBOT X30) Chrome/120.0 Mobile Safari/537.36"}
 
 
 @pytest.fixture
 def go(blog):
-    return f"/go/{blog.publish(item('One')).posts[0].pk}/"
+    return f"/go/{blog.publish(item('One', date=ago())).posts[0].pk}/"
 
 
 def test_a_visitor_counts_once_a_day_and_writes_no_change(blog, go, client, monkeypatch):

@@ -1,0 +1,144 @@
+"""Articles that several blogs carry: which post is the original, and that its copies are hidden and erased with it.
+
+A poll may lock only its own blog, so it marks a post `is_unsettled` and leaves the other blogs' rows to this module.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from aggregator.changelog.recording import Recorder, recording
+from aggregator.core.bulk_rows import save_fields
+from aggregator.core.errors import Conflict
+from aggregator.core.stopping import stopping
+from aggregator.identity.matching import same_article
+from aggregator.identity.ownership import Claim, addresses_of, claim_on
+from aggregator.identity.traits import Traits
+from aggregator.models import Blog, Label, Post, SearchText
+from aggregator.models.transitions import Event, can_happen
+from aggregator.posts import visibility
+
+MOST_COPIES = 200
+# Its address and keys stay. Without them, its feed would bring it back.
+NO_TEXT = {
+    **dict.fromkeys(("title", "author", "excerpt", "content_html", "image_url"), ""),
+    **{name: [] for name in ("tags", "categories", "attachments")},
+}
+
+
+def is_taken_down(post: Any) -> bool:
+    """Whether its copies go with it. Spam that was never shown takes nothing with it: it may itself be a copy."""
+    return post.state == Post.State.ERASED or (
+        post.state == Post.State.HIDDEN and post.state_before_hiding != Post.State.HELD
+    )
+
+
+def posts_of_article(post_id: int) -> QuerySet[Post]:
+    """A copy that came while its original was being replaced names a copy, so this looks two steps each way."""
+    ids = {post_id}
+    for _ in range(2):
+        ids |= set(Post.objects.filter(pk__in=ids, copy_of__isnull=False).values_list("copy_of", flat=True))  # type: ignore[arg-type]
+    return Post.objects.filter(Q(pk__in=ids) | Q(copy_of__in=ids))
+
+
+def apply_to_post(post_id: int, event: Event) -> None:
+    """Hides, restores, releases or erases it, and with an original its copies. Doing so twice changes nothing."""
+    with _locked(post_id) as article:
+        article.settle()
+        post = article.posts.defer("content_html").get(pk=post_id)
+        if event == Event.RESTORE and post.hidden_as_copy and article.posts.filter(pk=post.copy_of or 0).exists():
+            raise Conflict(f"This post is hidden with its original, post {post.copy_of}. Restore that.")
+        if event == Event.RESTORE and post.state == Post.State.ERASED:
+            raise Conflict("This post has been erased, which cannot be undone.")
+        save_fields(post, hidden_as_copy=False)
+        article.apply(post, event)
+        article.settle()
+
+
+def settle(post_ids: Iterable[int]) -> None:
+    for post_id in post_ids:
+        with suppress(Post.DoesNotExist), _locked(post_id) as article:
+            article.settle()
+
+
+def settle_waiting() -> None:
+    waiting = Post.objects.filter(is_unsettled=True).order_by("pk").values_list("pk", flat=True)
+    while not stopping.is_set() and (post_id := waiting.first()):
+        settle([post_id])
+
+
+@contextmanager
+def _locked(post_id: int) -> Iterator["_Article"]:
+    others = posts_of_article(post_id).order_by("pk").values_list("pk", "blog_id")[:MOST_COPIES]
+    members = dict([*others, Post.objects.values_list("pk", "blog_id").get(pk=post_id)])
+    with recording() as log:
+        blogs = Blog.objects.select_for_update().filter(pk__in=members.values()).order_by("pk")
+        yield _Article({blog.pk: blog for blog in blogs}, Post.objects.filter(pk__in=members).order_by("pk"), log)
+
+
+@dataclass
+class _Article:
+    blogs: dict[int, Blog]  # locked
+    posts: QuerySet[Post]
+    log: Recorder
+
+    def apply(self, post: Post, event: Event) -> None:
+        row = Post.objects.filter(pk=post.pk)
+        visibility.apply_in_blog(self.blogs[post.blog_id], row, event, self.log)
+        if event == Event.ERASE:
+            row.update(**NO_TEXT)
+            Label.objects.filter(post=post).delete()
+            SearchText.objects.filter(post=post).delete()
+
+    def settle(self) -> None:
+        posts = list(self.posts.defer("content_html"))
+        original = next((post for post in posts if not post.copy_of), None)
+        if original and is_taken_down(original):
+            for copy in (post for post in posts if post != original):
+                self._take_down(copy, original)
+        else:
+            for post in (post for post in posts if original and post.hidden_as_copy):
+                save_fields(post, hidden_as_copy=False)
+                self.apply(post, Event.RESTORE)
+            for alike in _still_alike(list(self.posts.defer("content_html"))):
+                self._choose_original(alike)
+        self.posts.filter(is_unsettled=True).update(is_unsettled=False)
+
+    def _take_down(self, copy: Post, original: Post) -> None:
+        event = Event.ERASE if original.state == Post.State.ERASED else Event.HIDE
+        if can_happen(event, copy):
+            self.apply(copy, event)
+            save_fields(copy, hidden_as_copy=event == Event.HIDE)
+        save_fields(copy, copy_of=original.pk)
+
+    def _choose_original(self, posts: list[Post]) -> None:
+        """Of those that are public, the one on its own blog's site; or else the first that came."""
+        counts = Counter(address for post in posts for address in addresses_of(post.guid, post.url))
+        shared = [address for address, count in counts.items() if count > 1]
+
+        def rank(post: Post) -> tuple[bool, list[Claim], int]:
+            blog = self.blogs[post.blog_id]
+            claims = [claim_on(it, blog.url, blog.feed_url, site_is_chosen="url" in blog.chosen) for it in shared]
+            return post.visible, sorted(claims, reverse=True), -post.pk
+
+        original = max(posts, key=rank)
+        for post in posts:
+            if save_fields(post, copy_of=None if post == original else original.pk):
+                save_fields(post, updated_at=timezone.now())
+                self.log.post_updated(post)
+
+
+def _still_alike(posts: list[Post]) -> list[list[Post]]:
+    """A post that has been rewritten is another article now."""
+    traits = {it: Traits.of(it.guid, it.url, it.title, it.excerpt or it.image_url, it.published_at) for it in posts}
+    groups: list[list[Post]] = []
+    for post in posts:
+        alike = [group for group in groups if any(same_article(traits[post], traits[other]) for other in group)]
+        groups = [group for group in groups if group not in alike]
+        groups.append([*(other for group in alike for other in group), post])
+    return groups

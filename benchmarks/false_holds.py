@@ -1,0 +1,73 @@
+"""How many real posts would be held as spam, if their blogs were polled at a given interval.
+
+An archive in JSON Lines, which may be compressed with xz, is served from loopback as it stood at each poll.
+"""
+
+import argparse
+import json
+import lzma
+import os
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import django
+from django.core.management import call_command
+
+from benchmarks.rig import heading, row
+from tests.support.sites import Site, item
+
+IN_A_FEED = 10  # posts, or all that are new
+INTERVALS = {"A day": 1, "A year": 365}
+
+
+def replay(blogs: dict[str, list[dict[str, Any]]], days: int) -> tuple[int, int, int]:
+    """Gives the polls, the posts stored, and those held."""
+    from aggregator.models import Blog, Post  # only once Django is set up
+    from tests.support.blogs import Member
+
+    polls = 0
+    with closing(Site()) as site:
+        for number, posts in enumerate(blogs.values()):
+            blog, items = Member(site, f"/{number}"), list[str]()
+            posts.sort(key=_date)
+            for _, found in groupby(posts, lambda post: _date(post).toordinal() // days):
+                new = [item(it["title"], it["url"], date=_date(it), text=it.get("content_html")) for it in found]
+                items = [*reversed(new), *items][: max(IN_A_FEED, len(new))]
+                blog.publish(*items)
+                polls += 1
+    counts = polls, Post.objects.count(), Post.objects.held().count()
+    Blog.objects.all().delete()
+    return counts
+
+
+def _date(post: dict[str, Any]) -> datetime:
+    return datetime.fromisoformat(post["published_at"])
+
+
+def main(archive: Path) -> None:
+    blogs = defaultdict(list)
+    with (lzma.open if archive.suffix == ".xz" else open)(archive, "rb") as lines:
+        for post in map(json.loads, lines):
+            blogs[post["feed_url"]].append(post)
+    call_command("migrate", verbosity=0)
+    heading("Between polls", "Polls", "Posts", "Held")
+    for name, days in INTERVALS.items():
+        row(name, *replay(blogs, days))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("DATABASE_URL", "REDIS_URL"):
+            os.environ.pop(name, None)
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="backend.settings", BLOGWIRE_DATA_DIR=folder, BLOGWIRE_PRIVATE_NETWORKS="127.0.0.0/8"
+        )
+        django.setup()
+        main(parser.parse_args().archive)

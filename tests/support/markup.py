@@ -1,0 +1,56 @@
+"""Hostile pieces of HTML, and a judge of what may be put in a page. It shares nothing with the sanitiser."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+RUN = "window.ran=1"
+PIECES = [
+    *(
+        form.format(name)
+        for name in (
+            *("math", "mi", "mtext", "mglyph", "malignmark", "semantics", "annotation", "maction", "svg", "desc"),
+            *("foreignObject", "title", "style", "script", "table", "form", "select", "noscript", "xmp", "pre", "a"),
+            *("textarea", "template", "iframe", "object", "details", "code", "p"),
+        )
+        for form in ("<{}>", "</{}>")
+    ),
+    *('<annotation-xml encoding="text/html">', "<!--", "-->", "<![CDATA[", "]]>", '">', "&lt;", "text"),
+    f"<img src=x onerror={RUN}>",
+    f"&lt;img src=x onerror={RUN}&gt;",
+    f'<a title="</style></title></mtext><img src=x onerror={RUN}>">',
+    f'<math href="javascript:{RUN}"><mi xlink:href="javascript:{RUN}" style="top:0" onclick="{RUN}">',
+    f'<a href="#n" id="location" data-embed="x" name="cookie"><li id="n"><a href="javascript:{RUN}#n">',
+    f'<iframe src="javascript:{RUN}" srcdoc="x"></iframe><embed src="data:text/html,x"><object data="javascript:1">',
+    f'<iframe src="/v" title="<img src=x onerror={RUN}>"></iframe>',
+    f'<script type="math/tex"></code><img src=x onerror={RUN}></script>',
+    f'<svg onload="{RUN}"><title>&lt;img src=x onerror={RUN}&gt;</title></svg>',
+    f'<pre class="language-a modal" data-lang=\'x" onclick="{RUN}\'><code class="btn">',
+    f'<p style="direction:rtl;position:fixed" dir=\'x" onclick="{RUN}\'>',
+    f'<details open ontoggle="{RUN}"><video src="javascript:{RUN}" autoplay poster="data:x">',
+]
+
+_TAGS = re.compile(
+    "a|p|pre|code|span|img|li|table|tbody|details|video|math|mi|mtext|semantics|annotation|html|head|body"
+)
+_ID = "post-[0-9a-f]{16}-[0-9]+"
+_VALUES = {
+    **dict.fromkeys(("title", "dir", "open", "controls"), "(?s).*"),
+    **dict.fromkeys(("src", "poster"), "https?://.*"),
+    "href": f"https?://.*|#{_ID}",
+    "id": _ID,
+    "class": "language-[a-z]+",
+    "data-embed": "frame|object|drawing",
+    "rel": "nofollow noopener noreferrer",
+}
+
+
+def faults_in(html):
+    """For what is made of `PIECES`."""
+    nodes = LexborHTMLParser(html).css("*")
+    return [node.tag for node in nodes if not _TAGS.fullmatch(node.tag)] + [
+        (name, value)
+        for node in nodes
+        for name, value in node.attributes.items()
+        if not re.fullmatch(_VALUES.get(name, "(?!)"), value or "")
+    ]
