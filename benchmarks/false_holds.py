@@ -22,7 +22,7 @@ from benchmarks.rig import heading, row
 from tests.support.sites import Site, item
 
 IN_A_FEED = 10  # posts, or all that are new
-INTERVALS = {"A day": 1, "A year": 365}
+INTERVALS = {"A day": 1, "A month": 30, "A year": 365}
 
 
 def replay(blogs: dict[str, list[dict[str, Any]]], days: int) -> tuple[int, int, int]:

@@ -45,6 +45,8 @@ ADMIN = (
     "aggregator/post/",
     "aggregator/post/?q=rare",
 )
+FLOODS = (100, 10_000)
+FLOOD = "UPDATE aggregator_post SET blog_id = 1, found_at = now() WHERE id > (SELECT max(id) FROM aggregator_post) - %s"
 PREPARE = """
 from django.contrib.auth.models import User
 from django.test import Client
@@ -101,6 +103,9 @@ def report(archives: list[Archive]) -> None:
         row(f"`{path}`", *milliseconds([archives[-1].api(path)], 5))
     for path in ADMIN:
         row(f"`/admin/{path}`", *milliseconds([archives[-1].admin(path)], 5))
+    for flood in FLOODS:
+        sql(archives[-1].site.environment["DATABASE_URL"], FLOOD, flood)
+        row(f"`posts/`, when the newest {flood:,} are one blog's", *milliseconds([archives[-1].api("posts/")], 21))
 
 
 if __name__ == "__main__":

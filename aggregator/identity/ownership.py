@@ -41,7 +41,7 @@ def addresses_of(guid: str, link: str) -> set[str]:
     return {comparable_url(url) for url in (link, web_url(f"https://{named[1]}/" if named else guid)) if url}
 
 
-def claim_on(address: str, site_url: str, feed_url: str, *, site_is_chosen: bool) -> Claim:
+def claim_on(address: str, site_url: str, feed_url: str, *, is_vouched_for: bool) -> Claim:
     """`address` is one of `addresses_of`."""
     site = comparable_url(site_url).rstrip("/") if site_url else ""
     host, feed_host = address.partition("/")[0], comparable_url(feed_url).partition("/")[0]
@@ -50,7 +50,7 @@ def claim_on(address: str, site_url: str, feed_url: str, *, site_is_chosen: bool
         domain_of(f"//{host}") == domain_of(feed_url) and host.partition(":")[2] == feed_host.partition(":")[2]
     )
     return Claim(
-        serves_feed or (is_on_host and site_is_chosen), is_on_host and f"{address}/".startswith(f"{site}/"), is_on_host
+        serves_feed or (is_on_host and is_vouched_for), is_on_host and f"{address}/".startswith(f"{site}/"), is_on_host
     )
 
 

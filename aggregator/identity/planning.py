@@ -35,7 +35,7 @@ class Plan:
     repeats: list[Entry]  # entries that stand twice in the feed
     present: set[int]  # stored posts that stand in the feed unchanged
     missing: set[int]  # stored posts that have left the feed although older ones remain
-    rewritten: set[int]  # those of `known` that have kept neither their title nor their opening
+    rewritten: set[int]  # those of `known` that have kept neither their title, their opening nor their date
 
 
 def plan_from_rows(
@@ -71,7 +71,9 @@ def make_plan(
 
 
 def _is_rewritten(entry: Traits, post: Traits) -> bool:
-    return title_vote(entry, post) < 0 and text_vote(entry, post, set()) <= 0
+    """With the very same date, it has only been decoded in another way."""
+    has_other_words = title_vote(entry, post) < 0 and text_vote(entry, post, set()) <= 0
+    return has_other_words and not (entry.date and entry.date == post.date)
 
 
 def _without_repeats(incoming: list[Incoming], settled: list[Traits]) -> tuple[list[Incoming], list[Entry]]:

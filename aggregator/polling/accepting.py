@@ -39,7 +39,7 @@ class Fetched:
 
 def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Outcome | None]:
     """Stores the feed and ends the poll, or else gives the outcome with which it is to be ended."""
-    comparison = fetched.comparison
+    comparison, plan = fetched.comparison, fetched.comparison.plan
     target_owner = blog_with_feed(fetched.moved_to) if fetched.moved_to else None
     leads_to_another = target_owner if target_owner != leased else None
     if leads_to_another and is_newcomer(leased):
@@ -62,13 +62,14 @@ def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Ou
             apply_event(blog, Event.HOLD, log)
         if is_trusted:
             feed_url = fetched.moved_to or blog.feed_url
-            subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(comparison.plan.new))
-            moving.note_reading(blog, comparison.plan.present | comparison.plan.known.keys(), log)
+            subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(plan.new))
+            if plan.new or plan.known or plan.present:
+                moving.note_reading(blog, plan.present | plan.known.keys(), log)
             blog_details.take_from_feed(blog, comparison, feed_url, log)
 
     def after(blog: Blog, log: Recorder, report: Report) -> None:
         if is_trusted and not comparison.parsed.feed.cut_off:
-            deletions.suspect(blog, comparison.plan.missing)
+            deletions.suspect(blog, plan.missing)
         outcome = _outcome(blog, fetched, report, is_first_import)
         end_locked_polls([(blog, replace(outcome, costly=cost.was_costly))], scale, log)
 

@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.changelog.recording import Recorder, recording
+from aggregator.core.addresses import address_key
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.core.stopping import stopping
@@ -123,7 +124,8 @@ class _Article:
 
         def rank(post: Post) -> tuple[bool, list[Claim], int]:
             blog = self.blogs[post.blog_id]
-            claims = [claim_on(it, blog.url, blog.feed_url, site_is_chosen="url" in blog.chosen) for it in shared]
+            is_vouched = bool(shared) and _is_site_vouched_for(blog)
+            claims = [claim_on(it, blog.url, blog.feed_url, is_vouched_for=is_vouched) for it in shared]
             return post.visible, sorted(claims, reverse=True), -post.pk
 
         original = max(posts, key=rank)
@@ -131,6 +133,11 @@ class _Article:
             if save_fields(post, copy_of=None if post == original else original.pk):
                 save_fields(post, updated_at=timezone.now())
                 self.log.post_updated(post)
+
+
+def _is_site_vouched_for(blog: Blog) -> bool:
+    """A person chose its address, or added the blog by it."""
+    return "url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists()
 
 
 def _still_alike(posts: list[Post]) -> list[list[Post]]:

@@ -122,10 +122,9 @@ def _is_furniture(line: Line, text: str) -> bool:
 
 def _is_credit(text: str, about: About) -> bool:
     """It names the post and then, at its end, the blog, and says little else."""
-    if not about.title or not about.blog_name or not text.rstrip(". ").endswith(about.blog_name.rstrip(". ")):
-        return False
-    rest = text.rpartition(about.blog_name.rstrip(". "))[0]
-    return about.title in rest and len(rest) - len(about.title) < _SHORT
+    name, text = about.blog_name.rstrip(". "), text.rstrip(". ")
+    rest = text.removesuffix(name)
+    return rest != text and bool(about.title) and about.title in rest and len(rest) - len(about.title) < _SHORT
 
 
 def _is_label(line: Line, text: str) -> bool:

@@ -12,13 +12,14 @@ ID = re.compile(r"post-[0-9a-f]{16}-[0-9]{1,6}")
 
 def link_within(body: Node, base: str, post_url: str, seed: str) -> set[str]:
     """Returns the ids that it gave. `seed` is what tells this post from others."""
-    links = body.css('a[href*="#"]')
+    if not (links := body.css('a[href*="#"]')):
+        return set()
     targets: dict[str, Node] = {}
-    for node in body.css("[id],a[name]") if links else ():
+    for node in body.css("[id],a[name]"):
         for name in filter(None, (attribute(node, "id"), attribute(node, "name"))):
             targets.setdefault(name, node)
     ids: dict[Node, str] = {}
-    prefix, own_page = f"post-{hash64(seed) % 2**64:016x}", post_url.partition("#")[0].rstrip("/")
+    prefix, own_page = f"post-{hash64(ascii(seed)) % 2**64:016x}", post_url.partition("#")[0].rstrip("/")
     for link in links if targets else ():
         page, _, name = attribute(link, "href").strip().partition("#")
         target = targets.get(name) or targets.get(unquote(name))

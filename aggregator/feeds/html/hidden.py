@@ -41,7 +41,9 @@ def _selectors_that_hide(body: Node) -> Iterator[str]:
     """From the post's own style sheets and scripts."""
     for node in body.css("style,script"):
         if node.tag == "script":
-            yield from (f"#{name}" for name in _BY_SCRIPT.findall(node.text()) if "function" not in node.text())
+            script = node.text()
+            if "function" not in script:  # which may wait for a click
+                yield from (f"#{name}" for name in _BY_SCRIPT.findall(script))
             continue
         for rule in _CONDITIONAL_RULES.sub("", _COMMENT.sub("", node.text())).split("}"):
             selectors, _, declarations = rule.partition("{")

@@ -23,7 +23,7 @@ class Media:
 def read_media(children: Sequence[Child], prefixes: Mapping[str, str], depth: int = 0) -> Media:
     """What is rated adult is left out: the blog's own page hides it behind a click."""
     media, texts = Media(), {child.name: child for child in reversed(children)}
-    for name, found, inner in children[: 4 * MOST_FILES if depth else None]:
+    for name, found, inner in children:
         if name == "enclosure" or (name == "link" and found.get("rel", "").lower() == "enclosure"):
             media.files.append(_file(found))
         elif name in ("media:thumbnail", "itunes:image"):

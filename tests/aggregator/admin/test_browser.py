@@ -139,6 +139,8 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     page.reload()
     sees(page, "issued already")
 
+    page.goto(f"{web.url}/admin/mistyped/")
+    expect(page.get_by_role("link", name="Go to the dashboard")).to_be_in_viewport()
     page.goto(f"{web.url}/admin/aggregator/blog/import/")
     page.get_by_label("File").set_input_files({"name": "a.opml", "mimeType": "text/xml", "buffer": b"x" * 12_000_000})
     press("Import")
@@ -155,6 +157,7 @@ def test_on_a_phone_decisions_come_first_and_no_page_is_wider_than_the_screen(
     page.set_viewport_size({"width": 360, "height": 640})
     log_in(web := serve())
     expect(page.get_by_role("button", name="Approve")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("link", name="Posts", exact=True)).to_be_in_viewport(ratio=1)
     lists = ["submission/", "post/", "blog/", "category/", "group/"]
     for path in [*lists, f"blog/{blog.id}/change/", f"submission/{submission.pk}/change/", "../"]:
         page.goto(f"{web.url}/admin/aggregator/{path}")

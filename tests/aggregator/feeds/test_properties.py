@@ -1,6 +1,8 @@
+import json
 import re
 from dataclasses import astuple
 
+import orjson
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -9,6 +11,7 @@ from aggregator.blogrolls.results import ListError
 from aggregator.feeds.dates.reading import read_date
 from aggregator.feeds.reading import read_feed
 from aggregator.feeds.results import FeedError
+from tests.support import markup
 
 URL = "https://a.example/rss"
 NAMES = "title link guid description content summary author name category pubDate image media:content p a img source"
@@ -64,3 +67,13 @@ def test_no_list_raises_anything_but_a_list_error(start, rest):
         assert all(blog.feed_url.startswith("http") for blog in read_list((start + rest).encode()).blogs)
     except ListError as error:
         assert str(error).endswith(".")
+
+
+@seeded
+@given(*[st.lists(st.sampled_from([*markup.PIECES, "\ud800", "\0", "http://["]), max_size=8).map("".join)] * 2)
+@example('<a href="#n" id="n">', "\ud800")
+def test_no_html_or_attachment_fails_its_feed(html, value):
+    attached = dict.fromkeys(("url", "mime_type", "title", "size_in_bytes", "duration_in_seconds"), value)
+    item = {"id": value, "url": "/1", "title": "T", "content_html": html, "attachments": [attached]}
+    (entry,) = read_feed(json.dumps({"title": ".", "items": [item]}).encode(), url=URL).entries
+    assert orjson.dumps([entry.post_fields(), entry.content_html])

@@ -7,7 +7,7 @@ from aggregator.models import Change, Post
 from aggregator.models.transitions import Event
 from aggregator.polling.deletions import check_missing_posts
 from aggregator.posts import visibility
-from tests.support.sites import ago, item
+from tests.support.sites import ago, item, rss
 
 ENGLISH = "Cut just above an outward bud, and take out any wood that crosses the middle."
 FRENCH = "Achetez la coque au meilleur prix, avec la livraison gratuite partout dans le pays."
@@ -34,6 +34,12 @@ def seen(api):
 def test_a_new_name_with_no_known_post_holds_the_blog(blog, api, items):
     before = blog.publish(*OWN) and seen(api)
     assert blog.publish(*items, name="Coques").row.status == "held" and seen(api) == before
+
+
+def test_a_feed_whose_label_is_mended_is_not_taken_for_another(blog):
+    feed = rss(item("අද උදේ", "https://blog.example/1", guid="1", date=ago(days=2), text="ගමට ගියා"), name="සටහන්")
+    blog.answer(feed.replace("UTF-8", "ISO-8859-1").encode()).answer(feed)
+    assert (blog.row.status, blog.titles) == ("active", ["අද උදේ"])
 
 
 def test_a_held_blog_alters_nothing_public_until_it_is_released(blog, api, staff, site):

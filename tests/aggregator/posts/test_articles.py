@@ -5,6 +5,7 @@ from django.contrib.admin.models import LogEntry
 from django.core import serializers
 
 from aggregator.blogs import editing
+from aggregator.feeds.entries import Entry
 from aggregator.ingest import storing
 from aggregator.models import Change, Label, Poll, Post, SearchText
 from aggregator.models.transitions import Event
@@ -37,7 +38,7 @@ def set_hidden(staff, post, hidden, status=200):
 
 @pytest.mark.parametrize("link", [LINK, "https://bob.example/his-own"])
 def test_it_belongs_to_the_blog_whose_site_it_is_on_whoever_brought_it_first(ann, bob, api, link):
-    bob.publish(item("Monsoon", link, guid="tag:ann.example,2026:1", date=ago(days=400), text=TEXT))
+    bob.publish(item("Monsoon", link, guid="tag:ann.example,2026:1", date="2020-03-02T08:00:00", text=TEXT))
     cursor = api.get("changes/")["cursor"]
     ann.publish(ARTICLE)
     assert shown(api) == [("Ann", "Monsoon")]
@@ -50,7 +51,7 @@ def test_it_belongs_to_the_blog_whose_site_it_is_on_whoever_brought_it_first(ann
             "Cheap pills",
             "https://bob.example/pills",
             guid="tag:ann.example,2026:1",
-            date=ago(days=400),
+            date="2020-03-02T08:00:00",
             text=TEXT[::-1],
         )
     )
@@ -63,6 +64,12 @@ def test_a_feed_that_only_says_that_the_site_is_its_own_loses_to_one_that_is_ser
     member(name="Bob", site=home.url).publish(article)
     member(home, name="Ann", site=home.url).publish(article)
     assert shown(api) == [("Ann", "Monsoon")]
+
+
+def test_a_site_that_a_person_chose_outranks_one_that_a_feed_claims(member, api):
+    member(name="Bob", site="https://ann.example/").publish(ARTICLE)
+    editing.edit((ann := member(name="Ann")).id, url="https://ann.example/")
+    assert ann.publish(ARTICLE) and shown(api) == [("Ann", "Monsoon")]
 
 
 def test_a_held_blog_takes_its_article_only_once_it_is_released(ann, bob, api):
@@ -118,3 +125,7 @@ def test_erased_text_is_nowhere_and_never_comes_back(ann, bob, member, api, staf
     assert not any(word in serializers.serialize("json", rows).lower() for word in ("monsoon", "tanks", "secret"))
     assert [it.state for it in Post.objects.all()] == ["erased"] * 3 and api.titles("q=tanks") == []
     assert "cannot be undone" in set_hidden(staff, post, False, 409)["detail"]
+
+
+def test_erasing_clears_all_that_a_post_takes_from_its_entry_but_its_address():
+    assert Entry(0).post_fields().keys() - articles.NO_TEXT.keys() == {"url"}
