@@ -43,7 +43,10 @@ def read_json(text: str, url: str) -> SplitFeed:
     )
     base, authors = site_url or url, _authors(head)
     return SplitFeed(
-        feed=feed, items=items, context=repr((base, authors)), draft=lambda item: _draft(item, base, authors)
+        feed=feed,
+        items=items,
+        context=repr((base, authors)),
+        drafts=lambda some: [_draft(item, base, authors) for item in some],
     )
 
 

@@ -1,17 +1,17 @@
 """Bytes in, a feed of clean entries out."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from aggregator.core.hashing import hash64
 from aggregator.feeds.dates.reading import read_date
 from aggregator.feeds.decoding import decode
-from aggregator.feeds.entries import RULES, Channel, Draft, Entry, clean
+from aggregator.feeds.entries import RULES, Channel, Draft, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.local_links import moved_home, real_origin, with_links_home
-from aggregator.feeds.results import Feed, FeedError
+from aggregator.feeds.results import Feed, FeedError, SplitFeed
 from aggregator.feeds.xml.reader import read_xml
 
 VERSION = f"{RULES}, sanitiser {sanitising.VERSION}"
@@ -47,8 +47,8 @@ def read_feed(
     channel = Channel(feed.title, moved_home(feed.site_url, url, origin), feed.language)
     kept = _newest(split_feed.items, most)
     items = {_source_hash(split_feed.context, item): item for item in kept}
-    unread = [pair for pair in items.items() if pair[0] not in known]
-    entries = _entries(unread, lambda item: with_links_home(split_feed.draft(item), url, origin), channel)
+    drafts = _drafts(split_feed, [pair for pair in items.items() if pair[0] not in known])
+    entries = (clean(with_links_home(draft, url, origin), source_hash, channel) for source_hash, draft in drafts)
     return replace(
         feed,
         site_url=channel.site_url,
@@ -60,11 +60,11 @@ def read_feed(
     )
 
 
-def _entries(items: list[tuple[int, str]], draft: Callable[[str], Draft], channel: Channel) -> Iterator[Entry | None]:
-    """Several are parsed, then cleaned. One at a time is a tenth slower, as the two keep emptying the CPU's caches."""
+def _drafts(split_feed: SplitFeed, items: list[tuple[int, str]]) -> Iterator[tuple[int, Draft]]:
+    """A few at a time: one by one is slower, and all at once would double the memory."""
     for start in range(0, len(items), _AT_A_TIME):
-        drafts = [(draft(item), source_hash) for source_hash, item in items[start : start + _AT_A_TIME]]
-        yield from (clean(each, source_hash, channel) for each, source_hash in drafts)
+        hashes, sources = zip(*items[start : start + _AT_A_TIME], strict=True)
+        yield from zip(hashes, split_feed.drafts(sources), strict=True)
 
 
 def _source_hash(context: str, item: str) -> int:

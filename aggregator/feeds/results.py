@@ -47,5 +47,5 @@ class SplitFeed:
 
     feed: Feed
     items: Sequence[str]
-    context: str  # all that `draft` takes from outside the item
-    draft: Callable[[str], Draft]
+    context: str  # all that a draft takes from outside the item
+    drafts: Callable[[Sequence[str]], list[Draft]]  # one for each of some items

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from django.db.models import QuerySet, Sum
 
@@ -59,9 +60,11 @@ def list_blogs(
         return [blog for blog, _ in ranked[:RANKED]]
 
     if asked.sort in (None, BlogSort.NAME):
-        return page(Listing("blog name", load(blogs), Order("sort_name", str, descending=False)), cursor, limit)
+        return page(
+            Listing("blog name", partial(load, blogs), Order("sort_name", str, descending=False)), cursor, limit
+        )
     rank = most_active if asked.sort == BlogSort.ACTIVITY else most_visited
-    return page(Listing(f"blog {asked.sort}", load(blogs), Order("id", int), rank), cursor, limit)
+    return page(Listing(f"blog {asked.sort}", partial(load, blogs), Order("id", int), rank), cursor, limit)
 
 
 def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:

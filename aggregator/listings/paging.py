@@ -61,7 +61,7 @@ class Order:
 @dataclass(frozen=True)
 class Listing(Generic[M]):
     sort: str
-    rows: QuerySet[M]
+    rows: Callable[[], QuerySet[M]]  # not built until needed: that takes a fifth as long as a whole request
     order: Order
     rank: Callable[[], Sequence[int]] | None = None
     # Given the ids of the head, takes the tail's rows from a cursor on, where a listing knows a quicker way.
@@ -190,7 +190,7 @@ def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, coun
         ranks = ranks[::-1]
     while ranks and count > 0:  # more than once only where ranked items have since been removed
         some, ranks = ranks[: count + 4], ranks[count + 4 :]
-        rows = {row.pk: row for row in listing.rows.filter(pk__in=[head[rank] for rank in some])}
+        rows = {row.pk: row for row in listing.rows().filter(pk__in=[head[rank] for rank in some])}
         yield from ((rows[head[rank]], rank) for rank in some if head[rank] in rows)
         count -= len(rows)
 
@@ -198,7 +198,7 @@ def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, coun
 def _from_tail(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[M]:
     if listing.tail:
         return listing.tail(head, cursor, count)
-    return list(listing.order.onwards(listing.rows.exclude(pk__in=head), cursor)[:count])
+    return list(listing.order.onwards(listing.rows().exclude(pk__in=head), cursor)[:count])
 
 
 def _keep(ids: list[int]) -> int:

@@ -98,9 +98,9 @@ def list_posts(
         rest = posts.exclude(pk__in=head) if head else posts
         return _newest(rest, conditions, cursor, count, _is_of_one_blog(filters))
 
-    # What is ranked or put in front is loaded by its id, and still has to match.
-    rows = posts.filter(conditions.whole())
-    listing = Listing(sort.value, rows, LATEST, rank if sort in RANKS else None, tail)
+    listing = Listing(
+        sort.value, lambda: posts.filter(conditions.whole()), LATEST, rank if sort in RANKS else None, tail
+    )
     if _spans_blogs(filters):
         listing = replace(listing, front=partial(_fair_front, conditions), front_size=front_page.PLACES)
     found = page(listing, cursor, limit)

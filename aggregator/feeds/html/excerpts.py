@@ -55,9 +55,10 @@ def _prose(body: Node, about: About, length: int) -> str:
     rest: list[str] = []
     for text, is_prose in _judged_lines(body, about):
         (best if is_prose else rest).append(text)
-        if sum(map(len, best)) > length and shorten(so_far := " ".join(best), length) != so_far:
+        if is_prose and shorten(so_far := " ".join(best), length) != so_far:
             break
-    return _CUT_MARK.sub("…", " ".join(best or rest))
+    text = " ".join(best or rest)
+    return text[:-_SHORT] + _CUT_MARK.sub("…", text[-_SHORT:])
 
 
 def _judged_lines(body: Node, about: About) -> Iterator[tuple[str, bool]]:

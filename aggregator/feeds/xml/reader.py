@@ -1,9 +1,10 @@
-"""RSS, Atom and RDF. The channel is read, then each item alone, so that no item can affect another."""
+"""RSS, Atom and RDF. Each item is repaired alone before feedparser reads it, so that none can affect another."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 
 import feedparser
 from w3lib.url import add_or_replace_parameter
@@ -48,6 +49,14 @@ class _Context:
     authors: list[str]
 
 
+class _Item(NamedTuple):
+    attributes: dict[str, str]
+    prefixes: dict[str, str]
+    children: list[Child]
+    xml: str  # for feedparser
+    bodies: dict[str, str]
+
+
 def read_xml(text: str, url: str) -> SplitFeed:
     parts = split(text)
     root, inner = _opened(parts.head)
@@ -79,16 +88,27 @@ def read_xml(text: str, url: str) -> SplitFeed:
     context = _Context(
         parts.is_atom, prefixes, stated_base or feed.site_url or url, bool(stated_base), _authors(channel)
     )
-    return SplitFeed(feed=feed, items=parts.items, context=repr(context), draft=lambda item: _draft(item, context))
+    return SplitFeed(feed=feed, items=parts.items, context=repr(context), drafts=lambda items: _drafts(items, context))
 
 
-def _draft(source: str, context: _Context) -> Draft:
+def _drafts(sources: Sequence[str], context: _Context) -> list[Draft]:
+    """feedparser takes as long to set itself up as to read an item, so it is given several."""
+    items = [_repaired(source, context) for source in sources]
+    parsed = _parse("".join(f"<item>{item.xml}</item>" for item in items), context.is_atom).entries
+    return [_draft(item, dict(fields), context) for item, fields in zip(items, parsed, strict=True)]
+
+
+def _repaired(source: str, context: _Context) -> _Item:
     own, inner = _opened(source)
     bodies: dict[str, str] = {}
     prefixes = context.prefixes | aliases(own)
     children = children_of(inner, prefixes)
-    repaired, media = repair(children, prefixes, bodies), read_media(children, prefixes)
-    item = dict(_parse(f"<item>{repaired}</item>", context.is_atom).entries[0])
+    return _Item(own, prefixes, children, repair(children, prefixes, bodies), bodies)
+
+
+def _draft(source: _Item, item: Fields, context: _Context) -> Draft:
+    own, prefixes, children, repaired, bodies = source
+    media = read_media(children, prefixes)
     own_base = web_url(own.get("xml:base", ""), context.base)
     base = own_base or context.base
     summary = item.get("summary_detail")

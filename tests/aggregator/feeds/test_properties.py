@@ -44,12 +44,14 @@ def test_a_broken_item_never_fails_its_feed_or_gives_control_characters(form, it
 
 @seeded
 @given(st.lists(fields.filter(lambda item: "<!" not in item), max_size=4), st.randoms())
-def test_the_order_of_items_does_not_change_the_entries(items, random):
+def test_neither_the_order_of_items_nor_their_neighbours_change_the_entries(items, random):
     def entries(items):
         document = f"<rss><channel>{''.join(f'<item>{item}</item>' for item in items)}</channel></rss>"
         return set(read_feed(document.encode(), url=URL).entries)
 
-    assert entries(items) == entries(random.sample(items, len(items)))
+    assert (
+        entries(items) == entries(random.sample(items, len(items))) == {it for item in items for it in entries([item])}
+    )
 
 
 @seeded
