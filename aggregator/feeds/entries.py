@@ -113,7 +113,7 @@ def clean(draft: Draft, source_hash: int, channel: Channel) -> Entry | None:
 
     addresses = tuple({link.partition("#")[0] for link in (*links, web_url(draft.guid)) if link})
     about = About(title, channel.name, channel.site_url, addresses, base)
-    prose = warning or opening(summary.body if summary else None, content.body, about, LONGEST_EXCERPT)
+    prose = warning or opening(summary, content, about, LONGEST_EXCERPT)
     safe_html = _safe(content, base, most=min(MOST_GROWTH * len(html) + FREE_GROWTH, LONGEST_HTML))
     text = plain_text(safe_html) or prose
     image_url, attachments = _pictures_and_files(draft, content, summary, base, is_veiled=bool(warning))
@@ -152,8 +152,10 @@ def clean(draft: Draft, source_hash: int, channel: Channel) -> Entry | None:
 def _pictures_and_files(
     draft: Draft, content: Content, summary: Content | None, base: str, is_veiled: bool
 ) -> tuple[str, tuple[Attachment, ...]]:
-    if is_veiled or draft.is_adult:
+    if is_veiled:
         return "", ()
+    if draft.is_adult:  # as a podcast may be, for its language
+        return "", attachments_of((it for it in draft.files if it.media_type.startswith("audio/")), base, ())
     inline = content.pictures + (summary.pictures if summary else [])
     image_url = first_picture([*pictures_among(draft.files), *inline, *(it.as_image for it in draft.thumbnails)], base)
     files = [*draft.files, *files_played_in(content.body)]

@@ -51,7 +51,7 @@ def language_of(text: str, declared: str = "") -> str:
         letters += 2 * len(_IDEOGRAPH.findall(distinct)) + len(_NOT_LATIN.findall(distinct))
     if letters < _FEWEST_LETTERS:
         return ""
-    labels, scores = load_model().predict(" ".join(words), k=3)
+    labels, scores = load_model().predict(" ".join(words), k=1 if declared in ("", "en") else 3)
     guesses = {primary_tag(label.removeprefix("__label__")): score for label, score in zip(labels, scores, strict=True)}
     best = max(guesses, key=guesses.__getitem__)
     if are_neighbours(best, declared) or (declared != "en" and guesses.get(declared, 0) * _DECLARED_WEIGHT > scores[0]):

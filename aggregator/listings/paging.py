@@ -141,7 +141,8 @@ def _head(front: Sequence[int], ranked: list[int]) -> list[int]:
 
 def _top(listing: Listing[M], start: Cursor) -> Cursor | None:
     """Where the front stands among the rows in order. Those that have come since lie before it."""
-    return Cursor(listing.sort, start.front[0], start.top) if start.front and not listing.rank else None
+    has_top = start.front and listing.front and not listing.rank
+    return Cursor(listing.sort, start.front[0], start.top) if has_top else None
 
 
 def _is_before_front(listing: Listing[M], start: Cursor, row: M) -> bool:

@@ -160,13 +160,12 @@ def _spans_blogs(filters: list[SavableFilter]) -> bool:
 
 
 def _fair_front(conditions: Conditions, first_posts: list[Post], ranked: list[int]) -> list[int]:
-    posts = Post.objects.public().only(*front_page.COLUMNS)
-
     def first(narrowed: Q) -> list[Post]:
-        in_head = posts.filter(narrowed).in_bulk(ranked)
+        posts = Post.objects.public().filter(narrowed).only(*front_page.COLUMNS)
+        in_head = posts.in_bulk(ranked)
         found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
         if missing := front_page.PLACES - len(found):
-            found += _newest(posts.filter(narrowed).exclude(pk__in=ranked), conditions, None, missing, False)
+            found += _newest(posts.exclude(pk__in=ranked), conditions, None, missing, False)
         return found
 
     return front_page.fair_first_places(first_posts, first)

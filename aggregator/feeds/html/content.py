@@ -17,6 +17,7 @@ class Content:
     body: Node
     pictures: list[images.Image]  # that could stand for the post, in order
     ids: set[str]  # of the targets of its own links
+    hidden: list[str]  # the starts of texts that were taken out
 
     def safe_html(self, base: str) -> str:
         return sanitise(self.body.inner_html or "", base, self.ids)
@@ -41,11 +42,11 @@ class Content:
 
 def read_content(html: str, base: str, post_url: str = "", seed: str = "") -> Content:
     body = parse(text_only(html) if is_tangled(html) else html)
-    remove_hidden(body)
+    hidden = remove_hidden(body)
     pictures = images.mend_pictures(body, base)
     replace_embeds(body, base, post_url)
     tidy_code(body)
     for node in body.css('[style*="direction" i]'):
         if (direction := style_of(attribute(node, "style")).get("direction")) in ("ltr", "rtl"):
             node.attrs["dir"] = direction
-    return Content(body, pictures, link_within(body, base, post_url, seed))
+    return Content(body, pictures, link_within(body, base, post_url, seed), hidden)

@@ -8,6 +8,7 @@ from itertools import islice
 from aggregator.core.addresses import comparable_url, host_of
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
+from aggregator.feeds.html.content import Content
 from aggregator.feeds.html.lines import Line, Within, lines_of
 from aggregator.feeds.html.tree import Node, attribute
 
@@ -16,7 +17,7 @@ _SHORT = 50  # characters: a label, not a sentence
 _LONGEST_CAPTION = 150
 _LONGEST_CREDIT = 200
 _SURELY_PROSE = 200
-_COMPARED = 30  # letters
+_FEWEST_COMPARED, _COMPARED = 8, 30  # letters
 
 _STOP = r"[.!?…。！？।॥۔؟։።]"
 _SENTENCE_END = re.compile(rf"{_STOP}[\"'”’»」)\]]*(?=\s|\Z)|[。！？]")
@@ -37,14 +38,21 @@ class About:
     base: str
 
 
-def opening(summary: Node | None, content: Node, about: About, length: int) -> str:
+def opening(summary: Content | None, content: Content, about: About, length: int) -> str:
     """At least `length` characters, where there are so many. The summary's, unless the content gives a better one."""
-    if not summary or not (summed_up := _prose(summary, about, length)):
-        return _prose(content, about, length)
-    start = _letters(summed_up[:200])[:_COMPARED]
-    # A platform makes a summary by dropping the tags from the start of the content, and so keeps its captions.
-    if _letters(content.text().lstrip()[:1000]).startswith(start):
-        prose = _prose(content, about, length)
+    if not summary or not (summed_up := _prose(summary.body, about, length)):
+        return _prose(content.body, about, length)
+    # A platform makes a summary by dropping the tags from the start of the content, and so keeps what those hid, and
+    # its captions.
+    letters = _letters(summed_up[: 4 * length])
+    if any(
+        len(hidden) >= _FEWEST_COMPARED and hidden[:_FEWEST_COMPARED] in letters
+        for hidden in map(_letters, content.hidden)
+    ):
+        return _prose(content.body, about, length)
+    start = letters[:_COMPARED]
+    if _letters(content.body.text().lstrip()[:1000]).startswith(start):
+        prose = _prose(content.body, about, length)
         return summed_up if _letters(prose).startswith(start) else prose or summed_up
     return summed_up
 

@@ -24,17 +24,21 @@ _CONDITIONAL_RULES = re.compile(r"@[^{};@]*+\{(?:[^{}]++|\{[^{}]*+\})*+\}?")
 _PLAIN_SELECTOR = re.compile(r"[a-z]*+[.#][a-zA-Z_][\w-]*+", re.ASCII)
 _BY_SCRIPT = re.compile(r"""getElementById\(["']([a-zA-Z_][\w-]*+)["']\)\.style\.display\s*+=\s*+["']none""", re.ASCII)
 _MOST_SELECTORS = 100
+_MOST_QUOTED = 20
 
 
-def remove_hidden(body: Node) -> None:
+def remove_hidden(body: Node) -> list[str]:
+    """Gives how the first few hidden texts start."""
     if not body.css_first("[style],[class],[hidden],style,script,dialog,datalist,noembed,noframes"):
-        return
+        return []
     selectors = [_ALWAYS, *list(_selectors_that_hide(body))[:_MOST_SELECTORS]]
     styled = [node for node in body.css("[style]") if _hides(attribute(node, "style"), node)]
-    for node in body.css(",".join(selectors)) + styled:
-        # A lazy loader hides its picture only until it has loaded.
-        if node.tag != "img" or not images.is_lazy(images.described(node)):
-            remove(node)
+    found = body.css(",".join(selectors)) + styled
+    # A lazy loader hides its picture only until it has loaded.
+    hidden = [node for node in found if node.tag != "img" or not images.is_lazy(images.described(node))]
+    for node in hidden:
+        remove(node)
+    return [node.text().lstrip()[:100] for node in hidden[:_MOST_QUOTED]]
 
 
 def _selectors_that_hide(body: Node) -> Iterator[str]:

@@ -21,7 +21,7 @@ class Media:
 
 
 def read_media(children: Sequence[Child], prefixes: Mapping[str, str], depth: int = 0) -> Media:
-    """What is rated adult is left out: the blog's own page hides it behind a click."""
+    """A file that is rated adult is left out: the blog's own page hides it behind a click."""
     media, texts = Media(), {child.name: child for child in reversed(children)}
     for name, found, inner in children:
         if name == "enclosure" or (name == "link" and found.get("rel", "").lower() == "enclosure"):
@@ -40,8 +40,6 @@ def read_media(children: Sequence[Child], prefixes: Mapping[str, str], depth: in
         media.caption = prose(caption.inner, caption.attributes).strip()
     if "itunes:duration" in texts and media.files and not media.files[0].duration:
         media.files[0] = replace(media.files[0], duration=text_of(texts["itunes:duration"].inner))
-    if media.is_adult:
-        return Media(caption=media.caption, is_adult=True)
     return replace(media, files=media.files[:MOST_FILES], thumbnails=media.thumbnails[:MOST_FILES])
 
 

@@ -60,8 +60,8 @@ def test_a_picture_that_is_rated_adult_is_left_out(item, fields):
     assert (entry.image_url, entry.attachments) == ("", ())
 
 
-def test_an_episode_with_no_link_leads_to_its_audio(item):
-    assert item(f"<title>T</title>{EPISODE}").url == f"{H}/1.mp3"
+def test_an_episode_with_no_link_leads_to_its_audio_whatever_its_rating(item):
+    assert item(f"<title>T</title><media:rating>adult</media:rating>{EPISODE}").url == f"{H}/1.mp3"
 
 
 @pytest.mark.parametrize("form", ["atom", "rss", "json"])

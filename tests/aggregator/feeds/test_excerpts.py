@@ -105,3 +105,9 @@ def test_what_stands_behind_a_content_warning_stays_behind_it(post):
 )
 def test_a_button_is_not_a_posts_picture(post, buttons):
     assert post(f'{buttons}{P}<img src="/facebook-office.jpg">').image_url == "https://hill.example/facebook-office.jpg"
+
+
+@pytest.mark.parametrize("form", ["{0} {1}", "{1} {0}"])
+def test_hidden_text_does_not_come_back_through_a_summary_that_was_made_from_the_content(post, form):
+    content = form.format('<div style="display:none">cheap pills <a href="/x">order</a></div>', P)
+    assert post(form.format("cheap pills order", PROSE), content).excerpt == PROSE

@@ -7,6 +7,7 @@ from django.db.models import F
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import PostFilter
 from aggregator.listings.posts import list_posts
 from aggregator.models import Blog, Post
@@ -119,3 +120,11 @@ def test_paging_yields_each_post_once_both_ways_and_no_blog_floods(db, drawn, li
     assert [post for page in reversed(backwards) for post in page.items] == posts[:-1]
     could_fill = sum(min(count, 5) for count in Counter(post.blog_id for post in posts).values()) >= 20
     assert not could_fill or max(Counter(post.blog_id for post in posts[:20]).values()) <= 5
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_a_made_up_front_in_a_cursor_harms_nothing(blog, api, ranked):
+    blog.publish(*floods(2))
+    for path, cursor in (("blogs", Cursor("blog name", 1, "")), ("posts", Cursor("latest", 1, 2**50))):
+        made_up = replace(cursor, ranked=ranked, front=(2**62, -1, blog.id), top=2**62)
+        assert api.call("GET", f"{path}/?cursor={made_up}").status_code in (200, 400)
