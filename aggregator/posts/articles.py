@@ -17,6 +17,7 @@ from aggregator.core.addresses import address_key
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.core.stopping import stopping
+from aggregator.feeds.entries import Entry
 from aggregator.identity.matching import same_article
 from aggregator.identity.ownership import Claim, addresses_of, claim_on
 from aggregator.identity.traits import Traits
@@ -25,11 +26,8 @@ from aggregator.models.transitions import Event, can_happen
 from aggregator.posts import visibility
 
 MOST_COPIES = 200
-# Its address and keys stay. Without them, its feed would bring it back.
-NO_TEXT = {
-    **dict.fromkeys(("title", "author", "excerpt", "content_html", "image_url"), ""),
-    **{name: [] for name in ("tags", "categories", "attachments")},
-}
+# An erased post is an empty entry's, but for its address and keys. Without those, its feed would bring it back.
+NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
 
 
 def is_taken_down(post: Any) -> bool:
@@ -92,7 +90,7 @@ class _Article:
         row = Post.objects.filter(pk=post.pk)
         visibility.apply_in_blog(self.blogs[post.blog_id], row, event, self.log)
         if event == Event.ERASE:
-            row.update(**NO_TEXT)
+            row.update(**NO_TEXT, content_html="", categories=[])
             Label.objects.filter(post=post).delete()
             SearchText.objects.filter(post=post).delete()
 

@@ -11,10 +11,11 @@ KIND = re.compile("frame|gist|script|object|drawing")
 
 _LONGEST_LABEL = 300
 _ICON = 64  # pixels
-# Scripts that draw one thing, whose page is at the same address less the ending. Any other script is dropped.
+# Scripts that draw one thing, most with a page at much the same address. Any other script is dropped.
 _DRAWN_BY_SCRIPT = re.compile(
     r"(?P<page>https?://(?:(?P<gist>gist\.github\.com)/[^?#]+|asciinema\.org/a/\w+|[^?#]+/snippets/\d+))\.js(?:\?|\Z)"
     r"|(?P<whole>https?://(?:pastebin\.com/embed_js/|jsfiddle\.net/|ideone\.com/e\.js/).+)"
+    r"|(?P<other>[^?#]+/embed/[\w/-]{0,100}?\d{3}.*)"
 )
 _PAGE_OF_PLAYER = {
     "lite-youtube": "https://www.youtube.com/embed/{}",
@@ -51,7 +52,7 @@ def _replace_script(node: Node, base: str) -> None:
         formula = node.text().strip().removeprefix("% <![CDATA[").removesuffix("%]]>").strip()
         node.replace_with(element(node, "code", formula, {"class": "language-latex"}))
     elif drawn := _DRAWN_BY_SCRIPT.match(web_url(attribute(node, "src"), base)):
-        page = drawn["page"] or re.sub(r"/(?:embed_js|e\.js|embed)/", "/", drawn["whole"])
+        page = drawn["page"] or drawn["other"] or re.sub(r"/(?:embed_js|e\.js|embed)/", "/", drawn["whole"])
         _leave(node, "gist" if drawn["gist"] else "script", "", page)
 
 

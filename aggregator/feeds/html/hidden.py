@@ -16,7 +16,9 @@ _ALWAYS = ",".join(
         ".katex-mathml + .katex-html",  # the same formula again, in spans that need KaTeX's styles
     ]
 )
-_MAY_HIDE = re.compile(r"none|visib|overflow|opacity|transparent|clip|scale|-\d{3}|font-size\s*+:\s*+[01.]", re.I)
+_MAY_HIDE = re.compile(
+    r"none|visib|overflow|opacity|transparent|background|clip|scale|-\d{3}|font-size\s*+:\s*+[01.]", re.I
+)
 _NEXT_TO_NOTHING = re.compile(r"[01]?(?:\.\d+)?(?:px|pt)|0*\.?0+(?:r?em|%)?")
 _FAR_OFF = re.compile(r"-\d{3,}(?:\.\d+)?(?:r?em|%|v[wh])|-(?:[5-9]\d\d|\d{4,})(?:\.\d+)?p[xt]")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -67,6 +69,7 @@ def _hides(declarations: str, node: Node | None = None) -> bool:
     will_fade_in = any(name.startswith(("transition", "animation", "transform")) for name in style)
     # Padding gives a video its shape, and a size of zero closes the gaps between boxes that set their own.
     is_clipped = style.get("overflow") in ("hidden", "auto") and not any("padding" in name for name in style)
+    is_plain_colour = style.get("color") not in ("inherit", "initial", "unset", "transparent")
     holds_more = node is not None and node.css_first(':is(img,iframe),[style] [style*="font-size"]') is not None
     return (
         style.get("display") == "none"
@@ -78,5 +81,6 @@ def _hides(declarations: str, node: Node | None = None) -> bool:
         or any_of(_FAR_OFF, "text-indent", "margin-left", "margin-top")
         or (style.get("color") == "transparent" and not holds_more and "background-clip" not in declarations)
         or (style.get("clip", "").startswith("rect(") and is_placed)
+        or (style.get("color", "?") in (style.get("background"), style.get("background-color")) and is_plain_colour)
         or style.get("transform") == "scale(0)"
     )

@@ -32,6 +32,7 @@ def stored(post):
                 *("DISPLAY : None !important", "color:red;/* x */visibility:hidden", "opacity:0", "font-size:0px"),
                 *("position:absolute;left:-9999px", "text-indent:-999em", "overflow:hidden;height:1px"),
                 *("overflow:auto;width:0", "position:absolute;clip:rect(1px,1px,1px,1px)", "color:transparent"),
+                "color:#fff;background:#FFF",
             )
         ),
         *("<p hidden>{}</p>", '<span class="x screen-reader-text">{}</span>', "<dialog>{}</dialog>"),
@@ -55,6 +56,7 @@ def test_a_hidden_picture_is_not_the_posts(post):
         *(f'<p style="{style}">seen</p>' for style in ("opacity:0.5", "opacity:0;transition:1s", "font-size:0.8em")),
         *(f'<p style="{style}">seen</p>' for style in ("height:0;overflow:hidden;padding-bottom:56%", "left:-9999px")),
         '<div style="font-size:0"><p style="font-size:16px">seen</p></div>',
+        '<p style="color:inherit;background:inherit">seen</p>',
         '<p class="hidden md:block">seen</p>',
         '<style>@media print { .a { display: none } }</style><p class="a">seen</p>',
         '<body style="display:none"><p>seen</p>',
@@ -116,6 +118,7 @@ def test_formulas_direction_and_code_are_kept(stored, html, kept):
             "https://hill.example/v",
             "A &lt;b&gt;",
         ),
+        ('<script src="/embed/chart-1234.js"></script>', "script", "https://hill.example/embed/chart-1234.js", ""),
         ('<lite-youtube videoid="k"></lite-youtube>', "frame", "https://www.youtube.com/embed/k", ""),
         ('<object data="/a.pdf">The minutes</object>', "object", "https://hill.example/a.pdf", "The minutes"),
         ('<object><param name="movie" value="/m"><embed src="/m"></object>', "object", "https://hill.example/m", ""),

@@ -5,7 +5,6 @@ from django.contrib.admin.models import LogEntry
 from django.core import serializers
 
 from aggregator.blogs import editing
-from aggregator.feeds.entries import Entry
 from aggregator.ingest import storing
 from aggregator.models import Change, Label, Poll, Post, SearchText
 from aggregator.models.transitions import Event
@@ -125,7 +124,3 @@ def test_erased_text_is_nowhere_and_never_comes_back(ann, bob, member, api, staf
     assert not any(word in serializers.serialize("json", rows).lower() for word in ("monsoon", "tanks", "secret"))
     assert [it.state for it in Post.objects.all()] == ["erased"] * 3 and api.titles("q=tanks") == []
     assert "cannot be undone" in set_hidden(staff, post, False, 409)["detail"]
-
-
-def test_erasing_clears_all_that_a_post_takes_from_its_entry_but_its_address():
-    assert Entry(0).post_fields().keys() - articles.NO_TEXT.keys() == {"url"}
