@@ -20,7 +20,7 @@ from aggregator.core.stopping import stopping
 from aggregator.feeds.entries import Entry
 from aggregator.identity.matching import same_article
 from aggregator.identity.ownership import Claim, addresses_of, claim_on
-from aggregator.identity.traits import Traits
+from aggregator.identity.traits import Traits, is_global
 from aggregator.models import Blog, Label, Post, SearchText
 from aggregator.models.transitions import Event, can_happen
 from aggregator.posts import visibility
@@ -37,11 +37,14 @@ def is_taken_down(post: Any) -> bool:
     )
 
 
-def posts_of_article(post_id: int) -> QuerySet[Post]:
-    """A copy that came while its original was being replaced names a copy, so this looks two steps each way."""
-    ids = {post_id}
+def related_posts(post_id: int) -> QuerySet[Post]:
+    """Those that may be the same article, by a link or a guid, with their originals and all their copies."""
+    post = Post.objects.only("guid", "guid_key", "link_key").get(pk=post_id)
+    keys = {"link_key": post.link_key, "guid_key": post.guid_key if is_global(post.guid) else 0}
+    sharing = Q(*((name, key) for name, key in keys.items() if key), pk=post_id, _connector=Q.OR)
+    ids = {post_id, *Post.objects.filter(sharing).order_by("pk").values_list("pk", flat=True)[:MOST_COPIES]}
     for _ in range(2):
-        ids |= set(Post.objects.filter(pk__in=ids, copy_of__isnull=False).values_list("copy_of", flat=True))  # type: ignore[arg-type]
+        ids |= set(filter(None, Post.objects.filter(pk__in=ids).values_list("copy_of", flat=True)))
     return Post.objects.filter(Q(pk__in=ids) | Q(copy_of__in=ids))
 
 
@@ -73,11 +76,12 @@ def settle_waiting() -> None:
 
 @contextmanager
 def _locked(post_id: int) -> Iterator["_Article"]:
-    others = posts_of_article(post_id).order_by("pk").values_list("pk", "blog_id")[:MOST_COPIES]
+    others = related_posts(post_id).order_by("pk").values_list("pk", "blog_id")[:MOST_COPIES]
     members = dict([*others, Post.objects.values_list("pk", "blog_id").get(pk=post_id)])
     with recording() as log:
         blogs = Blog.objects.select_for_update().filter(pk__in=members.values()).order_by("pk")
         yield _Article({blog.pk: blog for blog in blogs}, Post.objects.filter(pk__in=members).order_by("pk"), log)
+        Post.objects.filter(pk=post_id).update(is_unsettled=False)
 
 
 @dataclass
@@ -95,18 +99,20 @@ class _Article:
             SearchText.objects.filter(post=post).delete()
 
     def settle(self) -> None:
-        posts = list(self.posts.defer("content_html"))
-        original = next((post for post in posts if not post.copy_of), None)
-        if original and is_taken_down(original):
-            for copy in (post for post in posts if post != original):
-                self._take_down(copy, original)
-        else:
-            for post in (post for post in posts if original and post.hidden_as_copy):
+        posts, taken_down = self.posts.defer("content_html").in_bulk(), set()
+        for post in posts.values():
+            original = posts.get(post.copy_of or post.pk)
+            if original and original.copy_of:  # it came while its original was being replaced
+                original = posts.get(original.copy_of)
+            if original and is_taken_down(original):
+                taken_down.add(post.pk)
+                if post != original:
+                    self._take_down(post, original)
+            elif original and post.hidden_as_copy:
                 save_fields(post, hidden_as_copy=False)
                 self.apply(post, Event.RESTORE)
-            for alike in _still_alike(list(self.posts.defer("content_html"))):
-                self._choose_original(alike)
-        self.posts.filter(is_unsettled=True).update(is_unsettled=False)
+        for alike in _group_alike(list(self.posts.defer("content_html").exclude(pk__in=taken_down))):
+            self._choose_original(alike)
 
     def _take_down(self, copy: Post, original: Post) -> None:
         event = Event.ERASE if original.state == Post.State.ERASED else Event.HIDE
@@ -138,12 +144,16 @@ def _is_site_vouched_for(blog: Blog) -> bool:
     return "url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists()
 
 
-def _still_alike(posts: list[Post]) -> list[list[Post]]:
-    """A post that has been rewritten is another article now."""
+def _group_alike(posts: list[Post]) -> list[list[Post]]:
+    """By article, as they are now: an edit may part two posts, or bring them together again."""
     traits = {it: Traits.of(it.guid, it.url, it.title, it.excerpt or it.image_url, it.published_at) for it in posts}
+
+    def is_same(one: Post, other: Post) -> bool:
+        return one.blog_id != other.blog_id and same_article(traits[one], traits[other])
+
     groups: list[list[Post]] = []
     for post in posts:
-        alike = [group for group in groups if any(same_article(traits[post], traits[other]) for other in group)]
+        alike = [group for group in groups if any(is_same(post, other) for other in group)]
         groups = [group for group in groups if group not in alike]
         groups.append([*(other for group in alike for other in group), post])
     return groups

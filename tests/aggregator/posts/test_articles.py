@@ -1,15 +1,25 @@
 """An article that two blogs carry, and taking a post down."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.core import serializers
+from django.db import connection
 
 from aggregator.blogs import editing
+from aggregator.core.errors import Conflict
+from aggregator.core.steps import run
+from aggregator.fetching import parsing
 from aggregator.ingest import storing
+from aggregator.ingest.comparing import compare
 from aggregator.models import Change, Label, Poll, Post, SearchText
 from aggregator.models.transitions import Event
+from aggregator.poll_queue import leases
 from aggregator.posts import articles
-from tests.support.sites import ago, item
+from aggregator.sandbox.lanes import Cost
+from tests.support.sites import ago, item, rss
 
 LINK, TEXT = "https://ann.example/rain", "It rained all week, and the tanks are full again at last."
 ARTICLE = item(
@@ -124,3 +134,31 @@ def test_erased_text_is_nowhere_and_never_comes_back(ann, bob, member, api, staf
     assert not any(word in serializers.serialize("json", rows).lower() for word in ("monsoon", "tanks", "secret"))
     assert [it.state for it in Post.objects.all()] == ["erased"] * 3 and api.titles("q=tanks") == []
     assert "cannot be undone" in set_hidden(staff, post, False, 409)["detail"]
+
+
+@pytest.mark.production
+def test_blogs_that_store_the_same_articles_at_once_never_deadlock_and_end_with_one_original(
+    transactional_db, member, api
+):
+    blogs = [member(name=f"Blog {n}", site=f"https://blog{n}.example/") for n in range(4)]
+
+    def store(blog):
+        for round in range(8):
+            links = [f"https://blog{n % 4}.example/{n}" for n in range(round + 1)]
+            feed = rss(*(item(link, link, text=f"{TEXT} Edit {round}.") for link in links))
+            leased = leases.take_over(blog.id)
+            parsed = parsing.parse(feed.encode(), parsing.Source(blog.url))
+            assert run(storing.store_entries(leased, run(compare(leased, parsed, Cost())), is_backlog=False))
+            if original := blog.row.posts.filter(copy_of=None).first():
+                for event in (Event.HIDE, Event.RESTORE):
+                    with suppress(Conflict):
+                        articles.apply_to_post(original.pk, event)
+        connection.close()
+
+    for blog in blogs:
+        blog.publish()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(store, blogs))
+    articles.settle_waiting()
+    assert sorted(shown(api)) == sorted((f"Blog {n % 4}", f"https://blog{n % 4}.example/{n}") for n in range(8))
+    assert (Post.objects.public().count(), Post.objects.filter(copy_of=None).count()) == (32, 8)
