@@ -10,7 +10,7 @@ from pathlib import Path
 
 OPEN_FILES = 20_000  # web's connections, and all else
 NICENESS = 5
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # glibc's
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # glibc's
 
 
 def tune() -> None:
@@ -21,6 +21,7 @@ def tune() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_ARENA_MAX, 2)  # an arena for each thread costs a small server a fifth of its memory
         mallopt(M_MMAP_THRESHOLD, 512 * 1024)  # or, once it has seen a large block, it keeps all such
+        mallopt(M_TRIM_THRESHOLD, 2 * 1024 * 1024)  # or it gives back after each request what the next one needs
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
     if soft != resource.RLIM_INFINITY and soft < wanted:

@@ -138,7 +138,8 @@ class Lane:
         return start_module(
             __package__,
             [*map(str, LIMITS[self.number]), str(5 * self.number)],
-            {"MALLOC_MMAP_THRESHOLD_": "500000"},  # so glibc frees large blocks
+            # So glibc frees large blocks, and does not give back each post's tree only to ask for it again.
+            {"MALLOC_MMAP_THRESHOLD_": "2000000", "MALLOC_TRIM_THRESHOLD_": "4000000"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
