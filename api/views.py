@@ -21,7 +21,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from aggregator.core.errors import TooSoon
 from aggregator.core.urls import without_secrets
 from aggregator.listings import posts
-from aggregator.models import Blog
+from aggregator.models import Blog, Post
 from aggregator.operations import health
 from aggregator.pictures import links, making
 from aggregator.posts.clicks import count_click
@@ -47,7 +47,9 @@ def index(request: HttpRequest) -> JsonResponse:
 @never_cache
 @require_safe
 def go(request: HttpRequest, pk: int) -> HttpResponse:
-    post = get_object_or_404(posts.public_posts(), pk=pk)
+    post = get_object_or_404(
+        Post.objects.public().select_related("blog").only("url", "blog__url", "blog__feed_url"), pk=pk
+    )
     if request.method == "GET" and not any(name in request.headers for name in PREFETCH_HEADERS):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
     target = post.url or post.blog.url or without_secrets(post.blog.feed_url)

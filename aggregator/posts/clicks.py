@@ -4,10 +4,12 @@ import math
 import re
 from datetime import datetime, timedelta
 
+from django.db import connection
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from aggregator.core.bulk_rows import save_fields
 from aggregator.core.deferred import Deferred
 from aggregator.core.hashing import hash64
 from aggregator.models import Blog, Click, Post
@@ -20,6 +22,7 @@ ROBOT = re.compile(
     r"|https?://|^(curl|wget|python|java/|go-http|libwww|node|axios|scrapy|blogwire)",
     re.IGNORECASE,
 )
+REMEMBER = 'INSERT INTO aggregator_click ("key", day) VALUES (%s, %s) ON CONFLICT DO NOTHING'
 
 
 def spice(clicks: int) -> int:
@@ -44,15 +47,21 @@ def count_click(post: Post, visitor: str, user_agent: str) -> None:
 
 
 def _write_click(key: int, visit_key: int, post_id: int, now: datetime) -> None:
-    if not Click.objects.get_or_create(key=key, day=now.date())[1]:  # a double click, whose other half came first
+    if not _is_first(key, now):  # a double click, whose other half came first
         return
-    for post in Post.objects.select_for_update().filter(pk=post_id).defer("content_html"):
-        post.clicks += 1
-        post.visits += Click.objects.get_or_create(key=visit_key, day=now.date())[1]
-        post.heat = heat(post.clicks, post.listed_at)
-        post.save(update_fields=["clicks", "visits", "heat"])
+    posts = Post.objects.select_for_update().filter(pk=post_id)
+    for post in posts.only("blog", "language", "categories", "listed_at", "clicks", "visits", "heat"):
+        clicks, visits = post.clicks + 1, post.visits + _is_first(visit_key, now)
+        save_fields(post, clicks=clicks, visits=visits, heat=heat(clicks, post.listed_at))
         dimensions = [("blog", str(post.blog_id)), ("language", post.language or "und")]
         tallies.add("clicks", now, also=dimensions + [("category", slug) for slug in post.categories])
+
+
+def _is_first(key: int, now: datetime) -> bool:
+    """One statement where `get_or_create` has four, each of which a reader waits for on a busy server."""
+    with connection.cursor() as cursor:
+        cursor.execute(REMEMBER, [key, connection.ops.adapt_datefield_value(now.date())])
+        return cursor.rowcount == 1
 
 
 _count = Deferred(_write_click)
