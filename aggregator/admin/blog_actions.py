@@ -20,7 +20,7 @@ def _event(event: Event, done: str) -> Action:
 
 def _held_posts(name: str, label: str, done: str, event: Event) -> Action:
     def fits(blog: Blog) -> bool:
-        is_released_with_blog = event == Event.RELEASE and Blog.Status.HELD in (blog.status, *blog.earlier_statuses)
+        is_released_with_blog = event == Event.RELEASE and blog.awaits_release
         return not is_released_with_blog and bool(getattr(blog, "preview", None) or blog.posts.held().exists())
 
     return Action(name, label, done, lambda blog: visibility.apply_to_posts(blog.posts.held(), event), fits)

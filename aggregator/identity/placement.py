@@ -8,6 +8,7 @@ NEWS = timedelta(days=3)  # a post found later than this is no longer news
 TOP = timedelta(minutes=30)  # a date this recent is as good as the top
 PLACES_AT_TOP = 3
 BOTTOM = datetime(1970, 1, 1, tzinfo=UTC)
+NO_NEWS = "It was over 3 days old when found, so it is listed at its own date."
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,7 @@ def place(dates: Sequence[datetime | None], *, first_import: bool, now: datetime
         elif first_import and age >= TOP:
             places[index] = Place(own[index], "The blog's first poll lists posts at their own dates.")
         elif age >= NEWS:
-            places[index] = Place(own[index], "It was over 3 days old when found, so it is listed at its own date.")
+            places[index] = Place(own[index], NO_NEWS)
         elif left:
             places[index] = Place(own[index] if first_import else now - apart)
             left -= 1

@@ -75,6 +75,11 @@ class Blog(models.Model):
     def is_public(self) -> bool:
         return self.status not in self.PRIVATE
 
+    @property
+    def awaits_release(self) -> bool:
+        """It is held, or will be again once it is resumed or restored."""
+        return self.Status.HELD in (self.status, *self.earlier_statuses)
+
 
 class Address(models.Model):
     """Every address under which a blog has been known, so that adding an old one adds nothing."""

@@ -13,7 +13,7 @@ from aggregator.core.hashing import hash64
 from aggregator.core.urls import typed_address
 from aggregator.core.words import fold
 from aggregator.feeds.entries import Entry
-from aggregator.identity.placement import BOTTOM, NEWS, PLACES_AT_TOP, TOP
+from aggregator.identity.placement import BOTTOM, NEWS, NO_NEWS, PLACES_AT_TOP, TOP
 from aggregator.ingest.comparing import Comparison
 from aggregator.listings import front_page
 from aggregator.listings.filters import PostFilter
@@ -77,7 +77,7 @@ def explain(blog: Blog, typed: str) -> list[Answer]:
 def _why_not_public(blog: Blog, post: Post) -> str:
     if post.state == State.PUBLIC:
         return "Its blog is hidden." if blog.status == Blog.Status.HIDDEN else "Its blog has yet to be approved."
-    if post.state == State.HELD and Blog.Status.HELD in (blog.status, *blog.earlier_statuses):
+    if post.state == State.HELD and blog.awaits_release:
         return "It came while its blog was held, and waits for you."
     if post.state == State.HELD:
         return "It is one of many in a language that this blog has never used, and waits for you."
@@ -101,7 +101,7 @@ def _why_listed_back(post: Post) -> str:
     if post.listed_at == BOTTOM:
         return "It had no date when its blog was first read, so it is listed last."
     if late >= NEWS:
-        return "It was over 3 days old when found, so it is listed at its own date."
+        return NO_NEWS
     if late >= TOP:
         return (
             f"It is listed further back: it came in a first import, or behind {PLACES_AT_TOP} newer posts of one poll."
