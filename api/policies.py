@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.http import HttpRequest, HttpResponseBase
 
 from aggregator.core.steps import Steps
-from aggregator.listings.filters import SavableFilter
+from aggregator.listings.filters import PostSort, SavableFilter
 
 R = TypeVar("R", bound=HttpResponseBase)
 ViewFunction = Callable[..., HttpResponseBase]
@@ -85,4 +85,8 @@ def after_waiting(response: R, steps: Steps[None]) -> R:
 
 def lifetime_of_posts(asked: SavableFilter) -> Lifetime:
     """Ranks move with every click, and a new post seldom moves them."""
-    return Lifetime.LONG if asked.sort else Lifetime.UNTIL_A_CHANGE
+    return (
+        Lifetime.LONG
+        if asked.sort in (PostSort.POPULAR, PostSort.TRENDING, PostSort.DISCUSSED)
+        else Lifetime.UNTIL_A_CHANGE
+    )

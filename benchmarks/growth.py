@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from statistics import median
 
@@ -30,13 +31,35 @@ LISTINGS = {
     "Popular ever": "sort=popular",
     "Trending": "sort=trending",
     "Search, a word in 1 post of 3": "q=common",
+    "Search, 1 in 170": "q=awkward",
     "Search, 1 in 500": "q=middling",
     "Search, 1 in 20,000": "q=rare",
     "Search, a common word in a rare language": "q=common&language=dv",
     "Search, a common word, popular": "q=common&sort=popular",
     "Search, a common phrase": "q=%22common+phrase%22",
+    "Search, a beginning": "q=middl*",
+    "Search, one word without another": "q=middling+-common",
+    "By relevance, a word in 1 post of 3": "q=common&sort=relevance",
+    "By relevance, 1 in 40": "q=frequent&sort=relevance",
+    "By relevance, 1 in 500": "q=middling&sort=relevance",
+    "By relevance, 1 in 20,000": "q=rare&sort=relevance",
+    "By relevance, three words": "q=common+frequent+w1&sort=relevance",
+    "By relevance, a word of many titles": "q=w0&sort=relevance",
+    "Most discussed": "sort=discussed",
+    "Most discussed this month": "sort=discussed&window=month",
+    "Oldest": "sort=oldest",
+    "One month, long ago": "after={month}&before={next_month}",
+    "Author": "author=author+500",
+    "All blogs but two": "exclude_blog=1,2",
+    "One address": "url=blog.example/7",
 }
-OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "stats/topics/", "categories/", "languages/")
+FINDING = (
+    *("posts/{new}/related/", "posts/5001/related/", "posts/5001/mentions/", "posts/random/"),
+    *("posts/random/?tag=tag+1500", "posts/random/?q=rare", "stories/", "stories/?window=month&language=en"),
+    *("stats/topics/", "tags/", "tags/?language=si", "tags/?language=si,ta", "tags/?blog=1", "archive/"),
+    *("archive/?blog=1", "blogs/?sort=newest", "blogs/?sort=last_post", "stats/timeseries/?blog=1&days=366"),
+)
+OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "categories/", "languages/")
 ADMIN = (
     "",
     "aggregator/blog/",
@@ -53,10 +76,21 @@ from django.test import Client
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.posts import LATEST
 from aggregator.models import Post
+from aggregator.core.addresses import link_key
+from aggregator.discovery import grouping, word_usage
+from aggregator.stats import browsing
+Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
+word_usage.count_again()
+grouping.group_again()
+browsing.keep_totals()
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
 print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))))
 """
+
+
+def days_ago(days: int) -> date:
+    return datetime.now(UTC).date() - timedelta(days=days)
 
 
 class Archive:
@@ -66,10 +100,12 @@ class Archive:
         sql(self.site.environment["DATABASE_URL"], script.replace(":blogs", str(blogs)))
         sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
         self.session, deep = self.site.run("shell", "-v0", "-c", PREPARE).stdout.split()
+        sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
         self.site.start("web")
         self.token = self.site.call("readers/", {}).json()["token"]  # a reader is never served from the cache
         followed = {"name": "Followed", "filter": {"blog": list(range(20, 10_001, 20))}}
         self.values = {"deep": deep, "list": self.site.call("lists/", followed, token=self.token).json()["id"]}
+        self.values |= {"new": posts - 50, "month": days_ago(90), "next_month": days_ago(60)}
         self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
 
     def api(self, path: str) -> Callable[[], Answer]:
@@ -93,9 +129,11 @@ def milliseconds(calls: list[Callable[[], Answer]], rounds: int) -> list[float]:
 
 def report(archives: list[Archive]) -> None:
     heading("Uncached, ms", *(f"{posts:,} posts" for posts, _ in SIZES), "Ratio")
-    for name, query in LISTINGS.items():
-        calls = [archive.api(f"posts/?{query}") for archive in archives]
-        assert all(call().json()["results"] for call in calls), name
+    for name, path in (
+        {name: f"posts/?{query}" for name, query in LISTINGS.items()} | {f"`{it}`": it for it in FINDING}
+    ).items():
+        calls = [archive.api(path) for archive in archives]
+        assert all(call().json().get("results", True) for call in calls), name
         small, large = milliseconds(calls, 21)
         row(name, small, large, f"{large / small:.2f}")
     heading("At the larger size, uncached", "ms")

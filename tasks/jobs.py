@@ -1,12 +1,14 @@
 """Everything that runs in the background, and how many seconds pass between its looks for work."""
 
+from aggregator.discovery import rounds
 from aggregator.moderation import digest
 from aggregator.operations import clock, retention
 from aggregator.pictures import making
 from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
-from aggregator.posts import articles, categories, clicks, resanitising
+from aggregator.posts import articles, categories, clicks, mentions, reindexing, resanitising
 from aggregator.site.mirror import is_mirror
+from aggregator.stats import browsing
 from aggregator.sync import mirroring, snapshots, webhooks
 from aggregator.websub import subscriptions
 from api.front import warming
@@ -15,7 +17,11 @@ from tasks.beat import every
 every(1, webhooks.deliver_due)
 every(2, making.prepare_front_page)
 every(2, snapshots.build_if_stale)
+every(2, mentions.keep_links)
+every(3, rounds.learn_if_due)
+every(5, browsing.keep_totals)
 every(5, clock.heal)
+every(5, reindexing.reindex_posts)
 every(warming.EVERY / 4, warming.warm_responses)
 every(20, clicks.update_blog_spice)
 every(60, retention.prune)

@@ -11,7 +11,7 @@ from aggregator.admin.large_tables import ShortFilter
 from aggregator.core.addresses import address_key, host_of
 from aggregator.models import Address, Blog, Group
 from aggregator.moderation import decisions
-from aggregator.search.queries import MOST_PHRASES, phrases
+from aggregator.terms.queries import MOST_TERMS, terms
 
 TROUBLES = {
     "held": ("Held", decisions.HELD),
@@ -51,5 +51,4 @@ def by_search(typed: str) -> Q:
             return Q(pk__in=[])
         if known := Address.objects.filter(key=key).first():
             return Q(pk=known.blog_id)
-    beginnings = phrases(typed)[:MOST_PHRASES]
-    return Q(*[("words__contains", f" {phrase}") for phrase in beginnings]) or Q(pk__in=[])
+    return Q(*[("words__contains", term.needle.rstrip()) for term in terms(typed)[:MOST_TERMS]]) or Q(pk__in=[])

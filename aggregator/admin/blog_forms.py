@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 
+from aggregator.admin.category_forms import categories_field
 from aggregator.blogs import adding, editing, moving, sources
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid, Refusal
@@ -57,12 +58,13 @@ class EditForm(forms.Form):
     language = forms.CharField(max_length=35, required=False)
     image_url = forms.CharField(label="Picture's address", max_length=2000, required=False)
     groups = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line.")
+    categories = categories_field("For its posts whose tags give none. With none ticked, they are learned.")
     feed_url = forms.CharField(
         label="Feed address", max_length=2000, help_text="You see what a new one holds before it is saved."
     )
 
     def __init__(self, blog: Blog, data: Any = None) -> None:
-        initial = {name: getattr(blog, name) for name in (*blog.chosen, "feed_url")}
+        initial = {name: getattr(blog, name) for name in (*blog.chosen, "categories", "feed_url")}
         super().__init__(data, initial={**initial, "groups": "\n".join(group.name for group in blog.groups.all())})
         self.blog = blog
         for name in Blog.DETAILS:

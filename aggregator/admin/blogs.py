@@ -102,7 +102,7 @@ class BlogAdmin(BaseAdmin):
         )
 
     def _preview(self, request: HttpRequest, blog: Blog, address: str) -> HttpResponse:
-        typed = [(name, value) for name, value in request.POST.items() if name != "csrfmiddlewaretoken"]
+        typed = [(name, it) for name, values in request.POST.lists() for it in values if name != "csrfmiddlewaretoken"]
         preview = looking.preview(blog, address)
         return self.page(request, "new_feed", "Use this feed?", row=blog, address=address, preview=preview, typed=typed)
 

@@ -12,14 +12,25 @@ from django.utils.text import Truncator
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.admin.large_tables import kept_if_slow
-from aggregator.models import Category
+from aggregator.blogs import editing
+from aggregator.models import Blog, Category
 from aggregator.posts import categories
 from aggregator.stats import totals
+
+
+def _carry_choices(old_slug: str, new_slug: str) -> None:
+    """Blogs' defaults and corrections follow a category whose slug changes. With no new one, they lose it."""
+    categories.carry_corrections(old_slug, new_slug)
+    slugs = categories.current_rules().slugs
+    for blog_id, chosen in Blog.objects.exclude(categories=[]).values_list("pk", "categories"):
+        if old_slug in chosen:
+            editing.edit(blog_id, categories=slugs & {*chosen, new_slug})
 
 
 @transaction.atomic
 def _delete(category: Category) -> None:
     Category.objects.filter(pk=category.pk).delete()
+    _carry_choices(category.slug, "")
     categories.rules_changed()
 
 
@@ -52,5 +63,7 @@ class CategoryAdmin(BaseAdmin):
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
+        if change and "slug" in form.changed_data:
+            _carry_choices(form.initial["slug"], obj.slug)
         categories.rules_changed()
         messages.info(request, "Existing posts are being sorted again in the background.")

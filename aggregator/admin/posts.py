@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from aggregator.admin import cells
 from aggregator.admin.actions import MOST_ONE_BY_ONE, Action
 from aggregator.admin.base import BaseAdmin
+from aggregator.admin.category_forms import CorrectionForm
 from aggregator.admin.large_tables import LanguageFilter, ShortFilter
-from aggregator.core.addresses import comparable_url
-from aggregator.core.hashing import hash64
+from aggregator.core.addresses import link_key
 from aggregator.feeds.html.text import plain_text
 from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Category, Post
@@ -21,7 +22,7 @@ from aggregator.moderation import erasing, missing
 from aggregator.posts import articles
 from aggregator.posts.indexing import category_key
 from aggregator.search import filtering
-from aggregator.search.queries import LONGEST_QUERY
+from aggregator.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
 
 MOST_FOUND = MOST_ONE_BY_ONE
 
@@ -66,6 +67,14 @@ class CategoryFilter(ShortFilter):
         return queryset if slug is None else queryset.filter(labels__key=category_key(slug.replace("\0", "")))
 
 
+class SourceFilter(ShortFilter):
+    title = "categories from"
+    parameter_name = lookup = "category_source"
+
+    def offered(self) -> Iterable[tuple[str, str]]:
+        return [(it.value, str(it.label)) for it in Post.CategorySource if it != Post.CategorySource.TAGS]
+
+
 def _event(event: Event, done: str) -> Action:
     return Action(
         event.value,
@@ -100,8 +109,8 @@ class PostAdmin(BaseAdmin):
     can_add = False
     page_template = "post"
 
-    list_display = ("post", "shown", "language", "clicks", "listed")
-    list_filter = (BlogFilter, StateFilter, CategoryFilter, LanguageFilter)
+    list_display = ("post", "shown", "filed", "language", "clicks", "listed")
+    list_filter = (BlogFilter, StateFilter, CategoryFilter, SourceFilter, LanguageFilter)
     ordering = ("-listed_at", "-id")
     search_fields = ("title",)
     search_help_text = f"Words, “a phrase”, or a post's address. The newest {MOST_FOUND} matches are listed."
@@ -115,11 +124,11 @@ class PostAdmin(BaseAdmin):
             return queryset, False
         if "://" in typed:
             try:
-                return queryset.filter(link_key=hash64(comparable_url(search_term.strip()))), False
+                return queryset.filter(link_key=link_key(search_term.strip())), False
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = filtering.first_matches(typed, posts, MOST_FOUND)
+        found = filtering.first_matches(terms(typed)[:MOST_TERMS], posts, MOST_FOUND)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:
@@ -129,9 +138,30 @@ class PostAdmin(BaseAdmin):
     def shown(self, post: Post) -> str:
         return cells.badge(post.blog.status if post.state == Post.State.PUBLIC and not post.visible else post.state)
 
+    @admin.display(description="categories")
+    def filed(self, post: Post) -> str:
+        return (
+            cells.two_lines(", ".join(post.categories), post.get_category_source_display()) if post.categories else "–"
+        )
+
     def listed(self, post: Post) -> str:
         return "undated" if post.listed_at == BOTTOM else cells.moment(post.listed_at)
 
     def row_view(self, request: HttpRequest, row: Post, **context: Any) -> HttpResponse:
+        may_edit, posted = self.has_change_permission(request), request.method == "POST"
+        if posted and not may_edit:
+            raise PermissionDenied
+        form = CorrectionForm(row, request.POST if posted else None)
+        if form.is_valid() and form.save():
+            self.log_change(request, row, [{"changed": {"fields": ["categories"]}}])
+            messages.success(request, "Saved its categories.")
+            return HttpResponseRedirect(request.path)
         (answer,) = missing.about_posts(row.blog, [row])
-        return super().row_view(request, row, answer=answer, state=self.shown(row), text=plain_text(row.content_html))
+        return super().row_view(
+            request,
+            row,
+            answer=answer,
+            state=self.shown(row),
+            text=plain_text(row.content_html),
+            form=form if may_edit and row.state != Post.State.ERASED else None,
+        )

@@ -15,10 +15,17 @@ from aggregator.core.text import clean_line
 from aggregator.feeds.languages import primary_tag
 from aggregator.models import Blog, FeedMemory, QueueState, Subscription
 from aggregator.models.transitions import Event
+from aggregator.posts.categories import apply_default, checked_slugs
 
 
 def edit(
-    blog_id: int, *, status: str = "", groups: Iterable[str] | None = None, feed_url: str = "", **details: str | None
+    blog_id: int,
+    *,
+    status: str = "",
+    groups: Iterable[str] | None = None,
+    categories: Iterable[str] | None = None,
+    feed_url: str = "",
+    **details: str | None,
 ) -> Blog:
     """Each of `Blog.DETAILS` that is given outlives every poll. An empty one is handed back to the feed."""
     with recording() as log:
@@ -30,6 +37,9 @@ def edit(
         chosen = [name for name in Blog.DETAILS if typed.get(name, name in blog.chosen)]
         fields = {name: value or from_feed(blog, name) for name, value in typed.items()}
         save_changes(blog, log, groups=groups, chosen=chosen, **fields)
+        if categories is not None:
+            save_changes(blog, log, categories=checked_slugs(categories))
+            apply_default(blog, log)
         if status and status != blog.status:
             move_to_status(blog, status, log)
         if is_moving:

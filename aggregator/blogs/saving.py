@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from aggregator.changelog.recording import Recorder, Type
-from aggregator.core.addresses import address_key, host_of, platform_of
+from aggregator.core.addresses import address_key, platform_of
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.text import clean_line
-from aggregator.core.words import fold, label, searchable
+from aggregator.core.words import label
 from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, QueueEntry
 from aggregator.posts import indexing, visibility
 
-SEARCHED_FIELDS = ("name", "description", "url", "feed_url")
-LOGGED_FIELDS = {*Blog.DETAILS, "feed_url", "image_is_dead", "status", "groups", "chosen"}
+SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
+LOGGED_FIELDS = {*Blog.DETAILS, "feed_url", "image_is_dead", "status", "groups", "categories", "chosen"}
 
 
 def insert(blog: Blog, **queue_fields: Any) -> None:
     """A new blog, with its polling state."""
-    for name, value in _search_fields(blog.name, blog.description, blog.url, blog.feed_url).items():
+    for name, value in indexing.blog_fields(blog).items():
         setattr(blog, name, value)
     blog.save(force_insert=True)
     QueueEntry.objects.create(blog=blog, platform=_platform(blog), **queue_fields)
@@ -28,12 +28,11 @@ def insert(blog: Blog, **queue_fields: Any) -> None:
 def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
     """Saves what differs on a locked blog, and records what the public can see of it."""
     was_public = blog.is_public
-    texts = {name: fields.get(name, getattr(blog, name)) for name in SEARCHED_FIELDS}
-    if any(text != getattr(blog, name) for name, text in texts.items()):
-        fields |= _search_fields(**texts)
     if fields.get("image_url", blog.image_url) != blog.image_url:
         fields.setdefault("image_is_dead", False)
     changed = save_fields(blog, **fields)
+    if changed & SEARCHED_FIELDS:
+        save_fields(blog, **indexing.blog_fields(blog))
     if changed & {"feed_url", "status"}:
         save_fields(blog.queue, platform=_platform(blog))
     if "feed_url" in changed:
@@ -59,10 +58,6 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
 def groups_named(names: Iterable[str]) -> list[Group]:
     wanted = {label(name): clean_line(name)[:200] for name in names if label(name)}
     return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in wanted.items()]
-
-
-def _search_fields(name: str, description: str, url: str, feed_url: str) -> dict[str, str]:
-    return {"sort_name": fold(name)[:300], "words": searchable(name, description, host_of(url), host_of(feed_url))}
 
 
 def _platform(blog: Blog) -> str:

@@ -35,6 +35,11 @@ def comparable_url(url: str) -> str:
     return host + "/" + unquote(f"{path[1:]}?{query}#{parts.fragment}", errors="backslashreplace").rstrip("?#")
 
 
+def link_key(url: str) -> int:
+    """As `Post.link_key` has it."""
+    return hash64(comparable_url(url)) if url else 0
+
+
 def address_key(feed_url: str) -> int:
     site, slash, rest = comparable_url(feed_url.partition("#")[0]).partition("/")
     host, colon, port = site.partition(":")

@@ -5,8 +5,10 @@ JSON alike, and both API schemas are made from it. Values that mean the same are
 their cache key.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from datetime import UTC, date, datetime
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cache
@@ -64,6 +66,17 @@ def one_of(options: Iterable[str]) -> Kind:
     return Kind(str, read, choices)
 
 
+def _read_moment(given: str) -> str:
+    """A date stays one. A + that was not escaped arrives as a space."""
+    try:
+        if len(given) <= len("2000-01-01"):
+            return date.fromisoformat(given).isoformat()
+        moment = datetime.fromisoformat(re.sub(r"(:[\d.]+) (?=\d\d(:?\d\d)?$)", r"\1+", given.upper()))
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat().replace("+00:00", "Z")
+    except (ValueError, OverflowError):
+        raise ValueError("give a date or a time, such as 2024-03-01 or 2024-03-01T09:30:00Z") from None
+
+
 def _read_flag(given: str) -> bool:
     if given.lower() not in ("true", "false", "1", "0"):
         raise ValueError("give true or false")
@@ -71,6 +84,7 @@ def _read_flag(given: str) -> bool:
 
 
 FLAG = Kind(bool, _read_flag)
+MOMENT = text(_read_moment, 50)
 ID = number(0, LARGEST_ID)
 
 

@@ -19,7 +19,6 @@ UNDECOMPOSED_LETTER = re.compile(f"[{''.join(UNDECOMPOSED)}]")
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
 WORD = regex.compile(rf"{UNSPACED}\p{{M}}{{0,8}}|[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]{{1,100}}", regex.V1)
 ASCII_WORDS_ONLY = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
-SEARCHED_CHARACTERS = 200_000
 TYPOGRAPHY = re.compile("[\u00a0\u2010-\u2027]")
 SEPARATORS = re.compile(r"[\s,_\-\x00-\x1f]+")
 
@@ -32,7 +31,10 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    text = fold(TYPOGRAPHY.sub(" ", text))  # most English is ASCII after this, which is several times quicker to split
+    return split(fold(TYPOGRAPHY.sub(" ", text)))  # most English is then ASCII, which is several times quicker to split
+
+
+def split(text: str) -> list[str]:
     if text.isascii():
         found = text.encode().translate(ASCII_WORDS_ONLY).decode().split()
         if max(map(len, found), default=0) <= 100:
@@ -44,13 +46,3 @@ def words(text: str) -> list[str]:
 def label(text: str) -> str:
     """A tag or a group's name. Unlike in words, symbols count: C, C++ and C# differ."""
     return SEPARATORS.sub(" ", fold(text)).lstrip("# ")[:200].strip()
-
-
-def searchable(*fields: str) -> str:
-    """Words with a space on both sides, so that a phrase is found by plain containment, and never across a |."""
-    return "|".join(" ".join(["", *words(field), ""]) for field in fields)
-
-
-def post_words(title: str, author: str, text: str) -> str:
-    """Folding can make many letters of one, so the result is bounded too."""
-    return searchable(title, author, text[:SEARCHED_CHARACTERS])[: 3 * SEARCHED_CHARACTERS]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from aggregator.core.urls import header_links, web_url, without_secrets
-from aggregator.core.words import post_words
 from aggregator.feeds.discovery import Leads, leads_in
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.reading import MOST_ENTRIES, read_feed
 from aggregator.feeds.results import Feed, FeedError, NotAFeed
 from aggregator.identity.planning import Incoming
+from aggregator.terms.search_text import post_words
 
 
 class Limits(NamedTuple):
@@ -86,7 +86,7 @@ def _fitted(feed: Feed, room: int) -> Parsed:
         # Each tag is stored again as a label, and in that table's index.
         short_fields = "".join(map(str, (entry.guid, *entry.post_fields().values(), *entry.tags, *entry.tags)))
         for html, text in ((entry.content_html, entry.text), ("", "")):
-            words = post_words(entry.title, entry.author, text)
+            words = post_words(entry.title, entry.author, entry.tags, text, entry.language)
             size = sum(len(part.encode()) for part in (html, words, short_fields))
             if used + size <= room:
                 kept[entry.source_hash] = Incoming.of(bare, len(html))

@@ -19,13 +19,14 @@ from aggregator.ingest.poll_log import Report
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import Event
 from aggregator.posts import indexing, visibility
-from aggregator.posts.categories import Rules, current_rules
+from aggregator.posts.categories import Rules, current_rules, filing_of
 from aggregator.schedule.rhythm import Rhythm, learn
 
 HELD = "The blog is held, so its new posts wait for an admin."
 OUT_OF_CHARACTER = "It is one of many in a language that the blog has never used, so it waits for an admin."
 LOCKED = "It is behind a password."
 TOO_OLD = "It is older than the posts that this site keeps."
+SHORT = 2000  # characters
 
 
 @dataclass
@@ -46,7 +47,7 @@ class PostWriter:
         added = [(self._new_post(item, spot, rules, is_backlog), item) for item, spot in kept]
         posts = [post for post, _ in reversed(added)]
         insert_rows(posts)
-        indexing.index([(post, self.texts[item.entry.source_hash].words) for post, item in added], self.blog)
+        indexing.index([(post, self._words(post, item.entry)) for post, item in added])
         self.log.posts(Type.POST_CREATED, self.blog.pk, [post.pk for post in posts if post.visible])
         self._count(posts)
         self._learn_rhythm([post for post in posts if post.state != Post.State.HELD], is_backlog)
@@ -80,7 +81,7 @@ class PostWriter:
                 self.report.note("restored", "It is back in the feed.", post.pk)
             if self._edit(post, item, rules):
                 edited.append((post, item))
-        indexing.reindex([(post, self.texts[item.entry.source_hash].words) for post, item in edited], self.blog)
+        indexing.reindex([(post, self._words(post, item.entry)) for post, item in edited])
         for event, ids in events.items():
             visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=ids), event, self.log)
         return edited
@@ -89,7 +90,8 @@ class PostWriter:
         public = self._edited_fields(post, item.entry)
         private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
         if is_edited := any(getattr(post, name) != value for name, value in public.items()):
-            private |= {"updated_at": self.now, "categories": rules.categories(item.entry.tags)}
+            slugs, source = rules.filing(item.entry.tags, self.blog, filing_of(post))
+            private |= {"updated_at": self.now, "categories": slugs, "category_source": source}
             self._note_edit(post, item)
         if post.image_url != item.entry.image_url:
             private["image_is_dead"] = False
@@ -114,9 +116,15 @@ class PostWriter:
         is_mistaken = "language" in self.blog.chosen and are_neighbours(entry.language, self.blog.language)
         return self.blog.language if is_mistaken else entry.language
 
+    def _words(self, post: Post, entry: Entry) -> str:
+        """Where a text is too short to tell its language, it was stemmed without the blog's."""
+        words = self.texts[entry.source_hash].words
+        return indexing.words_of(post) if post.language != entry.language and len(words) < SHORT else words
+
     def _new_post(self, item: Incoming, spot: Place, rules: Rules, is_backlog: bool) -> Post:
         entry = item.entry
         state = Post.State.HELD if self._why_held(entry) else Post.State.PUBLIC
+        slugs, source = rules.filing(entry.tags, self.blog)
         return Post(
             blog=self.blog,
             state=state,
@@ -128,7 +136,8 @@ class PostWriter:
             delay=None if is_backlog else self._delay(entry),
             language=self._language(entry) or self.blog.language,
             guid=entry.guid,
-            categories=rules.categories(entry.tags),
+            categories=slugs,
+            category_source=source,
             content_html=self.texts[entry.source_hash].html,
             **entry.post_fields(),
             **_keys(item),

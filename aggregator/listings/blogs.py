@@ -59,11 +59,16 @@ def list_blogs(
         ranked = posts.values_list("blog").annotate(total=Sum("visits")).order_by("-total", "-blog")
         return [blog for blog, _ in ranked[:RANKED]]
 
-    if asked.sort in (None, BlogSort.NAME):
+    def last_to_post() -> Sequence[int]:
+        dated = blogs.filter(last_post_at__isnull=False).order_by("-last_post_at", "-pk")
+        return list(dated.values_list("pk", flat=True)[:RANKED])
+
+    if not asked.sort or asked.sort == BlogSort.NAME:
         return page(
             Listing("blog name", partial(load, blogs), Order("sort_name", str, descending=False)), cursor, limit
         )
-    rank = most_active if asked.sort == BlogSort.ACTIVITY else most_visited
+    ranks = {BlogSort.ACTIVITY: most_active, BlogSort.POPULAR: most_visited, BlogSort.LAST_POST: last_to_post}
+    rank = ranks.get(asked.sort)
     return page(Listing(f"blog {asked.sort}", partial(load, blogs), Order("id", int), rank), cursor, limit)
 
 

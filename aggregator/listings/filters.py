@@ -6,30 +6,40 @@ One line here gives a filter's REST parameter, GraphQL argument, saved-list key,
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from typing import Any, Self
 
 from django.db.models import Q, QuerySet
 
 from aggregator.blogs.lookup import has_address
-from aggregator.core.parameters import FLAG, ID, Kind, Parameters, choice, one_of, parameter, text
+from aggregator.core.addresses import checked_address, link_key
+from aggregator.core.errors import Invalid
+from aggregator.core.parameters import FLAG, ID, MOMENT, Kind, Parameters, choice, one_of, parameter, text
 from aggregator.core.words import label
+from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Tier
+from aggregator.posts.mentions import mentions_of
 from aggregator.search import filtering
-from aggregator.search.queries import LONGEST_QUERY, tidy_query
+from aggregator.terms.queries import LONGEST_QUERY, tidy_query
 
 
 class PostSort(StrEnum):
     LATEST = "latest"
     POPULAR = "popular"
     TRENDING = "trending"
+    DISCUSSED = "discussed"
+    RELEVANCE = "relevance"
+    OLDEST = "oldest"
 
 
 class BlogSort(StrEnum):
     NAME = "name"
     ACTIVITY = "activity"
     POPULAR = "popular"
+    NEWEST = "newest"
+    LAST_POST = "last_post"
 
 
 class Window(StrEnum):
@@ -47,7 +57,7 @@ class Window(StrEnum):
 LOWER_CASE = text(str.lower)
 LABEL = text(lambda name: label(name) or name)
 SEARCH = text(tidy_query, LONGEST_QUERY)
-SEARCH_HELP = 'Words and "quoted phrases", all of which must occur'
+SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
 
 Texts = tuple[str, ...]
 Ids = tuple[int, ...] | None
@@ -67,22 +77,46 @@ def _blogs_in(groups: Texts) -> QuerySet[Any, Any]:
     return Blog.groups.through.objects.filter(group__key__in=groups).values("blog_id")
 
 
+def _listed_after(moment: str) -> Q:
+    return Q(("listed_at__gt" if "T" in moment else "listed_at__gte", _as_time(moment)))
+
+
+def _listed_before(moment: str) -> Q:
+    return Q(listed_at__lt=_as_time(moment), listed_at__gt=BOTTOM)
+
+
+def _as_time(moment: str) -> datetime:
+    return datetime.fromisoformat(moment).replace(tzinfo=UTC)
+
+
+def _is_at(url: str) -> Q:
+    return Q(link_key__in={link_key(url), link_key(url.partition("#")[0])})
+
+
 @dataclass(frozen=True)
 class SavableFilter(Parameters):
     """The filters of posts that a saved list can hold."""
 
-    sort: PostSort | None = parameter(choice(PostSort), "`latest` by default")
+    sort: PostSort | None = parameter(choice(PostSort), "`latest` by default. `relevance` needs `q`")
     window: Window | None = parameter(choice(Window), "How far back `listed_at` may lie")
+    after: str = parameter(MOMENT, "Listed after this time, or on or after this date", default="", where=_listed_after)
+    before: str = parameter(MOMENT, "Listed before this time or date", default="", where=_listed_before)
     language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
     category: Texts = any_text(LOWER_CASE, "Slugs")
     tag: Texts = any_text(LABEL, "Tags")
+    author: Texts = any_text(LABEL, "Authors' whole names")
     blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog__in=ids))
+    exclude_blog: Ids = any_id("Ids of blogs to leave out", lambda ids: ~Q(blog__in=ids))
     group: Texts = any_text(LABEL, "Names of groups of blogs", lambda groups: Q(blog__in=_blogs_in(groups)))
     q: str = parameter(SEARCH, SEARCH_HELP, default="")
+    url: str = parameter(text(partial(checked_address, "url")), "A post's own address", default="", where=_is_at)
+    mentioning: int | None = parameter(ID, "The id of a post that these link to, from other blogs", where=mentions_of)
     ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
     unread: bool = parameter(FLAG, "Only what this reader has not read", default=False)
 
     def checked(self) -> Self:
+        if self.sort == PostSort.RELEVANCE and not self.q:
+            raise Invalid("sort", "relevance needs a search in q")
         sort = None if self.sort == PostSort.LATEST else self.sort
         return replace(self, sort=sort, window=None if self.window == Window.ALL else self.window)
 

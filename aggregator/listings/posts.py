@@ -1,5 +1,6 @@
 """Listings of posts."""
 
+import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +9,12 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
+from aggregator.identity.placement import BOTTOM
 from aggregator.listings import front_page
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import PostFilter, PostSort, SavableFilter, Window
@@ -20,15 +22,20 @@ from aggregator.listings.paging import Listing, Order, Page, moment_of, page
 from aggregator.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.models import Blog, Caller, Label, Post, Reader, SavedList
 from aggregator.models.posts import is_later_copy
-from aggregator.posts.indexing import category_key, tag_key
-from aggregator.search import filtering
-from aggregator.search.queries import phrases
+from aggregator.posts.indexing import author_key, category_key, tag_key
+from aggregator.search import filtering, index, ranking, snippets
+from aggregator.terms.queries import Search, terms
 
 RANKED = 1000  # posts; the rest follow newest first
 PAGE_CONTENT = 3_000_000  # characters
 MERGED_LABELS = 4  # up to this many are read one by one, and merged
-RANKS = {PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"), PostSort.TRENDING: ("-heat", "-pk")}
-LATEST = Order("listed_at", datetime)
+RANKS = {  # a column that must be above 0, and the order
+    PostSort.POPULAR: ("clicks", ("-clicks", "-listed_at", "-pk")),
+    PostSort.TRENDING: ("clicks", ("-heat", "-pk")),
+    PostSort.DISCUSSED: ("mentions", ("-mentions", "-listed_at", "-pk")),
+}
+LATEST, OLDEST = Order("listed_at", datetime), Order("listed_at", datetime, descending=False)
+TRIES, MOST_DRAWN_FROM = (30, 1000), 2000  # for a random post
 
 Loader = Callable[[QuerySet[Post]], QuerySet[Post]]  # chooses the columns and relations to load
 
@@ -39,11 +46,14 @@ class Conditions:
 
     plain: Q
     labels: list[list[str]]  # any key of each list
-    query: str
+    search: Search
 
     def whole(self) -> Q:
         labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
-        return self.plain & Q(*labelled) & (filtering.in_post(self.query) if self.query else Q())
+        return self.plain & Q(*labelled) & (filtering.in_post(self.search) if self.search else Q())
+
+    def without_search(self) -> Q:
+        return replace(self, search=()).whole()
 
 
 def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
@@ -78,36 +88,47 @@ def list_posts(
     caller: Caller,
     content: bool,
     load: Loader = load_public_fields,
+    with_snippets: bool = False,
 ) -> Page[Post]:
     filters, now = _with_saved_list(asked, caller), moment_of(cursor)
     sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
-    conditions = _conditions(filters, caller, now)
-    if later_copies := _later_copies(filters, caller, now):
-        conditions = replace(conditions, plain=conditions.plain & ~later_copies)
-    posts = public_posts(caller, load)
+    conditions, posts = _each_article_once(filters, caller, now), public_posts(caller, load)
+    if sort == PostSort.RELEVANCE and not conditions.search:
+        raise Invalid("sort", "relevance needs a search in q")
     if content:
         posts = with_content_size(posts)
 
-    def rank() -> Sequence[int]:
-        clicked: QuerySet[Post] = Post.objects.public().filter(conditions.whole(), clicks__gt=0).order_by(*RANKS[sort])
-        if conditions.query and not filtering.is_common(conditions.query):
-            clicked = filtering.indexed(clicked, conditions.query)
-        return list(clicked.values_list("pk", flat=True)[:RANKED])
-
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        rest = posts.exclude(pk__in=head) if head else posts
-        return _newest(rest, conditions, cursor, count, _is_of_one_blog(filters))
+        rest = posts.filter(~index.among(head)) if head else posts
+        take = _oldest if sort == PostSort.OLDEST else partial(_in_order, order=LATEST)
+        return take(rest, conditions, cursor, count, _is_of_one_blog(filters))
 
-    listing = Listing(
-        sort.value, lambda: posts.filter(conditions.whole()), LATEST, rank if sort in RANKS else None, tail
-    )
-    if _spans_blogs(filters):
+    rank = partial(_ranked, sort, conditions) if sort in (*RANKS, PostSort.RELEVANCE) else None
+    listing = Listing(sort.value, lambda: posts.filter(conditions.whole()), LATEST, rank, tail)
+    if _spans_blogs(filters) and sort not in (PostSort.RELEVANCE, PostSort.OLDEST):
         listing = replace(listing, front=partial(_fair_front, conditions), front_size=front_page.PLACES)
     found = page(listing, cursor, limit)
-    if not content:
-        return found
-    backwards = bool(cursor and cursor.backwards)
-    return found.cut_to(load_content(found.items[::-1] if backwards else found.items), backwards)
+    if content:
+        backwards = bool(cursor and cursor.backwards)
+        found = found.cut_to(load_content(found.items[::-1] if backwards else found.items), backwards)
+    if with_snippets and conditions.search:
+        snippets.add_snippets(found.items, conditions.search)
+    return found
+
+
+def random_id(asked: SavableFilter, caller: Caller) -> int | None:
+    """Each match is as likely, since ids are drawn. Where that finds none, the matches are few enough to list."""
+    if asked.sort:
+        raise Invalid("sort", "a random post has no order")
+    filters = _with_saved_list(asked, caller)
+    conditions, posts = _each_article_once(filters, caller, timezone.now()), Post.objects.public()
+    ids = Post.objects.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+    for tries in TRIES:
+        drawn = index.among(random.randint(ids["first"], ids["last"]) for _ in range(tries))
+        if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
+            return random.choice(found)
+    few = _in_order(posts.only("listed_at"), conditions, None, MOST_DRAWN_FROM, _is_of_one_blog(filters), LATEST)
+    return random.choice(few).pk if few else None
 
 
 def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
@@ -138,16 +159,37 @@ def _conditions(filters: list[SavableFilter], caller: Caller, now: datetime) -> 
     plain = Q(*(condition for each in filters for condition in each.conditions()))
     if length := next((each.window for each in filters if each.window), Window.ALL).length:
         plain &= Q(listed_at__gte=now - length)
-    if any(each.q and not phrases(each.q) for each in filters):
+    if any(each.q and not terms(each.q) for each in filters):
         plain &= Q(pk__in=[])
     if any(each.unread for each in filters):
         if not isinstance(caller, Reader):
             raise Invalid("unread", "this needs a reader's token")
         plain &= ~Q(caller.has_read())
-    labels = [list(map(tag_key, each.tag)) for each in filters if each.tag]
-    labels += [list(map(category_key, each.category)) for each in filters if each.category]
-    query = " ".join(f'"{phrase}"' for each in filters for phrase in phrases(each.q))
-    return Conditions(plain, labels, query)
+    labels = [
+        list(map(key, values))
+        for each in filters
+        for key, values in ((tag_key, each.tag), (author_key, each.author), (category_key, each.category))
+        if values
+    ]
+    return Conditions(plain, labels, tuple(term for each in filters for term in terms(each.q)))
+
+
+def _each_article_once(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
+    conditions, later_copies = _conditions(filters, caller, now), _later_copies(filters, caller, now)
+    return replace(conditions, plain=conditions.plain & ~later_copies) if later_copies else conditions
+
+
+def _ranked(sort: PostSort, conditions: Conditions) -> list[int]:
+    posts: QuerySet[Post] = Post.objects.public().filter(conditions.without_search())
+    if sort == PostSort.RELEVANCE:
+        return ranking.most_relevant(conditions.search, posts)
+    column, order = RANKS[sort]
+    posts = posts.filter((f"{column}__gt", 0)).order_by(*order)
+    if search := conditions.search:
+        posts = (
+            posts.filter(filtering.in_post(search)) if filtering.is_common(search) else filtering.indexed(posts, search)
+        )
+    return list(posts.values_list("pk", flat=True)[:RANKED])
 
 
 def _is_of_one_blog(filters: list[SavableFilter]) -> bool:
@@ -165,7 +207,7 @@ def _fair_front(conditions: Conditions, first_posts: list[Post], ranked: list[in
         in_head = posts.in_bulk(ranked)
         found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
         if missing := front_page.PLACES - len(found):
-            found += _newest(posts.exclude(pk__in=ranked), conditions, None, missing, False)
+            found += _in_order(posts.exclude(pk__in=ranked), conditions, None, missing, False, LATEST)
         return found
 
     return front_page.fair_first_places(first_posts, first)
@@ -179,22 +221,36 @@ def _later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -
     return is_later_copy(_conditions(read_or_not, caller, now).whole())
 
 
-def _newest(
+def _oldest(
     posts: QuerySet[Post], conditions: Conditions, cursor: Cursor | None, count: int, is_of_one_blog: bool
 ) -> list[Post]:
+    """Undated posts come last here too."""
+    parts = [posts.filter(listed_at__gt=BOTTOM), posts.filter(listed_at__lte=BOTTOM)]
+    at, step = int(bool(cursor and cursor.key == 0)), -1 if cursor and cursor.backwards else 1
+    found = _in_order(parts[at], conditions, cursor, count, is_of_one_blog, OLDEST)
+    if len(found) < count and at + step in (0, 1):
+        found += _in_order(
+            parts[at + step], conditions, None, count - len(found), is_of_one_blog, OLDEST if step > 0 else LATEST
+        )
+    return found
+
+
+def _in_order(
+    posts: QuerySet[Post], conditions: Conditions, cursor: Cursor | None, count: int, is_of_one_blog: bool, order: Order
+) -> list[Post]:
     """From the cursor on, by whichever index narrows them most."""
-    backwards, labels = bool(cursor and cursor.backwards), conditions.labels
-    if conditions.query:
-        posts = LATEST.onwards(posts.filter(replace(conditions, query="").whole()), cursor)
-        return filtering.first_matches(conditions.query, posts, count, backwards)
+    newest_first, labels = order.descending != bool(cursor and cursor.backwards), conditions.labels
+    if conditions.search:
+        posts = order.onwards(posts.filter(conditions.without_search()), cursor)
+        return filtering.first_matches(conditions.search, posts, count, backwards=not newest_first)
     if labels and len(labels[0]) <= MERGED_LABELS and not is_of_one_blog:
         posts = posts.filter(replace(conditions, labels=labels[1:]).whole())
-        found = {post for key in labels[0] for post in _labelled(posts, key, cursor)[:count]}
-        return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=not backwards)[:count]
-    return list(LATEST.onwards(posts.filter(conditions.whole()), cursor)[:count])
+        found = {post for key in labels[0] for post in _labelled(posts, key, cursor, order)[:count]}
+        return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=newest_first)[:count]
+    return list(order.onwards(posts.filter(conditions.whole()), cursor)[:count])
 
 
-def _labelled(posts: QuerySet[Post], key: str, cursor: Cursor | None) -> QuerySet[Post]:
+def _labelled(posts: QuerySet[Post], key: str, cursor: Cursor | None, order: Order) -> QuerySet[Post]:
     """Read from the label's index, which holds its posts in order, however rare or common it is."""
     posts = posts.filter(labels__key=key).alias(label_at=F("labels__listed_at"), label_post=F("labels__post"))
-    return Order("label_at", datetime, id="label_post").onwards(posts, cursor)
+    return replace(order, key="label_at", id="label_post").onwards(posts, cursor)

@@ -79,6 +79,10 @@ def _attachments(post: Post, viewer: Viewer) -> list[Attachment]:
     return [Attachment(**stored) for stored in post.attachments]
 
 
+def _category_source(post: Post, viewer: Viewer) -> str | None:
+    return post.category_source if post.categories or post.category_source == Post.CategorySource.ADMIN else None
+
+
 def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
     return BlogSummary(post.blog_id, post.blog.name, post.blog.url or None)
 
@@ -98,6 +102,13 @@ POST_FIELDS = (
     optional_text("language", "BCP 47"),
     PublicField("tags", type=list[str]),
     PublicField("categories", "Slugs", list[str]),
+    PublicField(
+        "category_source",
+        "What gave it its categories: `tags`, `blog`, `learned` or `admin`. Null where nothing has",
+        str | None,
+        _category_source,
+        ("categories", "category_source"),
+    ),
     PublicField("blog", "", BlogSummary, _blog_summary, ("blog__name", "blog__url")),
     optional_text("image_url"),
     PublicField("thumbnails", "WebP, of at most 320 and 960 pixels a side", Thumbnails | None, _thumbnails, PICTURE),
@@ -109,6 +120,7 @@ POST_FIELDS = (
     ),
     PublicField("updated_at"),
     PublicField("clicks"),
+    PublicField("mentions", "How many other blogs link to it"),
     PublicField("spice", "From 1 to 5", int, lambda post, _: spice(post.clicks), ("clicks",)),
     PublicField(
         "click_url", "Counts a click and redirects to the post", str, lambda post, it: click_url(post, it.origin)
@@ -126,6 +138,7 @@ BLOG_FIELDS = (
     PublicField("icon_url", "", str | None, lambda blog, it: icon_url(blog, it.origin), ("url", *PICTURE)),
     optional_text("language"),
     PublicField("groups", "", list[str], lambda blog, _: [it.name for it in blog.groups.all()], prefetch=("groups",)),
+    PublicField("categories", "Slugs, for its posts whose tags give none", list[str]),
     PublicField("chosen", "Those of its fields that a person set, and that no poll changes", list[str]),
     PublicField("status"),
     PublicField("spice", "From 1 to 5"),
@@ -137,6 +150,7 @@ BLOG_FIELDS = (
         ("queue__activity_score",),
     ),
     polling_figure("queue", "tier", Tier),
+    PublicField("added_at"),
     PublicField("post_count"),
     PublicField("last_post_at"),
     polling_figure("queue", "next_poll_at", datetime | None, column="due_at"),
@@ -154,8 +168,8 @@ def with_columns(rows: QuerySet[M], fields: Sequence[PublicField], *more: str) -
 
 
 def post_json(post: Post, origin: str) -> Json:
-    loaded = vars(post)  # these two are there only where the query asked for them
-    optional = {name: loaded[name] for name in ("content_html", "read") if name in loaded}
+    loaded = vars(post)  # these are there only where the query asked for them
+    optional = {name: loaded[name] for name in ("content_html", "read", "snippet", "snippet_matches") if name in loaded}
     return _json(post, POST_FIELDS, Viewer(origin)) | optional
 
 

@@ -1,6 +1,7 @@
 from aggregator.models.access import Caller, ClientKey, Mark, Reader, SavedList, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, Submission
 from aggregator.models.counts import Click, Ranking, Tally
+from aggregator.models.discovery import Link, StoryPost, Total, WordCounts
 from aggregator.models.jobs import Job
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
@@ -21,6 +22,7 @@ __all__ = [
     "Group",
     "Job",
     "Label",
+    "Link",
     "Mark",
     "Picture",
     "Platform",
@@ -34,9 +36,12 @@ __all__ = [
     "SavedList",
     "SearchText",
     "StaffToken",
+    "StoryPost",
     "Submission",
     "Subscription",
     "Tally",
     "Tier",
+    "Total",
     "Webhook",
+    "WordCounts",
 ]

@@ -55,6 +55,7 @@ class Blog(models.Model):
     image_is_dead = models.BooleanField(default=False, editable=False)
     language = models.CharField(max_length=35, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="blogs")
+    categories = models.JSONField(default=list, db_default=[])  # slugs, for posts whose tags give none
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
     is_mirrored = models.BooleanField(default=False)  # a copy of upstream's

@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, Q
 from aggregator.models.blogs import Blog
 
 CLICKED = Q(clicks__gt=0, visible=True)
+MENTIONED = Q(mentions__gt=0, visible=True)
 
 
 class PostQuerySet(models.QuerySet["Post"]):
@@ -34,6 +35,12 @@ class Post(models.Model):
         DELETED = "deleted", "Withdrawn by its author"
         ERASED = "erased", "Erased by an admin"
 
+    class CategorySource(models.TextChoices):
+        TAGS = "tags", "Its tags"
+        BLOG = "blog", "Its blog's default"
+        LEARNED = "learned"
+        ADMIN = "admin", "An admin"
+
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
@@ -47,6 +54,7 @@ class Post(models.Model):
     clicks = models.IntegerField(default=0)
     visits = models.IntegerField(default=0, db_default=0)  # clicks that were a visitor's first on its blog that day
     heat = models.FloatField(default=0)
+    mentions = models.IntegerField(default=0, db_default=0)  # other blogs that link to it
     copy_of = models.BigIntegerField(null=True)  # the original, where another blog carries the same article
     is_unsettled = models.BooleanField(default=False, db_default=False)  # see posts/articles.py
     missing_since = models.DateTimeField(null=True)
@@ -64,6 +72,7 @@ class Post(models.Model):
     excerpt = models.TextField(blank=True)
     tags = models.JSONField(default=list)
     categories = models.JSONField(default=list)
+    category_source = models.CharField(max_length=10, choices=CategorySource, default="tags", db_default="tags")
     image_url = models.CharField(max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False)
     attachments = models.JSONField(default=list, db_default=[])
@@ -82,6 +91,8 @@ class Post(models.Model):
             models.Index(fields=["clicks", "listed_at", "id"], condition=CLICKED, name="post_popular"),
             models.Index(fields=["heat", "id"], condition=CLICKED, name="post_trending"),
             models.Index(fields=["listed_at", "blog", "clicks", "visits"], condition=CLICKED, name="post_visited"),
+            models.Index(fields=["mentions", "listed_at", "id"], condition=MENTIONED, name="post_discussed"),
+            models.Index(fields=["id"], condition=Q(category_source="admin"), name="post_corrected"),
             models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
             models.Index(fields=["id"], condition=Q(is_unsettled=True), name="post_unsettled"),
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
@@ -93,7 +104,7 @@ class Post(models.Model):
 
 
 class Label(models.Model):
-    """A post's tag or category. It repeats `listed_at`, so that one index gives a label's posts in order."""
+    """A post's tag, category or author. It repeats `listed_at`, so that one index gives a label's posts in order."""
 
     pk = models.CompositePrimaryKey("post", "key")
     post = models.ForeignKey(Post, models.CASCADE, related_name="labels", db_index=False)

@@ -9,7 +9,7 @@ from aggregator.posts import articles
 
 
 def erase(post_id: int) -> None:
-    posts = articles.related_posts(post_id)
+    posts = articles.possible_copies(post_id)
     pictures = {post.pk: links.picture_key(post) for post in posts.only("image_url", "image_is_dead")}
     articles.apply_to_post(post_id, Event.ERASE)
     for erased in Post.objects.filter(pk__in=pictures, state=Post.State.ERASED).values_list("pk", flat=True):

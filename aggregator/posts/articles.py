@@ -37,7 +37,7 @@ def is_taken_down(post: Any) -> bool:
     )
 
 
-def related_posts(post_id: int) -> QuerySet[Post]:
+def possible_copies(post_id: int) -> QuerySet[Post]:
     """Those that may be the same article, by a link or a guid, with their originals and all their copies."""
     post = Post.objects.only("guid", "guid_key", "link_key").get(pk=post_id)
     keys = {"link_key": post.link_key, "guid_key": post.guid_key if is_global(post.guid) else 0}
@@ -76,7 +76,7 @@ def settle_waiting() -> None:
 
 @contextmanager
 def _locked(post_id: int) -> Iterator["_Article"]:
-    others = related_posts(post_id).order_by("pk").values_list("pk", "blog_id")[:MOST_COPIES]
+    others = possible_copies(post_id).order_by("pk").values_list("pk", "blog_id")[:MOST_COPIES]
     members = dict([*others, Post.objects.values_list("pk", "blog_id").get(pk=post_id)])
     with recording() as log:
         blogs = Blog.objects.select_for_update().filter(pk__in=members.values()).order_by("pk")
@@ -94,7 +94,7 @@ class _Article:
         row = Post.objects.filter(pk=post.pk)
         visibility.apply_in_blog(self.blogs[post.blog_id], row, event, self.log)
         if event == Event.ERASE:
-            row.update(**NO_TEXT, content_html="", categories=[])
+            row.update(**NO_TEXT, content_html="", categories=[], category_source=Post.CategorySource.TAGS)
             Label.objects.filter(post=post).delete()
             SearchText.objects.filter(post=post).delete()
 

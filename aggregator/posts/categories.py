@@ -1,30 +1,35 @@
-"""Which categories a post's tags put it in."""
+"""A post's categories. An admin's correction comes first, then its tags, its blog's default, and what was learned."""
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import lru_cache
 
-from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator.changelog.recording import recording
+from aggregator.changelog.catching_up import Pass
+from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.bulk_rows import update_rows
-from aggregator.core.stopping import stopping
+from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.words import label
-from aggregator.models import Category, Label, Post
-from aggregator.posts.indexing import add_labels
+from aggregator.models import Blog, Category, Post
+from aggregator.posts import batches, indexing
 from aggregator.site import job_state
 
-JOB = "categories"
+Source = Post.CategorySource
+Filing = tuple[list[str], str]  # slugs, and their source
+
+RULES = "categories"  # its state: when they were `changed_at`
 SETTLING_SECONDS = 2  # a poll that read the old rules has committed by then
-STEP = 1000
+STEP = 500
+COLUMNS = ("blog_id", "tags", "author", "categories", "category_source", "listed_at", "visible")
 
 
 @dataclass(frozen=True)
 class Rules:
+    slugs: frozenset[str]
     exact: dict[str, set[str]]
     wild: list[tuple[re.Pattern[str], str]]
 
@@ -34,6 +39,17 @@ class Rules:
             slugs.update(self.exact.get(tag, ()), (slug for pattern, slug in self.wild if pattern.search(tag)))
         return sorted(slugs)
 
+    def filing(self, tags: Iterable[str], blog: Blog, given: Filing = ([], Source.TAGS)) -> Filing:
+        """`given` is what an admin or learning says, if either does."""
+        slugs, source = sorted(self.slugs.intersection(given[0])), given[1]
+        if source == Source.ADMIN:
+            return slugs, source
+        if tagged := self.categories(tags):
+            return tagged, Source.TAGS
+        if default := sorted(self.slugs.intersection(blog.categories)):
+            return default, Source.BLOG
+        return (slugs, source) if slugs and source == Source.LEARNED else ([], Source.TAGS)
+
 
 def current_rules() -> Rules:
     return _compile(tuple(Category.objects.values_list("slug", "rules")))
@@ -41,7 +57,7 @@ def current_rules() -> Rules:
 
 @lru_cache(maxsize=1)
 def _compile(categories: tuple[tuple[str, str], ...]) -> Rules:
-    rules = Rules({}, [])
+    rules = Rules(frozenset(slug for slug, _ in categories), {}, [])
     for slug, text in categories:
         for rule in filter(None, map(label, re.split(r"[,\r\n]", text))):
             if (core := rule.strip("*")) == rule:
@@ -52,37 +68,69 @@ def _compile(categories: tuple[tuple[str, str], ...]) -> Rules:
     return rules
 
 
+def checked_slugs(slugs: Iterable[str]) -> list[str]:
+    wanted = set(slugs)
+    if unknown := wanted - current_rules().slugs:
+        raise Invalid("categories", f"there is no category {min(unknown)[:50]}")
+    return sorted(wanted)
+
+
+def filing_of(post: Post) -> Filing:
+    return post.categories, post.category_source
+
+
+def file(posts: Iterable[tuple[Post, Filing]], log: Recorder) -> None:
+    """Posts of locked blogs, each with what an admin or learning says. Only those that move are written and logged."""
+    rules, moved = current_rules(), []
+    for post, given in posts:
+        if (filing := rules.filing(post.tags, post.blog, given)) != filing_of(post):
+            (post.categories, post.category_source), post.updated_at = filing, timezone.now()
+            log.post_updated(post)
+            moved.append(post)
+    update_rows(moved, ["categories", "category_source", "updated_at"])
+    indexing.relabel(moved)
+
+
+def locked(ids: Iterable[int]) -> list[Post]:
+    return batches.under_lock(ids, Post.objects.only(*COLUMNS))
+
+
+def correct(post_id: int, slugs: Sequence[str] | None) -> None:
+    """An empty list says that it belongs in none, and None takes a correction back."""
+    given = ([], Source.TAGS) if slugs is None else (checked_slugs(slugs), Source.ADMIN)
+    with recording() as log:
+        if not (posts := locked([post_id])):
+            raise Conflict("This post has been erased.")
+        file([(post, given) for post in posts if Source.ADMIN in (post.category_source, given[1])], log)
+
+
+def apply_default(blog: Blog, log: Recorder) -> None:
+    """To the posts of a locked blog."""
+    posts = blog.posts.exclude(state=Post.State.ERASED).only(*COLUMNS).order_by("pk")
+    for start in range(0, posts.count(), STEP):
+        file([(post, filing_of(post)) for post in posts[start : start + STEP]], log)
+
+
+def carry_corrections(old_slug: str, new_slug: str) -> None:
+    """When a category's slug changes."""
+    corrected = Post.objects.filter(category_source=Source.ADMIN, labels__key=indexing.category_key(old_slug))
+    for post_id, slugs in corrected.values_list("pk", "categories"):
+        correct(post_id, sorted(current_rules().slugs & {*slugs, new_slug}))
+
+
 def rules_changed() -> None:
-    job_state.remember(JOB, changed_at=time.time(), before=2**62)
+    job_state.remember(RULES, changed_at=time.time())
 
 
 def rebuild() -> None:
-    """Walks the posts from the newest back, a step to a transaction, so that listings serve throughout."""
-    state = job_state.state_of(JOB)
-    if not state or time.time() < state["changed_at"] + SETTLING_SECONDS:
-        return
-    with job_state.exclusive(JOB, timedelta(minutes=1)) as mine:
-        while mine and not stopping.is_set() and _step(state["changed_at"]):
-            job_state.hold(JOB, timedelta(minutes=1))
+    """A step to a transaction, so that listings serve throughout."""
+    changed_at = job_state.state_of(RULES).get("changed_at")
+    if changed_at and time.time() >= changed_at + SETTLING_SECONDS:
+        Pass("filing", str(changed_at), Post, STEP).run(lambda ids: _refile(Post.objects.filter(pk__in=ids)))
 
 
-@transaction.atomic
-def _step(changed_at: float) -> bool:
-    job = job_state.locked(JOB)
-    if job.state.get("changed_at") != changed_at:
-        return False
-    rules = current_rules()
-    posts = Post.objects.only("blog_id", "tags", "categories", "listed_at", "visible").order_by("-pk")
-    seen = list(posts.filter(pk__lt=job.state["before"])[:STEP])
-    job.state = {**job.state, "before": seen[-1].pk} if len(seen) == STEP else {}
-    job.save(update_fields=["state"])
-    stale = [post.pk for post in seen if post.categories != rules.categories(post.tags)]
-    with recording() as log:
-        moved = list(posts.select_for_update().filter(pk__in=stale))
-        for post in moved:
-            post.categories, post.updated_at = rules.categories(post.tags), timezone.now()
-            log.post_updated(post)
-        update_rows(moved, ["categories", "updated_at"])
-        Label.objects.filter(post__in=stale).delete()
-        add_labels(moved)
-    return bool(job.state)
+def _refile(posts: QuerySet[Post]) -> None:
+    rules, seen = current_rules(), posts.select_related("blog").only(*COLUMNS, "blog__categories")
+    if stale := [it.pk for it in seen if rules.filing(it.tags, it.blog, filing_of(it)) != filing_of(it)]:
+        with recording() as log:
+            file([(post, filing_of(post)) for post in locked(stale)], log)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from aggregator.core.addresses import host_of
 from aggregator.core.bulk_rows import insert_rows, update_rows
-from aggregator.core.words import label, searchable
+from aggregator.core.words import fold, label
 from aggregator.models import Blog, Label, Post, SearchText
+from aggregator.terms.search_text import Written, searchable
 
 
 def tag_key(tag: str) -> str:
@@ -15,28 +17,45 @@ def category_key(slug: str) -> str:
     return f"category:{slug}"
 
 
-def index(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
-    """Indexes posts that are not yet indexed, each given with its `post_words`."""
-    add_labels([post for post, _ in posts])
-    name = searchable(blog.name)
-    insert_rows([SearchText(post_id=post.pk, words=f"{words}|{name}") for post, words in posts])
+def author_key(name: str) -> str:
+    return f"author:{label(name)}"
 
 
-def reindex(posts: Sequence[tuple[Post, str]], blog: Blog) -> None:
+def written(post: Post) -> Written:
+    return Written(*(getattr(post, name) for name in Written._fields))
+
+
+def words_of(post: Post) -> str:
+    return written(post).words()
+
+
+def index(posts: Sequence[tuple[Post, str]]) -> None:
+    """Indexes posts that are not yet indexed, each given with its `post_words` and holding its blog."""
+    _add_labels([post for post, _ in posts])
+    names = {blog: searchable(blog.name) for blog in {post.blog for post, _ in posts}}
+    insert_rows([SearchText(post_id=post.pk, words=f"{words}|{names[post.blog]}") for post, words in posts])
+
+
+def reindex(posts: Sequence[tuple[Post, str]]) -> None:
     if ids := [post.pk for post, _ in posts]:
         Label.objects.filter(post__in=ids).delete()
         SearchText.objects.filter(post__in=ids).delete()
-        index(posts, blog)
+        index(posts)
 
 
-def add_labels(posts: Sequence[Post]) -> None:
-    insert_rows(
-        [
-            Label(post_id=post.pk, key=key, listed_at=post.listed_at)
-            for post in posts
-            for key in {*map(tag_key, post.tags), *map(category_key, post.categories)}
-        ]
-    )
+def relabel(posts: Sequence[Post]) -> None:
+    if posts:
+        Label.objects.filter(post__in=[post.pk for post in posts]).delete()
+        _add_labels(posts)
+
+
+def _add_labels(posts: Sequence[Post]) -> None:
+    insert_rows([Label(post_id=post.pk, key=key, listed_at=post.listed_at) for post in posts for key in _keys(post)])
+
+
+def _keys(post: Post) -> set[str]:
+    authors = filter(label, post.author.split(","))
+    return {*map(tag_key, post.tags), *map(category_key, post.categories), *map(author_key, authors)}
 
 
 def index_new_name(blog: Blog) -> None:
@@ -46,3 +65,9 @@ def index_new_name(blog: Blog) -> None:
         for row in rows:
             row.words = f"{row.words.rpartition('|')[0]}|{searchable(blog.name)}"
         update_rows(rows, ["words"])
+
+
+def blog_fields(blog: Blog) -> dict[str, str]:
+    """By which it is sorted and found."""
+    words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
+    return {"sort_name": fold(blog.name)[:300], "words": words}

@@ -19,7 +19,9 @@ WALL_CLOCK = 15  # times the CPU budget, for a call that hangs without computing
 def main(seconds: float, megabytes: int, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(niceness)
-    import aggregator.feeds.reading  # noqa: F401  Starting up is not charged to the first call.
+    # Starting up is not charged to the first call.
+    import aggregator.feeds.reading
+    import aggregator.terms.search_text  # noqa: F401
 
     load_model()
     gc.freeze()

@@ -1,66 +1,99 @@
-"""Narrowing a query of posts or blogs to those that hold some words.
+"""Narrowing a query of posts or blogs to those that match a search.
 
-Words are folded in Python, never by the database, so both kinds match alike.
-
-A phrase matches where a post's stored words contain it. The full-text index only narrows the posts to look at.
+A post matches by what its stored text contains. The full-text index only narrows the posts to look at.
 """
 
-from django.db import connection
-from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.expressions import RawSQL
-from django.db.models.lookups import Contains
+from typing import Any
 
-from aggregator.models import Post, SearchText
-from aggregator.search.queries import phrases
+from django.db.models import BooleanField, F, Func, Q, QuerySet
+
+from aggregator.models import Post
+from aggregator.search import index
+from aggregator.terms.queries import Search, Term, terms
+from aggregator.terms.search_text import STEM
+from aggregator.terms.stems import languages_of, possible_stems, stemmer_of
 
 # A common word fills a page from the newest few posts sooner than an index can list all that hold it.
 HORIZONS = (300, 3000)
 
 
-def in_blog(query: str) -> Q:
-    """A query with no word in it matches nothing."""
-    return Q(*[("words__contains", f" {phrase} ") for phrase in phrases(query)]) or Q(pk__in=[])
-
-
-def in_post(query: str) -> Q:
+class Matches(Func):
     """Looked up for each post in turn, and opaque to the planner.
 
     Given a join it may read every post's words, and given a bare LIKE it expects too few matches to stop early.
     """
-    text = Subquery(SearchText.objects.filter(post=OuterRef("pk")).values("words"))
-    if not (found := Q(*[Contains(text, f" {phrase} ") for phrase in phrases(query)])):
-        return Q(pk__in=[])
-    return Q(Case(When(found, then=True), default=False))
+
+    output_field = BooleanField()
+
+    def __init__(self, search: Search) -> None:
+        super().__init__(F("pk"), F("language"))
+        self.search = search
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **extra: Any) -> tuple[str, list[Any]]:
+        post, language = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        has = "strpos(words, %s) > 0" if connection.vendor == "postgresql" else "instr(words, %s) > 0"
+        tests, values = [], []
+        for term in self.search:
+            ways = _ways_to_match(term)
+            either = " OR ".join(f"{when.format(language)}{has}" for when, _ in ways)
+            tests.append(f"NOT ({either})" if term.is_excluded else f"({either})")
+            values += [needle for _, needle in ways]
+        return f"(SELECT {' AND '.join(tests)} FROM aggregator_searchtext WHERE post_id = {post})", values
 
 
-def indexed(posts: QuerySet[Post], query: str) -> QuerySet[Post]:
-    if not (wanted := sorted({word for phrase in phrases(query) for word in phrase.split()})):
-        return posts.none()
-    if connection.vendor == "postgresql":
-        sql = "SELECT * FROM aggregator_search(%s::tsquery)"  # migration 0006 says why it is a function
-        terms = " & ".join(f"'{word}'" for word in wanted)
-    else:
-        sql = "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH %s"
-        terms = " ".join(f'"{word}"' for word in wanted)
-    return posts.filter(pk__in=RawSQL(sql, [terms]))
+def _ways_to_match(term: Term) -> list[tuple[str, str]]:
+    """Each is a condition on the post's language, if any, and what its text must then contain."""
+    ways = [("", term.needle)]
+    if term.is_exact:
+        return ways
+    ways.append(("", f"{STEM}{term.words[0]} "))
+    stems, usual = possible_stems(term.spelt), stemmer_of(term.spelt, "")
+    for root, stemmers in stems.items():
+        if root != term.words[0]:
+            others = [stemmer for some in stems.values() for stemmer in some if stemmer not in stemmers]
+            test, named = ("NOT IN", others) if usual in stemmers else ("IN", stemmers)
+            when = f"""{{}} {test} ('{"', '".join(languages_of(named))}') AND """ if named else ""
+            ways += [(when, f"{STEM}{root} "), (when, f" {root} ")]
+    return ways
 
 
-def first_matches(query: str, posts: QuerySet[Post], count: int, backwards: bool = False) -> list[Post]:
+def in_blog(query: str) -> Q:
+    """Words match as they are typed. A query with no word in it matches nothing."""
+    each = [Q(words__contains=term.needle, _negated=term.is_excluded) for term in terms(query)]
+    return Q(*each) or Q(pk__in=[])
+
+
+def in_post(search: Search) -> Q:
+    return Q(Matches(search)) if search else Q(pk__in=[])
+
+
+def indexed(posts: QuerySet[Post], search: Search) -> QuerySet[Post]:
+    """The matches among these, starting from the index."""
+    if not (query := index.anywhere(search)):
+        return posts.filter(in_post(search))
+    return posts.filter(index.found_by(query), Q() if index.is_exact(search) else in_post(search))
+
+
+def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
+    """For about so many of the first posts. Empty where there are no more than that."""
+    for edge in posts.values_list("listed_at", flat=True)[horizon : horizon + 1]:
+        return Q(listed_at__lte=edge) if backwards else Q(listed_at__gte=edge)
+    return Q()
+
+
+def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: bool = False) -> list[Post]:
     """The first `count` matches among posts that are in order of `listed_at`, by default the newest first."""
-    matching = posts.filter(in_post(query))
     for horizon in HORIZONS:
-        if not (edge := next(iter(posts.values_list("listed_at", flat=True)[horizon : horizon + 1]), None)):
-            return list(matching[:count])
-        found = list(matching.filter(Q(listed_at__lte=edge) if backwards else Q(listed_at__gte=edge))[:count])
-        if len(found) == count:
+        near = within_horizon(posts, horizon, backwards)
+        found = list(posts.filter(near, in_post(search))[:count])
+        if len(found) == count or not near:
             return found
         if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
             break
-    has_phrase = any(" " in phrase for phrase in phrases(query))  # for single words, the index is exact
-    return list(indexed(matching if has_phrase else posts, query)[:count])
+    return list(indexed(posts, search)[:count])
 
 
-def is_common(query: str) -> bool:
+def is_common(search: Search) -> bool:
     """Whether it is quicker to look at posts one by one than to ask the index for every match."""
     newest = Post.objects.order_by("-listed_at").values("pk")[: HORIZONS[0]]
-    return Post.objects.filter(in_post(query), pk__in=newest).count() > HORIZONS[0] / 20
+    return Post.objects.filter(in_post(search), pk__in=newest).count() > HORIZONS[0] / 20

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from django.db.models import Avg, Count, F, QuerySet, Sum, Value
+from django.db.models import Avg, Count, F, Q, QuerySet, Sum, Value
 from django.db.models.functions import Trunc
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import Parameters, choice, number, parameter
+from aggregator.core.parameters import ID, Parameters, choice, number, parameter
 from aggregator.models import Blog, Category, Post, Tally
 from aggregator.posts.indexing import category_key
 
@@ -45,10 +45,15 @@ class SeriesFilter(Parameters):
     by: Dimension | None = parameter(choice(Dimension), "One series for each of the 20 largest")
     interval: Interval = parameter(choice(Interval), "`day` by default", default=Interval.DAY)
     days: int = parameter(number(1, 366), "Up to 366 by day (30 by default), or 14 by hour (2)", default=0)
+    blog: int | None = parameter(ID, "The id of one blog, whose posts or clicks alone are counted")
 
     def checked(self) -> Self:
         if self.by and self.metric == Metric.POLLS:
             raise Invalid("by", "polls are counted only in all")
+        if self.blog is not None and self.metric == Metric.POLLS:
+            raise Invalid("blog", "polls are counted only in all")
+        if self.blog is not None and self.metric == Metric.CLICKS and self.by not in (None, Dimension.BLOG):
+            raise Invalid("by", "one blog's clicks are counted only in all")
         if self.interval == Interval.HOUR and self.days > 14:
             raise Invalid("days", "by hour, give a whole number from 1 to 14")
         return replace(self, days=self.days or (2 if self.interval == Interval.HOUR else 30))
@@ -75,11 +80,11 @@ class Timeseries:
 
 
 class Start(Trunc):
-    """Of an hour or a day. On SQLite, Django would call back into Python for every row."""
+    """Of an hour, a day or a month. On SQLite, Django would call back into Python for every row."""
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, tuple[Any, ...]]:
         sql, params = compiler.compile(self.lhs)
-        length, rest = (13, ":00:00") if self.kind == "hour" else (10, " 00:00:00")
+        length, rest = {"hour": (13, ":00:00"), "day": (10, " 00:00:00"), "month": (7, "-01 00:00:00")}[self.kind]
         return f"substr({sql}, 1, {length}) || '{rest}'", tuple(params)
 
 
@@ -109,9 +114,15 @@ def timeseries(asked: SeriesFilter) -> Timeseries:
 
 def _cells(asked: SeriesFilter, since: datetime) -> Iterable[tuple[Any, datetime, float]]:
     if asked.metric in (Metric.CLICKS, Metric.POLLS):
-        tallies = Tally.objects.filter(metric=asked.metric, by=asked.by or "", hour__gte=since)
+        which = Q(by=asked.by or "")
+        if asked.blog is not None:
+            is_public = Blog.objects.public().filter(pk=asked.blog).exists()
+            which = Q(by=Dimension.BLOG, key__in=[str(asked.blog)] if is_public else [])
+        tallies = Tally.objects.filter(which, metric=asked.metric, hour__gte=since)
         return tallies.values_list("key", Start("hour", asked.interval)).annotate(value=Sum("count"))
     posts: QuerySet[Post] = Post.objects.public().filter(listed_at__gte=since)
+    if asked.blog is not None:
+        posts = posts.filter(blog=asked.blog)
     key: Any = F(asked.by) if asked.by else Value("")
     if asked.by == Dimension.CATEGORY:
         keys = [category_key(slug) for slug in Category.objects.values_list("slug", flat=True)]

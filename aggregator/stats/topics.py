@@ -1,29 +1,40 @@
-"""Trending topics: terms in titles that many more blogs use now than usually do."""
+"""Trending topics: phrases in titles that many more blogs use now than usually do."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import pairwise
-from urllib.parse import urlencode
 
 import regex
 from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.parameters import Parameters, number, parameter
-from aggregator.core.words import UNSPACED, words
+from aggregator.core.parameters import MOST_VALUES, Parameters, number, parameter
+from aggregator.core.words import UNSPACED, fold, words
+from aggregator.discovery.word_usage import current_usage
+from aggregator.learning.usage import FEWEST_POSTS, Usage
 from aggregator.listings.filters import LOWER_CASE, Texts, any_text
 from aggregator.models import Post
 from aggregator.models.posts import is_later_copy
 
 RECENT, USUAL = timedelta(days=2), timedelta(days=30)
-MOST_POSTS = 5000  # read from each of the two periods
+MOST_POSTS = 2000  # read from each of the two periods
+LONGEST_PHRASE = 5  # words
+LONGEST_TITLE = 200
+SMALL, EVERYDAY = (
+    0.25,
+    0.02,
+)  # shares of a language's posts: no phrase starts or ends with the one, or is only the other
+CLAUSE_END = regex.compile(r"[:;,!?|()\[\]\"“”«»。，：！？、]|\.\s|\s[-–—/]\s")
+WORD = regex.compile(
+    rf"{UNSPACED}\p{{M}}*|[[\w\u200c\u200d]--{UNSPACED}]+(?:[-.'’][[\w]--{UNSPACED}]+|\+\+|#)*", regex.V1
+)
 LONE_CHARACTER = regex.compile(rf"{UNSPACED}\p{{M}}*", regex.V1)
 # Other languages' small words fall away by being usual. These would show on a new site, which has no usual yet.
 SMALL_WORDS = frozenset(
     words(
+        "a an as at be by do i if in is it me my no of on or so to up we "
         "about after again all also and any are been before being between but can could day did does don first for "
         "from get had has have her here his how into its just like make more most new not now off one only our out "
         "over own part she should some than that the their them then there these they this those through too two "
@@ -33,11 +44,13 @@ SMALL_WORDS = frozenset(
     )
 )
 
+Phrase = tuple[str, ...]  # folded words
+
 
 @dataclass(frozen=True)
 class TopicFilter(Parameters):
     language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
-    limit: int = parameter(number(1, 100), "How many terms", default=20)
+    limit: int = parameter(number(1, 100), "How many topics", default=20)
 
 
 @dataclass(frozen=True)
@@ -51,38 +64,75 @@ class Topic:
 
 
 def topics(asked: TopicFilter, origin: str) -> list[Topic]:
-    now = timezone.now()
+    now, usage = timezone.now(), current_usage()
     wanted = Q(*asked.conditions())
     posts = Post.objects.public().filter(wanted, ~is_later_copy(wanted)).exclude(language="").order_by("-listed_at")
-    recent = posts.filter(listed_at__gte=now - RECENT).values_list("language", "title", "blog")[:MOST_POSTS]
+    recent = posts.filter(listed_at__gte=now - RECENT).values_list("language", "title", "blog", "pk")[:MOST_POSTS]
     earlier = posts.filter(listed_at__range=(now - USUAL, now - RECENT)).values_list("language", "title")[:MOST_POSTS]
-
-    users: dict[tuple[str, str], list[int]] = defaultdict(list)
-    written: dict[str, str] = {}
-    for language, title, blog in recent:
-        for term in set(_terms(title)):
-            users[language, term].append(blog)
-        written |= {"".join(words(word)): word for word in regex.findall(r"[\w\u200c\u200d]+", title)}
-    usual = Counter((language, term) for language, title in earlier for term in set(_terms(title)))
     now_size, then_size = Counter(row[0] for row in recent), Counter(row[0] for row in earlier)
 
-    found = []
-    for (language, term), blogs in users.items():
-        count, expected = len(set(blogs)), usual[language, term] * now_size[language] / max(then_size[language], 1)
-        if count >= 2 and count > 2 * expected:
-            url = f"{origin}/api/v1/posts/?{urlencode({'language': language, 'q': term})}"
-            score = round((count - expected) / math.sqrt(expected + 1), 2)
-            found.append(Topic(written.get(term, term), language, count, len(blogs), score, url))
-    return sorted(found, key=lambda topic: (-topic.score, -topic.posts, topic.term))[: asked.limit]
-
-
-def _terms(title: str) -> Iterator[str]:
-    """Words; and in scripts without spaces, pairs of characters."""
-    parts = words(title)
-    yield from (
-        word
-        for word in parts
-        if len(word) > 2 and not word.isdigit() and word not in SMALL_WORDS and not LONE_CHARACTER.fullmatch(word)
+    uses: dict[tuple[str, Phrase], dict[int, int]] = defaultdict(dict)  # each post's blog
+    for language, title, blog, post_id in recent:
+        for phrase in _phrases(title):
+            uses[language, phrase][post_id] = blog
+    shared = {
+        it: users for it, users in uses.items() if len(set(users.values())) > 1 and _is_telling(*it, len(users), usage)
+    }
+    usual = Counter(
+        it for language, title in earlier for phrase in _phrases(title) if (it := (language, phrase)) in shared
     )
-    if not title.isascii():
-        yield from ("".join(pair) for pair in pairwise(parts) if all(map(LONE_CHARACTER.fullmatch, pair)))
+
+    scored = []
+    for (language, phrase), users in shared.items():
+        blogs, expected = (
+            len(set(users.values())),
+            usual[language, phrase] * now_size[language] / max(then_size[language], 1),
+        )
+        if blogs > 2 * expected:
+            surprise = (blogs - expected) / math.sqrt(expected + 1) * (1 + math.log(len(phrase)))
+            scored.append((round(surprise, 2), blogs, language, phrase))
+
+    found: list[Topic] = []
+    counted: set[int] = set()
+    titles = {post_id: title for _, title, _, post_id in recent}
+    for score, blogs, language, phrase in sorted(scored, key=lambda it: (-it[0], -len(it[3]), it[2:])):
+        ids = sorted(shared[language, phrase])[-MOST_VALUES:]
+        if len(found) < asked.limit and len(counted.intersection(ids)) <= len(ids) / 2:  # or it is an earlier one again
+            counted.update(ids)
+            url = f"{origin}/api/v1/posts/?ids={','.join(map(str, ids))}"
+            found.append(Topic(_as_written(phrase, titles[ids[0]]), language, blogs, len(ids), score, url))
+    return found
+
+
+def _phrases(title: str) -> set[Phrase]:
+    return {
+        phrase for clause in CLAUSE_END.split(fold(title[:LONGEST_TITLE])) for _, phrase in _runs(WORD.findall(clause))
+    }
+
+
+def _runs(found: list[str]) -> Iterator[tuple[int, Phrase]]:
+    """With where each starts."""
+    ends = [place for place, word in enumerate(found) if word not in SMALL_WORDS]
+    for count, first in enumerate(ends):
+        for last in ends[count : count + LONGEST_PHRASE]:
+            if last - first < LONGEST_PHRASE:
+                yield first, tuple(found[first : last + 1])
+
+
+def _is_telling(language: str, phrase: Phrase, uses: int, usage: Usage) -> bool:
+    """A word by itself must be a rare one. Where words are not spaced, it takes two characters to make one."""
+    if not any(character.isalpha() for word in phrase for character in word):
+        return False
+    if LONE_CHARACTER.fullmatch(phrase[0]):
+        return len(phrase) > 1
+    posts = max(usage.posts_in(language), FEWEST_POSTS)
+    first, last = ((usage.posts_with(word) - uses) / posts for word in (phrase[0], phrase[-1]))
+    if len(phrase) > 1:
+        return max(first, last) < SMALL
+    return len(phrase[0]) > 2 and first < EVERYDAY
+
+
+def _as_written(phrase: Phrase, title: str) -> str:
+    found = list(WORD.finditer(title))
+    places = [place for place, run in _runs([fold(word[0]) for word in found]) if run == phrase]
+    return title[found[places[0]].start() : found[places[0] + len(phrase) - 1].end()] if places else " ".join(phrase)

@@ -9,15 +9,14 @@ from django.db.models import Model, Q
 from aggregator.blogs import saving
 from aggregator.blogs.removing import erase
 from aggregator.changelog.recording import Recorder, Type
-from aggregator.core.addresses import address_key
+from aggregator.core.addresses import address_key, link_key
 from aggregator.core.bulk_rows import save_fields
-from aggregator.core.words import post_words
-from aggregator.feeds.html.text import plain_text
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS, Json
 from aggregator.models import Address, Blog, Category, PollHealth, Post, QueueEntry
 from aggregator.posts import indexing, visibility
 
-COUNTED_HERE = {"id", "blog", "groups", "clicks", "spice", "post_count", "last_post_at"}  # or set by other means
+# Or set by other means.
+COUNTED_HERE = {"id", "blog", "groups", "clicks", "spice", "mentions", "post_count", "last_post_at"}
 
 
 def copy(kind: str, items: Iterable[Json], log: Recorder) -> None:
@@ -70,17 +69,17 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     # After a restore, upstream may have given an id to another blog's post.
     drop("post", Q(pk__in=items) & ~Q(blog=blog), log)
     public = ["content_html", *(field.name for field in POST_FIELDS)]
-    stored, new, edited = Post.objects.in_bulk(items), [], []
+    stored, new, edited = blog.posts.in_bulk(items), [], []
     for post_id, item in items.items():
         fields = _columns(Post, public, item) | {"image_is_dead": not item["thumbnails"]}
+        fields["link_key"] = link_key(fields["url"])
         if post_id not in stored:
             new.append(Post(pk=post_id, blog=blog, **fields))
         elif save_fields(stored[post_id], **fields):
             edited.append(stored[post_id])
     if new or edited:
         Post.objects.bulk_create(new)
-        words = [(post, post_words(post.title, post.author, plain_text(post.content_html))) for post in new + edited]
-        indexing.reindex(words, blog)
+        indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])
         log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in new])
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
         visibility.recount(blog)

@@ -77,7 +77,7 @@ def _always_wanted(origin: str) -> Iterator[CacheKey]:
     listings = [
         {"language": code, "sort": sort, "window": window}
         for code in languages
-        for sort in PostSort
+        for sort in (PostSort.LATEST, PostSort.POPULAR, PostSort.TRENDING)
         for window in Window
     ]
     listings += [{"category": slug} for slug in Category.objects.values_list("slug", flat=True)[:50]]

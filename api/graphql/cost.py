@@ -15,6 +15,7 @@ from graphql import (
 )
 
 from aggregator.core.errors import Refusal
+from aggregator.discovery import related, stories
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT
 
 MOST_TOKENS = 2000
@@ -26,6 +27,9 @@ MOST_ROWS = 1000
 # Rows that a field reads, or is as costly as. A connection reads as many as it is asked for.
 ROWS = {"polls": 20, "post": 1, "changes": 100, "readMarks": 100, "lists": 50}
 ROWS |= dict.fromkeys(("stats", "timeseries", "topics", "categories", "languages", "groups", "unread"), 100)
+ROWS |= dict.fromkeys(("tags", "archive", "related", "stories", "randomPost"), 100)
+# Plain lists of posts, and how many they may hold.
+LISTS = {"related": related.MOST_LIMIT, "stories": stories.MOST_LIMIT * stories.MOST_POSTS}
 
 
 @dataclass
@@ -60,7 +64,7 @@ class Cost:
             return
         if name in ("posts", "blogs", "changes"):
             page = self._page_size(node, MOST_LIMIT if name == "changes" else DEFAULT_LIMIT)
-        many = page if name in ("edges", "results") else 1
+        many = page if name in ("edges", "results") else LISTS.get(name, 1)
         self.rows += times * (page if name == "edges" else ROWS.get(name, 0))
         _bound("rows", self.rows, MOST_ROWS)
         self.add(node.selection_set, -MOST_FIELDS if name.startswith("__") else depth + 1, times * many, page)

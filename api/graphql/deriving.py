@@ -20,6 +20,8 @@ from api.graphql.context import Info
 
 T = TypeVar("T")
 
+RENAMED = {"after": "listed_after", "before": "listed_before"}  # Relay has those names for its cursors
+
 
 class Column(StrawberryDjangoField):
     """Read as a plain attribute. The usual field prepares for async code at each row, which slows a page by a tenth."""
@@ -75,12 +77,12 @@ def with_arguments(declaration: type[Parameters]) -> Callable[[Callable[..., T]]
     def decorate(resolver: Callable[..., T]) -> Callable[..., T]:
         @wraps(resolver)
         def resolve(*args: Any, **arguments: Any) -> T:
-            given = {name: arguments.pop(name) for name in declared if name in arguments}
+            given = {name: arguments.pop(RENAMED.get(name, name), None) for name in declared}
             return resolver(*args, asked=declaration.parse(given), **arguments)
 
         signature = inspect.signature(resolver)
         own = [argument for name, argument in signature.parameters.items() if name != "asked"]
-        added = [_argument(name, parameter) for name, parameter in declared.items()]
+        added = [_argument(RENAMED.get(name, name), parameter) for name, parameter in declared.items()]
         resolve.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
         return resolve
 

@@ -5,18 +5,21 @@ from typing import Any
 
 import strawberry
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 from strawberry import relay
 from strawberry.types.nodes import SelectedField, Selection
 from strawberry_django.optimizer import OptimizerStore, optimize
 
 from aggregator import models
+from aggregator.core.errors import Invalid
+from aggregator.discovery import related, stories
 from aggregator.listings import blogs, front_page, posts
 from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.sync import following
 from api.graphql.connections import connection, paging
 from api.graphql.context import Info
 from api.graphql.deriving import with_arguments
-from api.graphql.types import Blog, Change, Changes, Post
+from api.graphql.types import Blog, Change, Changes, Post, Story
 from api.policies import Lifetime, lifetime_of_posts
 
 BLOG_SUMMARY = {"id", "name", "url", "__typename"}  # what REST gives of a post's blog
@@ -43,12 +46,34 @@ class ListingQueries:
         cursor, limit = paging(first, after, last, before)
         content = any(name == "contentHtml" for _, name in selected)
         load = _loader(info, *front_page.COLUMNS)
-        return connection(posts.list_posts(asked, cursor, limit, info.context.caller, content, load))
+        snippets = any(name.startswith("snippet") for _, name in selected)
+        return connection(posts.list_posts(asked, cursor, limit, info.context.caller, content, load, snippets))
 
     @strawberry.field(graphql_type=Post | None)
     def post(self, info: Info, id: int) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
         return posts.public_posts(info.context.caller, _loader(info)).filter(pk=id).first()
+
+    @strawberry.field(graphql_type=Post | None, description="One post, within any filter")
+    @with_arguments(PostFilter)
+    def random_post(self, info: Info, asked: PostFilter) -> Any:
+        info.context.keep_at_most(Lifetime.NEVER)
+        post_id = posts.random_id(asked, info.context.caller)
+        return posts.public_posts(info.context.caller, _loader(info)).filter(pk=post_id or 0).first()
+
+    @strawberry.field(graphql_type=list[Post], description="Posts of other blogs that are like this one")
+    @with_arguments(related.RelatedFilter)
+    def related(self, info: Info, post: int, asked: related.RelatedFilter) -> Any:
+        info.context.keep_at_most(Lifetime.BRIEFLY)
+        return _completed(info, related.related_posts(post, asked, info.context.caller) or [])
+
+    @strawberry.field(graphql_type=list[Story], description="What several blogs are talking about")
+    @with_arguments(stories.StoryFilter)
+    def stories(self, info: Info, asked: stories.StoryFilter) -> Any:
+        info.context.keep_at_most(Lifetime.BRIEFLY)
+        found = stories.stories(asked, info.context.caller)
+        _completed(info, [post for story in found for post in story.posts])
+        return found
 
     @strawberry.field(graphql_type=relay.Connection[Blog])  # type: ignore[type-var]
     @with_arguments(BlogFilter)
@@ -98,6 +123,21 @@ def _selected(selections: Sequence[Selection], parent: str = "") -> Iterator[tup
 def _has_blog_details(selected: set[tuple[str, str]]) -> bool:
     """Some of these change with no entry in the change log."""
     return any(parent == "blog" and name not in BLOG_SUMMARY for parent, name in selected)
+
+
+def _completed(info: Info, found: list[Any]) -> list[Any]:
+    """Posts that were loaded as for REST."""
+    selected = set(_selected(info.selected_fields))
+    if any(name == "contentHtml" for _, name in selected):
+        rows = models.Post.objects.filter(pk__in=[post.pk for post in found])
+        sizes = dict(rows.values_list("pk", Length("content_html")))
+        for post in found:
+            post.content_size = sizes.get(post.pk, 0)
+        if posts.load_content(found) < len(found):
+            raise Invalid("limit", "these posts have too much content for one answer, so ask for fewer")
+    if _has_blog_details(selected):
+        _load_whole_blogs(found)
+    return found
 
 
 def _load_whole_blogs(changed: list[models.Post]) -> None:

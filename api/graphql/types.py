@@ -8,6 +8,7 @@ import strawberry_django
 from aggregator import models
 from aggregator.listings import blogs
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.terms.snippets import Match
 from api.graphql.context import Info
 from api.graphql.deriving import type_of, with_fields
 from api.policies import Lifetime
@@ -36,6 +37,22 @@ class Post:
     @strawberry.field(description="Null unless the caller is a reader")
     def read(self, root: models.Post) -> bool | None:
         return getattr(root, "read", None)
+
+    @strawberry.field(description="Only in a listing with `q`: plain text that shows the match")
+    def snippet(self, root: models.Post) -> str | None:
+        return getattr(root, "snippet", None)
+
+    @strawberry.field(graphql_type=type_of(list[Match] | None), description="Their places in `snippet`, in code points")
+    def snippet_matches(self, root: models.Post) -> Any:
+        return getattr(root, "snippet_matches", None)
+
+
+@strawberry.type
+class Story:
+    title: str = strawberry.field(description="Its leading post's")
+    url: str | None
+    blogs: int = strawberry.field(description="How many take part")
+    posts: list[Post]
 
 
 @strawberry.type

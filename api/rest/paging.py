@@ -12,6 +12,10 @@ from aggregator.listings.public_fields import Json
 CURSOR_HELP = "From `next` or `previous`"
 
 
+def only_page(results: Sequence[Any]) -> Json:
+    return {"next": None, "previous": None, "results": results}
+
+
 @dataclass(frozen=True)
 class Paging(Parameters):
     limit: int = parameter(number(1, MOST_LIMIT), "Items on a page", default=DEFAULT_LIMIT)
@@ -36,13 +40,14 @@ class ShortPaging(Parameters):
     cursor: int = parameter(text(number(0, 10**9).read), CURSOR_HELP, default=0)
 
     def page_json(self, address: str, items: Sequence[Any]) -> Json:
+        return self.rest_json(address, items[self.cursor :], self.limit or len(items))
+
+    def rest_json(self, address: str, from_cursor: Sequence[Any], limit: int) -> Json:
         def link(start: int) -> str:
             return f"{address}?{replace(self, cursor=max(start, 0)).query_string()}"
 
-        limit = self.limit or len(items)
-        end = self.cursor + limit
         return {
-            "next": link(end) if end < len(items) else None,
+            "next": link(self.cursor + limit) if len(from_cursor) > limit else None,
             "previous": link(self.cursor - limit) if self.cursor else None,
-            "results": items[self.cursor : end],
+            "results": from_cursor[:limit],
         }

@@ -16,7 +16,7 @@ from aggregator.listings.public_fields import Json, post_json
 from aggregator.models import Post
 from aggregator.models.transitions import Event
 from aggregator.moderation import erasing
-from aggregator.posts import articles
+from aggregator.posts import articles, categories
 from aggregator.readers import lists
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.rest import serializers, syndication
@@ -66,10 +66,20 @@ class Posts(View):
         also_described=[CHANGE_CURSOR],
     )
     def get(self, request: Request, query: PostQuery) -> Response:
-        page = posts.list_posts(query, query.cursor, query.limit, self.caller, content=bool(query.include))
-        origin = self.origin
-        data = query.page_json(self.address, page, [post_json(post, origin) for post in page.items])
-        return with_lifetime(Response(data), lifetime_of_posts(query))
+        return page_of_posts(self, query, query)
+
+
+def page_of_posts(view: View, asked: PostFilter, query: PostQuery) -> Response:
+    page = posts.list_posts(asked, query.cursor, query.limit, view.caller, bool(query.include), with_snippets=True)
+    origin = view.origin
+    data = query.page_json(view.address, page, [post_json(post, origin) for post in page.items])
+    return with_lifetime(Response(data), lifetime_of_posts(asked))
+
+
+def whole_post(view: View, post_id: int | None) -> Response:
+    post = get_object_or_404(posts.with_content_size(posts.public_posts(view.caller)), pk=post_id)
+    posts.load_content([post])
+    return Response(post_json(post, view.origin))
 
 
 class OnePost(View):
@@ -79,18 +89,23 @@ class OnePost(View):
         "getPost", "Get a post, with its content", {200: serializers.Post}, query=Including, lifetime=Lifetime.BRIEFLY
     )
     def get(self, request: Request, id: int, query: Including) -> Response:
-        post = get_object_or_404(posts.with_content_size(posts.public_posts(self.caller)), pk=id)
-        posts.load_content([post])
-        return Response(post_json(post, self.origin))
+        return whole_post(self, id)
 
-    @operation("editPost", "Hide or restore a post (staff)", {200: serializers.PostState}, body=serializers.PostEdit)
+    @operation(
+        "editPost",
+        "Hide or restore a post, or correct its categories (staff)",
+        {200: serializers.PostState},
+        body=serializers.PostEdit,
+    )
     def patch(self, request: Request, id: int, body: Json) -> Response:
         post = get_object_or_404(Post.objects.only("state"), pk=id)
+        if "categories" in body:
+            categories.correct(id, body["categories"])
         if "hidden" in body:
             articles.apply_to_post(id, Event.HIDE if body["hidden"] else Event.RESTORE)
-            post.refresh_from_db(fields=["state"])
+        post.refresh_from_db(fields=["state", "categories"])
         is_hidden = post.state in (Post.State.HIDDEN, Post.State.ERASED)
-        return Response({"id": id, "hidden": is_hidden, "state": post.state})
+        return Response({"id": id, "hidden": is_hidden, "state": post.state, "categories": post.categories})
 
     @operation("erasePost", "Erase a post's text for good, and its copies' (staff)", {204: None})
     def delete(self, request: Request, id: int) -> Response:

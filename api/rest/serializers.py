@@ -9,7 +9,8 @@ from aggregator import models
 from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
 from aggregator.listings.filters import SavableFilter
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
-from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters
+from aggregator.terms.snippets import Match
+from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, of
 
 
 def _id(**options: Any) -> s.IntegerField:
@@ -19,6 +20,8 @@ def _id(**options: Any) -> s.IntegerField:
 class Post(Serializer):
     content_html = s.CharField(required=False, help_text="Sanitised. In listings only with `include=content`")
     read = s.BooleanField(required=False, help_text="Only for a reader")
+    snippet = s.CharField(required=False, help_text="Only with `q`: plain text that shows the match")
+    snippet_matches = of(Match)(many=True, required=False, help_text="Their places in `snippet`, in code points")
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Post, POST_FIELDS) | super().get_fields()
@@ -26,12 +29,26 @@ class Post(Serializer):
 
 class PostEdit(Serializer):
     hidden = s.BooleanField(help_text="An original is hidden and restored with its copies")
+    categories = s.ListField(
+        child=s.CharField(max_length=50),
+        max_length=50,
+        allow_null=True,
+        help_text="Slugs, which outlive every poll and teach the site. Null takes a correction back",
+    )
 
 
 class PostState(Serializer):
     id = s.IntegerField()
     hidden = s.BooleanField()
     state = s.ChoiceField(models.Post.State.values, help_text="A restored post is what it was before it was hidden")
+    categories = s.ListField(child=s.CharField())
+
+
+class Story(Serializer):
+    title = s.CharField(help_text="Its leading post's")
+    url = s.CharField(allow_null=True)
+    blogs = s.IntegerField(help_text="How many take part")
+    posts = Post(many=True)
 
 
 class Blog(Serializer):
@@ -60,6 +77,9 @@ class BlogEdit(Serializer):
         help_text="A hidden or paused blog that was held goes back to held, not active",
     )
     groups = s.ListField(child=s.CharField(max_length=200), max_length=50)
+    categories = s.ListField(
+        child=s.CharField(max_length=50), max_length=50, help_text="Slugs, for its posts whose tags give none"
+    )
 
 
 class NewSubmission(NewBlog):

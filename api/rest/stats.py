@@ -1,12 +1,26 @@
+from dataclasses import dataclass
+
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.stats import timeseries, topics, totals
+from aggregator.core.parameters import number, parameter
+from aggregator.listings.paging import MOST_LIMIT
+from aggregator.stats import browsing, timeseries, topics, totals
 from api.policies import Lifetime
 from api.rest.base import View, operation
 from api.rest.deriving import of, page_of
-from api.rest.paging import ShortPaging
+from api.rest.paging import ShortPaging, only_page
+
+
+@dataclass(frozen=True)
+class TagQuery(browsing.CountFilter, ShortPaging):
+    limit: int = parameter(number(1, MOST_LIMIT), "Items on a page", default=MOST_LIMIT)
+
+
+@dataclass(frozen=True)
+class ArchiveQuery(browsing.CountFilter, ShortPaging):
+    pass
 
 
 class Totals(View):
@@ -36,13 +50,13 @@ class Topics(View):
 
     @operation(
         "listTopics",
-        "Trending terms",
+        "Trending phrases",
         {200: page_of(of(topics.Topic))},
         query=topics.TopicFilter,
         lifetime=Lifetime.LONG,
     )
     def get(self, request: Request, query: topics.TopicFilter) -> Response:
-        return Response({"next": None, "previous": None, "results": topics.topics(query, self.origin)})
+        return Response(only_page(topics.topics(query, self.origin)))
 
 
 class Categories(View):
@@ -71,6 +85,34 @@ class Languages(View):
     )
     def get(self, request: Request, query: ShortPaging) -> Response:
         return Response(query.page_json(self.address, totals.languages()))
+
+
+class Tags(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listTags",
+        "Tags, the most used first",
+        {200: page_of(of(browsing.TagCount))},
+        query=TagQuery,
+        lifetime=Lifetime.UNTIL_A_CHANGE,
+    )
+    def get(self, request: Request, query: TagQuery) -> Response:
+        return Response(query.rest_json(self.address, browsing.tags(query, query.cursor, query.limit + 1), query.limit))
+
+
+class Archive(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listMonths",
+        "Months, with post counts",
+        {200: page_of(of(browsing.MonthCount))},
+        query=ArchiveQuery,
+        lifetime=Lifetime.UNTIL_A_CHANGE,
+    )
+    def get(self, request: Request, query: ArchiveQuery) -> Response:
+        return Response(query.page_json(self.address, browsing.months(query)))
 
 
 class Groups(View):

@@ -6,7 +6,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
 from api.policies import Lifetime
-from api.rest import blogs, posts, readers, stats, sync
+from api.rest import blogs, discovery, posts, readers, stats, sync
 from api.rest.base import View, operation
 from api.rest.openapi import openapi_json
 
@@ -25,6 +25,10 @@ FORM = r"\.(?P<form>atom|rss|json)$"
 urlpatterns = [
     path("posts/", posts.Posts.as_view(), name="posts"),
     path("posts/<int:id>/", posts.OnePost.as_view()),
+    path("posts/<int:id>/related/", discovery.Related.as_view()),
+    path("posts/<int:id>/mentions/", discovery.Mentions.as_view()),
+    path("posts/random/", discovery.Random.as_view()),
+    path("stories/", discovery.Stories.as_view()),
     re_path(f"^posts{FORM}", posts.PostsFeed.as_view()),
     path("blogs/", blogs.Blogs.as_view()),
     path("blogs/<int:id>/", blogs.OneBlog.as_view()),
@@ -34,6 +38,8 @@ urlpatterns = [
     path("submissions/<slug:key>/", blogs.OneSubmission.as_view()),
     path("categories/", stats.Categories.as_view(), name="categories"),
     path("languages/", stats.Languages.as_view(), name="languages"),
+    path("tags/", stats.Tags.as_view()),
+    path("archive/", stats.Archive.as_view()),
     path("groups/", stats.Groups.as_view()),
     path("stats/", stats.Totals.as_view(), name="stats"),
     path("stats/timeseries/", stats.Timeseries.as_view()),

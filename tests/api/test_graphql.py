@@ -6,6 +6,7 @@ from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.posts.clicks import count_click
+from api.graphql.deriving import RENAMED
 from api.graphql.schema import schema
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -113,7 +114,8 @@ def test_every_filter_is_in_both_schemas(api, field, kind):
     names = {each.name for each in fields(kind)}
     described = {each["name"] for each in api.get("schema/")["paths"][f"/api/v1/{field}/"]["get"]["parameters"]}
     assert described - {"limit", "cursor", "include"} == names
-    assert set(schema._schema.query_type.fields[field].args) - {"first", "after", "last", "before"} == names
+    arguments = set(schema._schema.query_type.fields[field].args) - {"first", "after", "last", "before"}
+    assert arguments == {to_camel_case(RENAMED.get(name, name)) for name in names}
 
 
 def test_a_connection_pages_backwards(community, api):

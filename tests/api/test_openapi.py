@@ -47,7 +47,8 @@ def known(blog, site, api, reader, staff, settings):
     staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"groups": ["Friends"]})
     reader.post("me/read/", {"posts": [blog.posts[0].pk]}, 204)
     wanted = {"sort": "popular", "window": "week", "language": "en", "category": "travel", "tag": "travel"}
-    wanted |= {"group": "friends", "blog": [blog.id], "ids": [1], "q": "monsoon", "unread": True}
+    wanted |= {"group": "friends", "blog": [blog.id], "ids": [1], "q": "monsoon", "unread": True, "author": "ann"}
+    wanted |= {"after": "2020-01-01", "before": "2100-01-01", "exclude_blog": 0, "url": site.url, "mentioning": 1}
     saved = reader.post("lists/", {"name": "Mine", "filter": wanted})
     submission = api.post("submissions/", {"url": f"{site.url}/newcomer"})
     snapshots.build()
@@ -73,7 +74,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
     changes = api.get(f"changes/?since={known['since']}")
     saved = reader.get("lists/{id}/".format(**known["lists"]))
     documents = {
-        "Post": post,
+        "Post": post | reader.get("posts/?q=monsoon")["results"][0],
         "PostPage": api.get("posts/"),
         "BlogSummary": post["blog"],
         "Thumbnails": post["thumbnails"],

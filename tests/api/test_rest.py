@@ -112,7 +112,7 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
         *((f"posts/?{each}", 1) for each in ("", "category=sport", "group=hills")),
         ("posts/?tag=cricket,tea", 2),
         ("posts/?include=content", 2),
-        ("posts/?q=post", 2),
+        ("posts/?q=post", 3),
         ("posts/?sort=popular", 9),
         ("blogs/", 2),
     ],

@@ -2,6 +2,7 @@ import gzip
 import json
 import threading
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
 from django.apps import apps
@@ -157,12 +158,13 @@ def test_an_embedded_site_moves_to_postgresql_and_back(tmp_path, file, site, mem
         embedded.run("poll")
         token = embedded.run("token", "moved").stdout.strip()
         embedded.start("web")
-        posts, cursor = embedded.everything("posts/?include=content"), embedded.call("changes/").json()["cursor"]
+        search = f"posts/?include=content&q={quote('பதிவுகள்')}"
+        posts, cursor = embedded.everything(search), embedded.call("changes/").json()["cursor"]
         embedded.run("backup", file)
         embedded.kill()
 
         call_command("restore", file, "--replace")
-        moved = api.everything("posts/?include=content&q=பதிவு")
+        moved = api.everything(search)
         assert [post | {"click_url": ""} for post in moved] == [post | {"click_url": ""} for post in posts] != []
         assert type(api)(token).get("webhooks/")["results"] == []
         assert api.get(f"changes/?since={cursor}")["results"] == []

@@ -35,6 +35,10 @@ LISTINGS = (
     f"posts/?q={quote(WORD)}",
     "posts/?tag=hiking",
     "posts/?category=walks",
+    "posts/?q=hikes&sort=relevance",
+    "posts/?url=blog.example/first",
+    "tags/",
+    "archive/",
 )
 
 

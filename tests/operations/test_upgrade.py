@@ -16,9 +16,19 @@ from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
 RELEASE = "933c6a7"
-NEW_FIELDS = {"attachments", "found_at", "chosen"}
+NEW_FIELDS = {
+    "attachments",
+    "found_at",
+    "chosen",
+    "mentions",
+    "category_source",
+    "snippet",
+    "snippet_matches",
+    "added_at",
+}
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
 PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
+ANSWER = '<a href="https://blog.example/monsoon">C++ hackers</a>'
 IN_ITS_ADMIN = """
 from django.contrib.auth.models import User
 from aggregator.credentials import issue
@@ -39,6 +49,7 @@ assert Group.objects.get(name="Moderator").permissions.filter(codename="change_p
 assert authenticate(username="volunteer", password="a long password")
 apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
+INDEXING = "from tasks.jobs import mentions, reindexing; reindexing.reindex_posts(); mentions.keep_links()"
 IS_RESANITISED = "from aggregator.site.job_state import state_of; print(state_of('resanitising').get('before', 1))"
 
 
@@ -50,6 +61,11 @@ def released_program(tmp_path):
     with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path / "release", filter="data")
     return sys.executable, tmp_path / "release/manage.py"
+
+
+def as_released(document):
+    new = NEW_FIELDS | ({"categories"} if "groups" in document else set())
+    return {name: value for name, value in document.items() if name not in new}
 
 
 class Community:
@@ -84,7 +100,9 @@ class Community:
     def _add_blogs(self, blogwire):
         site = self.site
         for name in ("diary", "held", "hidden", "paused", "gone", "pending", "removed"):
-            site.pages[f"/{name}"] = rss(item(f"Of {name}", date=ago(days=4)), name=name)
+            site.pages[f"/{name}"] = rss(
+                item(f"Of {name}", date=ago(days=4), text=ANSWER * (name == "paused")), name=name
+            )
             if name == "diary":
                 self.serve_diary(*self.diary)
             if name == "pending":
@@ -124,7 +142,7 @@ class Community:
             assert answer.status == 200, (path, answer.body)
             # After a restore, the part of a change cursor before its hyphen is new.
             text = re.sub(r'"[0-9a-f]{8}-(\d+)"', r"\1", answer.body.decode().replace(blogwire.url, ""))
-            return json.loads(text, object_hook=lambda it: {name: it[name] for name in it if name not in NEW_FIELDS})
+            return json.loads(text, object_hook=as_released)
 
         of_staff = [
             *(
@@ -169,8 +187,23 @@ def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, release
         community.serve_diary(*community.diary)
         blogwire.start("web")
         assert community.everything_seen(blogwire) == before
+        assert_is_indexed_while_it_serves(blogwire, community.staff)
         assert_goes_on_working(blogwire, community, site)
         blogwire.kill()
+
+
+def assert_is_indexed_while_it_serves(blogwire, token):
+    def found():
+        queries = ("q=hackers", "q=hacker", "q=c%2B%2B", "q=travel", "author=ann", "sort=discussed&q=tanks")
+        return [
+            [(it["title"], it["mentions"]) for it in blogwire.everything(f"posts/?{query}", token)] for query in queries
+        ]
+
+    answer, monsoon = [("Of paused", 0)], [("Monsoon", 1)]
+    assert found() == [answer, [], [], [], [], [("Monsoon", 0)]]
+    assert [tag["name"] for tag in blogwire.everything("tags/")] == ["Travel"]
+    blogwire.run("shell", "-c", INDEXING)
+    assert found() == [answer] * 3 + [monsoon] * 3
 
 
 def assert_goes_on_working(blogwire, community, site):

@@ -21,11 +21,13 @@ class Blog(BlogSummary):
     icon_url: str | None
     language: str | None
     groups: list[str]
+    categories: list[str]
     chosen: list[str]
     status: Status
     spice: int
     activity_score: float
     tier: Tier
+    added_at: str
     post_count: int
     last_post_at: str | None
     next_poll_at: str | None
@@ -46,6 +48,11 @@ class Attachment(TypedDict):
     title: str | None
 
 
+class Match(TypedDict):
+    start: int
+    end: int
+
+
 class Post(TypedDict):
     id: int
     title: str
@@ -55,6 +62,7 @@ class Post(TypedDict):
     language: str | None
     tags: list[str]
     categories: list[str]
+    category_source: Literal["tags", "blog", "learned", "admin"] | None
     blog: BlogSummary
     image_url: str | None
     thumbnails: Thumbnails | None
@@ -64,11 +72,14 @@ class Post(TypedDict):
     listed_at: str
     updated_at: str
     clicks: int
+    mentions: int
     spice: int
     click_url: str
     copy_of: int | None
     content_html: NotRequired[str]
     read: NotRequired[bool]
+    snippet: NotRequired[str]
+    snippet_matches: NotRequired[list[Match]]
 
 
 class PostChange(TypedDict):
@@ -107,21 +118,26 @@ class Filter(TypedDict, total=False):
     group: Sequence[str]
     ids: Sequence[int]
     q: str
+    url: str
     limit: int
 
 
 class PostFilter(Filter, total=False):
-    sort: Literal["latest", "popular", "trending"]
+    sort: Literal["latest", "popular", "trending", "discussed", "relevance", "oldest"]
+    after: str
+    before: str
     category: Sequence[str]
     tag: Sequence[str]
+    author: Sequence[str]
     blog: Sequence[int]
+    exclude_blog: Sequence[int]
+    mentioning: int
     list: int
     unread: bool
     include: Literal["content"]
 
 
 class BlogFilter(Filter, total=False):
-    sort: Literal["name", "activity", "popular"]
+    sort: Literal["name", "activity", "popular", "newest", "last_post"]
     tier: Sequence[Tier]
     status: Sequence[Status]
-    url: str

@@ -37,7 +37,7 @@ def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin,
     blog.publish(item("One", tags=["kites"]))
 
     def sorted_into():
-        assert job_state.state_of(categories.JOB)
+        assert job_state.state_of(categories.RULES)
         categories.rebuild()
         return blog.post("One").categories
 
@@ -48,3 +48,20 @@ def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin,
     assert sorted_into() == ["flying"]
     admin.post(f"category/{pk}/delete/", {"post": "yes"})
     assert sorted_into() == []
+
+
+def test_corrections_and_defaults_are_chosen_on_their_pages_and_follow_a_new_slug(admin, admin_who_may, blog):
+    def filings():
+        return [categories.filing_of(blog.post(title)) for title in ("One", "Two")]
+
+    page = f"post/{blog.publish(item('One'), item('Two')).post('One').pk}/change/"
+    assert admin_who_may("view_post").call(page, {"categories": "art"}).status_code == 403
+    assert "Take the correction back" in admin.post(page, {"categories": ["art", "food"]})
+    admin.post(f"blog/{blog.id}/change/", {"categories": "art", "feed_url": blog.url, "initial-feed_url": blog.url})
+    assert filings() == [(["art", "food"], "admin"), (["art"], "blog")]
+    assert admin.listed("post/?category_source=admin") == ["One"]
+
+    admin.post(f"category/{Category.objects.get(slug='art').pk}/change/", {"name": "Art", "slug": "arts"})
+    assert filings() == [(["arts", "food"], "admin"), (["arts"], "blog")]
+    admin.post(page, {"take_back": ""})
+    assert filings() == [(["arts"], "blog")] * 2

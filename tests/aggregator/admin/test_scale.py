@@ -10,7 +10,7 @@ MOST_QUERIES = {
     "/admin/": 42,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
-    "blog/{blog}/change/": 11,
+    "blog/{blog}/change/": 12,
     "blog/{blog}/delete/": 4,
     "post/": 7,
     "post/?q=kite": 9,

@@ -12,7 +12,7 @@ from aggregator.feeds import reading
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.html.content import read_content
 from aggregator.models import Change, Post
-from aggregator.posts import resanitising
+from aggregator.posts import batches, resanitising
 from aggregator.sandbox import lanes
 from tests.support.sites import Reply, ago, item, rss
 
@@ -56,7 +56,7 @@ def test_a_new_sanitiser_reaches_posts_that_have_left_their_feed(blog, api, monk
     assert blog.post("Post 2").content_html == UNSAFE, "nothing is looked at while the sanitiser stays the same"
 
     monkeypatch.setattr(sanitising, "VERSION", "the next")
-    monkeypatch.setattr(resanitising, "MOST_CHARACTERS", 20)
+    monkeypatch.setattr(batches, "MOST_CHARACTERS", 20)
     resanitising.resanitise_posts()
     assert (places(), updates(), api.get(f"posts/{old.pk}/")["content_html"]) == (before, [old.pk], "<p>Kept</p>")
     assert (api.titles("q=kept"), api.titles("q=leaked")) == (["Post 2"], [])

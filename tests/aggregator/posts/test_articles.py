@@ -99,7 +99,7 @@ def test_a_job_settles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
 
 def test_hiding_it_hides_its_copies_present_and_future_and_restoring_brings_them_back(ann, bob, member, api, staff):
     post, copy = ann.publish(ARTICLE).posts[0], bob.publish(ARTICLE).posts[0]
-    assert set_hidden(staff, post, True) == {"id": post.pk, "hidden": True, "state": "hidden"}
+    assert set_hidden(staff, post, True) == {"id": post.pk, "hidden": True, "state": "hidden", "categories": []}
     later = member().publish(ARTICLE)
     assert shown(api) == bob.poll().titles == later.titles == [] and later.row.post_count == 0
     assert not Change.objects.filter(type="post.created", blog_id=later.id)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from aggregator.models import Post
 from aggregator.search import filtering
+from aggregator.terms.queries import terms
 from tests.support.sites import ago, item
 
 TEXTS = {
@@ -33,11 +34,12 @@ def library(member):
 def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons):
     monkeypatch.setattr(filtering, "HORIZONS", horizons)
     expected = {
-        "ලංකාව": ["lanka"],
+        "ලංකාව": ["lanka", "lankan"],
+        '"ලංකාව"': ["lanka"],
         "ශ්\u200dරී": ["lanka"],
         "ශ්රී": ["lanka"],
         "කා": [],
-        "கவிதை": ["tamil"],
+        "கவிதை": ["tamil", "tamils"],
         "தமிழ்": ["tamil"],
         "北京": ["chinese"],
         "京北": [],
@@ -76,5 +78,5 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
         before = cursor.execute(scans).fetchone()
-        assert [post.title for post in filtering.indexed(Post.objects.all(), "tea")] == ["Tea"]
+        assert [post.title for post in filtering.indexed(Post.objects.all(), terms("tea"))] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before

@@ -66,3 +66,14 @@ def test_topics_are_terms_that_several_blogs_have_just_taken_up(member, api):
         ("台风", "zh"),
     }
     assert [len(api.everything(topic["posts_url"])) for topic in topics] == [2, 2, 2]
+
+
+def test_a_topic_is_the_whole_phrase_and_its_link_gives_only_the_posts_that_it_counted(member, api):
+    titles = ["The Bank of Ceylon strike: day 2", "Why the Bank of Ceylon strike matters", "A bank in the town"]
+    for n, title in enumerate(titles):
+        member().publish(
+            item(title, f"https://blog{n}.example/1", text=f"{ENGLISH} {titles[0]}", date=ago(hours=n + 1))
+        )
+    found = api.get("stats/topics/")["results"]
+    assert [(topic["term"], topic["blogs"], topic["posts"]) for topic in found] == [("Bank of Ceylon strike", 2, 2)]
+    assert [post["title"] for post in api.everything(found[0]["posts_url"])] == titles[:2]

@@ -1,0 +1,33 @@
+"""Choosing categories."""
+
+from typing import Any
+
+from django import forms
+
+from aggregator.core.errors import Refusal
+from aggregator.models import Category, Post
+from aggregator.posts import categories
+
+
+def categories_field(help_text: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        choices=lambda: Category.objects.order_by("name").values_list("slug", "name"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
+        help_text=help_text,
+    )
+
+
+class CorrectionForm(forms.Form):
+    categories = categories_field("Your choice outlives every poll, and teaches the site where other posts belong.")
+
+    def __init__(self, post: Post, data: Any = None) -> None:
+        super().__init__(data, initial={"categories": post.categories})
+        self.post = post
+
+    def save(self) -> bool:
+        try:
+            categories.correct(self.post.pk, None if "take_back" in self.data else self.cleaned_data["categories"])
+        except Refusal as refusal:
+            self.add_error("categories", str(refusal))
+        return not self.errors

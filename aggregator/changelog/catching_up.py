@@ -1,0 +1,75 @@
+"""Jobs that look at every post or blog once, and perhaps again whenever the change log names it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+
+from aggregator.changelog.recording import current_log
+from aggregator.core.stopping import stopping
+from aggregator.models import Blog, Change, ChangeLog, Post
+from aggregator.site import job_state
+
+LEASE = timedelta(minutes=2)
+START = 2**62
+
+
+@dataclass(frozen=True)
+class Pass:
+    """Its state: the `version` of its rules, the id `before` which rows wait, and the last change that it has `seen`.
+
+    It goes from the newest back, since those are the ones being read, and starts again when the version changes. The
+    work may be given an id twice, or that of a row that is gone.
+    """
+
+    name: str
+    version: int | str
+    model: type[Post] | type[Blog]
+    step: int  # ids at a time
+    follows_changes: bool = False
+
+    def run(self, work: Callable[[list[int]], None]) -> None:
+        if not self._next():
+            return
+        with job_state.exclusive(self.name, LEASE) as mine:
+            while mine and not stopping.is_set() and (found := self._next()):
+                ids, state = found
+                work(ids)
+                job_state.remember(self.name, **state)
+                job_state.hold(self.name, LEASE)
+
+    def seen(self) -> int | None:
+        """The last change that it has seen to. None until it has been through every row."""
+        state = self._state(current_log())
+        return None if state["before"] else state.get("seen", 0)
+
+    def behind(self, most: int) -> set[int] | None:
+        """The ids that it has yet to see to, or None where they may be more than `most`."""
+        if (seen := self.seen()) is None:
+            return None
+        ids = set(self._changed(seen).distinct()[: most + 1])
+        return ids if len(ids) <= most else None
+
+    def _state(self, log: ChangeLog) -> dict[str, Any]:
+        state = job_state.state_of(self.name)
+        if state.get("version") != self.version or (self.follows_changes and state["seen"] < log.floor):
+            return {"version": self.version, "before": START, "seen": log.head}
+        return state
+
+    def _next(self) -> tuple[list[int], dict[str, Any]] | None:
+        """Some ids, and the state once they are done."""
+        state = self._state(log := current_log())
+        if self.follows_changes and state["seen"] < log.head:
+            up_to = min(state["seen"] + self.step, log.head)
+            return sorted(set(self._changed(state["seen"]).filter(number__lte=up_to))), state | {"seen": up_to}
+        if not state["before"]:
+            return None
+        rows = self.model.objects.filter(pk__lt=state["before"]).order_by("-pk")
+        ids = list(rows.values_list("pk", flat=True)[: self.step])
+        return ids, state | {"before": ids[-1] if len(ids) == self.step else None}
+
+    def _changed(self, after: int) -> QuerySet[Any, Any]:
+        changes = Change.objects.filter(number__gt=after, type__startswith="post")
+        return changes.values_list("object_id" if self.model is Post else "blog_id", flat=True)

@@ -1,0 +1,1 @@
+"""What follows from the posts: mentions, totals, learned categories, related posts and stories."""

@@ -1,0 +1,89 @@
+"""Posts of other blogs that are about the same thing.
+
+The index gives the posts that share most of this one's telling words, and those are then compared with it.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
+
+from aggregator.core.parameters import Parameters, number, parameter
+from aggregator.discovery import reading, word_usage
+from aggregator.learning.usage import Usage, Vector, is_repost, likeness
+from aggregator.listings import posts
+from aggregator.models import Caller, Post
+from aggregator.search import index
+
+MOST_LIMIT = 20
+MOST_WORDS = 40
+MOST_HOLDERS, ALL_HOLDERS = 600, 5000  # posts that the index is expected to give: for one word, and for all
+CONSIDERED, COMPARED = 500, 50
+LEAST_LIKENESS = 0.04
+SOON = timedelta(days=30)  # a post of the same day counts for half as much again, and one so far off for a quarter
+
+
+@dataclass(frozen=True)
+class RelatedFilter(Parameters):
+    limit: int = parameter(number(1, MOST_LIMIT), "How many posts at most", default=10)
+
+
+def related_posts(post_id: int, asked: RelatedFilter, caller: Caller) -> list[Post] | None:
+    """None where there is no such public post."""
+    if not (post := Post.objects.public().only("blog_id", "copy_of", "listed_at").filter(pk=post_id).first()):
+        return None
+    ids = _related_ids(post, asked.limit)
+    found = posts.public_posts(caller).in_bulk(ids)
+    return [found[it] for it in ids if it in found]
+
+
+def _related_ids(post: Post, limit: int) -> list[int]:
+    """The most alike first. No two are the same article."""
+    usage = word_usage.current_usage()
+
+    def described(ids: list[int]) -> list[tuple[int, str, Vector, float]]:
+        return [
+            (
+                post_id,
+                title,
+                usage.vector(title.split(), text.split(), language),
+                1 + 0.5 / (1 + abs(at - post.listed_at) / SOON),
+            )
+            for post_id, title, text, language, at in reading.with_words(
+                ids, word_usage.CHARACTERS, "language", "listed_at"
+            )
+        ]
+
+    if not (taken := described([post.pk])):
+        return []
+    own = taken[0][2]
+    others = [it for it in described(_candidates(post, own, usage)) if likeness(own, it[2]) >= LEAST_LIKENESS]
+    for other in sorted(others, key=lambda it: (likeness(own, it[2]) * it[3], it[0]), reverse=True):
+        if len(taken) <= limit and not any(
+            is_repost(likeness(other[2], it[2]), other[1] == it[1] != " ") for it in taken
+        ):
+            taken.append(other)
+    return [post_id for post_id, *_ in taken[1:]]
+
+
+def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:
+    words, shared = _telling_words(vector, usage), Counter[int]()
+    for word, holders in zip(words, index.holders(words, MOST_HOLDERS), strict=True):
+        shared.update(dict.fromkeys(holders, round(1e6 * vector[word] ** 2)))
+    best = sorted(shared, key=lambda post_id: (shared[post_id], post_id), reverse=True)[:CONSIDERED]
+    original = post.copy_of or post.pk
+    others = reading.articles().exclude(Q(blog=post.blog_id) | Q(pk=original) | Q(copy_of=original))
+    allowed = set(others.filter(index.among(best)).values_list("pk", flat=True))
+    return [post_id for post_id in best if post_id in allowed][:COMPARED]
+
+
+def _telling_words(vector: Vector, usage: Usage) -> list[str]:
+    """The weightiest of those that few enough posts hold."""
+    words, left = [], float(ALL_HOLDERS)
+    for word in sorted(vector, key=vector.__getitem__, reverse=True):
+        expected = (usage.posts_with(word) + 0.5) * usage.scale
+        if expected <= min(left, MOST_HOLDERS):
+            words.append(word)
+            left -= expected
+    return words[:MOST_WORDS]

@@ -1,0 +1,63 @@
+"""When to learn again: soon after many changes, later after few, and not while an import is in full flow."""
+
+import math
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+from django.utils import timezone
+
+from aggregator.changelog.recording import current_log
+from aggregator.discovery import grouping, guessing, word_usage
+from aggregator.models import Change
+from aggregator.posts.mentions import LINKS
+from aggregator.posts.reindexing import REINDEXING
+from aggregator.sandbox.apart import Stopped
+from aggregator.site import job_state
+from aggregator.site.mirror import is_mirror
+
+# Its state: the last change `seen`, the one at which words were `counted`, whether it `has_more` to do, and when the
+# last round `ended` after how many `seconds`.
+JOB = "learning"
+LEASE = timedelta(minutes=3)
+REST = 20  # times as long as the last round took, after a single change
+MANY, LATELY = 200, timedelta(seconds=5)  # so many changes in so long are an import
+LONGEST_WAIT = timedelta(minutes=10)  # for its end
+
+
+def learn_if_due() -> None:
+    if _is_due():
+        with job_state.exclusive(JOB, LEASE) as mine, suppress(Stopped):
+            if mine:
+                learn()
+
+
+def learn() -> None:
+    """One round. Its parts run one after another, so that they need the memory of one."""
+    state, started, seen = job_state.state_of(JOB), time.time(), LINKS.seen() or 0
+    # A round that fails is not tried again at once.
+    job_state.remember(JOB, **state | {"ended": started, "seconds": max(state.get("seconds", 0), 10)})
+    counted = state.get("counted", 0)
+    if seen - counted >= word_usage.current_usage().posts.total() / 100:
+        word_usage.count_again()
+        counted = seen
+    job_state.hold(JOB, LEASE)
+    grouping.group_again()
+    job_state.hold(JOB, LEASE)
+    has_more = not is_mirror() and guessing.guess_again(state.get("seen", 0))  # a mirror copies upstream's categories
+    now = time.time()
+    job_state.remember(JOB, seen=seen, counted=counted, has_more=has_more, ended=now, seconds=now - started)
+
+
+def _is_due() -> bool:
+    state, head = job_state.state_of(JOB), current_log().head
+    waiting = head - state.get("seen", 0) + MANY * state.get("has_more", False)
+    if waiting <= 0:
+        return False
+    if abs(time.time() - state.get("ended", 0)) < state.get("seconds", 0) * max(1, REST / math.sqrt(waiting)):
+        return False
+    if REINDEXING.seen() is None or LINKS.seen() is None:
+        return False
+    now = timezone.now()
+    is_busy = Change.objects.filter(number=head - MANY, at__gt=now - LATELY).exists()
+    return not is_busy or not Change.objects.filter(number=state.get("seen", 0) + 1, at__gt=now - LONGEST_WAIT).exists()

@@ -1,0 +1,58 @@
+"""What the community is talking about. Stories are judged again as they are read, by the posts that are public now."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Count, Max
+from django.utils import timezone
+
+from aggregator.core.parameters import Parameters, choice, number, parameter
+from aggregator.listings import posts
+from aggregator.listings.filters import LOWER_CASE, Texts, Window, any_text
+from aggregator.models import Caller, Post, StoryPost
+
+DEFAULT_LIMIT, MOST_LIMIT = 10, 30
+MOST_POSTS = 20  # shown of a story
+
+
+@dataclass(frozen=True)
+class StoryFilter(Parameters):
+    window: Window = parameter(
+        choice(Window), "How far back its last post may lie; `week` by default", default=Window.WEEK
+    )
+    language: Texts = any_text(LOWER_CASE, "BCP 47 codes. Posts in other languages are left out")
+    limit: int = parameter(number(1, MOST_LIMIT), "How many stories", default=DEFAULT_LIMIT)
+
+
+@dataclass(frozen=True)
+class Story:
+    title: str
+    url: str | None
+    blogs: int
+    posts: list[Post]
+
+
+def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
+    """Those of the most blogs first."""
+    members = StoryPost.objects.filter(post__visible=True)
+    if asked.language:
+        members = members.filter(post__language__in=asked.language)
+    found = members.values_list("story").annotate(
+        blogs=Count("post__blog", distinct=True), size=Count("post"), last=Max("post__listed_at")
+    )
+    if asked.window.length:
+        since = timezone.now() - asked.window.length
+        found = found.filter(last_at__gte=since).filter(last__gte=since)
+    best = found.filter(blogs__gte=2).order_by("-blogs", "-size", "-last", "-story")[: asked.limit]
+    blogs = {story: count for story, count, *_ in best}
+    rows = list(members.filter(story__in=blogs).order_by("place").values_list("story", "post"))
+    loaded, told = posts.public_posts(caller).in_bulk([post_id for _, post_id in rows]), defaultdict(list)
+    for story, post_id in rows:
+        if post_id in loaded:
+            told[story].append(loaded[post_id])
+    return [_story(told[story][:MOST_POSTS], count) for story, count in blogs.items() if told[story]]
+
+
+def _story(told: list[Post], blogs: int) -> Story:
+    leader = next((post for post in told if post.title), told[0])
+    return Story(leader.title, leader.url or None, blogs, told)

@@ -1,0 +1,1 @@
+"""Pure: what can be told from the posts of a whole site."""

@@ -1,0 +1,37 @@
+"""Ordering the matches of a search by relevance.
+
+Not every match is read: only the newest, and the newest of those that may have every term in the title.
+"""
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
+
+from aggregator.models import Post
+from aggregator.search import filtering, index
+from aggregator.terms.queries import Search
+from aggregator.terms.relevance import READ_CHARACTERS, relevance
+
+NEWEST, BY_TITLE = 200, 100
+FROM_INDEX = 3000
+
+
+def most_relevant(search: Search, posts: QuerySet[Post]) -> list[int]:
+    """The ids of the best matches among these posts, the best first."""
+    if not index.anywhere(search):
+        return []
+    posts = posts.order_by("-listed_at", "-pk")
+
+    def newest(which: Q, count: int) -> list[int]:
+        return list(posts.filter(which).values_list("pk", flat=True)[:count])
+
+    ids = [] if (is_common := filtering.is_common(search)) else index.some_ids(index.anywhere(search), FROM_INDEX)
+    found = newest(index.among(ids), NEWEST) if ids else []
+    if is_common or len(ids) == FROM_INDEX:
+        found += newest(filtering.within_horizon(posts, filtering.HORIZONS[-1]) & filtering.in_post(search), NEWEST)
+    if is_common or len(ids) > NEWEST:
+        found += newest(index.among(index.some_ids(index.in_title(search), FROM_INDEX)), BY_TITLE)
+    rows = Post.objects.filter(index.among(found), filtering.in_post(search)).values_list(
+        "pk", "listed_at", Left("search_text__words", READ_CHARACTERS), "language", "mentions"
+    )
+    scored = [(relevance(search, *about), listed_at, post_id) for post_id, listed_at, *about in rows]
+    return [post_id for _, _, post_id in sorted(scored, reverse=True)]

@@ -1,0 +1,101 @@
+"""The stretch of a post that shows why a search found it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import regex
+
+from aggregator.core.text import shorten
+from aggregator.core.words import UNSPACED, fold
+from aggregator.terms.queries import Search, Term, wanted
+from aggregator.terms.search_text import spelt_words
+
+LENGTH, LEAD = 240, 60  # characters in all, and before the first match
+BLOCK, MOST_BLOCKS = 1200, 4  # the text is read in blocks, and only a few of those that may hold a match
+WRITTEN_WORD = regex.compile(
+    rf"(?i:\b[a-z](?:\+\+|#(?![a-z])))|{UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]+",
+    regex.V1,
+)
+
+
+@dataclass(frozen=True)
+class Match:
+    """In code points. The character at `end` is not part of it."""
+
+    start: int
+    end: int
+
+
+class Snippet(NamedTuple):
+    text: str
+    matches: list[Match]
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    term: Term
+
+
+def snippet(search: Search, text: str, others: list[str], language: str) -> Snippet:
+    """From the text; or else from the first of the others, such as the title, that has a match."""
+    for source in (text, *others):
+        if hits := _best_stretch(wanted(search), source, language):
+            return _around(hits, source)
+    return Snippet(shorten(text or others[0], LENGTH), [])
+
+
+def _best_stretch(terms: list[Term], text: str, language: str) -> list[Hit]:
+    """The first that has as many different terms as any."""
+    best: list[Hit] = []
+    blocks_read = 0
+    for start in range(0, len(text), BLOCK):
+        end = start + BLOCK + LENGTH
+        folded = fold(text[start:end])
+        # In the text, C++ is not yet spelt as a word.
+        likely = [it for it in terms if it.core(language) in folded.replace("++", "plusplus").replace("#", "sharp")]
+        if len(likely) <= _variety(best):
+            continue
+        hits = sorted(_hits(likely, text, start, end, language))
+        for first in hits:
+            stretch = [hit for hit in hits if first.start <= hit.start <= first.start + LENGTH - LEAD - 20]
+            best = max(best, stretch, key=_variety)
+        blocks_read += bool(hits)
+        if blocks_read == MOST_BLOCKS:
+            break
+    return best
+
+
+def _variety(hits: list[Hit]) -> int:
+    return len({hit.term for hit in hits})
+
+
+def _hits(terms: list[Term], text: str, start: int, end: int, language: str) -> Iterator[Hit]:
+    found = list(WRITTEN_WORD.finditer(text, start, end))[bool(start) : -1 if end < len(text) else None]  # none is cut
+    written = [(it, word) for it in found for word in ([it[0].lower()] if _is_plain(it[0]) else spelt_words(it[0]))]
+    for term in terms:
+        size = len(term.words)
+        for at in range(len(written) - size + 1):
+            if all(term.accepts(written[at + place][1], language, place) for place in range(size)):
+                yield Hit(written[at][0].start(), written[at + size - 1][0].end(), term)
+
+
+def _is_plain(word: str) -> bool:
+    return word.isascii() and word.isalnum()
+
+
+def _around(hits: list[Hit], text: str) -> Snippet:
+    start = 0
+    if hits[0].start > LEAD:
+        start = text.find(" ", hits[0].start - LEAD, hits[0].start) + 1 or hits[0].start
+    opening, last = "…" if start else "", max(hit.end for hit in hits)
+    shown = opening + text[start:last] + shorten(text[last:], max(LENGTH - (last - start), 1))
+    matches: list[Match] = []
+    for hit in hits:
+        match = Match(hit.start - start + len(opening), hit.end - start + len(opening))
+        if matches and match.start < matches[-1].end:
+            earlier = matches.pop()
+            match = Match(earlier.start, max(earlier.end, match.end))
+        matches.append(match)
+    return Snippet(shown, matches)

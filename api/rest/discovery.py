@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from aggregator.core.errors import Invalid
+from aggregator.discovery import related, stories
+from aggregator.listings import posts
+from aggregator.listings.filters import PostFilter
+from aggregator.listings.public_fields import Json, post_json
+from aggregator.models import Post
+from api.policies import Lifetime
+from api.rest import serializers
+from api.rest.base import View, operation
+from api.rest.deriving import page_of
+from api.rest.paging import only_page
+from api.rest.posts import PostQuery, page_of_posts, whole_post
+
+
+class Related(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listRelatedPosts",
+        "Posts of other blogs that are like this one",
+        {200: page_of(serializers.Post)},
+        query=related.RelatedFilter,
+        lifetime=Lifetime.LONG,
+    )
+    def get(self, request: Request, id: int, query: related.RelatedFilter) -> Response:
+        if (found := related.related_posts(id, query, self.caller)) is None:
+            raise Http404
+        return Response(only_page([post_json(post, self.origin) for post in found]))
+
+
+class Mentions(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listMentions",
+        "Posts of other blogs that link to this one",
+        {200: page_of(serializers.Post)},
+        query=PostQuery,
+        lifetime=Lifetime.BRIEFLY,
+    )
+    def get(self, request: Request, id: int, query: PostQuery) -> Response:
+        if query.mentioning is not None:
+            raise Invalid("mentioning", "the path already names the post")
+        get_object_or_404(Post.objects.public().only("pk"), pk=id)
+        return page_of_posts(self, replace(query, mentioning=id), query)
+
+
+class Random(View):
+    permission_classes = [AllowAny]
+
+    @operation("getRandomPost", "Get a post at random, within any filter", {200: serializers.Post}, query=PostFilter)
+    def get(self, request: Request, query: PostFilter) -> Response:
+        return whole_post(self, posts.random_id(query, self.caller))
+
+
+class Stories(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "listStories",
+        "What several blogs are talking about",
+        {200: page_of(serializers.Story)},
+        query=stories.StoryFilter,
+        lifetime=Lifetime.BRIEFLY,
+    )
+    def get(self, request: Request, query: stories.StoryFilter) -> Response:
+        def as_json(story: stories.Story) -> Json:
+            return vars(story) | {"posts": [post_json(post, self.origin) for post in story.posts]}
+
+        return Response(only_page([as_json(story) for story in stories.stories(query, self.caller)]))
