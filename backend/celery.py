@@ -1,11 +1,15 @@
 """The Celery app. Its messages are ticks that carry no data: what there is to do is read from the database."""
 
 import logging
+import os
+import signal
 import ssl
 from contextlib import suppress
+from threading import Thread
 
 from celery import Celery, signals
 from celery.apps import worker
+from celery.beat import Service
 from django.conf import settings
 from django_redis import get_redis_connection
 from kombu.utils.url import parse_url
@@ -58,6 +62,19 @@ else:
         "control_folder": str(queue),
         "polling_interval": 0.1,
     }
+
+
+def beat_in_a_thread() -> None:
+    """Once the worker is ready. Should beat end, so does the worker, and both are started again."""
+
+    def beat() -> None:
+        try:
+            Service(app).start()
+        finally:
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    thread = Thread(target=beat, name="beat", daemon=True)
+    signals.worker_ready.connect(lambda **kwargs: thread.start(), weak=False)
 
 
 @signals.setup_logging.connect

@@ -73,7 +73,7 @@ class Rig(ExitStack):
         self._instances = 0
         return self
 
-    def blogwire(self, farm: Farm | None = None, embedded: bool = False, **environment: str) -> Instance:
+    def blogwire(self, farm: Farm | None = None, embedded: bool = False, **environment: Any) -> Instance:
         if not embedded:
             self._instances += 1
             environment |= {

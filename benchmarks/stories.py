@@ -9,8 +9,8 @@ from pathlib import Path
 
 from aggregator.feeds.html.sanitising import sanitise_again
 from aggregator.learning import pages
-from aggregator.learning.rows import Told
-from aggregator.learning.stories import CHARACTERS, find_stories
+from aggregator.learning.rows import TOLD_CHARACTERS, Told
+from aggregator.learning.stories import find_stories
 from aggregator.terms.search_text import Written, read_fields
 
 STORIES = 10
@@ -18,7 +18,7 @@ STORIES = 10
 
 def told(number: int, post: dict[str, str], blog: int) -> Told:
     (html,) = sanitise_again([post["content_html"]])
-    fields = read_fields(Written(post["title"], "", [], html, "en").words()[:CHARACTERS])
+    fields = read_fields(Written(post["title"], "", [], html, "en").words()[:TOLD_CHARACTERS])
     own, links = pages.keys_of_each({number: (post["url"], "", html)})[number]
     day = datetime.fromisoformat(post["published_at"]).timestamp() / 86400
     return Told(number, blog, day, "en", fields.title, fields.text, own, sorted(links))

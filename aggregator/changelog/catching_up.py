@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from aggregator.changelog.recording import current_log
 from aggregator.core.stopping import stopping
@@ -14,6 +15,15 @@ from aggregator.site import job_state
 
 LEASE = timedelta(minutes=2)
 START = 2**62
+MANY, LATELY = 200, timedelta(seconds=5)  # so many changes in so long are an import
+LONGEST_WAIT = timedelta(minutes=10)  # for its end
+
+
+def yields_to_import(seen: int) -> bool:
+    """Whether work that has seen to this change should leave the CPU to the polls for now."""
+    now = timezone.now()
+    is_busy = Change.objects.filter(number=current_log().head - MANY, at__gt=now - LATELY).exists()
+    return is_busy and Change.objects.filter(number=seen + 1, at__gt=now - LONGEST_WAIT).exists()
 
 
 @dataclass(frozen=True)
@@ -31,10 +41,12 @@ class Pass:
     follows_changes: bool = False
 
     def run(self, work: Callable[[list[int]], None]) -> None:
-        if not self._next():
+        """Later changes wait for the next run, so that they are taken many at a time."""
+        log = current_log()
+        if not self._next(log):
             return
         with job_state.exclusive(self.name, LEASE) as mine:
-            while mine and not stopping.is_set() and (found := self._next()):
+            while mine and not stopping.is_set() and (found := self._next(log)):
                 ids, state = found
                 work(ids)
                 job_state.remember(self.name, **state)
@@ -58,9 +70,9 @@ class Pass:
             return {"version": self.version, "before": START, "seen": log.head}
         return state
 
-    def _next(self) -> tuple[list[int], dict[str, Any]] | None:
+    def _next(self, log: ChangeLog) -> tuple[list[int], dict[str, Any]] | None:
         """Some ids, and the state once they are done."""
-        state = self._state(log := current_log())
+        state = self._state(log)
         if self.follows_changes and state["seen"] < log.head:
             up_to = min(state["seen"] + self.step, log.head)
             return sorted(set(self._changed(state["seen"]).filter(number__lte=up_to))), state | {"seen": up_to}

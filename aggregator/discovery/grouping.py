@@ -10,8 +10,7 @@ from django.utils import timezone
 from aggregator.core.bulk_rows import insert_rows
 from aggregator.discovery import reading
 from aggregator.identity.placement import BOTTOM
-from aggregator.learning.rows import Told
-from aggregator.learning.stories import CHARACTERS
+from aggregator.learning.rows import TOLD_CHARACTERS, Told
 from aggregator.models import Link, StoryPost
 from aggregator.sandbox.apart import call_apart
 
@@ -43,6 +42,6 @@ def _told(dates: dict[int, datetime]) -> Iterator[Told]:
                 own[post_id] = key
             else:
                 links[post_id].append(key)
-        for post_id, title, text, blog, language in reading.with_words(some, CHARACTERS, "blog", "language"):
+        for post_id, title, text, blog, language in reading.with_words(some, TOLD_CHARACTERS, "blog", "language"):
             day = dates[post_id].timestamp() / 86400
             yield Told(post_id, blog, day, language, title, text, own.get(post_id, 0), sorted(links[post_id]))

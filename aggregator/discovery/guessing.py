@@ -12,7 +12,7 @@ from django.db.models import Q
 from aggregator.changelog.recording import recording
 from aggregator.core.hashing import hash64
 from aggregator.discovery import reading
-from aggregator.learning.rows import Filed
+from aggregator.learning.rows import FILED_CHARACTERS, Filed
 from aggregator.models import Change, Post
 from aggregator.posts import categories
 from aggregator.posts.categories import Source
@@ -22,7 +22,6 @@ from aggregator.site import job_state
 JOB = "guessing"  # its state: the `examples` that older posts were guessed by, and the id `before` which they wait
 LOOKED_AT, OF_A_LANGUAGE, OF_A_BLOG = 20_000, 2000, 150  # examples: corrections, and then the newest tagged posts
 AT_ONCE = 20_000  # posts to guess
-CHARACTERS = 1500
 START = 2**62
 
 Examples = dict[str, dict[int, str]]  # by language, and blog by blog: each post's id, and what it teaches
@@ -86,7 +85,7 @@ def _newest(which: Q) -> dict[int, str]:
 
 
 def _filed(ids: list[int]) -> Iterator[Filed]:
-    rows = reading.with_words(ids, CHARACTERS, "blog", "categories", "category_source")
+    rows = reading.with_words(ids, FILED_CHARACTERS, "blog", "categories", "category_source")
     return (
         Filed(pk, blog, title, text, slugs, source == Source.ADMIN) for pk, title, text, blog, slugs, source in rows
     )

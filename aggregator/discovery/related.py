@@ -6,6 +6,7 @@ The index gives the posts that share most of this one's telling words, and those
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import combinations
 
 from django.db.models import Q
 
@@ -15,11 +16,15 @@ from aggregator.learning.usage import Usage, Vector, is_repost, likeness
 from aggregator.listings import posts
 from aggregator.models import Caller, Post
 from aggregator.search import index
+from aggregator.terms.search_text import IN_TITLE
+from aggregator.terms.stems import stem
 
 MOST_LIMIT = 20
-MOST_WORDS = 40
-MOST_HOLDERS, ALL_HOLDERS = 600, 5000  # posts that the index is expected to give: for one word, and for all
-CONSIDERED, COMPARED = 500, 50
+MOST_WORDS, PAIRED = 40, 6
+# How many posts may be expected to hold a word, for the index to be asked for it: alone, in titles, and in a pair.
+MOST_HOLDERS, MOST_IN_A_TITLE, MOST_IN_A_PAIR = 600, 5000, 20_000
+ALL_HOLDERS = 5000  # of the words that are asked for alone
+CONSIDERED, COMPARED = 500, 80  # posts
 LEAST_LIKENESS = 0.04
 SOON = timedelta(days=30)  # a post of the same day counts for half as much again, and one so far off for a quarter
 
@@ -68,9 +73,9 @@ def _related_ids(post: Post, limit: int) -> list[int]:
 
 
 def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:
-    words, shared = _telling_words(vector, usage), Counter[int]()
-    for word, holders in zip(words, index.holders(words, MOST_HOLDERS), strict=True):
-        shared.update(dict.fromkeys(holders, round(1e6 * vector[word] ** 2)))
+    asked, shared = _telling_words(vector, usage, post.language), Counter[int]()
+    for weight, holders in zip(asked.values(), index.holders(list(asked), MOST_HOLDERS), strict=True):
+        shared.update(dict.fromkeys(holders, round(1e6 * weight**2)))
     best = sorted(shared, key=lambda post_id: (shared[post_id], post_id), reverse=True)[:CONSIDERED]
     original = post.copy_of or post.pk
     others = reading.articles().exclude(Q(blog=post.blog_id) | Q(pk=original) | Q(copy_of=original))
@@ -78,12 +83,17 @@ def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:
     return [post_id for post_id in best if post_id in allowed][:COMPARED]
 
 
-def _telling_words(vector: Vector, usage: Usage) -> list[str]:
-    """The weightiest of those that few enough posts hold."""
-    words, left = [], float(ALL_HOLDERS)
-    for word in sorted(vector, key=vector.__getitem__, reverse=True):
+def _telling_words(vector: Vector, usage: Usage, language: str) -> dict[tuple[str, ...], float]:
+    """The weightiest: alone where few posts hold them, and else in pairs. They are also looked for in titles."""
+    asked: dict[tuple[str, ...], float] = {}
+    paired, left = [], float(ALL_HOLDERS)
+    for word in sorted(vector, key=vector.__getitem__, reverse=True)[:MOST_WORDS]:
         expected = (usage.posts_with(word) + 0.5) * usage.scale
         if expected <= min(left, MOST_HOLDERS):
-            words.append(word)
+            asked[word,] = vector[word]
             left -= expected
-    return words[:MOST_WORDS]
+        elif expected <= MOST_IN_A_PAIR:
+            paired.append(word)
+        if expected <= MOST_IN_A_TITLE:
+            asked.setdefault((IN_TITLE + stem(word, language),), 2 * vector[word])
+    return asked | {pair: vector[pair[1]] for pair in combinations(paired[:PAIRED], 2)}

@@ -5,11 +5,9 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from django.utils import timezone
-
+from aggregator.changelog.catching_up import MANY, yields_to_import
 from aggregator.changelog.recording import current_log
 from aggregator.discovery import grouping, guessing, word_usage
-from aggregator.models import Change
 from aggregator.posts.mentions import LINKS
 from aggregator.posts.reindexing import REINDEXING
 from aggregator.sandbox.apart import Stopped
@@ -21,8 +19,6 @@ from aggregator.site.mirror import is_mirror
 JOB = "learning"
 LEASE = timedelta(minutes=3)
 REST = 20  # times as long as the last round took, after a single change
-MANY, LATELY = 200, timedelta(seconds=5)  # so many changes in so long are an import
-LONGEST_WAIT = timedelta(minutes=10)  # for its end
 
 
 def learn_if_due() -> None:
@@ -56,8 +52,6 @@ def _is_due() -> bool:
         return False
     if abs(time.time() - state.get("ended", 0)) < state.get("seconds", 0) * max(1, REST / math.sqrt(waiting)):
         return False
-    if REINDEXING.seen() is None or LINKS.seen() is None:
-        return False
-    now = timezone.now()
-    is_busy = Change.objects.filter(number=head - MANY, at__gt=now - LATELY).exists()
-    return not is_busy or not Change.objects.filter(number=state.get("seen", 0) + 1, at__gt=now - LONGEST_WAIT).exists()
+    linked = LINKS.seen()
+    is_indexed = REINDEXING.seen() is not None and linked is not None and linked > head - MANY
+    return is_indexed and not yields_to_import(state.get("seen", 0))

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+FILED_CHARACTERS, TOLD_CHARACTERS = 1500, 2500  # of a post's stored text that are read
+
 
 class Filed(NamedTuple):
     id: int

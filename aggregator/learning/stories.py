@@ -15,10 +15,10 @@ from aggregator.learning.rows import Told
 from aggregator.learning.usage import Usage, Vector, is_repost, likeness
 from aggregator.terms.stems import stem
 
-CHARACTERS = 2500  # of a post that are read
-CLOSE = 7  # days
+CLOSE, MOST_RECENT = 7, 3000  # days, and posts
 KEYWORDS, COMPARED = 20, 80  # of a post's weightiest words: to find others by, and to compare them by
-MOST_SHARING = 60  # the latest posts with a word or a link, which a new one is compared with
+MOST_SHARING = 40  # the latest posts with a word or a link, which a new one is compared with
+MOST_USES = 500  # of a link, beyond which it is no news
 MOST_TIES = 20  # from a post to earlier ones
 ALIKE, SHARED_WORDS = 0.2, 4  # so much likeness, in so many words or more, ties two posts by itself
 FEW_LINKS = 8  # a post with more links says less by each
@@ -27,7 +27,7 @@ LARGEST = 30  # posts
 Ties = dict[int, dict[int, float]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Talker:
     id: int
     blog: int
@@ -72,7 +72,7 @@ class Habits:
         self.title_words.update((post.blog, word) for word in set(post.title.split()))
         use = post.blog, post.day
         for key in post.links:
-            if len(uses := self.uses[key]) < 10 * MOST_SHARING:
+            if len(uses := self.uses[key]) < MOST_USES:
                 uses.append(use)
 
     def telling(self, words: str, post: Told) -> str:
@@ -83,7 +83,7 @@ class Habits:
     def is_news(self, key: int, post: Told) -> bool:
         uses = self.uses[key]
         own, posts = sum(blog == post.blog for blog, _ in uses), self.posts[post.blog]
-        if own == posts > 1 or own >= max(3, posts / 2) or own >= 8 or len(uses) == 10 * MOST_SHARING:
+        if own == posts > 1 or own >= max(3, posts / 2) or own >= 8 or len(uses) == MOST_USES:
             return False
         long_before = sum(day < post.day - 2 * CLOSE for _, day in uses)
         return long_before < max(2, sum(abs(day - post.day) <= CLOSE for _, day in uses) / 2)
@@ -103,17 +103,19 @@ def _talker(post: Told, usage: Usage, habits: Habits) -> Talker:
 
 
 def _with_neighbours(posts: Iterable[Talker]) -> Iterator[tuple[Talker, list[Talker]]]:
-    """Each, with the posts of other blogs that came just before it and share a keyword or a page with it."""
+    """Each, with the posts of other blogs that came just before it and share two keywords or a page with it."""
     recent: deque[Talker] = deque()
     holders: dict[str | int, list[Talker]] = defaultdict(list)
     for post in posts:
-        while recent and recent[0].day < post.day - CLOSE:
+        while recent and (recent[0].day < post.day - CLOSE or len(recent) > MOST_RECENT):
             for handle in recent.popleft().handles:
                 del holders[handle][0]
                 if not holders[handle]:
                     del holders[handle]
-        sharing = {it.id: it for handle in post.handles for it in holders[handle][-MOST_SHARING:]}
-        yield post, [other for other in sharing.values() if other.blog != post.blog]
+        sharing = Counter[Talker]()
+        for handle in post.handles:
+            sharing.update(holders[handle][-MOST_SHARING:] * (2 if isinstance(handle, int) else 1))
+        yield post, [other for other, count in sharing.items() if count > 1 and other.blog != post.blog]
         recent.append(post)
         for handle in post.handles:
             holders[handle].append(post)

@@ -63,14 +63,15 @@ def some_ids(query: str, most: int) -> list[int]:
         return [post_id for (post_id,) in cursor.fetchall()]
 
 
-def holders(words: Sequence[str], most: int) -> list[list[int]]:
-    """Some ids for each word, in one query."""
-    found: list[list[int]] = [[] for _ in words]
+def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
+    """For each group of words, some posts that hold them all. It takes one query."""
+    found: list[list[int]] = [[] for _ in groups]
     each = _dialect().select.format("%s", most)
-    with connection.cursor() as cursor:
-        sql = " UNION ALL ".join(f"SELECT {number}, it.* FROM ({each}) it" for number in range(len(words)))
-        for number, post_id in cursor.execute(sql, list(map(_word, words))).fetchall() if words else []:
-            found[number].append(post_id)
+    if sql := " UNION ALL ".join(f"SELECT {number}, it.* FROM ({each}) it" for number in range(len(groups))):
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [_all_of(map(_word, words)) for words in groups])
+            for number, post_id in cursor.fetchall():
+                found[number].append(post_id)
     return found
 
 

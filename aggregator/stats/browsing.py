@@ -22,7 +22,7 @@ from aggregator.posts.indexing import tag_key
 from aggregator.site import job_state
 from aggregator.stats.timeseries import Start
 
-TOTALS = Pass("totals", 1, Blog, 200, follows_changes=True)
+TOTALS = Pass("totals", 1, Blog, 500, follows_changes=True)
 TAG, MONTH = "tag", "month"
 MOST_BEHIND = 100  # blogs; with more, all is counted anew
 MOST_MONTHS = 2000
@@ -79,30 +79,48 @@ def months(asked: CountFilter) -> list[MonthCount]:
 
 
 def _largest(kind: str, asked: CountFilter, count: int) -> list[tuple[str, int]]:
-    posts = Post.objects.public().filter(*asked.conditions())
-    behind = TOTALS.behind(MOST_BEHIND) if asked.blog is None else None
+    posts, behind = Post.objects.public().filter(*asked.conditions()), TOTALS.behind(MOST_BEHIND)
     if behind is not None:
+        behind = behind if asked.blog is None else behind.intersection(asked.blog)
         posts = posts.filter(blog__in=behind)
     counts = Counter({_key(key): n for key, n in _counted(kind, posts)})
     if behind is not None:
-        counts.update(_kept(kind, asked.language, behind, count, set(counts)))
+        counts.update(_kept(kind, asked, behind, count, set(counts)))
     return sorted(((key, n) for key, n in counts.items() if n > 0), key=lambda it: (-it[1], it[0]))[:count]
 
 
-def _kept(kind: str, languages: Texts, behind: set[int], count: int, also: set[str]) -> dict[str, int]:
-    """The site's totals less those of the blogs that are behind: enough of the largest, and some others."""
-    rows = Total.objects.filter(kind=kind)
-    of_site = Q(blog=Total.SITE, language__in=languages or [Total.ANY_LANGUAGE])
-    of_blogs = Q(blog__in=behind) & (Q(language__in=languages) if languages else Q())
+def _kept(kind: str, asked: CountFilter, behind: set[int], count: int, also: set[str]) -> dict[str, int]:
+    """The kept totals less those of the blogs that are behind: enough of the largest, and some others."""
+    rows, in_languages = Total.objects.filter(kind=kind), Q(language__in=asked.language) if asked.language else Q()
+    if asked.blog is not None:
+        rows = rows.filter(in_languages, blog__in=set(asked.blog) - behind - {Total.SITE})
+        return _sums(rows, count) | _sums(rows.filter(key__in=also), len(also))
+    of_site = Q(blog=Total.SITE, language__in=asked.language or [Total.ANY_LANGUAGE])
+    of_blogs = Q(blog__in=behind) & in_languages
     keys = also | set(rows.filter(of_blogs).values_list("key", flat=True))
-    largest: QuerySet[Any, Any] = rows.filter(of_site).values_list("key", "count").order_by("-count", "key")
-    if len(languages) > 1:
-        largest = rows.filter(of_site).values_list("key").annotate(n=Sum("count")).order_by("-n", "key")
-    found = dict(largest[: count + len(keys)])
-    net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
+    found = _largest_of_site(rows.filter(of_site), asked.language, count + len(keys))
     if keys:  # in one query, so that the job cannot come between the two
+        net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
         found |= rows.filter(of_site & Q(key__in=keys) | of_blogs).values_list("key").annotate(n=net)
     return found
+
+
+def _largest_of_site(rows: QuerySet[Total], languages: Texts, count: int) -> dict[str, int]:
+    def largest(of_one: QuerySet[Total]) -> dict[str, int]:
+        return dict(of_one.order_by("-count", "key").values_list("key", "count")[:count])
+
+    if len(languages) < 2:
+        return largest(rows)
+    # To be among the largest in all, a key must have its share of the least of these in some language.
+    least = max(
+        min(it.values()) if len(it) == count else 0
+        for it in (largest(rows.filter(language=each)) for each in languages)
+    )
+    return _sums(rows.filter(key__in=rows.filter(count__gte=least / len(languages)).values("key")), count)
+
+
+def _sums(rows: QuerySet[Total], count: int) -> dict[str, int]:
+    return dict(rows.values_list("key").annotate(n=Sum("count")).order_by("-n", "key")[:count])
 
 
 def _counted(kind: str, posts: QuerySet[Post], *columns: str) -> QuerySet[Any, Any]:

@@ -10,11 +10,12 @@ the title's stems.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from aggregator.core.words import IGNORED, TYPOGRAPHY, fold, split
 from aggregator.feeds.html.text import plain_text
-from aggregator.terms.stems import stem, stemmer_of
+from aggregator.terms.stems import other_stem, stem, stemmer_of
 
 VERSION = 1  # raise it when this text or a stem would come out differently, and stored posts are indexed again
 STEMMER, STEM, IN_TITLE = "¤", "·", "§"
@@ -63,7 +64,7 @@ def post_words(title: str, author: str, tags: Sequence[str], text: str, language
     fields = in_title, spelt_words(author), in_tags, spelt_words(text[:SEARCHED_CHARACTERS])
     distinct = set().union(*fields)
     further = {STEMMER + stemmer_of(letter, language) for letter in {word[0] for word in distinct}}
-    further |= {STEM + root for word in distinct if (root := stem(word, language)) != word and root != fold(word)}
+    further |= {STEM + root for root in map(other_stem, distinct, repeat(language)) if root}
     further |= {IN_TITLE + stem(word, language) for word in in_title}
     plain = "|".join(map(_spaced, fields))[: 3 * SEARCHED_CHARACTERS]
     return " ".join([f"{plain}|", *sorted(further), ""])

@@ -40,13 +40,20 @@ def stemmer_of(word: str, language: str) -> str:
     return own if own in stemmers else "".join(stemmers[:1])
 
 
-@lru_cache(maxsize=16_384)
 def stem(word: str, language: str) -> str:
     """Folded. The word is in lower case, and keeps its accents, since Snowball's rules need them."""
-    stemmer = stemmer_of(word, language)
+    return other_stem(word, language) or fold(word)
+
+
+@lru_cache(maxsize=24_000)
+def other_stem(word: str, language: str) -> str:
+    """Empty where a word is its own stem."""
+    stemmer, folded = stemmer_of(word, language), fold(word)
     if stemmer in affixes.ENDINGS:
-        return affixes.without_affixes(fold(word), stemmer)
-    return fold((stemmer and _snowball(stemmer).stemWord(word)) or word)
+        root = affixes.without_affixes(folded, stemmer)
+    else:
+        root = stemmer and fold(_snowball(stemmer).stemWord(word))
+    return "" if root == folded else root
 
 
 def possible_stems(word: str) -> dict[str, list[str]]:

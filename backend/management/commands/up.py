@@ -18,7 +18,7 @@ from backend.supervision import supervise
 
 
 class Command(PreparedCommand):
-    help = "Adds the sources, then runs web, worker and beat until stopped."
+    help = "Adds the sources, then runs web, and a worker with its beat, until stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_address_arguments(parser)
@@ -38,7 +38,7 @@ class Command(PreparedCommand):
                     self.stdout.flush()
                     banner.clear()
 
-        supervise([["web", "--host", address, "--port", str(port)], ["worker"], ["beat"]], greet_once_listening)
+        supervise([["web", "--host", address, "--port", str(port)], ["worker", "--beat"]], greet_once_listening)
 
     def _add(self, sources: list[str]) -> None:
         """One bad source among good ones is reported, and the rest run."""

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from aggregator.changelog import catching_up
 from aggregator.core.stopping import stopping
 from aggregator.discovery import rounds
 from aggregator.models import WordCounts
@@ -20,10 +21,10 @@ def test_a_round_waits_for_changes_for_the_end_of_an_import_and_for_its_rest(blo
         rounds.learn_if_due()
         return WordCounts.objects.exists()
 
-    monkeypatch.setattr(rounds, "MANY", 2)
+    monkeypatch.setattr(catching_up, "MANY", 2)
     blog.publish(*map(item, "abc"))
     assert not has_learned()
-    monkeypatch.setattr(rounds, "LATELY", timedelta(0))
+    monkeypatch.setattr(catching_up, "LATELY", timedelta(0))
     assert has_learned()
     blog.publish(*map(item, "abcd"))
     assert not has_learned()

@@ -1,0 +1,54 @@
+"""How often learned categories are given and right, on captured feeds whose tags are hidden a fifth at a time."""
+
+import argparse
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import django
+from django.core.management import call_command
+
+from aggregator.feeds.reading import read_feed
+from aggregator.learning.classifying import guess
+from aggregator.learning.rows import FILED_CHARACTERS, Filed
+from aggregator.terms.search_text import post_words, read_fields
+from benchmarks.rig import heading, row
+
+FOLDS = 5
+
+
+def tagged_posts(folder: Path) -> dict[str, list[Filed]]:
+    """By language: those to which their tags give one of a new site's categories."""
+    from aggregator.posts.categories import current_rules  # only once Django is set up
+
+    posts, rules = defaultdict[str, list[Filed]](list), current_rules()
+    for blog, file in enumerate(sorted(folder.iterdir())):
+        for entry in read_feed(file.read_bytes(), url="https://blog.example/feed").entries:
+            if slugs := rules.categories(entry.tags):
+                fields = read_fields(post_words(entry.title, "", [], entry.text, entry.language)[:FILED_CHARACTERS])
+                posts[entry.language].append(Filed(len(posts[entry.language]), blog, fields.title, fields.text, slugs))
+    return posts
+
+
+def trial(name: str, languages: dict[str, list[Filed]], fold_of: Callable[[Filed], int]) -> None:
+    verdicts = []
+    for posts in languages.values():
+        for fold in range(FOLDS):
+            hidden = [post._replace(categories=[]) for post in posts if fold_of(post) % FOLDS == fold]
+            guesses = guess([post for post in posts if fold_of(post) % FOLDS != fold], hidden)
+            verdicts += [slug in posts[number].categories for number, (slug,) in guesses.items()]
+    total = sum(map(len, languages.values()))
+    row(name, total, f"{len(verdicts) / total:.2f}", f"{sum(verdicts) / len(verdicts):.2f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # whose database is a temporary one
+    django.setup()
+    call_command("migrate", verbosity=0)
+    found = tagged_posts(parser.parse_args().folder)
+    heading("Tags hidden", "Posts", "Given", "Right")
+    trial("On some posts of each blog", found, lambda post: post.id)
+    trial("On whole blogs", found, lambda post: post.blog)
