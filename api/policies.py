@@ -84,7 +84,9 @@ def after_waiting(response: R, steps: Steps[None]) -> R:
 
 
 def lifetime_of_posts(asked: SavableFilter) -> Lifetime:
-    """Ranks move with every click, and a new post seldom moves them."""
+    """Ranks move with every click, and a new post seldom moves them. Links are kept just after a change."""
+    if asked.mentioning is not None:
+        return Lifetime.BRIEFLY
     return (
         Lifetime.LONG
         if asked.sort in (PostSort.POPULAR, PostSort.TRENDING, PostSort.DISCUSSED)

@@ -43,7 +43,7 @@ class Pass:
     def run(self, work: Callable[[list[int]], None]) -> None:
         """Later changes wait for the next run, so that they are taken many at a time."""
         log = current_log()
-        if not self._next(log):
+        if not self._next(log) or (self.follows_changes and yields_to_import(self.seen() or 0)):
             return
         with job_state.exclusive(self.name, LEASE) as mine:
             while mine and not stopping.is_set() and (found := self._next(log)):

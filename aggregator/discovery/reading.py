@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
+from aggregator.core.lookups import among
 from aggregator.models import Post
 from aggregator.models.posts import is_later_copy
-from aggregator.search.index import among
 from aggregator.terms.search_text import read_fields
 
 STEP = 200

@@ -10,6 +10,7 @@ from itertools import combinations
 
 from django.db.models import Q
 
+from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters, number, parameter
 from aggregator.discovery import reading, word_usage
 from aggregator.learning.usage import Usage, Vector, is_repost, likeness
@@ -79,7 +80,7 @@ def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:
     best = sorted(shared, key=lambda post_id: (shared[post_id], post_id), reverse=True)[:CONSIDERED]
     original = post.copy_of or post.pk
     others = reading.articles().exclude(Q(blog=post.blog_id) | Q(pk=original) | Q(copy_of=original))
-    allowed = set(others.filter(index.among(best)).values_list("pk", flat=True))
+    allowed = set(others.filter(among(best)).values_list("pk", flat=True))
     return [post_id for post_id in best if post_id in allowed][:COMPARED]
 
 

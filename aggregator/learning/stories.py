@@ -13,7 +13,7 @@ from itertools import islice
 
 from aggregator.learning.rows import Told
 from aggregator.learning.usage import Usage, Vector, is_repost, likeness
-from aggregator.terms.stems import stem
+from aggregator.terms.stems import other_stems
 
 CLOSE, MOST_RECENT = 7, 3000  # days, and posts
 KEYWORDS, COMPARED = 20, 80  # of a post's weightiest words: to find others by, and to compare them by
@@ -90,7 +90,8 @@ class Habits:
 
 
 def _stems(words: str, language: str) -> list[str]:
-    return [stem(word, language) for word in words.split()]
+    stems = other_stems(language)
+    return [stems[word] or word for word in words.split()]
 
 
 def _talker(post: Told, usage: Usage, habits: Habits) -> Talker:

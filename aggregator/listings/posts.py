@@ -14,6 +14,7 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
+from aggregator.core.lookups import among
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings import front_page
 from aggregator.listings.cursors import Cursor
@@ -23,7 +24,7 @@ from aggregator.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.models import Blog, Caller, Label, Post, Reader, SavedList
 from aggregator.models.posts import is_later_copy
 from aggregator.posts.indexing import author_key, category_key, tag_key
-from aggregator.search import filtering, index, ranking, snippets
+from aggregator.search import filtering, ranking, snippets
 from aggregator.terms.queries import Search, terms
 
 RANKED = 1000  # posts; the rest follow newest first
@@ -99,7 +100,7 @@ def list_posts(
         posts = with_content_size(posts)
 
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        rest = posts.filter(~index.among(head)) if head else posts
+        rest = posts.filter(~among(head)) if head else posts
         take = _oldest if sort == PostSort.OLDEST else partial(_in_order, order=LATEST)
         return take(rest, conditions, cursor, count, _is_of_one_blog(filters))
 
@@ -124,7 +125,7 @@ def random_id(asked: SavableFilter, caller: Caller) -> int | None:
     conditions, posts = _each_article_once(filters, caller, timezone.now()), Post.objects.public()
     ids = Post.objects.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
     for tries in TRIES:
-        drawn = index.among(random.randint(ids["first"], ids["last"]) for _ in range(tries))
+        drawn = among(random.randint(ids["first"], ids["last"]) for _ in range(tries))
         if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
             return random.choice(found)
     few = _in_order(posts.only("listed_at"), conditions, None, MOST_DRAWN_FROM, _is_of_one_blog(filters), LATEST)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 
+from aggregator.core.lookups import among
 from aggregator.models import Blog, Post
 
 MOST_CHARACTERS = 300_000  # of HTML at a time, since polls share the sandbox
@@ -25,7 +26,7 @@ def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:
 
 def under_lock(ids: Iterable[int], posts: QuerySet[Post]) -> list[Post]:
     """These posts as they now are, each with its blog, which no poll can then write until the transaction ends."""
-    posts = posts.filter(pk__in=list(ids)).exclude(state=Post.State.ERASED).order_by("pk")
+    posts = posts.filter(among(ids)).exclude(state=Post.State.ERASED).order_by("pk")
     blogs = Blog.objects.select_for_update().filter(pk__in=posts.values("blog")).order_by("pk")
     locked = {blog.pk: blog for blog in blogs}
     found = [post for post in posts if post.blog_id in locked]

@@ -10,7 +10,7 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from aggregator.changelog.catching_up import Pass, yields_to_import
+from aggregator.changelog.catching_up import Pass
 from aggregator.core.bulk_rows import insert_rows
 from aggregator.core.steps import run
 from aggregator.learning import pages
@@ -32,8 +32,7 @@ def mentions_of(post_id: int) -> Q:
 
 
 def keep_links() -> None:
-    if not yields_to_import(LINKS.seen() or 0):
-        LINKS.run(_keep)
+    LINKS.run(_keep)
 
 
 def _keep(ids: list[int]) -> None:

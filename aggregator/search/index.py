@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import orjson
 from django.db import connection
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
@@ -73,12 +72,6 @@ def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
             for number, post_id in cursor.fetchall():
                 found[number].append(post_id)
     return found
-
-
-def among(ids: Iterable[int]) -> Q:
-    """As `pk__in`, which takes longer to prepare a thousand values than the database takes to look them up."""
-    rows = "json_array_elements_text(%s::json)" if connection.vendor == "postgresql" else "json_each(%s)"
-    return Q(pk__in=RawSQL(f"SELECT CAST(value AS bigint) FROM {rows}", [orjson.dumps(list(ids)).decode()]))
 
 
 def _asked(search: Search) -> list[Term]:

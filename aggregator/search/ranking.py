@@ -6,6 +6,7 @@ Not every match is read: only the newest, and the newest of those that may have 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
+from aggregator.core.lookups import among
 from aggregator.models import Post
 from aggregator.search import filtering, index
 from aggregator.terms.queries import Search
@@ -25,12 +26,12 @@ def most_relevant(search: Search, posts: QuerySet[Post]) -> list[int]:
         return list(posts.filter(which).values_list("pk", flat=True)[:count])
 
     ids = [] if (is_common := filtering.is_common(search)) else index.some_ids(index.anywhere(search), FROM_INDEX)
-    found = newest(index.among(ids), NEWEST) if ids else []
+    found = newest(among(ids), NEWEST) if ids else []
     if is_common or len(ids) == FROM_INDEX:
         found += newest(filtering.within_horizon(posts, filtering.HORIZONS[-1]) & filtering.in_post(search), NEWEST)
     if is_common or len(ids) > NEWEST:
-        found += newest(index.among(index.some_ids(index.in_title(search), FROM_INDEX)), BY_TITLE)
-    rows = Post.objects.filter(index.among(found), filtering.in_post(search)).values_list(
+        found += newest(among(index.some_ids(index.in_title(search), FROM_INDEX)), BY_TITLE)
+    rows = Post.objects.filter(among(found), filtering.in_post(search)).values_list(
         "pk", "listed_at", Left("search_text__words", READ_CHARACTERS), "language", "mentions"
     )
     scored = [(relevance(search, *about), listed_at, post_id) for post_id, listed_at, *about in rows]

@@ -14,6 +14,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
 
 from aggregator.changelog.catching_up import Pass
 from aggregator.core.bulk_rows import insert_rows
+from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
@@ -24,7 +25,7 @@ from aggregator.stats.timeseries import Start
 
 TOTALS = Pass("totals", 1, Blog, 500, follows_changes=True)
 TAG, MONTH = "tag", "month"
-MOST_BEHIND = 100  # blogs; with more, all is counted anew
+MOST_BEHIND = 2000  # blogs; with more, all is counted anew
 MOST_MONTHS = 2000
 ADD = f"""
     INSERT INTO aggregator_total (blog, kind, language, "key", count) VALUES ({Total.SITE}, %s, %s, %s, %s)
@@ -94,14 +95,14 @@ def _kept(kind: str, asked: CountFilter, behind: set[int], count: int, also: set
     rows, in_languages = Total.objects.filter(kind=kind), Q(language__in=asked.language) if asked.language else Q()
     if asked.blog is not None:
         rows = rows.filter(in_languages, blog__in=set(asked.blog) - behind - {Total.SITE})
-        return _sums(rows, count) | _sums(rows.filter(key__in=also), len(also))
+        return _sums(rows, count) | _sums(rows.filter(among(also, "key")), len(also))
     of_site = Q(blog=Total.SITE, language__in=asked.language or [Total.ANY_LANGUAGE])
     of_blogs = Q(blog__in=behind) & in_languages
     keys = also | set(rows.filter(of_blogs).values_list("key", flat=True))
     found = _largest_of_site(rows.filter(of_site), asked.language, count + len(keys))
     if keys:  # in one query, so that the job cannot come between the two
         net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
-        found |= rows.filter(of_site & Q(key__in=keys) | of_blogs).values_list("key").annotate(n=net)
+        found |= rows.filter(of_site & among(keys, "key") | of_blogs).values_list("key").annotate(n=net)
     return found
 
 

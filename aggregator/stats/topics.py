@@ -126,7 +126,8 @@ def _is_telling(language: str, phrase: Phrase, uses: int, usage: Usage) -> bool:
     if LONE_CHARACTER.fullmatch(phrase[0]):
         return len(phrase) > 1
     posts = max(usage.posts_in(language), FEWEST_POSTS)
-    first, last = ((usage.posts_with(word) - uses) / posts for word in (phrase[0], phrase[-1]))
+    # News is in the text of more posts than have it in their titles, and is no everyday word for that.
+    first, last = ((usage.posts_with(word) - 3 * uses) / posts for word in (phrase[0], phrase[-1]))
     if len(phrase) > 1:
         return max(first, last) < SMALL
     return len(phrase[0]) > 2 and first < EVERYDAY

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from aggregator.core.words import fold
 from aggregator.terms.search_text import spelt_words
-from aggregator.terms.stems import stem
+from aggregator.terms.stems import other_stems, stem
 
 LONGEST_QUERY = 300
 MOST_TERMS = 20
@@ -50,7 +50,10 @@ class Term:
         folded, own = fold(word), self.words[place]
         if self.is_beginning and place == len(self.words) - 1:
             return folded.startswith(own)
-        return folded == own or (not self.is_exact and stem(word, language) in (own, stem(self.spelt, language)))
+        if folded == own or self.is_exact:
+            return folded == own
+        stems = other_stems(language)
+        return (stems[word] or folded) in (own, stems[self.spelt])
 
 
 Search = tuple[Term, ...]  # a post must meet them all

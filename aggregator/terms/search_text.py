@@ -10,12 +10,12 @@ the title's stems.
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from aggregator.core.words import IGNORED, TYPOGRAPHY, fold, split
 from aggregator.feeds.html.text import plain_text
-from aggregator.terms.stems import other_stem, stem, stemmer_of
+from aggregator.terms.stems import other_stems, stem, stemmer_of
 
 VERSION = 1  # raise it when this text or a stem would come out differently, and stored posts are indexed again
 STEMMER, STEM, IN_TITLE = "¤", "·", "§"
@@ -63,11 +63,13 @@ def post_words(title: str, author: str, tags: Sequence[str], text: str, language
     in_tags = [word for tag in tags for word in (*spelt_words(tag), ",")]
     fields = in_title, spelt_words(author), in_tags, spelt_words(text[:SEARCHED_CHARACTERS])
     distinct = set().union(*fields)
-    further = {STEMMER + stemmer_of(letter, language) for letter in {word[0] for word in distinct}}
-    further |= {STEM + root for root in map(other_stem, distinct, repeat(language)) if root}
-    further |= {IN_TITLE + stem(word, language) for word in in_title}
+    further = {
+        STEMMER: {stemmer_of(letter, language) for letter in set(map(itemgetter(0), distinct))},
+        STEM: set(map(other_stems(language).__getitem__, distinct)),
+        IN_TITLE: {stem(word, language) for word in in_title},
+    }
     plain = "|".join(map(_spaced, fields))[: 3 * SEARCHED_CHARACTERS]
-    return " ".join([f"{plain}|", *sorted(further), ""])
+    return f"{plain}|" + "".join(f" {sign}".join(["", *filter(None, terms)]) for sign, terms in further.items()) + " "
 
 
 def words_of_each(posts: dict[int, Written]) -> dict[int, str]:

@@ -26,6 +26,7 @@ STEMMERS = {
     "THAANA": "dv",
     "HANGUL": "ko",
 }
+REMEMBERED = 25_000  # words of a language
 NEAREST = {"nb": "no", "nn": "no", "ms": "id", "bs": "sr", "hr": "sr", "sh": "sr", "gl": "pt", "af": "nl", "sk": "cs"}
 
 
@@ -42,18 +43,26 @@ def stemmer_of(word: str, language: str) -> str:
 
 def stem(word: str, language: str) -> str:
     """Folded. The word is in lower case, and keeps its accents, since Snowball's rules need them."""
-    return other_stem(word, language) or fold(word)
-
-
-@lru_cache(maxsize=24_000)
-def other_stem(word: str, language: str) -> str:
-    """Empty where a word is its own stem."""
-    stemmer, folded = stemmer_of(word, language), fold(word)
+    stemmer = stemmer_of(word, language)
     if stemmer in affixes.ENDINGS:
-        root = affixes.without_affixes(folded, stemmer)
-    else:
-        root = stemmer and fold(_snowball(stemmer).stemWord(word))
-    return "" if root == folded else root
+        return affixes.without_affixes(fold(word), stemmer)
+    return fold((stemmer and _snowball(stemmer).stemWord(word)) or word)
+
+
+class OtherStems(dict[str, str]):
+    """Each word's stem, or "" where it is its own. Indexing would take twice as long through `lru_cache`."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= REMEMBERED:
+            self.clear()
+        root = stem(word, self.language)
+        return self.setdefault(word, "" if root == fold(word) else root)
+
+
+other_stems = lru_cache(maxsize=3)(OtherStems)
 
 
 def possible_stems(word: str) -> dict[str, list[str]]:
