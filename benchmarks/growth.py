@@ -74,15 +74,15 @@ PREPARE = """
 from django.contrib.auth.models import User
 from django.test import Client
 from aggregator.listings.cursors import Cursor
-from aggregator.listings.posts import LATEST
+from aggregator.listings.by_date import LATEST
 from aggregator.models import Post
 from aggregator.core.addresses import link_key
 from aggregator.discovery import grouping, word_usage
-from aggregator.stats import browsing
+from aggregator.stats import counting
 Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
 word_usage.count_again()
 grouping.group_again()
-browsing.keep_totals()
+counting.keep_totals()
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
 print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))))

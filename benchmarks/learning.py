@@ -64,12 +64,13 @@ def learning(rig: Rig, farm: Farm, embedded: bool) -> None:
         token, database = blogwire.run("token", "benchmark").stdout.strip(), database_of(blogwire)
         up, peaks, waits = blogwire.start("up"), [0.0, 0.0], []
 
-        def watch(phase: int) -> None:
+        def watch(phase: int) -> bool:
             blogwire.call("posts/")
             blogwire.graphql("{ posts { edges { node { title } } } }")
             peaks[phase] = max(peaks[phase], megabytes(up, "pss"))
+            return not sql(database, UNPOLLED)
 
-        eventually(lambda: (watch(0), not sql(database, UNPOLLED))[1], 600, 0.5)
+        eventually(lambda: watch(0), 600, 0.5)
         imported, ((head,),) = time.monotonic(), sql(database, "SELECT head FROM aggregator_changelog")
         while (learned := state(blogwire, "learning")).get("seen", 0) < head or learned["has_more"]:
             assert time.monotonic() < imported + 600

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
+from aggregator.changelog.catching_up import START
 from aggregator.changelog.recording import recording
 from aggregator.core.hashing import hash64
 from aggregator.discovery import reading
@@ -22,7 +23,6 @@ from aggregator.site import job_state
 JOB = "guessing"  # its state: the `examples` that older posts were guessed by, and the id `before` which they wait
 LOOKED_AT, OF_A_LANGUAGE, OF_A_BLOG = 20_000, 2000, 150  # examples: corrections, and then the newest tagged posts
 AT_ONCE = 20_000  # posts to guess
-START = 2**62
 
 Examples = dict[str, dict[int, str]]  # by language, and blog by blog: each post's id, and what it teaches
 
@@ -38,18 +38,13 @@ def guess_again(seen: int) -> bool:
     new = _newest(unfiled & Q(pk__in=changed))
     if len(new) == AT_ONCE:
         new, state["before"] = {}, START
-    older = (
-        _newest((unfiled | Q(category_source=Source.LEARNED)) & Q(pk__lt=state["before"]))
-        if state.get("before")
-        else {}
-    )
+    older = _newest((unfiled | Q(category_source=Source.LEARNED)) & Q(pk__lt=state.get("before") or 0))
     asked = defaultdict(list)
     for post_id, language in (new | older).items():
         asked[language].append(post_id)
     for language, ids in asked.items():
-        _apply(
-            call_apart("aggregator.learning.classifying:guess", _filed(list(examples.get(language, {}))), _filed(ids))
-        )
+        taught = _filed(list(examples.get(language, {})))
+        _apply(call_apart("aggregator.learning.classifying:guess", taught, _filed(ids)))
     job_state.remember(JOB, **state | {"before": min(older) if len(older) == AT_ONCE else None})
     return len(older) == AT_ONCE
 
@@ -60,7 +55,7 @@ def _examples() -> Examples:
     tagged = posts.filter(category_source=Source.TAGS).exclude(categories=[])[:LOOKED_AT]
     taken, of_blog, of_language = [], Counter[tuple[int, str]](), Counter[str]()
     for rows in (corrected, tagged):
-        for post_id, blog, language, source, slugs in rows.iterator():
+        for post_id, blog, language, source, slugs in rows:
             if of_language[language] < OF_A_LANGUAGE and of_blog[blog, language] < OF_A_BLOG:
                 of_language[language] += 1
                 of_blog[blog, language] += 1
@@ -86,9 +81,8 @@ def _newest(which: Q) -> dict[int, str]:
 
 def _filed(ids: list[int]) -> Iterator[Filed]:
     rows = reading.with_words(ids, FILED_CHARACTERS, "blog", "categories", "category_source")
-    return (
-        Filed(pk, blog, title, text, slugs, source == Source.ADMIN) for pk, title, text, blog, slugs, source in rows
-    )
+    for post_id, title, text, blog, slugs, source in rows:
+        yield Filed(post_id, blog, title, text, slugs, is_correction=source == Source.ADMIN)
 
 
 def _apply(guesses: dict[int, list[str]]) -> None:

@@ -5,8 +5,9 @@ The index gives the posts that share most of this one's telling words, and those
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import combinations
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -35,6 +36,13 @@ class RelatedFilter(Parameters):
     limit: int = parameter(number(1, MOST_LIMIT), "How many posts at most", default=10)
 
 
+class Described(NamedTuple):
+    id: int
+    title: str
+    vector: Vector
+    listed_at: datetime
+
+
 def related_posts(post_id: int, asked: RelatedFilter, caller: Caller) -> list[Post] | None:
     """None where there is no such public post."""
     if not (post := Post.objects.public().only("blog_id", "copy_of", "listed_at").filter(pk=post_id).first()):
@@ -47,30 +55,27 @@ def related_posts(post_id: int, asked: RelatedFilter, caller: Caller) -> list[Po
 def _related_ids(post: Post, limit: int) -> list[int]:
     """The most alike first. No two are the same article."""
     usage = word_usage.current_usage()
-
-    def described(ids: list[int]) -> list[tuple[int, str, Vector, float]]:
-        return [
-            (
-                post_id,
-                title,
-                usage.vector(title.split(), text.split(), language),
-                1 + 0.5 / (1 + abs(at - post.listed_at) / SOON),
-            )
-            for post_id, title, text, language, at in reading.with_words(
-                ids, word_usage.CHARACTERS, "language", "listed_at"
-            )
-        ]
-
-    if not (taken := described([post.pk])):
+    if not (taken := _described([post.pk], usage)):
         return []
-    own = taken[0][2]
-    others = [it for it in described(_candidates(post, own, usage)) if likeness(own, it[2]) >= LEAST_LIKENESS]
-    for other in sorted(others, key=lambda it: (likeness(own, it[2]) * it[3], it[0]), reverse=True):
-        if len(taken) <= limit and not any(
-            is_repost(likeness(other[2], it[2]), other[1] == it[1] != " ") for it in taken
-        ):
+    own = taken[0]
+
+    def worth(other: Described) -> tuple[float, int]:
+        nearness = 1 / (1 + abs(other.listed_at - own.listed_at) / SOON)
+        return likeness(own.vector, other.vector) * (1 + nearness / 2), other.id
+
+    for other in sorted(_described(_candidates(post, own.vector, usage), usage), key=worth, reverse=True):
+        is_wanted = len(taken) <= limit and likeness(own.vector, other.vector) >= LEAST_LIKENESS
+        if is_wanted and not any(is_repost(likeness(other.vector, it.vector), other.title, it.title) for it in taken):
             taken.append(other)
-    return [post_id for post_id, *_ in taken[1:]]
+    return [it.id for it in taken[1:]]
+
+
+def _described(ids: list[int], usage: Usage) -> list[Described]:
+    rows = reading.with_words(ids, word_usage.CHARACTERS, "language", "listed_at")
+    return [
+        Described(post_id, title, usage.vector(title.split(), text.split(), language), listed_at)
+        for post_id, title, text, language, listed_at in rows
+    ]
 
 
 def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from aggregator.core.parameters import Parameters, choice, number, parameter
@@ -34,22 +34,23 @@ class Story:
 
 def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
     """Those of the most blogs first."""
-    members = StoryPost.objects.filter(post__visible=True)
-    if asked.language:
-        members = members.filter(post__language__in=asked.language)
-    found = members.values_list("story").annotate(
-        blogs=Count("post__blog", distinct=True), size=Count("post"), last=Max("post__listed_at")
+    # Not a filter, from which SQLite would set out to read every post in the language.
+    shown = Q(post__visible=True) & (Q(post__language__in=asked.language) if asked.language else Q())
+    found = StoryPost.objects.values_list("story").annotate(
+        blogs=Count("post__blog", distinct=True, filter=shown),
+        size=Count("post", filter=shown),
+        last=Max("post__listed_at", filter=shown),
     )
     if asked.window.length:
         since = timezone.now() - asked.window.length
         found = found.filter(last_at__gte=since).filter(last__gte=since)
     best = found.filter(blogs__gte=2).order_by("-blogs", "-size", "-last", "-story")[: asked.limit]
     blogs = {story: count for story, count, *_ in best}
-    rows = list(members.filter(story__in=blogs).order_by("place").values_list("story", "post"))
-    loaded, told = posts.public_posts(caller).in_bulk([post_id for _, post_id in rows]), defaultdict(list)
-    for story, post_id in rows:
-        if post_id in loaded:
-            told[story].append(loaded[post_id])
+    members = dict(StoryPost.objects.filter(story__in=blogs).order_by("place").values_list("post", "story"))
+    loaded, told = posts.public_posts(caller).in_bulk(members), defaultdict(list)
+    for post in filter(None, map(loaded.get, members)):
+        if post.language in asked.language or not asked.language:
+            told[members[post.pk]].append(post)
     return [_story(told[story][:MOST_POSTS], count) for story, count in blogs.items() if told[story]]
 
 

@@ -19,6 +19,7 @@ FEWEST_EXAMPLES = 3  # of a category
 CORRECTION_WEIGHT = 3
 CELLS = 2_500_000  # features times categories, which fixes the memory
 SMOOTHING = 0.1
+SHORTNESS = 50  # halves the evidence of a long text, and leaves little of a few words'
 
 Floats = NDArray[np.floating]
 Features = tuple[NDArray[np.integer], Floats]  # slots, and their weights
@@ -90,7 +91,7 @@ class Model:
         anywhere = sums.sum(axis=1, keepdims=True)
         rest = np.maximum(1 - self.totals / max(self.totals.sum(), 1e-6), 1e-3).astype(np.float32)
         seen, expected = np.maximum(anywhere - sums, 0) + SMOOTHING * rest, (anywhere + SMOOTHING) * rest
-        evidence = weights @ np.log(expected / seen) / max(weights.sum(), 1e-6)
+        evidence = weights @ np.log(expected / seen) / (weights.sum() + SHORTNESS)
         second, best = np.sort(evidence)[-2:]
         lead = evidence - np.where(evidence == best, second, best)
         ones, known = np.ones(len(self.slugs)), in_all / (in_all + 1)

@@ -125,7 +125,7 @@ def _with_neighbours(posts: Iterable[Talker]) -> Iterator[tuple[Talker, list[Tal
 def _tie(one: Talker, other: Talker) -> float:
     """1 is enough."""
     alike = likeness(one.words, other.words)
-    if is_repost(alike, one.title == other.title != " "):
+    if is_repost(alike, one.title, other.title):
         return 0
     says, other_says = (min(1, FEW_LINKS / max(len(post.links), 1)) for post in (one, other))
     by_links = says * (other.own_key in one.links) + other_says * (one.own_key in other.links)

@@ -60,9 +60,9 @@ def likeness(one: Vector, other: Vector) -> float:
     return sum(one[word] * other[word] for word in one.keys() & other.keys())
 
 
-def is_repost(likeness: float, same_title: bool) -> bool:
+def is_repost(likeness: float, title: str, other_title: str) -> bool:
     """One article under two addresses."""
-    return likeness > (0.6 if same_title else 0.97)
+    return likeness > (0.6 if title == other_title and title.strip() else 0.97)
 
 
 def count_words(posts: Iterable[tuple[str, str]]) -> str:

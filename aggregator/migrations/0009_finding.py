@@ -19,6 +19,12 @@ def limit_search(apps: Any, editor: Any) -> None:
         editor.execute(SEARCH)
 
 
+def sort_keys_as_python_does(apps: Any, editor: Any) -> None:
+    """Pages of tags are cut by the database and merged in Python, so both must break ties alike."""
+    if editor.connection.vendor == "postgresql":
+        editor.execute('ALTER TABLE aggregator_total ALTER "key" TYPE varchar(210) COLLATE "C"')
+
+
 def index_only_older_posts(apps: Any, editor: Any) -> None:
     """Those that are stored from now on need no second pass."""
     last = apps.get_model("aggregator", "Post").objects.aggregate(last=Max("pk", default=-1))["last"]
@@ -103,5 +109,6 @@ class Migration(migrations.Migration):
                 ("scale", models.FloatField()),
             ],
         ),
+        migrations.RunPython(sort_keys_as_python_does),
         migrations.RunPython(index_only_older_posts),
     ]

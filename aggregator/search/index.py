@@ -20,25 +20,32 @@ class Dialect(NamedTuple):
     beginning: str
     all_of: str
     any_of: str
+    but_not: str
     select: str
+    gives_newest: bool  # where it cannot give all
 
 
 DIALECTS = {
     # Migration 0006 says why it is a function.
-    "postgresql": Dialect("'{}'", "'{}':*", " & ", " | ", "SELECT * FROM aggregator_search({}::tsquery, {})"),
+    "postgresql": Dialect(
+        "'{}'", "'{}':*", " & ", " | ", " & !", "SELECT * FROM aggregator_search({}::tsquery, {})", False
+    ),
     "sqlite": Dialect(
         '"{}"',
         '"{}"*',
         " AND ",
         " OR ",
+        " NOT ",
         "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH {} ORDER BY rowid DESC LIMIT {}",
+        True,
     ),
 }
 
 
 def anywhere(search: Search) -> str:
     """For the posts that may match. Empty where the search only excludes."""
-    return _all_of(map(_anywhere, _asked(search)))
+    query, excluded = _all_of(map(_anywhere, _asked(search))), _any_of(map(_anywhere, _left_out(search)))
+    return f"({query}){_dialect().but_not}({excluded})" if query and excluded else query
 
 
 def in_title(search: Search) -> str:
@@ -48,7 +55,7 @@ def in_title(search: Search) -> str:
 
 def is_exact(search: Search) -> bool:
     """Whether every post that `anywhere` finds is a match."""
-    return len(_asked(search)) == len(search) and all(len(term.words) == 1 for term in search)
+    return len(_asked(search) + _left_out(search)) == len(search) and all(len(term.words) == 1 for term in search)
 
 
 def found_by(query: str) -> Q:
@@ -56,10 +63,14 @@ def found_by(query: str) -> Q:
 
 
 def some_ids(query: str, most: int) -> list[int]:
-    """Where there are more, it is not told which are left out."""
+    """Where there are more, `gives_newest` says which these are."""
     with connection.cursor() as cursor:
         cursor.execute(_dialect().select.format("%s", most), [query])
         return [post_id for (post_id,) in cursor.fetchall()]
+
+
+def gives_newest() -> bool:
+    return _dialect().gives_newest
 
 
 def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
@@ -77,6 +88,10 @@ def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
 def _asked(search: Search) -> list[Term]:
     terms = wanted(search)
     return [it for it in terms if not it.is_beginning or len(it.words[-1]) >= SHORTEST_BEGINNING] or terms
+
+
+def _left_out(search: Search) -> list[Term]:
+    return [term for term in search if term.is_excluded and len(term.words) == 1 and not term.is_beginning]
 
 
 def _anywhere(term: Term) -> str:

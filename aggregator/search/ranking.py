@@ -25,9 +25,10 @@ def most_relevant(search: Search, posts: QuerySet[Post]) -> list[int]:
     def newest(which: Q, count: int) -> list[int]:
         return list(posts.filter(which).values_list("pk", flat=True)[:count])
 
-    ids = [] if (is_common := filtering.is_common(search)) else index.some_ids(index.anywhere(search), FROM_INDEX)
-    found = newest(among(ids), NEWEST) if ids else []
-    if is_common or len(ids) == FROM_INDEX:
+    is_common = not index.gives_newest() and filtering.is_common(search)
+    ids = [] if is_common else index.some_ids(index.anywhere(search), FROM_INDEX)
+    found = newest(among(ids), NEWEST)
+    if is_common or (len(ids) == FROM_INDEX and not (index.gives_newest() and len(found) == NEWEST)):
         found += newest(filtering.within_horizon(posts, filtering.HORIZONS[-1]) & filtering.in_post(search), NEWEST)
     if is_common or len(ids) > NEWEST:
         found += newest(among(index.some_ids(index.in_title(search), FROM_INDEX)), BY_TITLE)

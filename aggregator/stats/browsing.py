@@ -1,39 +1,24 @@
 """Tags and months, with their counts.
 
-A job keeps totals from the change log. Blogs that it has yet to see to are counted as a total is read, so the
-answer is exact whether or not a worker runs.
+Blogs whose totals are behind the change log are counted as they are read, so the answer is exact with no worker.
 """
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
-from typing import Any
+from datetime import date, timedelta
 
-from django.db import connection, transaction
-from django.db.models import Case, Count, F, Q, QuerySet, Sum, When
+from django.db import connection
+from django.db.models import Case, F, Q, QuerySet, Sum, When
 
-from aggregator.changelog.catching_up import Pass
-from aggregator.core.bulk_rows import insert_rows
 from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters
-from aggregator.identity.placement import BOTTOM
 from aggregator.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
-from aggregator.models import Blog, Post, Total
+from aggregator.models import Post, Total
 from aggregator.posts.indexing import tag_key
-from aggregator.site import job_state
-from aggregator.stats.timeseries import Start
+from aggregator.stats.counting import MONTH, TAG, TOTALS, as_key, counted
 
-TOTALS = Pass("totals", 1, Blog, 500, follows_changes=True)
-TAG, MONTH = "tag", "month"
 MOST_BEHIND = 2000  # blogs; with more, all is counted anew
 MOST_MONTHS = 2000
-ADD = f"""
-    INSERT INTO aggregator_total (blog, kind, language, "key", count) VALUES ({Total.SITE}, %s, %s, %s, %s)
-    ON CONFLICT (blog, kind, language, "key") DO UPDATE SET count = aggregator_total.count + excluded.count
-"""
-DROP_IF_NONE = f"""
-    DELETE FROM aggregator_total WHERE blog = {Total.SITE} AND kind = %s AND language = %s AND "key" = %s AND count = 0
-"""
 NEWEST_HOLDERS = """
     SELECT (
         SELECT post_id FROM aggregator_label label JOIN aggregator_post post ON post.id = post_id
@@ -84,7 +69,7 @@ def _largest(kind: str, asked: CountFilter, count: int) -> list[tuple[str, int]]
     if behind is not None:
         behind = behind if asked.blog is None else behind.intersection(asked.blog)
         posts = posts.filter(blog__in=behind)
-    counts = Counter({_key(key): n for key, n in _counted(kind, posts)})
+    counts = Counter({as_key(key): n for key, n in counted(kind, posts)})
     if behind is not None:
         counts.update(_kept(kind, asked, behind, count, set(counts)))
     return sorted(((key, n) for key, n in counts.items() if n > 0), key=lambda it: (-it[1], it[0]))[:count]
@@ -124,18 +109,6 @@ def _sums(rows: QuerySet[Total], count: int) -> dict[str, int]:
     return dict(rows.values_list("key").annotate(n=Sum("count")).order_by("-n", "key")[:count])
 
 
-def _counted(kind: str, posts: QuerySet[Post], *columns: str) -> QuerySet[Any, Any]:
-    if kind == MONTH:
-        return (
-            posts.filter(listed_at__gt=BOTTOM).values_list(*columns, Start("listed_at", "month")).annotate(n=Count("*"))
-        )
-    return posts.filter(labels__key__startswith=tag_key("")).values_list(*columns, "labels__key").annotate(n=Count("*"))
-
-
-def _key(counted: str | datetime) -> str:
-    return counted if isinstance(counted, str) else f"{counted:%Y-%m}"
-
-
 def _spellings(keys: list[str]) -> dict[str, str]:
     if not keys:
         return {}
@@ -144,31 +117,3 @@ def _spellings(keys: list[str]) -> dict[str, str]:
         ids = [post_id for (post_id,) in cursor.fetchall() if post_id]
     lists = Post.objects.filter(pk__in=ids).order_by("listed_at", "pk").values_list("tags", flat=True)
     return {tag_key(tag): tag for some in lists for tag in some}
-
-
-def keep_totals() -> None:
-    TOTALS.run(_count_again)
-
-
-def _count_again(blog_ids: list[int]) -> None:
-    posts = Post.objects.public().filter(blog__in=blog_ids)
-    new = {
-        (blog, kind, language, _key(key)): count
-        for kind in (TAG, MONTH)
-        for blog, language, key, count in _counted(kind, posts, "blog", "language")
-    }
-    with transaction.atomic():
-        job_state.locked(TOTALS.name)
-        stored = Total.objects.filter(blog__in=blog_ids)
-        old = {row[:4]: row[4] for row in stored.values_list("blog", "kind", "language", "key", "count")}
-        changed, site = set(), Counter[tuple[str, str, str]]()
-        for (blog, kind, language, key), gain in ((it, new.get(it, 0) - old.get(it, 0)) for it in new | old):
-            if gain:
-                changed.add(blog)
-                site.update({(kind, language, key): gain, (kind, Total.ANY_LANGUAGE, key): gain})
-        stored.filter(blog__in=changed).delete()
-        names = ("blog", "kind", "language", "key")
-        insert_rows([Total(**dict(zip(names, it, strict=True)), count=n) for it, n in new.items() if it[0] in changed])
-        with connection.cursor() as cursor:
-            cursor.executemany(ADD, [(*cell, gain) for cell, gain in site.items()])
-            cursor.executemany(DROP_IF_NONE, [cell for cell, gain in site.items() if gain < 0])

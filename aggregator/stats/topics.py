@@ -130,7 +130,7 @@ def _is_telling(language: str, phrase: Phrase, uses: int, usage: Usage) -> bool:
     first, last = ((usage.posts_with(word) - 3 * uses) / posts for word in (phrase[0], phrase[-1]))
     if len(phrase) > 1:
         return max(first, last) < SMALL
-    return len(phrase[0]) > 2 and first < EVERYDAY
+    return len(phrase[0]) > 2 and first <= (EVERYDAY if uses > 2 else 0)
 
 
 def _as_written(phrase: Phrase, title: str) -> str:

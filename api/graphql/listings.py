@@ -14,6 +14,7 @@ from aggregator import models
 from aggregator.core.errors import Invalid
 from aggregator.discovery import related, stories
 from aggregator.listings import blogs, front_page, posts
+from aggregator.listings.at_random import random_id
 from aggregator.listings.filters import BlogFilter, PostFilter
 from aggregator.sync import following
 from api.graphql.connections import connection, paging
@@ -58,7 +59,7 @@ class ListingQueries:
     @with_arguments(PostFilter)
     def random_post(self, info: Info, asked: PostFilter) -> Any:
         info.context.keep_at_most(Lifetime.NEVER)
-        post_id = posts.random_id(asked, info.context.caller)
+        post_id = random_id(asked, info.context.caller)
         return posts.public_posts(info.context.caller, _loader(info)).filter(pk=post_id or 0).first()
 
     @strawberry.field(graphql_type=list[Post], description="Posts of other blogs that are like this one")

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from aggregator.core.errors import Invalid
 from aggregator.discovery import related, stories
-from aggregator.listings import posts
+from aggregator.listings.at_random import random_id
 from aggregator.listings.filters import PostFilter
 from aggregator.listings.public_fields import Json, post_json
 from aggregator.models import Post
@@ -58,7 +58,7 @@ class Random(View):
 
     @operation("getRandomPost", "Get a post at random, within any filter", {200: serializers.Post}, query=PostFilter)
     def get(self, request: Request, query: PostFilter) -> Response:
-        return whole_post(self, posts.random_id(query, self.caller))
+        return whole_post(self, random_id(query, self.caller))
 
 
 class Stories(View):

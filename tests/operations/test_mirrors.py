@@ -4,6 +4,7 @@ import os
 import signal
 from datetime import timedelta
 from io import BytesIO
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
@@ -16,13 +17,15 @@ from aggregator.blogs import editing, removing
 from aggregator.blogs.adding import add_by_address, add_listed
 from aggregator.blogs.submissions import submit
 from aggregator.core.errors import Forbidden
+from aggregator.discovery import rounds
 from aggregator.models import Blog, Category, Job, Post
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
 from aggregator.poll_queue import requesting
-from aggregator.posts import visibility
+from aggregator.posts import mentions, visibility
 from aggregator.site import job_state
 from aggregator.sync import mirroring, snapshots
+from tests.support.prose import SUBJECTS, prose
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
@@ -167,3 +170,30 @@ def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anyth
         with pytest.raises(Forbidden, match=r"managed at https://upstream\.example"):
             change()
     assert (api.titles(), site.requests, Blog.objects.count()) == (["Kept"], [], 1)
+
+
+def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
+    def found(source):
+        post = next(it for it in source.everything("posts/?limit=100") if it["title"] == "Answered")
+        paths = ("posts/?sort=discussed", f"posts/{post['id']}/related/", f"posts/{post['id']}/mentions/")
+        stories = [[it["id"] for it in story["posts"]] for story in source.everything("stories/")]
+        keys = ("id", "mentions", "categories", "category_source")
+        return [stories, *([[it[key] for key in keys] for it in source.everything(path)] for path in paths)]
+
+    for subject, words in SUBJECTS.items():
+        member().publish(
+            *(item(f"{subject} {n}", text=prose(f"{subject}{n}", words), tags=[subject]) for n in range(8))
+        )
+    member().publish(item("Answered", text=prose(1, SUBJECTS["food"]), date=ago(days=2)))
+    member().publish(item("Answer", text='<a href="https://blog.example/answered">Yes</a>', date=ago(days=1)))
+    mentions.keep_links()
+    rounds.learn()
+    snapshots.build()
+    expected = found(api)
+    assert all(expected) and expected[1][0][1:] == [1, ["food"], "learned"]
+
+    mirror = instance(BLOGWIRE_UPSTREAM=serve().url)
+    token = mirror.run("token", "past the cache").stdout.strip()
+    mirror.start("up")
+    uncached = SimpleNamespace(everything=lambda path: mirror.everything(path, token))
+    eventually(lambda: mirror.everything("stories/") and found(uncached) == expected, pause=0.2)

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from aggregator.blogs.editing import edit
-from aggregator.listings import posts
+from aggregator.listings import at_random
 from aggregator.posts.clicks import count_click
 from tests.support.sites import ago, item
 
@@ -66,10 +66,10 @@ def test_a_bad_value_is_refused_by_name(api, query):
     assert api.get(f"posts/?{query}", 400)["parameter"] == query.partition("=")[0]
 
 
-@pytest.mark.parametrize("tries", [(), posts.TRIES])
+@pytest.mark.parametrize("tries", [(), at_random.TRIES])
 def test_a_random_post_is_any_public_one_within_the_filter(blogs, api, monkeypatch, tries):
-    monkeypatch.setattr(posts, "TRIES", tries)
-    posts.random.seed(1)
+    monkeypatch.setattr(at_random, "TRIES", tries)
+    at_random.random.seed(1)
     assert set(Counter(api.get("posts/random/?tag=tea")["title"] for _ in range(25))) == {"April", "March", "About"}
     assert api.graphql('{ randomPost(author: ["zoe"]) { title } }') == {"randomPost": {"title": "Noon"}}
     edit(blogs[0].id, status="hidden")

@@ -9,7 +9,7 @@ from aggregator.models import Post, Total
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
 from aggregator.posts import articles
-from aggregator.stats import browsing
+from aggregator.stats import counting
 from tests.support.sites import item
 
 TEXTS = {"si": "අද උදේ අපි ගමට ගියා.", "en": "We took the early bus to the village, and walked up the hill."}
@@ -22,7 +22,7 @@ def test_tags_are_spelt_as_their_newest_public_post_has_them_and_months_lead_to_
         item("Old", date="2024-12-01", tags=["hill-country"]),
         item("Undated"),
     )
-    browsing.keep_totals()
+    counting.keep_totals()
     staff.expect(200, "PATCH", f"posts/{blog.post('Secret').pk}/", {"hidden": True})
     assert api.everything("tags/?limit=1") == [
         {"name": "Hill Country", "key": "hill country", "post_count": 2},
@@ -59,7 +59,7 @@ def test_counts_equal_a_recount_after_any_writes_however_far_behind_the_job_is(m
             removing.remove(blogs.pop().id)
             retention.prune_hourly(timezone.now() + timedelta(days=31))
         if draw.random() < 0.4:
-            browsing.keep_totals()
+            counting.keep_totals()
         for query, which in [
             ("", {}),
             ("language=si", {"language": "si"}),
@@ -71,4 +71,11 @@ def test_counts_equal_a_recount_after_any_writes_however_far_behind_the_job_is(m
             assert [(it["key"], it["post_count"]) for it in api.get(f"tags/?limit=2&{query}")["results"]] == tags[:2]
             months = {it["month"]: it["post_count"] for it in api.get(f"archive/?{query}")["results"]}
             assert months == Counter(f"{post.listed_at:%Y-%m}" for post in posts)
-    assert browsing.TOTALS.seen() and Total.objects.exists() and not Total.objects.filter(count__lte=0).exists()
+    assert counting.TOTALS.seen() and Total.objects.exists() and not Total.objects.filter(count__lte=0).exists()
+
+
+def test_tags_that_tie_come_once_each(blog, api):
+    tags = ["a b", "a.c", "aa", "c", "c++", "ca", "ගම"]
+    blog.publish(item("One", tags=tags))
+    counting.keep_totals()
+    assert [tag["key"] for tag in api.everything("tags/?limit=2")] == tags

@@ -1,0 +1,30 @@
+"""One post of a listing, at random."""
+
+import random
+
+from django.utils import timezone
+
+from aggregator.core.errors import Invalid
+from aggregator.core.lookups import among
+from aggregator.listings.by_date import LATEST, in_order
+from aggregator.listings.conditions import each_article_once, is_of_one_blog, with_saved_list
+from aggregator.listings.filters import SavableFilter
+from aggregator.models import Caller, Post
+
+TRIES, MOST_DRAWN_FROM = (30, 1000), 2000  # ids, and posts
+
+
+def random_id(asked: SavableFilter, caller: Caller) -> int | None:
+    """Each match is as likely, since ids are drawn. Where that finds none, the matches are few enough to list."""
+    if asked.sort:
+        raise Invalid("sort", "a random post has no order")
+    filters = with_saved_list(asked, caller)
+    conditions, posts = each_article_once(filters, caller, timezone.now()), Post.objects.public()
+    ids = Post.objects.values_list("pk", flat=True)
+    first, last = ids.first() or 0, ids.last() or 0
+    for tries in TRIES:
+        drawn = among(random.randint(first, last) for _ in range(tries))
+        if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
+            return random.choice(found)
+    few = in_order(posts.only("listed_at"), conditions, None, MOST_DRAWN_FROM, is_of_one_blog(filters), LATEST)
+    return random.choice(few).pk if few else None

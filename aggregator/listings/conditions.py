@@ -1,0 +1,79 @@
+"""From filters, and a saved list that they name, to what a post must meet."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q
+
+from aggregator.core.errors import Invalid
+from aggregator.listings.filters import PostFilter, SavableFilter, Window
+from aggregator.models import Caller, Label, Reader, SavedList
+from aggregator.models.posts import is_later_copy
+from aggregator.posts.indexing import author_key, category_key, tag_key
+from aggregator.search import filtering
+from aggregator.terms.queries import Search, terms
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What a post must meet. Labels and words stand apart, since each has an index of its own to start from."""
+
+    plain: Q
+    labels: list[list[str]]  # any key of each list
+    search: Search
+
+    def whole(self) -> Q:
+        labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
+        return self.plain & Q(*labelled) & (filtering.in_post(self.search) if self.search else Q())
+
+    def without_search(self) -> Q:
+        return replace(self, search=()).whole()
+
+
+def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]:
+    if not isinstance(asked, PostFilter) or asked.list is None:
+        return [asked]
+    if not (saved := SavedList.objects.owned_by(caller).filter(pk=asked.list).first()):
+        raise Invalid("list", "give the id of one of your lists, and send your token")
+    return [asked, SavableFilter.parse(saved.filter)]
+
+
+def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
+    plain = Q(*(condition for each in filters for condition in each.conditions()))
+    if length := next((each.window for each in filters if each.window), Window.ALL).length:
+        plain &= Q(listed_at__gte=now - length)
+    if any(each.q and not terms(each.q) for each in filters):
+        plain &= Q(pk__in=[])
+    if any(each.unread for each in filters):
+        if not isinstance(caller, Reader):
+            raise Invalid("unread", "this needs a reader's token")
+        plain &= ~Q(caller.has_read())
+    labels = [
+        list(map(key, values))
+        for each in filters
+        for key, values in ((tag_key, each.tag), (author_key, each.author), (category_key, each.category))
+        if values
+    ]
+    return Conditions(plain, labels, tuple(term for each in filters for term in terms(each.q)))
+
+
+def each_article_once(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
+    conditions, copies = conditions_of(filters, caller, now), later_copies(filters, caller, now)
+    return replace(conditions, plain=conditions.plain & ~copies) if copies else conditions
+
+
+def is_of_one_blog(filters: list[SavableFilter]) -> bool:
+    return any(each.blog and len(each.blog) == 1 for each in filters)
+
+
+def spans_blogs(filters: list[SavableFilter]) -> bool:
+    """And was not asked for particular posts."""
+    return not is_of_one_blog(filters) and all(each.ids is None for each in filters)
+
+
+def later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
+    """What a listing leaves out so that each article shows once."""
+    if not spans_blogs(filters):
+        return None
+    read_or_not = [replace(each, unread=False) for each in filters]  # reading an article must not bring out its copy
+    return is_later_copy(conditions_of(read_or_not, caller, now).whole())
