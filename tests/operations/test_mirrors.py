@@ -181,6 +181,7 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
         return [stories, *([[it[key] for key in keys] for it in source.everything(path)] for path in paths)]
 
     for subject, words in SUBJECTS.items():
+        Category.objects.get_or_create(slug=subject, defaults={"rules": subject})  # an earlier test may have flushed it
         member().publish(
             *(item(f"{subject} {n}", text=prose(f"{subject}{n}", words), tags=[subject]) for n in range(8))
         )
