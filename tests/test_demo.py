@@ -45,7 +45,8 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
         assert set(re.findall(rb"://([^:/]+)", read(blog["feed_url"]))) == {b"127.0.0.1"}
     assert posts[0]["excerpt"][:10] in read(posts[0]["url"]).decode()
     assert read(posts[0]["thumbnails"]["small"])[8:12] == read(blogs[0]["icon_url"])[8:12] == b"WEBP"
-    assert web.call("posts/?sort=popular").json()["results"][0]["clicks"] > 1
+    reader = web.call("readers/", {}).json()["token"]  # a ranking may have been cached before the first click
+    assert web.call("posts/?sort=popular", token=reader).json()["results"][0]["clicks"] > 1
     assert any(point["value"] for point in web.call("stats/timeseries/?metric=clicks").json()["series"][0]["points"])
 
     newest = max(post["id"] for post in posts)
