@@ -38,6 +38,8 @@ FROM (
     FROM generate_series(1, :posts) n
 ) drawn;
 
+UPDATE aggregator_post SET title = 'A topic' WHERE id > :posts - 10;
+
 INSERT INTO aggregator_label (post_id, key, listed_at)
 SELECT id, 'tag:' || (tags ->> 0), listed_at FROM aggregator_post
 UNION ALL SELECT id, 'category:' || (categories ->> 0), listed_at FROM aggregator_post WHERE categories <> '[]'

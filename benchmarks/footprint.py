@@ -1,9 +1,7 @@
-"""Memory of a worker and of `blogwire up`, and the cost of a claim against the number of blogs due."""
-
-import time
+"""Memory of a worker, and the cost of a claim against the number of blogs due."""
 
 from benchmarks.farm import Farm
-from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql
+from benchmarks.rig import Rig, heading, megabytes, row, sql
 from tests.support.servers import eventually
 
 BLOGS, ROUNDS = 1000, 50
@@ -61,21 +59,6 @@ def worker_memory(rig: Rig, farm: Farm) -> None:
     blogwire.kill()
 
 
-def embedded_memory(rig: Rig, farm: Farm) -> None:
-    blogwire = rig.blogwire(farm, embedded=True)
-    up, peak, deadline = blogwire.start("up"), 0.0, time.monotonic() + 600
-    while sql(database_of(blogwire), "SELECT count(last_polled_at) FROM aggregator_pollhealth")[0][0] < BLOGS:
-        assert time.monotonic() < deadline
-        blogwire.call("posts/")
-        blogwire.graphql("{ posts { edges { node { title } } } }")
-        peak = max(peak, megabytes(up, "pss"))
-        time.sleep(0.5)
-    assert "started again" not in blogwire.log.read_text(), "a process died"
-    heading(f"`blogwire up`, first import of {BLOGS:,} blogs", "Highest MB, all processes")
-    row("Embedded", peak)
-    blogwire.kill()
-
-
 def claim_cost(rig: Rig) -> None:
     """Half the blogs share one platform. Nothing is fetched."""
     costs = []
@@ -93,5 +76,4 @@ def claim_cost(rig: Rig) -> None:
 if __name__ == "__main__":
     with Farm(BLOGS) as farm, Rig() as rig:
         claim_cost(rig)
-        embedded_memory(rig, farm)
         worker_memory(rig, farm)

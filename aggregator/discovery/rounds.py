@@ -18,7 +18,7 @@ from aggregator.site.mirror import is_mirror
 # last round `ended` after how many `seconds`.
 JOB = "learning"
 LEASE = timedelta(minutes=3)
-REST = 20  # times as long as the last round took, after a single change
+REST, LEAST_REST = 20, 3  # times as long as the last round took: after a single change, and after many
 
 
 def learn_if_due() -> None:
@@ -50,7 +50,7 @@ def _is_due() -> bool:
     waiting = head - state.get("seen", 0) + MANY * state.get("has_more", False)
     if waiting <= 0:
         return False
-    if abs(time.time() - state.get("ended", 0)) < state.get("seconds", 0) * max(1, REST / math.sqrt(waiting)):
+    if abs(time.time() - state.get("ended", 0)) < state.get("seconds", 0) * max(LEAST_REST, REST / math.sqrt(waiting)):
         return False
     linked = LINKS.seen()
     is_indexed = REINDEXING.seen() is not None and linked is not None and linked > head - MANY

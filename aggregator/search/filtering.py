@@ -44,10 +44,10 @@ class Matches(Func):
 def _ways_to_match(term: Term) -> list[tuple[str, str]]:
     """Each is a condition on the post's language, if any, and what its text must then contain."""
     ways = [("", term.needle)]
-    if term.is_exact:
+    if term.is_exact or not (usual := stemmer_of(term.spelt, "")):
         return ways
     ways.append(("", f"{STEM}{term.words[0]} "))
-    stems, usual = possible_stems(term.spelt), stemmer_of(term.spelt, "")
+    stems = possible_stems(term.spelt)
     for root, stemmers in stems.items():
         if root != term.words[0]:
             others = [stemmer for some in stems.values() for stemmer in some if stemmer not in stemmers]
@@ -90,7 +90,9 @@ def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: 
             return found
         if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
             break
-    return list(indexed(posts, search)[:count])
+    matches = indexed(posts, search)[:count]
+    # Where there are likely to be thousands, only the ids are sorted.
+    return list(posts.filter(pk__in=matches.values("pk")) if found else matches)
 
 
 def is_common(search: Search) -> bool:

@@ -22,10 +22,8 @@ RECENT, USUAL = timedelta(days=2), timedelta(days=30)
 MOST_POSTS = 2000  # read from each of the two periods
 LONGEST_PHRASE = 5  # words
 LONGEST_TITLE = 200
-SMALL, EVERYDAY = (
-    0.25,
-    0.02,
-)  # shares of a language's posts: no phrase starts or ends with the one, or is only the other
+# Shares of a language's posts. No phrase starts or ends with a small word, and no everyday word is one by itself.
+SMALL, EVERYDAY = 0.25, 0.02
 CLAUSE_END = regex.compile(r"[:;,!?|()\[\]\"“”«»。，：！？、]|\.\s|\s[-–—/]\s")
 WORD = regex.compile(
     rf"{UNSPACED}\p{{M}}*|[[\w\u200c\u200d]--{UNSPACED}]+(?:[-.'’][[\w]--{UNSPACED}]+|\+\+|#)*", regex.V1

@@ -45,12 +45,16 @@ class Fields(NamedTuple):
 
 
 def spelt_words(text: str) -> list[str]:
-    """In lower case, with their accents."""
+    return split(lower_case(text))
+
+
+def lower_case(text: str) -> str:
+    """It keeps its accents."""
     text = TYPOGRAPHY.sub(" ", text)
     text = text.lower() if text.isascii() else IGNORED.sub("", unicodedata.normalize("NFKC", text).casefold())
     if "#" in text or "++" in text:
         text = LETTER_WITH_SIGN.sub(lambda sign: SIGNS[sign[0]], text)
-    return split(text)
+    return text
 
 
 def searchable(*fields: str) -> str:

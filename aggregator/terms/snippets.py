@@ -7,12 +7,13 @@ from typing import NamedTuple
 import regex
 
 from aggregator.core.text import shorten
-from aggregator.core.words import UNSPACED, fold
+from aggregator.core.words import UNSPACED, fold, split
 from aggregator.terms.queries import Search, Term, wanted
-from aggregator.terms.search_text import spelt_words
+from aggregator.terms.search_text import lower_case, spelt_words
 
-LENGTH, LEAD = 240, 60  # characters in all, and before the first match
-BLOCK, MOST_BLOCKS = 1200, 4  # the text is read in blocks, and only a few of those that may hold a match
+LENGTH, LEAD, REACH = 240, 60, 160  # characters: in all, before the first match, and from that to the last
+BLOCK, MOST_BLOCKS = 500, 4  # the text is looked at in blocks, and only a few of those that hold a match are read
+MOST_HITS = 20
 WRITTEN_WORD = regex.compile(
     rf"(?i:\b[a-z](?:\+\+|#(?![a-z])))|{UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]+",
     regex.V1,
@@ -51,20 +52,35 @@ def _best_stretch(terms: list[Term], text: str, language: str) -> list[Hit]:
     best: list[Hit] = []
     blocks_read = 0
     for start in range(0, len(text), BLOCK):
-        end = start + BLOCK + LENGTH
-        folded = fold(text[start:end])
-        # In the text, C++ is not yet spelt as a word.
-        likely = [it for it in terms if it.core(language) in folded.replace("++", "plusplus").replace("#", "sharp")]
-        if len(likely) <= _variety(best):
-            continue
-        hits = sorted(_hits(likely, text, start, end, language))
-        for first in hits:
-            stretch = [hit for hit in hits if first.start <= hit.start <= first.start + LENGTH - LEAD - 20]
-            best = max(best, stretch, key=_variety)
-        blocks_read += bool(hits)
-        if blocks_read == MOST_BLOCKS:
+        end = start + BLOCK + REACH
+        present = _present(terms, text[start:end], language)
+        if len(present) > _variety(best):
+            hits = sorted(_hits(present, text, start, end, language))
+            for place, first in enumerate(hits):
+                stretch = [it for it in hits[place : place + MOST_HITS] if it.start <= first.start + REACH]
+                best = max(best, stretch, key=_variety)
+            blocks_read += 1
+        if blocks_read == MOST_BLOCKS or _variety(best) == len(terms):
             break
     return best
+
+
+def _present(terms: list[Term], block: str, language: str) -> list[Term]:
+    """Far quicker to tell than where they are."""
+    lowered = lower_case(block)
+    folded = fold(lowered)
+    if not (cores := {term: core for term in terms if (core := term.core(language)) in folded}):
+        return []
+    spelt = split(lowered)
+    stored = fold(" ".join(["", *spelt, ""]))
+    words = dict(zip(spelt, stored.split(), strict=False))
+
+    def has(term: Term) -> bool:
+        if term.is_exact:
+            return term.needle in stored
+        return any(term.accepts(word, language) for word, plain in words.items() if cores[term] in plain)
+
+    return list(filter(has, cores))
 
 
 def _variety(hits: list[Hit]) -> int:
@@ -75,10 +91,11 @@ def _hits(terms: list[Term], text: str, start: int, end: int, language: str) -> 
     found = list(WRITTEN_WORD.finditer(text, start, end))[bool(start) : -1 if end < len(text) else None]  # none is cut
     written = [(it, word) for it in found for word in ([it[0].lower()] if _is_plain(it[0]) else spelt_words(it[0]))]
     for term in terms:
-        size = len(term.words)
-        for at in range(len(written) - size + 1):
-            if all(term.accepts(written[at + place][1], language, place) for place in range(size)):
-                yield Hit(written[at][0].start(), written[at + size - 1][0].end(), term)
+        size, core = len(term.words), term.core(language)
+        for at, (first, word) in enumerate(written[: max(len(written) - size + 1, 0)]):
+            may_start = core in word or not word.isascii()
+            if may_start and all(term.accepts(written[at + place][1], language, place) for place in range(size)):
+                yield Hit(first.start(), written[at + size - 1][0].end(), term)
 
 
 def _is_plain(word: str) -> bool:

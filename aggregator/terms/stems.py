@@ -65,12 +65,13 @@ class OtherStems(dict[str, str]):
 other_stems = lru_cache(maxsize=3)(OtherStems)
 
 
+@lru_cache(maxsize=256)
 def possible_stems(word: str) -> dict[str, list[str]]:
     """For a word whose language is not known: each stem, with the stemmers that give it."""
     found = defaultdict(list)
     for stemmer in _stemmers_for(word[0]):
         found[stem(word, stemmer)].append(stemmer)
-    return found
+    return dict(found)
 
 
 def languages_of(stemmers: list[str]) -> list[str]:

@@ -18,6 +18,7 @@ from aggregator.listings.public_fields import click_url, to_json
 from aggregator.models import Post
 
 TYPES = {"atom": "application/atom+xml", "rss": "application/rss+xml", "json": "application/feed+json"}
+UNTOLD = ("blog", "exclude_blog", "ids", "mentioning", "unread")  # filters that would make a poor title
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Channel:
     @classmethod
     def of(cls, asked: SavableFilter, origin: str, url: str, next_url: str | None) -> Self:
         chosen = asked.chosen(among=SavableFilter)
-        about = ", ".join(written(value) for name, value in chosen.items() if name not in ("blog", "ids", "unread"))
+        about = ", ".join(written(value) for name, value in chosen.items() if name not in UNTOLD)
         return cls(f"{settings.SITE_NAME}: {about}" if about else settings.SITE_NAME, origin, url, next_url)
 
     def id_of(self, post: Post) -> str:

@@ -69,8 +69,10 @@ def test_a_snippet_shows_the_match_in_plain_text_in_both_apis(teas, api):
         ('"night train" night', "The Night  train", ["Night  train"]),
         ("cafe bru*", "A CAFÉ, and crème brûlée", ["CAFÉ", "brûlée"]),
         ("kite wind", f"A kite. {FILLER} Kites need wind.", ["Kites", "wind"]),
+        ("cat", "Category. " * 2000 + "Cats.", ["Cats"]),
         ("كتاب", "اشترينا والكتاب", ["والكتاب"]),
     ],
+    ids=lambda value: str(value)[:12],
 )
 def test_what_a_snippet_marks(query, text, marked):
     found = snippet(terms(query), text, [""], "")
