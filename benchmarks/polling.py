@@ -44,7 +44,7 @@ class Race:
 
     def run(self) -> None:
         heading("Healthy feeds a second", "Blogwire", "Miniflux", "Ratio", "Target")
-        self.compare(f"First import, {SHOWN} posts each", 1.2, 1, lambda: None)
+        self.compare(f"First import, {SHOWN} posts each", 1, 1, lambda: None)
         for each in (self.database, self.miniflux.database):
             sql(each, "VACUUM ANALYZE")
         self.compare("One new post each", 2, 3, self.farm.publish_everywhere)
