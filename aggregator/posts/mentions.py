@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from aggregator.changelog.catching_up import Pass
-from aggregator.core.bulk_rows import insert_rows
+from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.steps import run
 from aggregator.learning import pages
 from aggregator.models import Link, Post
@@ -36,7 +36,7 @@ def keep_links() -> None:
 
 
 def _keep(ids: list[int]) -> None:
-    """Links that have gone are removed last, so that doing this again after a crash counts the same pages."""
+    """Links and counts commit together, since a link that has gone is the only sign of the count that it changes."""
     wanted: set[tuple[int, int, bool]] = set()
     for posts in batches.with_content(Post.objects.public().filter(pk__in=ids), "url", "blog__url"):
         sources = {post.pk: (post.url, post.blog.url, post.content_html) for post in posts}
@@ -73,5 +73,4 @@ def _public(keys: Collection[int], is_own: bool) -> QuerySet[Link]:
 
 def _save(counts: dict[int, int]) -> None:
     for post in batches.under_lock(counts, Post.objects.only("blog_id", "mentions")):
-        if post.mentions != counts[post.pk]:
-            Post.objects.filter(pk=post.pk).update(mentions=counts[post.pk])
+        save_fields(post, mentions=counts[post.pk])

@@ -28,4 +28,5 @@ def _reindex(ids: list[int]) -> None:
             indexing.reindex([(post, words[post.pk]) for post in same])
             for post in same:
                 save_fields(post, link_key=link_key(post.url))
-                save_fields(post.blog, **indexing.blog_fields(post.blog))
+            for blog in {post.blog for post in same}:
+                save_fields(blog, **indexing.blog_fields(blog))
