@@ -31,6 +31,9 @@ class Limit:
 
 NEW_READERS = Limit("new readers", 20, 3600)
 SUBMISSIONS = Limit("submissions", 5, 3600)
+LOOKS_FOR_PROOF = Limit("looks for a proof", 20, 3600)
+OWNERS_EDITS = Limit("changes to a blog", 60, 3600)
+EMAILS = Limit("emails", 5, 3600)
 LOGINS = Limit("login attempts", 10, 300)
 
 

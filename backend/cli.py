@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -16,6 +17,8 @@ def main() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):  # Django would answer with its own
         print(f"blogwire {__version__}")
         return
+    if isinstance(sys.stdout, TextIOWrapper):  # blogs have names in any script, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     if supervisor := os.environ.pop(SUPERVISOR, ""):
         end_with_parent(int(supervisor))

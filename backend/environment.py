@@ -43,6 +43,16 @@ def origin(value: str) -> str:
     return f"{parts.scheme}://{parts.netloc.lower()}"
 
 
+def web_folder(value: str) -> str:
+    """With a slash at its end, so that names can be joined to it."""
+    if not value:
+        return ""
+    parts = _address(value, ("http", "https"), "https://example.org/planet/")
+    if not parts.hostname or parts.query or parts.fragment or parts.username or re.search(r"[\s\"<>]", value):
+        raise ValueError("give the scheme, the host and the path alone")
+    return value.removesuffix("/index.html").rstrip("/") + "/"
+
+
 def networks(value: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
     return [ipaddress.ip_network(part, strict=False) for part in words(value)]
 

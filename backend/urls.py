@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 
 from api import metrics, problems, views
 from api.admin import admin_urls
+from api.email_page import email_page
 from api.graphql.view import graphql
 from api.ping import ping
 
@@ -17,6 +18,7 @@ urlpatterns = [
     ),
     path("websub/<slug:key>/", views.websub),
     re_path(r"^ping/?$", ping),
+    path("email/<slug:key>/", email_page),
     path("healthz", views.healthz),
     path("metrics", metrics.metrics),
     path("admin/", admin_urls()),

@@ -1,12 +1,13 @@
 """Everything that runs in the background, and how many seconds pass between its looks for work."""
 
 from aggregator.discovery import rounds
+from aggregator.members import emails
 from aggregator.moderation import digest
 from aggregator.operations import clock, retention
 from aggregator.pictures import making
 from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
-from aggregator.posts import articles, categories, clicks, mentions, reindexing, resanitising
+from aggregator.posts import articles, categories, clicks, mentions, reindexing, resanitising, sifting
 from aggregator.site.mirror import is_mirror
 from aggregator.stats import counting
 from aggregator.sync import mirroring, snapshots, webhooks
@@ -35,5 +36,7 @@ else:
     every(2, subscriptions.subscribe_due)
     every(2, articles.settle_waiting)
     every(2, categories.rebuild)
+    every(2, sifting.sift_waiting)
     every(10, resanitising.resanitise_posts)
     every(15, spending.keep_to_budget)
+    every(60, emails.warn_owners)

@@ -1,8 +1,10 @@
 import os
 import socket
+import threading
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
+from socketserver import TCPServer
 
 import pytest
 from django.conf import settings
@@ -18,6 +20,7 @@ from tests.support.api import Api
 from tests.support.blogs import Member
 from tests.support.front import FrontClient
 from tests.support.instances import Instance, new_database
+from tests.support.mail import Smtp
 from tests.support.servers import Redis
 from tests.support.sites import Site
 
@@ -149,3 +152,15 @@ def serve(transactional_db, tmp_path, cleanup):
         return web
 
     return start
+
+
+@pytest.fixture
+def smtp(db, settings):
+    with TCPServer(("127.0.0.1", 0), Smtp) as server:
+        server.mails, server.busy, server.has_no_mailbox = [], False, False
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+        settings.DIGEST_TO = ["keeper@example.org"]
+        yield server
+        server.shutdown()

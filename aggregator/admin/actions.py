@@ -19,16 +19,17 @@ class Action:
     name: str  # "delete" also answers at Django's own address for deleting, and needs that permission
     label: str
     done: str  # the report, with {} for what it was done to
-    run: Callable[[Any], object]
+    run: Callable[..., object]
     fits: Callable[[Any], object] = lambda row: True
     in_bulk: bool = False  # `run` takes a queryset, not a row
     warning: str = ""  # an action that has one asks first
+    question: str = ""  # that it then asks too. `run` is given the answer after the row
 
     @property
     def most(self) -> int:
         return MOST_IN_BULK if self.in_bulk else MOST_ONE_BY_ONE
 
-    def take(self, rows: Sequence[Model]) -> tuple[list[Model], list[str]]:
+    def take(self, rows: Sequence[Model], answer: str = "") -> tuple[list[Model], list[str]]:
         """The rows it was done to, and the refusals. No transaction spans two rows, so no poller waits for long."""
         if self.in_bulk and rows:
             try:
@@ -40,7 +41,7 @@ class Action:
         for row in rows:
             try:
                 with suppress(ObjectDoesNotExist):
-                    self.run(row)
+                    self.run(*((row, answer) if self.question else (row,)))
                     done.append(row)
             except Refusal as refusal:
                 refusals.append(f"{row}: {refusal}")

@@ -72,6 +72,11 @@ class BaseAdmin(admin.ModelAdmin):
         context = {**self.admin_site.each_context(request), "opts": self.opts, "title": title, **context}
         return TemplateResponse(request, f"admin/blogwire/{template}.html", context)
 
+    def asking_again(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+        """A page that shows what a form would do, and carries what was `typed` in it."""
+        typed = [(name, it) for name, values in request.POST.lists() for it in values if name != "csrfmiddlewaretoken"]
+        return self.page(request, template, title, typed=typed, **context)
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
 
@@ -114,7 +119,7 @@ class BaseAdmin(admin.ModelAdmin):
             return self.page(
                 request, "confirm", f"{action.label} {self._name(fitting)}?", action=action, rows=fitting, back=back
             )
-        done, refusals = action.take(fitting)
+        done, refusals = action.take(fitting, request.POST.get("answer", ""))
         if done:
             flag = DELETION if action.name == "delete" else CHANGE
             LogEntry.objects.log_actions(request.user.pk, done, flag, action.label)  # type: ignore[arg-type]

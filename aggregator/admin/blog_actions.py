@@ -4,6 +4,7 @@ from aggregator.admin.actions import Action
 from aggregator.blogs import editing, moving, removing
 from aggregator.models import Blog
 from aggregator.models.transitions import Event, can_happen
+from aggregator.moderation import decisions
 from aggregator.poll_queue import requesting
 from aggregator.posts import visibility
 
@@ -37,6 +38,14 @@ ACTIONS = (
         lambda blog: blog.health.moved_to,
     ),
     Action(
+        "accept_move",
+        "Accept move",
+        "Moved {} to the feed that its owner gave.",
+        lambda blog: editing.edit(blog.pk, feed_url=decisions.wanted_feed_url(blog)),
+        decisions.wanted_feed_url,
+    ),
+    Action("decline_move", "Decline move", "{} keeps its feed.", decisions.decline_move, decisions.wanted_feed_url),
+    Action(
         "poll_now",
         "Poll now",
         "Put {} at the front of the queue.",
@@ -54,6 +63,14 @@ ACTIONS = (
         moving.earlier_feed_url,
         warning="The blog goes back to its earlier feed. Unless the new one held some of its earlier posts, and so was "
         "the same blog's, the posts that the new one brought are deleted.",
+    ),
+    Action(
+        "end_ownership",
+        "End ownership",
+        "{} has no owner now.",
+        lambda blog: blog.ownerships.all().delete(),
+        lambda blog: any(ownership.verified_at for ownership in blog.ownerships.all()),
+        warning="Its owners can no longer change it, until they prove it theirs again.",
     ),
     _event(Event.HOLD, "Held {}. Its new posts and its edits wait for you."),
     _event(Event.PAUSE, "Paused {}."),

@@ -1,11 +1,13 @@
 """Finding blogs."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.admin import SimpleListFilter
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from aggregator.admin.large_tables import ShortFilter
 from aggregator.core.addresses import address_key, host_of
@@ -17,9 +19,11 @@ TROUBLES = {
     "held": ("Held", decisions.HELD),
     "burst": ("Has held posts", decisions.BURST),
     "moved": ("Redirect waiting", decisions.MOVED),
+    "asked": ("Owner asks to move", decisions.ASKED_TO_MOVE),
     "gone": ("Gone", decisions.GONE),
     "failing": ("Failing", Q(health__failures__gt=0)),
 }
+SILENCES = {"1": ("Over a year ago", 1), "3": ("Over 3 years ago", 3), "always": ("Never", 0)}
 
 
 class TroubleFilter(SimpleListFilter):
@@ -40,6 +44,22 @@ class GroupFilter(ShortFilter):
 
     def offered(self) -> Iterable[tuple[str, str]]:
         return Group.objects.filter(pk__in=Blog.groups.through.objects.values("group")).values_list("key", "name")
+
+
+class SilenceFilter(SimpleListFilter):
+    title = "last post"
+    parameter_name = "silent"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, label) for name, (label, _) in SILENCES.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
+        if (value := self.value()) not in SILENCES:
+            return queryset.none() if value else queryset
+        years = SILENCES[value][1]
+        return queryset.filter(
+            Q(last_post_at__lt=timezone.now() - timedelta(days=365 * years)) if years else Q(last_post_at=None)
+        )
 
 
 def by_search(typed: str) -> Q:

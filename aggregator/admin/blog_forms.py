@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from aggregator.admin.category_forms import categories_field
 from aggregator.blogs import adding, editing, moving, sources
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid, Refusal
+from aggregator.feeds.topic_filters import RULES, Rules, checked_rule
 from aggregator.models import Blog
 
 
@@ -39,17 +41,42 @@ class AddForm(forms.Form):
 
 class ImportForm(forms.Form):
     file = forms.FileField(
-        help_text="OPML, a Planet config.ini, or one address a line; up to 10 MB. "
+        help_text="OPML, the ini file of Planet, Venus or Pluto, JSON, YAML, TOML, CSV, or one address a line; "
+        "up to 10 MB. "
         "Blogs that are already here only gain the list's groups."
     )
 
     def save(self) -> sources.Imported | None:
         with refusals_on(self, "file"):
-            return sources.import_list("file", self.cleaned_data["file"])
+            return sources.import_list(sources.read_upload("file", self.cleaned_data["file"]))
         return None
 
 
-class EditForm(forms.Form):
+def _patterns(help_text: str) -> forms.CharField:
+    widget = forms.Textarea({"rows": 2, "class": "patterns", "spellcheck": "false"})
+    return forms.CharField(required=False, strip=False, widget=widget, help_text=help_text)
+
+
+class RulesForm(forms.Form):
+    filter = _patterns(
+        "Regular expressions, one a line. A post must match all of them. (?i) at the start ignores case."
+    )
+    exclude = _patterns("A post may match none of these.")
+    only_tags = forms.CharField(required=False, help_text="With commas. A post must have one of them.")
+
+    def __init__(self, rules: Rules, data: Any = None, **initial: Any) -> None:
+        super().__init__(data, initial=asdict(rules) | {"only_tags": ", ".join(rules.only_tags)} | initial)
+        self.rules = rules  # as typed, once the form is valid
+
+    def clean(self) -> None:
+        for name in set(RULES).intersection(self.changed_data, self.cleaned_data):
+            with refusals_on(self, name):
+                typed = self.cleaned_data[name]
+                value = self.cleaned_data[name] = checked_rule(name, [typed] if name == "only_tags" else typed)
+                self.rules = Rules(**asdict(self.rules) | {name: tuple(value) if name == "only_tags" else value})
+
+
+class EditForm(RulesForm):
     """A detail's field holds only what a person chose. What the feed says shows through an empty one."""
 
     name = forms.CharField(max_length=300, required=False)
@@ -57,15 +84,26 @@ class EditForm(forms.Form):
     description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 2}))
     language = forms.CharField(max_length=35, required=False)
     image_url = forms.CharField(label="Picture's address", max_length=2000, required=False)
+    handle = forms.CharField(max_length=100, required=False, help_text="Its author's nickname in the community.")
     groups = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}), help_text="One a line.")
     categories = categories_field("For its posts whose tags give none. With none ticked, they are learned.")
     feed_url = forms.CharField(
         label="Feed address", max_length=2000, help_text="You see what a new one holds before it is saved."
     )
+    excerpt_only = forms.BooleanField(
+        required=False, help_text="Keeps its posts' full text out of every page and feed."
+    )
+    notes = forms.CharField(
+        max_length=10_000, required=False, widget=forms.Textarea({"rows": 2}), help_text="For staff."
+    )
+    field_order = [*Blog.DETAILS, "handle", "groups", "categories", *RULES]
 
     def __init__(self, blog: Blog, data: Any = None) -> None:
-        initial = {name: getattr(blog, name) for name in (*blog.chosen, "categories", "feed_url")}
-        super().__init__(data, initial={**initial, "groups": "\n".join(group.name for group in blog.groups.all())})
+        initial = {
+            name: getattr(blog, name)
+            for name in (*blog.chosen, "handle", "categories", "feed_url", "excerpt_only", "notes")
+        }
+        super().__init__(Rules.of(blog), data, groups="\n".join(group.name for group in blog.groups.all()), **initial)
         self.blog = blog
         for name in Blog.DETAILS:
             self.fields[name].widget.attrs["placeholder"] = editing.from_feed(blog, name)
@@ -74,8 +112,9 @@ class EditForm(forms.Form):
             field.show_hidden_initial = True
 
     def clean(self) -> None:
+        super().clean()
         with refusals_on(self, "feed_url"):
-            editing.checked_details({name: self.cleaned_data.get(name) for name in Blog.DETAILS})
+            editing.checked({name: self.cleaned_data.get(name) for name in Blog.DETAILS})
             if "feed_url" in self.cleaned_data:
                 self.cleaned_data["feed_url"] = checked_address("feed_url", self.cleaned_data["feed_url"])
             if self.new_feed_url:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern
 
@@ -13,11 +14,14 @@ from aggregator.admin.base import BaseAdmin
 from aggregator.admin.large_tables import LanguageFilter
 from aggregator.admin.posts import newest_of
 from aggregator.blogrolls.opml import write_opml
-from aggregator.blogs.adding import as_listed
+from aggregator.blogs.listed import members
 from aggregator.core.text import clean_line
+from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.listings.blogs import poll_log
-from aggregator.models import Blog, Post
+from aggregator.models import Blog, ListEntry, Post
 from aggregator.moderation import looking, missing
+from aggregator.moderation.rule_previews import preview_rules
+from aggregator.posts import sifting
 
 
 class BlogAdmin(BaseAdmin):
@@ -26,10 +30,17 @@ class BlogAdmin(BaseAdmin):
     page_template = "blog"
     change_list_template = "admin/blogwire/blog_list.html"
 
-    list_display = ("blog", "state", "tier", "post_total", "last_post", "next_poll")
-    list_filter = ("status", blog_filters.TroubleFilter, "queue__tier", LanguageFilter, blog_filters.GroupFilter)
+    list_display = ("blog", "state", "tier", "post_total", "last_post", "broken_since", "next_poll")
+    list_filter = (
+        "status",
+        blog_filters.TroubleFilter,
+        blog_filters.SilenceFilter,
+        "queue__tier",
+        LanguageFilter,
+        blog_filters.GroupFilter,
+    )
     ordering = ("sort_name", "id")
-    sortable_by = ("blog", "post_total", "last_post")
+    sortable_by = ("blog", "post_total", "last_post", "broken_since")
     search_fields = ("words",)
     search_help_text = "Words from a name or a description, or an address."
 
@@ -57,9 +68,13 @@ class BlogAdmin(BaseAdmin):
     def post_total(self, blog: Blog) -> str:
         return f"{blog.post_count:,}"
 
-    @admin.display(ordering="last_post_at")
+    @admin.display(ordering=F("last_post_at").asc(nulls_first=True))
     def last_post(self, blog: Blog) -> str:
         return cells.moment(blog.last_post_at)
+
+    @admin.display(ordering=F("health__failing_since").asc(nulls_last=True))
+    def broken_since(self, blog: Blog) -> str:
+        return cells.moment(blog.health.failing_since)
 
     def next_poll(self, blog: Blog) -> str:
         return next_poll.when(blog)
@@ -77,15 +92,23 @@ class BlogAdmin(BaseAdmin):
             raise PermissionDenied
         form = blog_forms.EditForm(row, request.POST if posted else None)
         if form.is_valid() and form.new_feed_url and "previewed" not in request.POST:
-            return self._preview(request, row, form.new_feed_url)
+            about = {"address": form.new_feed_url, "preview": looking.preview(row, form.new_feed_url)}
+            return self.asking_again(request, "new_feed", "Use this feed?", row=row, **about)
+        if form.is_valid() and form.rules != Rules.of(row) and "rules_previewed" not in request.POST:
+            topic_filter = TopicFilter(form.rules, sifting.site_rules())
+            preview = preview_rules(row.posts.all(), lambda blog: topic_filter)
+            return self.asking_again(request, "new_rules", "Use these rules?", preview=preview)
         if form.is_valid() and (blog := form.save()):
             self.log_change(request, blog, [{"changed": {"fields": form.changed_data}}] if form.changed_data else [])
             messages.success(request, f"Saved “{blog}”.")
             return HttpResponseRedirect(request.path)
         asked, posts = clean_line(request.GET.get("missing", ""))[:2000], row.posts.exclude(state=Post.State.HELD)
+        prefetch_related_objects([row], "ownerships")
         newest = newest_of(posts)
         unseen = newest_of(
-            posts.exclude(state=Post.State.PUBLIC, copy_of=None).exclude(pk__in=[it.pk for it in newest])
+            posts.exclude(state=Post.State.PUBLIC, kept_out_by="", copy_of=None).exclude(
+                pk__in=[it.pk for it in newest]
+            )
         )
         return super().row_view(
             request,
@@ -94,17 +117,14 @@ class BlogAdmin(BaseAdmin):
             when=next_poll.when(row),
             reasons=list(next_poll.reasons(row)),
             polls=poll_log(row, for_admin=True),
+            owners=[ownership for ownership in row.ownerships.all() if ownership.verified_at],
+            is_in_list=ListEntry.objects.filter(blog=row, state=ListEntry.State.APPLIED).exists(),
             asked=asked,
             explained=missing.explain(row, asked) if asked else [],
             held=missing.about_posts(row, newest_of(row.posts.held())),
             newest=missing.about_posts(row, newest),
             unseen=missing.about_posts(row, unseen),
         )
-
-    def _preview(self, request: HttpRequest, blog: Blog, address: str) -> HttpResponse:
-        typed = [(name, it) for name, values in request.POST.lists() for it in values if name != "csrfmiddlewaretoken"]
-        preview = looking.preview(blog, address)
-        return self.page(request, "new_feed", "Use this feed?", row=blog, address=address, preview=preview, typed=typed)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
@@ -134,4 +154,4 @@ class BlogAdmin(BaseAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
         headers = {"Content-Disposition": 'attachment; filename="blogs.opml"'}
-        return HttpResponse(write_opml(as_listed()), "text/x-opml; charset=utf-8", headers=headers)
+        return HttpResponse(write_opml(members(), settings.SITE_NAME), "text/x-opml; charset=utf-8", headers=headers)

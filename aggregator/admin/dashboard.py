@@ -24,6 +24,7 @@ ANSWERS = {
     "held": ("release", "hide", "delete"),
     "burst": ("release_posts", "hide_posts"),
     "moved": ("accept_redirect", "pause"),
+    "asked": ("accept_move", "decline_move"),
     "gone": ("poll_now", "pause", "delete"),
     "undelivered": ("switch_on", "send_failed_again", "discard_failed"),
 }

@@ -15,6 +15,7 @@ from aggregator.admin.category_forms import CorrectionForm
 from aggregator.admin.large_tables import LanguageFilter, ShortFilter
 from aggregator.core.addresses import link_key
 from aggregator.feeds.html.text import plain_text
+from aggregator.feeds.topic_filters import RULES
 from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Category, Post
 from aggregator.models.transitions import Event, can_happen
@@ -28,16 +29,18 @@ MOST_FOUND = MOST_ONE_BY_ONE
 
 
 def newest_of(posts: QuerySet[Post]) -> list[Post]:
-    return list(posts.defer("content_html").order_by("-listed_at", "-pk")[:10])
+    return list(posts.defer(*Post.TEXTS).order_by("-listed_at", "-pk")[:10])
 
 
 class StateFilter(ShortFilter):
     title = parameter_name = lookup = "state"
 
     def offered(self) -> Iterable[tuple[str, str]]:
-        return [(state.value, str(state.label)) for state in Post.State]
+        return [(state.value, str(state.label)) for state in Post.State] + [("filtered", "Kept out by a filter")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
+        if self.value() == "filtered":
+            return queryset.filter(visible=False, state=Post.State.PUBLIC).exclude(kept_out_by="")
         posts = super().queryset(request, queryset)
         if not self.value():
             return posts
@@ -95,6 +98,7 @@ class PostAdmin(BaseAdmin):
         _event(Event.RELEASE, "Released {}."),
         _event(Event.HIDE, "Hid {}."),
         _event(Event.RESTORE, "Restored {}."),
+        _event(Event.REINSTATE, "Reinstated {}, which its blog's owner had hidden."),
         Action(
             "delete",
             "Erase",
@@ -116,8 +120,8 @@ class PostAdmin(BaseAdmin):
     search_help_text = f"Words, “a phrase”, or a post's address. The newest {MOST_FOUND} matches are listed."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
-        blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses"))
-        return super().get_queryset(request).defer("content_html").prefetch_related(blogs)
+        blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses", *RULES))
+        return super().get_queryset(request).defer(*Post.TEXTS).prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if not (typed := search_term.strip()[:LONGEST_QUERY]):
@@ -136,7 +140,9 @@ class PostAdmin(BaseAdmin):
 
     @admin.display(description="state")
     def shown(self, post: Post) -> str:
-        return cells.badge(post.blog.status if post.state == Post.State.PUBLIC and not post.visible else post.state)
+        if post.state != Post.State.PUBLIC or post.visible:
+            return cells.badge(post.state)
+        return cells.badge("filtered" if post.blog.is_public else post.blog.status)
 
     @admin.display(description="categories")
     def filed(self, post: Post) -> str:
@@ -162,6 +168,6 @@ class PostAdmin(BaseAdmin):
             row,
             answer=answer,
             state=self.shown(row),
-            text=plain_text(row.content_html),
+            text=plain_text(row.full_html),
             form=form if may_edit and row.state != Post.State.ERASED else None,
         )

@@ -43,6 +43,7 @@ class SubmissionAdmin(BaseAdmin):
             decisions.refuse,
             _is_pending,
             warning="This answers every request for the blog, and deletes its preview. It may ask again.",
+            question="Why? Whoever asked is told this.",
         ),
     )
     mirrored = True

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from aggregator.blogrolls.results import Finding, ListedBlog
+from aggregator.blogrolls.results import Fault, Finding, ListedBlog, Record, Skipped
 from aggregator.core.text import clean_line
 from aggregator.feeds.html.tokens import unescape
 
+NAMESPACE = "urn:blogwire:list"  # for the fields that OPML has no attribute for
+_ATTRIBUTES = {"feed_url": "xmlUrl", "url": "htmlUrl", "description": "description", "language": "language"}
 _DEEPEST = 20
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _OUTLINE = re.compile(r"<(/?)outline\b((?:[^<]++|<(?!/?(?:outline|body|opml)\b))*+)", re.IGNORECASE)
@@ -32,34 +34,40 @@ def read_opml(text: str) -> Iterator[Finding]:
         if outline.end() == len(text) and not source.endswith(">"):
             break
         found = {key.lower(): unescape(quoted or bare) for key, _, quoted, bare in reversed(_ATTRIBUTE.findall(source))}
-        name = found.get("title", "").strip() or found.get("text", "")
+        title, shown, kind = (found.pop(name, "").strip() for name in ("title", "text", "type"))
+        name, where = title or shown, f"line {line}"
         address = found.get("xmlurl", "").strip() or found.get("url", "").strip()
         is_leaf = source.endswith("/>") or text[outline.end() : outline.end() + 9].lower() == "</outline"
-        if found.get("type", "").lower() == "include":
-            yield line, "It points to another list, which is not fetched."
+        if kind.lower() == "include":
+            yield Skipped(where, "It points to another list, which is not fetched.")
         elif address or (is_leaf and found.get("htmlurl")):
-            groups = tuple(folders[:_DEEPEST])
-            about = found.get("description", ""), found.get("language", "")
-            yield line, ListedBlog(address or found["htmlurl"], name, found.get("htmlurl", ""), groups, *about)
+            columns = {key.removeprefix("blogwire:"): value for key, value in found.items() if key != "version"}
+            yield Record(where, columns | {"name": name, "groups": list(filter(None, folders[:_DEEPEST]))})
         elif is_leaf:
-            yield line, f"The outline “{clean_line(name)[:100]}” has no feed address and no blogs in it."
+            reason = f"The outline “{clean_line(name)[:100]}” has no feed address and no blogs in it."
+            yield Skipped(where, reason, entry=ListedBlog("", clean_line(name)))
         if not source.endswith("/>"):
             folders.append("" if address else name[:500])
     if not re.search(r"</opml\s*>|<opml[^<>]*/>", text, re.IGNORECASE):
-        yield text.count("\n") + 1, "The file is cut off here: any blogs after this point are missing."
+        last_line = text.count("\n") + 1
+        yield Skipped(
+            f"line {last_line}", "The file is cut off here: any blogs after this point are missing.", Fault.LIST
+        )
 
 
-def write_opml(blogs: Iterable[ListedBlog]) -> bytes:
+def write_opml(blogs: Iterable[ListedBlog], title: str) -> bytes:
     """A blog appears once in the folder of each of its groups."""
-    root = Element("opml", version="2.0")
-    SubElement(SubElement(root, "head"), "title").text = "Blogwire"
+    root = Element("opml", {"version": "2.0", "xmlns:blogwire": NAMESPACE})
+    SubElement(SubElement(root, "head"), "title").text = title
     body = SubElement(root, "body")
     folders = {"": body}
     for blog in blogs:
         name = clean_line(blog.name)
-        fields = {"type": "rss", "text": name, "title": name, "xmlUrl": blog.feed_url}
-        if blog.site_url:
-            fields["htmlUrl"] = blog.site_url
+        fields = {"type": "rss", "text": name, "title": name}
+        for field, value in blog.said().items():
+            if field not in ("name", "groups"):
+                written = ", ".join(value) if isinstance(value, list) else str(value)
+                fields[_ATTRIBUTES.get(field, f"blogwire:{field}")] = written
         for group in map(clean_line, blog.groups or ("",)):
             if group not in folders:
                 folders[group] = SubElement(body, "outline", text=group, title=group)

@@ -1,112 +1,137 @@
-"""Lists of blogs: OPML, a Planet's config.ini, or one address a line."""
+"""Lists of blogs, in whichever form: it is told from the content."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from w3lib.encoding import html_to_unicode
 
-from aggregator.blogrolls.opml import read_opml, write_opml
-from aggregator.blogrolls.results import BlogList, Finding, ListedBlog, ListError, Skipped
-from aggregator.core.text import clean_line, shorten
-from aggregator.core.urls import typed_address, web_url
-from aggregator.feeds.html.text import headline
-from aggregator.feeds.languages import primary_tag
-
-__all__ = ["BlogList", "ListError", "ListedBlog", "Skipped", "read_list", "write_opml"]
+from aggregator.blogrolls import documents, ini, tables
+from aggregator.blogrolls.columns import names_an_address, read_record
+from aggregator.blogrolls.opml import read_opml
+from aggregator.blogrolls.results import BlogList, Fault, Finding, ListedBlog, ListError, Record, Skipped, Unused
+from aggregator.core.addresses import address_key
+from aggregator.core.text import clean_line, shorten, without_emails
 
 LARGEST_LIST = 10 * 1024 * 1024
-LONGEST_NAME = 200
-LONGEST_GROUP = 100
-LONGEST_DESCRIPTION = 300
+MOST_LINES, MOST_SKIPPED = 1_000_000, 10_000
+MOST_UNUSED = 100  # lines of the report
 
-_NO_LIST = "This is not a list of blogs. Give an OPML file, a Planet config.ini, or one address a line."
+_NO_LIST = (
+    "This is not a list of blogs. Give OPML, the ini file of Planet, Venus or Pluto, one address a line, or JSON, "
+    "YAML, TOML or CSV with a column such as feed_url."
+)
 _OPML = re.compile(r"<(?:opml|outline)[\s/>]", re.IGNORECASE)
-_OTHER_MARKUP = re.compile(r"\s*+(?:\{|<(?:[?!]|(?:html|head|body|rss|feed|rdf:rdf)[\s>]))", re.IGNORECASE)
-_SECTION = re.compile(r"\[(.*)\](?:\s*+[#;].*)?")
-_OPTION = re.compile(r"([\w -]++)[=:](?!//)\s*+(.*)")
-_SETTINGS = re.compile(r"planet|default|.*\.(?:tmpl|xslt|py|plugin|genshi|dj|sed)(?:[?>].*)?", re.IGNORECASE)
+_OTHER_MARKUP = re.compile(r"\s*+<(?:[?!]|(?:html|head|body|rss|feed|rdf:rdf)[\s>])", re.IGNORECASE)
+_JSON = re.compile(r'\s*+(?:\{|\[\s*+(?:[{\]]|"[^"]*+"\s*+(?:,|\]\s*+\Z)))')
+_TOML_LIST = re.compile(r"\[\[[\w. -]++\]\]|[\w.-]++\s*+=\s*+\[\s*+(?:[{\"']|\Z)")
+_SETTING = re.compile(r"([\w -]++)[=:](?!//)")
+_YAML = re.compile(r"""---|[^\s:]*+://\S*:(?: |\Z)|(?:- )?[^:]{1,100}: ++["']?https?://""")
+_YAML_COLUMN = re.compile(r"""[ {-]*+["']?([\w ]++)["']?: """)
+_TWO_CELLS = re.compile(r"[^,;\t|]++[,;\t|]++\s*+[^,;\t|\s#]")
 
 
-def read_list(data: bytes) -> BlogList:
-    """Each line or outline that names a blog is in the result, among the blogs or the skipped."""
+def read_list(data: bytes, faces_url: str = "") -> BlogList:
+    """All that it says is in the result: among the blogs, the skipped or the unused.
+
+    `faces_url` is the folder of the pictures that it names without an address.
+    """
     if len(data) > LARGEST_LIST:
         raise ListError("The list is larger than 10 MB.")
-    _, text = html_to_unicode(None, data)
-    text = re.sub(r"\r\n?", "\n", text)
-    if _OPML.search(text):
-        return _gather(read_opml(text))
-    if _OTHER_MARKUP.match(text) or "\0" in text:
-        raise ListError(_NO_LIST)
-    numbered = enumerate(map(clean_line, text.split("\n")), 1)
-    lines = [(number, line) for number, line in numbered if line and not line.startswith(("#", ";"))]
-    is_planet = any(_SECTION.fullmatch(line) and ("://" in line or line.lower() == "[planet]") for _, line in lines)
-    found = _gather(_read_planet(lines) if is_planet else _read_lines(lines))
-    if not found.blogs and not is_planet:
-        raise ListError(_NO_LIST)
+    encoding, text = html_to_unicode(None, data)
+    text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    if text.count("\n") > MOST_LINES:
+        raise ListError(f"The list has more than {MOST_LINES:,} lines.")
+    found = _gather(_findings(text), faces_url)
+    if not (encoding.startswith("utf") or text.isascii()):
+        found = replace(
+            found, guess=f"It is not UTF-8, and was read as {encoding}. If names look wrong, save it as UTF-8."
+        )
+    is_empty_on_purpose = not found.skipped and re.search(r"<opml|^\[planet\]|\A\s*\[\]\s*\Z", text, re.I | re.M)
+    if not (found.blogs or is_empty_on_purpose or any(it.fault == Fault.LIST for it in found.skipped)):
+        raise ListError(" ".join([_NO_LIST, *(f"At {it}" for it in found.skipped[:1])]))
     return found
 
 
-def _read_lines(lines: list[tuple[int, str]]) -> Iterator[Finding]:
-    for number, line in lines:
+def _findings(text: str) -> Iterable[Finding]:
+    if _JSON.match(text):
+        return documents.read_document(documents.load_json(text))
+    if "\0" in text:
+        raise ListError(_NO_LIST)
+    if _OPML.search(text):
+        return read_opml(text)
+    if _OTHER_MARKUP.match(text):
+        raise ListError(_NO_LIST)
+    numbered = enumerate(map(clean_line, text.replace("\t", " \t").split("\n")), 1)
+    lines = {number: line for number, line in numbered if line and not line.startswith(("#", ";"))}
+    if lines and _TOML_LIST.match(min(lines.values(), key=lambda line: not _TOML_LIST.match(line))):
+        return documents.read_document(documents.load_toml(text))
+    if _is_ini(lines.values()):
+        with suppress(ListError):  # an ini file whose every value is quoted means the same as TOML
+            return documents.read_document(documents.load_toml(text))
+        return ini.read_ini(text)
+    if header := tables.find_header(text):
+        return tables.read_table(text, header)
+    if _is_yaml(lines.values()):
+        return documents.read_document(documents.load_yaml(text))
+    if len(lines) > 1 and all(map(_TWO_CELLS.match, lines.values())):
+        raise ListError("A table needs a header row, with a column such as feed_url or url.")
+    return _read_lines(lines)
+
+
+def _is_ini(lines: Iterable[str]) -> bool:
+    has_section = False
+    for line in lines:
+        if ini.SECTION.fullmatch(line):
+            has_section = True
+            if "://" in line or line.lower() == "[planet]":
+                return True
+        elif has_section and (setting := _SETTING.match(line)) and names_an_address(setting[1]):
+            return True
+    return False
+
+
+def _is_yaml(lines: Iterable[str]) -> bool:
+    """One line of prose among plain addresses does not make it so."""
+    is_yaml = False
+    for line in lines:
+        if re.fullmatch(r"https?://\S*[^:\s]", line):
+            return False
+        is_yaml |= bool(_YAML.match(line) or ((column := _YAML_COLUMN.match(line)) and names_an_address(column[1])))
+    return is_yaml
+
+
+def _read_lines(lines: dict[int, str]) -> Iterator[Finding]:
+    for number, line in lines.items():
         address = re.sub(r"^(?:[-*•]|\d+[.)]) ", "", line).partition(" #")[0]
-        yield number, ListedBlog(address.rstrip(",;"))
+        yield Record(f"line {number}", {"url": address.rstrip(",;")})
 
 
-def _read_planet(lines: list[tuple[int, str]]) -> Iterator[Finding]:
-    """configparser gives no line numbers, and merges or refuses a repeated section."""
-    sections: list[tuple[int, str, dict[str, str]]] = [(0, "default", {})]
-    for number, line in lines:
-        _, heading, options = sections[-1]
-        if section := _SECTION.fullmatch(line):
-            sections.append((number, section[1].strip(), {}))
-        elif option := _OPTION.fullmatch(line):
-            options[option[1].strip().lower()] = re.sub(r"""^(["'])(.*)\1$""", r"\2", option[2])
-        # Settings such as template_files go on for several lines.
-        elif not _SETTINGS.fullmatch(heading) or line.startswith(("[", "http")):
-            yield number, f"“{shorten(line, 100)}” is neither a [feed address] nor a setting."
-            if line.startswith("["):
-                sections.append((number, "default", {}))
-    for number, heading, options in sections:
-        if "://" in heading or not _SETTINGS.fullmatch(heading):
-            about = (options.get(name, "") for name in ("description", "language", "face"))
-            yield number, ListedBlog(heading, options.get("name", ""), options.get("link", ""), (), *about)
-
-
-def _gather(findings: Iterable[Finding]) -> BlogList:
-    blogs: dict[str, ListedBlog] = {}
-    groups: dict[str, dict[str, None]] = {}
-    skipped = []
-    for line, found in sorted(findings, key=lambda finding: finding[0]):
-        blog = _checked(found) if isinstance(found, ListedBlog) else found
-        if isinstance(blog, str):
-            skipped.append(Skipped(f"line {line}", blog))
-            continue
-        url, first = blog.feed_url, blogs.get(blog.feed_url)
-        if first and all(group in groups[url] for group in blog.groups):
-            skipped.append(Skipped(f"line {line}", f"{url} is already in the list."))
-        blogs[url] = replace(blog, **{name: value for name, value in asdict(first).items() if value}) if first else blog
-        groups.setdefault(url, {}).update(dict.fromkeys(blog.groups))
-    merged = (replace(blog, groups=tuple(groups[url])) for url, blog in blogs.items())
-    return BlogList(tuple(merged), tuple(skipped))
-
-
-def _checked(blog: ListedBlog) -> ListedBlog | str:
-    # A space in a line of text means prose, but in the path of a named blog's full address it is only unescaped.
-    written = (blog.name and web_url(blog.feed_url)) or blog.feed_url
-    try:
-        feed_url = typed_address(written)
-    except ValueError as error:
-        return f"“{shorten(clean_line(blog.feed_url), 100)}”: {error}"
-    groups = (shorten(clean_line(group), LONGEST_GROUP) for group in blog.groups)
-    name = shorten(clean_line(blog.name), LONGEST_NAME)
-    site_url = web_url(blog.site_url)
-    return ListedBlog(
-        feed_url,
-        name,
-        "" if site_url == feed_url else site_url,  # as readers write it where they know no other
-        tuple(filter(None, groups)),
-        shorten(headline(blog.description[:10_000]), LONGEST_DESCRIPTION),
-        primary_tag(blog.language),
-        web_url(blog.image_url),
-    )
+def _gather(findings: Iterable[Finding], faces_url: str) -> BlogList:
+    blogs: dict[int, ListedBlog] = {}
+    groups: dict[int, dict[str, None]] = {}
+    skipped, unused = [], Counter[str]()
+    for finding in findings:
+        for found in read_record(finding, faces_url) if isinstance(finding, Record) else [finding]:
+            if isinstance(found, Unused):
+                unused[shorten(without_emails(clean_line(found.what[:1000])), 500)] += 1
+            elif isinstance(found, Skipped):
+                skipped.append(found)
+                if len(skipped) > MOST_SKIPPED:
+                    raise ListError(
+                        f"Over {MOST_SKIPPED:,} of its entries cannot be used. The first is at {skipped[0]}"
+                    )
+            elif first := blogs.get(key := address_key(found.feed_url)):
+                if isinstance(finding, Record) and all(group in groups[key] for group in found.groups):
+                    skipped.append(Skipped(finding.where, f"{found.feed_url} is already in the list.", Fault.REPEAT))
+                blogs[key] = replace(found, **{name: it for name, it in asdict(first).items() if name in first.said()})
+                groups[key] |= dict.fromkeys(found.groups)
+            else:
+                blogs[key], groups[key] = found, dict.fromkeys(found.groups)
+    merged = (replace(blog, groups=tuple(groups[key])) for key, blog in blogs.items())
+    report = [f"{what}: {times:,} time{'s' if times > 1 else ''}" for what, times in unused.most_common(MOST_UNUSED)]
+    if len(unused) > MOST_UNUSED:
+        report.append(f"and {len(unused) - MOST_UNUSED:,} other things")
+    return BlogList(tuple(merged), tuple(skipped), tuple(report))

@@ -1,7 +1,6 @@
 """Adding blogs: by an address, whose feed is found, or from a list, with nothing fetched."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -9,7 +8,7 @@ from django.utils import timezone
 
 from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs import saving
-from aggregator.blogs.editing import edit
+from aggregator.blogs.editing import change, edit
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.changelog.recording import Recorder, Type, recording
 from aggregator.core.addresses import address_key, checked_address, host_of
@@ -17,7 +16,7 @@ from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Invalid
 from aggregator.core.steps import run
 from aggregator.fetching import finding
-from aggregator.models import Address, Blog, QueueState
+from aggregator.models import Address, Blog, ListEntry, QueueState
 from aggregator.sandbox.lanes import Cost
 from aggregator.site.mirror import refuse_on_mirror
 
@@ -42,26 +41,23 @@ def add_by_address(typed: str) -> tuple[Blog, bool]:
     return blog, is_new
 
 
-def add_listed(listed: Iterable[ListedBlog]) -> Iterator[bool]:
+def add_listed(listed: Iterable[ListedBlog], state: str = ListEntry.State.ADDED) -> Iterator[bool]:
     """Adds each in turn, and says whether it was new. A known blog only gains the list's groups."""
     for entry in listed:
         with recording() as log:
-            given = (entry.name, entry.site_url, entry.description, entry.language, entry.image_url)
-            details = {name: value for name, value in zip(Blog.DETAILS, given, strict=True) if value}
-            blog, is_new = create(entry.feed_url, log, QueueState.NEW, chosen=list(details), **details)
+            said = entry.said()
+            fields = {name: it for name, it in said.items() if name not in ("feed_url", "groups", "key", "paused")}
+            chosen = [name for name in Blog.DETAILS if name in said]
+            blog, is_new = create(entry.feed_url, log, QueueState.NEW, chosen=chosen, **fields)
             if is_new:
                 blog.groups.add(*saving.groups_named(entry.groups))
+                ListEntry.objects.create(blog=blog, state=state, key=entry.key, said=said)
+                if entry.paused:
+                    change(blog, log, status=Blog.Status.PAUSED)
             elif entry.groups:
                 blog = Blog.objects.locked().get(pk=blog.pk)
                 saving.save_changes(blog, log, groups=[*entry.groups, *(group.name for group in blog.groups.all())])
         yield is_new or _approve_if_pending(blog)[1]
-
-
-def as_listed() -> Iterator[ListedBlog]:
-    blogs = Blog.objects.public().order_by("sort_name", "pk", "groups__key")
-    rows = blogs.values_list("feed_url", "name", "url", "groups__name").iterator(1000)
-    for (feed_url, name, url), memberships in groupby(rows, lambda row: row[:3]):
-        yield ListedBlog(feed_url, name, url, tuple(group for *_, group in memberships if group))
 
 
 def create(feed_url: str, log: Recorder, queue_state: QueueState, **fields: Any) -> tuple[Blog, bool]:

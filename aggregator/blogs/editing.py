@@ -1,52 +1,60 @@
-"""An admin's changes to a blog."""
+"""Changes that a person makes to a blog."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.utils import timezone
 
 from aggregator.blogs import moving
 from aggregator.blogs.saving import save_changes
 from aggregator.blogs.status import apply_event, move_to_status
-from aggregator.changelog.recording import recording
+from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.addresses import checked_address, host_of
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Invalid
-from aggregator.core.text import clean_line
+from aggregator.core.text import clean_line, without_controls
 from aggregator.feeds.languages import primary_tag
+from aggregator.feeds.topic_filters import RULES, checked_rule
 from aggregator.models import Blog, FeedMemory, QueueState, Subscription
 from aggregator.models.transitions import Event
+from aggregator.posts import sifting
 from aggregator.posts.categories import apply_default, checked_slugs
 
 
-def edit(
-    blog_id: int,
+def edit(blog_id: int, **changes: Any) -> Blog:
+    """Takes what `change` does, and returns once the blog's stored posts follow."""
+    with recording() as log:
+        change(Blog.objects.locked().get(pk=blog_id), log, **changes)
+    sifting.sift(blog_id)
+    return Blog.objects.with_polling_state().get(pk=blog_id)
+
+
+def change(
+    blog: Blog,
+    log: Recorder,
     *,
     status: str = "",
     groups: Iterable[str] | None = None,
     categories: Iterable[str] | None = None,
     feed_url: str = "",
-    **details: str | None,
-) -> Blog:
-    """Each of `Blog.DETAILS` that is given outlives every poll. An empty one is handed back to the feed."""
-    with recording() as log:
-        blog = Blog.objects.locked().get(pk=blog_id)
-        old_status, feed_url = blog.status, feed_url and checked_address("feed_url", feed_url)
-        if is_moving := feed_url not in ("", blog.feed_url):
-            moving.move(blog, feed_url, log)
-        typed = checked_details(details)
-        chosen = [name for name in Blog.DETAILS if typed.get(name, name in blog.chosen)]
-        fields = {name: value or from_feed(blog, name) for name, value in typed.items()}
-        save_changes(blog, log, groups=groups, chosen=chosen, **fields)
-        if categories is not None:
-            save_changes(blog, log, categories=checked_slugs(categories))
-            apply_default(blog, log)
-        if status and status != blog.status:
-            move_to_status(blog, status, log)
-        if is_moving:
-            restart_polling(blog, old_status, QueueState.ORDERED)
-        elif blog.status != old_status:
-            restart_polling(blog, old_status)
-    return blog
+    **given: Any,
+) -> None:
+    """A locked blog. Each of `Blog.DETAILS` that is given outlives every poll, and an empty one follows the feed."""
+    old_status, feed_url, fields = blog.status, feed_url and checked_address("feed_url", feed_url), checked(given)
+    if is_moving := feed_url not in ("", blog.feed_url):
+        moving.move(blog, feed_url, log)
+    chosen = [name for name in Blog.DETAILS if fields.get(name, name in blog.chosen)]
+    fields |= {name: from_feed(blog, name) for name in Blog.DETAILS if fields.get(name) == ""}
+    save_changes(blog, log, groups=groups, chosen=chosen, **fields)
+    if categories is not None:
+        save_changes(blog, log, categories=checked_slugs(categories))
+        apply_default(blog, log)
+    if status and status != blog.status:
+        move_to_status(blog, status, log)
+    if is_moving:
+        restart_polling(blog, old_status, QueueState.ORDERED)
+    elif blog.status != old_status:
+        restart_polling(blog, old_status)
 
 
 def from_feed(blog: Blog, name: str) -> str:
@@ -55,16 +63,24 @@ def from_feed(blog: Blog, name: str) -> str:
     return said or (blog.memory.feed_title or host_of(blog.feed_url) if name == "name" else "")
 
 
-def checked_details(details: Mapping[str, str | None]) -> dict[str, str]:
-    checked = {name: clean_line(value or "") for name, value in details.items()}
-    for name in ("url", "image_url"):
-        if checked.get(name):
-            checked[name] = checked_address(name, checked[name])
-    if checked.get("language"):
-        checked["language"] = primary_tag(checked["language"])
-        if not checked["language"]:
-            raise Invalid("language", "Give a language's code, such as en, si or ta.")
-    return checked
+def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A blog's own columns, as they are stored."""
+    return {name: _checked(name, value) for name, value in given.items()}
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in RULES:
+        return checked_rule(name, value)
+    if name == "excerpt_only":
+        return bool(value)
+    if name == "notes":
+        return "\n".join(without_controls(value or "").strip().splitlines())
+    line = clean_line(value or "")
+    if line and name in ("url", "image_url"):
+        return checked_address(name, line)
+    if line and name == "language" and not (line := primary_tag(line)):
+        raise Invalid("language", "Give a language's code, such as en, si or ta.")
+    return line
 
 
 def decide(blog_id: int, event: Event) -> Blog:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from aggregator.changelog.recording import Recorder, Type
-from aggregator.core.addresses import address_key, platform_of
+from aggregator.core.addresses import address_key, on_same_host, platform_of
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
@@ -12,7 +12,18 @@ from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, Queu
 from aggregator.posts import indexing, visibility
 
 SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
-LOGGED_FIELDS = {*Blog.DETAILS, "feed_url", "image_is_dead", "status", "groups", "categories", "chosen"}
+SIFTING_FIELDS = {"filter", "exclude", "only_tags", "excerpt_only"}
+LOGGED_FIELDS = {
+    *Blog.DETAILS,
+    *SIFTING_FIELDS,
+    "feed_url",
+    "handle",
+    "image_is_dead",
+    "status",
+    "groups",
+    "categories",
+    "chosen",
+}
 
 
 def insert(blog: Blog, **queue_fields: Any) -> None:
@@ -27,7 +38,7 @@ def insert(blog: Blog, **queue_fields: Any) -> None:
 
 def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
     """Saves what differs on a locked blog, and records what the public can see of it."""
-    was_public = blog.is_public
+    was_public, old_feed_url = blog.is_public, blog.feed_url
     if fields.get("image_url", blog.image_url) != blog.image_url:
         fields.setdefault("image_is_dead", False)
     changed = save_fields(blog, **fields)
@@ -37,6 +48,11 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
         save_fields(blog.queue, platform=_platform(blog))
     if "feed_url" in changed:
         Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
+    is_held = "status" in changed and blog.status == Blog.Status.HELD
+    if is_held or ("feed_url" in changed and not on_same_host(old_feed_url, blog.feed_url)):
+        blog.ownerships.all().delete()  # whoever proved it theirs may no longer be its author
+    if changed & SIFTING_FIELDS and not blog.is_mirrored:
+        save_fields(blog, is_unsifted=True)
     if "name" in changed:
         indexing.index_new_name(blog)
     if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):

@@ -4,30 +4,47 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from django.conf import settings
+
 from aggregator.blogrolls.reading import LARGEST_LIST, read_list
-from aggregator.blogrolls.results import ListError
+from aggregator.blogrolls.results import BlogList, ListError
 from aggregator.blogs.adding import add_by_address, add_listed
 from aggregator.core.errors import Invalid
 
-LIST_SUFFIXES = (".opml", ".xml", ".ini", ".txt", ".csv")
+LIST_SUFFIXES = (".opml", ".xml", ".ini", ".txt", ".csv", ".tsv", ".json", ".yml", ".yaml", ".toml")
 
 
 class Imported(NamedTuple):
     added: int
-    known: int
-    skipped: list[str]
+    found: BlogList
 
     def __str__(self) -> str:
-        return f"{self.added} added, {self.known} already here, {len(self.skipped)} skipped"
+        known = len(self.found.blogs) - self.added
+        return f"{self.added} added, {known} already here, {len(self.found.skipped)} skipped"
 
 
-def import_list(name: str, file: IO[bytes]) -> Imported:
+def read_upload(name: str, file: IO[bytes]) -> BlogList:
     try:
-        found = read_list(file.read(LARGEST_LIST + 1))
+        return read_list(file.read(LARGEST_LIST + 1), settings.FACES_URL)
     except ListError as error:
         raise Invalid(name, str(error)) from None
-    added = sum(add_listed(found.blogs))
-    return Imported(added, len(found.blogs) - added, [f"{it.where}: {it.reason}" for it in found.skipped])
+
+
+def read_file(name: str) -> BlogList:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            return read_upload(name, file)
+    except OSError as error:
+        raise Invalid(name, f"{error.strerror}.") from None
+
+
+def import_list(found: BlogList) -> Imported:
+    return Imported(sum(add_listed(found.blogs)), found)
+
+
+def remarks(found: BlogList) -> list[str]:
+    left = [*(f"skipped {it}" for it in found.skipped), *(f"not used: {it}" for it in found.unused)]
+    return [found.guess, *left] if found.guess else left
 
 
 def add_sources(sources: Iterable[str], report: Callable[[str], object]) -> list[Invalid]:
@@ -55,12 +72,8 @@ def _add_source(source: str) -> Iterator[str]:
             raise Invalid(source, error.reason) from None
         yield f"Added {blog.name} ({blog.feed_url})" if new else f"{blog.name} is already here ({blog.status})"
         return
-    try:
-        with path.open("rb") as file:
-            imported = import_list(source, file)
-    except OSError as error:
-        raise Invalid(source, f"{error.strerror}.") from None
-    yield from (f"{source}: skipped {line}" for line in imported.skipped)
+    imported = import_list(read_file(source))
+    yield from (f"{source}: {line}" for line in remarks(imported.found))
     yield f"{source}: {imported}"
 
 

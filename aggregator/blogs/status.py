@@ -4,7 +4,7 @@ from aggregator.blogs.saving import save_changes
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
-from aggregator.models import Blog, Post, Submission
+from aggregator.models import Blog, ListEntry, Post, Submission
 from aggregator.models.transitions import BACK, BLOG_TRANSITIONS, Event, can_happen
 from aggregator.posts import visibility
 
@@ -25,6 +25,8 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
         save_fields(blog.health, last_read_at=None)  # it has had only a preview, so its first import is still to come
     elif blog.status == Blog.Status.PENDING:
         blog.submissions.update(status=Submission.Status.REFUSED)
+    if event == Event.RESTORE:
+        ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).update(state=ListEntry.State.ADDED)
     save_changes(blog, log, status=status, earlier_statuses=earlier)
     if event == Event.RELEASE:
         visibility.apply_in_blog(blog, Post.objects.not_public(), Event.RELEASE, log)

@@ -1,19 +1,39 @@
 """Strangers' requests to join.
 
-Nothing is fetched while the stranger waits, and nothing that a poll finds is told to them, so a submission cannot be
-used to learn what answers at an address.
+Nothing is fetched while the stranger waits. They are told afterwards what the poll found, in words that are fit for
+anyone: a host that we may not reach is not told from one that does not exist.
 """
 
 import secrets
+from dataclasses import dataclass
+from datetime import datetime
 
 from aggregator.blogs.adding import create
 from aggregator.changelog.recording import recording
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
-from aggregator.models import Blog, QueueState, Submission
+from aggregator.core.urls import without_secrets
+from aggregator.models import Blog, Post, QueueState, Submission
 
 MOST_PENDING = 500
+SHOWN = 5
+
+
+@dataclass(frozen=True)
+class FoundPost:
+    title: str
+    url: str
+    published_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Found:
+    polled_at: datetime
+    feed_url: str
+    name: str | None
+    error: str | None
+    posts: list[FoundPost]
 
 
 def submit(typed: str, contact: str = "") -> Submission:
@@ -26,3 +46,23 @@ def submit(typed: str, contact: str = "") -> Submission:
         return Submission.objects.create(
             key=secrets.token_urlsafe(24), url=url, contact=clean_line(contact), blog=blog, status=status
         )
+
+
+def found_for(submission: Submission) -> Found | None:
+    """None until its first poll. Nor is anything told of a blog that an admin has hidden."""
+    blog = (
+        Blog.objects.select_related("health")
+        .exclude(status=Blog.Status.HIDDEN)
+        .filter(pk=submission.blog_id or 0)
+        .first()
+    )
+    if not blog or not blog.health.last_polled_at:
+        return None
+    posts = blog.posts.filter(state=Post.State.PUBLIC, kept_out_by="").order_by("-listed_at", "-pk")
+    return Found(
+        blog.health.last_polled_at,
+        without_secrets(blog.feed_url),
+        blog.name if blog.health.last_read_at or blog.is_public else None,
+        blog.health.last_error or None,
+        [FoundPost(*row) for row in posts.values_list("title", "url", "published_at")[:SHOWN]],
+    )

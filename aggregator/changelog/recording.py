@@ -19,6 +19,7 @@ ADVANCE = "UPDATE aggregator_changelog SET head = head + %s RETURNING head"
 @dataclass
 class Recorder:
     changes: list[tuple[str, int, int]] = field(default_factory=list)
+    withdraws_text: bool = False  # so that caches and the snapshot treat these changes as they do a removal
 
     def blog(self, change: Type, blog_id: int) -> None:
         self.changes.append((change, blog_id, blog_id))
@@ -41,7 +42,7 @@ class Recorder:
     def flush(self) -> None:
         """Numbers the changes so far, which locks the log too."""
         if self.changes:
-            _write(self.changes)
+            _write(self.changes, self.withdraws_text)
             self.changes = []
 
 
@@ -68,7 +69,7 @@ def current_log() -> ChangeLog:
     return ChangeLog.objects.get()
 
 
-def _write(changes: list[tuple[str, int, int]]) -> None:
+def _write(changes: list[tuple[str, int, int]], withdraws_text: bool) -> None:
     with connection.cursor() as cursor:
         cursor.execute(ADVANCE, [len(changes)])
         now, first = timezone.now(), cursor.fetchone()[0] - len(changes) + 1
@@ -77,5 +78,5 @@ def _write(changes: list[tuple[str, int, int]]) -> None:
         for number, (change, object_id, blog_id) in enumerate(changes, first)
     ]
     insert_rows(rows)
-    if removals := [row.number for row in rows if row.type in REMOVALS]:
+    if removals := [row.number for row in rows if row.type in REMOVALS or withdraws_text]:
         ChangeLog.objects.update(last_removal=removals[-1])

@@ -35,6 +35,11 @@ def comparable_url(url: str) -> str:
     return host + "/" + unquote(f"{path[1:]}?{query}#{parts.fragment}", errors="backslashreplace").rstrip("?#")
 
 
+def on_same_host(one: str, other: str) -> bool:
+    """Whatever their schemes or a www. Another port may be another's server."""
+    return comparable_url(one).partition("/")[0] == comparable_url(other).partition("/")[0]
+
+
 def link_key(url: str) -> int:
     """As `Post.link_key` has it."""
     return hash64(comparable_url(url)) if url else 0

@@ -4,7 +4,8 @@ Django's connections belong to threads, so one thread takes all the steps of hun
 for another's server or parser.
 """
 
-from collections.abc import Generator, Iterable
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from threading import Timer
@@ -42,6 +43,19 @@ def run(steps: Steps[T]) -> T:
             wait([next(steps)])
     except StopIteration as end:
         return end.value
+
+
+def ahead(all_steps: Iterable[Steps[T]], count: int) -> Iterator[T]:
+    """Their results in order, with so many begun before their turn. Each must wait for something."""
+    begun = deque[tuple[Future[Any], Steps[T]]]()
+    queued = ((next(steps), steps) for steps in all_steps)
+    while True:
+        begun.extend(islice(queued, count + 1 - len(begun)))
+        if not begun:
+            return
+        first_wait, steps = begun.popleft()
+        wait([first_wait])
+        yield run(steps)
 
 
 def run_together(all_steps: Iterable[Steps[Any]], at_once: int) -> None:

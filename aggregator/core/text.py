@@ -12,6 +12,7 @@ _ODD_SPACES = "\x0b\x0c\x85"
 _CLUSTER = regex.compile(r"\X(?:(?<=\u200d|\u200d\u0dca)(?=\p{L})\X)*")
 _ONE_PER_CLUSTER = re.compile("[ -\u02ff\u2010-\u2027]*")
 _LONGEST_CLUSTER = 16
+_EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
 
 
 def without_controls(text: str) -> str:
@@ -26,6 +27,10 @@ def clean_line(text: str) -> str:
     if not line.isprintable():
         line = without_controls(line)
     return " ".join(line.split())
+
+
+def without_emails(text: str) -> str:
+    return _EMAIL.sub("", text)
 
 
 def shorten(text: str, limit: int) -> str:

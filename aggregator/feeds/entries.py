@@ -7,7 +7,7 @@ from datetime import datetime
 from html import escape
 from typing import Any
 
-from aggregator.core.text import clean_line, shorten
+from aggregator.core.text import clean_line, shorten, without_emails
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.attachments import Attachment, File, attachments_of, files_played_in, pictures_among
 from aggregator.feeds.dates.reading import is_a_day, read_date
@@ -31,7 +31,6 @@ LONGEST_HTML = 2_000_000
 MOST_TAGS = 30
 MOST_GROWTH, FREE_GROWTH = 4, 5000  # of HTML as it is cleaned: so many times, and so many characters
 
-_EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
 _INLINE_FILE = re.compile(r"(?<=;base64,)[\w+/=]++")
 _LOCKED = "There is no excerpt because this is a protected post."  # all that a feed of summaries shows of one
 _CODE = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
@@ -184,7 +183,7 @@ def _bounded(html: str) -> str:
 
 def _name(author: str) -> str:
     """RSS asks for `address (Name)`, and the address is not ours to publish."""
-    name = _EMAIL.sub("", headline(author)).replace("()", "").strip()
+    name = without_emails(headline(author)).replace("()", "").strip()
     return name[1:-1].strip() if name.startswith("(") and name.endswith(")") else name
 
 

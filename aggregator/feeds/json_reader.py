@@ -8,7 +8,7 @@ from typing import Any
 from aggregator.core.text import shorten
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.attachments import File
-from aggregator.feeds.entries import LONGEST_EXCERPT, LONGEST_TITLE, Draft, paragraphs
+from aggregator.feeds.entries import LONGEST_TITLE, Draft, paragraphs
 from aggregator.feeds.html.text import headline
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
@@ -32,7 +32,7 @@ def read_json(text: str, url: str) -> SplitFeed:
     hubs = (_string(hub, "url") for hub in _objects(head, "hubs") if _string(hub, "type").lower() != "rsscloud")
     feed = Feed(
         title=shorten(headline(_string(head, "title")), LONGEST_TITLE),
-        description=shorten(headline(_string(head, "description")), LONGEST_EXCERPT),
+        description=headline(_string(head, "description")),
         site_url=site_url,
         icon_url=web_url(_string(head, "icon") or _string(head, "favicon"), url),
         language=primary_tag(_string(head, "language")),

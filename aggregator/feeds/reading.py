@@ -5,12 +5,14 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from aggregator.core.hashing import hash64
+from aggregator.core.text import clean_line, shorten
 from aggregator.feeds.dates.reading import read_date
 from aggregator.feeds.decoding import decode
-from aggregator.feeds.entries import RULES, Channel, Draft, clean
+from aggregator.feeds.entries import LONGEST_EXCERPT, RULES, Channel, Draft, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.local_links import moved_home, real_origin, with_links_home
+from aggregator.feeds.proofs import PROOF
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
 from aggregator.feeds.xml.reader import read_xml
 
@@ -51,6 +53,8 @@ def read_feed(
     entries = (clean(with_links_home(draft, url, origin), source_hash, channel) for source_hash, draft in drafts)
     return replace(
         feed,
+        description=shorten(clean_line(PROOF.sub("", feed.description)), LONGEST_EXCERPT),
+        proofs=tuple(PROOF.findall(feed.description)[:100]),
         site_url=channel.site_url,
         icon_url=moved_home(feed.icon_url, url, origin) if channel.site_url != feed.site_url else feed.icon_url,
         entries=tuple(filter(None, entries)),

@@ -27,6 +27,7 @@ class Hints:
 class Feed:
     title: str = ""
     description: str = ""
+    proofs: tuple[str, ...] = ()  # of ownership, which stood in its description
     site_url: str = ""
     icon_url: str = ""
     language: str = ""  # as declared, which platforms often get wrong

@@ -10,8 +10,12 @@ from aggregator.sandbox import lanes
 
 
 def fetch(url: str, max_seconds: float) -> Steps[outbound.Response]:
+    return send(headers.feed_request(url, max_seconds=max_seconds))
+
+
+def send(request: outbound.Request) -> Steps[outbound.Response]:
     """Raises FetchError for any answer but a good one."""
-    response = yield from result_of(outbound.start(headers.feed_request(url, max_seconds=max_seconds)))
+    response = yield from result_of(outbound.start(request))
     if not response.ok:
         raise outbound.FetchError(headers.status_in_words(response.status))
     return response

@@ -4,7 +4,7 @@ Every doubt ends in two posts, because a wrong merge loses one.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from enum import IntEnum
 
 from aggregator.identity.traits import Names, Traits, When, is_global, text_vote, title_vote, when
@@ -21,10 +21,13 @@ class Proof(IntEnum):
     IDENTICAL = 100
 
 
-def match(entries: Sequence[Traits], stored: dict[int, Traits], present: set[int]) -> dict[int, int]:
+def match(
+    entries: Sequence[Traits], stored: dict[int, Traits], present: set[int], second_hand: Container[int] = ()
+) -> dict[int, int]:
     """Maps the index of each entry that is a stored post to that post's id.
 
     `present` names the stored posts that stand unchanged in the same feed, and so cannot be any of the entries.
+    `second_hand` names those where either side comes from an archive, which may have another date or wording.
     """
     shared = _repeated([*entries, *(stored[post_id] for post_id in present)]) | _repeated(stored.values())
     by_key = defaultdict(list)
@@ -37,7 +40,7 @@ def match(entries: Sequence[Traits], stored: dict[int, Traits], present: set[int
         nearby = (by_key[key] for key in _keys(entry, shared))
         for post_id in {post_id for ids in nearby if len(ids) <= CROWD for post_id in ids}:
             post = stored[post_id]
-            if proof := _proof(entry, post, shared):
+            if proof := _proof(entry, post, shared, post_id in second_hand):
                 apart = abs((entry.date - post.date).total_seconds()) if entry.date and post.date else 0
                 pairs.append((-proof, apart, index, post_id))
 
@@ -62,7 +65,7 @@ def same_article(one: Traits, other: Traits) -> bool:
     return (same_guid or same_link) and (text > 1 or (title and (text >= 0 or when(one, other) == When.SAME_MOMENT)))
 
 
-def _proof(entry: Traits, post: Traits, shared: Names) -> int:
+def _proof(entry: Traits, post: Traits, shared: Names, is_second_hand: bool) -> int:
     if entry == post:
         return Proof.IDENTICAL
     guid, link = _name_vote("guid", entry.guid, post.guid, shared), _name_vote("link", entry.link, post.link, shared)
@@ -75,6 +78,8 @@ def _proof(entry: Traits, post: Traits, shared: Names) -> int:
     title = title_vote(entry, post)
     date = _date_vote(entry, post, title_differs=title < 0)
     votes = (2 if guid > 0 else guid) + link + title + date + text_vote(entry, post, shared)
+    if is_second_hand and link > 0 and (date >= 0 or min(guid, title) >= 0):
+        votes = max(votes, 1)
     return Proof.BY_NAME + votes if votes > 0 else Proof.NONE
 
 

@@ -1,6 +1,6 @@
 """What a feed means for a blog's stored posts: a pure function of both."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -39,13 +39,17 @@ class Plan:
 
 
 def plan_from_rows(
-    feed: Feed, incoming: Sequence[Incoming], rows: dict[int, Row], last: Sequence[Sequence[int]]
+    feed: Feed, incoming: Sequence[Incoming], rows: dict[int, Row], last: Sequence[Sequence[int]], second_hand: set[int]
 ) -> Plan:
-    return make_plan(feed, incoming, {post_id: Traits.of(*row) for post_id, row in rows.items()}, last)
+    return make_plan(feed, incoming, {post_id: Traits.of(*row) for post_id, row in rows.items()}, last, second_hand)
 
 
 def make_plan(
-    feed: Feed, incoming: Sequence[Incoming], stored: dict[int, Traits], last: Sequence[Sequence[int]]
+    feed: Feed,
+    incoming: Sequence[Incoming],
+    stored: dict[int, Traits],
+    last: Sequence[Sequence[int]],
+    second_hand: Container[int] = (),
 ) -> Plan:
     """`last` holds the source hash and post id of each entry in the blog's previous feed, in that feed's order."""
     post_by_hash = {source_hash: post_id for source_hash, post_id in last if post_id in stored}
@@ -56,7 +60,7 @@ def make_plan(
 
     settled = [*(stored[post_id] for post_id in present), *(item.traits for item in reread.values())]
     distinct, repeats = _without_repeats(others, settled)
-    matches = match([item.traits for item in distinct], stored, present | reread.keys())
+    matches = match([item.traits for item in distinct], stored, present | reread.keys(), second_hand)
     known = reread | {post_id: distinct[index] for index, post_id in matches.items()}
     unmatched = {item.entry.source_hash for index, item in enumerate(distinct) if index not in matches}
     new = [item for item in others if item.entry.source_hash in unmatched]

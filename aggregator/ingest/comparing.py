@@ -20,7 +20,7 @@ FEW_POSTS, FEW_PAIRS = 60, 600
 MOST_CANDIDATES = 5000
 COLUMNS = (
     *("pk", "guid", "url", "title", "excerpt", "image_url", "published_at"),
-    *("language", "copy_of", "guid_key", "link_key", "title_key", "state"),
+    *("language", "copy_of", "guid_key", "link_key", "title_key", "state", "archived"),
 )
 
 
@@ -30,21 +30,24 @@ class Comparison:
     candidates: list[Any]  # the stored posts that were considered, with `COLUMNS`
     plan: Plan
     burst: frozenset[int]  # the source hashes of new entries that are out of character for the blog
+    is_of_archive: bool  # whose entries only fill gaps, and change no post
 
     def looks_taken_over(self, blog: Blog) -> bool:
         return bool(self.candidates) and ownership.looks_taken_over(blog.memory.feed_title, self.parsed.feed, self.plan)
 
 
-def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost) -> Steps[Comparison]:
+def compare(blog: Blog, parsed: Parsed, cost: lanes.Cost, *, is_archive: bool = False) -> Steps[Comparison]:
     """Raises TooCostly."""
     candidates = candidates_for(blog, parsed.incoming) if _has_posts_to_keep(blog) else []
     stored = {row.pk: trait_sources(row) for row in candidates}
-    args = parsed.feed, parsed.incoming, stored, blog.memory.last_entries
+    in_feed = {post_id for _, post_id in blog.memory.last_entries}
+    second_hand = {row.pk for row in candidates if is_archive or (row.archived and row.pk not in in_feed)}
+    args = parsed.feed, parsed.incoming, stored, blog.memory.last_entries, second_hand
     if len(stored) <= FEW_POSTS and len(stored) * len(parsed.incoming) <= FEW_PAIRS:
         plan = plan_from_rows(*args)
     else:
         plan = yield from lanes.call(cost, plan_from_rows, *args)
-    return Comparison(parsed, candidates, plan, out_of_character(blog, plan.new))
+    return Comparison(parsed, candidates, plan, out_of_character(blog, plan.new), is_archive)
 
 
 def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Any]:

@@ -12,6 +12,8 @@ from django.utils import timezone
 
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.steps import Steps, give_way
+from aggregator.feeds.topic_filters import Rules, Subject, TopicFilter
+from aggregator.fetching.parsing import Parsed
 from aggregator.identity.placement import Place, place
 from aggregator.identity.planning import Incoming, Plan
 from aggregator.ingest.comparing import Comparison
@@ -20,7 +22,7 @@ from aggregator.ingest.poll_log import Report
 from aggregator.ingest.writing import PostWriter
 from aggregator.models import Blog
 from aggregator.poll_queue import leases
-from aggregator.posts import articles
+from aggregator.posts import articles, entry_ids, sifting
 
 PART_POSTS, PART_CHARACTERS = 100, 1_000_000
 SETTLED_AT_ONCE = 10  # articles; a job does the rest
@@ -31,6 +33,10 @@ class Part:
     new: list[tuple[Incoming, Place]] = field(default_factory=list)
     known: dict[int, Incoming] = field(default_factory=dict)
     characters: int = 0
+
+    def subjects(self, parsed: Parsed) -> dict[int, Subject]:
+        entries = [item.entry for item in (*(item for item, _ in self.new), *self.known.values())]
+        return {it.source_hash: sifting.subject_of(it, parsed.texts[it.source_hash].html) for it in entries}
 
 
 def store_entries(
@@ -46,29 +52,35 @@ def store_entries(
     A backlog is no news, so its posts are listed at their own dates. `before` and `after` are given the locked blog,
     in the first transaction and in the last.
     """
-    now, report = timezone.now(), Report()
-    parts = list(_parts(comparison, is_backlog, now))
-    for number, part in enumerate(parts, 1):
-        if number > 1:
-            yield give_way()
+    now, report, parsed = timezone.now(), Report(), comparison.parsed
+    parts, burst = list(_parts(comparison, is_backlog, now)), frozenset() if is_backlog else comparison.burst
+    # The first guess saves a query for the many sites that have no rules of their own.
+    topic_filter, stored = TopicFilter(Rules.of(leased)), 0
+    while stored < len(parts):
+        part = parts[stored]
+        verdicts = yield from sifting.verdicts(topic_filter, part.subjects(parsed))
         with recording() as log:
             if not (blog := leases.lock_if_held(leased)):
                 return False
-            if before and number == 1:
+            if verdicts and (present_filter := sifting.filter_of(blog)) != topic_filter:
+                topic_filter = present_filter
+                continue
+            if before and not stored:
                 before(blog, log)
-            writer = PostWriter(
-                blog, log, report, comparison.parsed.texts, now, frozenset() if is_backlog else comparison.burst
-            )
-            added = writer.add(part.new, is_backlog=is_backlog)
+            writer = PostWriter(blog, log, report, parsed.texts, now, burst, topic_filter, verdicts)
+            added = writer.add(part.new, is_backlog=is_backlog, archived=comparison.is_of_archive)
             edited = writer.update(part.known)
-            if number == len(parts):
+            if (stored := stored + 1) == len(parts):
                 _note_repeats(comparison.plan, report)
-                if comparison.parsed.feed.undecoded:
-                    report.warn("undecoded", comparison.parsed.feed.undecoded)
+                if parsed.feed.undecoded:
+                    report.warn("undecoded", parsed.feed.undecoded)
                 if after:
                     after(blog, log, report)
             unsettled = link_copies(blog, added, edited, log)
+            entry_ids.make_unique(writer.newly_named)
         articles.settle(unsettled[:SETTLED_AT_ONCE])
+        if stored < len(parts):
+            yield give_way()
     return True
 
 
@@ -77,7 +89,8 @@ def _parts(comparison: Comparison, is_backlog: bool, now: datetime) -> Iterator[
     parsed, plan = comparison.parsed, comparison.plan
     places = place([item.entry.published_at for item in plan.new], first_import=is_backlog, now=now)
     new = sorted(zip(reversed(plan.new), reversed(places), strict=True), key=lambda pair: pair[1].listed_at)
-    known = [] if parsed.feed.cut_off else [(item, post_id) for post_id, item in plan.known.items()]
+    may_edit = not (parsed.feed.cut_off or comparison.is_of_archive)
+    known = [(item, post_id) for post_id, item in plan.known.items() if may_edit]
     everything: list[tuple[Incoming, Place | int]] = [*new, *known]
     part = Part()
     for item, where in everything:

@@ -1,7 +1,7 @@
 """The rows of new and edited posts, for one locked blog."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,13 +12,14 @@ from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.hashing import hash64
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.languages import are_neighbours
+from aggregator.feeds.topic_filters import TopicFilter
 from aggregator.fetching.parsing import EntryText
 from aggregator.identity.placement import BOTTOM, NEWS, Place
 from aggregator.identity.planning import Incoming
 from aggregator.ingest.poll_log import Report
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import Event
-from aggregator.posts import indexing, visibility
+from aggregator.posts import entry_ids, indexing, sifting, visibility
 from aggregator.posts.categories import Rules, current_rules, filing_of
 from aggregator.schedule.rhythm import Rhythm, learn
 
@@ -37,16 +38,22 @@ class PostWriter:
     texts: dict[int, EntryText]
     now: datetime
     burst: frozenset[int]
+    topic_filter: TopicFilter
+    verdicts: dict[int, str]  # that filter's, by source hash
+    newly_named: list[Post] = field(default_factory=list)  # whose entry ids may be another's
 
-    def add(self, new: list[tuple[Incoming, Place]], *, is_backlog: bool) -> list[tuple[Post, Incoming]]:
+    def add(
+        self, new: list[tuple[Incoming, Place]], *, is_backlog: bool, archived: bool
+    ) -> list[tuple[Post, Incoming]]:
         """Given the newest first, which gets the highest id."""
         kept = [(item, spot) for item, spot in new if self._is_worth_keeping(item.entry, spot)]
         if not kept:
             return []
         rules = current_rules()
-        added = [(self._new_post(item, spot, rules, is_backlog), item) for item, spot in kept]
+        added = [(self._new_post(item, spot, rules, is_backlog, archived), item) for item, spot in kept]
         posts = [post for post, _ in reversed(added)]
         insert_rows(posts)
+        self.newly_named += posts
         indexing.index([(post, self._words(post, item.entry)) for post, item in added])
         self.log.posts(Type.POST_CREATED, self.blog.pk, [post.pk for post in posts if post.visible])
         self._count(posts)
@@ -55,6 +62,8 @@ class PostWriter:
             self.report.added[post.pk] = item
             if post.state == Post.State.HELD:
                 self.report.note("held", self._why_held(item.entry), post.pk)
+            elif post.kept_out_by:
+                self._note_filtered(post)
             else:
                 self.report.note("listed_back" if spot.why else "added", spot.why, post.pk)
         return added
@@ -66,7 +75,7 @@ class PostWriter:
         posts = self.blog.posts.filter(pk__in=known).exclude(state=Post.State.ERASED)
         if self.blog.status == Blog.Status.HELD:  # its feed is read whole again when it is released
             posts = posts.filter(state=Post.State.HELD)
-        rules, edited = current_rules(), []
+        rules, edited, is_resifted = current_rules(), [], False
         events: dict[Event, list[int]] = defaultdict(list)
         for post in posts.order_by("pk"):
             item = known[post.pk]
@@ -81,14 +90,22 @@ class PostWriter:
                 self.report.note("restored", "It is back in the feed.", post.pk)
             if self._edit(post, item, rules):
                 edited.append((post, item))
+            is_resifted |= self._sift_again(post, item.entry)
         indexing.reindex([(post, self._words(post, item.entry)) for post, item in edited])
         for event, ids in events.items():
             visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=ids), event, self.log)
+        if is_resifted:
+            visibility.publish(self.blog, self.log)
         return edited
 
     def _edit(self, post: Post, item: Incoming, rules: Rules) -> bool:
         public = self._edited_fields(post, item.entry)
         private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
+        if post.archived and item.entry.guid and not (post.guid or post.entry_id):  # its archive had lost the guid
+            public["guid"] = private.pop("guid")
+            self.newly_named.append(post)
+        elif (first_id := entry_ids.entry_id(post)) != (item.entry.guid or item.entry.url):
+            private["entry_id"] = first_id
         if is_edited := any(getattr(post, name) != value for name, value in public.items()):
             slugs, source = rules.filing(item.entry.tags, self.blog, filing_of(post))
             private |= {"updated_at": self.now, "categories": slugs, "category_source": source}
@@ -97,6 +114,18 @@ class PostWriter:
             private["image_is_dead"] = False
         save_fields(post, **public, **private)
         return is_edited
+
+    def _sift_again(self, post: Post, entry: Entry) -> bool:
+        """Says whether an edit has moved it on or off topic."""
+        verdict = self.verdicts[entry.source_hash]
+        if self.texts[entry.source_hash].is_left_out or not save_fields(post, kept_out_by=verdict):
+            return False
+        if verdict:
+            self._note_filtered(post)
+        return True
+
+    def _note_filtered(self, post: Post) -> None:
+        self.report.note("filtered", self.topic_filter.in_words(post.kept_out_by), post.pk)
 
     def _is_worth_keeping(self, entry: Entry, spot: Place) -> bool:
         age = self.now - spot.listed_at if entry.published_at else timedelta(0)
@@ -119,16 +148,18 @@ class PostWriter:
     def _words(self, post: Post, entry: Entry) -> str:
         """Where a text is too short to tell its language, it was stemmed without the blog's."""
         words = self.texts[entry.source_hash].words
-        return indexing.words_of(post) if post.language != entry.language and len(words) < SHORT else words
+        is_stemmed_wrongly = post.language != entry.language and len(words) < SHORT
+        return indexing.words_of(post) if is_stemmed_wrongly or post.withheld_html else words
 
-    def _new_post(self, item: Incoming, spot: Place, rules: Rules, is_backlog: bool) -> Post:
+    def _new_post(self, item: Incoming, spot: Place, rules: Rules, is_backlog: bool, archived: bool) -> Post:
         entry = item.entry
         state = Post.State.HELD if self._why_held(entry) else Post.State.PUBLIC
         slugs, source = rules.filing(entry.tags, self.blog)
-        return Post(
+        post = Post(
             blog=self.blog,
             state=state,
-            visible=state in visibility.visible_states(self.blog),
+            kept_out_by=self.verdicts[entry.source_hash],
+            archived=archived,
             listed_at=spot.listed_at,
             found_at=self.now,
             published_at=entry.published_at,
@@ -138,16 +169,18 @@ class PostWriter:
             guid=entry.guid,
             categories=slugs,
             category_source=source,
-            content_html=self.texts[entry.source_hash].html,
+            **sifting.text_fields(self.blog, self.texts[entry.source_hash].html, entry.excerpt),
             **entry.post_fields(),
             **_keys(item),
         )
+        post.visible = visibility.is_visible(post)
+        return post
 
     def _edited_fields(self, post: Post, entry: Entry) -> dict[str, Any]:
         text = self.texts[entry.source_hash]
         keeps_its_date = post.published_at and (entry.date_is_edit_time or not entry.published_at)
         return entry.post_fields() | {
-            "content_html": post.content_html if text.is_left_out else text.html,
+            **sifting.text_fields(self.blog, post.full_html if text.is_left_out else text.html, entry.excerpt),
             "language": self._language(entry) or post.language,
             "published_at": post.published_at if keeps_its_date else entry.published_at,
         }
@@ -163,7 +196,10 @@ class PostWriter:
     def _count(self, posts: list[Post]) -> None:
         if dates := [post.listed_at for post in posts if post.visible]:
             last = max((date for date in (*dates, self.blog.last_post_at) if date and date != BOTTOM), default=None)
-            save_fields(self.blog, post_count=self.blog.post_count + len(dates), last_post_at=last)
+            archived = self.blog.archived_count + sum(post.visible and post.archived for post in posts)
+            save_fields(
+                self.blog, post_count=self.blog.post_count + len(dates), archived_count=archived, last_post_at=last
+            )
 
     def _learn_rhythm(self, posts: list[Post], is_backlog: bool) -> None:
         """An undated backlog says nothing about when its posts were written."""

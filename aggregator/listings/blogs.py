@@ -36,7 +36,7 @@ class PollRecord:
 
 
 def load_public_fields(blogs: QuerySet[Blog]) -> QuerySet[Blog]:
-    return with_columns(blogs, BLOG_FIELDS, "sort_name")
+    return with_columns(blogs, BLOG_FIELDS, "sort_name", "notes")
 
 
 def blogs_for(caller: Caller) -> QuerySet[Blog]:
@@ -73,10 +73,10 @@ def list_blogs(
 
 
 def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
-    """Newest first. Titles are looked up now, so that the log quotes to the public no post that they may not see."""
+    """Newest first. Titles are looked up now, so that the log quotes no post that has since been hidden."""
     polls = list(blog.polls.order_by("-at"))
     ids = {entry["post"] for poll in polls for entry in poll.entries} - {None}
-    posts = Post.objects.all() if for_admin else Post.objects.public()
+    posts = blog.posts.all() if for_admin else blog.posts.filter(state=Post.State.PUBLIC)
     titles = dict(posts.filter(pk__in=ids).values_list("pk", "title"))
     return [
         PollRecord(

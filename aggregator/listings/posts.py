@@ -7,7 +7,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -55,6 +55,13 @@ def public_posts(caller: Caller = None, load: Loader = load_public_fields) -> Qu
 def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
     """For `load_content`."""
     return posts.annotate(content_size=Length("content_html"))
+
+
+def add_content_sizes(posts: Sequence[Any]) -> None:
+    """The same, for posts that are already loaded."""
+    sizes = dict(Post.objects.filter(pk__in=[post.pk for post in posts]).values_list("pk", Length("content_html")))
+    for post in posts:
+        post.content_size = sizes.get(post.pk, 0)
 
 
 def load_content(posts: Sequence[Any]) -> int:
@@ -110,9 +117,11 @@ def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
     def by_blog(*more: Q) -> Counter[int]:
         return Counter(dict(Post.objects.public().filter(wanted, *more).values_list("blog").annotate(Count("pk"))))
 
-    # Read posts and copies are few, so taking them away is quicker than counting the rest.
-    counts = by_blog() if wanted else Counter(dict(Blog.objects.public().values_list("pk", "post_count")))
-    counts -= by_blog(is_read, Q(blog__in=reader.marks.values("blog")))
+    # Marked posts and copies are few, so correcting for them is quicker than counting the rest.
+    polled = Blog.objects.public().values_list("pk", F("post_count") - F("archived_count"))
+    counts = by_blog(Q(archived=False)) if wanted else Counter(dict(polled))
+    counts -= by_blog(is_read, Q(archived=False, blog__in=reader.marks.values("blog")))
+    counts += by_blog(Q(archived=True, pk__in=reader.marks.filter(read=False).values("post")))
     if copies := later_copies(filters, reader, now):
         counts -= by_blog(copies, ~is_read)
     return dict(sorted(counts.items()))

@@ -17,6 +17,8 @@ from aggregator.feeds.attachments import Attachment
 from aggregator.models import Blog, Post, Tier
 from aggregator.pictures.links import icon_url, thumbnail_urls
 from aggregator.posts.clicks import spice
+from aggregator.posts.entry_ids import COLUMNS as ENTRY_ID
+from aggregator.posts.entry_ids import entry_id
 
 M = TypeVar("M", bound=Model)
 Json = dict[str, Any]
@@ -126,11 +128,14 @@ POST_FIELDS = (
         "click_url", "Counts a click and redirects to the post", str, lambda post, it: click_url(post, it.origin)
     ),
     PublicField("copy_of", "The original, where another blog carries the same article", int | None),
+    PublicField("archived", "It came from an archive, and so counts as read", bool),
+    PublicField("entry_id", "Its id in feeds, which never changes", str, lambda post, _: entry_id(post), ENTRY_ID),
 )
 
 BLOG_FIELDS = (
     PublicField("id", type=int),
     PublicField("name"),
+    PublicField("handle", "Its author's nickname in the community"),
     PublicField("description"),
     optional_text("url"),
     PublicField("feed_url", "Without its secrets, except for staff", str, _feed_url, ("feed_url",)),
@@ -139,6 +144,10 @@ BLOG_FIELDS = (
     optional_text("language"),
     PublicField("groups", "", list[str], lambda blog, _: [it.name for it in blog.groups.all()], prefetch=("groups",)),
     PublicField("categories", "Slugs, for its posts whose tags give none", list[str]),
+    PublicField("filter", "Regular expressions, one a line, all of which its posts must match"),
+    PublicField("exclude", "Regular expressions, one a line, none of which its posts may match"),
+    PublicField("only_tags", "If there are any, its posts must have one of them", list[str]),
+    PublicField("excerpt_only", "Its posts' `content_html` is only their excerpt"),
     PublicField("chosen", "Those of its fields that a person set, and that no poll changes", list[str]),
     PublicField("status"),
     PublicField("spice", "From 1 to 5"),
@@ -155,6 +164,7 @@ BLOG_FIELDS = (
     PublicField("last_post_at"),
     polling_figure("queue", "next_poll_at", datetime | None, column="due_at"),
     polling_figure("health", "last_polled_at", datetime | None),
+    polling_figure("health", "failing_since", datetime | None),
     PublicField("last_error", "", str | None, lambda blog, _: blog.health.last_error or None, ("health__last_error",)),
 )
 
@@ -174,7 +184,7 @@ def post_json(post: Post, origin: str) -> Json:
 
 
 def blog_json(blog: Blog, origin: str, for_staff: bool = False) -> Json:
-    return _json(blog, BLOG_FIELDS, Viewer(origin, for_staff))
+    return _json(blog, BLOG_FIELDS, Viewer(origin, for_staff)) | ({"notes": blog.notes} if for_staff else {})
 
 
 def to_json(value: Any) -> bytes:

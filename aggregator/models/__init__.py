@@ -1,8 +1,9 @@
 from aggregator.models.access import Caller, ClientKey, Mark, Reader, SavedList, StaffToken
-from aggregator.models.blogs import Address, Blog, Group, Submission
+from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally
 from aggregator.models.discovery import Link, StoryPost, Total, WordCounts
 from aggregator.models.jobs import Job
+from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
@@ -23,7 +24,9 @@ __all__ = [
     "Job",
     "Label",
     "Link",
+    "ListEntry",
     "Mark",
+    "Ownership",
     "Picture",
     "Platform",
     "Poll",
@@ -35,6 +38,7 @@ __all__ = [
     "Reader",
     "SavedList",
     "SearchText",
+    "SiteFilter",
     "StaffToken",
     "StoryPost",
     "Submission",

@@ -1,6 +1,6 @@
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import Exists, ExpressionWrapper, OuterRef
+from django.db.models import Exists, ExpressionWrapper, OuterRef, Q
 from django.utils import timezone
 
 from aggregator.models.blogs import Blog
@@ -43,7 +43,9 @@ class Reader(Credential):
         """For a query of posts. `readers/marks.py` gives the rule in words."""
         own = self.marks.filter(post=OuterRef("pk"))
         of_blog = self.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
-        is_read = Exists(own.filter(read=True)) | (Exists(of_blog) & ~Exists(own.filter(read=False)))
+        is_read = Exists(own.filter(read=True)) | (
+            (Exists(of_blog) | Q(archived=True)) & ~Exists(own.filter(read=False))
+        )
         return ExpressionWrapper(is_read, models.BooleanField())
 
 
@@ -64,7 +66,7 @@ class Mark(models.Model):
         indexes = [models.Index(fields=["reader", "number"], name="mark_order")]
         constraints = [
             models.UniqueConstraint(fields=["reader", "post"], name="mark_of_post"),
-            models.UniqueConstraint(fields=["reader", "blog"], condition=models.Q(post=None), name="mark_of_blog"),
+            models.UniqueConstraint(fields=["reader", "blog"], condition=Q(post=None), name="mark_of_blog"),
         ]
 
 

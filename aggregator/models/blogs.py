@@ -15,6 +15,27 @@ class Group(models.Model):
         return self.name
 
 
+class TopicRules(models.Model):
+    """What posts must pass to be shown (feeds/topic_filters.py)."""
+
+    filter = models.TextField(blank=True, default="", db_default="")
+    exclude = models.TextField(blank=True, default="", db_default="")
+    only_tags = models.JSONField(default=list, db_default=[])
+
+    class Meta:
+        abstract = True
+
+
+class SiteFilter(TopicRules):
+    """The rules for every blog's posts, besides its own. It is one row, or none."""
+
+    class Meta:
+        verbose_name_plural = "site filter"
+
+    def __str__(self) -> str:
+        return "Site filter"
+
+
 class BlogQuerySet(models.QuerySet["Blog"]):
     def public(self) -> "BlogQuerySet":
         return self.exclude(status__in=Blog.PRIVATE)
@@ -29,7 +50,7 @@ class BlogQuerySet(models.QuerySet["Blog"]):
         return self.with_polling_state().select_for_update().order_by("pk")
 
 
-class Blog(models.Model):
+class Blog(TopicRules):
     """What readers see of a blog. Polling keeps its own state in `queue`, `health` and `memory` (polls.py)."""
 
     class Status(models.TextChoices):
@@ -56,18 +77,28 @@ class Blog(models.Model):
     language = models.CharField(max_length=35, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="blogs")
     categories = models.JSONField(default=list, db_default=[])  # slugs, for posts whose tags give none
+    handle = models.CharField(
+        max_length=100, blank=True, default="", db_default=""
+    )  # its author's nickname in the community
+    notes = models.TextField(blank=True, default="", db_default="")  # for staff alone
+    excerpt_only = models.BooleanField(default=False, db_default=False)
+    is_unsifted = models.BooleanField(default=False, db_default=False)  # see posts/sifting.py
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
     is_mirrored = models.BooleanField(default=False)  # a copy of upstream's
     added_at = models.DateTimeField(default=timezone.now)
     post_count = models.IntegerField(default=0)
+    archived_count = models.IntegerField(default=0, db_default=0)  # of those, the ones that count as read
     last_post_at = models.DateTimeField(null=True)
     spice = models.SmallIntegerField(default=1)
 
     objects = BlogQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["sort_name", "id"], name="blog_name")]
+        indexes = [
+            models.Index(fields=["sort_name", "id"], name="blog_name"),
+            models.Index(fields=["id"], condition=models.Q(is_unsifted=True), name="blog_unsifted"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -102,6 +133,9 @@ class Submission(models.Model):
     contact = models.CharField(max_length=200, blank=True)
     blog = models.ForeignKey(Blog, models.SET_NULL, null=True, related_name="submissions")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    reason = models.CharField(
+        max_length=500, blank=True, default="", db_default=""
+    )  # for a refusal, shown to whoever asked
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

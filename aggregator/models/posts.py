@@ -32,6 +32,7 @@ class Post(models.Model):
         PUBLIC = "public"
         HELD = "held", "Held for a decision"
         HIDDEN = "hidden", "Hidden by an admin"
+        RETRACTED = "retracted", "Hidden by its blog's owner"
         DELETED = "deleted", "Withdrawn by its author"
         ERASED = "erased", "Erased by an admin"
 
@@ -41,10 +42,16 @@ class Post(models.Model):
         LEARNED = "learned"
         ADMIN = "admin", "An admin"
 
+    TEXTS = ("content_html", "withheld_html")  # the large columns
+
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
-    visible = models.BooleanField(default=True)  # its state is public, and so is its blog; ask `objects.public()`
+    visible = models.BooleanField(default=True)  # by the rule in posts/visibility.py; ask `objects.public()`
+    kept_out_by = models.CharField(
+        max_length=20, blank=True, default="", db_default=""
+    )  # the topic rule that it breaks
+    archived = models.BooleanField(default=False, db_default=False)  # `load` or `backfill` brought it
     hidden_as_copy = models.BooleanField(default=False, db_default=False)  # and so restored with its original
     listed_at = models.DateTimeField()
     found_at = models.DateTimeField(null=True)
@@ -66,6 +73,7 @@ class Post(models.Model):
 
     language = models.CharField(max_length=35, blank=True)
     guid = models.CharField(max_length=2000, blank=True)
+    entry_id = models.CharField(max_length=500, null=True)  # see posts/entry_ids.py
     url = models.CharField(max_length=2000, blank=True)
     title = models.TextField(blank=True)
     author = models.TextField(blank=True)
@@ -77,6 +85,9 @@ class Post(models.Model):
     image_is_dead = models.BooleanField(default=False)
     attachments = models.JSONField(default=list, db_default=[])
     content_html = models.TextField(blank=True)
+    withheld_html = models.TextField(
+        blank=True, default="", db_default=""
+    )  # its full text, while its blog is `excerpt_only`
 
     objects = PostQuerySet.as_manager()
 
@@ -93,6 +104,7 @@ class Post(models.Model):
             models.Index(fields=["listed_at", "blog", "clicks", "visits"], condition=CLICKED, name="post_visited"),
             models.Index(fields=["mentions", "listed_at", "id"], condition=MENTIONED, name="post_discussed"),
             models.Index(fields=["id"], condition=Q(category_source="admin"), name="post_corrected"),
+            models.Index(fields=["entry_id"], condition=Q(entry_id__isnull=False), name="post_entry_id"),
             models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
             models.Index(fields=["id"], condition=Q(is_unsettled=True), name="post_unsettled"),
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
@@ -101,6 +113,10 @@ class Post(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.url
+
+    @property
+    def full_html(self) -> str:
+        return self.withheld_html or self.content_html
 
 
 class Label(models.Model):

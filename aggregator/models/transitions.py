@@ -21,7 +21,10 @@ class Event(StrEnum):
     HIDE = auto()
     RESTORE = auto()
     ERASE = auto()
-    # Either's
+    # A blog's owner's
+    RETRACT = auto()
+    REINSTATE = auto()
+    # An admin's, or polling's
     HOLD = auto()
     # What polling finds
     GIVE_UP = auto()
@@ -54,9 +57,11 @@ POST_TRANSITIONS = {
     Event.RELEASE: Transition((State.HELD,), State.PUBLIC),
     Event.VANISH: Transition((State.PUBLIC,), State.DELETED),
     Event.REAPPEAR: Transition((State.DELETED,), State.PUBLIC),
-    Event.HIDE: Transition((State.PUBLIC, State.HELD, State.DELETED), State.HIDDEN),
+    Event.RETRACT: Transition((State.PUBLIC,), State.RETRACTED),
+    Event.REINSTATE: Transition((State.RETRACTED,), State.PUBLIC),
+    Event.HIDE: Transition((State.PUBLIC, State.HELD, State.RETRACTED, State.DELETED), State.HIDDEN),
     Event.RESTORE: Transition((State.HIDDEN,), BACK),
-    Event.ERASE: Transition((State.PUBLIC, State.HELD, State.DELETED, State.HIDDEN), State.ERASED),
+    Event.ERASE: Transition((State.PUBLIC, State.HELD, State.RETRACTED, State.DELETED, State.HIDDEN), State.ERASED),
 }
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, Model, OuterRef, Prefetch, Q, QuerySet
 
 from aggregator.blogs import editing, removing
-from aggregator.models import Blog, Delivery, Post, Submission, Webhook
+from aggregator.core.text import clean_line
+from aggregator.models import Blog, Delivery, Ownership, Post, Submission, Webhook
 from aggregator.models.transitions import Event, can_happen
 
 HELD = Q(status=Blog.Status.HELD)
@@ -15,6 +16,7 @@ BURST = Q(
     status__in=(Blog.Status.ACTIVE, Blog.Status.GONE),
     pk__in=Post.objects.held().values("blog"),
 )
+ASKED_TO_MOVE = Q(pk__in=Ownership.objects.exclude(wanted_feed_url="").values("blog"))
 PENDING = Q(status=Submission.Status.PENDING)
 HIDDEN_EARLIER = "An admin hid this blog earlier. "
 
@@ -85,16 +87,28 @@ def approve(submission: Submission) -> None:
     _answer(submission, Submission.Status.APPROVED if submission.blog else Submission.Status.REFUSED)
 
 
-def refuse(submission: Submission) -> None:
+def refuse(submission: Submission, reason: str = "") -> None:
     """A blog that an admin had hidden before it was submitted stays, so that no import brings it back."""
-    _answer(submission, Submission.Status.REFUSED)
-    for blog in Blog.objects.filter(submissions=submission, status=Blog.Status.PENDING).only("pk"):
+    blog = Blog.objects.select_related("health").filter(submissions=submission, status=Blog.Status.PENDING).first()
+    reason = clean_line(reason) or (blog.health.last_error if blog else "")
+    _answer(submission, Submission.Status.REFUSED, reason[:500])
+    if blog:
         removing.remove(blog.pk)
 
 
-def _answer(submission: Submission, status: Submission.Status) -> None:
+def wanted_feed_url(blog: Blog) -> str:
+    """Where its owner has asked to move its feed."""
+    return next((it.wanted_feed_url for it in blog.ownerships.all() if it.wanted_feed_url), "")
+
+
+def decline_move(blog: Blog) -> None:
+    blog.ownerships.update(wanted_feed_url="")
+
+
+def _answer(submission: Submission, status: Submission.Status, reason: str = "") -> None:
     """With the other requests for its blog."""
-    Submission.objects.filter(PENDING, Q(pk=submission.pk) | Q(blog=submission.blog_id or 0)).update(status=status)
+    requests = Submission.objects.filter(PENDING, Q(pk=submission.pk) | Q(blog=submission.blog_id or 0))
+    requests.update(status=status, reason=reason)
 
 
 def _submissions(shown: int) -> DecisionGroup:
@@ -119,6 +133,9 @@ def _blogs(shown: int) -> list[DecisionGroup]:
         if kind in ("held", "burst"):
             some = some.prefetch_related(previews("posts", state=Post.State.HELD))
             first = [Decision(it, it.name, _titles(it) or "No post has come since.") for it in some]
+        elif kind == "asked":
+            some = some.prefetch_related("ownerships")
+            first = [Decision(it, it.name, f"From {it.feed_url} to {wanted_feed_url(it)}") for it in some]
         else:
             first = [Decision(it, it.name, it.health.last_error) for it in some]
         return DecisionGroup(kind, heading, len(ids), first, f"trouble={kind}")
@@ -131,6 +148,11 @@ def _blogs(shown: int) -> list[DecisionGroup]:
             list(blogs.filter(BURST).values_list("pk", flat=True)),
         ),
         group("moved", "Redirected to a doubtful feed", with_status(Blog.Status.ACTIVE)),
+        group(
+            "asked",
+            "Owners asking to move to another host",
+            list(blogs.filter(ASKED_TO_MOVE).values_list("pk", flat=True)),
+        ),
         group("gone", "Gone", with_status(Blog.Status.GONE)),
     ]
 

@@ -13,6 +13,7 @@ from aggregator.core.hashing import hash64
 from aggregator.core.urls import typed_address
 from aggregator.core.words import fold
 from aggregator.feeds.entries import Entry
+from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.identity.placement import BOTTOM, NEWS, NO_NEWS, PLACES_AT_TOP, TOP
 from aggregator.ingest.comparing import Comparison
 from aggregator.listings import front_page
@@ -59,7 +60,7 @@ def explain(blog: Blog, typed: str) -> list[Answer]:
     except ValueError:
         address = ""
     wanted = Q(title__icontains=typed) | (Q(link_key=hash64(address)) if address else Q())
-    if posts := list(blog.posts.filter(wanted).defer("content_html").order_by("-pk")[:MOST_FOUND]):
+    if posts := list(blog.posts.filter(wanted).defer(*Post.TEXTS).order_by("-pk")[:MOST_FOUND]):
         return [_with_place(answer) for answer in about_posts(blog, posts)]
     if is_mirror():
         return [Answer("Upstream has not published such a post. Its admin can say why.")]
@@ -75,6 +76,10 @@ def explain(blog: Blog, typed: str) -> list[Answer]:
 
 
 def _why_not_public(blog: Blog, post: Post) -> str:
+    if post.state == State.PUBLIC and post.kept_out_by:
+        return TopicFilter(Rules.of(blog)).in_words(post.kept_out_by)
+    if post.state == State.RETRACTED:
+        return "Its blog's owner hid it."
     if post.state == State.PUBLIC:
         return "Its blog is hidden." if blog.status == Blog.Status.HIDDEN else "Its blog has yet to be approved."
     if post.state == State.HELD and blog.awaits_release:
@@ -100,6 +105,8 @@ def _why_listed_back(post: Post) -> str:
     late = (post.found_at or post.listed_at) - post.listed_at
     if post.listed_at == BOTTOM:
         return "It had no date when its blog was first read, so it is listed last."
+    if post.archived:
+        return "It came from an archive, so it is listed at its own date."
     if late >= NEWS:
         return NO_NEWS
     if late >= TOP:
@@ -133,7 +140,7 @@ def _with_place(answer: Answer) -> Answer:
 
 def _about_entry(blog: Blog, found: Comparison, entry: Entry) -> Answer:
     known = {item.entry.source_hash: post_id for post_id, item in found.plan.known.items()}
-    if post := blog.posts.defer("content_html").filter(pk=known.get(entry.source_hash, 0)).first():
+    if post := blog.posts.defer(*Post.TEXTS).filter(pk=known.get(entry.source_hash, 0)).first():
         why = "" if post.visible else _why_not_public(blog, post)
         return Answer(f"The feed's “{entry.title}” is taken for an edit of this post. {why}".strip(), post)
     if entry.is_locked:

@@ -25,6 +25,7 @@ from aggregator.site.mirror import is_mirror
 
 CHANGES_KEPT = timedelta(days=30)
 READERS_KEPT = timedelta(days=180)  # since their last request
+UNANSWERED = "Nobody answered this request within 90 days. You may ask again."
 MOST_RANKINGS = 20_000
 MOST_ADDRESSES = 100  # for each blog
 
@@ -45,12 +46,14 @@ def prune_hourly(now: datetime) -> None:
     models.Click.objects.filter(day__lt=now.date()).delete()
     models.Tally.objects.filter(hour__lt=ago(400)).delete()
     Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=ago(7)).delete()
-    models.Reader.objects.filter(seen_on__lt=(now - READERS_KEPT).date()).delete()
+    models.Ownership.objects.filter(verified_at=None, created_at__lt=ago(30)).delete()
+    models.Reader.objects.filter(seen_on__lt=(now - READERS_KEPT).date(), ownerships=None).delete()
     Picture.objects.filter(size=0, touched_at__lt=ago(30)).delete()
     models.Group.objects.filter(blogs=None).delete()
     LogEntry.objects.filter(action_time__lt=ago(400)).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     for blog_id in Blog.objects.filter(status=Blog.Status.PENDING, added_at__lt=ago(90)).values_list("pk", flat=True):
+        models.Submission.objects.filter(blog=blog_id).update(reason=UNANSWERED)
         remove(blog_id)
     models.Submission.objects.filter(created_at__lt=ago(180)).delete()
     _forget_old_addresses()

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from aggregator.changelog.recording import recording
 from aggregator.core.bulk_rows import save_fields
 from aggregator.fetching import headers
-from aggregator.models import Blog, Label
+from aggregator.models import Blog, Label, Post
 from aggregator.posts import visibility
 from aggregator.posts.clicks import heat
 from aggregator.schedule.rhythm import Rhythm, learn
@@ -26,7 +26,7 @@ def _pull_back(blog_id: int, now: datetime) -> None:
     """Lists them at their own dates, or else now."""
     with recording() as log:
         for blog in Blog.objects.locked().filter(pk=blog_id):
-            for post in blog.posts.filter(listed_at__gt=now).defer("content_html").order_by("listed_at", "pk"):
+            for post in blog.posts.filter(listed_at__gt=now).defer(*Post.TEXTS).order_by("listed_at", "pk"):
                 listed_at = min(post.published_at or now, now)
                 post_heat = heat(post.clicks, listed_at) if post.clicks else 0
                 save_fields(post, listed_at=listed_at, found_at=now, updated_at=now, delay=None, heat=post_heat)

@@ -39,7 +39,7 @@ def poll(blog: Blog, scale: float, cost: Cost) -> Steps[Outcome | None]:
     if response.status == 304 and blog.health.last_read_at:
         return _not_modified(blog, moved_to, fresh_for)
     if not response.ok:
-        return _refused(blog, response)
+        return refused(blog, response)
 
     validators = {**headers.validators(response.headers), "body_hash": hash64_of_file(response.file)}
     # A move has to be proved by the whole feed, and new rules for reading have to reach every entry.
@@ -83,7 +83,7 @@ def _not_modified(blog: Blog, moved_to: str, fresh_for: int) -> Outcome:
     return Outcome(Poll.Result.UNCHANGED, fresh_for=fresh_for, remember=remember, again=again, not_modified=True)
 
 
-def _refused(blog: Blog, response: outbound.Response) -> Outcome:
+def refused(blog: Blog, response: outbound.Response) -> Outcome:
     now = timezone.now()
     wait = headers.retry_after(response.headers, now)
     # A redirect, or a stranger's request to join, could seek out a 429 on purpose.

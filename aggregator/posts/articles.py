@@ -28,6 +28,7 @@ from aggregator.posts import visibility
 MOST_COPIES = 200
 # An erased post is an empty entry's, but for its address and keys. Without those, its feed would bring it back.
 NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
+NO_TEXT |= dict.fromkeys(Post.TEXTS, "")
 
 
 def is_taken_down(post: Any) -> bool:
@@ -52,7 +53,7 @@ def apply_to_post(post_id: int, event: Event) -> None:
     """Hides, restores, releases or erases it, and with an original its copies. Doing so twice changes nothing."""
     with _locked(post_id) as article:
         article.settle()
-        post = article.posts.defer("content_html").get(pk=post_id)
+        post = article.posts.defer(*Post.TEXTS).get(pk=post_id)
         if event == Event.RESTORE and post.hidden_as_copy and article.posts.filter(pk=post.copy_of or 0).exists():
             raise Conflict(f"This post is hidden with its original, post {post.copy_of}. Restore that.")
         if event == Event.RESTORE and post.state == Post.State.ERASED:
@@ -94,12 +95,12 @@ class _Article:
         row = Post.objects.filter(pk=post.pk)
         visibility.apply_in_blog(self.blogs[post.blog_id], row, event, self.log)
         if event == Event.ERASE:
-            row.update(**NO_TEXT, content_html="", categories=[], category_source=Post.CategorySource.TAGS)
+            row.update(**NO_TEXT, categories=[], category_source=Post.CategorySource.TAGS)
             Label.objects.filter(post=post).delete()
             SearchText.objects.filter(post=post).delete()
 
     def settle(self) -> None:
-        posts, taken_down = self.posts.defer("content_html").in_bulk(), set()
+        posts, taken_down = self.posts.defer(*Post.TEXTS).in_bulk(), set()
         for post in posts.values():
             original = posts.get(post.copy_of or post.pk)
             if original and original.copy_of:  # it came while its original was being replaced
@@ -111,7 +112,7 @@ class _Article:
             elif original and post.hidden_as_copy:
                 save_fields(post, hidden_as_copy=False)
                 self.apply(post, Event.RESTORE)
-        for alike in _group_alike(list(self.posts.defer("content_html").exclude(pk__in=taken_down))):
+        for alike in _group_alike(list(self.posts.defer(*Post.TEXTS).exclude(pk__in=taken_down))):
             self._choose_original(alike)
 
     def _take_down(self, copy: Post, original: Post) -> None:
@@ -128,7 +129,7 @@ class _Article:
 
         def rank(post: Post) -> tuple[bool, list[Claim], int]:
             blog = self.blogs[post.blog_id]
-            is_vouched = bool(shared) and _is_site_vouched_for(blog)
+            is_vouched = bool(shared) and is_site_vouched_for(blog)
             claims = [claim_on(it, blog.url, blog.feed_url, is_vouched_for=is_vouched) for it in shared]
             return post.visible, sorted(claims, reverse=True), -post.pk
 
@@ -139,7 +140,7 @@ class _Article:
                 self.log.post_updated(post)
 
 
-def _is_site_vouched_for(blog: Blog) -> bool:
+def is_site_vouched_for(blog: Blog) -> bool:
     """A person chose its address, or added the blog by it."""
     return "url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists()
 

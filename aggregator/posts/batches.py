@@ -14,7 +14,7 @@ MOST_CHARACTERS = 300_000  # of HTML at a time, since polls share the sandbox
 def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:
     batches: list[list[int]] = []
     room = 0
-    for post_id, size in posts.order_by("-pk").values_list("pk", Length("content_html")):
+    for post_id, size in posts.order_by("-pk").values_list("pk", Length("content_html") + Length("withheld_html")):
         if size > room or not batches:
             batches.append([])
             room = MOST_CHARACTERS

@@ -18,18 +18,18 @@ def resanitise_posts() -> None:
 
 def _resanitise(ids: list[int]) -> None:
     for posts in batches.with_content(Post.objects.filter(pk__in=ids)):
-        for post, html in zip(posts, _sanitised([post.content_html for post in posts]), strict=True):
+        for post, html in zip(posts, sanitised([post.content_html for post in posts]), strict=True):
             if html != post.content_html:
                 _replace(post, html)
 
 
-def _sanitised(texts: list[str]) -> list[str]:
+def sanitised(texts: list[str]) -> list[str]:
     try:
         return run(lanes.call(lanes.Cost(), sanitising.sanitise_again, texts))
     except lanes.TooCostly:
         if len(texts) == 1:
             return [sanitising.text_only(texts[0])]
-        return [html for text in texts for html in _sanitised([text])]
+        return [html for text in texts for html in sanitised([text])]
 
 
 def _replace(seen: Post, html: str) -> None:

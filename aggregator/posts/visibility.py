@@ -38,17 +38,18 @@ def apply_in_blog(blog: Blog, posts: QuerySet[Post], event: Event, log: Recorder
         publish(blog, log)
 
 
-def visible_states(blog: Blog) -> list[str]:
-    """The rule that `Post.visible` records: a post is public if its own state and its blog both are."""
-    return [Post.State.PUBLIC] if blog.is_public else []
+def is_visible(post: Post) -> bool:
+    """The rule that `Post.visible` records: its own state and its blog are both public, and it is on topic."""
+    return post.blog.is_public and post.state == Post.State.PUBLIC and not post.kept_out_by
 
 
 def publish(blog: Blog, log: Recorder) -> None:
-    """Brings what is visible into line with the states of a locked blog and its posts."""
-    leaving = blog.posts.public().exclude(state__in=visible_states(blog))
+    """Applies that rule to the posts of a locked blog."""
+    shown = Q(state=Post.State.PUBLIC, kept_out_by="") if blog.is_public else Q(pk__in=[])
+    leaving = blog.posts.public().exclude(shown)
     log.posts(Type.POST_REMOVED, blog.pk, leaving.order_by("pk").values_list("pk", flat=True))
     leaving.update(visible=False)
-    entering = blog.posts.not_public().filter(state__in=visible_states(blog))
+    entering = blog.posts.not_public().filter(shown)
     log.posts(Type.POST_CREATED, blog.pk, entering.order_by("pk").values_list("pk", flat=True))
     entering.filter(copy_of__isnull=False).update(is_unsettled=True)  # it may now be the original
     entering.update(visible=True)
@@ -65,6 +66,11 @@ def delete(blog: Blog, post_ids: Iterable[int], log: Recorder) -> None:
 
 
 def recount(blog: Blog) -> None:
-    totals = blog.posts.public().aggregate(count=Count("pk"), last=Max("listed_at", filter=~Q(listed_at=BOTTOM)))
-    blog.post_count, blog.last_post_at = totals["count"], totals["last"]
-    blog.save(update_fields=["post_count", "last_post_at"])
+    totals = blog.posts.public().aggregate(
+        post_count=Count("pk"),
+        archived_count=Count("pk", filter=Q(archived=True)),
+        last_post_at=Max("listed_at", filter=~Q(listed_at=BOTTOM)),
+    )
+    for name, value in totals.items():
+        setattr(blog, name, value)
+    blog.save(update_fields=list(totals))

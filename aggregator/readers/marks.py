@@ -1,7 +1,8 @@
 """What a reader has read.
 
-A post is read if its own mark says so; with no mark of its own, if its id is at most its blog's `up_to_post`. Each mark
-is a present fact rather than an event, so a device that applies them in any order arrives at the same state.
+A post is read if its own mark says so; with no mark of its own, if it is `archived`, or its id is at most its blog's
+`up_to_post`. Each mark is a present fact rather than an event, so a device that applies them in any order arrives at
+the same state.
 """
 
 import time
@@ -118,7 +119,8 @@ def _last_post(blog_id: int, up_to: str) -> int:
 def _make_room(reader: Reader, numbers: Iterator[int]) -> None:
     """Drops the marks that only repeat what their blog's mark says."""
     own = reader.marks.exclude(post=None)
-    covered = Exists(reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("post")))
+    of_blog = reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("post"))
+    covered = Q(Exists(of_blog)) | Q(post__archived=True)
     own.filter(Q(covered, read=True) | Q(~covered, read=False)).delete()
     if own.count() > MOST_MARKS:
         raise Conflict(f"A reader may mark {MOST_MARKS} single posts. Marking a blog read frees its marks.")

@@ -50,6 +50,7 @@ class Cost:
     expected_costly: bool = False
     may_be_costly: bool = True  # if not, the quick lane's budget is all that it gets
     was_costly: bool = False
+    core: int = 0  # each number has lanes of its own, for a command that wants several cores
 
 
 @dataclass(order=True)
@@ -67,7 +68,7 @@ def call(cost: Cost, function: Callable[..., T], *args: Any) -> Steps[T]:
         del args  # many calls may be waiting
         waiting = Call(time.monotonic() + pickled.tell() / BYTES_A_SECOND, pickled, cost.may_be_costly)
         first_lane = 1 if cost.expected_costly else 0
-        _lanes(os.getpid())[first_lane].add(waiting)
+        _lanes(os.getpid(), cost.core)[first_lane].add(waiting)
         try:
             answer = yield from result_of(waiting.answer)
         except TooCostly:
@@ -82,11 +83,11 @@ def call(cost: Cost, function: Callable[..., T], *args: Any) -> Steps[T]:
 
 
 def backlog() -> int:
-    return _lanes(os.getpid())[0].calls.qsize()
+    return _lanes(os.getpid(), 0)[0].calls.qsize()
 
 
 @cache
-def _lanes(pid: int) -> list["Lane"]:
+def _lanes(pid: int, core: int) -> list["Lane"]:
     """Keyed by process, because a fork does not inherit their threads."""
     lanes: list[Lane] = []
     for number in reversed(range(len(LIMITS))):

@@ -22,7 +22,7 @@ from aggregator.core.errors import Conflict
 from aggregator.core.stopping import stopping
 from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import to_json
-from aggregator.models import Change, Delivery, Webhook
+from aggregator.models import Change, Delivery, Post, Webhook
 from aggregator.site.origin import site_origin
 from aggregator.sync.following import with_subjects
 
@@ -62,9 +62,17 @@ def _queue(webhook: Webhook) -> None:
         return
     with transaction.atomic():
         if Webhook.objects.filter(pk=webhook.pk, queued_up_to=webhook.queued_up_to).update(queued_up_to=changes[-1].pk):
-            wanted = [change for change in changes if not webhook.types or change.type in webhook.types]
+            wanted = _without_archives([it for it in changes if not webhook.types or it.type in webhook.types])
             now = timezone.now()
             Delivery.objects.bulk_create(Delivery(webhook=webhook, change=it, next_attempt_at=now) for it in wanted)
+
+
+def _without_archives(changes: list[Change]) -> list[Change]:
+    """An archived post is no news when it is loaded, nor when it is then given a category. Its removal is."""
+    kinds = (Change.Type.POST_CREATED, Change.Type.POST_UPDATED)
+    posts = Post.objects.filter(pk__in=[change.object_id for change in changes if change.type in kinds])
+    archived = set(posts.filter(archived=True).values_list("pk", flat=True))
+    return [change for change in changes if not (change.type in kinds and change.object_id in archived)]
 
 
 def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Delivery]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import strawberry
 from django.db.models import QuerySet
-from django.db.models.functions import Length
 from strawberry import relay
 from strawberry.types.nodes import SelectedField, Selection
 from strawberry_django.optimizer import OptimizerStore, optimize
@@ -130,10 +129,7 @@ def _completed(info: Info, found: list[Any]) -> list[Any]:
     """Posts that were loaded as for REST."""
     selected = set(_selected(info.selected_fields))
     if any(name == "contentHtml" for _, name in selected):
-        rows = models.Post.objects.filter(pk__in=[post.pk for post in found])
-        sizes = dict(rows.values_list("pk", Length("content_html")))
-        for post in found:
-            post.content_size = sizes.get(post.pk, 0)
+        posts.add_content_sizes(found)
         if posts.load_content(found) < len(found):
             raise Invalid("limit", "these posts have too much content for one answer, so ask for fewer")
     if _has_blog_details(selected):

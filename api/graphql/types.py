@@ -26,6 +26,10 @@ class Blog:
         info.context.keep_at_most(Lifetime.BRIEFLY)
         return blogs.poll_log(root)
 
+    @strawberry_django.field(description="Null unless the caller is staff", only=["notes"])
+    def notes(self, root: models.Blog, info: Info) -> str | None:
+        return root.notes if info.context.viewer.is_staff else None
+
 
 @strawberry_django.type(models.Post)
 @with_fields(POST_FIELDS)

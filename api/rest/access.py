@@ -8,6 +8,7 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from aggregator.core.errors import Unidentified
+from aggregator.members import owning
 from aggregator.models import Reader, StaffToken
 from aggregator.site import credentials
 
@@ -36,6 +37,17 @@ class IsStaff(BasePermission):
 class IsStaffOrReadOnly(IsStaff):
     def has_permission(self, request: Request, view: Any) -> bool:
         return request.method in SAFE_METHODS or super().has_permission(request, view)
+
+
+class IsStaffOrOwnerOrReadOnly(IsStaffOrReadOnly):
+    """The view's `owns` says whether a reader's blogs allow this request."""
+
+    message = owning.NEEDS_OWNER
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if super().has_permission(request, view):
+            return True
+        return isinstance(request.auth, Reader) and view.owns(owning.verified(request.auth))
 
 
 class IsReader(BasePermission):

@@ -1,24 +1,33 @@
 from dataclasses import dataclass
 
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs import adding, editing, removing, submissions
+from aggregator.blogs.listed import public_members
 from aggregator.core.addresses import checked_address
 from aggregator.listings import blogs
 from aggregator.listings.filters import BlogFilter
 from aggregator.listings.public_fields import Json, blog_json
-from aggregator.models import Blog, StaffToken, Submission
+from aggregator.members import owning
+from aggregator.models import Blog, Ownership, StaffToken, Submission
 from aggregator.poll_queue import requesting
 from api import limits
 from api.policies import Lifetime
 from api.rest import serializers
-from api.rest.access import IsStaffOrReadOnly
+from api.rest.access import IsStaffOrOwnerOrReadOnly, IsStaffOrReadOnly
 from api.rest.base import View, operation
 from api.rest.deriving import of, page_of
 from api.rest.paging import Paging, ShortPaging
+
+OPML = "text/x-opml"
 
 
 @dataclass(frozen=True)
@@ -53,8 +62,19 @@ class Blogs(View):
         return Response(_blog_json(blog, self), 201 if is_new else 200, headers=location)
 
 
+class BlogsOpml(View):
+    permission_classes = [AllowAny]
+
+    @operation("getOpml", "The members as OPML", {(200, OPML): OpenApiTypes.ANY}, lifetime=Lifetime.UNTIL_A_CHANGE)
+    def get(self, request: Request) -> HttpResponse:
+        return HttpResponse(write_opml(public_members(), settings.SITE_NAME), f"{OPML}; charset=utf-8")
+
+
 class OneBlog(View):
-    permission_classes = [IsStaffOrReadOnly]
+    permission_classes = [IsStaffOrOwnerOrReadOnly]
+
+    def owns(self, ownerships: QuerySet[Ownership]) -> bool:
+        return ownerships.filter(blog=self.kwargs["id"]).exists()
 
     @operation("getBlog", "Get a blog", {200: serializers.Blog}, lifetime=Lifetime.BRIEFLY)
     def get(self, request: Request, id: int) -> Response:
@@ -63,17 +83,26 @@ class OneBlog(View):
 
     @operation(
         "editBlog",
-        "Edit, pause, hide, hold, release or approve a blog (staff)",
-        {200: serializers.Blog},
+        "Edit, pause, hide, hold, release or approve a blog (staff), or edit one's own; 202 if its move must wait",
+        {200: serializers.Blog, 202: serializers.Blog},
         body=serializers.BlogEdit,
         is_slow=True,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        return Response(_blog_json(editing.edit(id, **body), self))
+        if isinstance(self.caller, StaffToken):
+            return Response(_blog_json(editing.edit(id, **body), self))
+        limits.spend(limits.OWNERS_EDITS, request)
+        must_wait = owning.edit(self.caller, id, **body)
+        return Response(_blog_json(Blog.objects.get(pk=id), self), 202 if must_wait else 200)
 
-    @operation("removeBlog", "Remove a blog and its posts (staff)", {204: None}, is_slow=True)
+    @operation(
+        "removeBlog", "Remove a blog and its posts (staff), or leave, which hides one's own", {204: None}, is_slow=True
+    )
     def delete(self, request: Request, id: int) -> Response:
-        removing.remove(get_object_or_404(Blog, pk=id).pk)
+        if isinstance(self.caller, StaffToken):
+            removing.remove(get_object_or_404(Blog, pk=id).pk)
+        else:
+            owning.leave(self.caller, id)
         return Response(status=204)
 
 
@@ -116,7 +145,11 @@ class Submissions(View):
 class OneSubmission(View):
     permission_classes = [AllowAny]  # its address is the secret
 
-    @operation("getSubmission", "Whether a request to join has been answered", {200: serializers.Submission})
+    @operation(
+        "getSubmission",
+        "What was found at the address of a request to join, and its answer",
+        {200: serializers.Submission},
+    )
     def get(self, request: Request, key: str) -> Response:
         return Response(_submission_json(get_object_or_404(Submission, key=key), self.origin))
 
@@ -131,4 +164,6 @@ def _submission_json(submission: Submission, origin: str) -> Json:
         "status": submission.status,
         "status_url": f"{origin}/api/v1/submissions/{submission.key}/",
         "blog": submission.blog_id if submission.status == Submission.Status.APPROVED else None,
+        "found": submissions.found_for(submission),
+        "reason": (submission.reason or None) if submission.status == Submission.Status.REFUSED else None,
     }

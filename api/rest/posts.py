@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -9,18 +10,23 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.core.errors import Forbidden
 from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.listings import posts
+from aggregator.listings.conditions import with_saved_list
 from aggregator.listings.filters import PostFilter, SavableFilter
 from aggregator.listings.public_fields import Json, post_json
-from aggregator.models import Post
+from aggregator.members import owning
+from aggregator.models import Ownership, Post, Reader
 from aggregator.models.transitions import Event
 from aggregator.moderation import erasing
 from aggregator.posts import articles, categories
+from aggregator.publishing import syndication
+from aggregator.publishing.channels import Channel
 from aggregator.readers import lists
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
-from api.rest import serializers, syndication
-from api.rest.access import IsStaffOrReadOnly
+from api.rest import serializers
+from api.rest.access import IsStaffOrOwnerOrReadOnly
 from api.rest.base import View, operation
 from api.rest.deriving import page_of
 from api.rest.paging import Paging
@@ -83,7 +89,10 @@ def whole_post(view: View, post_id: int | None) -> Response:
 
 
 class OnePost(View):
-    permission_classes = [IsStaffOrReadOnly]
+    permission_classes = [IsStaffOrOwnerOrReadOnly]
+
+    def owns(self, ownerships: QuerySet[Ownership]) -> bool:
+        return self.request.method == "PATCH" and ownerships.filter(blog__posts=self.kwargs["id"]).exists()
 
     @operation(
         "getPost", "Get a post, with its content", {200: serializers.Post}, query=Including, lifetime=Lifetime.BRIEFLY
@@ -93,18 +102,25 @@ class OnePost(View):
 
     @operation(
         "editPost",
-        "Hide or restore a post, or correct its categories (staff)",
+        "Hide or restore a post (staff, or its blog's owner), or correct its categories (staff)",
         {200: serializers.PostState},
         body=serializers.PostEdit,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        post = get_object_or_404(Post.objects.only("state"), pk=id)
-        if "categories" in body:
-            categories.correct(id, body["categories"])
-        if "hidden" in body:
-            articles.apply_to_post(id, Event.HIDE if body["hidden"] else Event.RESTORE)
+        post = get_object_or_404(Post.objects.only("blog_id", "state"), pk=id)
+        if isinstance(self.caller, Reader):
+            if "categories" in body:
+                raise Forbidden("Only staff may correct a post's categories.")
+            if "hidden" in body:
+                owning.set_hidden(self.caller, post, body["hidden"])
+        else:
+            if "categories" in body:
+                categories.correct(id, body["categories"])
+            if "hidden" in body:
+                showing = Event.REINSTATE if post.state == Post.State.RETRACTED else Event.RESTORE
+                articles.apply_to_post(id, Event.HIDE if body["hidden"] else showing)
         post.refresh_from_db(fields=["state", "categories"])
-        is_hidden = post.state in (Post.State.HIDDEN, Post.State.ERASED)
+        is_hidden = post.state in (Post.State.HIDDEN, Post.State.RETRACTED, Post.State.ERASED)
         return Response({"id": id, "hidden": is_hidden, "state": post.state, "categories": post.categories})
 
     @operation("erasePost", "Erase a post's text for good, and its copies' (staff)", {204: None})
@@ -125,11 +141,13 @@ class PostsFeed(View):
         also_described=[FORM],
     )
     def get(self, request: Request, form: str, query: PostQuery) -> HttpResponse:
-        page = posts.list_posts(query, query.cursor, query.limit, self.caller, content=True)
+        page = posts.list_posts(query, query.cursor, query.limit, self.caller, True, syndication.load_for_feed)
         filters = query.query_string(among=PostFilter)
         own_url = f"{self.address}?{filters}" if filters else self.address
-        channel = syndication.Channel.of(query, self.origin, own_url, query.link(self.address, page.next))
-        return with_lifetime(syndication.response(form, channel, page.items), lifetime_of_posts(query))
+        channel = Channel.of(
+            with_saved_list(query, self.caller), self.origin, own_url, query.link(self.address, page.next)
+        )
+        return with_lifetime(_feed(form, channel, page.items), lifetime_of_posts(query))
 
 
 class ListFeed(View):
@@ -147,7 +165,11 @@ class ListFeed(View):
         if not (saved := lists.with_feed(key)):
             raise Http404
         asked = SavableFilter.parse(saved.filter)
-        page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, content=True)
-        channel = syndication.Channel.of(asked, self.origin, self.address, query.link(self.address, page.next))
-        response = syndication.response(form, channel, page.items)
+        page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, True, syndication.load_for_feed)
+        channel = Channel.of([asked], self.origin, self.address, query.link(self.address, page.next), saved.name)
+        response = _feed(form, channel, page.items)
         return with_lifetime(response, Lifetime.NEVER) if asked.unread else response
+
+
+def _feed(form: str, channel: Channel, found: list[Post]) -> HttpResponse:
+    return HttpResponse(syndication.write_feed(form, channel, found), f"{syndication.TYPES[form]}; charset=utf-8")

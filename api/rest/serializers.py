@@ -6,9 +6,11 @@ from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_fiel
 from rest_framework import serializers as s
 
 from aggregator import models
+from aggregator.blogs.submissions import Found
 from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
 from aggregator.listings.filters import SavableFilter
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.members.owning import OwnBlog
 from aggregator.terms.snippets import Match
 from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, of
 
@@ -28,7 +30,7 @@ class Post(Serializer):
 
 
 class PostEdit(Serializer):
-    hidden = s.BooleanField(help_text="An original is hidden and restored with its copies")
+    hidden = s.BooleanField(help_text="Staff hide and restore an original with its copies; an owner, only their own")
     categories = s.ListField(
         child=s.CharField(max_length=50),
         max_length=50,
@@ -52,8 +54,10 @@ class Story(Serializer):
 
 
 class Blog(Serializer):
+    notes = s.CharField(required=False, help_text="Only for staff")
+
     def get_fields(self) -> dict[str, Any]:
-        return fields_of_model(models.Blog, BLOG_FIELDS)
+        return fields_of_model(models.Blog, BLOG_FIELDS) | super().get_fields()
 
 
 class NewBlog(Serializer):
@@ -65,12 +69,22 @@ def _choice(longest: int) -> s.CharField:
     return s.CharField(max_length=longest, allow_blank=True, allow_null=True, help_text=help_text)
 
 
+def _patterns(help_text: str) -> s.CharField:
+    return s.CharField(allow_blank=True, allow_null=True, trim_whitespace=False, help_text=help_text)
+
+
 class BlogEdit(Serializer):
     name = _choice(300)
     url = _choice(2000)
     description = _choice(2000)
     language = _choice(35)
     image_url = _choice(2000)
+    handle = s.CharField(max_length=100, allow_blank=True, allow_null=True)
+    notes = s.CharField(max_length=10_000, allow_blank=True, allow_null=True)
+    filter = _patterns("Regular expressions, one a line, all of which its posts must match")
+    exclude = _patterns("Regular expressions, one a line, none of which its posts may match")
+    only_tags = s.ListField(child=s.CharField(), allow_null=True, help_text="Its posts must have one of these, if any")
+    excerpt_only = s.BooleanField(help_text="Keeps its posts' full text out of every output")
     feed_url = s.CharField(max_length=2000)
     status = s.ChoiceField(
         ["active", "held", "paused", "hidden"],
@@ -91,6 +105,25 @@ class Submission(Serializer):
     status = s.ChoiceField(models.Submission.Status.values)
     status_url = s.CharField()
     blog = s.IntegerField(allow_null=True, help_text="Its id, once approved")
+    found = of(Found)(allow_null=True, help_text="What its last poll found; null before the first, and once refused")
+    reason = s.CharField(allow_null=True, help_text="For a refusal, where there is one")
+
+
+class NewClaim(Serializer):
+    blog = _id()
+
+
+class Claim(Serializer):
+    detail = s.CharField(help_text="What was found, and what to do next")
+
+    def get_fields(self) -> dict[str, Any]:
+        return of(OwnBlog)().get_fields() | super().get_fields()
+
+
+class OwnBlogEdit(Serializer):
+    email = s.CharField(
+        max_length=254, allow_blank=True, allow_null=True, help_text="It is sent a link that confirms it"
+    )
 
 
 def _change(subject: type[Serializer]) -> Serializer:

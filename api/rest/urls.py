@@ -6,7 +6,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
 from api.policies import Lifetime
-from api.rest import blogs, discovery, posts, readers, stats, sync
+from api.rest import blogs, discovery, members, posts, readers, stats, sync
 from api.rest.base import View, operation
 from api.rest.openapi import openapi_json
 
@@ -31,6 +31,7 @@ urlpatterns = [
     path("stories/", discovery.Stories.as_view()),
     re_path(f"^posts{FORM}", posts.PostsFeed.as_view()),
     path("blogs/", blogs.Blogs.as_view()),
+    path("blogs.opml", blogs.BlogsOpml.as_view()),
     path("blogs/<int:id>/", blogs.OneBlog.as_view()),
     path("blogs/<int:id>/refresh/", blogs.Refresh.as_view()),
     path("blogs/<int:id>/polls/", blogs.Polls.as_view()),
@@ -53,6 +54,9 @@ urlpatterns = [
     path("me/", readers.Me.as_view()),
     path("me/read/", readers.Read.as_view()),
     path("me/unread/", readers.Unread.as_view()),
+    path("me/blogs/", members.OwnBlogs.as_view()),
+    path("me/blogs/<int:id>/", members.OneOwnBlog.as_view()),
+    path("me/blogs/<int:id>/posts/", members.OwnPosts.as_view()),
     path("lists/", readers.Lists.as_view()),
     path("lists/<int:id>/", readers.OneList.as_view()),
     re_path(f"^lists/(?P<key>[-_a-zA-Z0-9]+){FORM}", posts.ListFeed.as_view()),

@@ -51,11 +51,15 @@ def known(blog, site, api, reader, staff, settings):
     wanted |= {"after": "2020-01-01", "before": "2100-01-01", "exclude_blog": 0, "url": site.url, "mentioning": 1}
     saved = reader.post("lists/", {"name": "Mine", "filter": wanted})
     submission = api.post("submissions/", {"url": f"{site.url}/newcomer"})
+    proof = reader.post("me/blogs/", {"blog": blog.id})["proof"]
+    blog.publish(full, item("Bare", None), site=site.url, head=f"<description>{proof}</description>")
+    assert reader.post("me/blogs/", {"blog": blog.id}, 200)["verified"]
     snapshots.build()
     return {
         "since": since,
         "posts": {"id": blog.post("Monsoon notes").pk},
         "blogs": {"id": blog.id},
+        "me": {"id": blog.id},
         "lists": {"id": saved["id"], "key": saved["feed_url"].split("/")[-1].removesuffix(".atom")},
         "webhooks": {"id": staff.post("webhooks/", {"url": f"{site.url}/hook"})["id"]},
         "submissions": {"key": submission["status_url"].split("/")[-2]},
@@ -78,7 +82,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
         "PostPage": api.get("posts/"),
         "BlogSummary": post["blog"],
         "Thumbnails": post["thumbnails"],
-        "Blog": api.get("blogs/")["results"][0],
+        "Blog": staff.get("blogs/")["results"][0],
         "Changes": changes,
         **{f"{change['type'][:4].title()}Change": change for change in changes["results"]},
         "Unread": reader.get("me/unread/"),
@@ -96,7 +100,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
     }
     assert set(api.get("posts/")["results"][0]) == set(shapes["Post"]["required"])
     optional = {name for name in documents if set(shapes[name].get("required", ())) != set(documents[name])}
-    assert optional == {"Post", "PostFilter", "Problem"}
+    assert optional == {"Post", "Blog", "PostFilter", "Problem"}
 
 
 def test_a_body_of_null_is_refused_by_name(reader):
@@ -119,13 +123,17 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
             body = case.body if isinstance(case.body, dict) else {}
             pinned = dict.fromkeys(ADDRESSES & {"url", *body}, f"{site.url}/pinned")
             case.body, case.media_type = body | pinned, "application/json"
+        if name == "editOwnBlog":  # nor may it write to a generated address
+            case.body, case.media_type = {"email": ""}, "application/json"
         if name == "editBlog" and real:
-            case.body.pop("feed_url", None)  # addBlog has given that feed to another blog
+            case.body = {"name": "Mine"}  # a generated status or filter would leave the rest nothing to work on
         if real:
             there = known.get(case.path.split("/")[3], {})
             case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
             if name == "listChanges":
                 case.query = {"since": known["since"]}
+            if name == "claimBlog":
+                case.body, case.media_type = {"blog": known["blogs"]["id"]}, "application/json"
             if name in ("markRead", "markUnread", "unmarkRead"):
                 case.query, case.body, case.media_type = {}, {"posts": [known["posts"]["id"]]}, "application/json"
         for token in (None, reader.token, staff.token):
@@ -147,7 +155,12 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
     # What hides or removes comes last, so that the rest have something to work on.
     for name in sorted(
         operations,
-        key=lambda name: (METHODS.index(operations[name].method), name.startswith("remove"), name == "removeReader"),
+        key=lambda name: (
+            METHODS.index(operations[name].method),
+            name.startswith("remove"),
+            name == "removeReader",
+            name == "removeBlog",
+        ),
     ):
         search(name, schemathesis.GenerationMode.POSITIVE)
         if operations[name].query or operations[name].body:

@@ -70,14 +70,21 @@ def test_anyone_may_refresh_once_in_five_minutes_and_staff_always(blog, api, sta
     assert (staff.call("POST", path).status_code, poll_due()) == (202, 1)
 
 
-def test_a_submission_stays_private_until_approved_and_tells_nothing_of_its_address(api, staff, site):
+def test_a_submission_stays_private_until_approved_and_tells_what_was_found(api, staff, site):
     site.pages["/feed"] = rss(item("One"))
     working, nothing = (
         api.post("submissions/", {"url": site.url + path, "contact": "secret"}) for path in ("/feed", "/none")
     )
     assert not site.requests
     poll_due()
-    assert [api.get(it["status_url"]) for it in (working, nothing)] == [working, nothing]
+    found, missing = (api.get(it["status_url"])["found"] for it in (working, nothing))
+    assert (working["found"], found["name"], found["error"], found["posts"][0]["title"]) == (
+        None,
+        "A blog",
+        None,
+        "One",
+    )
+    assert (missing["name"], missing["error"], missing["posts"]) == (None, "The server answered 404 Not Found.", [])
     assert (working["status"], api.titles(), api.everything("blogs/")) == ("pending", [], []) and "secret" not in str(
         working
     )
@@ -95,7 +102,7 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
     for form in ("atom", "rss"):
         feed = feedparser.parse(api.call("GET", f"posts.{form}?tag=tea").content, sanitize_html=False)
         (entry,) = feed.entries
-        assert (feed.bozo, entry.title, entry.link, entry.summary) == (
+        assert (feed.bozo, entry.title, entry.link, entry.content[0].value if form == "atom" else entry.summary) == (
             False,
             title,
             "https://blog.example/1?a=1&copy=2",

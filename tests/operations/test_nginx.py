@@ -56,7 +56,7 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     nginx, blog, other_site, tmp_path, cleanup
 ):
     trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
-    first, second, third = (other_site().server_address[0] for _ in range(3))
+    first, second, third, fourth = (other_site().server_address[0] for _ in range(4))
 
     def get(path, client, **headers):
         connection = HTTPSConnection("127.0.0.1", nginx[1], timeout=30, source_address=(client, 0), context=trust)
@@ -73,6 +73,14 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     events = (json.loads(line[5:]) for line in stream if line.startswith(b"data:"))
     post = next(event["data"] for event in events if event["type"] == "post.created")
     assert (post["title"], post["click_url"]) == ("Live", f"https://{HOST}/go/{post['id']}/")
+
+    for old_address, root in {
+        "atom.xml?x=1": b"<feed",
+        "rss20.xml": b"<rss",
+        "rss10.xml": b"<rss",
+        "opml.xml": b"<opml",
+    }.items():
+        assert root in (body := get(f"/{old_address}", fourth).read()) and blog.url.encode() in body
 
     cleanup.callback((plain := HTTPConnection("::1" if has_ipv6() else "127.0.0.1", nginx[0])).close)
     plain.request("GET", "/admin/")

@@ -25,6 +25,8 @@ NEW_FIELDS = {
     "snippet",
     "snippet_matches",
     "added_at",
+    *("handle", "exclude", "only_tags", "excerpt_only", "failing_since", "notes", "archived", "entry_id"),
+    *("found", "reason", "_source", "date_modified"),
 }
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
 PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
@@ -64,7 +66,8 @@ def released_program(tmp_path):
 
 
 def as_released(document):
-    new = NEW_FIELDS | ({"categories"} if "groups" in document else set())
+    new = NEW_FIELDS | ({"categories", "filter"} if "groups" in document else set())
+    new |= {"id"} if "date_published" in document else set()  # of an entry in a feed, which is now its blog's own
     return {name: value for name, value in document.items() if name not in new}
 
 

@@ -11,7 +11,7 @@ from w3lib.url import add_or_replace_parameter
 
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url, without_tracking
-from aggregator.feeds.entries import LONGEST_EXCERPT, LONGEST_TITLE, Draft, paragraphs
+from aggregator.feeds.entries import LONGEST_TITLE, Draft, paragraphs
 from aggregator.feeds.html.text import has_markup, headline, plain_text
 from aggregator.feeds.html.tokens import TAG, attributes, unescape
 from aggregator.feeds.languages import primary_tag
@@ -75,7 +75,7 @@ def read_xml(text: str, url: str) -> SplitFeed:
     icons = [channel.get("icon", ""), channel.get("image", {}).get("href", ""), channel.get("logo", "")]
     feed = Feed(
         title=shorten(_title(channel, parts.is_atom), LONGEST_TITLE),
-        description=shorten(plain_text(_html(channel.get("subtitle_detail"), bodies, parts.is_atom)), LONGEST_EXCERPT),
+        description=plain_text(_html(channel.get("subtitle_detail"), bodies, parts.is_atom)),
         site_url=without_tracking(site_url),
         icon_url=_first_url(icons, base),
         language=primary_tag(channel.get("language") or root.get("xml:lang", "")),

@@ -15,6 +15,7 @@ class BlogSummary(TypedDict):
 
 
 class Blog(BlogSummary):
+    handle: str
     description: str
     feed_url: str
     image_url: str | None
@@ -22,6 +23,10 @@ class Blog(BlogSummary):
     language: str | None
     groups: list[str]
     categories: list[str]
+    filter: str
+    exclude: str
+    only_tags: list[str]
+    excerpt_only: bool
     chosen: list[str]
     status: Status
     spice: int
@@ -32,7 +37,9 @@ class Blog(BlogSummary):
     last_post_at: str | None
     next_poll_at: str | None
     last_polled_at: str | None
+    failing_since: str | None
     last_error: str | None
+    notes: NotRequired[str]
 
 
 class Thumbnails(TypedDict):
@@ -76,6 +83,8 @@ class Post(TypedDict):
     spice: int
     click_url: str
     copy_of: int | None
+    archived: bool
+    entry_id: str
     content_html: NotRequired[str]
     read: NotRequired[bool]
     snippet: NotRequired[str]

@@ -7,10 +7,10 @@ from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchTe
 from tests.support.blogs import bare_blogs
 
 MOST_QUERIES = {
-    "/admin/": 42,
+    "/admin/": 43,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
-    "blog/{blog}/change/": 12,
+    "blog/{blog}/change/": 14,
     "blog/{blog}/delete/": 4,
     "post/": 7,
     "post/?q=kite": 9,

@@ -37,8 +37,8 @@ def test_cut_off_opml_is_reported_and_its_half_address_left_out():
 def test_written_opml_reads_back_the_same():
     listed = [replace(blog, description="") for blog in read_list(OPML.encode()).blogs]
     blogs = (*listed, ListedBlog("https://d.example/", groups=("<Q&A>",)))
-    assert read_list(write_opml(blogs)) == BlogList(blogs)
-    assert read_list(write_opml([])) == BlogList()
+    assert read_list(write_opml(blogs, "Ours")) == BlogList(blogs)
+    assert read_list(write_opml([], "Ours")) == BlogList()
 
 
 def test_a_planet_configuration_gives_its_feeds():
@@ -67,3 +67,9 @@ def test_another_kind_of_file_is_refused(data):
 def test_a_list_over_ten_megabytes_is_refused():
     with pytest.raises(ListError, match="10 MB"):
         read_list(b"a.example\n" * 1_100_000)
+
+
+@pytest.mark.parametrize(("lines", "cause"), [(10_002, "Over 10,000 of its entries"), (1_000_001, "1,000,000 lines")])
+def test_a_long_file_of_something_else_is_refused(lines, cause):
+    with pytest.raises(ListError, match=cause):
+        read_list(b"a.example\n" + b"words\n" * lines)

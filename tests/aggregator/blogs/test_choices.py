@@ -6,7 +6,7 @@ import pytest
 
 from aggregator.blogs import moving
 from aggregator.blogs.adding import add_by_address
-from aggregator.blogs.sources import import_list
+from aggregator.blogs.sources import import_list, read_upload
 from aggregator.models import Blog, FeedMemory
 from aggregator.polling.loop import poll_due
 from tests.support.sites import ago, item, rss
@@ -61,7 +61,7 @@ def test_a_choice_outlives_polls_and_can_be_handed_back_at_once(member, staff, n
 )
 def test_what_a_list_says_outlives_polls(db, site, listed, lacks):
     site.pages["/f"] = rss(POST, site=FEEDS["url"], head=HEAD)
-    import_list("list", BytesIO(listed.format(feed=f"{site.url}/f", **CHOSEN).encode()))
+    import_list(read_upload("list", BytesIO(listed.format(feed=f"{site.url}/f", **CHOSEN).encode())))
     assert poll_due() == 1 and details(Blog.objects.get()) == CHOSEN | ({lacks: FEEDS[lacks]} if lacks else {})
 
 

@@ -65,9 +65,9 @@ def test_a_new_sanitiser_reaches_posts_that_have_left_their_feed(blog, api, monk
 def test_sanitising_again_does_not_undo_an_edit_that_came_meanwhile(blog, monkeypatch):
     blog.publish(*ITEMS)
     Post.objects.update(content_html=UNSAFE)
-    sanitised = resanitising._sanitised
+    sanitised = resanitising.sanitised
     monkeypatch.setattr(
-        resanitising, "_sanitised", lambda texts: (Post.objects.update(content_html="Edited"), sanitised(texts))[1]
+        resanitising, "sanitised", lambda texts: (Post.objects.update(content_html="Edited"), sanitised(texts))[1]
     )
     resanitising.resanitise_posts()
     assert {post.content_html for post in blog.posts} == {"Edited"} and not updates()

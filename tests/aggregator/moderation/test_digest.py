@@ -1,42 +1,11 @@
-import threading
 from datetime import timedelta
-from email import message_from_bytes, policy
-from socketserver import StreamRequestHandler, TCPServer
 
-import pytest
 from django.db.models import F
 
 from aggregator.blogs.submissions import submit
 from aggregator.models import Blog, Job
 from aggregator.moderation import digest
 from tests.support.blogs import bare_blogs, set_fields
-
-
-class Smtp(StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        for line in self.rfile:
-            reply = b"250 ok"
-            if line.upper().startswith(b"DATA"):
-                self.wfile.write(b"354 go on\r\n")
-                mail = b"".join(iter(self.rfile.readline, b".\r\n"))
-                if self.server.busy:
-                    reply = b"451 try later"
-                else:
-                    self.server.mails.append(message_from_bytes(mail, policy=policy.default))
-            self.wfile.write(reply + b"\r\n")
-
-
-@pytest.fixture
-def smtp(db, settings):
-    with TCPServer(("127.0.0.1", 0), Smtp) as server:
-        server.mails, server.busy = [], False
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
-        settings.DIGEST_TO = ["keeper@example.org"]
-        yield server
-        server.shutdown()
 
 
 def tick(**later):

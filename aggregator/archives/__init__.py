@@ -1,0 +1,1 @@
+"""Bringing in older posts: from an archive, or from the pages of a blog's own feed."""

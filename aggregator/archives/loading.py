@@ -1,0 +1,137 @@
+"""Loading archives. Their items are first sorted by blog, on disk, since a blog's posts are stored many at a time."""
+
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import cycle, groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aggregator.archives.files import Item, Source, Unusable, Wrapping, read_archive
+from aggregator.archives.storing import Counts, store_archived
+from aggregator.blogrolls.results import ListedBlog
+from aggregator.blogs.adding import add_listed
+from aggregator.blogs.lookup import blog_with_feed, the_blog_at
+from aggregator.core import disk
+from aggregator.core.addresses import checked_address
+from aggregator.core.errors import Conflict, Invalid
+from aggregator.core.steps import Steps, ahead, run
+from aggregator.core.text import clean_line
+from aggregator.fetching import parsing
+from aggregator.models import Blog
+from aggregator.sandbox import lanes
+
+BATCH_ITEMS, BATCH_CHARACTERS = 100, 500_000  # which the sandbox's quick lane has time for
+CORES = min(os.cpu_count() or 1, 3)  # for parsing; with more, they would only wait for the database
+SHOWN = 20  # of each kind of trouble
+
+
+@dataclass
+class Loaded:
+    counts: Counts = field(default_factory=Counts)
+    strangers: Counter[str] = field(default_factory=Counter)  # posts, by the blog that is not here
+    unused_keys: Counter[str] = field(default_factory=Counter)
+    unusable: int = 0
+    first_unusable: list[Unusable] = field(default_factory=list)
+
+    def skip(self, found: Unusable, count: int = 1) -> None:
+        self.unusable += count
+        self.first_unusable = [*self.first_unusable, found][:SHOWN]
+
+
+class Batch(NamedTuple):
+    blog: Blog
+    wrapping: Wrapping
+    items: list[str]
+
+
+def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: bool = False) -> Loaded:
+    """Nothing is stored until every file has been read. `progress` makes a bar, as tqdm does."""
+    loaded = Loaded()
+    with closing(sqlite3.connect("")) as spool:
+        spool.execute("CREATE TABLE item (blog, start, between_items, end, text)")
+        spool.execute("CREATE INDEX by_blog ON item (blog, start)")
+        with progress(desc="Reading") as bar:
+            rows = _rows(paths, loaded, lru_cache(10_000)(partial(_blog_of, adds_blogs=adds_blogs)), bar.update)
+            total = spool.executemany("INSERT INTO item VALUES (?, ?, ?, ?, ?)", rows).rowcount
+        with progress(desc="Storing", total=total) as bar:
+            batches = _batches(spool.execute("SELECT * FROM item ORDER BY blog, start"))
+            for batch, parsed in ahead(map(_parse, batches, cycle(range(CORES))), 3 * CORES):
+                _store(batch, parsed, loaded)
+                bar.update(len(batch.items))
+    return loaded
+
+
+def _rows(
+    paths: Iterable[Path], loaded: Loaded, blog_of: Callable[[Source], int | None], advance: Callable[[], object]
+) -> Iterator[tuple[Any, ...]]:
+    for found in (found for path in paths for found in read_archive(path)):
+        if isinstance(found, Item):
+            advance()
+            if blog_id := blog_of(found.source):
+                yield blog_id, *found.wrapping, found.text
+            else:
+                loaded.strangers[str(found.source)] += 1
+        elif isinstance(found, Unusable):
+            loaded.skip(found)
+        elif found.key in loaded.unused_keys or len(loaded.unused_keys) < SHOWN:
+            loaded.unused_keys[clean_line(found.key[:100])] += 1
+
+
+def _blog_of(source: Source, adds_blogs: bool) -> int | None:
+    """By its feed, or else by its site or its name, where only one blog has that."""
+    urls = []
+    for address in source.addresses:
+        with suppress(Invalid):
+            urls.append(checked_address("feed_url", address))
+    blog = next(filter(None, map(blog_with_feed, urls)), None)
+    for url in urls:
+        with suppress(Invalid):
+            blog = blog or the_blog_at(url)
+    if not blog and source.name and len(named := Blog.objects.filter(name=source.name)[:2]) == 1:
+        blog = named[0]
+    if not blog and urls and adds_blogs:
+        list(add_listed([ListedBlog(urls[0], source.name[:300], paused=True)]))
+        blog = blog_with_feed(urls[0])
+    return blog.pk if blog and blog.status != Blog.Status.PENDING else None
+
+
+def _batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
+    for (blog_id, *wrapping), of_blog in groupby(rows, lambda row: row[:4]):
+        blog, size = Blog.objects.get(pk=blog_id), 0
+        batch = Batch(blog, Wrapping(*wrapping), [])
+        for *_, text in of_blog:
+            if batch.items and (len(batch.items) == BATCH_ITEMS or size + len(text) > BATCH_CHARACTERS):
+                yield batch
+                batch, size = batch._replace(items=[]), 0
+            batch.items.append(text)
+            size += len(text)
+        yield batch
+
+
+def _parse(batch: Batch, core: int) -> Steps[tuple[Batch, parsing.Parsed | parsing.Unreadable]]:
+    start, between, end = batch.wrapping
+    body, source = (
+        (start + between.join(batch.items) + end).encode(),
+        parsing.Source(batch.blog.feed_url, site_url=batch.blog.url),
+    )
+    try:
+        return batch, (yield from lanes.call(lanes.Cost(core=core), parsing.parse, body, source))
+    except lanes.TooCostly as error:
+        return batch, parsing.Unreadable(str(error))
+
+
+def _store(batch: Batch, parsed: parsing.Parsed | parsing.Unreadable, loaded: Loaded) -> None:
+    if disk.is_full():
+        raise Conflict("The disk is full. Make room, and load the rest by running this again.")
+    if isinstance(parsed, parsing.Unreadable):
+        loaded.skip(Unusable(f"{len(batch.items)} posts of {batch.blog}", parsed.why), len(batch.items))
+        return
+    run(store_archived(batch.blog.pk, parsed, loaded.counts))
+    distinct = len(set(batch.items))
+    loaded.counts.known += len(batch.items) - distinct
+    loaded.counts.left_out += distinct - len(parsed.incoming)

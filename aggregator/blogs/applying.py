@@ -1,0 +1,97 @@
+"""Making the members equal to a list. No blog or post is deleted, so applying the earlier list undoes a mistake."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from aggregator.blogrolls.results import BlogList, Fault, Skipped
+from aggregator.blogs import adding, editing
+from aggregator.blogs.differences import Difference, Kept, entry_of
+from aggregator.blogs.status import apply_event
+from aggregator.changelog.recording import recording
+from aggregator.core.hashing import hash64
+from aggregator.core.text import clean_line, shorten
+from aggregator.models import Blog, ListEntry
+from aggregator.models.transitions import Event, can_happen
+from aggregator.posts import sifting
+from aggregator.site import job_state
+
+JOB = "list"  # its state: hashes of the entries that the last list `skipped`
+
+
+def too_many_gone(difference: Difference) -> str:
+    gone, applied = len(difference.gone), difference.applied
+    why = f"This would hide {gone:,} of the list's {applied:,} blogs, which is more than a fifth."
+    return why if 5 * gone > applied else ""
+
+
+def newly_skipped(found: BlogList) -> list[Skipped]:
+    known = set(job_state.state_of(JOB).get("skipped", ()))
+    return [it for it in found.skipped if it.fault != Fault.REPEAT and hash64(it.reason) not in known]
+
+
+def apply(found: BlogList, difference: Difference) -> None:
+    """A blog to a transaction, so that no poll waits for long. If it is cut short, the next run does the rest."""
+    for kept in difference.kept:
+        entry = entry_of(kept.blog)
+        if kept.changes or kept.returns or (entry.state, entry.said) != (ListEntry.State.APPLIED, kept.listed.said()):
+            _update(kept)
+    list(adding.add_listed(difference.new, ListEntry.State.APPLIED))
+    for blog in difference.gone:
+        _drop(blog.pk)
+    job_state.remember(JOB, skipped=[hash64(it.reason) for it in found.skipped])
+    sifting.sift_waiting()
+
+
+def _update(kept: Kept) -> None:
+    fields, said = {name: wanted for name, (_, wanted) in kept.changes.items()}, kept.listed.said()
+    events = [Event.RESTORE, Event.APPROVE] if kept.returns else []
+    if "paused" in fields:
+        events.append(Event.PAUSE if fields.pop("paused") else Event.RESUME)
+    if "groups" in fields:
+        fields["groups"] = kept.listed.groups
+    with recording() as log:
+        for blog in Blog.objects.locked().filter(pk=kept.blog.pk):
+            entry, old_status = entry_of(blog), blog.status
+            editing.change(blog, log, **fields)
+            for event in events:
+                if can_happen(event, blog):
+                    apply_event(blog, event, log)
+            if blog.status != old_status:
+                editing.restart_polling(blog, old_status)
+            entry.set_by_owner = [name for name in entry.set_by_owner if said.get(name) == entry.said.get(name)]
+            entry.state, entry.key, entry.said = ListEntry.State.APPLIED, kept.listed.key, said
+            entry.save()
+
+
+def _drop(blog_id: int) -> None:
+    with recording() as log:
+        for blog in Blog.objects.locked().public().filter(pk=blog_id):
+            editing.change(blog, log, status=Blog.Status.HIDDEN)
+            ListEntry.objects.filter(blog=blog).update(state=ListEntry.State.DROPPED)
+
+
+def in_words(difference: Difference) -> Iterator[str]:
+    for listed in difference.new:
+        yield f"+ {listed.name or listed.feed_url} ({listed.feed_url}){' paused' if listed.paused else ''}"
+    for kept in difference.kept:
+        if kept.returns:
+            before = "been hidden" if kept.blog.status == Blog.Status.HIDDEN else "asked to join"
+            yield f"+ {kept.blog} ({kept.listed.feed_url}), which had {before}"
+        for name, (present, wanted) in kept.changes.items():
+            yield f"~ {kept.blog}: {name} {_shown(present)} -> {_shown(wanted)}"
+        if kept.stays_hidden:
+            yield f"! {kept.blog} stays hidden: an admin hid it, or its owner left"
+    for listed, blog in difference.twins:
+        yield f"! {listed.feed_url} is another address of {blog}, which is in the list already"
+    for blog in difference.gone:
+        yield f"- {blog} ({blog.feed_url})"
+    added = len(difference.new) + sum(kept.returns for kept in difference.kept)
+    changed = sum(bool(kept.changes) and not kept.returns for kept in difference.kept)
+    same = len(difference.new) + len(difference.kept) - added - changed
+    yield f"{added} added, {changed} changed, {len(difference.gone)} hidden, {same} unchanged"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool) or not value:
+        return {True: "yes", False: "no"}.get(value, "(not set)")
+    return f"“{shorten(clean_line(', '.join(value) if isinstance(value, list) else value), 200)}”"

@@ -1,0 +1,134 @@
+"""How the members differ from a list. Nothing is changed here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from aggregator.blogrolls.columns import read_record
+from aggregator.blogrolls.results import BlogList, ListedBlog, Record, Skipped
+from aggregator.blogs.listed import as_listed
+from aggregator.core.addresses import address_key
+from aggregator.core.words import label
+from aggregator.models import Address, Blog, ListEntry
+
+State = ListEntry.State
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A blog that is here and in the list."""
+
+    blog: Blog
+    listed: ListedBlog
+    changes: dict[str, tuple[Any, Any]]  # what each field is, and is to be; None where it is not set
+    returns: bool  # it had been dropped, or had asked to join
+
+    @property
+    def stays_hidden(self) -> bool:
+        return self.blog.status == Blog.Status.HIDDEN and not self.returns
+
+
+@dataclass
+class Difference:
+    new: list[ListedBlog] = field(default_factory=list)
+    kept: list[Kept] = field(default_factory=list)
+    gone: list[Blog] = field(default_factory=list)
+    twins: list[tuple[ListedBlog, Blog]] = field(default_factory=list)  # a second address of a blog in the list
+    applied: int = 0  # public blogs that the list has looked after so far
+
+
+def entry_of(blog: Blog) -> ListEntry:
+    return getattr(blog, "list_entry", None) or ListEntry(blog=blog)
+
+
+def difference(found: BlogList) -> Difference:
+    blogs = {blog.pk: blog for blog in Blog.objects.select_related("list_entry").prefetch_related("groups")}
+    owners = {key: blogs.get(pk) for key, pk in Address.objects.values_list("key", "blog")}
+    result, matched, unknown = Difference(), dict[Blog, ListedBlog](), []
+
+    def is_older_address(listed: ListedBlog) -> bool:
+        blog = owners.get(key := address_key(listed.feed_url))
+        return bool(blog and address_key(blog.feed_url) != key)
+
+    for listed in sorted(found.blogs, key=is_older_address):
+        if not (blog := owners.get(address_key(listed.feed_url))):
+            unknown.append(listed)
+        elif matched.setdefault(blog, listed) is not listed:
+            result.twins.append((listed, blog))
+    for by in ("key", "name"):
+        left = [blog for blog in blogs.values() if blog not in matched and _may_have_moved(blog, by)]
+        pairs = dict(_pairs(left, unknown, by))
+        taken = set(pairs.values())
+        matched, unknown = matched | pairs, [listed for listed in unknown if listed not in taken]
+
+    result.new = unknown
+    result.kept = [Kept(blog, listed, changes(blog, listed), _returns(blog)) for blog, listed in matched.items()]
+    applied = [blog for blog in blogs.values() if entry_of(blog).state == State.APPLIED and blog.is_public]
+    spared = set(_marks_of(found.skipped, owners))
+    result.gone = [blog for blog in applied if blog not in matched and spared.isdisjoint(_marks(blog))]
+    result.applied = len(applied)
+    return result
+
+
+def changes(blog: Blog, listed: ListedBlog) -> dict[str, tuple[Any, Any]]:
+    """What the list says holds, and what it no longer says is taken back. What it never said is left alone."""
+    entry, wanted = entry_of(blog), listed.said()
+    shown, chosen = _as_read(as_listed(blog)), _as_read(as_listed(blog, chosen_only=True))
+    found = {}
+    for name in dict.fromkeys([*wanted, *entry.said]):
+        value, is_news = wanted.get(name), wanted.get(name) != entry.said.get(name)
+        if name == "feed_url":  # the feed may have redirected since, or someone may have moved it
+            differs = is_news and bool(entry.said) and value != blog.feed_url
+        else:
+            present = shown.get(name) if value else chosen.get(name)
+            differs = _comparable(name, value) != _comparable(name, present)
+        if differs and name != "key" and (is_news or name not in entry.set_by_owner):
+            found[name] = shown.get(name), value
+    if not (blog.is_public or _returns(blog)):
+        found.pop("paused", None)
+    return found
+
+
+def _as_read(present: ListedBlog) -> dict[str, Any]:
+    """As it would come out of a list, so that an export never differs from its own site."""
+    found = next(read_record(Record("", present.said())))
+    return (found if isinstance(found, ListedBlog) else present).said()
+
+
+def _comparable(name: str, value: Any) -> Any:
+    return {label(group) for group in value or ()} - {""} if name == "groups" else value or None
+
+
+def _returns(blog: Blog) -> bool:
+    return blog.status == Blog.Status.PENDING or entry_of(blog).state == State.DROPPED
+
+
+def _may_have_moved(blog: Blog, by: str) -> bool:
+    """Two people may share a name, so that counts only for a blog that has just left the list."""
+    return by == "key" or entry_of(blog).state == State.APPLIED
+
+
+def _value(blog: Blog, by: str) -> str:
+    entry = entry_of(blog)
+    return entry.key if by == "key" else entry.said.get("name", "")
+
+
+def _pairs(blogs: Sequence[Blog], entries: Sequence[ListedBlog], by: str) -> Iterator[tuple[Blog, ListedBlog]]:
+    """Those that alone, on each side, have some key or name."""
+    here, there = Counter(_value(blog, by) for blog in blogs), Counter(getattr(listed, by) for listed in entries)
+    named = {getattr(listed, by): listed for listed in entries}
+    for blog in blogs:
+        if (value := _value(blog, by)) and here[value] == there[value] == 1:
+            yield blog, named[value]
+
+
+def _marks(blog: Blog) -> set[Any]:
+    return {blog, ("key", _value(blog, "key")), ("name", _value(blog, "name"))}
+
+
+def _marks_of(skipped: Iterable[Skipped], owners: dict[int, Blog | None]) -> Iterator[Any]:
+    """A blog whose entry has only been mistyped has not left the list."""
+    for entry in (it.entry for it in skipped):
+        yield from ((by, value) for by in ("key", "name") if (value := getattr(entry, by)))
+        yield entry.feed_url and owners.get(address_key(entry.feed_url))

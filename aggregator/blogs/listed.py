@@ -1,0 +1,38 @@
+"""Blogs as a list has them."""
+
+from collections.abc import Iterator
+
+from aggregator.blogrolls.results import ListedBlog
+from aggregator.core.urls import without_secrets
+from aggregator.models import Blog, ListEntry
+
+
+def as_listed(blog: Blog, *, chosen_only: bool = False) -> ListedBlog:
+    """With `chosen_only`, it leaves out the details that only follow the feed."""
+    details = {name: getattr(blog, name) for name in (blog.chosen if chosen_only else Blog.DETAILS)}
+    entry: ListEntry | None = getattr(blog, "list_entry", None)
+    return ListedBlog(
+        blog.feed_url,
+        groups=tuple(group.name for group in blog.groups.all()),
+        handle=blog.handle,
+        key=entry.key if entry else "",
+        filter=blog.filter,
+        exclude=blog.exclude,
+        only_tags=tuple(blog.only_tags),
+        excerpt_only=blog.excerpt_only or None,
+        paused=Blog.Status.PAUSED in (blog.status, *blog.earlier_statuses) or None,
+        **details,
+    )
+
+
+def members(*, chosen_only: bool = False) -> Iterator[ListedBlog]:
+    """For staff: with all that `apply` looks after."""
+    blogs = Blog.objects.public().select_related("list_entry").prefetch_related("groups").order_by("sort_name", "pk")
+    return (as_listed(blog, chosen_only=chosen_only) for blog in blogs.iterator(1000))
+
+
+def public_members() -> Iterator[ListedBlog]:
+    """For a reader to subscribe to."""
+    blogs = Blog.objects.public().order_by("sort_name", "pk", "groups__key")
+    for feed_url, name, url, group in blogs.values_list("feed_url", "name", "url", "groups__name").iterator(1000):
+        yield ListedBlog(without_secrets(feed_url), name, url, (group,) if group else ())

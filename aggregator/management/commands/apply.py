@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from aggregator.blogrolls.results import BlogList, Fault
+from aggregator.blogs import applying, sources
+from aggregator.blogs.differences import Difference, difference
+from aggregator.feeds.topic_filters import RULES
+from aggregator.moderation.trials import try_feeds
+from aggregator.operations.startup import PreparedCommand
+from aggregator.site.mirror import refuse_on_mirror
+
+
+class Command(PreparedCommand):
+    help = "Makes the members equal to a list: it adds, changes, pauses and hides blogs, and deletes none."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE")
+        parser.add_argument("--dry-run", action="store_true", help="print the difference, and try each new feed")
+        parser.add_argument("--force", action="store_true", help="even if that hides more than a fifth of the blogs")
+
+    def handle(self, *args: Any, file: str, dry_run: bool, force: bool, **options: Any) -> None:
+        refuse_on_mirror()
+        found = sources.read_file(file)
+        if faults := [f"{file}: {it}" for it in found.skipped if it.fault == Fault.LIST]:
+            raise CommandError("\n".join([*faults[:20], "Nothing was changed."]))
+        for line in sources.remarks(found):
+            self.stdout.write(f"{file}: {line}")
+        wanted = difference(found)
+        refusal = "" if force else applying.too_many_gone(wanted)
+        if refusal and not dry_run:
+            raise CommandError(f"{refusal} Nothing was changed. See which with --dry-run, and insist with --force.")
+        if not dry_run:
+            applying.apply(found, wanted)
+        for line in applying.in_words(wanted):
+            self.stdout.write(line)
+        if dry_run:
+            self.stdout.write(
+                f"{refusal} That needs --force." if refusal else "Nothing was changed: this is a dry run."
+            )
+            self._try_feeds(found, wanted)
+
+    def _try_feeds(self, found: BlogList, wanted: Difference) -> None:
+        """A feed whose filter changes is tried too, but it is not new, so its troubles fail nothing."""
+        moved = [it.listed for it in wanted.kept if it.returns or it.changes.keys() & {"feed_url", "paused"}]
+        new = dict.fromkeys([*wanted.new, *moved])
+        refiltered = [it.listed for it in wanted.kept if it.changes.keys() & RULES and it.listed not in new]
+        trials = try_feeds(listed for listed in (*new, *refiltered) if not listed.paused)
+        for line in (line for trial in trials for line in trial.lines()):
+            self.stdout.write(line)
+        broken = [trial.listed.feed_url for trial in trials if trial.problem and trial.listed in new]
+        if broken := broken + [it.where for it in applying.newly_skipped(found)]:
+            raise CommandError(f"Broken, and new in this list: {', '.join(broken)}")

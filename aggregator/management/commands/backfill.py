@@ -1,0 +1,43 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+from django.db.models import Q
+
+from aggregator.archives.backfilling import Walk, backfill
+from aggregator.blogs.lookup import the_blog_at
+from aggregator.management.progress import progress
+from aggregator.models import Blog
+from aggregator.operations.startup import PreparedCommand
+from aggregator.polling import loop
+from aggregator.posts import articles
+from aggregator.site.mirror import refuse_on_mirror
+
+
+class Command(PreparedCommand):
+    help = "Stores the older posts of all active blogs, or of those named, from the further pages of their feeds."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("urls", nargs="*", metavar="URL", help="the address of a blog's feed or site")
+
+    def handle(self, *args: Any, urls: list[str], **options: Any) -> None:
+        refuse_on_mirror()
+        named = Q(pk__in=[the_blog_at(url).pk for url in urls]) if urls else Q(status=Blog.Status.ACTIVE)
+        blogs = Blog.objects.with_polling_state().filter(named).order_by("pk")
+        if unread := list(blogs.filter(health__last_read_at=None).values_list("pk", flat=True)):
+            loop.poll_due(unread)  # which stores their first pages, and finds the feeds behind home pages
+        walks: list[Walk] = []
+        with progress("pages") as bar:
+
+            def report(walk: Walk) -> None:
+                walks.append(walk)
+                bar.clear()
+                self.stdout.write(str(walk))
+
+            backfill(blogs, bar.update, report)
+        articles.settle_waiting()
+        stopped = sum(bool(walk.problem) for walk in walks)
+        self.stdout.write(
+            f"{sum(it.counts.added for it in walks)} posts added, from {len(walks)} blogs; {stopped} stopped early."
+        )
+        if urls and stopped:
+            raise CommandError("Not every page could be read.")

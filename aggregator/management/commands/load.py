@@ -1,0 +1,33 @@
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from aggregator.archives.loading import SHOWN, load
+from aggregator.management.progress import progress
+from aggregator.operations.startup import PreparedCommand
+from aggregator.posts import articles
+from aggregator.site.mirror import refuse_on_mirror
+
+
+class Command(PreparedCommand):
+    help = "Stores an archive's posts under their blogs: JSON Lines, a Venus cache folder, or a planet's own feed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--add", action="store_true", help="add the blogs that are not here, as paused ones")
+
+    def handle(self, *args: Any, paths: list[Path], add: bool, **options: Any) -> None:
+        refuse_on_mirror()
+        loaded = load(paths, partial(progress, "posts"), adds_blogs=add)
+        articles.settle_waiting()
+        lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]
+        lines += [f"not used: {key}, in {count} posts" for key, count in loaded.unused_keys.items()]
+        lines += [f"no such blog: {blog}, with {count} posts" for blog, count in loaded.strangers.most_common(SHOWN)]
+        if strangers := loaded.strangers.total():
+            lines.append(f"{len(loaded.strangers)} blogs are not here. Add them first, or pass --add.")
+        lines.append(f"{loaded.counts}, {loaded.unusable} skipped, {strangers} of other blogs")
+        self.stdout.write("\n".join(lines))
+        if not (loaded.counts.added or loaded.counts.known):
+            raise CommandError("No post was loaded.")

@@ -1,0 +1,1 @@
+"""Bloggers who look after their own blogs."""

@@ -1,0 +1,70 @@
+"""Trying the feeds that a list would bring in, for whoever reviews a change to it. Nothing is stored."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from aggregator.blogrolls.results import ListedBlog
+from aggregator.core import outbound
+from aggregator.core.addresses import platform_of
+from aggregator.core.steps import Steps, run_together
+from aggregator.feeds.topic_filters import Rules, TopicFilter
+from aggregator.fetching import downloading, finding, parsing
+from aggregator.posts import sifting
+from aggregator.sandbox.lanes import Cost, TooCostly
+
+PLATFORMS_AT_ONCE = 20
+SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Trial:
+    listed: ListedBlog
+    problem: str = ""
+    entries: int = 0
+    kept: int = 0
+    first: tuple[tuple[str, str], ...] = ()  # titles, each with why it would be left out
+
+    def lines(self) -> Iterator[str]:
+        if self.problem:
+            yield f"{self.listed.feed_url} is broken: {self.problem}"
+            return
+        yield f"{self.listed.feed_url}: {self.kept} of its {self.entries} entries would be kept"
+        yield from (f"  left out: {title} ({why})" if why else f"  kept: {title}" for title, why in self.first)
+
+
+def try_feeds(listed: Iterable[ListedBlog]) -> list[Trial]:
+    """One at a time on each platform."""
+    site, trials, platforms = sifting.site_rules(), dict[ListedBlog, Trial](), defaultdict(list)
+    for each in (wanted := list(listed)):
+        platforms[platform_of(each.feed_url)].append(each)
+
+    def in_turn(some: list[ListedBlog]) -> Steps[None]:
+        for each in some:
+            try:
+                trials[each] = yield from _try(each, TopicFilter(Rules.of(each), site))
+            except (outbound.FetchError, finding.NoFeed, TooCostly) as error:
+                trials[each] = Trial(each, str(error))
+
+    run_together(map(in_turn, platforms.values()), PLATFORMS_AT_ONCE)
+    return [trials[each] for each in wanted]
+
+
+def _try(listed: ListedBlog, topic_filter: TopicFilter) -> Steps[Trial]:
+    cost, parsed = Cost(), (yield from _read(listed.feed_url))
+    if isinstance(parsed, parsing.Unreadable) and parsed.leads:
+        parsed = yield from _read((yield from finding.follow_leads(parsed.leads, cost)).url)
+    if isinstance(parsed, parsing.Unreadable):
+        return Trial(listed, parsed.why)
+    if parsed.feed.cut_off and not parsed.feed.entries:
+        return Trial(listed, "The feed ends in the middle.")
+    entries = parsed.feed.entries
+    subjects = {it.source_hash: sifting.subject_of(it, parsed.texts[it.source_hash].html) for it in entries}
+    verdicts = yield from sifting.verdicts(topic_filter, subjects)
+    first = tuple((it.title, topic_filter.in_words(verdicts[it.source_hash])) for it in entries[:SHOWN])
+    return Trial(listed, "", len(entries), list(verdicts.values()).count(""), first)
+
+
+def _read(url: str) -> Steps[parsing.Parsed | parsing.Unreadable]:
+    response = yield from downloading.fetch(url, outbound.MAX_SECONDS)
+    return (yield from downloading.parse(response, Cost(), parsing.WHOLE))

@@ -1,0 +1,41 @@
+"""The id of a post's entry in our own feeds, by which subscribers tell that they have seen it.
+
+It is the guid that its blog first gave it, or else its first address, as on other planets. `Post.entry_id` is set only
+where the post's present guid or address will not do.
+"""
+
+import uuid
+from collections.abc import Sequence
+
+from django.db.models import Q
+
+from aggregator.core.bulk_rows import save_fields
+from aggregator.models import Post
+
+LONGEST = 500
+COLUMNS = ("entry_id", "guid", "url")
+
+
+def entry_id(post: Post) -> str:
+    return post.entry_id or post.guid or post.url
+
+
+def made_up(post: Post) -> str:
+    """The same on any site that has this post."""
+    parts = (post.blog.feed_url, post.guid, post.url, post.title, post.published_at, post.excerpt)
+    return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(map(str, parts))).urn
+
+
+def make_unique(added: Sequence[Post]) -> None:
+    """For new posts, once the change log is locked and their copies are known. An article's copies may share an id."""
+    if not added:
+        return
+    keys = {post.guid_key if post.guid else post.link_key for post in added} - {0}
+    alike = Q(guid_key__in=keys, entry_id=None) | Q(link_key__in=keys, guid="", entry_id=None)
+    others = Post.objects.filter(alike | Q(entry_id__in=set(map(entry_id, added))))
+    others = others.exclude(pk__in=[post.pk for post in added]).only("copy_of", *COLUMNS)
+    articles = {entry_id(post): post.copy_of or post.pk for post in others}
+    for post in sorted(added, key=lambda post: post.pk):
+        own, article = entry_id(post), post.copy_of or post.pk
+        if not 0 < len(own) <= LONGEST or articles.setdefault(own, article) != article:
+            save_fields(post, entry_id=made_up(post))

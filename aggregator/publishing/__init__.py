@@ -1,0 +1,1 @@
+"""Posts as feeds, and as a folder of pages."""

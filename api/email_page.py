@@ -1,0 +1,33 @@
+"""The page that an owner's emails link to. It takes a press of a button, since mail filters follow links."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from aggregator.core.bulk_rows import save_fields
+from aggregator.models import Ownership
+from api.policies import Policy, served_with
+
+
+@served_with(Policy(is_page=True))
+@never_cache
+@csrf_exempt  # its address is the secret
+@require_http_methods(["GET", "HEAD", "POST"])
+def email_page(request: HttpRequest, key: str) -> HttpResponse:
+    def page(title: str, detail: str, button: str = "", wanted: str = "", status: int = 200) -> HttpResponse:
+        context = {"title": title, "detail": detail, "button": button, "wanted": wanted}
+        return render(request, "admin/blogwire/email.html", context, status=status)
+
+    if not (ownership := Ownership.objects.select_related("blog").filter(email_key=key).first()):
+        return page("This link no longer works", "No email will be sent to the address that it was for.", status=404)
+    if request.method == "POST" and request.POST.get("wanted") == "no":
+        save_fields(ownership, email="", email_key=None, email_is_confirmed=False)
+        return page("No more emails", "Your address has been deleted.")
+    if request.method == "POST":
+        save_fields(ownership, email_is_confirmed=True)
+    what = f"one email if the feed of “{ownership.blog}” has been broken for three days."
+    if ownership.email_is_confirmed:
+        return page("Your address is confirmed", f"You get {what}", "Stop these emails", "no")
+    return page("Confirm your address", f"You will then get {what}", "Confirm", "yes")

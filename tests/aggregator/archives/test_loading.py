@@ -1,0 +1,196 @@
+import json
+import lzma
+
+import pytest
+
+from aggregator.archives import loading, storing
+from aggregator.blogs import editing
+from aggregator.models import Blog, Delivery, Post
+from aggregator.poll_queue import leases
+from aggregator.posts import categories
+from aggregator.sync import webhooks
+from tests.support.commands import command
+from tests.support.planets import ATOM, entry, source, write_cache
+from tests.support.sites import Reply, ago, item
+
+
+@pytest.fixture
+def load(tmp_path):
+    def run(lines, *options, fails=False):
+        text = "".join((it if isinstance(it, str) else json.dumps(it)) + "\n" for it in lines)
+        (tmp_path / "archive.jsonl.xz").write_bytes(lzma.compress(text.encode()))
+        return command("load", tmp_path / "archive.jsonl.xz", *options, fails=fails)
+
+    return run
+
+
+def line(blog, title, date="2015-03-02T08:00:00Z", **more):
+    url = f"https://blog.example/{title.lower().replace(' ', '-')}"
+    return {"feed_url": blog.url, "url": url, "title": title, "published_at": date, **more}
+
+
+def test_posts_are_cleaned_filtered_and_listed_at_their_own_dates(member, load, api):
+    ann, bo = member().publish(item("News", date=ago(hours=2))), member()
+    editing.edit(bo.id, exclude="cats")
+    html = '<p onclick="x()">It <a href="/rain">rained</a></p><script>x()</script>'
+    printed = load(
+        [
+            line(ann, "Old", guid="1", author="Ann", tags=["Tea"], content_html=html, clicks=3),
+            line(bo, "Between", 1500000000, tags="a,b"),
+            line(bo, "On cats"),
+            line(ann, "Undated", None),
+            line(ann, "Yesterday", f"{ago(days=1):%Y-%m-%d %H:%M:%S}.000000"),
+        ]
+    )
+    assert "not used: clicks, in 1" in printed and "5 added, 0 already here" in printed
+    assert api.titles() == ["News", "Yesterday", "Between", "Old", "Undated"] and api.titles("tag=b") == ["Between"]
+    old = api.get(f"posts/{ann.post('Old').pk}/")
+    assert (old["listed_at"], old["author"], old["entry_id"], old["archived"]) == (
+        "2015-03-02T08:00:00Z",
+        "Ann",
+        "1",
+        True,
+    )
+    assert 'href="https://blog.example/rain"' in old["content_html"] and "x()" not in old["content_html"]
+    assert api.titles("q=rained") == ["Old"]
+
+
+@pytest.mark.parametrize("order", ["load poll load", "poll load poll"])
+def test_nothing_is_doubled_though_the_archive_has_other_dates_and_texts_and_no_guids(blog, load, order):
+    items = [item(f"Post {n}", guid=f"urn:{n}", date=f"2015-03-0{n}T08:00:00", text=f"Words of {n}") for n in (1, 2)]
+    lines = [line(blog, f"Post {n}", f"2015-04-0{n}T09:13:00Z", content_html=f"Image {n}...") for n in (1, 2, 3)]
+    for step in order.split():
+        load(lines) if step == "load" else blog.set(body_hash=0).publish(*items)
+    assert sorted(Post.objects.values_list("title", "excerpt")) == [
+        ("Post 1", "Words of 1"),
+        ("Post 2", "Words of 2"),
+        ("Post 3", "Image 3..."),
+    ]
+    assert [blog.post(f"Post {n}").entry_id for n in (1, 2)] == [None, None], "their guids serve"
+
+
+def test_a_link_is_the_same_post_under_another_title_unless_the_date_differs_too(blog, load):
+    blog.publish(item("Rain", date="2015-03-02T08:00:00", text="Wet"), item("Now", date="2020-03-02T08:00:00"))
+    lines = [
+        line(blog, "Rain", None, content_html="Damp") | {"title": "R?in falls"},
+        line(blog, "Now") | {"title": "Then"},
+    ]
+    assert "1 added, 1 already here" in load(lines) and blog.titles == ["Now", "Rain", "Then"]
+
+
+def test_loading_twice_adds_nothing_whatever_the_batches(member, load, monkeypatch):
+    monkeypatch.setattr(loading, "BATCH_ITEMS", 4)
+    blogs = member(), member()
+    lines = [line(blog, f"Post {blog.id} {n}", f"2015-03-{n + 1:02}T08:00:00Z") for n in range(9) for blog in blogs]
+    assert "18 added, 2 already here" in load([*lines, lines[0], lines[-1]])
+    assert "0 added, 18 already here" in load(lines[::-1])
+
+
+def test_a_poll_that_takes_the_lease_meanwhile_is_compared_too(blog, load, monkeypatch):
+    compare = storing.compare
+
+    def compare_and_be_overtaken(*args, **options):
+        monkeypatch.setattr(storing, "compare", compare)
+        found = yield from compare(*args, **options)
+        leases.take_over(blog.id)
+        blog.publish(item("Both", date="2015-03-02T08:00:00"))
+        return found
+
+    monkeypatch.setattr(storing, "compare", compare_and_be_overtaken)
+    assert "1 added, 1 already here" in load([line(blog, "Both"), line(blog, "Older")])
+
+
+def test_a_post_that_was_hidden_or_erased_does_not_come_back(blog, load, staff):
+    lines = [line(blog, "Hidden"), line(blog, "Erased", content_html="Private words")]
+    load(lines)
+    staff.expect(200, "PATCH", f"posts/{blog.post('Hidden').pk}/", {"hidden": True})
+    staff.expect(204, "DELETE", f"posts/{blog.post('Erased').pk}/")
+    assert "0 added" in load(lines) and blog.titles == []
+
+
+def test_loaded_posts_are_read_until_marked_unread(blog, load, reader):
+    blog.publish(item("News", tags=["Tea"]))
+    load([line(blog, "Old", tags=["Tea"]), line(blog, "Older", tags=["Tea"])])
+
+    def unread():
+        counts = {reader.get(f"me/unread/{query}")["total"] for query in ("", "?tag=tea")}
+        titles = sorted(reader.titles("unread=true"))
+        assert counts == {len(titles)}
+        return titles
+
+    assert unread() == ["News"]
+    reader.post("me/unread/", {"posts": [blog.post("Old").pk]}, 204)
+    assert unread() == ["News", "Old"]
+    editing.edit(blog.id, exclude="Older")
+    reader.post("me/read/", {"blog": blog.id}, 204)
+    assert unread() == []
+
+
+def test_webhooks_hear_only_of_a_loaded_posts_removal_and_the_change_log_of_everything(blog, load, site, api):
+    blog.publish()
+    site.pages["/hook"], since = Reply(status=204), api.get("changes/")["cursor"]
+    webhooks.register(f"{site.url}/hook")
+    load([line(blog, "Old")])
+    categories.correct(blog.post("Old").pk, [])
+    webhooks.deliver_due()
+    assert not Delivery.objects.exists()
+    assert [it["type"] for it in api.get(f"changes/?since={since}")["results"]] == ["post.created", "post.updated"]
+    editing.edit(blog.id, status="hidden")
+    webhooks.deliver_due()
+    assert {json.loads(seen.body)["type"] for seen in site.asked("/hook")} == {"post.removed", "blog.removed"}
+
+
+def test_other_blogs_posts_are_counted_and_left_unless_asked_for(blog, load):
+    lines = [line(blog, "Ours"), line(blog, "Theirs", feed_url="https://left.example/feed")]
+    assert "no such blog: https://left.example/feed, with 1" in load(lines) and Blog.objects.count() == 1
+    assert "No post was loaded" in load(lines[1:], fails=True)
+    assert "1 added, 1 already" in load(lines, "--add")
+    assert Blog.objects.values_list("status", "post_count").get(feed_url="https://left.example/feed") == ("paused", 1)
+
+
+def test_bad_lines_are_named_and_an_archive_that_is_cut_off_stores_nothing(blog, load, tmp_path):
+    bad = ['{"title": ', "[1]", {"title": "Whose?"}, line(blog, "When", "soon"), line(blog, "What") | {"title": {}}]
+    printed = load([line(blog, "Good"), "", *bad, line(blog, "", url="")])
+    assert all(f"line {number}: " in printed for number in range(3, 8))
+    assert "1 added, 0 already here, 1 left out, 5 skipped" in printed
+    (tmp_path / "cut.xz").write_bytes(
+        lzma.compress("\n".join(json.dumps(line(blog, f"P{n}")) for n in range(999)).encode())[:-99]
+    )
+    (tmp_path / "list.json").write_text("[\n{}\n]")
+    for name, cause in (("cut.xz", "ended"), ("list.json", "one object a line"), ("none", "No such file")):
+        assert cause in command("load", tmp_path / name, fails=True)
+    assert blog.titles == ["Good"]
+
+
+@pytest.mark.parametrize("form", ["cache", "feed"])
+def test_venuss_entries_go_to_the_blogs_that_their_sources_name(member, tmp_path, form):
+    ann, bo = member(), member()
+    editing.edit(bo.id, name="Bo & co", url="https://bo.example/")
+    entries = [
+        entry("By location", source(bo.url, location=ann.url), guid="tag:ann.example,2015:1"),
+        entry("By feed", source(bo.url)),
+        entry("By site", source("https://proxy.example/1", "http://www.bo.example")),
+        entry("By name", source("https://proxy.example/2", name="Bo & co")),
+        entry("Of another", source("https://left.example/feed", name="Cy")),
+        entry("Of nobody", ""),
+    ]
+    (tmp_path / "atom.xml").write_text(
+        f"<feed {ATOM}><author><name>The planet</name></author>{''.join(entries)}</feed>"
+    )
+    path = write_cache(tmp_path / "cache", entries) if form == "cache" else tmp_path / "atom.xml"
+    assert "4 added, 0 already here, 0 left out, 1 skipped, 1 of other blogs" in command("load", path)
+    assert (ann.titles, sorted(bo.titles)) == (["By location"], ["By feed", "By name", "By site"])
+    (post,) = ann.posts
+    assert (post.guid, post.author, post.listed_at.year) == ("tag:ann.example,2015:1", "Ann", 2015)
+    assert "<p>Some <b>old</b> words.</p>" in post.content_html
+
+
+@pytest.mark.parametrize("form", ["atom", "rss"])
+def test_our_own_feed_is_an_archive(blog, api, tmp_path, form):
+    blog.publish(item("Rain", guid="urn:1", date=ago(days=9), text="<p>Wet</p>", tags=["Tea"], author="Ann"))
+    fields = ("guid", "url", "title", "author", "tags", "content_html", "listed_at")
+    before = Post.objects.values(*fields).get()
+    (tmp_path / "feed").write_bytes(api.call("GET", f"posts.{form}").content)
+    Post.objects.all().delete()
+    command("load", tmp_path / "feed")
+    assert Post.objects.values(*fields).get() == before
