@@ -83,9 +83,7 @@ def _line(value: Any) -> str:
 
 def _text(longest: int, value: Any) -> str:
     line = _line(value)[:10_000]
-    if line.startswith("@") or "@" not in line:  # the first is a handle, as on Mastodon
-        return shorten(line, longest)
-    if not (rest := clean_line(without_emails(line).replace("()", ""))):
+    if (rest := without_emails(line)) != line and not (rest := clean_line(rest.replace("()", ""))):
         raise ValueError("an email address, which is never stored")
     return shorten(rest, longest)
 

@@ -105,8 +105,8 @@ def _returns(blog: Blog) -> bool:
 
 
 def _may_have_moved(blog: Blog, by: str) -> bool:
-    """Two people may share a name, so that counts only for a blog that has just left the list."""
-    return by == "key" or entry_of(blog).state == State.APPLIED
+    """Two people may share a name, so that does not count for a blog that left the list earlier."""
+    return by == "key" or entry_of(blog).state != State.DROPPED
 
 
 def _value(blog: Blog, by: str) -> str:

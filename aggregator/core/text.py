@@ -12,7 +12,7 @@ _ODD_SPACES = "\x0b\x0c\x85"
 _CLUSTER = regex.compile(r"\X(?:(?<=\u200d|\u200d\u0dca)(?=\p{L})\X)*")
 _ONE_PER_CLUSTER = re.compile("[ -\u02ff\u2010-\u2027]*")
 _LONGEST_CLUSTER = 16
-_EMAIL = re.compile(r"(?<![^\s(<])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
+_EMAIL = re.compile(r"(?<![\w.+@/-])<?(?:mailto:)?[\w.+-]++@[\w-]++\.[\w.-]++>?")
 
 
 def without_controls(text: str) -> str:

@@ -1,11 +1,13 @@
 """Bringing a folder's files up to date while a web server may be reading them."""
 
 import json
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+DRAFTS = ".blogwire-drafts-"
 MANIFEST = ".blogwire-files"  # the names that we wrote, which are the only ones that we delete
 
 
@@ -19,7 +21,9 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> Written:
     """Nothing changes until every file is made. They then take their places one by one, in the order given."""
     folder.mkdir(parents=True, exist_ok=True)
     earlier, names, changed = _listed(folder), set[str](), dict[str, Path]()
-    with TemporaryDirectory(prefix=".blogwire-drafts-", dir=folder) as drafts:
+    for left_by_a_killed_run in folder.glob(f"{DRAFTS}*"):
+        shutil.rmtree(left_by_a_killed_run)
+    with TemporaryDirectory(prefix=DRAFTS, dir=folder) as drafts:
 
         def draft(name: str, content: bytes) -> Path | None:
             if (folder / name).is_file() and (folder / name).read_bytes() == content:

@@ -107,6 +107,8 @@ def _blog(blog: Blog) -> Json:
 
 
 def _post(post: Post, blog: Json) -> Json:
-    names = ("id", "title", "author", "excerpt", "content_html", "language", "tags", "image_url", "attachments")
+    names = ("id", "title", "author", "excerpt", "language", "tags", "image_url", "attachments")
     when = post.published_at or (post.listed_at if post.listed_at != BOTTOM else None)
-    return {name: getattr(post, name) for name in names} | {"url": link_of(post), "date": when, "blog": blog}
+    html = post.content_html.replace("<img ", "<img loading=lazy ")  # unquoted, so it is harmless inside a value too
+    worked_out = {"url": link_of(post), "date": when, "content_html": html, "blog": blog}
+    return {name: getattr(post, name) for name in names} | worked_out

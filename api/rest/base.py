@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, NoReturn
 
+from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions
 from rest_framework.request import Request
@@ -12,7 +13,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import Parameters, read_query_string, refuse_unknown
+from aggregator.core.parameters import LARGEST_ID, Parameters, read_query_string, refuse_unknown
 from api.origin import origin_of
 from api.policies import Lifetime, Policy, Work, with_lifetime, work_by_method
 from api.rest import openapi
@@ -94,6 +95,8 @@ class View(APIView):
         return self.origin + self.request.path
 
     def check_permissions(self, request: Request) -> None:
+        if self.kwargs.get("id", 0) > LARGEST_ID:  # which SQLite could not even look for
+            raise Http404
         if request.method in self.allowed_methods:  # any other is refused to everyone, with 405
             super().check_permissions(request)
 

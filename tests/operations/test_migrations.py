@@ -16,6 +16,9 @@ blog = make("Blog", name="Books", feed_url=url, platform="bücher.example",
 make("Address", key=hash64(comparable_url(url)), blog=blog)
 make("Subscription", blog=blog, key="key", request_at=now)
 make("Post", blog=blog, title="Kept", listed_at=now, updated_at=now, clicks=3)
+first = make("Post", blog=blog, title="First", guid="1", listed_at=now, updated_at=now)
+make("Post", blog=blog, title="Its copy", guid="1", copy_of=first.pk, listed_at=now, updated_at=now)
+make("Post", blog=blog, title="Another", guid="1", listed_at=now, updated_at=now)
 twice = {"action": "skipped", "why": "It stands twice in the feed.", "post": None, "title": "Rude"}
 make("Poll", blog=blog, slot=0, at=now, result="failed", detail=error, entries=[twice])
 make("Blog", name="Unread", feed_url="https://unread.example/", platform="unread.example",
@@ -35,7 +38,13 @@ def test_the_released_database_is_migrated_whole(instance):
     blogwire = instance()
     blogwire.run("shell", "-c", RELEASED)
     blogwire.start("web")
-    assert [(post["title"], post["clicks"]) for post in blogwire.everything("posts/")] == [("Kept", 3)]
+    posts = blogwire.everything("posts/?ids=1,2,3,4")
+    assert [(post["title"], post["clicks"], post["entry_id"][:9]) for post in posts] == [
+        ("Another", 0, "urn:uuid:"),
+        ("Its copy", 0, "1"),
+        ("First", 0, "1"),
+        ("Kept", 3, "urn:uuid:"),
+    ]
     assert [blog["name"] for blog in blogwire.everything("blogs/?sort=popular")] == ["Books", "Unread"]
     (books,) = blogwire.everything("blogs/?url=xn--bcher-kva.example/feed")
     public = str([books, blogwire.everything(f"blogs/{books['id']}/polls/")])

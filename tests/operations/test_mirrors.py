@@ -30,7 +30,7 @@ from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
 OWN = {"clicks", "spice", "click_url", "thumbnails", "icon_url"}
-OF_POLLING = {"next_poll_at", "last_polled_at", "last_error", "tier", "activity_score"}
+OF_POLLING = {"next_poll_at", "last_polled_at", "failing_since", "last_error", "tier", "activity_score"}
 WORD = "සිංහල"
 LISTINGS = (
     "blogs/",
@@ -66,7 +66,9 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     Category.objects.create(slug="walks", name="Walks", rules="hiking")
     kept, hidden, removed = (member(groups=groups, site=site.url) for groups in (["Friends"], [], []))
     kept.publish(first, item("Second", date=ago(days=8)))
-    hidden.publish(item("Third"))
+    hidden.publish(item("Third", guid="urn:third", text="<p>An opening.</p><pre>and more</pre>"), item("Off topic"))
+    editing.edit(hidden.id, exclude="Off", excerpt_only=True, handle="third")
+    Post.objects.filter(title="Second").update(archived=True)
     removed.publish(*(item(f"Number {number}") for number in range(mirroring.STEP)))
     settings.THUMBNAILS = True
     snapshots.build()

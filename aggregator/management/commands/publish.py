@@ -3,7 +3,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError, CommandParser
+from filelock import FileLock
 
+from aggregator.core.urls import without_secrets
+from aggregator.models import Blog
+from aggregator.moderation import decisions
 from aggregator.operations import retention
 from aggregator.operations.startup import PreparedCommand
 from aggregator.posts import articles, resanitising, sifting
@@ -11,6 +15,8 @@ from aggregator.publishing.folder import write_folder
 from aggregator.publishing.pages import site_files
 from aggregator.publishing.theme import Theme
 from aggregator.site.mirror import is_mirror
+
+SHOWN = 20  # of each kind of decision
 
 
 class Command(PreparedCommand):
@@ -28,9 +34,14 @@ class Command(PreparedCommand):
             for job in (retention.prune, sifting.sift_waiting, articles.settle_waiting, resanitising.resanitise_posts):
                 job()
         try:
-            written = write_folder(folder, site_files(theme))
+            with FileLock(settings.DATA_DIR / "publish.lock"):
+                written = write_folder(folder, site_files(theme))
         except OSError as error:
             raise CommandError(f"{error.filename or folder}: {error.strerror}.") from None
         self.stdout.write(f"{folder}: {written.changed} written, {written.same} unchanged, {written.deleted} deleted")
+        for group in decisions.waiting(SHOWN):  # nor any admin to look at the dashboard
+            for decision in group.first:
+                if isinstance(blog := decision.row, Blog):
+                    self.stdout.write(f"{group.heading}: {blog} ({without_secrets(blog.feed_url)}): {decision.why}")
         if not settings.SITE_URL:
             self.stderr.write("Set BLOGWIRE_SITE_URL to where this folder is served, so that its feeds can say so.")

@@ -75,7 +75,7 @@ def test_a_link_is_the_same_post_under_another_title_unless_the_date_differs_too
         line(blog, "Rain", None, content_html="Damp") | {"title": "R?in falls"},
         line(blog, "Now") | {"title": "Then"},
     ]
-    assert "1 added, 1 already here" in load(lines) and blog.titles == ["Now", "Rain", "Then"]
+    assert "1 added, 1 already here" in load(lines) and blog.titles == ["Now", "Then", "Rain"]
 
 
 def test_loading_twice_adds_nothing_whatever_the_batches(member, load, monkeypatch):

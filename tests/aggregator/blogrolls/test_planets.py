@@ -169,7 +169,7 @@ def test_records_are_found_wherever_a_file_keeps_them(text):
 
 
 def test_an_email_address_is_stored_under_no_column():
-    record = {"name": "Ann <ann@mail.example>", "tags": "a@mail.example, Tea", "about": "Write to: ann@mail.example"}
+    record = {"name": "Ann <ann@mail.example>", "tags": "a@mail.example, Tea", "about": "Write to:ann@mail.example"}
     record |= dict.fromkeys(("id", "nick", "avatar", "link"), "ann@mail.example")
     (blog,) = read(json.dumps([record | {"feed": "https://a.example/", "mastodon": "@ann@social.example"}])).blogs
     assert blog == ListedBlog("https://a.example/", "Ann", "", ("Tea",), "Write to:", handle="@ann@social.example")

@@ -96,3 +96,11 @@ def test_an_owner_leaves_and_no_list_brings_them_back(own, reader, api, apply):
 def test_a_hidden_blog_is_out_of_its_owners_hands(own, reader):
     editing.edit(own.id, status="hidden")
     reader.expect(403, "PATCH", f"blogs/{own.id}/", {"name": "Mine"})
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [("PATCH", "blogs"), ("PATCH", "posts"), ("GET", "me/blogs"), ("PATCH", "me/blogs"), ("DELETE", "me/blogs")],
+)
+def test_an_id_beyond_any_is_nobodys(own, reader, method, path):
+    assert reader.call(method, f"{path}/{10**30}/").status_code == 404

@@ -127,3 +127,12 @@ def test_templates_are_replaced_one_by_one_and_a_broken_one_changes_nothing(blog
     assert stamps(folder) == before and "no such folder" in command(
         "publish", folder, "--templates", "none", fails=True
     )
+
+
+def test_a_held_blog_is_named_and_can_be_released_with_no_admin(blog, folder):
+    blog.publish(item("Old")).publish(item("Anew", "https://new.example/1"), name="Another name")
+    (folder / ".blogwire-drafts-killed").mkdir(parents=True)
+    assert f"Held blogs: A blog ({blog.url}): “Anew”" in command("publish", folder)
+    assert "Anew" not in (folder / "index.html").read_text() and not list(folder.glob(".blogwire-drafts*"))
+    assert "with 1 held" in command("release", blog.url) and "Held" not in command("publish", folder)
+    assert "Anew" in (folder / "index.html").read_text()

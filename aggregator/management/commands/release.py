@@ -1,0 +1,25 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from aggregator.blogs import editing
+from aggregator.blogs.lookup import the_blog_at
+from aggregator.models.transitions import Event
+from aggregator.operations.startup import PreparedCommand
+from aggregator.posts import visibility
+
+
+class Command(PreparedCommand):
+    help = "Releases held blogs, or their held posts, as admin does."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("urls", nargs="+", metavar="URL", help="the address of a blog's feed or site")
+
+    def handle(self, *args: Any, urls: list[str], **options: Any) -> None:
+        for blog in dict.fromkeys(map(the_blog_at, urls)):
+            held = blog.posts.held().count()
+            if blog.awaits_release:
+                editing.decide(blog.pk, Event.RELEASE)
+            else:
+                visibility.apply_to_posts(blog.posts.held(), Event.RELEASE)
+            self.stdout.write(f"Released {blog.name}, with {held} held posts")
