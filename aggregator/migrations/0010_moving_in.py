@@ -29,8 +29,8 @@ def give_entry_ids(apps: Any, editor: Any) -> None:
         cursor.execute(WITHOUT_AN_ID)
         ids = [(uuid.uuid4().urn, post_id) for (post_id,) in cursor.fetchall()]
         cursor.executemany("UPDATE aggregator_post SET entry_id = %s WHERE id = %s", ids)
-        if editor.connection.vendor == "postgresql":
-            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")  # no index can be made while their checks wait
+    if editor.connection.vendor == "postgresql":  # which alters no table that has checks pending
+        editor.connection.check_constraints()
 
 
 def add_column(model: str, name: str, definition: str, field: Any) -> migrations.SeparateDatabaseAndState:
