@@ -1,6 +1,7 @@
 """Starting another Python process on this code."""
 
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -17,3 +18,14 @@ def start_module(
     path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
     command = [sys.executable, "-P", "-m", module, *args]
     return subprocess.Popen(command, env={**os.environ, "PYTHONPATH": path, **environment}, **streams)
+
+
+def start_helper(
+    module: str, args: Sequence[str], environment: Mapping[str, str], **streams: Any
+) -> subprocess.Popen[bytes]:
+    """One that leaves Ctrl-C to its parent. It inherits this thread's mask, and so does from the start."""
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return start_module(module, args, environment, **streams)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)

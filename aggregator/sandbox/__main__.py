@@ -17,7 +17,6 @@ WALL_CLOCK = 15  # times the CPU budget, for a call that hangs without computing
 
 
 def main(seconds: float, megabytes: int, niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(niceness)
     # Starting up is not charged to the first call.
     import aggregator.feeds.reading

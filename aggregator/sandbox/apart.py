@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from aggregator.core.processes import start_module
+from aggregator.core.processes import start_helper
 from aggregator.core.stopping import stopping
 
 MOST_SECONDS = 600  # of CPU time
@@ -46,7 +46,7 @@ def call_apart(function: str, *arguments: Iterable[Any]) -> Any:
             file.flush()
         descriptors = [file.fileno() for file in files]
         words = [function, *map(str, descriptors)]
-        process = start_module(__name__, words, {"OPENBLAS_NUM_THREADS": "1"}, stdout=answer, pass_fds=descriptors)
+        process = start_helper(__name__, words, {"OPENBLAS_NUM_THREADS": "1"}, stdout=answer, pass_fds=descriptors)
         stack.callback(process.wait)
         stack.callback(process.kill)
         while process.returncode is None and not stopping.is_set():
@@ -61,7 +61,6 @@ def call_apart(function: str, *arguments: Iterable[Any]) -> Any:
 
 
 def _main(function: str, *descriptors: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     os.nice(10)
     with suppress(OSError):  # where the whole machine runs out, this goes first

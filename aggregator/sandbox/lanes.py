@@ -18,7 +18,7 @@ from queue import Empty, PriorityQueue
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 
-from aggregator.core.processes import start_module
+from aggregator.core.processes import start_helper
 from aggregator.core.steps import Steps, result_of
 
 T = TypeVar("T")
@@ -136,7 +136,7 @@ class Lane:
         return None
 
     def _start_process(self) -> subprocess.Popen[bytes]:
-        return start_module(
+        return start_helper(
             __package__,
             [*map(str, LIMITS[self.number]), str(5 * self.number)],
             # So glibc frees large blocks, and does not give back each post's tree only to ask for it again.

@@ -1,11 +1,14 @@
 import math
 import operator
+import signal
+import subprocess
 import sys
 import time
 from concurrent.futures import wait
 
 import pytest
 
+from aggregator.core.processes import start_helper
 from aggregator.core.steps import run, run_together
 from aggregator.sandbox import lanes
 from aggregator.sandbox.lanes import Cost, Crash, LaneLimit, TooCostly, call
@@ -71,3 +74,9 @@ def test_an_abandoned_call_leaves_its_lane_working():
         wait([next(steps)], 0.02)
         steps.close()
     assert run(call(Cost(), hostile.spin, 0.2)) == 0.2
+
+
+def test_ctrl_c_does_not_reach_a_helper_even_as_it_starts():
+    with start_helper("this", [], {}, stdout=subprocess.DEVNULL) as helper:
+        helper.send_signal(signal.SIGINT)
+    assert helper.returncode == 0 and signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, ())
