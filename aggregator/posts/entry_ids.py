@@ -30,11 +30,10 @@ def make_unique(added: Sequence[Post]) -> None:
     """For new posts, once the change log is locked and their copies are known. An article's copies may share an id."""
     if not added:
         return
-    keys = {post.guid_key if post.guid else post.link_key for post in added} - {0}
-    alike = Q(guid_key__in=keys, entry_id=None) | Q(link_key__in=keys, guid="", entry_id=None)
-    others = Post.objects.filter(alike | Q(entry_id__in=set(map(entry_id, added))))
-    others = others.exclude(pk__in=[post.pk for post in added]).only("copy_of", *COLUMNS)
-    articles = {entry_id(post): post.copy_of or post.pk for post in others}
+    keys, ids = {post.guid_key if post.guid else post.link_key for post in added} - {0}, {post.pk for post in added}
+    alike = Q(entry_id=None) & (Q(guid_key__in=keys) | Q(link_key__in=keys))
+    rows = Post.objects.filter(alike | Q(entry_id__in=set(map(entry_id, added)))).values_list("pk", "copy_of", *COLUMNS)
+    articles = {pinned or guid or url: copy_of or pk for pk, copy_of, pinned, guid, url in rows if pk not in ids}
     for post in sorted(added, key=lambda post: post.pk):
         own, article = entry_id(post), post.copy_of or post.pk
         if not 0 < len(own) <= LONGEST or articles.setdefault(own, article) != article:
