@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -26,11 +26,12 @@ _NO_LIST = (
 _OPML = re.compile(r"<(?:opml|outline)[\s/>]", re.IGNORECASE)
 _OTHER_MARKUP = re.compile(r"\s*+<(?:[?!]|(?:html|head|body|rss|feed|rdf:rdf)[\s>])", re.IGNORECASE)
 _JSON = re.compile(r'\s*+(?:\{|\[\s*+(?:[{\]]|"[^"]*+"\s*+(?:,|\]\s*+\Z)))')
+_VENUS_SECTION = re.compile(r"\[ ?https?://[^ ]*\]")
 _TOML_LIST = re.compile(r"\[\[[\w. -]++\]\]|[\w.-]++\s*+=\s*+\[\s*+(?:[{\"']|\Z)")
 _SETTING = re.compile(r"([\w -]++)[=:](?!//)")
-_YAML = re.compile(r"""---|[^\s:]*+://\S*:(?: |\Z)|(?:- )?[^:]{1,100}: ++["']?https?://""")
+_YAML = re.compile(r"""[^\s:]*+://\S*:(?: |\Z)|(?:- )?[^:]{1,100}: ++["']?https?://""")
 _YAML_COLUMN = re.compile(r"""[ {-]*+["']?([\w ]++)["']?: """)
-_TWO_CELLS = re.compile(r"[^,;\t|]++[,;\t|]++\s*+[^,;\t|\s#]")
+_TWO_CELLS = re.compile(r"[^,;|]++[,;|]++\s*+[^,;|\s#]")
 
 
 def read_list(data: bytes, faces_url: str = "") -> BlogList:
@@ -64,9 +65,11 @@ def _findings(text: str) -> Iterable[Finding]:
         return read_opml(text)
     if _OTHER_MARKUP.match(text):
         raise ListError(_NO_LIST)
-    numbered = enumerate(map(clean_line, text.replace("\t", " \t").split("\n")), 1)
+    numbered = enumerate(map(clean_line, text.split("\n")), 1)
     lines = {number: line for number, line in numbered if line and not line.startswith(("#", ";"))}
-    if lines and _TOML_LIST.match(min(lines.values(), key=lambda line: not _TOML_LIST.match(line))):
+    if any(map(_VENUS_SECTION.match, lines.values())):
+        return ini.read_ini(text)
+    if any(map(_TOML_LIST.match, lines.values())):
         return documents.read_document(documents.load_toml(text))
     if _is_ini(lines.values()):
         with suppress(ListError):  # an ini file whose every value is quoted means the same as TOML
@@ -93,9 +96,9 @@ def _is_ini(lines: Iterable[str]) -> bool:
     return False
 
 
-def _is_yaml(lines: Iterable[str]) -> bool:
+def _is_yaml(lines: Collection[str]) -> bool:
     """One line of prose among plain addresses does not make it so."""
-    is_yaml = False
+    is_yaml = next(iter(lines), "") == "---"
     for line in lines:
         if re.fullmatch(r"https?://\S*[^:\s]", line):
             return False

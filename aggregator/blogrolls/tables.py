@@ -1,6 +1,7 @@
 """CSV, with any of the delimiters that spreadsheets save, and perhaps a title above its header."""
 
 import csv
+import re
 from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
@@ -12,6 +13,7 @@ from aggregator.core.urls import web_url
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE = 20
+_COMMENT_OR_YAML = re.compile(r"""\s*+(?:#(?![,;\t|])|- |["']?[\w -]++["']?:(?!//))""")
 
 
 class Header(NamedTuple):
@@ -22,7 +24,9 @@ class Header(NamedTuple):
 
 def find_header(text: str) -> Header | None:
     for number, line in enumerate(islice(StringIO(text), LINES_ABOVE), 1):
-        if "://" in line and not line.startswith("#"):
+        if _COMMENT_OR_YAML.match(line):
+            continue
+        if "://" in line:
             break
         split = (
             Header(number, it, next(csv.reader([line[:5000]], delimiter=it, skipinitialspace=True), []))

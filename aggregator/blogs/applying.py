@@ -1,13 +1,14 @@
-"""Making the members equal to a list. No blog or post is deleted, so applying the earlier list undoes a mistake."""
+"""Making the members equal to a list. No blog is deleted, so applying the earlier list undoes a mistake."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from aggregator.blogrolls.results import BlogList, Fault, Skipped
-from aggregator.blogs import adding, editing
+from aggregator.blogs import adding, editing, removing
 from aggregator.blogs.differences import Difference, Kept, entry_of
 from aggregator.blogs.status import apply_event
 from aggregator.changelog.recording import recording
+from aggregator.core.addresses import address_key
 from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line, shorten
 from aggregator.models import Blog, ListEntry
@@ -50,6 +51,12 @@ def _update(kept: Kept) -> None:
     if "groups" in fields:
         fields["groups"] = kept.listed.groups
     with recording() as log:
+        if "feed_url" in fields:
+            asking = Blog.objects.locked().filter(
+                status=Blog.Status.PENDING, addresses__key=address_key(kept.listed.feed_url)
+            )
+            for newcomer in asking:
+                removing.merge_into(newcomer, kept.blog, log)
         for blog in Blog.objects.locked().filter(pk=kept.blog.pk):
             entry, old_status = entry_of(blog), blog.status
             editing.change(blog, log, **fields)

@@ -45,24 +45,34 @@ def entry_of(blog: Blog) -> ListEntry:
 def difference(found: BlogList) -> Difference:
     blogs = {blog.pk: blog for blog in Blog.objects.select_related("list_entry").prefetch_related("groups")}
     owners = {key: blogs.get(pk) for key, pk in Address.objects.values_list("key", "blog")}
-    result, matched, unknown = Difference(), dict[Blog, ListedBlog](), []
+    result, matched = Difference(), dict[Blog, ListedBlog]()
 
-    def is_older_address(listed: ListedBlog) -> bool:
+    def doubt(listed: ListedBlog) -> tuple[bool, bool]:
+        """Of two entries at addresses of one blog, the surer has its key, or else its present address."""
         blog = owners.get(key := address_key(listed.feed_url))
-        return bool(blog and address_key(blog.feed_url) != key)
+        if not blog:
+            return False, False
+        return bool(its_key := _value(blog, "key")) and listed.key != its_key, address_key(blog.feed_url) != key
 
-    for listed in sorted(found.blogs, key=is_older_address):
-        if not (blog := owners.get(address_key(listed.feed_url))):
-            unknown.append(listed)
-        elif matched.setdefault(blog, listed) is not listed:
-            result.twins.append((listed, blog))
+    def match_by_address(entries: Iterable[ListedBlog], *, pending: bool) -> Iterator[ListedBlog]:
+        """Gives the rest."""
+        for listed in entries:
+            blog = owners.get(address_key(listed.feed_url))
+            if not blog or (blog.status == Blog.Status.PENDING) != pending:
+                yield listed
+            elif matched.setdefault(blog, listed) is not listed:
+                result.twins.append((listed, blog))
+
+    unknown = list(match_by_address(sorted(found.blogs, key=doubt), pending=False))
     for by in ("key", "name"):
         left = [blog for blog in blogs.values() if blog not in matched and _may_have_moved(blog, by)]
         pairs = dict(_pairs(left, unknown, by))
         taken = set(pairs.values())
-        matched, unknown = matched | pairs, [listed for listed in unknown if listed not in taken]
+        matched |= pairs
+        unknown = [listed for listed in unknown if listed not in taken]
 
-    result.new = unknown
+    # Requests to join come last, since a member who has moved may have asked again from the new address.
+    result.new = list(match_by_address(unknown, pending=True))
     result.kept = [Kept(blog, listed, changes(blog, listed), _returns(blog)) for blog, listed in matched.items()]
     applied = [blog for blog in blogs.values() if entry_of(blog).state == State.APPLIED and blog.is_public]
     spared = set(_marks_of(found.skipped, owners))

@@ -49,7 +49,7 @@ def look_for_proof(ownership: Ownership) -> str:
     rests = Platform.objects.filter(name=seen.queue.platform).values_list("rests_until", flat=True)
     if (until := max(filter(None, [seen.queue.retry_after, *rests]), default=now)) > now:
         raise TooSoon("The blog's server has asked us to wait.", (until - now).total_seconds())
-    look = run(_look(seen, ownership.proof))
+    look = run(_look(seen))
     with transaction.atomic():
         claims = Blog.objects.select_for_update().get(pk=seen.pk).ownerships
         if not claims.filter(pk=ownership.pk).exists():
@@ -64,11 +64,10 @@ def look_for_proof(ownership: Ownership) -> str:
     return " ".join(["The proof was not found.", *look.troubles, HOW.format(ownership.proof)])
 
 
-def _look(blog: Blog, proof: str) -> Steps[Look]:
+def _look(blog: Blog) -> Steps[Look]:
     look = Look()
     for place, steps in (("feed", _in_feed), ("home page", _in_home_page)):
-        # Both are read before anyone is taken for a former owner.
-        if proof not in look.found or blog.ownerships.exclude(proof__in=look.found).exists():
+        if blog.ownerships.exclude(proof__in=look.found).exists():  # another's too, whose claim could otherwise end
             try:
                 yield from steps(blog, look)
             except (outbound.FetchError, lanes.TooCostly) as error:

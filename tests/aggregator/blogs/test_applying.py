@@ -80,6 +80,23 @@ def test_a_changed_address_is_followed_with_its_posts(applied, apply, site, chan
     assert Blog.objects.get(pk=ann.pk).feed_url == f"{site.url}/ann"
 
 
+def test_a_member_who_asked_to_join_from_their_new_address_moves_there(applied, apply, site, api):
+    request, ann = submit(f"{site.url}/moved"), Blog.objects.get(name="Ann").pk
+    assert "0 added, 1 changed, 0 hidden" in apply([applied[0] | {"feed": request.url}, *applied[1:]])
+    assert Blog.objects.get(feed_url=request.url).pk == ann == api.get(f"submissions/{request.key}/")["blog"]
+
+
+def test_a_newcomers_address_that_was_put_under_a_members_key_is_sorted_out(applied, apply, site):
+    site.pages["/flo"], ann = rss(item("By Flo"), name="Flo"), Blog.objects.get(name="Ann").pk
+    apply([applied[0] | {"feed": f"{site.url}/flo"}, *applied[1:]])
+    poll_due()
+    for _ in range(2):
+        apply([{"id": "flo", "name": "Flo", "feed": f"{site.url}/flo"}, *applied])
+    poll_due()
+    assert sorted(Post.objects.filter(blog=ann).values_list("title", flat=True)) == ["Rain by ann", "Tea by ann"]
+    assert Post.objects.get(title="By Flo").blog.name == "Flo"
+
+
 def test_a_feed_that_has_redirected_is_not_moved_back_nor_doubled(applied, apply, site):
     site.pages["/moved"], site.pages["/ann"] = site.pages["/ann"], Reply(status=301, headers={"Location": "/moved"})
     editing.edit(Blog.objects.get(name="Ann").pk, status="paused")
