@@ -1,18 +1,17 @@
 """Walking blogs' paged feeds back through their history, a page at a time on each platform."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-
-from django.utils import timezone
 
 from aggregator.archives.storing import Counts, store_archived
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
-from aggregator.core.steps import Steps, pause, result_of, run_together
+from aggregator.core.steps import Steps, pause, result_of
 from aggregator.fetching import downloading, headers, parsing
+from aggregator.fetching.platforms import run_by_platform
 from aggregator.ingest.comparing import compare
-from aggregator.models import Blog, Platform
+from aggregator.models import Blog
+from aggregator.poll_queue import claiming
 from aggregator.polling import one_poll
 from aggregator.sandbox.lanes import Cost, TooCostly
 
@@ -39,21 +38,16 @@ class _Stop(Exception):
 
 
 def backfill(blogs: Iterable[Blog], on_page: Callable[[], object], on_end: Callable[[Walk], object]) -> None:
-    platforms = defaultdict(list)
-    for blog in blogs:
-        platforms[platform_of(blog.feed_url)].append(Walk(blog))
+    def to_its_end(walk: Walk) -> Steps[None]:
+        try:
+            yield from _walk(walk, on_page)
+        except (_Stop, outbound.FetchError, TooCostly) as error:
+            walk.problem = str(error)
+        except Blog.DoesNotExist:
+            walk.problem = "The blog has been removed."
+        on_end(walk)
 
-    def in_turn(walks: list[Walk]) -> Steps[None]:
-        for walk in walks:
-            try:
-                yield from _walk(walk, on_page)
-            except (_Stop, outbound.FetchError, TooCostly) as error:
-                walk.problem = str(error)
-            except Blog.DoesNotExist:
-                walk.problem = "The blog has been removed."
-            on_end(walk)
-
-    run_together(map(in_turn, platforms.values()), PLATFORMS_AT_ONCE)
+    run_by_platform([(blog.feed_url, to_its_end(Walk(blog))) for blog in blogs], PLATFORMS_AT_ONCE)
 
 
 def _walk(walk: Walk, on_page: Callable[[], object]) -> Steps[None]:
@@ -86,11 +80,10 @@ def _page(blog_id: int, url: str) -> Steps[parsing.Parsed | None]:
     wait = 0
     for _ in range(MOST_WAITS + 1):
         yield pause(GAP + wait)
-        blog, now = Blog.objects.with_polling_state().get(pk=blog_id), timezone.now()
+        blog = Blog.objects.with_polling_state().get(pk=blog_id)
         if blog.status != Blog.Status.ACTIVE:
             raise _Stop(f"The blog is {blog.status}.")
-        is_resting = Platform.objects.filter(name=platform_of(url), rests_until__gt=now).exists()
-        if is_resting or (blog.queue.retry_after or now) > now:
+        if claiming.wait_asked(blog, platform_of(url)):
             raise _Stop("Its server has asked us to wait. Run this again later.")
         response = yield from result_of(outbound.start(headers.feed_request(url)))
         if response.status in (404, 410):

@@ -8,11 +8,12 @@ from aggregator.core.addresses import address_key, on_same_host, platform_of
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
+from aggregator.feeds.topic_filters import RULES
 from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, QueueEntry
 from aggregator.posts import indexing, visibility
 
 SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
-SIFTING_FIELDS = {"filter", "exclude", "only_tags", "excerpt_only"}
+SIFTING_FIELDS = {*RULES, "excerpt_only"}
 LOGGED_FIELDS = {
     *Blog.DETAILS,
     *SIFTING_FIELDS,

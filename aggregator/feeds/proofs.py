@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 PROOF = re.compile(r"blogwire-[0-9a-f]{24}")
-LONGEST_HEAD = 2_000_000
 # A home page may fill these from its newest post, which a guest may have written.
 _FROM_A_POST = re.compile(r"desc|title|keyword|author|image|^(?:og|twitter|article|dc|dcterms)[:.]", re.IGNORECASE)
 
@@ -17,7 +16,7 @@ def new_proof() -> str:
 
 
 def proofs_in_head(page: bytes, content_type: str) -> list[str]:
-    head = LexborHTMLParser(html_to_unicode(content_type, page[:LONGEST_HEAD])[1]).head
+    head = LexborHTMLParser(html_to_unicode(content_type, page)[1]).head
     tags = [tag.attributes for tag in head.css("meta[name][content]")] if head else []
     return [
         proof

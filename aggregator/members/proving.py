@@ -12,13 +12,15 @@ from aggregator.core.errors import Conflict, Invalid, TooSoon
 from aggregator.core.steps import Steps, run
 from aggregator.feeds import proofs
 from aggregator.fetching import downloading, finding, parsing
-from aggregator.models import Blog, Ownership, Platform, Reader
+from aggregator.models import Blog, Ownership, Reader
+from aggregator.poll_queue import claiming
 from aggregator.posts.articles import is_site_vouched_for
 from aggregator.sandbox import lanes
 from aggregator.site.mirror import refuse_on_mirror
 
 MOST_BLOGS = 20  # for each reader
 EACH_SECONDS = 8
+LONGEST_HEAD = 2_000_000  # bytes of a home page that are searched
 HOW = 'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
 
 
@@ -46,9 +48,8 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
 def look_for_proof(ownership: Ownership) -> str:
     """Says what was found. A blog that cannot be read changes nothing, since that is when it needs its owner."""
     seen, now = Blog.objects.with_polling_state().get(pk=ownership.blog_id), timezone.now()
-    rests = Platform.objects.filter(name=seen.queue.platform).values_list("rests_until", flat=True)
-    if (until := max(filter(None, [seen.queue.retry_after, *rests]), default=now)) > now:
-        raise TooSoon("The blog's server has asked us to wait.", (until - now).total_seconds())
+    if wait := claiming.wait_asked(seen, seen.queue.platform):
+        raise TooSoon("The blog's server has asked us to wait.", wait)
     look = run(_look(seen))
     with transaction.atomic():
         claims = Blog.objects.select_for_update().get(pk=seen.pk).ownerships
@@ -96,5 +97,5 @@ def _in_home_page(blog: Blog, look: Look) -> Steps[None]:
     if domain_of(response.url) not in domains:
         look.troubles.append(elsewhere)
         return
-    head = response.read()[: proofs.LONGEST_HEAD]
+    head = response.read()[:LONGEST_HEAD]
     look.found.update((yield from lanes.call(lanes.Cost(), proofs.proofs_in_head, head, response.content_type)))

@@ -1,15 +1,14 @@
 """Trying the feeds that a list would bring in, for whoever reviews a change to it. Nothing is stored."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from aggregator.blogrolls.results import ListedBlog
 from aggregator.core import outbound
-from aggregator.core.addresses import platform_of
-from aggregator.core.steps import Steps, run_together
+from aggregator.core.steps import Steps
 from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.fetching import downloading, finding, parsing
+from aggregator.fetching.platforms import run_by_platform
 from aggregator.posts import sifting
 from aggregator.sandbox.lanes import Cost, TooCostly
 
@@ -34,19 +33,15 @@ class Trial:
 
 
 def try_feeds(listed: Iterable[ListedBlog]) -> list[Trial]:
-    """One at a time on each platform."""
-    site, trials, platforms = sifting.site_rules(), dict[ListedBlog, Trial](), defaultdict(list)
-    for each in (wanted := list(listed)):
-        platforms[platform_of(each.feed_url)].append(each)
+    site, wanted, trials = sifting.site_rules(), list(listed), dict[ListedBlog, Trial]()
 
-    def in_turn(some: list[ListedBlog]) -> Steps[None]:
-        for each in some:
-            try:
-                trials[each] = yield from _try(each, TopicFilter(Rules.of(each), site))
-            except (outbound.FetchError, finding.NoFeed, TooCostly) as error:
-                trials[each] = Trial(each, str(error))
+    def note(each: ListedBlog) -> Steps[None]:
+        try:
+            trials[each] = yield from _try(each, TopicFilter(Rules.of(each), site))
+        except (outbound.FetchError, finding.NoFeed, TooCostly) as error:
+            trials[each] = Trial(each, str(error))
 
-    run_together(map(in_turn, platforms.values()), PLATFORMS_AT_ONCE)
+    run_by_platform([(each.feed_url, note(each)) for each in wanted], PLATFORMS_AT_ONCE)
     return [trials[each] for each in wanted]
 
 

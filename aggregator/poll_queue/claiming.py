@@ -66,6 +66,12 @@ def rest(platform: str, until: datetime) -> None:
     Platform.objects.update_or_create(name=platform, defaults={"rests_until": until})
 
 
+def wait_asked(blog: Blog, platform: str) -> float:
+    """Seconds for which the blog's server, or the whole platform, still wants to be left alone."""
+    rests, now = Platform.objects.filter(name=platform).values_list("rests_until", flat=True), timezone.now()
+    return (max(filter(None, [now, blog.queue.retry_after, *rests])) - now).total_seconds()
+
+
 @transaction.atomic
 def claim(limit: int, only: Collection[int] | None = None, suspect_due_by: datetime | None = None) -> Claim:
     """Takes one isolated blog and no other, if one was due by the time given."""

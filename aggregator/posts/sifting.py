@@ -19,7 +19,7 @@ from aggregator.models import Blog, Post, SiteFilter
 from aggregator.posts import batches, indexing, resanitising, visibility
 from aggregator.sandbox import lanes
 
-COLUMNS = ("title", "author", "tags", "excerpt", "withheld_html", "kept_out_by", "updated_at")
+COLUMNS = ("title", "author", "tags", "excerpt", "withheld_html", "kept_out_by")
 
 
 def site_rules() -> Rules:
