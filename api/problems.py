@@ -24,8 +24,10 @@ class TooSlow(errors.Refusal):
 STATUSES = {
     errors.Unidentified: 401,
     errors.Forbidden: 403,
+    errors.Missing: 404,
     errors.Conflict: 409,
     errors.Expired: 410,
+    errors.Stale: 412,
     TooLarge: 413,
     errors.TooSoon: 429,
     TooSlow: 503,

@@ -14,7 +14,7 @@ from django.dispatch import receiver
 from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
-from aggregator.models import ChangeLog, StaffToken
+from aggregator.models import Category, ChangeLog, StaffToken
 from aggregator.site.credentials import issue, new_reader
 from tests.support.api import Api
 from tests.support.blogs import Member
@@ -98,6 +98,12 @@ def member(db, site):
 @pytest.fixture
 def blog(member):
     return member()
+
+
+@pytest.fixture
+def travel(db):
+    """An earlier test that commits may have emptied the table of categories."""
+    return Category.objects.get_or_create(slug="travel", defaults={"name": "Travel", "rules": "travel"})[0]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Cursors into the change log and into a reader's marks: an era, and a number in it.
+"""Cursors into the change log and into a reader's marks and picks: an era, and a number in it.
 
 A restore from a backup starts a new era. A cursor from an earlier one holds only up to the point of that backup.
 """
@@ -15,6 +15,10 @@ def cursor(log: ChangeLog, number: int) -> str:
     return f"{log.era}-{number}"
 
 
+def head_of(log: ChangeLog) -> str:
+    return cursor(log, log.head)
+
+
 def change_number(text: str, log: ChangeLog, parameter: str = "since") -> int:
     era, number = _parse(text, parameter)
     last = log.head if era == log.era else log.past_eras.get(era, [-1])[0]
@@ -27,7 +31,7 @@ def mark_number(text: str, log: ChangeLog) -> int:
     era, number = _parse(text, "since")
     if era != log.era and number > log.past_eras.get(era, [-1, -1])[1]:
         raise Expired(
-            "since: the site was restored from a backup. Forget this device's marks and ask without a cursor."
+            "since: the site was restored from a backup. Forget this device's copy, and ask without a cursor."
         )
     return number
 

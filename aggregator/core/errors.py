@@ -21,8 +21,16 @@ class Forbidden(Refusal):
     """The caller may not do this."""
 
 
+class Missing(Refusal):
+    """What the request names does not exist, or is not public."""
+
+
 class Conflict(Refusal):
     """The request is well formed, but the present state does not allow it."""
+
+
+class Stale(Refusal):
+    """What the caller means to change has been changed since they read it."""
 
 
 class Expired(Refusal):

@@ -34,6 +34,7 @@ class Kind:
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] | None = None
     longest: int = 2000
+    separator: str = ","  # a pattern, for between several
 
 
 def text(normalise: Callable[[str], Any] = str, longest: int = 2000) -> Kind:
@@ -103,7 +104,7 @@ class Parameter:
             cleaned = _cleaned(given, self.kind.longest)
             return self.kind.read(cleaned) if cleaned else self.default
         if isinstance(given, str):
-            given = given.split(",")
+            given = re.split(self.kind.separator, given)
         values = given if isinstance(given, list | tuple) else [given]
         if len(values) > MOST_VALUES:
             raise ValueError(f"give at most {MOST_VALUES} values")

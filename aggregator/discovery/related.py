@@ -17,6 +17,7 @@ from aggregator.discovery import reading, word_usage
 from aggregator.learning.usage import Usage, Vector, is_repost, likeness
 from aggregator.listings import posts
 from aggregator.models import Caller, Post
+from aggregator.models.readers import muted_by
 from aggregator.search import index
 from aggregator.terms.search_text import IN_TITLE
 from aggregator.terms.stems import stem
@@ -47,12 +48,12 @@ def related_posts(post_id: int, asked: RelatedFilter, caller: Caller) -> list[Po
     """None where there is no such public post."""
     if not (post := Post.objects.public().only("blog_id", "copy_of", "listed_at").filter(pk=post_id).first()):
         return None
-    ids = _related_ids(post, asked.limit)
+    ids = _related_ids(post, asked.limit, muted_by(caller))
     found = posts.public_posts(caller).in_bulk(ids)
     return [found[it] for it in ids if it in found]
 
 
-def _related_ids(post: Post, limit: int) -> list[int]:
+def _related_ids(post: Post, limit: int, muted: frozenset[int]) -> list[int]:
     """The most alike first. No two are the same article."""
     usage = word_usage.current_usage()
     if not (taken := _described([post.pk], usage)):
@@ -63,7 +64,7 @@ def _related_ids(post: Post, limit: int) -> list[int]:
         nearness = 1 / (1 + abs(other.listed_at - own.listed_at) / SOON)
         return likeness(own.vector, other.vector) * (1 + nearness / 2), other.id
 
-    for other in sorted(_described(_candidates(post, own.vector, usage), usage), key=worth, reverse=True):
+    for other in sorted(_described(_candidates(post, own.vector, usage, muted), usage), key=worth, reverse=True):
         is_wanted = len(taken) <= limit and likeness(own.vector, other.vector) >= LEAST_LIKENESS
         if is_wanted and not any(is_repost(likeness(other.vector, it.vector), other.title, it.title) for it in taken):
             taken.append(other)
@@ -78,13 +79,13 @@ def _described(ids: list[int], usage: Usage) -> list[Described]:
     ]
 
 
-def _candidates(post: Post, vector: Vector, usage: Usage) -> list[int]:
+def _candidates(post: Post, vector: Vector, usage: Usage, muted: frozenset[int]) -> list[int]:
     asked, shared = _telling_words(vector, usage, post.language), Counter[int]()
     for weight, holders in zip(asked.values(), index.holders(list(asked), MOST_HOLDERS), strict=True):
         shared.update(dict.fromkeys(holders, round(1e6 * weight**2)))
     best = sorted(shared, key=lambda post_id: (shared[post_id], post_id), reverse=True)[:CONSIDERED]
     original = post.copy_of or post.pk
-    others = reading.articles().exclude(Q(blog=post.blog_id) | Q(pk=original) | Q(copy_of=original))
+    others = reading.articles().exclude(Q(blog__in={post.blog_id, *muted}) | Q(pk=original) | Q(copy_of=original))
     allowed = set(others.filter(among(best)).values_list("pk", flat=True))
     return [post_id for post_id in best if post_id in allowed][:COMPARED]
 

@@ -10,6 +10,7 @@ from aggregator.core.parameters import Parameters, choice, number, parameter
 from aggregator.listings import posts
 from aggregator.listings.filters import LOWER_CASE, Texts, Window, any_text
 from aggregator.models import Caller, Post, StoryPost
+from aggregator.models.readers import muted_by
 
 DEFAULT_LIMIT, MOST_LIMIT = 10, 30
 MOST_POSTS = 20  # shown of a story
@@ -36,6 +37,8 @@ def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
     """Those of the most blogs first."""
     # Not a filter, from which SQLite would set out to read every post in the language.
     shown = Q(post__visible=True) & (Q(post__language__in=asked.language) if asked.language else Q())
+    if muted := muted_by(caller):
+        shown &= ~Q(post__blog__in=muted)
     found = StoryPost.objects.values_list("story").annotate(
         blogs=Count("post__blog", distinct=True, filter=shown),
         size=Count("post", filter=shown),
@@ -49,7 +52,7 @@ def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
     members = dict(StoryPost.objects.filter(story__in=blogs).order_by("place").values_list("post", "story"))
     loaded, told = posts.public_posts(caller).in_bulk(members), defaultdict(list)
     for post in filter(None, map(loaded.get, members)):
-        if post.language in asked.language or not asked.language:
+        if (post.language in asked.language or not asked.language) and post.blog_id not in muted:
             told[members[post.pk]].append(post)
     return [_story(told[story][:MOST_POSTS], count) for story, count in blogs.items() if told[story]]
 

@@ -7,11 +7,13 @@ from functools import partial
 
 from django.db.models import QuerySet, Sum
 
+from aggregator.listings.conditions import reader_for
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import BlogFilter, BlogSort, Window
 from aggregator.listings.paging import Listing, Order, Page, moment_of, page
 from aggregator.listings.public_fields import BLOG_FIELDS, with_columns
 from aggregator.models import Blog, Caller, Post, StaffToken
+from aggregator.models.readers import muted_by
 
 RANKED = 5000  # blogs; the rest follow newest first
 
@@ -48,6 +50,12 @@ def list_blogs(
 ) -> Page[Blog]:
     """Staff see pending and hidden blogs by naming those statuses."""
     blogs, now = blogs_for(caller if asked.status else None).filter(*asked.conditions()), moment_of(cursor)
+    if asked.following:
+        blogs = blogs.filter(pk__in=reader_for("following", caller).following)
+    if asked.muted:
+        blogs = blogs.filter(pk__in=reader_for("muted", caller).muted)
+    elif asked.ids is None and not asked.url and not asked.following:
+        blogs = blogs.exclude(pk__in=muted_by(caller))
 
     def most_active() -> Sequence[int]:
         return list(blogs.order_by("-queue__activity_score", "-pk").values_list("pk", flat=True)[:RANKED])

@@ -1,17 +1,25 @@
 """From filters, and a saved list that they name, to what a post must meet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
 
 from aggregator.core.errors import Invalid
-from aggregator.listings.filters import PostFilter, SavableFilter, Window
-from aggregator.models import Caller, Label, Reader, SavedList
+from aggregator.listings.filters import PostFilter, SavableFilter, Texts, Window, labels_meant
+from aggregator.models import Caller, Label, Pick, Reader, SavedList
 from aggregator.models.posts import is_later_copy
+from aggregator.models.readers import muted_by
 from aggregator.posts.indexing import author_key, category_key, tag_key
 from aggregator.search import filtering
 from aggregator.terms.queries import Search, terms
+
+PERSONAL: dict[str, Callable[[Reader], Q]] = {
+    "unread": lambda reader: ~Q(reader.has_read()),
+    "saved": lambda reader: Q(pk__in=reader.picked(Pick.Kind.SAVED)),
+    "following": lambda reader: Q(blog__in=reader.following),
+}
 
 
 @dataclass(frozen=True)
@@ -44,17 +52,27 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
         plain &= Q(listed_at__gte=now - length)
     if any(each.q and not terms(each.q) for each in filters):
         plain &= Q(pk__in=[])
-    if any(each.unread for each in filters):
-        if not isinstance(caller, Reader):
-            raise Invalid("unread", "this needs a reader's token")
-        plain &= ~Q(caller.has_read())
+    for name in (name for each in filters for name in each.personal):
+        plain &= PERSONAL[name](reader_for(name, caller))
+    if spans_blogs(filters) and not any(each.url for each in filters) and (muted := muted_by(caller)):
+        plain &= ~Q(blog__in=muted)
     labels = [
-        list(map(key, values))
+        _label_keys(key, values)
         for each in filters
         for key, values in ((tag_key, each.tag), (author_key, each.author), (category_key, each.category))
         if values
     ]
     return Conditions(plain, labels, tuple(term for each in filters for term in terms(each.q)))
+
+
+def reader_for(parameter: str, caller: Caller) -> Reader:
+    if not isinstance(caller, Reader):
+        raise Invalid(parameter, "this needs a reader's token")
+    return caller
+
+
+def _label_keys(key: Callable[[str], str], values: Texts) -> list[str]:
+    return list(map(key, labels_meant(values, lambda name: Label.objects.filter(key=key(name)).exists())))
 
 
 def each_article_once(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
@@ -68,7 +86,7 @@ def is_of_one_blog(filters: list[SavableFilter]) -> bool:
 
 def spans_blogs(filters: list[SavableFilter]) -> bool:
     """And was not asked for particular posts."""
-    return not is_of_one_blog(filters) and all(each.ids is None for each in filters)
+    return not is_of_one_blog(filters) and all(each.ids is None and not each.saved for each in filters)
 
 
 def later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:

@@ -4,7 +4,7 @@ One line here gives a filter's REST parameter, GraphQL argument, saved-list key,
 `where`, that is all of it. `posts.py` and `blogs.py` apply the few that need more than a condition.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -19,7 +19,7 @@ from aggregator.core.errors import Invalid
 from aggregator.core.parameters import FLAG, ID, MOMENT, Kind, Parameters, choice, one_of, parameter, text
 from aggregator.core.words import label
 from aggregator.identity.placement import BOTTOM
-from aggregator.models import Blog, Tier
+from aggregator.models import Blog, Group, Tier
 from aggregator.posts.mentions import mentions_of
 from aggregator.search import filtering
 from aggregator.terms.queries import LONGEST_QUERY, tidy_query
@@ -54,8 +54,17 @@ class Window(StrEnum):
         return timedelta(days=days) if days else None
 
 
+def _read_label(name: str) -> str:
+    return ", ".join(label(part) or part for part in map(str.strip, name.split(", ")) if part)
+
+
+def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[str]:
+    """`Kingston, Ontario` is one name where the site has that name, and otherwise two."""
+    return [part for it in values for part in ([label(it)] if ", " in it and exists(label(it)) else it.split(", "))]
+
+
 LOWER_CASE = text(str.lower)
-LABEL = text(lambda name: label(name) or name)
+LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` settles the other commas
 SEARCH = text(tidy_query, LONGEST_QUERY)
 SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
 
@@ -74,7 +83,8 @@ def any_id(description: str, where: Callable[[Ids], Q] | None = None) -> Any:
 
 
 def _blogs_in(groups: Texts) -> QuerySet[Any, Any]:
-    return Blog.groups.through.objects.filter(group__key__in=groups).values("blog_id")
+    keys = labels_meant(groups, lambda key: Group.objects.filter(key=key).exists())
+    return Blog.groups.through.objects.filter(group__key__in=keys).values("blog_id")
 
 
 def _listed_after(moment: str) -> Q:
@@ -113,6 +123,13 @@ class SavableFilter(Parameters):
     mentioning: int | None = parameter(ID, "The id of a post that these link to, from other blogs", where=mentions_of)
     ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
     unread: bool = parameter(FLAG, "Only what this reader has not read", default=False)
+    saved: bool = parameter(FLAG, "Only this reader's bookmarks", default=False)
+    following: bool = parameter(FLAG, "Only from the blogs that this reader follows", default=False)
+
+    @property
+    def personal(self) -> list[str]:
+        """The names of those that are set and need a reader."""
+        return [name for name in ("unread", "saved", "following") if getattr(self, name)]
 
     def checked(self) -> Self:
         if self.sort == PostSort.RELEVANCE and not self.q:
@@ -143,3 +160,5 @@ class BlogFilter(Parameters):
     ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
     url: str = parameter(text(), "The address of its site or feed", default="", where=has_address)
     q: str = parameter(SEARCH, SEARCH_HELP, default="", where=filtering.in_blog)
+    following: bool = parameter(FLAG, "Only those that this reader follows", default=False)
+    muted: bool = parameter(FLAG, "Only those that this reader has muted", default=False)

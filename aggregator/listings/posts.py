@@ -7,7 +7,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -28,7 +28,7 @@ from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import PostFilter, PostSort, SavableFilter
 from aggregator.listings.paging import Listing, Page, moment_of, page
 from aggregator.listings.public_fields import POST_FIELDS, with_columns
-from aggregator.models import Blog, Caller, Post, Reader
+from aggregator.models import Blog, Caller, Pick, Post, Reader
 from aggregator.search import filtering, ranking, snippets
 
 RANKED = 1000  # posts; the rest follow newest first
@@ -47,9 +47,12 @@ def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
 
 
 def public_posts(caller: Caller = None, load: Loader = load_public_fields) -> QuerySet[Post]:
-    """Without their content. For a reader, each has `read`."""
+    """Without their content. For a reader, each has `read` and `saved`."""
     posts = load(Post.objects.public())
-    return posts.annotate(read=caller.has_read()) if isinstance(caller, Reader) else posts
+    if not isinstance(caller, Reader):
+        return posts
+    is_saved = Exists(caller.picked(Pick.Kind.SAVED).filter(post=OuterRef("pk")))
+    return posts.annotate(read=caller.has_read(), saved=is_saved)
 
 
 def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
@@ -118,8 +121,8 @@ def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
         return Counter(dict(Post.objects.public().filter(wanted, *more).values_list("blog").annotate(Count("pk"))))
 
     # Marked posts and copies are few, so correcting for them is quicker than counting the rest.
-    polled = Blog.objects.public().values_list("pk", F("post_count") - F("archived_count"))
-    counts = by_blog(Q(archived=False)) if wanted else Counter(dict(polled))
+    polled = Blog.objects.public().exclude(pk__in=reader.muted).values_list("pk", F("post_count") - F("archived_count"))
+    counts = by_blog(Q(archived=False)) if any(each.chosen() for each in filters) else Counter(dict(polled))
     counts -= by_blog(is_read, Q(archived=False, blog__in=reader.marks.values("blog")))
     counts += by_blog(Q(archived=True, pk__in=reader.marks.filter(read=False).values("post")))
     if copies := later_copies(filters, reader, now):

@@ -14,7 +14,7 @@ from django.db.models import Model, QuerySet
 
 from aggregator.core.urls import without_secrets
 from aggregator.feeds.attachments import Attachment
-from aggregator.models import Blog, Post, Tier
+from aggregator.models import Blog, Caller, Post, Reader, StaffToken, Tier
 from aggregator.pictures.links import icon_url, thumbnail_urls
 from aggregator.posts.clicks import spice
 from aggregator.posts.entry_ids import COLUMNS as ENTRY_ID
@@ -94,6 +94,7 @@ def _feed_url(blog: Blog, viewer: Viewer) -> str:
 
 
 PICTURE = ("image_url", "image_is_dead")
+OPTIONAL = ("content_html", "read", "saved", "snippet", "snippet_matches")  # of a post
 
 POST_FIELDS = (
     PublicField("id", type=int),
@@ -179,12 +180,16 @@ def with_columns(rows: QuerySet[M], fields: Sequence[PublicField], *more: str) -
 
 def post_json(post: Post, origin: str) -> Json:
     loaded = vars(post)  # these are there only where the query asked for them
-    optional = {name: loaded[name] for name in ("content_html", "read", "snippet", "snippet_matches") if name in loaded}
+    optional = {name: loaded[name] for name in OPTIONAL if name in loaded}
     return _json(post, POST_FIELDS, Viewer(origin)) | optional
 
 
-def blog_json(blog: Blog, origin: str, for_staff: bool = False) -> Json:
-    return _json(blog, BLOG_FIELDS, Viewer(origin, for_staff)) | ({"notes": blog.notes} if for_staff else {})
+def blog_json(blog: Blog, origin: str, caller: Caller = None) -> Json:
+    is_staff = isinstance(caller, StaffToken)
+    public = _json(blog, BLOG_FIELDS, Viewer(origin, is_staff))
+    if isinstance(caller, Reader):
+        return public | {"following": blog.pk in caller.following, "muted": blog.pk in caller.muted}
+    return public | {"notes": blog.notes} if is_staff else public
 
 
 def to_json(value: Any) -> bytes:

@@ -1,4 +1,4 @@
-from aggregator.models.access import Caller, ClientKey, Mark, Reader, SavedList, StaffToken
+from aggregator.models.access import ClientKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally
 from aggregator.models.discovery import Link, StoryPost, Total, WordCounts
@@ -7,6 +7,7 @@ from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
+from aggregator.models.readers import Caller, Device, Mark, Pick, Reader, SavedList
 from aggregator.models.sync import Change, ChangeLog, Delivery, Webhook
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Click",
     "ClientKey",
     "Delivery",
+    "Device",
     "FeedMemory",
     "Group",
     "Job",
@@ -27,6 +29,7 @@ __all__ = [
     "ListEntry",
     "Mark",
     "Ownership",
+    "Pick",
     "Picture",
     "Platform",
     "Poll",

@@ -3,8 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
-from aggregator.models.access import Reader
 from aggregator.models.blogs import Blog
+from aggregator.models.readers import Reader
 
 
 class ListEntry(models.Model):

@@ -14,6 +14,8 @@ NAMED = 3  # values of one filter
 PHRASES = {  # in the order of a title. Any other filter is given under its own name
     "sort": "{}",
     "unread": "unread",
+    "saved": "bookmarked",
+    "following": "from followed blogs",
     "ids": "chosen by hand",
     "window": "of the last {}",
     "q": "matching {}",

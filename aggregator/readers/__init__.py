@@ -1,1 +1,1 @@
-"""What an anonymous reader keeps: read marks and saved lists."""
+"""What an anonymous reader keeps: read marks, bookmarks, follows, mutes, saved lists and devices."""

@@ -1,12 +1,16 @@
 """Saved lists: stored filters that the query layer runs."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
+import orjson
 from django.db import transaction
+from django.utils.http import parse_etags
 
-from aggregator.core.errors import Conflict, Invalid
+from aggregator.core.errors import Conflict, Invalid, Missing, Stale
+from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line
 from aggregator.listings.filters import SavableFilter
 from aggregator.models import Reader, SavedList, StaffToken
@@ -23,6 +27,22 @@ def create(owner: Reader | StaffToken, name: str, given: Mapping[str, Any]) -> S
     return change(SavedList(reader=reader, key=secrets.token_urlsafe(24)), name, given)
 
 
+@contextmanager
+def locked(owner: Reader | StaffToken, list_id: int, if_match: str | None) -> Iterator[SavedList]:
+    """To be changed or deleted. `if_match` is as the header of that name."""
+    with transaction.atomic():
+        if not (saved := SavedList.objects.owned_by(owner).select_for_update().filter(pk=list_id).first()):
+            raise Missing("You have no such list.")
+        # A proxy that compresses a response makes its tag weak, and it still names this version.
+        if if_match is not None and not {"*", etag(saved), f"W/{etag(saved)}"}.intersection(parse_etags(if_match)):
+            raise Stale("This list has changed since you read it. Read it again, and send its new etag.")
+        yield saved
+
+
+def etag(saved: SavedList) -> str:
+    return f'"{hash64(orjson.dumps([saved.name, saved.filter], option=orjson.OPT_SORT_KEYS)) % 2**64:x}"'
+
+
 def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) -> SavedList:
     if name is not None:
         saved.name = clean_line(name)
@@ -30,8 +50,8 @@ def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) 
             raise Invalid("name", "give 1 to 100 characters")
     if given is not None:
         parsed = SavableFilter.parse(given)
-        if parsed.unread and not saved.reader_id:
-            raise Invalid("unread", "only a reader's list can have this")
+        if parsed.personal and not saved.reader_id:
+            raise Invalid(parsed.personal[0], "only a reader's list can have this")
         saved.filter = parsed.chosen()
     saved.save()
     return saved

@@ -1,28 +1,23 @@
 """What a reader has read.
 
 A post is read if its own mark says so; with no mark of its own, if it is `archived`, or its id is at most its blog's
-`up_to_post`. Each mark is a present fact rather than an event, so a device that applies them in any order arrives at
-the same state.
+`up_to_post`.
 """
 
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 
-from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q
 
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import current_log
-from aggregator.core.bulk_rows import update_rows
-from aggregator.core.errors import Conflict, Expired, Invalid
+from aggregator.core.bulk_rows import insert_rows, update_rows
+from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.parameters import MOST_VALUES
 from aggregator.models import Blog, Change, Mark, Post, Reader
+from aggregator.readers.syncing import numbering, rows_since, start_devices_over
 
 MOST_MARKS = 10_000  # on single posts, for each reader
-PAGE = 1000
 
 
 @dataclass(frozen=True)
@@ -41,21 +36,31 @@ class ReadMarks:
 
 
 def mark(
-    reader: Reader, *, read: bool, posts: Sequence[int] | None = None, blog: int | None = None, up_to: str = ""
+    reader: Reader,
+    *,
+    read: bool,
+    posts: Sequence[int] | None = None,
+    blog: int | None = None,
+    everything: bool = False,
+    up_to: str = "",
 ) -> None:
-    if up_to and blog is None:
-        raise Invalid("up_to", "this goes with a blog")
-    if posts is not None and blog is None and len(posts) <= MOST_VALUES:
+    if up_to and blog is None and not everything:
+        raise Invalid("up_to", "this goes with a blog, or with all")
+    if [posts is not None, blog is not None, everything].count(True) != 1 or len(posts or ()) > MOST_VALUES:
+        raise Invalid("posts", f"give just one of these: up to {MOST_VALUES} posts, a blog, or all")
+    if posts is not None:
         _mark_posts(reader, posts, read)
-    elif blog is not None and posts is None:
-        _mark_blog(reader, blog, up_to, read)
+    elif blog is None:
+        _mark_blogs(reader, Q(), up_to, read)
+    elif Blog.objects.public().filter(pk=blog).exists():
+        _mark_blogs(reader, Q(blog_id=blog), up_to, read)
     else:
-        raise Invalid("posts", f"give either up to {MOST_VALUES} posts or a blog")
+        raise Invalid("blog", "there is no such blog")
 
 
 def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
     """Ids that name no public post are passed over: an offline device may mark what has since been removed."""
-    with _numbering(reader) as numbers:
+    with numbering(reader) as numbers:
         posts = Post.objects.public().filter(pk__in=post_ids).values_list("pk", "blog")
         Mark.objects.bulk_create(
             [Mark(reader=reader, number=next(numbers), blog_id=blog, post_id=pk, read=read) for pk, blog in posts],
@@ -67,53 +72,46 @@ def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
             _make_room(reader, numbers)
 
 
-def _mark_blog(reader: Reader, blog_id: int, up_to: str, read: bool) -> None:
-    """The posts that had arrived by the change cursor `up_to`, or by now. Unread also takes back the blog's mark."""
-    if not Blog.objects.public().filter(pk=blog_id).exists():
-        raise Invalid("blog", "there is no such blog")
-    last = _last_post(blog_id, up_to)
-    with _numbering(reader) as numbers:
-        mark = reader.marks.filter(blog=blog_id, post=None).first() or Mark(reader=reader, blog_id=blog_id)
-        mark.up_to_post = max(last, mark.up_to_post or 0) if read else 0
-        mark.read, mark.number = read, next(numbers)
-        mark.save()
-        contrary = reader.marks.filter(post__lte=last, blog=blog_id).exclude(read=read)
-        for own in (flipped := list(contrary)):
-            own.read, own.number = read, next(numbers)
-        update_rows(flipped, ["read", "number"])
+def _mark_blogs(reader: Reader, which: Q, up_to: str, read: bool) -> None:
+    """The posts that had arrived by the change cursor `up_to`, or by now. Unread also takes back each blog's mark.
+
+    One mark for the whole site would be wrong: only within a blog do ids rise in the order in which posts arrive.
+    """
+    last_posts = _last_posts(which, up_to)
+    with numbering(reader) as numbers:
+        marks = reader.marks.filter(which)
+        of_blogs = {mark.blog_id: mark for mark in marks.filter(post=None)}
+        if read:
+            for blog_id in last_posts.keys() - of_blogs.keys():
+                of_blogs[blog_id] = Mark(reader=reader, blog_id=blog_id, up_to_post=0)
+        changed = [
+            own for own in marks.filter(read=not read) if own.post_id and own.post_id <= last_posts.get(own.blog_id, 0)
+        ]
+        for blog_id, mark in of_blogs.items():
+            up_to_post = max(last_posts.get(blog_id, 0), mark.up_to_post or 0) if read else 0
+            if up_to_post != mark.up_to_post:
+                mark.up_to_post = up_to_post
+                changed.append(mark)
+        for mark in changed:
+            mark.read, mark.number = read, next(numbers)
+        update_rows([mark for mark in changed if mark.pk], ["read", "number", "up_to_post"])
+        insert_rows([mark for mark in changed if not mark.pk])
+
+
+def _last_posts(which: Q, up_to: str) -> dict[int, int]:
+    """By blog."""
+    posts = Post.objects.public().filter(which)
+    if up_to:
+        number = cursors.change_number(up_to, current_log(), "up_to")
+        later = Change.objects.filter(which, number__gt=number, type=Change.Type.POST_CREATED)
+        posts = posts.exclude(pk__in=later.values("object_id"))
+    return dict(posts.values_list("blog").annotate(Max("pk")))
 
 
 def marks_since(reader: Reader, since: str) -> ReadMarks:
     """With no cursor, every mark."""
-    log = current_log()
-    number = cursors.mark_number(since, log) if since else 0
-    if since and number < reader.mark_floor:
-        raise Expired("since: older marks have been merged. Forget this device's marks and ask without a cursor.")
-    marks = list(reader.marks.filter(number__gt=number).order_by("number")[: PAGE + 1])
-    results = [ReadMark(mark.blog_id, mark.post_id, mark.up_to_post, mark.read) for mark in marks[:PAGE]]
-    more = len(marks) > PAGE
-    last = marks[PAGE - 1].number if more else max(number, reader.mark_floor, *(mark.number for mark in marks))
-    return ReadMarks(results, cursors.cursor(log, last), more)
-
-
-@contextmanager
-def _numbering(reader: Reader) -> Iterator[Iterator[int]]:
-    """Numbers rise under the reader's lock. They are microseconds, so a restore can tell which its backup lacks."""
-    with transaction.atomic():
-        readers = Reader.objects.filter(pk=reader.pk)
-        numbers = count(max(readers.select_for_update().get().last_mark + 1, time.time_ns() // 1000))
-        yield numbers
-        readers.update(last_mark=next(numbers))
-
-
-def _last_post(blog_id: int, up_to: str) -> int:
-    """A blog's posts are stored one poll at a time, so their ids rise in the order in which they arrived."""
-    posts = Post.objects.public().filter(blog=blog_id)
-    if up_to:
-        number = cursors.change_number(up_to, current_log(), "up_to")
-        later = Change.objects.filter(blog_id=blog_id, number__gt=number, type=Change.Type.POST_CREATED)
-        posts = posts.exclude(pk__in=later.values("object_id"))
-    return posts.aggregate(last=Max("pk", default=0))["last"]
+    marks, cursor, more = rows_since(reader, reader.marks.all(), "mark_floor", since)
+    return ReadMarks([ReadMark(it.blog_id, it.post_id, it.up_to_post, it.read) for it in marks], cursor, more)
 
 
 def _make_room(reader: Reader, numbers: Iterator[int]) -> None:
@@ -124,10 +122,4 @@ def _make_room(reader: Reader, numbers: Iterator[int]) -> None:
     own.filter(Q(covered, read=True) | Q(~covered, read=False)).delete()
     if own.count() > MOST_MARKS:
         raise Conflict(f"A reader may mark {MOST_MARKS} single posts. Marking a blog read frees its marks.")
-    # A device that has not seen a dropped mark may hold its opposite, so all start over; numbering the rest anew
-    # keeps each page of that fresh start above the floor.
-    floor, kept = next(numbers), list(reader.marks.order_by("number"))
-    for mark in kept:
-        mark.number = next(numbers)
-    update_rows(kept, ["number"])
-    Reader.objects.filter(pk=reader.pk).update(mark_floor=floor)
+    start_devices_over(reader, reader.marks.all(), "mark_floor", numbers)

@@ -4,11 +4,12 @@ import secrets
 from hashlib import sha256
 from typing import TypeVar
 
+from django.db import transaction
 from django.utils import timezone
 
 from aggregator.core.deferred import Deferred
 from aggregator.core.errors import Forbidden, Unidentified
-from aggregator.models import Caller, Reader, StaffToken
+from aggregator.models import Caller, Device, Reader, StaffToken
 from aggregator.models.access import Credential
 
 C = TypeVar("C", bound=Credential)
@@ -39,7 +40,7 @@ def identify(authorization: str) -> Caller:
         return None
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() == "bearer":
-        if reader := holder_of(secret, Reader):
+        if reader := Reader.objects.filter(devices__secret_hash=hash_of(secret)).first():
             note_visit(reader)
             return reader
         if staff := holder_of(secret, StaffToken):
@@ -52,8 +53,9 @@ def note_visit(reader: Reader) -> None:
         _seen(reader.pk, today)
 
 
+@transaction.atomic
 def new_reader() -> str:
-    return issue(Reader(seen_on=timezone.now().date()))
+    return issue(Device(reader=Reader.objects.create(seen_on=timezone.now().date())))
 
 
 def as_reader(caller: Caller) -> Reader:

@@ -13,7 +13,8 @@ from django.db.models import Case, F, Q, QuerySet, Sum, When
 from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters
 from aggregator.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
-from aggregator.models import Post, Total
+from aggregator.models import Caller, Post, Total
+from aggregator.models.readers import muted_by
 from aggregator.posts.indexing import tag_key
 from aggregator.stats.counting import MONTH, TAG, TOTALS, as_key, counted
 
@@ -48,25 +49,28 @@ class MonthCount:
     before: date
 
 
-def tags(asked: CountFilter, start: int, count: int) -> list[TagCount]:
+def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[TagCount]:
     """The most used first, each spelt as its newest post has it."""
-    largest = _largest(TAG, asked, start + count)[start:]
+    largest = _largest(TAG, asked, start + count, caller)[start:]
     names = _spellings([key for key, _ in largest])
     return [TagCount(names[key], key.partition(":")[2], posts) for key, posts in largest if key in names]
 
 
-def months(asked: CountFilter) -> list[MonthCount]:
+def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
     """The newest first, by `listed_at` in UTC. Undated posts are in none."""
     found = []
-    for month, posts in sorted(_largest(MONTH, asked, MOST_MONTHS), reverse=True):
+    for month, posts in sorted(_largest(MONTH, asked, MOST_MONTHS, caller), reverse=True):
         first = date.fromisoformat(f"{month}-01")
         found.append(MonthCount(month, posts, first, (first + timedelta(days=31)).replace(day=1)))
     return found
 
 
-def _largest(kind: str, asked: CountFilter, count: int) -> list[tuple[str, int]]:
-    posts, behind = Post.objects.public().filter(*asked.conditions()), TOTALS.behind(MOST_BEHIND)
-    if behind is not None:
+def _largest(kind: str, asked: CountFilter, count: int, caller: Caller) -> list[tuple[str, int]]:
+    """A muted blog's totals are left out as if it were behind, and it is not counted anew."""
+    muted = muted_by(caller) if len(asked.blog or ()) != 1 else frozenset()
+    posts = Post.objects.public().filter(*asked.conditions()).exclude(blog__in=muted)
+    if (behind := TOTALS.behind(MOST_BEHIND)) is not None:
+        behind |= muted
         behind = behind if asked.blog is None else behind.intersection(asked.blog)
         posts = posts.filter(blog__in=behind)
     counts = Counter({as_key(key): n for key, n in counted(kind, posts)})

@@ -15,8 +15,9 @@ from aggregator.core.words import UNSPACED, fold, words
 from aggregator.discovery.word_usage import current_usage
 from aggregator.learning.usage import FEWEST_POSTS, Usage
 from aggregator.listings.filters import LOWER_CASE, Texts, any_text
-from aggregator.models import Post
+from aggregator.models import Caller, Post
 from aggregator.models.posts import is_later_copy
+from aggregator.models.readers import muted_by
 
 RECENT, USUAL = timedelta(days=2), timedelta(days=30)
 MOST_POSTS = 2000  # read from each of the two periods
@@ -61,9 +62,9 @@ class Topic:
     posts_url: str
 
 
-def topics(asked: TopicFilter, origin: str) -> list[Topic]:
+def topics(asked: TopicFilter, origin: str, caller: Caller) -> list[Topic]:
     now, usage = timezone.now(), current_usage()
-    wanted = Q(*asked.conditions())
+    wanted = Q(*asked.conditions()) & ~Q(blog__in=muted_by(caller))
     posts = Post.objects.public().filter(wanted, ~is_later_copy(wanted)).exclude(language="").order_by("-listed_at")
     recent = posts.filter(listed_at__gte=now - RECENT).values_list("language", "title", "blog", "pk")[:MOST_POSTS]
     earlier = posts.filter(listed_at__range=(now - USUAL, now - RECENT)).values_list("language", "title")[:MOST_POSTS]

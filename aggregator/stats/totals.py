@@ -1,13 +1,15 @@
 """Totals and counts."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
 
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
-from aggregator.models import Blog, Category, Group, Label, Post, Tally
+from aggregator.models import Blog, Caller, Category, Group, Label, Post, Tally
+from aggregator.models.readers import muted_by
 from aggregator.posts.indexing import category_key
 
 
@@ -87,23 +89,30 @@ def _freshness(delays: list[int]) -> Freshness:
     return Freshness(len(delays), round(fmean(delays)), delays[len(delays) // 2], delays[len(delays) * 95 // 100])
 
 
-def categories() -> list[CategoryCount]:
+def categories(caller: Caller = None) -> list[CategoryCount]:
     """All labels less the few of unseen posts, which spares a join with every post."""
     known = {category_key(category.slug): category for category in Category.objects.all()}
     labels = Label.objects.filter(key__in=known).values_list("key")
-    counts = dict(labels.annotate(n=Count("*")))
-    unseen = dict(labels.filter(post__in=Post.objects.not_public()).annotate(n=Count("*")))
-    return [CategoryCount(it.slug, it.name, counts.get(key, 0) - unseen.get(key, 0)) for key, it in known.items()]
+    counts = Counter(dict(labels.annotate(n=Count("*"))))
+    for unseen in _unseen(caller):
+        counts.subtract(dict(labels.filter(post__in=unseen).annotate(n=Count("*"))))
+    return [CategoryCount(it.slug, it.name, counts[key]) for key, it in known.items()]
 
 
-def languages() -> list[LanguageCount]:
-    posts = Post.objects.exclude(language="")
-    everything = posts.values_list("language").annotate(n=Count("*"))
-    unseen = dict(posts.not_public().values_list("language").annotate(n=Count("*")))
-    counts = [LanguageCount(code, count - unseen.get(code, 0)) for code, count in everything]
-    return sorted((each for each in counts if each.post_count > 0), key=lambda each: (-each.post_count, each.code))
+def languages(caller: Caller = None) -> list[LanguageCount]:
+    counts = Counter(dict(Post.objects.exclude(language="").values_list("language").annotate(n=Count("*"))))
+    for unseen in _unseen(caller):
+        counts.subtract(dict(unseen.values_list("language").annotate(n=Count("*"))))
+    return [LanguageCount(*it) for it in sorted((+counts).items(), key=lambda it: (-it[1], it[0]))]
 
 
-def groups() -> list[GroupCount]:
-    counted = Group.objects.filter(blogs__in=Blog.objects.public()).annotate(n=Count("blogs"))
+def _unseen(caller: Caller) -> list[QuerySet[Post]]:
+    """In two parts, each of which has its index."""
+    return [Post.objects.not_public(), Post.objects.public().filter(blog__in=muted_by(caller))]
+
+
+def groups(caller: Caller) -> list[GroupCount]:
+    counted = Group.objects.filter(blogs__in=Blog.objects.public().exclude(pk__in=muted_by(caller))).annotate(
+        n=Count("blogs")
+    )
     return [GroupCount(*row) for row in counted.order_by("key").values_list("name", "key", "n")]

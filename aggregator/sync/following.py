@@ -64,13 +64,13 @@ def follow(asked: ChangeFilter, log: ChangeLog | None = None) -> ChangePage:
     """Up to the head of `log`, which is by default the log as it stands now."""
     log = log or current_log()
     if not asked.since:
-        return ChangePage([], cursors.cursor(log, log.head), False)
+        return ChangePage([], cursors.head_of(log), False)
     changes = Change.objects.filter(number__gt=cursors.change_number(asked.since, log), number__lte=log.head)
     found = list(changes.filter(*asked.conditions()).order_by("number")[: asked.limit + 1])
     cursors.change_number(asked.since, current_log())  # old changes may have been dropped while we read
     results = with_subjects(found[: asked.limit], log)
     more = len(found) > len(results)
-    return ChangePage(results, results[-1].cursor if more else cursors.cursor(log, log.head), more)
+    return ChangePage(results, results[-1].cursor if more else cursors.head_of(log), more)
 
 
 def with_subjects(changes: Sequence[Change], log: ChangeLog) -> list[LoggedChange]:

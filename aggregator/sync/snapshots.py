@@ -65,7 +65,7 @@ def build_if_stale() -> None:
 
 def build() -> None:
     started, log, origin = time.time(), current_log(), site_origin()
-    cursor = cursors.cursor(log, log.head)
+    cursor = cursors.head_of(log)
     with TemporaryFile() as file:
         with gzip.open(file, "wb", compresslevel=3) as lines:
             for record in _records(cursor, origin):

@@ -29,8 +29,11 @@ CORS = [
     (b"access-control-expose-headers", b"ETag, Retry-After, Location, Blogwire-Cursor"),
 ]
 PREFLIGHT = [
-    (b"access-control-allow-methods", b"GET, HEAD, POST, PATCH, DELETE"),
-    (b"access-control-allow-headers", b"Authorization, Content-Type, If-None-Match, Last-Event-ID, X-API-Key, *"),
+    (b"access-control-allow-methods", b"GET, HEAD, POST, PUT, PATCH, DELETE"),
+    (
+        b"access-control-allow-headers",
+        b"Authorization, Content-Type, If-Match, If-None-Match, Last-Event-ID, X-API-Key, *",
+    ),
     (b"access-control-max-age", b"86400"),
 ]
 UNDECLARED = Policy()

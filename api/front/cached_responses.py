@@ -57,7 +57,7 @@ def make(key: CacheKey, log: ChangeLog, client: str = "", client_key: str = "") 
     etag = b'W/"%s"' % blake2b(response.body, digest_size=12).hexdigest().encode()
     headers = [line for line in response.headers if line[0] not in (b"content-length", b"vary")]
     # It may be a second older than `changes/`, so a client that follows on from it needs its own cursor.
-    headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", cursors.cursor(log, log.head).encode())]
+    headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", cursors.head_of(log).encode())]
     gzipped, seconds = gzip.compress(response.body, 4), time.time() - started
     return CachedResponse(headers, response.body, gzipped, etag, response.lifetime, started, log.era, log.head, seconds)
 

@@ -25,7 +25,8 @@ MOST_ALIASES = 15
 MOST_CONTENTS = 3
 MOST_ROWS = 1000
 # Rows that a field reads, or is as costly as. A connection reads as many as it is asked for.
-ROWS = {"polls": 20, "post": 1, "changes": 100, "readMarks": 100, "lists": 50}
+ROWS = {"polls": 20, "post": 1, "changes": 100, "lists": 50}
+ROWS |= dict.fromkeys(("readMarks", "saved", "following", "muted"), 100)
 ROWS |= dict.fromkeys(("stats", "timeseries", "topics", "categories", "languages", "groups", "unread"), 100)
 ROWS |= dict.fromkeys(("tags", "archive", "related", "stories", "randomPost"), 100)
 # Plain lists of posts, and how many they may hold.

@@ -1,10 +1,10 @@
 """What readers ask and do."""
 
+from collections.abc import Callable
 from typing import Any
 
 import strawberry
 import strawberry_django
-from django.db.models import QuerySet
 from strawberry.scalars import JSON
 
 from aggregator import models
@@ -13,7 +13,7 @@ from aggregator.listings import blogs
 from aggregator.listings.filters import PostFilter
 from aggregator.listings.posts import unread_counts
 from aggregator.poll_queue import requesting
-from aggregator.readers import lists, marks
+from aggregator.readers import devices, lists, marks, picks
 from aggregator.site.credentials import as_reader, as_reader_or_staff, new_reader
 from api import limits
 from api.graphql.context import Info
@@ -32,6 +32,10 @@ class SavedList:
     def feed_url(self, root: models.SavedList, info: Info) -> str:
         return lists.feed_url(root, info.context.origin)
 
+    @strawberry.field(description="For `ifMatch`, with which a change is refused if the list has changed since")
+    def etag(self, root: models.SavedList) -> str:
+        return lists.etag(root)
+
 
 @strawberry.type
 class UnreadBlog:
@@ -45,8 +49,28 @@ class Unread:
     results: list[UnreadBlog]
 
 
+def _picks_field(kind: picks.Kind) -> Any:
+    def resolve(info: Info, since: str | None = None) -> Any:
+        return picks.picks_since(as_reader(info.context.caller), kind, since or "")
+
+    description = f"A reader's {picks.NAMES[kind]}, or with a cursor how they have changed"
+    return strawberry.field(resolve, graphql_type=type_of(picks.Picks), description=description)
+
+
+def _pick_mutation(change: Callable[[models.Reader, picks.Kind, int], None], kind: picks.Kind) -> Any:
+    def resolve(info: Info, id: int) -> bool:
+        change(as_reader(info.context.caller), kind, id)
+        return True
+
+    return strawberry.mutation(resolve)
+
+
 @strawberry.type
 class ReaderQueries:
+    saved = _picks_field(picks.Kind.SAVED)
+    following = _picks_field(picks.Kind.FOLLOWING)
+    muted = _picks_field(picks.Kind.MUTED)
+
     @strawberry.field(graphql_type=type_of(marks.ReadMarks), description="Marks since a cursor; with none, all")
     def read_marks(self, info: Info, since: str | None = None) -> Any:
         return marks.marks_since(as_reader(info.context.caller), since or "")
@@ -59,31 +83,57 @@ class ReaderQueries:
 
     @strawberry.field(name="lists", graphql_type=list[SavedList])
     def saved_lists(self, info: Info) -> Any:
-        return _own_lists(info)
+        return models.SavedList.objects.owned_by(as_reader_or_staff(info.context.caller))
 
 
 @strawberry.type
 class Mutation:
-    @strawberry.mutation(description="Returns an anonymous reader's token")
-    def create_reader(self, info: Info) -> str:
+    save_post = _pick_mutation(picks.add, picks.Kind.SAVED)
+    unsave_post = _pick_mutation(picks.remove, picks.Kind.SAVED)
+    follow_blog = _pick_mutation(picks.add, picks.Kind.FOLLOWING)
+    unfollow_blog = _pick_mutation(picks.remove, picks.Kind.FOLLOWING)
+    mute_blog = _pick_mutation(picks.add, picks.Kind.MUTED)
+    unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
+
+    @strawberry.mutation(description="Returns a token: a new reader's, or with a code, a further device's")
+    def create_reader(self, info: Info, code: str | None = None) -> str:
+        if code is not None:
+            limits.spend(limits.CODES, info.context.request)
+            return devices.join(code)
         limits.spend(limits.NEW_READERS, info.context.request)
         return new_reader()
 
-    @strawberry.mutation(description="Deletes this reader, with its marks and lists")
+    @strawberry.mutation(graphql_type=type_of(devices.DeviceCode), description="By which another device joins")
+    def create_device_code(self, info: Info) -> Any:
+        return devices.new_code(as_reader(info.context.caller))
+
+    @strawberry.mutation(description="Ends every token of this reader but this one")
+    def delete_other_devices(self, info: Info) -> bool:
+        devices.end_others(as_reader(info.context.caller), info.context.request.headers["Authorization"])
+        return True
+
+    @strawberry.mutation(description="Deletes this reader, with all that it keeps")
     def delete_reader(self, info: Info) -> bool:
         models.Reader.objects.filter(pk=as_reader(info.context.caller).pk).delete()
         return True
 
-    @strawberry.mutation(description="Give posts, or a blog and optionally a change cursor")
+    @strawberry.mutation(description="Give posts; or a blog or all, and optionally a change cursor")
     def mark_read(
-        self, info: Info, posts: list[int] | None = None, blog: int | None = None, up_to: str | None = None
+        self,
+        info: Info,
+        posts: list[int] | None = None,
+        blog: int | None = None,
+        all: bool = False,
+        up_to: str | None = None,
     ) -> bool:
-        marks.mark(as_reader(info.context.caller), read=True, posts=posts, blog=blog, up_to=up_to or "")
+        marks.mark(as_reader(info.context.caller), read=True, posts=posts, blog=blog, everything=all, up_to=up_to or "")
         return True
 
-    @strawberry.mutation(description="Give posts or a blog")
-    def mark_unread(self, info: Info, posts: list[int] | None = None, blog: int | None = None) -> bool:
-        marks.mark(as_reader(info.context.caller), read=False, posts=posts, blog=blog)
+    @strawberry.mutation(description="Give posts, a blog or all")
+    def mark_unread(
+        self, info: Info, posts: list[int] | None = None, blog: int | None = None, all: bool = False
+    ) -> bool:
+        marks.mark(as_reader(info.context.caller), read=False, posts=posts, blog=blog, everything=all)
         return True
 
     @strawberry.mutation(graphql_type=SavedList)
@@ -91,12 +141,16 @@ class Mutation:
         return lists.create(as_reader_or_staff(info.context.caller), name, _object(filter) or {})
 
     @strawberry.mutation(graphql_type=SavedList)
-    def update_list(self, info: Info, id: int, name: str | None = None, filter: JSON | None = None) -> Any:
-        return lists.change(_own_list(info, id), name, _object(filter))
+    def update_list(
+        self, info: Info, id: int, name: str | None = None, filter: JSON | None = None, if_match: str | None = None
+    ) -> Any:
+        with lists.locked(as_reader_or_staff(info.context.caller), id, if_match) as saved:
+            return lists.change(saved, name, _object(filter))
 
     @strawberry.mutation
-    def delete_list(self, info: Info, id: int) -> bool:
-        _own_list(info, id).delete()
+    def delete_list(self, info: Info, id: int, if_match: str | None = None) -> bool:
+        with lists.locked(as_reader_or_staff(info.context.caller), id, if_match) as saved:
+            saved.delete()
         return True
 
     @strawberry.mutation(description="Polls a blog now: once in five minutes, or always for staff")
@@ -105,16 +159,6 @@ class Mutation:
             raise Invalid("id", "there is no such blog")
         requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
         return True
-
-
-def _own_lists(info: Info) -> QuerySet[models.SavedList]:
-    return models.SavedList.objects.owned_by(as_reader_or_staff(info.context.caller))
-
-
-def _own_list(info: Info, id: int) -> models.SavedList:
-    if not (saved := _own_lists(info).filter(pk=id).first()):
-        raise Invalid("id", "you have no such list")
-    return saved
 
 
 def _object(value: Any) -> dict[str, Any] | None:

@@ -33,29 +33,29 @@ class StatsQueries:
     @strawberry.field(name="topics", graphql_type=type_of(list[topics.Topic]), description="Trending phrases")
     @with_arguments(topics.TopicFilter)
     def trending(self, info: Info, asked: topics.TopicFilter) -> Any:
-        return topics.topics(asked, info.context.origin)
+        return topics.topics(asked, info.context.origin, info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]))
-    def categories(self) -> Any:
-        return totals.categories()
+    def categories(self, info: Info) -> Any:
+        return totals.categories(info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[totals.LanguageCount]))
-    def languages(self) -> Any:
-        return totals.languages()
+    def languages(self, info: Info) -> Any:
+        return totals.languages(info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[browsing.TagCount]), description="The most used first")
     @with_arguments(TagQuery)
     def tags(self, info: Info, asked: TagQuery) -> Any:
         info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
-        return browsing.tags(asked, asked.offset, asked.limit)
+        return browsing.tags(asked, asked.offset, asked.limit, info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[browsing.MonthCount]), description="Months, the newest first")
     @with_arguments(browsing.CountFilter)
     def archive(self, info: Info, asked: browsing.CountFilter) -> Any:
         info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
-        return browsing.months(asked)
+        return browsing.months(asked, info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[totals.GroupCount]))
     def groups(self, info: Info) -> Any:
         info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
-        return totals.groups()
+        return totals.groups(info.context.caller)

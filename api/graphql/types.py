@@ -13,6 +13,8 @@ from api.graphql.context import Info
 from api.graphql.deriving import type_of, with_fields
 from api.policies import Lifetime
 
+FOR_READERS = "Null unless the caller is a reader"
+
 
 @strawberry_django.type(models.Blog)
 @with_fields(BLOG_FIELDS)
@@ -30,6 +32,14 @@ class Blog:
     def notes(self, root: models.Blog, info: Info) -> str | None:
         return root.notes if info.context.viewer.is_staff else None
 
+    @strawberry.field(description=FOR_READERS)
+    def following(self, root: models.Blog, info: Info) -> bool | None:
+        return root.pk in caller.following if isinstance(caller := info.context.caller, models.Reader) else None
+
+    @strawberry.field(description=FOR_READERS)
+    def muted(self, root: models.Blog, info: Info) -> bool | None:
+        return root.pk in caller.muted if isinstance(caller := info.context.caller, models.Reader) else None
+
 
 @strawberry_django.type(models.Post)
 @with_fields(POST_FIELDS)
@@ -38,9 +48,13 @@ class Post:
     # A listing loads it apart, to bound the size of a page.
     content_html: strawberry.auto = strawberry_django.field(description="Sanitised", disable_optimization=True)
 
-    @strawberry.field(description="Null unless the caller is a reader")
+    @strawberry.field(description=FOR_READERS)
     def read(self, root: models.Post) -> bool | None:
         return getattr(root, "read", None)
+
+    @strawberry.field(description=FOR_READERS)
+    def saved(self, root: models.Post) -> bool | None:
+        return getattr(root, "saved", None)
 
     @strawberry.field(description="Only in a listing with `q`: plain text that shows the match")
     def snippet(self, root: models.Post) -> str | None:

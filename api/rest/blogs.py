@@ -155,7 +155,7 @@ class OneSubmission(View):
 
 
 def _blog_json(blog: Blog, view: View) -> Json:
-    return blog_json(blog, view.origin, for_staff=isinstance(view.caller, StaffToken))
+    return blog_json(blog, view.origin, view.caller)
 
 
 def _submission_json(submission: Submission, origin: str) -> Json:

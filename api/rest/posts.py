@@ -10,6 +10,8 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.changelog import cursors
+from aggregator.changelog.recording import current_log
 from aggregator.core.errors import Forbidden
 from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.listings import posts
@@ -36,7 +38,7 @@ FEED = {(200, *syndication.TYPES.values()): OpenApiTypes.ANY}
 CHANGE_CURSOR = OpenApiParameter(
     "Blogwire-Cursor",
     location=OpenApiParameter.HEADER,
-    description="Where to follow `changes/` from. Only on responses to requests with no token",
+    description="Where to follow `changes/` from, and the `up_to` that marks this page read",
     response=[200],
 )
 
@@ -76,10 +78,12 @@ class Posts(View):
 
 
 def page_of_posts(view: View, asked: PostFilter, query: PostQuery) -> Response:
+    # The cache gives the same header to a response that has no caller.
+    headers = {"Blogwire-Cursor": cursors.head_of(current_log())} if view.caller else None
     page = posts.list_posts(asked, query.cursor, query.limit, view.caller, bool(query.include), with_snippets=True)
     origin = view.origin
     data = query.page_json(view.address, page, [post_json(post, origin) for post in page.items])
-    return with_lifetime(Response(data), lifetime_of_posts(asked))
+    return with_lifetime(Response(data, headers=headers), lifetime_of_posts(asked))
 
 
 def whole_post(view: View, post_id: int | None) -> Response:
@@ -168,7 +172,7 @@ class ListFeed(View):
         page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, True, syndication.load_for_feed)
         channel = Channel.of([asked], self.origin, self.address, query.link(self.address, page.next), saved.name)
         response = _feed(form, channel, page.items)
-        return with_lifetime(response, Lifetime.NEVER) if asked.unread else response
+        return with_lifetime(response, Lifetime.NEVER) if asked.personal else response
 
 
 def _feed(form: str, channel: Channel, found: list[Post]) -> HttpResponse:

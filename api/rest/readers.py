@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,19 +10,18 @@ from aggregator.core.parameters import ID, Parameters, parameter, text
 from aggregator.listings.filters import Ids, PostFilter, any_id
 from aggregator.listings.posts import unread_counts
 from aggregator.listings.public_fields import Json
-from aggregator.models import SavedList
-from aggregator.readers import lists, marks
+from aggregator.models import Pick
+from aggregator.readers import devices, marks, picks
 from aggregator.site.credentials import new_reader
 from api import limits
 from api.rest import serializers
-from api.rest.access import IsReader, IsReaderOrStaff
+from api.rest.access import IsReader
 from api.rest.base import View, operation
-from api.rest.deriving import of, page_of
-from api.rest.paging import ShortPaging
+from api.rest.deriving import of
 
 
 @dataclass(frozen=True)
-class MarksQuery(Parameters):
+class Since(Parameters):
     since: str = parameter(text(), "A cursor from an earlier response", default="")
 
 
@@ -35,8 +34,16 @@ class UnmarkQuery(Parameters):
 class Readers(View):
     permission_classes = [AllowAny]
 
-    @operation("addReader", "Get an anonymous reader's token", {201: serializers.NewReader})
-    def post(self, request: Request) -> Response:
+    @operation(
+        "addReader",
+        "Get a token: a new reader's, or with a code, a further device's",
+        {201: serializers.NewReader},
+        body=serializers.Joining,
+    )
+    def post(self, request: Request, body: Json) -> Response:
+        if "code" in body:
+            limits.spend(limits.CODES, request)
+            return Response({"token": devices.join(body["code"])}, 201)
         limits.spend(limits.NEW_READERS, request)
         return Response({"token": new_reader()}, 201)
 
@@ -44,20 +51,33 @@ class Readers(View):
 class Me(View):
     permission_classes = [IsReader]
 
-    @operation("removeReader", "Delete this reader, with its marks and lists", {204: None})
+    @operation("removeReader", "Delete this reader, with all that it keeps", {204: None})
     def delete(self, request: Request) -> Response:
         self.caller.delete()
+        return Response(status=204)
+
+
+class Devices(View):
+    permission_classes = [IsReader]
+
+    @operation("addDeviceCode", "Get a code by which another device joins this reader", {201: of(devices.DeviceCode)})
+    def post(self, request: Request) -> Response:
+        return Response(devices.new_code(self.caller), 201)
+
+    @operation("removeOtherDevices", "End every token of this reader but this one", {204: None})
+    def delete(self, request: Request) -> Response:
+        devices.end_others(self.caller, request.headers["Authorization"])
         return Response(status=204)
 
 
 class Read(View):
     permission_classes = [IsReader]
 
-    @operation("listMarks", "Marks since a cursor; with none, all", {200: of(marks.ReadMarks)}, query=MarksQuery)
-    def get(self, request: Request, query: MarksQuery) -> Response:
+    @operation("listMarks", "Marks since a cursor; with none, all", {200: of(marks.ReadMarks)}, query=Since)
+    def get(self, request: Request, query: Since) -> Response:
         return Response(marks.marks_since(self.caller, query.since))
 
-    @operation("markRead", "Mark posts, or a blog's posts, read", {204: None}, body=serializers.Marking)
+    @operation("markRead", "Mark posts, a blog or everything read", {204: None}, body=serializers.Marking)
     def post(self, request: Request, body: Json) -> Response:
         marks.mark(self.caller, read=True, **body)
         return Response(status=204)
@@ -85,46 +105,33 @@ class Unread(View):
         results = [{"blog": blog, "unread": count} for blog, count in counts.items()]
         return Response({"total": sum(counts.values()), "results": results})
 
-    @operation("markUnread", "Mark posts, or a whole blog, unread", {204: None}, body=serializers.Marking)
+    @operation("markUnread", "Mark posts, a blog or everything unread", {204: None}, body=serializers.Marking)
     def post(self, request: Request, body: Json) -> Response:
         marks.mark(self.caller, read=False, **body)
         return Response(status=204)
 
 
-class Lists(View):
-    permission_classes = [IsReaderOrStaff]
+def pick_paths(kind: Pick.Kind) -> list[URLPattern]:
+    name, plural, target = kind.title(), picks.NAMES[kind], kind.column.removesuffix("_id")
 
-    @operation("listLists", "The caller's saved lists", {200: page_of(serializers.SavedList)}, query=ShortPaging)
-    def get(self, request: Request, query: ShortPaging) -> Response:
-        results = [_list_json(saved, self.origin) for saved in SavedList.objects.owned_by(self.caller)]
-        return Response(query.page_json(self.address, results))
+    class Picks(View):
+        permission_classes = [IsReader]
 
-    @operation("addList", "Save a filter as a list", {201: serializers.SavedList}, body=serializers.SavedList)
-    def post(self, request: Request, body: Json) -> Response:
-        return Response(_list_json(lists.create(self.caller, body["name"], body["filter"]), self.origin), 201)
+        @operation(f"list{name}", f"A reader's {plural}, or how they have changed", {200: of(picks.Picks)}, query=Since)
+        def get(self, request: Request, query: Since) -> Response:
+            return Response(picks.picks_since(self.caller, kind, query.since))
 
+    class OnePick(View):
+        permission_classes = [IsReader]
 
-class OneList(View):
-    permission_classes = [IsReaderOrStaff]
+        @operation(f"add{name}", f"Add a {target} to a reader's {plural}", {204: None})
+        def put(self, request: Request, id: int) -> Response:
+            picks.add(self.caller, kind, id)
+            return Response(status=204)
 
-    @operation("getList", "Get a saved list", {200: serializers.SavedList})
-    def get(self, request: Request, id: int) -> Response:
-        return Response(_list_json(self._find(id), self.origin))
+        @operation(f"remove{name}", f"Take a {target} out of a reader's {plural}", {204: None})
+        def delete(self, request: Request, id: int) -> Response:
+            picks.remove(self.caller, kind, id)
+            return Response(status=204)
 
-    @operation(
-        "editList", "Rename a list, or replace its filter", {200: serializers.SavedList}, body=serializers.SavedList
-    )
-    def patch(self, request: Request, id: int, body: Json) -> Response:
-        return Response(_list_json(lists.change(self._find(id), body.get("name"), body.get("filter")), self.origin))
-
-    @operation("removeList", "Delete a saved list", {204: None})
-    def delete(self, request: Request, id: int) -> Response:
-        self._find(id).delete()
-        return Response(status=204)
-
-    def _find(self, id: int) -> SavedList:
-        return get_object_or_404(SavedList.objects.owned_by(self.caller), pk=id)
-
-
-def _list_json(saved: SavedList, origin: str) -> Json:
-    return {"id": saved.pk, "name": saved.name, "filter": saved.filter, "feed_url": lists.feed_url(saved, origin)}
+    return [path(f"me/{kind}/", Picks.as_view()), path(f"me/{kind}/<int:id>/", OnePick.as_view())]

@@ -22,6 +22,7 @@ def _id(**options: Any) -> s.IntegerField:
 class Post(Serializer):
     content_html = s.CharField(required=False, help_text="Sanitised. In listings only with `include=content`")
     read = s.BooleanField(required=False, help_text="Only for a reader")
+    saved = s.BooleanField(required=False, help_text="Only for a reader")
     snippet = s.CharField(required=False, help_text="Only with `q`: plain text that shows the match")
     snippet_matches = of(Match)(many=True, required=False, help_text="Their places in `snippet`, in code points")
 
@@ -55,6 +56,8 @@ class Story(Serializer):
 
 class Blog(Serializer):
     notes = s.CharField(required=False, help_text="Only for staff")
+    following = s.BooleanField(required=False, help_text="Only for a reader")
+    muted = s.BooleanField(required=False, help_text="Only for a reader")
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Blog, BLOG_FIELDS) | super().get_fields()
@@ -149,14 +152,19 @@ class Changes(Serializer):
     more = s.BooleanField()
 
 
+class Joining(Serializer):
+    code = s.CharField(max_length=50, required=False, help_text="From `me/devices/`, to join the reader that made it")
+
+
 class NewReader(Serializer):
     token = s.CharField()
 
 
 class Marking(Serializer):
-    posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False, help_text="Give these or a blog")
+    posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False, help_text="Give these, a blog or all")
     blog = _id(required=False)
-    up_to = s.CharField(max_length=50, required=False, help_text="A change cursor: later posts of the blog stay unread")
+    all = s.BooleanField(required=False, source="everything", help_text="Every blog")
+    up_to = s.CharField(max_length=50, required=False, help_text="A change cursor: posts that came later stay unread")
 
 
 class UnreadBlog(Serializer):
@@ -184,6 +192,7 @@ class SavedList(Serializer):
     name = s.CharField(max_length=100)
     filter = SavedFilter(help_text="The parameters of `posts/`")
     feed_url = s.CharField(read_only=True, help_text="Atom, needing no token. It may end in .rss or .json instead")
+    etag = s.CharField(read_only=True, help_text="For `If-Match`")
 
 
 class NewWebhook(Serializer):

@@ -56,7 +56,7 @@ class Topics(View):
         lifetime=Lifetime.LONG,
     )
     def get(self, request: Request, query: topics.TopicFilter) -> Response:
-        return Response(only_page(topics.topics(query, self.origin)))
+        return Response(only_page(topics.topics(query, self.origin, self.caller)))
 
 
 class Categories(View):
@@ -70,7 +70,7 @@ class Categories(View):
         lifetime=Lifetime.LONG,
     )
     def get(self, request: Request, query: ShortPaging) -> Response:
-        return Response(query.page_json(self.address, totals.categories()))
+        return Response(query.page_json(self.address, totals.categories(self.caller)))
 
 
 class Languages(View):
@@ -84,7 +84,7 @@ class Languages(View):
         lifetime=Lifetime.LONG,
     )
     def get(self, request: Request, query: ShortPaging) -> Response:
-        return Response(query.page_json(self.address, totals.languages()))
+        return Response(query.page_json(self.address, totals.languages(self.caller)))
 
 
 class Tags(View):
@@ -98,7 +98,8 @@ class Tags(View):
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )
     def get(self, request: Request, query: TagQuery) -> Response:
-        return Response(query.rest_json(self.address, browsing.tags(query, query.cursor, query.limit + 1), query.limit))
+        tags = browsing.tags(query, query.cursor, query.limit + 1, self.caller)
+        return Response(query.rest_json(self.address, tags, query.limit))
 
 
 class Archive(View):
@@ -112,7 +113,7 @@ class Archive(View):
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )
     def get(self, request: Request, query: ArchiveQuery) -> Response:
-        return Response(query.page_json(self.address, browsing.months(query)))
+        return Response(query.page_json(self.address, browsing.months(query, self.caller)))
 
 
 class Groups(View):
@@ -126,4 +127,4 @@ class Groups(View):
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )
     def get(self, request: Request, query: ShortPaging) -> Response:
-        return Response(query.page_json(self.address, totals.groups()))
+        return Response(query.page_json(self.address, totals.groups(self.caller)))

@@ -5,8 +5,9 @@ from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 
+from aggregator.models import Pick
 from api.policies import Lifetime
-from api.rest import blogs, discovery, members, posts, readers, stats, sync
+from api.rest import blogs, discovery, lists, members, posts, readers, stats, sync
 from api.rest.base import View, operation
 from api.rest.openapi import openapi_json
 
@@ -54,11 +55,13 @@ urlpatterns = [
     path("me/", readers.Me.as_view()),
     path("me/read/", readers.Read.as_view()),
     path("me/unread/", readers.Unread.as_view()),
+    *(each for kind in Pick.Kind for each in readers.pick_paths(kind)),
+    path("me/devices/", readers.Devices.as_view()),
     path("me/blogs/", members.OwnBlogs.as_view()),
     path("me/blogs/<int:id>/", members.OneOwnBlog.as_view()),
     path("me/blogs/<int:id>/posts/", members.OwnPosts.as_view()),
-    path("lists/", readers.Lists.as_view()),
-    path("lists/<int:id>/", readers.OneList.as_view()),
+    path("lists/", lists.Lists.as_view()),
+    path("lists/<int:id>/", lists.OneList.as_view()),
     re_path(f"^lists/(?P<key>[-_a-zA-Z0-9]+){FORM}", posts.ListFeed.as_view()),
     path("schema/", Schema.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),

@@ -162,6 +162,29 @@ def test_a_reader_does_everything_by_mutation(community, api):
     assert "token" in reader.graphql("{ lists { name } }", 401)
 
 
+def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(community, reader, api):
+    (first, second), post = community, community[0].posts[0].pk
+    reader.graphql(f"mutation {{ savePost(id: {post}) followBlog(id: {first.id}) muteBlog(id: {second.id}) }}")
+    code = reader.graphql("mutation { createDeviceCode { code } }")["createDeviceCode"]["code"]
+    phone = Api(api.graphql("mutation($code: String) { createReader(code: $code) }", code=code)["createReader"])
+    kinds = ("saved", "following", "muted")
+    query = "{" + " ".join(f"{kind} {{ results {{ id removed }} cursor more }}" for kind in kinds) + "}"
+    assert phone.graphql(query) == {kind: reader.get(f"me/{kind}/") for kind in kinds}
+    found = phone.graphql("{ posts(saved: true) { edges { node { id saved blog { following muted } } } } }")
+    assert found["posts"]["edges"] == [
+        {"node": {"id": post, "saved": True, "blog": {"following": True, "muted": False}}}
+    ]
+
+    phone.graphql(f"mutation {{ unsavePost(id: {post}) unfollowBlog(id: {first.id}) unmuteBlog(id: {second.id}) }}")
+    phone.graphql("mutation { markRead(all: true) deleteOtherDevices }")
+    assert not any(it["results"] for it in phone.graphql(query).values()) and not phone.titles("unread=true")
+    reader.graphql(query, 401)
+
+    saved = phone.graphql('mutation { createList(name: "Mine", filter: {}) { id etag } }')["createList"]
+    rename = 'mutation($id: Int!, $etag: String) { updateList(id: $id, name: "New", ifMatch: $etag) { name } }'
+    assert phone.graphql(rename, **saved) and "has changed" in phone.graphql(rename, 412, **saved)
+
+
 BOMB = "{ ...f0 } " + " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40))
 
 

@@ -25,7 +25,7 @@ from tests.support.sites import ago, item, rss
 EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 3))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 FETCHING = {"addBlog", "editBlog", "submitBlog", "addWebhook", "editWebhook"}
-METHODS = ["post", "get", "patch", "delete"]
+METHODS = ["post", "put", "get", "patch", "delete"]
 ADDRESSES = {"url", "feed_url", "image_url"}
 
 
@@ -49,6 +49,7 @@ def known(blog, site, api, reader, staff, settings):
     wanted = {"sort": "popular", "window": "week", "language": "en", "category": "travel", "tag": "travel"}
     wanted |= {"group": "friends", "blog": [blog.id], "ids": [1], "q": "monsoon", "unread": True, "author": "ann"}
     wanted |= {"after": "2020-01-01", "before": "2100-01-01", "exclude_blog": 0, "url": site.url, "mentioning": 1}
+    wanted |= {"saved": True, "following": True}
     saved = reader.post("lists/", {"name": "Mine", "filter": wanted})
     submission = api.post("submissions/", {"url": f"{site.url}/newcomer"})
     proof = reader.post("me/blogs/", {"blog": blog.id})["proof"]
@@ -82,7 +83,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
         "PostPage": api.get("posts/"),
         "BlogSummary": post["blog"],
         "Thumbnails": post["thumbnails"],
-        "Blog": staff.get("blogs/")["results"][0],
+        "Blog": staff.get("blogs/")["results"][0] | reader.get("blogs/")["results"][0],
         "Changes": changes,
         **{f"{change['type'][:4].title()}Change": change for change in changes["results"]},
         "Unread": reader.get("me/unread/"),
@@ -128,10 +129,12 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
         if name == "editBlog" and real:
             case.body = {"name": "Mine"}  # a generated status or filter would leave the rest nothing to work on
         if real:
-            there = known.get(case.path.split("/")[3], {})
+            there = known.get("posts" if "/saved/" in case.path else case.path.split("/")[3], {})
             case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
             if name == "listChanges":
                 case.query = {"since": known["since"]}
+            if name == "addReader":
+                case.body, case.media_type = {}, "application/json"
             if name == "claimBlog":
                 case.body, case.media_type = {"blog": known["blogs"]["id"]}, "application/json"
             if name in ("markRead", "markUnread", "unmarkRead"):

@@ -5,14 +5,6 @@ import pytest
 from django.db import connections
 from playwright.sync_api import sync_playwright
 
-from aggregator.models import Category
-
-
-@pytest.fixture
-def travel(transactional_db):
-    """An earlier test that commits may have emptied the table of categories."""
-    return Category.objects.get_or_create(slug="travel", defaults={"name": "Travel", "rules": "travel"})[0]
-
 
 @pytest.fixture
 def page(transactional_db, monkeypatch):

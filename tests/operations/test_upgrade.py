@@ -17,6 +17,7 @@ from tests.support.sites import Reply, ago, item, rss
 
 RELEASE = "933c6a7"
 NEW_FIELDS = {
+    *("saved", "following", "muted", "etag"),
     "attachments",
     "found_at",
     "chosen",

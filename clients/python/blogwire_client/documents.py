@@ -40,6 +40,8 @@ class Blog(BlogSummary):
     failing_since: str | None
     last_error: str | None
     notes: NotRequired[str]
+    following: NotRequired[bool]
+    muted: NotRequired[bool]
 
 
 class Thumbnails(TypedDict):
@@ -87,6 +89,7 @@ class Post(TypedDict):
     entry_id: str
     content_html: NotRequired[str]
     read: NotRequired[bool]
+    saved: NotRequired[bool]
     snippet: NotRequired[str]
     snippet_matches: NotRequired[list[Match]]
 
@@ -128,6 +131,7 @@ class Filter(TypedDict, total=False):
     ids: Sequence[int]
     q: str
     url: str
+    following: bool
     limit: int
 
 
@@ -143,6 +147,7 @@ class PostFilter(Filter, total=False):
     mentioning: int
     list: int
     unread: bool
+    saved: bool
     include: Literal["content"]
 
 
@@ -150,3 +155,4 @@ class BlogFilter(Filter, total=False):
     sort: Literal["name", "activity", "popular", "newest", "last_post"]
     tier: Sequence[Tier]
     status: Sequence[Status]
+    muted: bool

@@ -41,7 +41,7 @@ def test_what_makes_a_story(posts, stories):
     assert [sorted(story) for story in stories_among(*posts)] == [sorted(story) for story in stories]
 
 
-def test_stories_in_both_apis_hold_only_what_is_public_now(member, api, learn):
+def test_stories_in_both_apis_hold_only_what_is_public_now(member, api, reader, learn):
     def writes(name, days, text):
         return member(site=f"https://{name}.example/").publish(
             item(name, f"https://{name}.example/1", text=text, date=ago(days=days))
@@ -72,6 +72,9 @@ def test_stories_in_both_apis_hold_only_what_is_public_now(member, api, learn):
             "posts": [{"title": it, "blog": {"url": f"https://{it}.example/"}} for it in ("ann", "bob")],
         }
     ]
+    reader.expect(204, "PUT", f"me/muted/{ann.id}/")
+    (muted,) = reader.get("stories/")["results"]
+    assert (muted["blogs"], {post["title"] for post in muted["posts"]}) == (2, {"bob", "cat"})
     editing.edit(ann.id, status="hidden")
     assert [story[1:] for story in stories()] == [(2, {"bob", "cat"})] and stories()[0][0] != "ann"
     editing.edit(bob.id, status="hidden")

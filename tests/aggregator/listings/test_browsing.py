@@ -96,3 +96,12 @@ def test_a_time_series_for_one_blog(member, api):
     edit(other.id, status="hidden")
     assert totals() == [0, 0]
     assert api.get(f"stats/timeseries/?blog={one.id}&metric=polls", 400)["parameter"] == "blog"
+
+
+def test_a_name_with_a_comma_is_one_name_where_the_site_has_it(member, api):
+    tagged = [item("Both", tags=["Kingston, Ontario"]), item("Town", tags=["Kingston"]), item("Wet", tags=["rain"])]
+    member(groups=["Hills, North"]).publish(*tagged)
+    assert api.titles("tag=Kingston, Ontario") == api.titles("tag=kingston ontario") == ["Both"]
+    assert sorted(api.titles("tag=Kingston, Ontario,rain&limit=1")) == ["Both", "Wet"]
+    assert sorted(api.titles("tag=Kingston, rain")) == sorted(api.titles("tag=Kingston,rain")) == ["Town", "Wet"]
+    assert len(api.titles("group=Hills, North")) == len(api.titles("group=Coast, hills north")) == 3

@@ -70,3 +70,20 @@ def test_a_lists_feed_names_itself_and_pages_under_its_own_address(blog, reader,
 def test_only_a_staff_token_owns_the_staffs_lists(staff):
     staff.post("lists/", {"name": "Picks", "filter": {}})
     assert [SavedList.objects.owned_by(caller).count() for caller in (StaffToken(), None, object())] == [1, 0, 0]
+
+
+def test_a_change_to_a_list_that_has_changed_since_it_was_read_is_refused(reader):
+    def send(method, if_match, body=""):
+        headers = {"If-Match": if_match}
+        return reader.client.generic(method, f"/api/v1/lists/{saved['id']}/", body, "application/json", headers=headers)
+
+    saved = reader.post("lists/", {"name": "Mine", "filter": {"ids": [1], "tag": "tea"}})
+    assert reader.call("GET", f"lists/{saved['id']}/")["ETag"] == saved["etag"]
+    changed = send("PATCH", saved["etag"], '{"filter": {"ids": [1, 739]}}')
+    assert changed.status_code == 200 and changed["ETag"] == changed.json()["etag"] != saved["etag"]
+    for stale in (saved["etag"], "not a tag", ""):
+        assert send("PATCH", stale, '{"filter": {"ids": [1, 1134]}}').status_code == 412
+        assert send("DELETE", stale).status_code == 412
+    assert reader.everything("lists/") == [changed.json()]
+    assert [send("PATCH", it, "{}").status_code for it in ("*", f'"other", W/{changed["ETag"]}')] == [200, 200]
+    assert send("DELETE", changed["ETag"]).status_code == 204

@@ -5,8 +5,8 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.models import Mark, Reader
-from aggregator.readers import marks
+from aggregator.models import Device, Mark
+from aggregator.readers import marks, syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
 
@@ -23,7 +23,7 @@ def ids(blog, titles):
 def test_a_reader_is_a_token_stored_hashed_and_can_delete_itself(api, five):
     reader = Api(token := api.post("readers/")["token"])
     reader.post("me/read/", {"blog": five.id}, 204)
-    assert token not in str(Reader.objects.values())
+    assert token not in str(Device.objects.values())
     reader.expect(204, "DELETE", "me/")
     assert not Mark.objects.exists() and reader.get("posts/", 401)
 
@@ -47,6 +47,27 @@ def test_marking_a_blog_read_spares_what_the_reader_had_not_seen_wherever_it_lan
     assert reader.get("me/unread/")["total"] == 7
 
 
+def test_one_request_marks_everything_read_up_to_the_page_that_was_shown(five, member, reader):
+    other = member().publish(item("Other"))
+    reader.post("me/unread/", {"posts": ids(five, "1")}, 204)
+    shown = reader.call("GET", "posts/")["Blogwire-Cursor"]
+    other.publish(item("Later", date=ago(days=9)))
+    reader.post("me/read/", {"all": True, "up_to": shown}, 204)
+    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == (["Later"], 1)
+
+    cursor = reader.get("me/read/")["cursor"]
+    reader.post("me/read/", {"all": True}, 204)
+    assert reader.titles("unread=true") == []
+    assert [mark["blog"] for mark in reader.get(f"me/read/?since={cursor}")["results"]] == [other.id]
+    reader.expect(204, "DELETE", "me/read/", {"all": True})
+    assert len(reader.titles("unread=true")) == 7
+
+
+@pytest.mark.parametrize("body", [{}, {"all": False}, {"all": True, "blog": 1}, {"all": True, "posts": []}])
+def test_a_mark_is_for_just_one_thing(reader, body):
+    assert "just one" in reader.post("me/read/", body, 400)["detail"]
+
+
 def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
     monkeypatch.setattr(marks, "MOST_MARKS", 3)
     other = member().publish(item("Other"))
@@ -62,7 +83,7 @@ def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reade
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.booleans(), st.none() | st.sets(st.sampled_from("01234")), st.booleans()), max_size=8))
 def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, reader, monkeypatch, steps):
-    monkeypatch.setattr(marks, "PAGE", 2)
+    monkeypatch.setattr(syncing, "PAGE", 2)
     with transaction.atomic():
         own, up_to, cursor = {}, 0, ""
         for read, titles, online in [*steps, (True, set(), True)]:

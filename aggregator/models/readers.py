@@ -1,0 +1,120 @@
+"""A reader, and what it keeps."""
+
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from aggregator.models.access import Credential, StaffToken
+from aggregator.models.blogs import Blog
+from aggregator.models.posts import Post
+
+
+class Reader(models.Model):
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    seen_on = models.DateField(db_index=True)
+    last_mark = models.BigIntegerField(default=0)
+    mark_floor = models.BigIntegerField(default=0)  # a device whose cursor is older must start over
+    pick_floor = models.BigIntegerField(default=0, db_default=0)  # likewise
+    code_hash = models.CharField(max_length=64, null=True, unique=True)  # of the code by which a device may join
+    code_expires_at = models.DateTimeField(null=True)
+
+    def has_read(self) -> ExpressionWrapper:
+        """For a query of posts. `readers/marks.py` gives the rule in words."""
+        own = self.marks.filter(post=OuterRef("pk"))
+        of_blog = self.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
+        is_read = Exists(own.filter(read=True)) | (
+            (Exists(of_blog) | Q(archived=True)) & ~Exists(own.filter(read=False))
+        )
+        return ExpressionWrapper(is_read, models.BooleanField())
+
+    def picked(self, kind: "Pick.Kind") -> QuerySet[Any, int]:
+        """The ids of those posts or blogs."""
+        return self.picks.filter(kind=kind, removed=False).values_list(kind.column, flat=True)
+
+    @cached_property
+    def following(self) -> frozenset[int]:
+        return frozenset(self.picked(Pick.Kind.FOLLOWING))
+
+    @cached_property
+    def muted(self) -> frozenset[int]:
+        return frozenset(self.picked(Pick.Kind.MUTED))
+
+
+Caller = StaffToken | Reader | None
+
+
+def muted_by(caller: Caller) -> frozenset[int]:
+    return caller.muted if isinstance(caller, Reader) else frozenset()
+
+
+class Device(Credential):
+    """One of a reader's tokens."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="devices")
+
+
+class Mark(models.Model):
+    """That a reader has or has not read one post; or, with no post, has read a blog's posts up to an id."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="marks", db_index=False)
+    number = models.BigIntegerField()
+    blog = models.ForeignKey(Blog, models.CASCADE, related_name="+")
+    post = models.ForeignKey(Post, models.CASCADE, null=True, related_name="+")
+    read = models.BooleanField()
+    up_to_post = models.BigIntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["reader", "number"], name="mark_order")]
+        constraints = [
+            models.UniqueConstraint(fields=["reader", "post"], name="mark_of_post"),
+            models.UniqueConstraint(fields=["reader", "blog"], condition=Q(post=None), name="mark_of_blog"),
+        ]
+
+
+class Pick(models.Model):
+    """A reader's bookmark, follow or mute. One that is `removed` stays a while, to tell the reader's other devices."""
+
+    class Kind(models.TextChoices):
+        SAVED = "saved"
+        FOLLOWING = "following"
+        MUTED = "muted"
+
+        @property
+        def column(self) -> str:
+            return "post_id" if self is Pick.Kind.SAVED else "blog_id"
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="picks", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    number = models.BigIntegerField()
+    post = models.ForeignKey(Post, models.CASCADE, null=True, related_name="+")
+    blog = models.ForeignKey(Blog, models.CASCADE, null=True, related_name="+")
+    removed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["reader", "kind", "post"], name="pick_of_post"),
+            models.UniqueConstraint(fields=["reader", "kind", "blog"], name="pick_of_blog"),
+        ]
+
+
+class SavedListQuerySet(models.QuerySet["SavedList"]):
+    def owned_by(self, caller: Caller) -> "SavedListQuerySet":
+        if isinstance(caller, Reader):
+            return self.filter(reader=caller).order_by("pk")
+        if isinstance(caller, StaffToken):
+            return self.filter(reader=None).order_by("pk")
+        return self.none()
+
+
+class SavedList(models.Model):
+    """A stored filter of posts. One with no reader belongs to the staff."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, null=True, related_name="lists")
+    name = models.CharField(max_length=100)
+    filter = models.JSONField()
+    key = models.CharField(max_length=43, unique=True)  # names its feed
+
+    objects = SavedListQuerySet.as_manager()

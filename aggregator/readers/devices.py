@@ -1,0 +1,68 @@
+"""Bringing a reader to a further device, by a code that a person can type. Each device has a token of its own."""
+
+import secrets
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from aggregator.core.errors import Conflict, Invalid
+from aggregator.models import Device, Reader
+from aggregator.site.credentials import hash_of, issue
+
+MOST_DEVICES = 20  # for each reader
+CODE_LASTS = timedelta(minutes=10)
+ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: nine of them are 45 bits
+LOOK_ALIKES = str.maketrans("OIL", "011")
+
+
+@dataclass(frozen=True)
+class DeviceCode:
+    code: str
+    expires_at: datetime
+
+
+def new_code(reader: Reader) -> DeviceCode:
+    """It ends any earlier one."""
+    _refuse_one_too_many(reader)
+    code = "-".join("".join(secrets.choice(ALPHABET) for _ in range(3)) for _ in range(3))
+    expires_at = timezone.now() + CODE_LASTS
+    Reader.objects.filter(pk=reader.pk).update(code_hash=_hash_of_code(code), code_expires_at=expires_at)
+    return DeviceCode(code, expires_at)
+
+
+@transaction.atomic
+def join(code: str) -> str:
+    """Uses the code up, and returns the new device's token."""
+    waiting = Reader.objects.filter(code_hash=_hash_of_code(code), code_expires_at__gt=timezone.now())
+    if not (reader := waiting.select_for_update().first()):
+        raise Invalid("code", "this code is mistyped, used or too old. Get a new one on the other device")
+    _refuse_one_too_many(reader)
+    _end_code(reader)
+    return issue(Device(reader=reader))
+
+
+@transaction.atomic
+def end_others(reader: Reader, authorization: str) -> None:
+    """Of two devices that ask at once, one stays."""
+    _end_code(reader)  # which takes the reader's lock
+    if own := reader.devices.filter(secret_hash=hash_of(authorization.partition(" ")[2])).first():
+        reader.devices.exclude(pk=own.pk).delete()
+
+
+def _end_code(reader: Reader) -> None:
+    Reader.objects.filter(pk=reader.pk).update(code_hash=None, code_expires_at=None)
+
+
+def _refuse_one_too_many(reader: Reader) -> None:
+    if reader.devices.count() >= MOST_DEVICES:
+        raise Conflict(f"A reader may have {MOST_DEVICES} devices. Sign the others out first.")
+
+
+def _hash_of_code(typed: str) -> str:
+    """With the site's key, since a plain hash of so short a code could be searched."""
+    characters = filter(str.isalnum, unicodedata.normalize("NFKC", typed).upper().translate(LOOK_ALIKES))
+    return salted_hmac("device code", "".join(characters), algorithm="sha256").hexdigest()

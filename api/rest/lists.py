@@ -1,0 +1,64 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from aggregator.listings.public_fields import Json
+from aggregator.models import SavedList
+from aggregator.readers import lists
+from api.rest import serializers
+from api.rest.access import IsReaderOrStaff
+from api.rest.base import View, operation
+from api.rest.deriving import page_of
+from api.rest.paging import ShortPaging
+
+IF_MATCH = OpenApiParameter(
+    "If-Match", location=OpenApiParameter.HEADER, description="The list's `etag`. If it has changed since, 412"
+)
+
+
+class Lists(View):
+    permission_classes = [IsReaderOrStaff]
+
+    @operation("listLists", "The caller's saved lists", {200: page_of(serializers.SavedList)}, query=ShortPaging)
+    def get(self, request: Request, query: ShortPaging) -> Response:
+        results = [_list_json(saved, self.origin) for saved in SavedList.objects.owned_by(self.caller)]
+        return Response(query.page_json(self.address, results))
+
+    @operation("addList", "Save a filter as a list", {201: serializers.SavedList}, body=serializers.SavedList)
+    def post(self, request: Request, body: Json) -> Response:
+        return _one(lists.create(self.caller, body["name"], body["filter"]), self.origin, 201)
+
+
+class OneList(View):
+    permission_classes = [IsReaderOrStaff]
+
+    @operation("getList", "Get a saved list", {200: serializers.SavedList})
+    def get(self, request: Request, id: int) -> Response:
+        return _one(get_object_or_404(SavedList.objects.owned_by(self.caller), pk=id), self.origin)
+
+    @operation(
+        "editList",
+        "Rename a list, or replace its filter",
+        {200: serializers.SavedList},
+        body=serializers.SavedList,
+        also_described=[IF_MATCH],
+    )
+    def patch(self, request: Request, id: int, body: Json) -> Response:
+        with lists.locked(self.caller, id, request.headers.get("If-Match")) as saved:
+            return _one(lists.change(saved, body.get("name"), body.get("filter")), self.origin)
+
+    @operation("removeList", "Delete a saved list", {204: None}, also_described=[IF_MATCH])
+    def delete(self, request: Request, id: int) -> Response:
+        with lists.locked(self.caller, id, request.headers.get("If-Match")) as saved:
+            saved.delete()
+        return Response(status=204)
+
+
+def _one(saved: SavedList, origin: str, status: int = 200) -> Response:
+    return Response(_list_json(saved, origin), status, headers={"ETag": lists.etag(saved)})
+
+
+def _list_json(saved: SavedList, origin: str) -> Json:
+    feed_url, etag = lists.feed_url(saved, origin), lists.etag(saved)
+    return {"id": saved.pk, "name": saved.name, "filter": saved.filter, "feed_url": feed_url, "etag": etag}
