@@ -1,26 +1,49 @@
 """Reading the change log."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import REMOVALS, current_log
 from aggregator.core.parameters import Parameters, number, parameter, text
 from aggregator.listings import blogs, posts
-from aggregator.listings.filters import Ids, any_id
+from aggregator.listings.conditions import conditions_of
+from aggregator.listings.filters import LOWER_CASE, Ids, SavableFilter, Texts, any_id, any_text
 from aggregator.listings.public_fields import Json, blog_json, post_json
 from aggregator.models import Blog, Change, ChangeLog, Post
 
 PAGE = 100
+OTHERS = "An update to any other post comes with no data, since it may have just left"
+
+
+class Filing(NamedTuple):
+    """Of a post, as it is now. One that has been removed has none of either."""
+
+    language: str = ""
+    categories: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class StreamFilter(Parameters):
     since: str = parameter(text(), "A cursor from an earlier response", default="")
     blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog_id__in=ids))
+    language: Texts = any_text(LOWER_CASE, f"BCP 47 codes. {OTHERS}")
+    category: Texts = any_text(LOWER_CASE, f"Slugs. {OTHERS}")
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.blog is not None or bool(self.language or self.category)
+
+    def wants(self, filing: Filing | None) -> bool:
+        """A change to a blog has no filing, and is wanted in every language and category."""
+        if filing is None:
+            return True
+        in_category = not self.category or any(slug in self.category for slug in filing.categories)
+        return in_category and (not self.language or filing.language in self.language)
 
 
 @dataclass(frozen=True)
@@ -35,6 +58,16 @@ class LoggedChange:
     change: Change
     cursor: str
     subject: Post | Blog | None
+
+    @property
+    def filing(self) -> Filing | None:
+        if isinstance(self.subject, Post):
+            return Filing(self.subject.language, self.subject.categories)
+        return Filing() if self.change.type.startswith("post") else None
+
+    def if_unwanted(self) -> "LoggedChange | None":
+        """What a follower gets in its place. The log does not say what a post was before, so they may hold it."""
+        return None if self.change.type == Change.Type.POST_CREATED else replace(self, subject=None)
 
     def as_json(self, origin: str) -> Json:
         data = None
@@ -52,31 +85,36 @@ class ChangePage:
     more: bool
 
 
-def public_rows() -> dict[str, QuerySet[Any]]:
-    """By kind. The posts are ready for `load_content`."""
+def public_rows(content: bool = True) -> dict[str, QuerySet[Any]]:
+    """By kind. With `content`, the posts are ready for `load_content`."""
     return {
         "blog": blogs.load_public_fields(blogs.blogs_for(None)),
-        "post": posts.with_content_size(posts.public_posts()),
+        "post": posts.with_content_size(posts.public_posts()) if content else posts.public_posts(),
     }
 
 
-def follow(asked: ChangeFilter, log: ChangeLog | None = None) -> ChangePage:
+def follow(asked: ChangeFilter, content: bool = True, log: ChangeLog | None = None) -> ChangePage:
     """Up to the head of `log`, which is by default the log as it stands now."""
     log = log or current_log()
     if not asked.since:
         return ChangePage([], cursors.head_of(log), False)
     changes = Change.objects.filter(number__gt=cursors.change_number(asked.since, log), number__lte=log.head)
+    if asked.language or asked.category:  # so that new posts that are not wanted take no place on the page
+        wanted = conditions_of([SavableFilter(language=asked.language, category=asked.category)], None, timezone.now())
+        is_wanted = Exists(Post.objects.public().filter(wanted.whole(), pk=OuterRef("object_id")))
+        changes = changes.filter(~Q(type=Change.Type.POST_CREATED) | is_wanted)
     found = list(changes.filter(*asked.conditions()).order_by("number")[: asked.limit + 1])
     cursors.change_number(asked.since, current_log())  # old changes may have been dropped while we read
-    results = with_subjects(found[: asked.limit], log)
-    more = len(found) > len(results)
-    return ChangePage(results, results[-1].cursor if more else cursors.head_of(log), more)
+    taken = with_subjects(found[: asked.limit], log, content)
+    results = list(filter(None, (it if asked.wants(it.filing) else it.if_unwanted() for it in taken)))
+    more = len(found) > len(taken)
+    return ChangePage(results, taken[-1].cursor if more else cursors.head_of(log), more)
 
 
-def with_subjects(changes: Sequence[Change], log: ChangeLog) -> list[LoggedChange]:
+def with_subjects(changes: Sequence[Change], log: ChangeLog, content: bool = True) -> list[LoggedChange]:
     """For the first of the changes: all, unless their posts' content would make too large a page."""
     subjects: dict[str, dict[int, Any]] = {}
-    for kind, rows in public_rows().items():
+    for kind, rows in public_rows(content).items():
         ids = {change.object_id for change in changes if change.type.startswith(kind)}
         subjects[kind] = {row.pk: row for row in rows.filter(pk__in=ids)}
     found = [
@@ -87,6 +125,8 @@ def with_subjects(changes: Sequence[Change], log: ChangeLog) -> list[LoggedChang
         )
         for change in changes
     ]
+    if not content:
+        return found
     with_posts = [index for index, logged in enumerate(found) if isinstance(logged.subject, Post)]
     loaded = posts.load_content([found[index].subject for index in with_posts])
     return found[: with_posts[loaded]] if loaded < len(with_posts) else found

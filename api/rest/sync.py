@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -14,13 +16,18 @@ from aggregator.listings.public_fields import Json
 from aggregator.models import Webhook
 from aggregator.sync import following, snapshots, webhooks
 from api import limits
-from api.front.change_streams import CHANGE_STREAMS
+from api.front.change_streams import CHANGE_STREAMS, Content, StreamQuery
 from api.policies import Lifetime
 from api.rest import serializers
 from api.rest.access import IsStaff
 from api.rest.base import View, operation
 from api.rest.deriving import page_of
 from api.rest.paging import ShortPaging
+
+
+@dataclass(frozen=True)
+class ChangeQuery(following.ChangeFilter, Content):
+    pass
 
 
 class Changes(View):
@@ -30,11 +37,11 @@ class Changes(View):
         "listChanges",
         "Changes since a cursor; with none, the present cursor",
         {200: serializers.Changes},
-        query=following.ChangeFilter,
+        query=ChangeQuery,
         lifetime=Lifetime.BRIEFLY,
     )
-    def get(self, request: Request, query: following.ChangeFilter) -> Response:
-        found, origin = following.follow(query), self.origin
+    def get(self, request: Request, query: ChangeQuery) -> Response:
+        found, origin = following.follow(query, query.content), self.origin
         results = [change.as_json(origin) for change in found.results]
         return Response({"results": results, "cursor": found.cursor, "more": found.more})
 
@@ -46,12 +53,12 @@ class Stream(View):
         "streamChanges",
         "Changes as server-sent events, resumed by Last-Event-ID",
         {(200, "text/event-stream"): OpenApiTypes.STR},
-        query=following.StreamFilter,
+        query=StreamQuery,
     )
-    def get(self, request: Request, query: following.StreamFilter) -> StreamingHttpResponse:
+    def get(self, request: Request, query: StreamQuery) -> StreamingHttpResponse:
         log, since = current_log(), request.headers.get("Last-Event-ID") or query.since
         number = cursors.change_number(since, log) if since else log.head
-        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, number, query.blog)
+        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, number, query)
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(events, "text/event-stream", headers=headers)
 

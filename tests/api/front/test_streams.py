@@ -74,3 +74,36 @@ def test_a_reader_that_does_not_keep_up_is_dropped_while_others_get_heartbeats(s
     stalled.settimeout(20)
     with stalled.makefile("rb") as rest:
         assert 0 < rest.read().count(b"event: post.updated") < 30
+
+
+def test_a_narrowed_copy_stays_equal_to_its_listing_and_the_stream_says_what_the_pages_do(serve, member, staff, travel):
+    web, sinhala = serve(), "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
+    start, blog = web.call("changes/").json()["cursor"], member()
+    texts = {"Stays": sinhala, "Leaves": sinhala, "Hidden": sinhala, "English": "It rained all week in the hills."}
+    tagged = [item(title, text=text, tags=["travel"]) for title, text in texts.items()]
+    blog.publish(*tagged, item("Joins", text=sinhala), item("Other", text=sinhala))
+    narrowing, held = "language=si,ta&category=travel", {}
+
+    def catch_up(since):
+        query = f"?since={since}&{narrowing}&content=false"
+        page = staff.get(f"changes/{query}")
+        lines = web.call(f"changes/stream/{query}&seconds=1").body.replace(web.url.encode(), b"http://testserver")
+        assert [json.loads(line[5:]) for line in lines.splitlines() if line.startswith(b"data:")] == page["results"]
+        assert lines.endswith(f"id: {page['cursor']}\n\n".encode()) and b"content_html" not in lines
+        held.update((it["id"], it["data"]) for it in page["results"] if it["type"].startswith("post"))
+        assert sorted(it["title"] for it in held.values() if it) == sorted(staff.titles(narrowing))
+        return page["cursor"]
+
+    cursor = catch_up(start)
+    assert len(held) == 3
+    for title, body in {
+        "Leaves": {"categories": []},
+        "Joins": {"categories": ["travel"]},
+        "Hidden": {"hidden": True},
+    }.items():
+        staff.expect(200, "PATCH", f"posts/{blog.post(title).pk}/", body)
+    catch_up(cursor)
+    assert sorted(staff.titles(narrowing)) == ["Joins", "Stays"]
+    query = '{ changes(since: "%s", language: "en") { results { type post { title contentHtml } } } }'
+    created = [it["post"] for it in staff.graphql(query % start)["changes"]["results"] if it["type"] == "post.created"]
+    assert [(post["title"], texts["English"] in post["contentHtml"]) for post in created] == [("English", True)]
