@@ -8,7 +8,7 @@ from email.utils import format_datetime
 from itertools import islice
 
 import pytest
-from blogwire_client import Client, Expired, Refused, Unavailable, documents
+from blogwire_client import Client, Expired, Picks, Reader, Refused, Stale, Unavailable, documents
 
 from aggregator.models.transitions import Event
 from aggregator.posts import visibility
@@ -16,6 +16,7 @@ from aggregator.sync import snapshots
 from api.rest import serializers
 from api.rest.blogs import BlogQuery
 from api.rest.posts import PostQuery
+from api.rest.sync import ChangeQuery
 from tests.support.instances import ROOT
 from tests.support.sites import Reply, ago, item
 
@@ -82,6 +83,48 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     changes.close()
 
 
+def test_two_devices_of_a_reader_keep_in_step(serve, member):
+    tea, rain = member().publish(item("Tea", tags=["tea"])), member().publish(item("Rain"))
+    laptop = Reader.new((web := serve()).url)
+    phone = Reader.new(web.url, laptop.device_code()["code"])
+    (first,), (second,) = ([post.pk for post in blog.posts] for blog in (tea, rain))
+
+    laptop.add("saved", first)
+    saved = phone.sync(Picks("saved"))
+    laptop.add("saved", second)
+    laptop.remove("saved", first)
+    assert saved.ids == {first} and phone.sync(saved).ids == {second}
+    assert phone.sync(Picks("saved", {first}, "00000000-1")).ids == {second}
+    phone.add("muted", rain.id)
+    assert [post["title"] for post in laptop.posts()] == ["Tea"] and laptop.unread() == {tea.id: 1}
+
+    seen = phone.cursor()
+    tea.publish(item("More tea"))
+    phone.mark(all=True, up_to=seen)
+    marks, cursor = laptop.marks()
+    assert [post["title"] for post in laptop.posts(unread=True)] == ["More tea"] and len(marks) == 2
+    phone.mark(read=False, posts=(first,))
+    assert [(mark["post"], mark["read"]) for mark in laptop.marks(cursor)[0]] == [(first, False)]
+    assert [change["data"].keys() & {"content_html"} for change in phone.changes(seen, content=False)] == [set()]
+
+    mine = laptop.create_list("Mine", {"tag": ["tea"]})
+    phone.update_list(phone.lists()[0], name="Ours")
+    with pytest.raises(Stale):
+        laptop.update_list(mine, filter={})
+    laptop.delete_list(laptop.lists()[0])
+    laptop.sign_others_out()
+    assert Reader(web.url, token=laptop.token).lists() == []
+    with pytest.raises(Refused, match="not known"):
+        phone.lists()
+
+
+def test_it_repeats_only_the_writes_that_are_safe_to_repeat(scripted, site):
+    scripted("me/saved/1/", Reply(status=503), Reply(status=204)).send("PUT", "me/saved/1/")
+    with pytest.raises(Unavailable):
+        scripted("lists/", Reply(status=503), "{}").send("POST", "lists/", {})
+    assert len(site.requests) == 3
+
+
 def test_it_waits_longer_after_each_failure_and_then_gives_up(scripted, pauses):
     client = scripted("stats/", *[Reply("<h1>Bad gateway</h1>", 502)] * 9, attempts=9)
     with pytest.raises(Unavailable, match="502"):
@@ -132,6 +175,8 @@ def test_its_types_name_the_fields_and_filters_of_the_api():
     assert documents.Blog.__annotations__.keys() == serializers.Blog().fields.keys()
     assert documents.PostFilter.__annotations__.keys() | {"cursor"} == PostQuery.declared().keys()
     assert documents.BlogFilter.__annotations__.keys() | {"cursor"} == BlogQuery.declared().keys()
+    assert documents.ChangeFilter.__annotations__.keys() | {"since", "limit"} == ChangeQuery.declared().keys()
+    assert documents.SavedList.__annotations__.keys() == serializers.SavedList().fields.keys()
 
 
 def test_it_needs_only_the_standard_library():

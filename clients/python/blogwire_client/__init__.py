@@ -1,8 +1,9 @@
 """A typed client for Blogwire's REST API."""
 
 from blogwire_client.client import Client, Snapshot
-from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, Record
-from blogwire_client.errors import BlogwireError, Expired, Refused, Unavailable
+from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, ReadMark, Record, SavedList
+from blogwire_client.errors import BlogwireError, Expired, Refused, Stale, Unavailable
+from blogwire_client.reader import Picks, Reader
 
 __all__ = [
     "Blog",
@@ -11,10 +12,15 @@ __all__ = [
     "Change",
     "Client",
     "Expired",
+    "Picks",
     "Post",
     "PostFilter",
+    "ReadMark",
+    "Reader",
     "Record",
     "Refused",
+    "SavedList",
     "Snapshot",
+    "Stale",
     "Unavailable",
 ]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPResponse, IncompleteRead
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -11,11 +12,12 @@ from typing import IO, Any, TypeVar, Unpack
 from urllib.parse import urlencode, urlsplit
 
 from blogwire_client import transport
-from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, Record
+from blogwire_client.documents import Blog, BlogFilter, Change, ChangeFilter, Post, PostFilter, Record
 from blogwire_client.errors import Unavailable
 from blogwire_client.events import events
 
 T = TypeVar("T")
+Opened = AbstractContextManager[HTTPResponse]
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,19 @@ class Client:
     ) -> None:
         headers = {"User-Agent": "blogwire-client", "Authorization": token and f"Bearer {token}", "X-API-Key": api_key}
         self._headers = {name: value for name, value in headers.items() if value}
+        self.token = token
         self._base = f"{url.rstrip('/')}/api/v1/"
         self._attempts, self._timeout, self._sleep = attempts, timeout, sleep
 
     def get(self, path: str, **query: object) -> Any:
         """The JSON at any path under /api/v1/."""
         return self._read(_address(path, query), json.load)
+
+    def send(self, method: str, path: str, body: object = None, *, if_match: str | None = None) -> Any:
+        """Any write. A POST, a PATCH or one with `if_match` is tried once, since it may have worked unseen."""
+        headers = {} if if_match is None else {"If-Match": if_match}
+        attempts = self._attempts if method in ("PUT", "DELETE") and not headers else 1
+        return self._retrying(partial(self._open, path, method, body, headers), _json_if_any, attempts)
 
     def post(self, id: int) -> Post:
         return self.get(f"posts/{id}/")
@@ -68,20 +77,17 @@ class Client:
         """The present place in the change log."""
         return self.get("changes/")["cursor"]
 
-    def changes(self, since: str, *, blog: Sequence[int] | None = None) -> Iterator[Change]:
+    def changes(self, since: str, **filters: Unpack[ChangeFilter]) -> Iterator[Change]:
         """The changes from a cursor until now. Raises `Expired` if they are no longer kept."""
-        more = True
-        while more:
-            page = self.get("changes/", since=since, blog=blog)
+        for page in self._since("changes/", since, **filters):
             yield from page["results"]
-            since, more = page["cursor"], page["more"]
 
-    def follow(self, since: str, *, blog: Sequence[int] | None = None) -> Generator[Change, None, None]:
+    def follow(self, since: str, **filters: Unpack[ChangeFilter]) -> Generator[Change, None, None]:
         """As `changes`, but it goes on to wait for more, and resumes after an outage of any length."""
         failures = 0
         while True:
             try:
-                with self._open(_address("changes/stream/", {"since": since, "blog": blog})) as stream:
+                with self._open(_address("changes/stream/", {"since": since, **filters})) as stream:
                     for event in events(stream):
                         since, failures = event.get(b"id", b"").decode() or since, 0
                         if b"data" in event:
@@ -90,6 +96,13 @@ class Client:
             except Unavailable as error:
                 failures += 1
                 self._sleep(transport.pause(failures, error))
+
+    def _since(self, path: str, cursor: str, **filters: object) -> Iterator[Any]:
+        more = True
+        while more:
+            page = self.get(path, since=cursor, **filters)
+            yield page
+            cursor, more = page["cursor"], page["more"]
 
     def _pages(self, path: str, filters: Mapping[str, object]) -> Iterator[Any]:
         page = self.get(path, **filters)
@@ -100,19 +113,26 @@ class Client:
             yield from page["results"]
 
     def _read(self, address: str, read: Callable[[HTTPResponse], T]) -> T:
+        return self._retrying(partial(self._open, address), read, self._attempts)
+
+    def _retrying(self, request: Callable[[], Opened], read: Callable[[HTTPResponse], T], attempts: int) -> T:
         failures = 0
         while True:
             try:
-                with self._open(address) as response:
+                with request() as response:
                     return read(response)
             except Unavailable as error:
                 failures += 1
-                if failures >= self._attempts:
+                if failures >= attempts:
                     raise
                 self._sleep(transport.pause(failures, error))
 
-    def _open(self, address: str) -> AbstractContextManager[HTTPResponse]:
-        return transport.get(self._base + address, self._headers, self._timeout)
+    def _open(self, address: str, method: str = "GET", body: object = None, headers: Mapping[str, str] = {}) -> Opened:
+        return transport.send(method, self._base + address, {**self._headers, **headers}, body, self._timeout)
+
+
+def _json_if_any(response: HTTPResponse) -> Any:
+    return json.loads(response.read() or "null")
 
 
 def _address(path: str, query: Mapping[str, object]) -> str:

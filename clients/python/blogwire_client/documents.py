@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
 Window = Literal["day", "week", "month", "all"]
+PickKind = Literal["saved", "following", "muted"]
 Tier = Literal["hot", "active", "quiet", "dormant"]
 Status = Literal["active", "pending", "held", "paused", "gone", "hidden"]
 
@@ -156,3 +157,30 @@ class BlogFilter(Filter, total=False):
     tier: Sequence[Tier]
     status: Sequence[Status]
     muted: bool
+
+
+class ChangeFilter(TypedDict, total=False):
+    blog: Sequence[int] | None
+    language: Sequence[str]
+    category: Sequence[str]
+    content: bool
+
+
+class ReadMark(TypedDict):
+    blog: int
+    post: int | None
+    up_to_post: int | None
+    read: bool
+
+
+class SavedList(TypedDict):
+    id: int
+    name: str
+    filter: PostFilter
+    feed_url: str
+    etag: str
+
+
+class DeviceCode(TypedDict):
+    code: str
+    expires_at: str

@@ -14,6 +14,10 @@ class Expired(Refused):
     """410: the cursor is no longer kept. Start over, from a snapshot or from the listing's first page."""
 
 
+class Stale(Refused):
+    """412: the list has changed since it was read. Read it again."""
+
+
 class Unavailable(BlogwireError):
     """The server is out of reach, failing or busy. `retry_after` is the wait that it asked for, in seconds."""
 

@@ -1,4 +1,4 @@
-"""One GET, and how long to wait before the next."""
+"""One request, and how long to wait before the next."""
 
 import json
 import random
@@ -10,20 +10,23 @@ from http.client import HTTPException, HTTPResponse
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from blogwire_client.errors import BlogwireError, Expired, Refused, Unavailable
+from blogwire_client.errors import BlogwireError, Expired, Refused, Stale, Unavailable
 
 LONGEST_BACKOFF = 60
 
 
 @contextmanager
-def get(url: str, headers: Mapping[str, str], timeout: float) -> Iterator[HTTPResponse]:
+def send(method: str, url: str, headers: Mapping[str, str], body: object, timeout: float) -> Iterator[HTTPResponse]:
     """A failure while the caller reads the body is `Unavailable` too."""
-    request = Request(url)
+    request = Request(url, method=method)
+    if body is not None:
+        request.data = json.dumps(body).encode()
+        request.add_header("Content-Type", "application/json")
     for name, value in headers.items():
         request.add_unredirected_header(name, value)  # a redirect must not carry the token to another host
     try:
         with urlopen(request, timeout=timeout) as response:
-            if response.status == 202:
+            if response.status == 202 and method == "GET":
                 raise Unavailable(f"{url} is not ready yet", _retry_after(response.headers.get("Retry-After", "")))
             yield response
     except HTTPError as error:
@@ -45,7 +48,7 @@ def _explained(error: HTTPError) -> BlogwireError:
         detail, parameter = problem["detail"], problem.get("parameter")
     if error.code in (408, 429) or error.code >= 500:
         return Unavailable(detail, _retry_after(error.headers.get("Retry-After", "")))
-    return (Expired if error.code == 410 else Refused)(error.code, detail, parameter)
+    return {410: Expired, 412: Stale}.get(error.code, Refused)(error.code, detail, parameter)
 
 
 def _retry_after(value: str) -> float:
