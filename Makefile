@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+UNPACK := tar -C api/static/vendor --transform 's,.*/,,' -xzf
 ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
 
-.PHONY: run demo test test-production check generate
+.PHONY: run demo test test-production check generate vendor
 
 run: .venv/ready  ## make run SOURCES=blogs.opml [HOST=0.0.0.0] [PORT=8000]
 	@exec $(BIN)/blogwire up $(ADDRESS) $(if $(wildcard $(subst $() ,\ ,$(SOURCES))),'$(SOURCES)',$(foreach source,$(SOURCES),'$(source)'))
@@ -31,11 +32,20 @@ generate: .venv/dev-ready  ## the locks and the API schemas
 		--constraint requirements.txt --no-annotate -o requirements-dev.txt
 	$(BIN)/blogwire schemas docs
 
+vendor:  ## GraphiQL and React, as their makers build them. Later major versions have no one file for a page to load
+	npm pack --silent --pack-destination .venv graphiql@4.1.2 react@18.3.1 react-dom@18.3.1
+	$(UNPACK) .venv/graphiql-4.1.2.tgz package/graphiql.min.js package/graphiql.min.css package/LICENSE
+	mv api/static/vendor/LICENSE api/static/vendor/graphiql.LICENSE
+	$(UNPACK) .venv/react-dom-18.3.1.tgz package/umd/react-dom.production.min.js
+	$(UNPACK) .venv/react-18.3.1.tgz package/umd/react.production.min.js package/LICENSE
+	mv api/static/vendor/LICENSE api/static/vendor/react.LICENSE
+
 .venv/ready: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements.txt -e .
 	@touch $@
 
-.venv/dev-ready: .venv/ready requirements-dev.txt
+.venv/dev-ready: .venv/ready requirements-dev.txt tests/package.json
 	$(BIN)/pip install -q -r requirements-dev.txt
+	! command -v npm >/dev/null || npm install --silent --prefix tests --no-package-lock --ignore-scripts
 	@touch $@

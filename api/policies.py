@@ -16,6 +16,8 @@ ViewFunction = Callable[..., HttpResponseBase]
 # Given a read's query string, and its body if it is a POST, gives the one spelling of both under which its response is
 # cached. It raises Refusal for what the view would refuse.
 Canonical = Callable[[str, bytes | None], tuple[str, bytes]]
+# Given a way to read a request's headers, gives the media type that it wants, or "" for the view's usual one.
+Negotiation = Callable[[Callable[[str], str]], str]
 
 BRIEF_SECONDS, LONG_SECONDS = 1, 55
 
@@ -58,6 +60,7 @@ class Policy:
     rate: Rate = Rate.USUAL
     largest_body: int = 64 * 1024
     is_page: bool = False  # so a refusal is a page too
+    media_type: Negotiation | None = None  # each is cached apart
 
 
 def served_with(policy: Policy) -> Callable[[ViewFunction], ViewFunction]:

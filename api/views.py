@@ -13,10 +13,10 @@ from django.http import (
     JsonResponse,
 )
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.vary import vary_on_headers
 
 from aggregator.core.errors import TooSoon
 from aggregator.core.urls import without_secrets
@@ -26,6 +26,7 @@ from aggregator.operations import health
 from aggregator.pictures import links, making
 from aggregator.posts.clicks import count_click
 from aggregator.websub import pushes, subscriptions
+from api import doors, media_types
 from api.origin import origin_of
 from api.policies import Policy, Rate, after_waiting, always_slow, served_with
 from api.problems import refusal_problem
@@ -33,25 +34,29 @@ from api.problems import refusal_problem
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
 
 
+@served_with(Policy(cors=True))
 @require_safe
-def index(request: HttpRequest) -> JsonResponse:
-    paths = {
-        "posts": reverse("posts"),
-        "docs": reverse("docs"),
-        "graphql": reverse("graphql"),
-        "admin": reverse("admin:index"),
-    }
-    return JsonResponse({name: origin_of(request) + path for name, path in paths.items()})
+@vary_on_headers("Accept")
+def index(request: HttpRequest) -> HttpResponse:
+    if media_types.accepts_a_page(media_types.header_of(request)):
+        return doors.signpost(origin_of(request))
+    site = doors.Site.at(origin_of(request))
+    return JsonResponse({"posts": site.posts, "docs": site.docs, "graphql": site.graphql, "admin": site.admin})
 
 
+@served_with(Policy(cors=True))
 @never_cache
-@require_safe
+@csrf_exempt  # a POST does no more than a GET
+@require_http_methods(["GET", "HEAD", "POST"])
 def go(request: HttpRequest, pk: int) -> HttpResponse:
+    """A POST is a beacon, or a link's `ping`, from a page that shows the post itself or links straight to it."""
     post = get_object_or_404(
         Post.objects.public().select_related("blog").only("url", "blog__url", "blog__feed_url"), pk=pk
     )
-    if request.method == "GET" and not any(name in request.headers for name in PREFETCH_HEADERS):
+    if request.method != "HEAD" and not any(name in request.headers for name in PREFETCH_HEADERS):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
+    if request.method == "POST":
+        return HttpResponse(status=204)
     target = post.url or post.blog.url or without_secrets(post.blog.feed_url)
     return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 

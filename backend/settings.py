@@ -163,7 +163,7 @@ REST_FRAMEWORK: dict[str, Any] = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Blogwire",
-    "DESCRIPTION": "The posts of a community's blogs. Reading needs no key.",
+    "DESCRIPTION": "The posts of a community's blogs. Reading needs no key. `POST readers/` gives a reader's token.",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
@@ -176,7 +176,4 @@ SPECTACULAR_SETTINGS = {
             "clientKey": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
         }
     },
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }

@@ -41,3 +41,6 @@ class Cursor:
                 if is_whole and all(abs(value) < 2**63 for value in values if isinstance(value, int)):
                     return replace(cls(*values[:7]), front=tuple(more[1:]), top=more[0] if more else 0)
         raise Invalid(parameter, "this is not a cursor that this API gave out")
+
+
+END = Cursor("", 0, backwards=True)  # of any listing, for its last page

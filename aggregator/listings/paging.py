@@ -18,7 +18,7 @@ from django.utils import timezone
 from aggregator.core.deferred import Deferred
 from aggregator.core.errors import Expired, Invalid
 from aggregator.core.hashing import hash64
-from aggregator.listings.cursors import Cursor
+from aggregator.listings.cursors import END, Cursor
 from aggregator.models import Ranking
 
 M = TypeVar("M", bound=Model)
@@ -39,7 +39,8 @@ class Order:
 
     def onwards(self, rows: QuerySet[M], cursor: Cursor | None) -> QuerySet[M]:
         sign = "-" if self.descending != bool(cursor and cursor.backwards) else ""
-        return (rows.filter(self._beyond(cursor)) if cursor else rows).order_by(sign + self.key, sign + self.id)
+        rows = rows.filter(self._beyond(cursor)) if cursor and cursor != END else rows
+        return rows.order_by(sign + self.key, sign + self.id)
 
     def _beyond(self, cursor: Cursor) -> Q:
         """Spelt with a plain bound on the key, which an index can seek."""
@@ -83,7 +84,9 @@ class Page(Generic[M]):
         if count == len(self.items):
             return self
         kept = slice(-count, None) if backwards else slice(count)
-        return Page(self.items[kept], self.cursors[kept], True, self.has_previous or backwards)
+        return Page(
+            self.items[kept], self.cursors[kept], self.has_next or not backwards, self.has_previous or backwards
+        )
 
     @property
     def next(self) -> Cursor | None:
@@ -104,9 +107,12 @@ def moment_of(cursor: Cursor | None) -> datetime:
 
 
 def page(listing: Listing[M], cursor: Cursor | None, limit: int) -> Page[M]:
-    if cursor and (cursor.sort != listing.sort or (cursor.ranked and not isinstance(cursor.key, int))):
-        raise Invalid("cursor", "this cursor belongs to another listing or another sort")
-    if cursor:
+    if cursor is END:
+        start, _ = _first_page(listing, 1)
+        found = _walk_backwards(listing, _head(start.front, _kept_ranking(start.ranking)), start, END, limit + 1)
+    elif cursor:
+        if cursor.sort != listing.sort or (cursor.ranked and not isinstance(cursor.key, int)):
+            raise Invalid("cursor", "this cursor belongs to another listing or another sort")
         start, head = replace(cursor, backwards=False), _head(cursor.front, _kept_ranking(cursor.ranking))
         found = (_walk_backwards if cursor.backwards else _walk)(listing, head, start, cursor, limit + 1)
     else:
@@ -117,7 +123,7 @@ def page(listing: Listing[M], cursor: Cursor | None, limit: int) -> Page[M]:
         found.reverse()
     items, cursors = [row for row, _ in found], [_cursor_at(listing, start, row, rank) for row, rank in found]
     if backwards:
-        return Page(items, cursors, has_next=True, has_previous=has_more)
+        return Page(items, cursors, has_next=cursor is not END, has_previous=has_more)
     return Page(items, cursors, has_next=has_more, has_previous=cursor is not None)
 
 

@@ -16,11 +16,12 @@ class CacheKey(NamedTuple):
     path: str
     query: str = ""
     body: bytes = b""  # makes it a POST
+    media_type: str = ""
 
     def as_request(self, client: str = "", client_key: str = "") -> Request:
         """With none of the caller's headers, so the response cannot depend on them."""
         parts, method = urlsplit(self.origin), "POST" if self.body else "GET"
-        headers = {b"content-type": b"application/json"}
+        headers = {b"content-type": b"application/json", b"accept": self.media_type.encode()}
         return Request(
             method, parts.scheme, parts.netloc, self.path, self.query, self.body, headers, client, client_key
         )
@@ -33,14 +34,17 @@ def cache_key_of(request: Request, policy: Policy) -> CacheKey | None:
     size = len(request.host) + len(request.path) + len(request.query) + len(request.body)
     make = _remembered_key if size < REMEMBERED_BYTES else _key
     body = request.body if request.method == "POST" else None
-    return make(policy.canonical, request.origin, request.path, request.query, body)
+    media_type = policy.media_type(lambda name: request.header(name.encode())) if policy.media_type else ""
+    return make(policy.canonical, request.origin, request.path, request.query, body, media_type)
 
 
-def _key(canonical: Canonical, origin: str, path: str, query: str, body: bytes | None) -> CacheKey | None:
+def _key(
+    canonical: Canonical, origin: str, path: str, query: str, body: bytes | None, media_type: str
+) -> CacheKey | None:
     try:
         if urlsplit(origin).netloc != origin.partition("://")[2]:  # a Host that Django will refuse
             return None
-        return CacheKey(origin, path, *canonical(query, body))
+        return CacheKey(origin, path, *canonical(query, body), media_type)
     except (Refusal, ValueError):
         return None
 

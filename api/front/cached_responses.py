@@ -17,7 +17,7 @@ from api.policies import BRIEF_SECONDS, LONG_SECONDS, Lifetime
 
 LARGEST = 1_000_000
 # One second here and one in a CDN keep the promise that a removal shows everywhere within two.
-PUBLIC = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept-Encoding, Authorization")]
+PUBLIC = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept, Accept-Encoding, Authorization")]
 
 
 @dataclass(frozen=True, slots=True)

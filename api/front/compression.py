@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from api.front.bridge import render
 from api.front.messages import Request, Response
+from api.media_types import GRAPHQL_RESPONSE
 
 GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+JSON = [(b"content-type", name.encode()) for name in ("application/json", GRAPHQL_RESPONSE)]
 GZIPPED = (b"content-encoding", b"gzip")
 
 
@@ -18,7 +20,7 @@ def takes_gzip(request: Request) -> bool:
 def render_compressed(request: Request) -> Response:
     """For what is never cached. Only JSON is compressed: admin's pages hold secrets that their size could betray."""
     response = render(request)
-    is_json = (b"content-type", b"application/json") in response.headers
+    is_json = any(line in response.headers for line in JSON)
     if is_json and len(response.body) > 1000 and takes_gzip(request):
         response.headers = [*(line for line in response.headers if line[0] != b"content-length"), GZIPPED]
         response.body = gzip.compress(response.body, 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphql import (
     DocumentNode,
@@ -24,6 +24,7 @@ MOST_DEPTH = 8  # introspection aside, which graphql-core bounds
 MOST_ALIASES = 15
 MOST_CONTENTS = 3
 MOST_ROWS = 1000
+LISTING = 20  # rows that a listing is as costly as, at least
 # Rows that a field reads, or is as costly as. A connection reads as many as it is asked for.
 ROWS = {"polls": 20, "post": 1, "changes": 100, "lists": 50}
 ROWS |= dict.fromkeys(("readMarks", "saved", "following", "muted"), 100)
@@ -31,6 +32,16 @@ ROWS |= dict.fromkeys(("stats", "timeseries", "topics", "categories", "languages
 ROWS |= dict.fromkeys(("tags", "archive", "related", "stories", "randomPost"), 100)
 # Plain lists of posts, and how many they may hold.
 LISTS = {"related": related.MOST_LIMIT, "stories": stories.MOST_LIMIT * stories.MOST_POSTS}
+
+
+class Place(NamedTuple):
+    """Where a selection stands."""
+
+    parent: str = ""
+    depth: int = 1
+    times: int = 1  # that it is resolved
+    page: int = 1  # the size of the connection that it is in
+    pages: int = 1  # how many such connections there are
 
 
 @dataclass
@@ -42,33 +53,36 @@ class Cost:
     rows: int = 0
     contents: int = 0
 
-    def add(self, selections: SelectionSetNode, depth: int, times: int, page: int) -> None:
-        """`times` is how often this selection is resolved; `page` is the size of the connection that it is in."""
+    def add(self, selections: SelectionSetNode, place: Place) -> None:
         for node in selections.selections:
             self.fields += 1
             _bound("fields", self.fields, MOST_FIELDS)
             if isinstance(node, FieldNode):
-                self._add_field(node, depth, times, page)
+                self._add_field(node, place)
                 continue
             fragment = self.fragments.get(node.name.value) if isinstance(node, FragmentSpreadNode) else node
             if inner := getattr(fragment, "selection_set", None):
-                self.add(inner, depth, times, page)
+                self.add(inner, place)
 
-    def _add_field(self, node: FieldNode, depth: int, times: int, page: int) -> None:
-        name = node.name.value
+    def _add_field(self, node: FieldNode, place: Place) -> None:
+        name, (parent, depth, times, page, pages) = node.name.value, place
         self.aliases += node.alias is not None
         _bound("aliases", self.aliases, MOST_ALIASES)
         _bound("levels of depth", depth, MOST_DEPTH)
-        self.contents += name == "contentHtml"
+        self.contents += pages if name == "contentHtml" else 0
         _bound("uses of contentHtml", self.contents, MOST_CONTENTS)
         if not node.selection_set:
             return
         if name in ("posts", "blogs", "changes"):
             page = self._page_size(node, MOST_LIMIT if name == "changes" else DEFAULT_LIMIT)
+        if name == "posts" and parent in ("node", "blog"):  # a blog's, which is a listing for each
+            pages = times
+            self.rows += times * max(page, LISTING)
         many = page if name in ("edges", "results") else LISTS.get(name, 1)
         self.rows += times * (page if name == "edges" else ROWS.get(name, 0))
         _bound("rows", self.rows, MOST_ROWS)
-        self.add(node.selection_set, -MOST_FIELDS if name.startswith("__") else depth + 1, times * many, page)
+        depth = -MOST_FIELDS if name.startswith("__") else depth + 1
+        self.add(node.selection_set, Place(name, depth, times * many, page, pages))
 
     def _page_size(self, node: FieldNode, usual: int) -> int:
         asked = [
@@ -91,7 +105,7 @@ def check_cost(document: DocumentNode, variables: Mapping[str, Any]) -> None:
                 for it in operation.variable_definitions or ()
                 if it.default_value
             }
-            Cost(fragments, {**defaults, **variables}).add(operation.selection_set, depth=1, times=1, page=1)
+            Cost(fragments, {**defaults, **variables}).add(operation.selection_set, Place())
 
 
 def _bound(what: str, count: int, most: int) -> None:

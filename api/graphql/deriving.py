@@ -1,7 +1,7 @@
 """Types, fields and arguments made from the domain's own declarations."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import is_dataclass
 from enum import StrEnum
 from functools import cache, wraps
@@ -69,10 +69,12 @@ def with_fields(public: Sequence[PublicField]) -> Callable[[type[T]], type[T]]:
     return decorate
 
 
-def with_arguments(declaration: type[Parameters]) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def with_arguments(
+    declaration: type[Parameters], without: Collection[str] = ()
+) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Gives a field an argument for each parameter. Its resolver gets them all, checked, as `asked`."""
 
-    declared = declaration.declared()
+    declared = {name: it for name, it in declaration.declared().items() if name not in without}
 
     def decorate(resolver: Callable[..., T]) -> Callable[..., T]:
         @wraps(resolver)

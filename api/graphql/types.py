@@ -1,16 +1,20 @@
 """Blogs, posts and changes. Most of their fields come from `listings/public_fields.py`."""
 
+from dataclasses import replace
 from typing import Any
 
 import strawberry
 import strawberry_django
+from strawberry import relay
 
 from aggregator import models
 from aggregator.listings import blogs
+from aggregator.listings.filters import PostFilter
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.terms.snippets import Match
+from api.graphql.connections import paging, post_connection
 from api.graphql.context import Info
-from api.graphql.deriving import type_of, with_fields
+from api.graphql.deriving import type_of, with_arguments, with_fields
 from api.policies import Lifetime
 
 FOR_READERS = "Null unless the caller is a reader"
@@ -19,6 +23,20 @@ FOR_READERS = "Null unless the caller is a reader"
 @strawberry_django.type(models.Blog)
 @with_fields(BLOG_FIELDS)
 class Blog:
+    @strawberry_django.field(disable_optimization=True)
+    @with_arguments(PostFilter, without=("blog", "exclude_blog", "group"))
+    def posts(
+        self,
+        root: models.Blog,
+        info: Info,
+        asked: PostFilter,
+        first: int | None = None,
+        after: str | None = None,
+        last: int | None = None,
+        before: str | None = None,
+    ) -> relay.Connection["Post"]:  # type: ignore[type-var]
+        return post_connection(info, replace(asked, blog=(root.pk,)), *paging(first, after, last, before))
+
     @strawberry_django.field(
         graphql_type=type_of(list[blogs.PollRecord]),
         description="Its last polls, newest first",

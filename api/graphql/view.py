@@ -17,12 +17,14 @@ from aggregator.core.errors import Invalid, Refusal
 from aggregator.core.parameters import read_query_string, refuse_unknown
 from aggregator.listings.public_fields import to_json
 from aggregator.site.credentials import identify
+from api import doors, media_types
 from api.graphql.context import Context
 from api.graphql.schema import schema
 from api.origin import origin_of
 from api.policies import Policy, Work, served_with, with_lifetime
 from api.problems import problem_for
 
+JSON = "application/json"
 MUTATION = re.compile(rb"mutation\b")  # not mutationType, which introspection asks for
 KEYS = ("query", "variables", "operationName", "extensions")  # clients send the last unasked, and it means nothing here
 
@@ -49,6 +51,8 @@ def _operation(query_string: str, body: bytes | None) -> Operation:
     query, variables, name = given.get("query"), given.get("variables"), given.get("operationName")
     if not (isinstance(query, str) and isinstance(variables, dict | None) and isinstance(name, str | None)):
         raise Invalid("query", "give a query as text, and variables as an object. The schema is open to introspection")
+    if body is not None and not isinstance(given.get("extensions"), dict | None):
+        raise Invalid("extensions", "give an object")
     return Operation(query, variables or None, name or None)
 
 
@@ -71,12 +75,15 @@ def _work(method: str, body: bytes) -> Work:
     return Work.READ if is_read else Work.WRITE
 
 
-@served_with(Policy(_canonical, cors=True, work=_work))
+@served_with(Policy(_canonical, cors=True, work=_work, media_type=media_types.of_graphql))
 @csrf_exempt  # it takes no cookie
 @require_http_methods(["GET", "HEAD", "POST"])
 def graphql(request: HttpRequest) -> HttpResponse:
     """A response with no data has the status that REST would give, so that proxies and logs can tell."""
-    is_post = request.method == "POST"
+    is_post, header = request.method == "POST", media_types.header_of(request)
+    if not is_post and "query" not in request.GET and media_types.accepts_a_page(header):
+        return doors.graphiql()
+    media_type = media_types.of_graphql(header) or JSON
     allowed = [OperationType.QUERY, OperationType.MUTATION] if is_post else [OperationType.QUERY]
     try:
         context = Context(request, identify(request.headers.get("Authorization", "")), origin_of(request))
@@ -84,15 +91,15 @@ def graphql(request: HttpRequest) -> HttpResponse:
         result = schema.execute_sync(query, variables, context, operation_name=name, allowed_operation_types=allowed)
     except (MissingQueryError, CannotGetOperationTypeError, InvalidOperationTypeError):
         message = "Give a query, or by POST a mutation; among several, name one in operationName."
-        return _failure(None, [GraphQLError(message)])
+        return _failure(None, [GraphQLError(message)], media_type)
     except Refusal as refusal:
-        return _failure(None, [GraphQLError(str(refusal), original_error=refusal)])
+        return _failure(None, [GraphQLError(str(refusal), original_error=refusal)], media_type)
     if result.errors:
-        return _failure(result.data, result.errors)
-    return with_lifetime(HttpResponse(to_json({"data": result.data}), "application/json"), context.lifetime)
+        return _failure(result.data, result.errors, media_type)
+    return with_lifetime(HttpResponse(to_json({"data": result.data}), media_type), context.lifetime)
 
 
-def _failure(data: Any, errors: list[GraphQLError]) -> HttpResponse:
+def _failure(data: Any, errors: list[GraphQLError], media_type: str) -> HttpResponse:
     response = HttpResponse(status=400)
     for error in errors:
         cause = error.original_error
@@ -102,6 +109,7 @@ def _failure(data: Any, errors: list[GraphQLError]) -> HttpResponse:
         elif cause and error.path and not isinstance(cause, GraphQLError):
             raise cause  # our fault or the database's, and nothing that a client should read
     response.status_code = response.status_code if data is None else 200
-    response["Content-Type"] = "application/json"
-    response.content = to_json({"data": data, "errors": [error.formatted for error in errors]})
+    response["Content-Type"] = media_type
+    has_data = media_type == JSON or data is not None  # in the newer type, that key goes with a status of 200
+    response.content = to_json(({"data": data} if has_data else {}) | {"errors": [it.formatted for it in errors]})
     return response

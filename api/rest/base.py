@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import LARGEST_ID, Parameters, read_query_string, refuse_unknown
 from api.origin import origin_of
-from api.policies import Lifetime, Policy, Work, with_lifetime, work_by_method
+from api.policies import Lifetime, Negotiation, Policy, Work, with_lifetime, work_by_method
 from api.rest import openapi
 
 Handler = Callable[..., Any]
@@ -68,6 +68,8 @@ def operation(
 
 # Each handler must be an `@operation`. (A docstring here would describe every operation in the schema.)
 class View(APIView):
+    media_type: Negotiation | None = None
+
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         methods = [method for method in ("get", "post", "put", "patch", "delete") if hasattr(cls, method)]
@@ -78,7 +80,9 @@ class View(APIView):
 
         get = operations.get("GET")
         view: Any = super().as_view(**options)
-        view.policy = Policy(get.canonical if get and get.lifetime else None, cors=True, work=work)
+        view.policy = Policy(
+            get.canonical if get and get.lifetime else None, cors=True, work=work, media_type=cls.media_type
+        )
         return view
 
     @property

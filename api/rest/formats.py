@@ -27,7 +27,7 @@ class JsonParser(parsers.JSONParser):
 
 
 class OneFormat(negotiation.DefaultContentNegotiation):
-    """Each address has one form, whatever Accept says, so a cached response suits every caller."""
+    """JSON, whatever Accept says, so a cached response suits every caller."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type

@@ -26,6 +26,7 @@ from aggregator.posts import articles, categories
 from aggregator.publishing import syndication
 from aggregator.publishing.channels import Channel
 from aggregator.readers import lists
+from api import doors, media_types
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.rest import serializers
 from api.rest.access import IsStaffOrOwnerOrReadOnly
@@ -133,9 +134,19 @@ class OnePost(View):
         return Response(status=204)
 
 
-class PostsFeed(View):
+class Feed(View):
     permission_classes = [AllowAny]
+    media_type = staticmethod(media_types.of_a_feed)
 
+    def respond(self, form: str, channel: Channel, found: list[Post], lifetime: Lifetime) -> HttpResponse:
+        if media_types.of_a_feed(media_types.header_of(self.request)):
+            # Never kept, since a CDN that ignores Vary would give it to subscribers.
+            return with_lifetime(doors.feed_page(channel, found), Lifetime.NEVER)
+        content_type = f"{syndication.TYPES[form]}; charset=utf-8"
+        return with_lifetime(HttpResponse(syndication.write_feed(form, channel, found), content_type), lifetime)
+
+
+class PostsFeed(Feed):
     @operation(
         "getFeed",
         "List posts as Atom, RSS or JSON Feed",
@@ -151,12 +162,10 @@ class PostsFeed(View):
         channel = Channel.of(
             with_saved_list(query, self.caller), self.origin, own_url, query.link(self.address, page.next)
         )
-        return with_lifetime(_feed(form, channel, page.items), lifetime_of_posts(query))
+        return self.respond(form, channel, page.items, lifetime_of_posts(query))
 
 
-class ListFeed(View):
-    permission_classes = [AllowAny]  # its address is the secret
-
+class ListFeed(Feed):  # its address is the secret
     @operation(
         "getListFeed",
         "A saved list as a feed",
@@ -171,9 +180,4 @@ class ListFeed(View):
         asked = SavableFilter.parse(saved.filter)
         page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, True, syndication.load_for_feed)
         channel = Channel.of([asked], self.origin, self.address, query.link(self.address, page.next), saved.name)
-        response = _feed(form, channel, page.items)
-        return with_lifetime(response, Lifetime.NEVER) if asked.personal else response
-
-
-def _feed(form: str, channel: Channel, found: list[Post]) -> HttpResponse:
-    return HttpResponse(syndication.write_feed(form, channel, found), f"{syndication.TYPES[form]}; charset=utf-8")
+        return self.respond(form, channel, page.items, Lifetime.NEVER if asked.personal else Lifetime.BRIEFLY)

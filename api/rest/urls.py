@@ -1,29 +1,12 @@
-from django.http import HttpResponse
 from django.urls import path, re_path
-from drf_spectacular.utils import extend_schema
-from drf_spectacular.views import SpectacularSwaggerView
-from rest_framework.permissions import AllowAny
-from rest_framework.request import Request
 
 from aggregator.models import Pick
-from api.policies import Lifetime
-from api.rest import blogs, discovery, lists, members, posts, readers, stats, sync
-from api.rest.base import View, operation
-from api.rest.openapi import openapi_json
-
-
-@extend_schema(exclude=True)
-class Schema(View):
-    permission_classes = [AllowAny]
-
-    @operation("getSchema", "This API in OpenAPI's terms", {}, lifetime=Lifetime.LONG)
-    def get(self, request: Request) -> HttpResponse:
-        return HttpResponse(openapi_json(), "application/json")
-
+from api.rest import about, blogs, discovery, lists, members, posts, readers, stats, sync
 
 FORM = r"\.(?P<form>atom|rss|json)$"
 
 urlpatterns = [
+    path("", about.Root.as_view()),
     path("posts/", posts.Posts.as_view(), name="posts"),
     path("posts/<int:id>/", posts.OnePost.as_view()),
     path("posts/<int:id>/related/", discovery.Related.as_view()),
@@ -63,6 +46,6 @@ urlpatterns = [
     path("lists/", lists.Lists.as_view()),
     path("lists/<int:id>/", lists.OneList.as_view()),
     re_path(f"^lists/(?P<key>[-_a-zA-Z0-9]+){FORM}", posts.ListFeed.as_view()),
-    path("schema/", Schema.as_view(), name="schema"),
-    path("docs/", SpectacularSwaggerView.as_view(url_name="schema"), name="docs"),
+    path("schema/", about.Schema.as_view(), name="schema"),
+    path("docs/", about.docs, name="docs"),
 ]

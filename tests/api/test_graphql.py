@@ -126,6 +126,43 @@ def test_a_connection_pages_backwards(community, api):
     assert back["posts"]["edges"] == edges[3:5]
 
 
+@pytest.mark.parametrize(
+    ("field", "arguments"),
+    [
+        *(("posts", f"sort: {sort}") for sort in ("LATEST", "OLDEST", "POPULAR")),
+        *(("posts", it) for it in ('q: "post", sort: RELEVANCE', 'q: "post"', 'tag: "cricket"', "blog: 0")),
+        *(("blogs", f"sort: {sort}") for sort in ("NAME", "NEWEST", "ACTIVITY")),
+    ],
+)
+def test_last_alone_gives_the_end_of_a_listing_and_pages_back_from_it(community, member, api, field, arguments):
+    undated = "<item><title>Undated post</title><guid>u</guid></item>"
+    member().publish(undated, *(item(f"Flood post {n}", date=ago(minutes=n + 1)) for n in range(22)))
+    found, before, more = [], None, True
+    while more:
+        query = f"""query($before: String) {{ {field}(last: 7, before: $before, {arguments}) {{
+            edges {{ node {{ id }} }} pageInfo {{ hasPreviousPage hasNextPage startCursor }} }} }}"""
+        page = api.graphql(query, before=before)[field]
+        assert page["pageInfo"]["hasNextPage"] == bool(before)
+        found = [edge["node"] for edge in page["edges"]] + found
+        before, more = page["pageInfo"]["startCursor"], page["pageInfo"]["hasPreviousPage"]
+    assert found == every_node(api, field, arguments, "{ id }")
+
+
+def test_a_blog_has_its_own_posts(community, api):
+    posts = 'posts(first: 1, tag: "cricket") { edges { node { title blog { name } } } pageInfo { endCursor } }'
+    found = [
+        edge["node"]["posts"]
+        for edge in api.graphql(f"{{ blogs {{ edges {{ node {{ {posts} }} }} }} }}")["blogs"]["edges"]
+    ]
+    assert [it["edges"] for it in found] == [
+        [{"node": {"title": f"Post {n} 1", "blog": {"name": f"Blog {n}"}}}] for n in range(2)
+    ]
+    query = """query($id: Int!, $after: String) {
+        blog(id: $id) { posts(tag: "cricket", after: $after) { edges { node { title contentHtml } } } } }"""
+    (edge,) = api.graphql(query, id=community[1].id, after=found[1]["pageInfo"]["endCursor"])["blog"]["posts"]["edges"]
+    assert edge["node"]["title"] == "Post 1 3" and SINHALA in edge["node"]["contentHtml"]
+
+
 def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert_num_queries):
     with django_assert_num_queries(2):
         api.graphql("{ posts { edges { node { title contentHtml blog { id name url } } } } }")
@@ -203,6 +240,8 @@ BOMB = "{ ...f0 } " + " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 
             "1000 rows",
         ),
         ("{ post(id: 1) { a: contentHtml b: contentHtml c: contentHtml contentHtml } }", "3 uses of contentHtml"),
+        ("{ blogs(first: 100) { edges { node { posts(first: 1) { __typename } } } } }", "1000 rows"),
+        ("{ blogs(first: 4) { edges { node { posts { edges { node { contentHtml } } } } } } }", "uses of contentHtml"),
         (BOMB, "400 fields"),
         ("{ ...f } fragment f on Query { ...f }", "400 fields"),
         ("{" + "__typename " * 2001 + "}", "2000 tokens"),

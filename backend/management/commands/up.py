@@ -56,6 +56,7 @@ class Command(PreparedCommand):
             self.stdout.flush()
         lines = [
             "\nBlogwire is running. Ctrl-C stops it.",
+            f"  Start    {origin}/",
             f"  REST     {origin}/api/v1/posts/",
             f"  Try it   {origin}/api/v1/docs/",
             f"  GraphQL  {origin}/graphql/",

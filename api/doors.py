@@ -1,0 +1,58 @@
+"""What a person sees who opens an address of the API in a browser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+
+from aggregator.identity.placement import BOTTOM
+from aggregator.models import Post
+from aggregator.publishing.channels import Channel
+from aggregator.publishing.syndication import link_of
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'",
+    "Cache-Control": "private, no-store",
+    "Vary": "Accept",
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    name: str
+    site_url: str | None
+    posts: str
+    feed: str
+    docs: str
+    graphql: str
+    admin: str
+
+    @classmethod
+    def at(cls, origin: str) -> "Site":
+        paths = ("api/v1/posts/", "api/v1/posts.atom", "api/v1/docs/", "graphql/", "admin/")
+        return cls(settings.SITE_NAME, settings.SITE_URL or None, *(f"{origin}/{path}" for path in paths))
+
+
+def signpost(origin: str) -> HttpResponse:
+    return _page("signpost", site=Site.at(origin))
+
+
+def graphiql() -> HttpResponse:
+    return _page("graphiql")
+
+
+def rest_explorer() -> HttpResponse:
+    return _page("rest")
+
+
+def feed_page(channel: Channel, posts: Sequence[Post]) -> HttpResponse:
+    entries = [(post, link_of(post, channel.origin), post.listed_at > BOTTOM) for post in posts]
+    return _page("feed", channel=channel, entries=entries)
+
+
+def _page(template: str, **context: Any) -> HttpResponse:
+    page = render_to_string(f"doors/{template}.html", {"name": settings.SITE_NAME, **context})
+    return HttpResponse(page, headers=HEADERS)

@@ -1,0 +1,18 @@
+const defaultQuery = `# Press the pink button to run this. The book at the left lists every field.
+{
+  posts(first: 5) {
+    edges {
+      node {
+        title
+        url
+        blog {
+          name
+        }
+      }
+    }
+  }
+}
+`;
+
+const fetcher = GraphiQL.createFetcher({ url: location.pathname, enableIncrementalDelivery: false });
+ReactDOM.createRoot(document.getElementById("explorer")).render(React.createElement(GraphiQL, { fetcher, defaultQuery }));
