@@ -5,53 +5,63 @@ import os
 import signal
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from demo.community import Community
-from demo.samples import Blog, sample_blogs
-from demo.servers import origin_of, serve_blogs, serve_example
+from demo.samples import Samples
+from demo.servers import origin_of, serve_blogs, serve_site
 
 BLOGWIRE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-PAUSE = 5  # seconds between two posts
+PAUSE, SLOWING = 6, 1.09  # seconds before the second post; each later pause is longer, so that they last an hour
+NAME = "Island Blogs"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m demo", description="Runs Blogwire offline, on sample blogs.")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    parser.add_argument("--port", type=int, default=8000, help="the API's port (default: %(default)s)")
+    parser.add_argument(
+        "--port",
+        type=int,
+        default=8000,
+        help="the API's port; the site and the blogs take the next two (default: %(default)s)",
+    )
     options = parser.parse_args()
     for number in STOP_SIGNALS:
         signal.signal(number, _stop)
 
-    blogs = sample_blogs(datetime.now(UTC))
-    origin = serve_blogs(blogs)
-    feeds = {blog.slug: f"{origin}/{blog.slug}/feed.xml" for blog in blogs}
-    with _blogwire(options.host, options.port, list(feeds.values())) as (up, community):
-        _await_first_polls(up, community, blogs)
+    samples = Samples(datetime.now(UTC))
+    site = serve_site(options.host, options.port + 1, options.port)
+    origin = serve_blogs(samples.blogs, options.port + 2)
+    feeds = {slug: f"{origin}/{slug}/feed.xml" for slug in samples.blogs}
+    with _blogwire(options.host, options.port, site, list(feeds.values())) as (up, community):
+        _until(up, lambda: community.has_arrived(len(feeds)))
         community.click(60)
-        print(f"\nThe example page is at {serve_example(options.host)}/?api={community.api}\n", flush=True)
-        for blog in cycle(blogs):
+        _until(up, community.has_stories)
+        print(f"\nThe community's site is at {site}/\n", flush=True)
+        for turn, draft in enumerate(samples.to_come):
+            samples.publish(draft, datetime.now(UTC))
             with suppress(OSError):  # `up` starts a web process again if it dies
-                community.publish(blog, feeds[blog.slug])
+                community.refresh(feeds[draft.blog.slug])
                 community.click(2)
-            _wait(up, PAUSE)
+            _wait(up, PAUSE * SLOWING**turn)
+        print("The sample blogs have nothing more to say. Blogwire runs on until Ctrl-C.", flush=True)
+        sys.exit(up.wait())
 
 
 @contextmanager
-def _blogwire(host: str, port: int, feeds: list[str]) -> Iterator[tuple[subprocess.Popen[bytes], Community]]:
+def _blogwire(host: str, port: int, site: str, feeds: list[str]) -> Iterator[tuple[subprocess.Popen[bytes], Community]]:
     with TemporaryDirectory(prefix="blogwire-demo-") as folder:
         environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith("BLOGWIRE_") and name not in ("DATABASE_URL", "REDIS_URL")
         } | {"BLOGWIRE_DATA_DIR": folder, "BLOGWIRE_PRIVATE_NETWORKS": "127.0.0.1/32"}
+        environment |= {"BLOGWIRE_SITE_NAME": NAME, "BLOGWIRE_SITE_URL": site}
         (sources := Path(folder, "blogs.txt")).write_text("\n".join(feeds))
         token = subprocess.check_output([*BLOGWIRE, "token", "demo"], env=environment, text=True).strip()
         with subprocess.Popen([*BLOGWIRE, "up", "--host", host, "--port", str(port), sources], env=environment) as up:
@@ -62,18 +72,17 @@ def _blogwire(host: str, port: int, feeds: list[str]) -> Iterator[tuple[subproce
                 up.wait()
 
 
-def _await_first_polls(up: subprocess.Popen[bytes], community: Community, blogs: list[Blog]) -> None:
+def _until(up: subprocess.Popen[bytes], is_ready: Callable[[], bool]) -> None:
     while True:
         _wait(up, 0.3)
         with suppress(OSError, ValueError, KeyError):  # it does not listen yet, or something else has its port
-            if community.has_arrived(blogs):
+            if is_ready():
                 return
 
 
 def _wait(up: subprocess.Popen[bytes], seconds: float) -> None:
-    time.sleep(seconds)
-    if up.poll() is not None:
-        sys.exit(up.returncode)
+    with suppress(subprocess.TimeoutExpired):
+        sys.exit(up.wait(seconds))
 
 
 def _stop(*_: object) -> None:

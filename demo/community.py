@@ -4,12 +4,9 @@ import json
 import random
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
-
-from demo.samples import Blog
 
 
 @dataclass(frozen=True)
@@ -17,13 +14,15 @@ class Community:
     api: str
     token: str
 
-    def has_arrived(self, blogs: list[Blog]) -> bool:
+    def has_arrived(self, blogs: int) -> bool:
         """Whether Blogwire has read every blog."""
-        return sum(bool(known["post_count"]) for known in self._results("blogs/?limit=100")) >= len(blogs)
+        return sum(bool(known["post_count"]) for known in self._results("blogs/?limit=100")) >= blogs
 
-    def publish(self, blog: Blog, feed_url: str) -> None:
-        """No schedule polls often enough to watch, so the blog asks for a poll."""
-        blog.publish(datetime.now(UTC))
+    def has_stories(self) -> bool:
+        return bool(self._results("stories/"))
+
+    def refresh(self, feed_url: str) -> None:
+        """No schedule polls often enough to watch, so a blog that has published asks for a poll."""
         for known in self._results(f"blogs/?url={feed_url}"):
             self._as_staff("POST", f"blogs/{known['id']}/refresh/")
 

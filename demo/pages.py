@@ -1,10 +1,11 @@
-"""What a sample blog serves: a feed, a home page, and a page and a picture for each post."""
+"""What a sample blog serves: a feed, a home page, and each post's page, picture and sound."""
 
 from email.utils import format_datetime
 from html import escape
 
 from demo.pictures import landscape
 from demo.samples import Blog, Post
+from demo.sounds import chimes
 
 IN_FEED = 20
 STYLE = "body{font:1.1rem/1.7 system-ui;max-width:42rem;margin:2rem auto;padding:0 1rem}img{width:100%}"
@@ -23,6 +24,8 @@ def page(blog: Blog, home: str, name: str) -> tuple[str, bytes] | None:
         return "image/jpeg", landscape(blog.slug, 96, 96)
     if post and kind == "jpg":
         return "image/jpeg", landscape(f"{blog.slug} {number}", 720, 480)
+    if post and kind == "wav":
+        return "audio/wav", chimes(post.title)
     if post and kind == "html":
         return _html(blog, post.title, f'{_content(post, home)}<p><a href="{home}">{escape(blog.name)}</a></p>')
     return None
@@ -30,7 +33,7 @@ def page(blog: Blog, home: str, name: str) -> tuple[str, bytes] | None:
 
 def _html(blog: Blog, title: str, body: str) -> tuple[str, bytes]:
     document = f"""<!doctype html>
-<html lang="{blog.language}">
+<html lang="{blog.language}" dir="auto">
 <meta name="viewport" content="width=device-width">
 <title>{escape(title)}</title>
 <link rel="icon" href="icon.jpg">
@@ -42,7 +45,7 @@ def _html(blog: Blog, title: str, body: str) -> tuple[str, bytes]:
 
 
 def _content(post: Post, home: str) -> str:
-    return f'<img src="{home}{post.number}.jpg" alt=""><p>{escape(post.text)}</p>'
+    return f'<img src="{home}{post.number}.jpg" alt="">{post.html}'
 
 
 def _feed(blog: Blog, home: str) -> str:
@@ -53,11 +56,12 @@ def _feed(blog: Blog, home: str) -> str:
 <description>{escape(blog.about)}</description>
 <language>{blog.language}</language>
 <image><url>{home}icon.jpg</url><title>{escape(blog.name)}</title><link>{home}</link></image>
-{"".join(_item(post, home) for post in reversed(blog.posts[-IN_FEED:]))}
+{"".join(_item(blog, post, home) for post in reversed(blog.posts[-IN_FEED:]))}
 </channel></rss>"""
 
 
-def _item(post: Post, home: str) -> str:
+def _item(blog: Blog, post: Post, home: str) -> str:
+    audio = f'<enclosure url="{home}{post.number}.wav" type="audio/wav" length="0"/>' if blog.has_audio else ""
     return f"""<item>
 <title>{escape(post.title)}</title>
 <link>{home}{post.number}.html</link>
@@ -65,4 +69,5 @@ def _item(post: Post, home: str) -> str:
 <pubDate>{format_datetime(post.at)}</pubDate>
 <description>{escape(_content(post, home))}</description>
 {"".join(f"<category>{escape(tag)}</category>" for tag in post.tags)}
+{audio}
 </item>"""

@@ -1,20 +1,24 @@
-"""The sample blogs, and what each has published so far."""
+"""The sample blogs, what each has published so far, and what they have yet to say."""
 
 import random
+import re
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
-HISTORY = timedelta(weeks=4)
+HERE = Path(__file__).parent
+HISTORY = timedelta(weeks=10)
+LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
 
 
 @dataclass(frozen=True)
 class Post:
     number: int
     title: str
-    text: str
+    html: str
     tags: list[str]
     at: datetime
 
@@ -26,30 +30,49 @@ class Blog:
     name: str
     about: str
     tags: list[str]
-    drafts: list[tuple[str, str, str]]
-    rerun: str  # goes before the title of a draft that has been published before
+    has_audio: bool = False
     posts: list[Post] = field(default_factory=list)
 
-    def publish(self, at: datetime) -> None:
-        laps, index = divmod(len(self.posts), len(self.drafts))
-        title, text, tag = self.drafts[index]
-        title = f"{self.rerun}: {title}" if laps else title
-        self.posts.append(Post(len(self.posts) + 1, title, text, [*self.tags, tag], at))
+
+@dataclass(frozen=True)
+class Draft:
+    blog: Blog
+    title: str
+    text: str
+    tag: str
 
 
-def sample_blogs(now: datetime) -> list[Blog]:
-    """In the order in which they take turns. Each has kept its last draft back."""
-    chance, blogs = random.Random(5), list(_read())
-    for blog in blogs:
-        for age in sorted((chance.triangular(0, 1, 0) for _ in blog.drafts[1:]), reverse=True):
-            blog.publish(now - HISTORY * age)
-    chance.shuffle(blogs)
-    return blogs
+class Samples:
+    def __init__(self, now: datetime) -> None:
+        """Each blog keeps its last post back."""
+        self.blogs: dict[str, Blog] = {}
+        self._paths: dict[str, str] = {}  # of posts, by title
+        chance, past, kept_back, answers = random.Random(5), [], [], []
+        for file in sorted(HERE.glob("blogs/*.toml")):
+            for slug, about in _read(file).items():
+                posts = about.pop("posts")
+                blog = self.blogs[slug] = Blog(slug, file.stem, **about)
+                *drafts, last = (Draft(blog, *post) for post in posts)
+                past += [(HISTORY * chance.random() ** 1.5, draft) for draft in drafts]
+                kept_back.append(last)
+        for post in _read(HERE / "talk.toml")["posts"]:
+            draft = Draft(self.blogs[post["blog"]], post["title"], post["text"], post["tag"])
+            if "hours" in post:
+                past.append((timedelta(hours=post["hours"]), draft))
+            else:
+                answers.append(draft)
+        for age, draft in sorted(past, key=lambda it: it[0], reverse=True):
+            self.publish(draft, now - age)
+        chance.shuffle(kept_back)
+        self.to_come = [draft for pair in zip_longest(answers, kept_back) for draft in pair if draft]
+
+    def publish(self, draft: Draft, at: datetime) -> None:
+        blog, number = draft.blog, len(draft.blog.posts) + 1
+        html = LINK.sub(lambda link: f'<a href="{self._paths[link[2]]}">{link[1]}</a>', draft.text)
+        html = html if html.startswith("<") else f"<p>{html}</p>"
+        blog.posts.append(Post(number, draft.title, html, [*blog.tags, draft.tag], at))
+        self._paths[draft.title] = f"/{blog.slug}/{number}.html"
 
 
-def _read() -> Iterator[Blog]:
-    for file in sorted(Path(__file__).with_name("blogs").glob("*.toml")):
-        blogs = tomllib.loads(file.read_text(encoding="utf-8"))
-        rerun = blogs.pop("rerun")
-        for slug, blog in blogs.items():
-            yield Blog(slug, file.stem, blog["name"], blog["about"], blog["tags"], blog["posts"], rerun)
+def _read(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text(encoding="utf-8"))

@@ -1,10 +1,10 @@
-"""The demo's own web servers: one for the sample blogs, and one for the example page."""
+"""The demo's own web servers: one for the sample blogs, and one for the community's site."""
 
 import socket
 import sys
 import threading
-from collections.abc import Callable
-from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from demo.pages import page
 from demo.samples import Blog
 
-EXAMPLE = Path(__file__).parents[1] / "clients" / "web"
+SITE = Path(__file__).parents[1] / "clients" / "web"
 
 
 class Server(ThreadingTCPServer):
@@ -24,38 +24,48 @@ class Server(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-def serve_blogs(blogs: list[Blog]) -> str:
-    """Returns the origin. Each blog lives at /SLUG/."""
-    by_slug = {blog.slug: blog for blog in blogs}
+class Quiet(SimpleHTTPRequestHandler):
+    def reply(self, content_type: str, body: bytes) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
-    class Handler(BaseHTTPRequestHandler):
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
+def serve_blogs(blogs: dict[str, Blog], port: int) -> str:
+    """Returns the origin. Each blog lives at /SLUG/."""
+
+    class Handler(Quiet):
         def do_GET(self) -> None:
             slug, _, name = self.path[1:].partition("/")
-            if slug not in by_slug or not (found := page(by_slug[slug], f"{origin}/{slug}/", name)):
-                return self.send_error(404)
-            content_type, body = found
-            self.send_response(200)
-            self.send_header("Content-Type", content_type)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-            return None
+            if slug in blogs and (found := page(blogs[slug], f"{origin}/{slug}/", name)):
+                self.reply(*found)
+            else:
+                self.send_error(404)
 
-        def log_message(self, *args: Any, **kwargs: Any) -> None:
-            pass
-
-    origin = _serve("127.0.0.1", Handler)
+    origin = _serve("127.0.0.1", port, Handler)
     return origin
 
 
-def serve_example(host: str) -> str:
-    """Returns the origin."""
+def serve_site(host: str, port: int, api_port: int) -> str:
+    """Returns the origin. The site finds the API on whichever host name it was opened by."""
 
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *args: Any, **kwargs: Any) -> None:
-            pass
+    class Handler(Quiet):
+        def do_GET(self) -> None:
+            if self.path == "/config.js":
+                self.reply("text/javascript", b"export const API = `http://${location.hostname}:%d`;" % api_port)
+            else:
+                super().do_GET()
 
-    return _serve(host, lambda *args: Handler(*args, directory=EXAMPLE))
+    return _serve(host, port, Handler)
 
 
 def origin_of(host: str, port: int) -> str:
@@ -64,9 +74,14 @@ def origin_of(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _serve(host: str, handler: Callable[..., BaseHTTPRequestHandler]) -> str:
-    """On any free port, for as long as the process lives."""
+def _serve(host: str, port: int, handler: type[Quiet]) -> str:
+    """For as long as the process lives."""
     Server.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    server = Server((host, 0), handler)
+    try:
+        server = Server((host, port), partial(handler, directory=SITE))
+    except (OSError, OverflowError) as error:
+        sys.exit(
+            f"The demo cannot listen on port {port}: {error}. It takes three ports in a row; PORT= gives the first."
+        )
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return origin_of(host, server.server_address[1])
+    return origin_of(host, port)

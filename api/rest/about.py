@@ -17,6 +17,7 @@ from api.rest.examples import with_examples
 from api.rest.openapi import openapi_json
 
 
+@extend_schema(tags=["about"])
 class Root(View):
     permission_classes = [AllowAny]
 

@@ -1,25 +1,73 @@
-// The page talks to the Blogwire that `?api=` names, or else to port 8000 of its own host.
-const origin = new URLSearchParams(location.search).get("api") ?? `${location.protocol}//${location.hostname}:8000`;
-const base = new URL("/api/v1/", origin);
+import { API } from "./config.js";
 
-const CHANGES = ["post.created", "post.updated", "post.removed"];
+// `?api=` is for trying a Blogwire from one's own machine. On a public site it would let a link put anything on a page.
+const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+export const triedApi = isLocal ? new URLSearchParams(location.search).get("api") : null;
 
-/** The answer, with the change cursor that it is current to. `path` may be a whole URL, as `next` is. */
-export async function get(path, signal) {
-  const response = await fetch(new URL(path, base), { signal });
-  const body = await response.json();
-  if (!response.ok) throw Object.assign(new Error(body.detail), { status: response.status });
-  return { ...body, since: response.headers.get("Blogwire-Cursor") };
+const base = new URL("/api/v1/", triedApi || API || location.origin);
+const TOKEN = `token for ${base.origin}`;
+const PATIENCE = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
+
+export function token() {
+  try {
+    return localStorage.getItem(TOKEN);
+  } catch {
+    return null; // the browser allows no storage, and reading needs none
+  }
 }
 
-/** The browser resumes a broken stream by itself. `lost` means that it has given up, as it does on a 410. */
-export function follow(since, signal, { change, connected, lost }) {
-  const stream = new EventSource(new URL(`changes/stream/?since=${since}`, base));
-  for (const type of CHANGES) stream.addEventListener(type, (event) => change(JSON.parse(event.data)));
-  stream.onopen = () => connected(true);
-  stream.onerror = () => {
-    connected(false);
-    if (stream.readyState === EventSource.CLOSED) lost();
+export function keepToken(value) {
+  if (value) localStorage.setItem(TOKEN, value);
+  else localStorage.removeItem(TOKEN);
+}
+
+export function withoutEmpty(query) {
+  return new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
+}
+
+/** `path` may be a whole address, as `next` is. */
+export function apiUrl(path, query = {}) {
+  const url = new URL(path, base);
+  for (const [name, value] of withoutEmpty(query)) url.searchParams.set(name, value);
+  return url;
+}
+
+/** The answer, with the change cursor that it is current to as `since`. */
+export async function get(path, query) {
+  try {
+    return await request("GET", apiUrl(path, query), token());
+  } catch (error) {
+    if (error.status === 401 && !token()) return request("GET", apiUrl(path, query));
+    throw error;
+  }
+}
+
+/** For what is the same for every reader, and so can come from the cache. */
+export function getShared(path, query) {
+  return request("GET", apiUrl(path, query));
+}
+
+export function send(method, path, body) {
+  return request(method, apiUrl(path), token(), body);
+}
+
+async function request(method, url, bearer, body) {
+  const headers = {
+    ...(bearer && { Authorization: `Bearer ${bearer}` }),
+    ...(body && { "Content-Type": "application/json" }),
   };
-  signal.addEventListener("abort", () => stream.close());
+  const signal = AbortSignal.timeout(method === "GET" ? PATIENCE.read : PATIENCE.write);
+  let response, answer;
+  try {
+    response = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });
+    answer = JSON.parse((await response.text()) || (response.ok ? "{}" : ""));
+  } catch {
+    throw new Error(navigator.onLine ? "The site is not answering." : "You are offline.");
+  }
+  if (response.ok) return { ...answer, since: response.headers.get("Blogwire-Cursor") };
+  if (response.status === 401 && bearer) {
+    if (token() === bearer) keepToken(null);
+    answer.detail = "This device has been signed out.";
+  }
+  throw Object.assign(new Error(answer.detail), { status: response.status });
 }

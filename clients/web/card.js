@@ -1,44 +1,74 @@
-import { count, element, picture } from "./elements.js";
+import { element, facts, picture, spoken } from "./elements.js";
+import { toggle } from "./reader.js";
+import { link } from "./router.js";
+import { count, when } from "./words.js";
 
-const MINUTES = { year: 525_600, month: 43_200, day: 1440, hour: 60, minute: 1 };
-const relative = new Intl.RelativeTimeFormat("en");
+export function postLink(post) {
+  return link({ post: post.id }, { lang: post.language ?? "" }, post.title || "Untitled");
+}
 
-export function card(post) {
-  const lang = post.language ?? "";
-  // An undated post of a first import is listed at the start of 1970.
-  const shownAt = Date.parse(post.listed_at) ? post.listed_at : post.found_at;
-  const link = element("a", { href: post.click_url, target: "_blank", rel: "noopener" }, post.title || "Untitled");
-  return element(
+export function blogLink(blog) {
+  return link({ blog: blog.id }, { className: "blog", dir: "auto" }, blog.name);
+}
+
+export function card(post, level = "h2") {
+  const canPlay = post.attachments.find((it) => /^(audio|video)\//.test(it.type));
+  const [className, words] = post.snippet ? ["excerpt snippet", marked(post)] : ["excerpt", post.excerpt];
+  const made = element(
     "article",
-    {},
-    picture(post.thumbnails?.small),
+    { className: post.read ? "card read" : "card" },
     element(
       "div",
       {},
+      facts(blogLink(post.blog), when(post.listed_at), post.read && "Read"),
+      element(level, { className: "title", ...spoken(post.language) }, postLink(post)),
+      element("p", { className, ...spoken(post.language) }, words),
       element(
-        "p",
-        { className: "byline" },
-        element("b", { dir: "auto" }, post.blog.name),
-        element("time", { dateTime: shownAt }, age(shownAt)),
-      ),
-      element("h2", { lang, dir: "auto" }, link),
-      element("p", { lang, dir: "auto", className: "excerpt" }, post.excerpt),
-      element(
-        "p",
-        { className: "labels" },
-        ...post.categories.map((slug) => element("span", {}, slug)),
-        post.clicks && element("em", {}, count(post.clicks, "click")),
+        "div",
+        { className: "foot" },
+        facts(
+          canPlay && (canPlay.type.startsWith("audio") ? "Audio" : "Video"),
+          post.mentions && count(post.mentions, "mention"),
+          post.clicks && count(post.clicks, "click"),
+        ),
+        toggle("saved", post),
       ),
     ),
+    post.thumbnails && picture("thumbnail", post.thumbnails.small),
   );
+  made.dataset.blog = post.blog.id;
+  return made;
 }
 
-export function updateAges() {
-  for (const time of document.querySelectorAll("time")) time.textContent = age(time.dateTime);
+/** Only its words, so that the keyboard's place in it is kept. */
+export function updateCard(node, post) {
+  const words = { ".title a": post.title || "Untitled", ".excerpt:not(.snippet)": post.excerpt };
+  for (const [selector, text] of Object.entries(words)) {
+    const it = node.querySelector(selector);
+    if (!it || it.textContent === text) continue;
+    keepHeight(node);
+    it.textContent = text;
+  }
 }
 
-function age(moment) {
-  const minutes = (Date.now() - Date.parse(moment)) / 60_000;
-  const unit = Object.keys(MINUTES).find((name) => minutes >= MINUTES[name]);
-  return unit ? relative.format(-Math.floor(minutes / MINUTES[unit]), unit) : "just now";
+export function emptyCard(node) {
+  keepHeight(node);
+  node.className = "card gone";
+  node.replaceChildren(element("p", {}, "This post is no longer listed here."));
+}
+
+/** So that the posts below it stay where they are. */
+function keepHeight(node) {
+  if (node.hidden) return;
+  Object.assign(node.style, { height: `${node.getBoundingClientRect().height}px`, overflowY: "auto" });
+}
+
+/** Places in a snippet count code points, where JavaScript's strings count halves of some. */
+function marked({ snippet, snippet_matches: matches }) {
+  const letters = [...snippet];
+  const between = (start, end) => letters.slice(start, end).join("");
+  return [
+    between(0, matches[0]?.start),
+    matches.map(({ start, end }, at) => [element("mark", {}, between(start, end)), between(end, matches[at + 1]?.start)]),
+  ];
 }

@@ -1,20 +1,61 @@
 /** Strings among the children become text nodes, so nothing from a feed is ever read as HTML. */
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
+  made.append(...nodes(children));
   return made;
 }
 
-export function picture(src) {
-  return src && element("img", { src, alt: "", loading: "lazy", onerror: (event) => event.target.remove() });
+export function nodes(...children) {
+  return children.flat(Infinity).filter(Boolean);
 }
 
-export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+/** The properties of a stranger's words, which may run right to left. */
+export function spoken(language) {
+  return { lang: language ?? "", dir: "auto" };
 }
 
-/** A language's name for itself. Browsers carry the names in only some languages, and fall back to their own. */
-export function languageName(code) {
-  const known = { si: "සිංහල", ta: "தமிழ்", und: "Other" };
-  return known[code] ?? new Intl.DisplayNames([code], { type: "language" }).of(code);
+export function title(...children) {
+  return element("h1", { tabIndex: -1, dir: "auto" }, children);
+}
+
+export function paragraph(...children) {
+  return element("p", { className: "prose" }, children);
+}
+
+export function row(...children) {
+  return element("div", { className: "row" }, children);
+}
+
+export function facts(...children) {
+  return element("p", { className: "facts" }, nodes(children).map((it) => element("bdi", {}, it)));
+}
+
+export function section(heading, ...children) {
+  return element("section", {}, element("h2", { className: "heading" }, heading), children);
+}
+
+export function panel(heading, ...children) {
+  return Object.assign(section(heading, children), { className: "panel" });
+}
+
+export function list(className, items) {
+  return element("ul", { className }, items.map((it) => element("li", {}, it)));
+}
+
+export function columns(wide, narrow) {
+  return element("div", { className: "columns" }, element("div", {}, wide), element("div", { className: "side" }, narrow));
+}
+
+export function outward(href, properties, ...children) {
+  return element("a", { href, target: "_blank", rel: "noopener", ...properties }, children);
+}
+
+/** The box stays if its picture fails, so nothing moves. */
+export function picture(className, src, standIn) {
+  const image = src && element("img", { src, alt: "", loading: "lazy", onerror: () => image.remove() });
+  return element("span", { className, ariaHidden: "true" }, standIn, image);
+}
+
+export function face(blog) {
+  return picture("face", blog.icon_url, [...blog.name][0]);
 }

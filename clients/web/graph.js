@@ -1,7 +1,8 @@
-import { count, element, languageName } from "./elements.js";
+import { element } from "./elements.js";
+import { count, languageName } from "./words.js";
 
 const COLOURS = ["#2a7f8e", "#e9a23b", "#c8553d", "#7768ae", "#6a994e"];
-const days = new Intl.DateTimeFormat("en", { day: "numeric", month: "short", timeZone: "UTC" });
+const days = new Intl.DateTimeFormat(document.documentElement.lang, { day: "numeric", month: "short", timeZone: "UTC" });
 
 /** Stacked bars for the largest series of `stats/timeseries/?by=language`. */
 export function graph(allSeries) {
@@ -22,7 +23,7 @@ export function graph(allSeries) {
   );
   return [
     element("div", { className: "bars", role: "img", ariaLabel: `Up to ${count(most, "post")} a day` }, ...bars),
-    element("p", { className: "axis" }, element("span", {}, dates[0]), element("span", {}, dates.at(-1))),
+    element("p", { className: "axis" }, element("bdi", {}, dates[0]), element("bdi", {}, dates.at(-1))),
     element("figcaption", {}, ...keys),
   ];
 }

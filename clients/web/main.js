@@ -1,56 +1,86 @@
-import { get } from "./api.js";
-import { updateAges } from "./card.js";
-import { count, element, languageName, picture } from "./elements.js";
-import { graph } from "./graph.js";
-import { Timeline } from "./timeline.js";
+import { getShared } from "./api.js";
+import { element } from "./elements.js";
+import { address, go, start } from "./router.js";
+import { blog } from "./views/blog.js";
+import { archive, month, search, tag } from "./views/browse.js";
+import { directory } from "./views/directory.js";
+import { front } from "./views/front.js";
+import { join, request } from "./views/join.js";
+import { own } from "./views/own.js";
+import { post } from "./views/post.js";
+import { following, saved } from "./views/reading.js";
+import { you } from "./views/you.js";
+import { updateAges } from "./words.js";
 
-const byId = (id) => document.getElementById(id);
-let timeline;
+const ID = /^\d+$/;
+const NAMED = new Map(Object.entries({ following, saved, blogs: directory, archive, join, you }));
+// The first of these parameters that an address has chooses its page. Some go into paths of the API, so are checked.
+const PAGES = [
+  ["post", post, ID],
+  ["own", own, ID],
+  ["request", request, /^[\w-]+$/],
+  ["month", month, /^\d{4}-(0[1-9]|1[0-2])$/],
+  ["tag", tag, /./],
+  ["q", search, /./],
+  ["blog", blog, ID],
+];
 
-function showPosts() {
-  const chosen = [...new FormData(byId("switches"))].filter(([, value]) => value);
-  timeline?.close();
-  timeline = new Timeline(Object.fromEntries(chosen), showPosts);
+const header = document.querySelector("header");
+const [name, searchForm] = [header.querySelector(".name"), header.querySelector("form")];
+let shown;
+
+function choosePage(params) {
+  if (params.view) return NAMED.get(params.view) ?? nothing;
+  const [parameter, page, pattern] = PAGES.find(([parameter]) => params[parameter]) ?? [];
+  if (!page) return front;
+  return pattern.test(params[parameter]) ? page : nothing;
 }
 
-/** Adds the choices that are not there yet, which leaves the reader's own choice and focus alone. */
-function offer(name, choices) {
-  const offered = new Set([...byId(name).elements].map((input) => input.value));
-  for (const [value, label] of choices.filter(([value]) => !offered.has(value))) {
-    byId(name).append(element("label", {}, element("input", { type: "radio", name, value }), label));
+function nothing() {
+  throw Object.assign(new Error("There is nothing at this address."), { status: 404 });
+}
+
+function middle(node) {
+  const { left, right } = node.getBoundingClientRect();
+  return (left + right) / 2;
+}
+
+function dress(view) {
+  const heading = view.node.querySelector("h1")?.textContent;
+  const isFront = choosePage(view.params) === front;
+  document.title = heading && !isFront ? `${heading} · ${name.textContent}` : name.textContent;
+  for (const it of header.querySelectorAll("nav a")) {
+    const named = new URL(it.href).searchParams.get("view");
+    it.ariaCurrent = (named ? named === view.params.view : isFront) ? "page" : null;
   }
-}
-
-async function showFigures() {
-  const [languages, categories, stats, timeseries, blogs] = await Promise.all([
-    get("languages/"),
-    get("categories/"),
-    get("stats/"),
-    get("stats/timeseries/?by=language&days=21"),
-    get("blogs/?sort=popular&limit=7"),
-  ]);
-  const inUse = categories.results.filter((it) => it.post_count).sort((a, b) => b.post_count - a.post_count);
-  offer("language", languages.results.map(({ code }) => [code, languageName(code)]));
-  offer("category", inUse.map(({ slug, name }) => [slug, name]));
-  byId("totals").textContent = `${count(stats.posts, "post")} from ${count(stats.blogs, "blog")}`;
-  byId("graph").replaceChildren(...graph(timeseries.series));
-  byId("blogs").replaceChildren(...blogs.results.map(blogRow));
-}
-
-function blogRow(blog) {
-  const words = element("div", {}, element("b", {}, blog.name), element("small", {}, blog.description));
-  return element("li", { lang: blog.language ?? "" }, picture(blog.icon_url), words);
-}
-
-async function keepFiguresFresh() {
+  if (view !== shown) searchForm.q.value = view.params.view ? "" : (view.params.q ?? "");
+  shown = view;
+  for (const it of view.node.querySelectorAll("nav.chips [aria-current]")) {
+    it.parentNode.scrollLeft += middle(it) - middle(it.parentNode); // on a phone, these scroll sideways
+  }
   updateAges();
-  const pause = await showFigures().then(() => 60_000, () => 5000);
-  setTimeout(keepFiguresFresh, pause);
 }
 
-byId("switches").addEventListener("change", () => {
-  scrollTo(0, 0);
-  showPosts();
+async function nameTheSite() {
+  const site = await getShared("./");
+  name.textContent = site.name;
+  document.head.append(element("link", { rel: "alternate", type: "application/atom+xml", href: site.feed }));
+  document.querySelector("footer").append(
+    element("span", {}, "Each post belongs to its blog."),
+    element("a", { href: site.feed }, "Feed"),
+    element("a", { href: new URL("blogs.opml", site.feed) }, "Blogs as OPML"),
+    element("a", { href: site.docs }, "API"),
+  );
+  dress(shown);
+}
+
+const keepTrying = (work) => work().catch(() => setTimeout(keepTrying, 10_000, work));
+
+for (const it of header.querySelectorAll("a")) it.href = address(Object.fromEntries(new URL(it.href).searchParams));
+searchForm.addEventListener("submit", (event) => {
+  event.preventDefault();
+  go(address({ q: searchForm.q.value.trim() }));
 });
-showPosts();
-keepFiguresFresh();
+start(choosePage, dress);
+keepTrying(nameTheSite);
+setInterval(updateAges, 60_000);

@@ -3,7 +3,14 @@ from contextlib import closing
 
 import pytest
 from django.db import connections
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.instances import ROOT
+from tests.support.sites import Reply
+
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -14,10 +21,28 @@ def page(transactional_db, monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")  # Playwright runs an event loop in this thread
     options = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with sync_playwright() as tool, closing(tool.chromium.launch(executable_path=chromium, args=options)) as browser:
-        page, errors = browser.new_page(user_agent="Mozilla/5.0 Chrome/140.0"), []
+        context = browser.new_context(user_agent="Mozilla/5.0 Chrome/140.0", ignore_https_errors=True)
+        page, errors = context.new_page(), []
         page.asked = []
         page.context.on("request", lambda request: page.asked.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
+        context.on("weberror", lambda error: errors.append(error.error))
         yield page
         connections.close_all()  # under an event loop Django opens others, which it would not find again
     assert not errors
+
+
+@pytest.fixture
+def put_up(serve, site):
+    """Starts a web process, and serves clients/web for it from a folder of another origin. `web.home` is that."""
+
+    def start(**environment):
+        web, folder = serve(BLOGWIRE_SITE_NAME="Hill Blogs", **environment), ROOT / "clients/web"
+        for file in folder.rglob("*.*"):
+            body = file.read_text().replace('API = ""', f'API = "{web.url}"').encode()
+            site.pages[f"/planet/{file.relative_to(folder)}"] = Reply(
+                body, headers={"Content-Type": TYPES[file.suffix]}
+            )
+        site.pages["/planet/"], web.home = site.pages["/planet/index.html"], f"{site.url}/planet/"
+        return web
+
+    return start

@@ -1,83 +1,221 @@
+"""Reading the site in clients/web."""
+
+import re
 from html import escape
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from aggregator.blogs import editing
-from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.discovery import rounds
+from aggregator.models import Category
+from aggregator.posts import mentions
 from demo.pictures import landscape
-from tests.support.instances import ROOT
+from demo.sounds import chimes
+from tests.support.browsing import heading, hosts, press, serious_faults, titles
+from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 MARKUP = "<img src=x onerror=alert(1)>"
-JOURNEY = "යාපනයට දුම්රියෙන්"
-
-expect.set_options(timeout=15_000)
-
-
-def hosts(page):
-    return {urlsplit(url).netloc for url in page.asked} - {""}
+JOURNEY, SEA = "යාපනයට දුම්රියෙන්", "صباح في ميناء الصيادين"
+BRIDGE = "The old iron footbridge over the canal opened again on Sunday, after repairs to its railings."
 
 
-def test_the_example_page_scrolls_filters_and_stays_live_from_another_origin(page, serve, site, member, travel):
-    for file in (ROOT / "clients/web").iterdir():
-        site.pages[f"/{file.name}"] = Reply(file.read_bytes(), headers={"Content-Type": TYPES[file.suffix]})
-    site.pages["/hills.jpg"] = landscape("hills", 600, 400)
-    english, sinhala = member(site=site.url), member(site=site.url)
-    items = [item(f"Post {number}", f"{site.url}/{number}", date=ago(days=number)) for number in range(1, 46)]
-    english.publish(*items)
-    picture = f'<img src="{site.url}/hills.jpg">'
-    journey = item(JOURNEY, f"{site.url}/journey", tags=["travel"], text=picture, date=ago(hours=1))
-    sinhala.publish(journey)
-    web = serve(BLOGWIRE_THUMBNAILS="on")
-    page.goto(f"{site.url}/index.html?api={web.url}")
-    titles = page.locator("article h2")
+@pytest.fixture
+def community(member, site, travel):
+    Category.objects.get_or_create(slug="news", defaults={"name": "News", "rules": "news"})
+    site.pages |= {
+        "/hills.jpg": landscape("hills", 600, 400),
+        "/a.wav": Reply(chimes("a"), headers={"Content-Type": "audio/wav"}),
+    }
+    diary, news, answerer = (member(name=name, site=f"{site.url}/{name}/") for name in ("Diary", "News", "Answers"))
+    diary.publish(*(item(f"Post {n}", f"{site.url}/{n}", date=ago(days=n)) for n in range(1, 46)))
+    text = (
+        f'<p>🌉🌉 {BRIDGE}<a href="#note">1</a></p><a href="{site.url}/big"><img src="{site.url}/hills.jpg"></a>'
+        f'<pre>{"wide " * 80}</pre>{"<p>More.</p>" * 40}<p id="note">{escape(MARKUP)}</p>'
+    )
+    sound = f'<enclosure url="{site.url}/a.wav" type="audio/wav" length="0"/>'
+    news.publish(
+        item(
+            "Footbridge reopens",
+            f"{site.url}/bridge",
+            text=text,
+            tags=["Kingston, Ontario", "news"],
+            more=sound,
+            date=ago(hours=5),
+        ),
+        item(JOURNEY, f"{site.url}/journey", tags=["travel", "Kingston"], date=ago(hours=6)),
+        item(SEA, f"{site.url}/sea", date="2018-12-31T23:00:00Z"),
+    )
+    answer = f'We walked over <a href="{site.url}/bridge">the footbridge</a> by the canal, and admired the railings.'
+    answerer.publish(item("Over the footbridge", f"{site.url}/over", text=answer, date=ago(hours=4)))
+    editing.edit(answerer.id, name=MARKUP)
+    mentions.keep_links()
+    rounds.learn()
+    return diary, news
 
-    expect(titles).to_have_text([JOURNEY, *english.titles[:19]])
-    expect(page.locator("article img")).to_have_js_property("naturalWidth", 320)
-    expect(page.get_by_role("link", name=JOURNEY)).to_have_attribute("href", f"{web.url}/go/{sinhala.posts[0].pk}/")
-    expect(page.locator(".bars div:not([title$=' 0 posts'])").first).to_be_visible()
-    for shown in (40, 46):
-        page.locator("#end").scroll_into_view_if_needed()
-        expect(titles).to_have_count(shown)
-    expect(page.locator("#end")).to_have_text("That is every post.")
 
-    late = item("Found late", f"{site.url}/late", date=ago(days=5, hours=12))
-    edited = item("Post 1, corrected", f"{site.url}/1", date=english.post("Post 1").published_at)
-    english.publish(item("Just now", f"{site.url}/now", text=f"<p>{escape(MARKUP)}</p>"), edited, late, *items[1:])
-    visibility.apply_to_posts(english.row.posts.filter(title="Post 2"), Event.HIDE)
-    editing.edit(english.id, name=MARKUP)
-    expected = ["Just now", JOURNEY, "Post 1, corrected", "Post 3", "Post 4", "Post 5", "Found late"]
-    expect(titles).to_have_text([*expected, *english.titles[6:]])
-    expect(page.locator("article b").first).to_have_text(MARKUP)
-    expect(page.locator(".excerpt").first).to_have_text(MARKUP)
-    expect(page.locator("article img")).to_have_count(1)
+def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, community, site):
+    web = put_up(BLOGWIRE_THUMBNAILS="on")
 
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.get_by_label("Travel").check()
-    expect(titles).to_have_text([JOURNEY])
-    page.get_by_label("Everything").check()
-    expect(titles.first).to_have_text("Just now")
-    page.get_by_label("සිංහල").check()
-    expect(titles).to_have_text([JOURNEY])
+    def is_at(query, name):
+        expect(page).to_have_url(web.home + query)
+        expect(heading(page)).to_have_text(name)
+        page.reload()
+        expect(heading(page)).to_have_text(name)
 
-    web.kill()
-    expect(page.locator("#connection")).to_have_text("Reconnecting")
-    english.publish(item("Filtered out", f"{site.url}/out"), *items)
-    sinhala.publish(item("අලුත් ලිපියක්", f"{site.url}/new"), journey)
-    web.start("web")
-    expect(titles).to_have_text(["අලුත් ලිපියක්", JOURNEY])
+    page.goto(web.home)
+    expect(titles(page)).to_have_text([it["title"] for it in web.call("posts/").json()["results"]])
+    expect(page).to_have_title("Hill Blogs")
+    expect(page.locator(".story")).to_contain_text(["Footbridge reopens"])
+    expect(page.locator(".card .blog").first).to_have_text(MARKUP)
+    expect(page.locator(".thumbnail img")).to_have_js_property("naturalWidth", 320)
+    for shown in (40, 49):
+        press(page, "More posts")
+        expect(titles(page)).to_have_count(shown)
+    deep = page.get_by_role("link", name="Post 40")
+    deep.scroll_into_view_if_needed()
+    place = deep.bounding_box()
+    deep.click()
+    expect(page).to_have_title("Post 40 · Hill Blogs")
+    page.go_back()
+    expect(deep).to_be_focused()
+    eventually(lambda: deep.bounding_box() == place)
+    page.go_forward()
+    is_at(f"?post={community[0].post('Post 40').pk}", "Post 40")
+    page.go_back()
+
+    press(page, "Travel", "link")
+    is_at("?category=travel", "Posts")
+    expect(titles(page)).to_have_text([JOURNEY])
+    page.get_by_label("Search posts").fill("canal footbridges")
+    page.keyboard.press("Enter")
+    is_at("?q=canal+footbridges", "Search: canal footbridges")
+    expect(page.locator(".card", has_text="reopens").locator("mark")).to_have_text(["footbridge", "canal"])
+
+    press(page, "Footbridge reopens", "link")
+    bridge = community[1].post("Footbridge reopens").pk
+    is_at(f"?post={bridge}", "Footbridge reopens")
+    for name in ("Posts that link to this one", "Related posts"):
+        expect(page.locator("section", has_text=name)).to_contain_text("Over the footbridge")
+    assert page.locator("audio").evaluate("async (it) => { it.muted = true; await it.play(); return it.duration }") == 8
+    eventually(lambda: web.call(f"posts/{bridge}/").json()["clicks"] == 1)
+    press(page, "1", "link")
+    expect(page.locator(":target")).to_have_text(MARKUP)
+    expect(page.locator(":target")).to_be_in_viewport()
+    page.go_back()
+    expect(heading(page)).to_be_in_viewport()
+    press(page, "Kingston, Ontario", "link")
+    is_at("?tag=Kingston%2C+Ontario", "Tagged Kingston, Ontario")
+    expect(titles(page)).to_have_text(["Footbridge reopens"])
+
+    press(page, "Archive", "link")
+    page.get_by_role("link", name="December 2018").click()
+    is_at("?month=2018-12", "December 2018")
+    expect(titles(page)).to_have_text([SEA])
+    press(page, "Blogs", "link")
+    page.get_by_label("Find a blog").fill("news")
+    press(page, "Find")
+    is_at("?view=blogs&q=news", "Blogs")
+    expect(page.locator(".members .blog")).to_have_text(["News"])
+    press(page, "News", "link")
+    is_at(f"?blog={community[1].id}", "News")
+    expect(titles(page)).to_have_text(community[1].titles)
+
+    for query in ("?post=99999", "?post=..", "?month=2018-13", "?view=constructor"):
+        page.goto(web.home + query)
+        expect(heading(page)).to_have_text("Not found")
     assert hosts(page) == {urlsplit(url).netloc for url in (site.url, web.url)}
 
 
-def test_the_api_docs_try_a_request_and_load_nothing_from_another_host(page, serve, blog):
-    blog.publish(item("Tried from the docs"))
-    web = serve()
-    page.goto(f"{web.url}/api/v1/docs/#/posts/listPosts")
-    page.get_by_role("button", name="Try it out").click()
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text("Tried from the docs")
-    assert hosts(page) == {urlsplit(web.url).netloc}
+def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_to_left(page, put_up, community, api):
+    web, news = put_up(), community[1]
+    page.goto(f"{web.home}?blog={news.id}")
+    for name in ("Follow News", "Bookmark Footbridge reopens"):
+        press(page, name)
+        expect(page.get_by_role("button", name=name)).to_have_attribute("aria-pressed", "true")
+    request = api.post("submissions/", {"url": news.url})["status_url"].split("/")[-2]
+    queries = [
+        "",
+        "q=footbridge",
+        f"post={news.posts[0].pk}",
+        f"blog={news.id}",
+        "tag=travel",
+        "month=2018-12",
+        "post=0",
+    ]
+    queries += [f"view={it}" for it in ("following", "saved", "blogs", "archive", "join", "you")]
+    for query in (*queries, f"own={news.id}", f"request={request}"):
+        page.goto(f"{web.home}?{query}")
+        expect(heading(page)).to_be_attached()
+        expect(page.locator(".columns .part:empty:not(.whole + *)")).to_have_count(0)
+        for width, scheme, direction in ((1280, "light", "ltr"), (320, "dark", "rtl")):
+            page.set_viewport_size({"width": width, "height": 700})
+            page.emulate_media(color_scheme=scheme)
+            page.evaluate("(it) => document.dir = it", direction)
+            assert serious_faults(page) == [], (query, scheme)
+    page.evaluate("document.body.append(document.createElement('button'))")
+    assert serious_faults(page), "the check can fail"
+
+
+def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_up, community):
+    page.goto(f"{put_up().home}?blog={community[1].id}")
+    expect(titles(page)).to_have_count(3)
+    assert titles(page).evaluate_all("(all) => all.map((it) => getComputedStyle(it).direction)") == [
+        "ltr",
+        "ltr",
+        "rtl",
+    ]
+
+    def tab_to(target):
+        eventually(
+            lambda: page.keyboard.press("Tab") or target.evaluate("(it) => it === document.activeElement"), 20, 0
+        )
+        page.keyboard.press("Enter")
+
+    tab_to(page.get_by_role("link", name="Skip to the content"))
+    tab_to(bookmark := page.get_by_role("button", name=f"Bookmark {JOURNEY}"))
+    expect(bookmark).to_have_attribute("aria-pressed", "true")
+    expect(bookmark).to_be_focused()
+    tab_to(page.get_by_role("link", name=SEA))
+    expect(heading(page)).to_have_text(SEA)
+    expect(heading(page)).to_be_focused()
+
+
+def test_a_failed_request_says_so_where_the_reader_is_looking(page, put_up, community):
+    page.goto((web := put_up()).home)
+    expect(titles(page)).to_have_count(20)
+    web.kill()
+    for name in ("Bookmark Post 9", "More posts"):
+        press(page, name)
+        said = page.locator(".action", has=page.get_by_role("button", name=name)).get_by_role("alert")
+        expect(said).to_have_text("The site is not answering.")
+        expect(said).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Bookmark Post 9")).to_have_attribute("aria-pressed", "false")
+    expect(page.get_by_text("Reconnecting")).to_be_in_viewport()
+
+    press(page, "Travel", "link")
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    expect(titles(page)).to_have_count(0)
+    web.start("web")
+    press(page, "Try again")
+    expect(titles(page)).to_have_text([JOURNEY])
+
+    page.route(re.compile("/stories/"), lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
+    press(page, "Everything", "link")
+    expect(titles(page)).to_have_count(20)
+    expect(page.get_by_role("alert")).to_have_text(["The site is not answering."])
+
+
+def test_another_api_can_be_named_only_on_ones_own_machine(page, put_up, site):
+    def as_a_public_site(route):
+        reply = site.pages[urlsplit(route.request.url).path]
+        route.fulfill(body=reply.body, headers=reply.headers)
+
+    put_up()
+    page.route("http://blogs.example/**", as_a_public_site)
+    for host, is_taken in (("http://blogs.example", False), (site.url, True)):
+        page.goto(f"{host}/planet/?view=join&api={site.url}")
+        expect(heading(page)).to_have_text("Add your blog")
+        assert (f"{site.url}/api/v1/" in page.asked) == is_taken

@@ -1,4 +1,5 @@
-const defaultQuery = `# Press the pink button to run this. The book at the left lists every field.
+const defaultQuery = `# The pink button runs this.
+# The book lists every field.
 {
   posts(first: 5) {
     edges {

@@ -22,6 +22,7 @@ const explorer = SwaggerUIBundle({
   url: "../schema/",
   dom_id: "#explorer",
   deepLinking: true,
+  tryItOutEnabled: true,
   validatorUrl: null,
   requestInterceptor: withAReader,
   responseInterceptor: withoutADeletedReader,

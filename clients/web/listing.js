@@ -1,0 +1,138 @@
+import { get } from "./api.js";
+import { card, emptyCard, updateCard } from "./card.js";
+import { element } from "./elements.js";
+import { action } from "./feedback.js";
+import { follow } from "./live.js";
+import { paged } from "./paged.js";
+import { count } from "./words.js";
+
+const CACHED_FOR = 2100; // milliseconds within which a listing shows any change
+const AFTER_FAILING = 10_000;
+const PAGE = 20;
+
+const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
+
+/**
+ * The posts that match a query, kept true while they are in sight.
+ *
+ * The stream says only that something has happened. What is new in this listing is then asked of the API, so that no
+ * rule of filters, order, copies or mutes is repeated here.
+ */
+export class Listing {
+  node = element("div", { className: "listing" });
+  shownUpTo; // the change cursor of the posts on the screen; those behind the notice came later
+  #notice = element("div", { className: "notice", role: "status" });
+  #shown = new Map();
+  #place = {};
+  #query;
+  #empty;
+  #hadMore;
+  #changedAt = -Infinity;
+  #askedAt = 0;
+  #asking;
+
+  static async of(view, query, empty = "There are no posts here yet.") {
+    const listing = new Listing(query, empty);
+    await listing.#load();
+    view.whileSeen((signal) => listing.#watch(signal));
+    return listing;
+  }
+
+  constructor(query, empty) {
+    [this.#query, this.#empty] = [query, empty];
+    this.node.classList.toggle("mutable", !query.blog && !query.saved);
+  }
+
+  async #load() {
+    const first = await get("posts/", this.#query);
+    this.#place.since = this.shownUpTo = first.since;
+    this.#hadMore = Boolean(first.next);
+    this.#shown.clear();
+    this.#notice.replaceChildren();
+    const posts = paged(first, (post) => this.#card(post), { className: "cards", empty: this.#empty, more: "More posts" });
+    this.node.replaceChildren(this.#notice, posts);
+  }
+
+  #card(post) {
+    if (this.#has(post)) return null;
+    const node = card(post);
+    this.#shown.set(post.id, { node, article: post.copy_of ?? post.id });
+    return node;
+  }
+
+  /** Which of two blogs' posts stands for an article can change between two pages. */
+  #has(post) {
+    const isCopied = [...this.#shown.values()].some((it) => it.article === (post.copy_of ?? post.id));
+    return this.#shown.has(post.id) || (isCopied && !this.#query.saved);
+  }
+
+  #watch(signal) {
+    const { language, category, blog } = this.#query;
+    const offline = element("p", {}, "Reconnecting. New posts may be missing.");
+    signal.addEventListener("abort", () => offline.remove());
+    follow(this.#place, { language, category, blog }, signal, {
+      change: (change) => {
+        this.#apply(change);
+        this.#noteChange(signal);
+      },
+      connected: (isConnected) => {
+        if (!isConnected) return offline.isConnected || this.#notice.append(offline);
+        if (offline.isConnected) this.#noteChange(signal);
+        offline.remove();
+      },
+    });
+    this.#keepAsking(signal);
+  }
+
+  #apply({ id, data: post }) {
+    const shown = this.#shown.get(id);
+    if (shown && post) {
+      shown.article = post.copy_of ?? id;
+      updateCard(shown.node, post);
+    } else if (shown) {
+      this.#shown.delete(id);
+      emptyCard(shown.node);
+    }
+  }
+
+  #noteChange(signal) {
+    if (this.#query.sort) return;
+    this.#changedAt = performance.now();
+    this.#keepAsking(signal);
+  }
+
+  /** Until an answer is recent enough to hold the last change. */
+  async #keepAsking(signal) {
+    if (this.#asking === signal) return;
+    this.#asking = signal;
+    while (this.#askedAt - CACHED_FOR < this.#changedAt && !signal.aborted) {
+      await sleep(CACHED_FOR);
+      const now = performance.now();
+      try {
+        this.#announce(await get("posts/", this.#query));
+        this.#askedAt = now;
+      } catch {
+        await sleep(AFTER_FAILING);
+      }
+    }
+    if (this.#asking === signal) this.#asking = null;
+  }
+
+  /** A post below all that are shown is no news, unless the listing had ended: it has moved up from the next page. */
+  #announce({ results }) {
+    const last = results.findLastIndex((post) => this.#has(post));
+    const above = last < 0 || !this.#hadMore ? results : results.slice(0, last);
+    const news = above.filter((post) => !this.#has(post)).length;
+    const label = `Show ${count(news, "new post")}${news === PAGE ? " or more" : ""}`;
+    const button = this.#notice.querySelector("button");
+    if (!news) button?.parentNode.remove();
+    else if (!button) this.#notice.prepend(action(label, () => this.#showNews(), { className: "main" }));
+    else if (button.textContent !== label) button.textContent = label;
+  }
+
+  async #showNews() {
+    await this.#load();
+    this.node.querySelector(".title a")?.focus({ preventScroll: true });
+    if (this.node.getBoundingClientRect().top < 0) this.node.scrollIntoView();
+  }
+}

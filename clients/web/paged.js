@@ -1,0 +1,29 @@
+import { get } from "./api.js";
+import { element, nodes } from "./elements.js";
+import { action } from "./feedback.js";
+import { reload } from "./router.js";
+
+/** A listing of the API's, from its first page, with a button that brings the next. `draw` may pass an item over. */
+export function paged(first, draw, { className, empty, more = "Show more" }) {
+  if (!first.results.length) return element("p", { className: "empty" }, empty);
+  const items = element("div", { className }, first.results.map(draw));
+  const end = element("div", { className: "end" });
+  let next = first.next;
+
+  async function load() {
+    const page = await get(next).catch((error) => {
+      if (error.status !== 410) throw error;
+      end.replaceChildren(element("p", { role: "alert" }, "This order is out of date."), action("Start again", reload));
+      end.querySelector("button").focus();
+    });
+    if (!page) return;
+    const added = nodes(page.results.map(draw));
+    items.append(...added);
+    added[0]?.querySelector("a, button")?.focus({ preventScroll: true });
+    next = page.next;
+    if (!next) end.replaceChildren("That is all.");
+  }
+
+  if (next) end.append(action(more, load));
+  return element("div", {}, items, end);
+}

@@ -1,0 +1,32 @@
+// Bookmarks, follows and mutes. A visitor becomes a reader with the first of them.
+import { keepToken, send, token } from "./api.js";
+import { action } from "./feedback.js";
+import { inEveryView } from "./router.js";
+
+const LABELS = { saved: "Bookmark", following: "Follow", muted: "Mute" };
+let becoming;
+
+export async function sendAsReader(method, path, body) {
+  if (!token()) await (becoming ??= becomeReader().finally(() => (becoming = null)));
+  return send(method, path, body);
+}
+
+async function becomeReader() {
+  const made = await send("POST", "readers/");
+  if (!token()) keepToken(made.token); // unless another tab was first
+}
+
+/** `subject` is a post or a blog, as the API has just given it. */
+export function toggle(kind, subject) {
+  const path = `me/${kind}/${subject.id}/`;
+  const change = async (button) => {
+    const isWanted = button.ariaPressed !== "true";
+    await sendAsReader(isWanted ? "PUT" : "DELETE", path);
+    for (const it of inEveryView(`[data-pick="${path}"]`)) it.ariaPressed = String(isWanted);
+    if (kind === "muted") for (const it of inEveryView(`.mutable [data-blog="${subject.id}"]`)) it.hidden = isWanted;
+  };
+  const ariaLabel = `${LABELS[kind]} ${subject.name ?? subject.title}`;
+  const box = action(LABELS[kind], change, { className: kind, ariaLabel, ariaPressed: String(Boolean(subject[kind])) });
+  box.firstChild.dataset.pick = path;
+  return box;
+}

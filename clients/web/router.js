@@ -1,0 +1,115 @@
+// Each view has its address in the query string, so the site works under any path of any static host.
+import { triedApi, withoutEmpty } from "./api.js";
+import { element } from "./elements.js";
+import { part } from "./feedback.js";
+
+const KEPT = 12; // views that Back returns to as they were left
+const main = document.querySelector("main");
+const kept = new Map();
+let current, pageFor, afterShowing;
+
+/** What a page is given: its `params`, and `whileSeen` for work that should stop when the reader looks away. */
+class View {
+  node = element("div", { className: "view" }, element("p", { className: "waiting" }, "Loading…"));
+  params = Object.fromEntries(new URLSearchParams(location.search));
+  focused;
+  #tasks = [];
+  #seen;
+
+  /** The task is run each time that the view comes into sight, with a signal that ends as it leaves. */
+  whileSeen(task) {
+    this.#tasks.push(task);
+    if (this.#seen) task(this.#seen.signal);
+  }
+
+  setSeen(isSeen) {
+    this.#seen?.abort();
+    this.#seen = isSeen ? new AbortController() : undefined;
+    if (isSeen) for (const task of this.#tasks) task(this.#seen.signal);
+  }
+
+  /** This address, with some of its parameters changed. */
+  with(changes) {
+    return address({ ...this.params, ...changes });
+  }
+}
+
+export function address(params = {}) {
+  const query = String(withoutEmpty({ ...params, api: triedApi }));
+  return location.pathname + (query && `?${query}`);
+}
+
+export function link(params, properties, ...children) {
+  return element("a", { href: address(params), ...properties }, ...children);
+}
+
+export function go(href) {
+  if (href === location.pathname + location.search) history.replaceState(null, "", href);
+  else history.pushState(null, "", href);
+  show();
+  scrollTo(0, 0);
+}
+
+export function reload() {
+  go(location.pathname + location.search);
+}
+
+/** What matches the selector, in this view and in those that Back would return to. */
+export function inEveryView(selector) {
+  return [...new Set([current, ...kept.values()])].flatMap((view) => [...view.node.querySelectorAll(selector)]);
+}
+
+/** For when the reader has become another, whose views these are not. */
+export function forgetViews() {
+  kept.clear();
+}
+
+/** `choosePage` takes parameters, and gives an async function from a view to its nodes. */
+export function start(choosePage, onShow) {
+  [pageFor, afterShowing] = [choosePage, onShow];
+  document.addEventListener("click", followLink);
+  document.addEventListener("visibilitychange", () => current.setSeen(!document.hidden));
+  addEventListener("popstate", () => {
+    if (!history.state) history.replaceState({ key: current.key }, ""); // a jump within the page, as to a footnote
+    if (history.state.key !== current.key) show();
+  });
+  show();
+}
+
+function followLink(event) {
+  const to = event.target.closest("a[href]");
+  const isPlain = !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!to || !isPlain || to.target || to.hash || to.origin + to.pathname !== location.origin + location.pathname) return;
+  event.preventDefault();
+  go(to.pathname + to.search);
+}
+
+/** A kept view is put back at once, so the browser itself restores the place on it. */
+function show() {
+  const isFirst = !current;
+  if (current) {
+    current.focused = document.activeElement;
+    current.setSeen(false);
+  }
+  const key = history.state?.key ?? Math.random();
+  history.replaceState({ key }, "");
+  const view = (current = kept.get(key) ?? Object.assign(new View(), { key }));
+  if (!kept.delete(key)) fill(view, isFirst);
+  kept.set(key, view);
+  if (kept.size > KEPT) kept.delete(kept.keys().next().value);
+  main.replaceChildren(view.node);
+  view.focused?.focus({ preventScroll: true });
+  view.setSeen(!document.hidden);
+  afterShowing(view);
+}
+
+async function fill(view, isFirst) {
+  const onFilled = () => {
+    if (view !== current) return;
+    afterShowing(view);
+    if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    else if (!isFirst) view.node.querySelector("h1")?.focus({ preventScroll: true });
+  };
+  view.node.replaceChildren(await part(() => pageFor(view.params)(view), { isPage: true, onRetried: onFilled }));
+  onFilled();
+}

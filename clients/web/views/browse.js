@@ -1,0 +1,61 @@
+// Finding posts: by words, by tag and by month.
+import { get } from "../api.js";
+import { blogLink } from "../card.js";
+import { choices, languageFilter } from "../choices.js";
+import { columns, element, facts, row, title } from "../elements.js";
+import { later } from "../feedback.js";
+import { Listing } from "../listing.js";
+import { feedLink, monthsPanel, tagsPanel } from "../panels.js";
+import { link } from "../router.js";
+import { monthName } from "../words.js";
+
+const ORDERS = [
+  ["", "Best match"],
+  ["latest", "Latest"],
+];
+const HINT = 'Nothing was found. Try fewer words. "Quotes" find a phrase, word* a beginning, and -word leaves one out.';
+
+export async function search(view) {
+  const { q, language, sort } = view.params;
+  const query = { q, language, sort: sort === "latest" ? undefined : "relevance" };
+  const [listing, languages] = await Promise.all([Listing.of(view, query, HINT), get("languages/")]);
+  return [
+    title("Search: ", element("bdi", {}, q)),
+    row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages), feedLink({ q, language })),
+    columns(listing.node, later(async () => tagsPanel(await get("tags/", { language, limit: 30 }), { language }))),
+  ];
+}
+
+export async function tag(view) {
+  const { blog, language } = view.params;
+  const query = { tag: view.params.tag.replaceAll(",", " "), blog, language }; // a comma can mean "or", and never counts
+  const [listing, from] = await Promise.all([Listing.of(view, query), ofBlog(blog)]);
+  const others = async () => tagsPanel(await get("tags/", { blog, language, limit: 30 }), { blog, language });
+  return [title("Tagged ", element("bdi", {}, view.params.tag)), row(from, feedLink(query)), columns(listing.node, later(others))];
+}
+
+export async function month(view) {
+  const { month, blog } = view.params;
+  const end = new Date(`${month}-01`);
+  end.setUTCMonth(end.getUTCMonth() + 1);
+  const [listing, months, from] = await Promise.all([
+    Listing.of(view, { after: `${month}-01`, before: end.toISOString(), blog, sort: "oldest" }, "Nothing was posted then."),
+    get("archive/", { blog }),
+    ofBlog(blog),
+  ]);
+  const step = (to, rel, words) => to && link({ blog, month: to.month }, { rel }, `${words}: ${monthName(to.month)}`);
+  const earlier = step(months.results.find((it) => it.month < month), "prev", "Earlier");
+  const next = step(months.results.findLast((it) => it.month > month), "next", "Later");
+  return [title(monthName(month)), row(from, facts(earlier, next)), columns(listing.node, monthsPanel(months, { blog }))];
+}
+
+export async function archive() {
+  const [months, tags] = await Promise.all([get("archive/"), get("tags/")]);
+  const panels = [monthsPanel(months), tagsPanel(tags)];
+  return [title("Archive"), panels.some(Boolean) ? panels : element("p", { className: "empty" }, "There are no posts yet.")];
+}
+
+async function ofBlog(id) {
+  const [blog] = id ? (await get("blogs/", { ids: id })).results : [];
+  return blog && facts(element("span", {}, "From ", blogLink(blog)));
+}

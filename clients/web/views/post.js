@@ -1,0 +1,45 @@
+import { get, send, token } from "../api.js";
+import { blogLink, card } from "../card.js";
+import { attachments, content } from "../content.js";
+import { columns, element, facts, list, outward, panel, row, section, spoken, title } from "../elements.js";
+import { attempt, later } from "../feedback.js";
+import { blogRow, postsPanel } from "../panels.js";
+import { paged } from "../paged.js";
+import { toggle } from "../reader.js";
+import { link } from "../router.js";
+import { count, when } from "../words.js";
+
+export async function post(view) {
+  const post = await get(`posts/${view.params.post}/`);
+  const text = content(post);
+  const actions = row(outward(post.click_url, { className: "button main" }, "Read it on the blog"), toggle("saved", post));
+  navigator.sendBeacon(post.click_url);
+  if (token() && !post.read) attempt(actions, () => send("POST", "me/read/", { posts: [post.id] }));
+
+  const tags = post.tags.map((tag) => link({ tag }, { dir: "auto" }, tag));
+  const article = element(
+    "article",
+    { className: "panel whole" },
+    facts(blogLink(post.blog), post.author, when(post.listed_at), post.clicks && count(post.clicks, "click")),
+    Object.assign(title(post.title || "Untitled"), post.title && spoken(post.language)),
+    actions,
+    attachments(post, text),
+    text,
+    tags.length && list("chips", tags),
+  );
+  return columns([article, later(() => mentions(post))], later(() => side(post)));
+}
+
+async function mentions(post) {
+  const first = await get(`posts/${post.id}/mentions/`);
+  const cards = () => paged(first, (it) => card(it, "h3"), { className: "cards mutable" });
+  return first.results.length && section("Posts that link to this one", cards());
+}
+
+async function side(post) {
+  const [blog, related] = await Promise.all([get(`blogs/${post.blog.id}/`), get(`posts/${post.id}/related/`, { limit: 5 })]);
+  return [
+    panel("From", blogRow(blog, row(toggle("following", blog), toggle("muted", blog)))),
+    postsPanel("Related posts", related.results),
+  ];
+}

@@ -1,0 +1,93 @@
+"""The site in clients/web, while posts come and go."""
+
+from playwright.sync_api import expect
+
+from aggregator.models.transitions import Event
+from aggregator.posts import articles, visibility
+from tests.support.browsing import heading, press, titles
+from tests.support.instances import ROOT
+from tests.support.nginx import Nginx
+from tests.support.sites import ago, item
+
+ITEMS = [item(f"Post {number}", date=ago(days=number)) for number in range(1, 31)]
+PLACES = "(cards) => cards.map((it) => it.getBoundingClientRect().top)"
+
+
+def notice(page):
+    return page.locator(".notice").get_by_role("button")
+
+
+def test_new_posts_wait_behind_a_notice_and_nothing_moves(page, put_up, blog):
+    blog.publish(*ITEMS)
+    page.goto(put_up().home)
+    page.get_by_role("link", name="Post 9").scroll_into_view_if_needed()
+    places = page.locator(".card").evaluate_all(PLACES)
+
+    edited = item(
+        "Post 1, corrected",
+        blog.post("Post 1").url,
+        guid=blog.post("Post 1").guid,
+        date=blog.post("Post 1").published_at,
+    )
+    visibility.apply_to_posts(blog.row.posts.filter(title__in=["Post 2", "Post 3", "Post 4"]), Event.HIDE)
+    blog.publish(item("Just now"), edited, item("Found late", date=ago(days=5, hours=12)), *ITEMS[1:])
+    expect(notice(page)).to_have_text("Show 2 new posts")
+    expect(notice(page)).to_be_in_viewport()
+    expect(titles(page)).to_have_text(["Post 1, corrected", *(f"Post {number}" for number in range(5, 21))])
+    assert page.locator(".card").evaluate_all(PLACES) == places
+
+    notice(page).click()
+    expect(titles(page)).to_have_text(blog.titles[:20])
+    expect(page.get_by_role("link", name="Just now")).to_be_focused()
+    expect(titles(page).first).to_be_in_viewport()
+
+    press(page, "Just now", "link")
+    expect(heading(page)).to_have_text("Just now")
+    blog.publish(item("While away"))
+    page.go_back()
+    expect(notice(page)).to_have_text("Show 1 new post")
+
+
+def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, put_up, member):
+    group, own = member(name="Group"), member(name="Own", site="https://own.example/")
+    shared = item("Shared", "https://own.example/shared", text="The very same words.", date=ago(hours=1))
+    group.publish(shared)
+    page.goto(put_up().home)
+    expect(titles(page)).to_have_text(["Shared"])
+
+    own.publish(shared, item("Its own", date=ago(minutes=1)))
+    articles.settle_waiting()
+    expect(notice(page)).to_have_text("Show 1 new post")
+    notice(page).click()
+    expect(page.locator(".card .blog")).to_have_text(["Own", "Own"])
+
+    visibility.apply_to_posts(own.row.posts.filter(title="Shared"), Event.RETRACT)
+    articles.settle_waiting()
+    notice(page).click()
+    expect(page.locator(".card .blog")).to_have_text(["Own", "Group"])
+
+
+def test_behind_the_nginx_example_it_goes_on_through_a_restart(page, serve, member, travel, tmp_path, cleanup):
+    nginx, blog = (
+        Nginx(tmp_path, cleanup),
+        member().publish(item("Before", tags=["travel"]), item("Goes", tags=["travel"])),
+    )
+    web = serve(BLOGWIRE_PUBLIC_URL=(home := f"https://127.0.0.1:{nginx.secure}"), BLOGWIRE_RATE_LIMIT="600/minute")
+    nginx.start(web, ROOT / "clients/web")
+    page.goto(f"{home}/?category=travel")
+    press(page, "Bookmark Before")
+    expect(page.get_by_role("button", name="Bookmark Before")).to_have_attribute("aria-pressed", "true")
+
+    with page.expect_response(lambda response: "/stream/" in response.url and response.status == 502):
+        web.kill()
+    expect(page.get_by_text("Reconnecting")).to_be_visible()
+    blog.publish(item("During", tags=["travel"]), item("Of another kind"))
+    visibility.apply_to_posts(blog.row.posts.filter(title="Goes"), Event.HIDE)
+    web.start("web")
+    expect(notice(page)).to_have_text("Show 1 new post")
+    expect(page.get_by_text("Reconnecting")).to_have_count(0)
+    expect(titles(page)).to_have_text(["Before"])
+    notice(page).click()
+    expect(titles(page)).to_have_text(["During", "Before"])
+    press(page, "Bookmarks", "link")
+    expect(titles(page)).to_have_text(["Before"])

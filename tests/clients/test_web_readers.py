@@ -1,0 +1,101 @@
+"""The site in clients/web, for readers and members."""
+
+from playwright.sync_api import expect
+
+from aggregator.blogs import editing
+from aggregator.models import Blog, Reader
+from aggregator.polling.loop import poll_due
+from tests.support.browsing import heading, press, serious_faults, titles
+from tests.support.sites import ago, item, rss
+
+
+def switch_on(page, name):
+    press(page, name)
+    expect(page.get_by_role("button", name=name, exact=True)).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member):
+    tea, _ = (
+        member(name=name).publish(*(item(f"{name} {n}", date=ago(hours=2 * n + place + 1)) for n in range(2)))
+        for place, name in enumerate(["Tea", "Rain"])
+    )
+    page.goto((web := put_up()).home)
+    press(page, "Rain 1", "link")
+    assert not Reader.objects.exists()
+    switch_on(page, "Bookmark Rain 1")
+    switch_on(page, "Mute Rain")
+    page.go_back()
+    expect(titles(page)).to_have_text(tea.titles)
+    press(page, "Tea 0", "link")
+    switch_on(page, "Follow Tea")
+    press(page, "You", "link")
+    press(page, "Show a code")
+
+    phone = page.context.browser.new_page()
+    phone.goto(f"{web.home}?view=you")
+    for code in ("AAA-AAA-AAA", page.locator(".secret").inner_text().lower()):
+        phone.get_by_label("Code from the other device").fill(code)
+        press(phone, "Join")
+        expect(phone.get_by_text("mistyped" if code.isupper() else "Muted blogs")).to_be_visible()
+    press(phone, "Bookmarks", "link")
+    expect(titles(phone)).to_have_text(["Rain 1"])
+    press(phone, "Following", "link")
+    expect(titles(phone)).to_have_text(tea.titles)
+    press(phone, "Unread", "link")
+    expect(titles(phone)).to_have_text(["Tea 1"])
+    tea.publish(item("Not seen yet"))
+    press(phone, "Mark everything read")
+    expect(titles(phone)).to_have_text(["Not seen yet"])
+
+    press(page, "Sign other devices out")
+    expect(page.get_by_text("Only this device is signed in")).to_be_visible()
+    press(phone, "Bookmark Not seen yet")
+    expect(phone.get_by_role("alert")).to_have_text("This device has been signed out.")
+    press(phone, "Posts", "link")
+    expect(titles(phone)).to_have_count(5)
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete everything")
+    expect(page.get_by_text("Muted blogs")).to_have_count(0)
+    assert not Reader.objects.exists()
+
+
+def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up, site):
+    items = (
+        item("Tea", f"{site.url}/1", tags=["tea"]),
+        item("Rude", f"{site.url}/2"),
+        item("Off topic", f"{site.url}/3"),
+    )
+    site.pages["/feed"] = rss(*items, name="Kite", site=site.url)
+    page.goto(f"{(web := put_up()).home}?view=join")
+    for address in ("not an address", f"{site.url}/feed"):
+        page.get_by_label("Your blog's address").fill(address)
+        press(page, "Ask to join")
+        expect(page.get_by_text("We are looking" if "feed" in address else "url: ")).to_be_visible()
+    poll_due([(blog := Blog.objects.get()).pk])
+    expect(page.locator("section", has_text="What we found")).to_contain_text("Off topic")
+    editing.edit(blog.pk, status="active")
+    page.reload()
+
+    press(page, "look after it", "link")
+    press(page, "Get a proof")
+    press(page, "Look for it now")
+    expect(page.get_by_role("alert")).to_contain_text("The proof was not found")
+    proof = page.locator(".secret").first.inner_text()
+    site.pages["/feed"] = rss(*items, name="Kite", site=site.url, head=f"<description>{proof}</description>")
+    press(page, "Look for it now")
+    switch_on(page, "Hide Rude")
+    page.get_by_label("No posts that match").fill("(")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("exclude: ")
+    page.get_by_label("No posts that match").fill("Off topic")
+    page.get_by_label("Feed's address").fill("https://elsewhere.example/feed")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("elsewhere.example/feed is waiting for an admin")
+    assert [post["title"] for post in web.everything("posts/")] == ["Tea"] and Blog.objects.get().chosen == []
+    page.set_viewport_size({"width": 320, "height": 700})
+    faults = serious_faults(page)
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Take my blog off this site")
+    expect(heading(page)).to_have_text("You")
+    assert (Blog.objects.get().status, faults) == ("hidden", [])

@@ -1,0 +1,52 @@
+"""deploy/nginx.conf in a real nginx, with only its ports and its folders changed."""
+
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from tests.support.instances import ROOT
+from tests.support.servers import eventually, free_port, listens
+
+PROGRAM = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+HOST = "blogs.example.org"
+TYPES = "types { text/html html; text/css css; application/javascript js; }"  # which a system's nginx.conf includes
+
+
+def has_ipv6():
+    with suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
+        return True
+    return False
+
+
+class Nginx:
+    def __init__(self, folder, cleanup):
+        if not PROGRAM or not shutil.which("openssl"):
+            pytest.skip("needs nginx and openssl")
+        self.folder, self.cleanup, self.plain, self.secure = folder, cleanup, free_port(), free_port()
+
+    def start(self, web, front_end=None):
+        example = (ROOT / "deploy/nginx.conf").read_text()
+        for old, new in {
+            "127.0.0.1:8000": f"127.0.0.1:{web.port}",
+            "listen 80;": f"listen 127.0.0.1:{self.plain};",
+            "listen 443 ": f"listen 127.0.0.1:{self.secure} ",
+            "listen [::]:80;": f"listen [::1]:{self.plain};" if has_ipv6() else "",
+            "listen [::]:443 ssl http2;": f"listen [::1]:{self.secure} ssl http2;" if has_ipv6() else "",
+            f"/etc/letsencrypt/live/{HOST}": str(self.folder),
+            "/var/www/blogwire": str(front_end or self.folder / "absent"),
+        }.items():
+            example = example.replace(old, new)
+        folders = "".join(f"{name}_temp_path {name};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (self.folder / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid pid; events {{}} http {{ {TYPES} {folders}\n{example} }}"
+        )
+        certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
+        subprocess.run([*certify.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=self.folder, check=True)
+        process = subprocess.Popen([PROGRAM, "-p", self.folder, "-c", "nginx.conf", "-e", self.folder / "error.log"])
+        self.cleanup.callback(process.wait)
+        self.cleanup.callback(process.kill)
+        eventually(lambda: listens(self.secure))
