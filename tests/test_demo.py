@@ -1,14 +1,17 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
+from demo.samples import Samples
 from tests.support.instances import ROOT, Instance
 from tests.support.servers import eventually
 
@@ -19,6 +22,16 @@ def read(url):
         return response.read()
 
 
+def three_free_ports():
+    """Below those that the system hands out, so that no other test is given one."""
+    for first in range(20_000, 30_000, 3):
+        with suppress(OSError), ExitStack() as listeners:
+            for port in range(first, first + 3):
+                listeners.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+    raise AssertionError("no port is free")
+
+
 def kill(group):
     with suppress(ProcessLookupError):
         os.killpg(group, signal.SIGKILL)
@@ -27,27 +40,30 @@ def kill(group):
 def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_path, cleanup):
     (temporary := tmp_path / "temporary").mkdir()
     web = Instance(tmp_path, TMPDIR=str(temporary), DATABASE_URL="not to be used", REDIS_URL="nor this")
+    web.port = three_free_ports()
     command = [sys.executable, "-m", "demo", "--port", str(web.port)]
     with web.log.open("wb") as log:
         demo = subprocess.Popen(command, cwd=ROOT, env=web.environment, stdout=log, stderr=log, start_new_session=True)
     cleanup.callback(kill, demo.pid)
-    example = eventually(lambda: re.search(r"example page is at (\S+)", web.log.read_text()), 120)[1]
+    site = eventually(lambda: re.search(r"site is at (\S+)", web.log.read_text()), 120)[1]
 
-    assert example.endswith(f"/?api={web.url}")
-    assert not example.startswith(web.url)
-    assert b"<title>Blogwire</title>" in read(example)
+    assert site == f"http://127.0.0.1:{web.port + 1}/" == web.call("/api/v1/").json()["site_url"]
+    assert b"<title>Blogwire</title>" in read(site) and f":{web.port}`" in read(f"{site}config.js").decode()
 
     blogs, posts = web.everything("blogs/?limit=100"), web.everything("posts/?limit=100")
-    assert len(blogs) == 36
-    assert {post["language"] for post in posts} == {"en", "si", "ta"}
+    assert len(blogs) == 38
+    assert {post["language"] for post in posts} == {"ar", "en", "si", "ta"}
     assert all(post["categories"] and post["thumbnails"] and not post["author"] for post in posts)
     for blog in blogs:
         assert set(re.findall(rb"://([^:/]+)", read(blog["feed_url"]))) == {b"127.0.0.1"}
-    assert posts[0]["excerpt"][:10] in read(posts[0]["url"]).decode()
+    assert posts[0]["title"][:3] in read(posts[0]["url"]).decode()
     assert read(posts[0]["thumbnails"]["small"])[8:12] == read(blogs[0]["icon_url"])[8:12] == b"WEBP"
     reader = web.call("readers/", {}).json()["token"]  # a ranking may have been cached before the first click
     assert web.call("posts/?sort=popular", token=reader).json()["results"][0]["clicks"] > 1
     assert any(point["value"] for point in web.call("stats/timeseries/?metric=clicks").json()["series"][0]["points"])
+
+    assert web.call("stories/").json()["results"][0]["blogs"] >= 3
+    assert read(next(post for post in posts if post["attachments"])["attachments"][0]["url"])[8:12] == b"WAVE"
 
     newest = max(post["id"] for post in posts)
     eventually(lambda: web.call("posts/").json()["results"][0]["id"] > newest, 60, pause=0.2)
@@ -58,3 +74,13 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     assert not psutil.wait_procs(processes, 10)[1]
     assert not list(temporary.iterdir())
     assert "Traceback" not in web.log.read_text()
+
+
+def test_the_samples_never_repeat_themselves_and_link_only_to_what_is_already_published():
+    samples = Samples(now := datetime.now(UTC))
+    for draft in samples.to_come:
+        samples.publish(draft, now)
+    posts = {f"/{slug}/{post.number}.html": post for slug, blog in samples.blogs.items() for post in blog.posts}
+    assert len({post.title for post in posts.values()}) == len({post.html for post in posts.values()}) == len(posts)
+    links = [(post, posts[path]) for post in posts.values() for path in re.findall(r'href="(/[^"]+)"', post.html)]
+    assert len(links) > 10 and all(target.at <= post.at for post, target in links)
