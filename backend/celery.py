@@ -69,7 +69,7 @@ def beat_in_a_thread() -> None:
 
     def beat() -> None:
         try:
-            Service(app).start()
+            Service(app, scheduler_cls=app.conf.beat_scheduler).start()  # it does not read that setting itself
         finally:
             os.kill(os.getpid(), signal.SIGTERM)
 

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,9 +39,8 @@ def main() -> None:
     origin = serve_blogs(samples.blogs, options.port + 2)
     feeds = {slug: f"{origin}/{slug}/feed.xml" for slug in samples.blogs}
     with _blogwire(options.host, options.port, site, list(feeds.values())) as (up, community):
-        _until(up, lambda: community.has_arrived(len(feeds)))
+        _await_stories(up, community)
         community.click(60)
-        _until(up, community.has_stories)
         print(f"\nThe community's site is at {site}/\n", flush=True)
         for turn, draft in enumerate(samples.to_come):
             samples.publish(draft, datetime.now(UTC))
@@ -64,7 +63,9 @@ def _blogwire(host: str, port: int, site: str, feeds: list[str]) -> Iterator[tup
         environment |= {"BLOGWIRE_SITE_NAME": NAME, "BLOGWIRE_SITE_URL": site}
         (sources := Path(folder, "blogs.txt")).write_text("\n".join(feeds))
         token = subprocess.check_output([*BLOGWIRE, "token", "demo"], env=environment, text=True).strip()
-        with subprocess.Popen([*BLOGWIRE, "up", "--host", host, "--port", str(port), sources], env=environment) as up:
+        for command in (["add", str(sources)], ["poll", "--all"]):  # first, so that no count is cached half done
+            subprocess.run([*BLOGWIRE, *command], env=environment, check=True)
+        with subprocess.Popen([*BLOGWIRE, "up", "--host", host, "--port", str(port)], env=environment) as up:
             try:
                 yield up, Community(origin_of(host, port), token)
             finally:
@@ -72,11 +73,11 @@ def _blogwire(host: str, port: int, site: str, feeds: list[str]) -> Iterator[tup
                 up.wait()
 
 
-def _until(up: subprocess.Popen[bytes], is_ready: Callable[[], bool]) -> None:
+def _await_stories(up: subprocess.Popen[bytes], community: Community) -> None:
     while True:
         _wait(up, 0.3)
         with suppress(OSError, ValueError, KeyError):  # it does not listen yet, or something else has its port
-            if is_ready():
+            if community.has_stories():
                 return
 
 

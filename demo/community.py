@@ -14,10 +14,6 @@ class Community:
     api: str
     token: str
 
-    def has_arrived(self, blogs: int) -> bool:
-        """Whether Blogwire has read every blog."""
-        return sum(bool(known["post_count"]) for known in self._results("blogs/?limit=100")) >= blogs
-
     def has_stories(self) -> bool:
         return bool(self._results("stories/"))
 

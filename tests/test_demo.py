@@ -39,11 +39,15 @@ def kill(group):
 
 def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_path, cleanup):
     (temporary := tmp_path / "temporary").mkdir()
-    web = Instance(tmp_path, TMPDIR=str(temporary), DATABASE_URL="not to be used", REDIS_URL="nor this")
+    web = Instance(
+        tmp_path, TMPDIR=str(temporary), PYTHONPATH=str(ROOT), DATABASE_URL="not to be used", REDIS_URL="nor this"
+    )
     web.port = three_free_ports()
     command = [sys.executable, "-m", "demo", "--port", str(web.port)]
     with web.log.open("wb") as log:
-        demo = subprocess.Popen(command, cwd=ROOT, env=web.environment, stdout=log, stderr=log, start_new_session=True)
+        demo = subprocess.Popen(
+            command, cwd=temporary, env=web.environment, stdout=log, stderr=log, start_new_session=True
+        )
     cleanup.callback(kill, demo.pid)
     site = eventually(lambda: re.search(r"site is at (\S+)", web.log.read_text()), 120)[1]
 
@@ -53,6 +57,7 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     blogs, posts = web.everything("blogs/?limit=100"), web.everything("posts/?limit=100")
     assert len(blogs) == 38
     assert {post["language"] for post in posts} == {"ar", "en", "si", "ta"}
+    assert len(web.everything("languages/")) == 4
     assert all(post["categories"] and post["thumbnails"] and not post["author"] for post in posts)
     for blog in blogs:
         assert set(re.findall(rb"://([^:/]+)", read(blog["feed_url"]))) == {b"127.0.0.1"}
