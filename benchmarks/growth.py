@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -59,6 +60,13 @@ FINDING = (
     *("stats/topics/", "tags/", "tags/?language=si", "tags/?language=si,ta", "tags/?blog=1", "archive/"),
     *("archive/?blog=1", "blogs/?sort=newest", "blogs/?sort=last_post", "stats/timeseries/?blog=1&days=366"),
 )
+PICKY = (
+    *("posts/", "posts/?saved=true", "posts/?following=true", "posts/?following=true&unread=true"),
+    *("me/unread/", "me/unread/?following=true", "stories/", "tags/", "archive/", "categories/", "languages/"),
+)
+PICK = """INSERT INTO aggregator_pick (reader_id, kind, number, removed, {})
+    SELECT (SELECT max(id) FROM aggregator_reader), '{}', n, false, n * {} FROM generate_series(1, {}) n"""
+PICKS = (("post_id", "saved", 19, 5000), ("blog_id", "following", 5, 2000), ("blog_id", "muted", 9, 1000))
 OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "categories/", "languages/")
 ADMIN = (
     "",
@@ -108,6 +116,14 @@ class Archive:
         self.values |= {"new": posts - 50, "month": days_ago(90), "next_month": days_ago(60)}
         self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
 
+    def picky_reader(self) -> str:
+        """The token of one that has as many bookmarks, follows and mutes as it may."""
+        token = self.site.call("readers/", {}).json()["token"]
+        for pick in PICKS:
+            sql(self.site.environment["DATABASE_URL"], PICK.format(*pick))
+        sql(self.site.environment["DATABASE_URL"], "ANALYZE aggregator_pick")
+        return token
+
     def api(self, path: str) -> Callable[[], Answer]:
         return lambda: self.site.call(path.format(**self.values), token=self.token)
 
@@ -123,8 +139,18 @@ def milliseconds(calls: list[Callable[[], Answer]], rounds: int) -> list[float]:
             started = time.perf_counter()
             answer = call()
             taken.append((time.perf_counter() - started) * 1000)
-            assert answer.status == 200, answer.body
+            assert answer.status in (200, 204), answer.body
     return [median(taken) for taken in times]
+
+
+def report_picky_readers(readers: list[Callable[..., Answer]]) -> None:
+    heading("For a reader at every cap, ms", *(f"{posts:,} posts" for posts, _ in SIZES))
+    for path in PICKY:
+        row(f"`{path}`", *milliseconds([partial(call, path) for call in readers], 5))
+    row(
+        "Marking all of 10,000 blogs read",
+        *milliseconds([partial(call, "me/read/", {"all": True}) for call in readers], 1),
+    )
 
 
 def report(archives: list[Archive]) -> None:
@@ -136,6 +162,7 @@ def report(archives: list[Archive]) -> None:
         assert all(call().json().get("results", True) for call in calls), name
         small, large = milliseconds(calls, 21)
         row(name, small, large, f"{large / small:.2f}")
+    report_picky_readers([partial(it.site.call, token=it.picky_reader()) for it in archives])
     heading("At the larger size, uncached", "ms")
     for path in OTHERS:
         row(f"`{path}`", *milliseconds([archives[-1].api(path)], 5))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings.conditions import Conditions
@@ -37,6 +38,9 @@ def in_order(
     if conditions.search:
         posts = order.onwards(posts.filter(conditions.without_search()), cursor)
         return filtering.first_matches(conditions.search, posts, count, backwards=not newest_first)
+    if conditions.are_few:  # by a key with no index, which the planner would walk back through years of other posts
+        posts = posts.filter(conditions.whole()).alias(unindexed=Coalesce(order.key, order.key))
+        return list(replace(order, key="unindexed").onwards(posts, cursor)[:count])
     if labels and len(labels[0]) <= MERGED_LABELS and not one_blog:
         posts = posts.filter(replace(conditions, labels=labels[1:]).whole())
         found = {post for key in labels[0] for post in _labelled(posts, key, cursor, order)[:count]}

@@ -29,6 +29,7 @@ class Conditions:
     plain: Q
     labels: list[list[str]]  # any key of each list
     search: Search
+    are_few: bool = False  # so few that they are best read whole, and then put in order
 
     def whole(self) -> Q:
         labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
@@ -62,7 +63,8 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
         for key, values in ((tag_key, each.tag), (author_key, each.author), (category_key, each.category))
         if values
     ]
-    return Conditions(plain, labels, tuple(term for each in filters for term in terms(each.q)))
+    search = tuple(term for each in filters for term in terms(each.q))
+    return Conditions(plain, labels, search, are_few=any(each.saved for each in filters))
 
 
 def reader_for(parameter: str, caller: Caller) -> Reader:

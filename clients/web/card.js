@@ -3,8 +3,8 @@ import { toggle } from "./reader.js";
 import { link } from "./router.js";
 import { count, when } from "./words.js";
 
-export function postLink(post) {
-  return link({ post: post.id }, { lang: post.language ?? "" }, post.title || "Untitled");
+export function postLink(post, words = post.title || "Untitled") {
+  return link({ post: post.id }, { lang: post.language ?? "" }, words);
 }
 
 export function blogLink(blog) {
@@ -13,7 +13,8 @@ export function blogLink(blog) {
 
 export function card(post, level = "h2") {
   const canPlay = post.attachments.find((it) => /^(audio|video)\//.test(it.type));
-  const [className, words] = post.snippet ? ["excerpt snippet", marked(post)] : ["excerpt", post.excerpt];
+  const isInTitle = Boolean(post.snippet) && post.snippet === post.title;
+  const [className, words] = post.snippet && !isInTitle ? ["excerpt snippet", marked(post)] : ["excerpt", post.excerpt];
   const made = element(
     "article",
     { className: post.read ? "card read" : "card" },
@@ -21,7 +22,11 @@ export function card(post, level = "h2") {
       "div",
       {},
       facts(blogLink(post.blog), when(post.listed_at), post.read && "Read"),
-      element(level, { className: "title", ...spoken(post.language) }, postLink(post)),
+      element(
+        level,
+        { className: "title", ...spoken(post.language) },
+        postLink(post, isInTitle ? marked(post) : undefined),
+      ),
       element("p", { className, ...spoken(post.language) }, words),
       element(
         "div",
@@ -69,6 +74,9 @@ function marked({ snippet, snippet_matches: matches }) {
   const between = (start, end) => letters.slice(start, end).join("");
   return [
     between(0, matches[0]?.start),
-    matches.map(({ start, end }, at) => [element("mark", {}, between(start, end)), between(end, matches[at + 1]?.start)]),
+    matches.map(({ start, end }, at) => [
+      element("mark", {}, between(start, end)),
+      between(end, matches[at + 1]?.start),
+    ]),
   ];
 }

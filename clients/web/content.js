@@ -33,6 +33,7 @@ function attachment({ url, type, title, duration, size }) {
     outward(url, {}, size > 100_000 ? `Download, ${(size / 1e6).toFixed(1)} MB` : "Download"),
   );
   const onerror = () => caption.append(element("span", { className: "wrong", role: "alert" }, "It cannot be played."));
-  const player = ["audio", "video"].includes(kind) && element(kind, { src: url, controls: true, preload: "none", onerror });
+  const player =
+    ["audio", "video"].includes(kind) && element(kind, { src: url, controls: true, preload: "none", onerror });
   return element("figure", { className: "attachment" }, player, caption);
 }

@@ -27,7 +27,11 @@ export function row(...children) {
 }
 
 export function facts(...children) {
-  return element("p", { className: "facts" }, nodes(children).map((it) => element("bdi", {}, it)));
+  return element(
+    "p",
+    { className: "facts" },
+    nodes(children).map((it) => element("bdi", {}, it)),
+  );
 }
 
 export function section(heading, ...children) {
@@ -39,11 +43,20 @@ export function panel(heading, ...children) {
 }
 
 export function list(className, items) {
-  return element("ul", { className }, items.map((it) => element("li", {}, it)));
+  return element(
+    "ul",
+    { className },
+    items.map((it) => element("li", {}, it)),
+  );
 }
 
 export function columns(wide, narrow) {
-  return element("div", { className: "columns" }, element("div", {}, wide), element("div", { className: "side" }, narrow));
+  return element(
+    "div",
+    { className: "columns" },
+    element("div", {}, wide),
+    element("div", { className: "side" }, narrow),
+  );
 }
 
 export function outward(href, properties, ...children) {

@@ -38,7 +38,9 @@ export function form(fields, label, work) {
   made.onsubmit = (event) => {
     event.preventDefault();
     const inputs = [...made.elements].filter((it) => it.name);
-    attempt(box, () => work(Object.fromEntries(inputs.map((it) => [it.name, it.type === "checkbox" ? it.checked : it.value]))));
+    attempt(box, () =>
+      work(Object.fromEntries(inputs.map((it) => [it.name, it.type === "checkbox" ? it.checked : it.value]))),
+    );
   };
   return made;
 }
@@ -63,5 +65,7 @@ export async function attempt(box, work) {
 }
 
 function say(box, className, words) {
-  box.appendChild(element("span", { className, role: "alert", dir: "auto" }, words)).scrollIntoView({ block: "nearest" });
+  box
+    .appendChild(element("span", { className, role: "alert", dir: "auto" }, words))
+    .scrollIntoView({ block: "nearest" });
 }

@@ -2,7 +2,11 @@ import { element } from "./elements.js";
 import { count, languageName } from "./words.js";
 
 const COLOURS = ["#2a7f8e", "#e9a23b", "#c8553d", "#7768ae", "#6a994e"];
-const days = new Intl.DateTimeFormat(document.documentElement.lang, { day: "numeric", month: "short", timeZone: "UTC" });
+const days = new Intl.DateTimeFormat(document.documentElement.lang, {
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});
 
 /** Stacked bars for the largest series of `stats/timeseries/?by=language`. */
 export function graph(allSeries) {

@@ -49,7 +49,11 @@ export class Listing {
     this.#hadMore = Boolean(first.next);
     this.#shown.clear();
     this.#notice.replaceChildren();
-    const posts = paged(first, (post) => this.#card(post), { className: "cards", empty: this.#empty, more: "More posts" });
+    const posts = paged(first, (post) => this.#card(post), {
+      className: "cards",
+      empty: this.#empty,
+      more: "More posts",
+    });
     this.node.replaceChildren(this.#notice, posts);
   }
 

@@ -65,12 +65,14 @@ async function nameTheSite() {
   const site = await getShared("./");
   name.textContent = site.name;
   document.head.append(element("link", { rel: "alternate", type: "application/atom+xml", href: site.feed }));
-  document.querySelector("footer").append(
-    element("span", {}, "Each post belongs to its blog."),
-    element("a", { href: site.feed }, "Feed"),
-    element("a", { href: new URL("blogs.opml", site.feed) }, "Blogs as OPML"),
-    element("a", { href: site.docs }, "API"),
-  );
+  document
+    .querySelector("footer")
+    .append(
+      element("span", {}, "Each post belongs to its blog."),
+      element("a", { href: site.feed }, "Feed"),
+      element("a", { href: new URL("blogs.opml", site.feed) }, "Blogs as OPML"),
+      element("a", { href: site.docs }, "API"),
+    );
   dress(shown);
 }
 

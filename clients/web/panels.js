@@ -14,7 +14,9 @@ export function tagsPanel(tags, within = {}) {
 }
 
 export function monthsPanel(months, within = {}) {
-  const links = months.results.map((it) => link({ ...within, month: it.month }, {}, counted(monthName(it.month), it.post_count)));
+  const links = months.results.map((it) =>
+    link({ ...within, month: it.month }, {}, counted(monthName(it.month), it.post_count)),
+  );
   return links.length && panel("Months", list("chips", links));
 }
 

@@ -79,7 +79,8 @@ export function start(choosePage, onShow) {
 function followLink(event) {
   const to = event.target.closest("a[href]");
   const isPlain = !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (!to || !isPlain || to.target || to.hash || to.origin + to.pathname !== location.origin + location.pathname) return;
+  if (!to || !isPlain || to.target || to.hash || to.origin + to.pathname !== location.origin + location.pathname)
+    return;
   event.preventDefault();
   go(to.pathname + to.search);
 }

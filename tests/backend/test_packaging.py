@@ -42,8 +42,8 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site, ver
         edges = blogwire.graphql("{ posts { edges { node { title blog { tier } } } } }")["data"]["posts"]["edges"]
         assert edges == [{"node": {"title": "One", "blog": {"tier": "dormant"}}}]
 
-        static, token = ROOT / "aggregator/static", blogwire.run("token", "test").stdout.strip()
-        ours = [f"/static/{file.relative_to(static)}" for file in static.glob("**/*.css")]
+        token = blogwire.run("token", "test").stdout.strip()
+        ours = [f"/static/{file.relative_to(it)}" for it in ROOT.glob("*/static") for file in it.glob("**/*.*")]
         paths = ["/admin/login/", "/static/admin/css/base.css", "docs/", "schema/", "/metrics", "posts.atom", *ours]
         paths.append(post["thumbnails"]["small"])
         assert ours and {path: blogwire.call(path, token=token).status for path in paths} == dict.fromkeys(paths, 200)

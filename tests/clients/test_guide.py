@@ -50,6 +50,7 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     assert titles("sinhala.posts.edges.map((edge) => edge.node)") == [JOURNEY]
     assert titles("found.results") == ["The night mail"]
     assert titles("following.results") == [JOURNEY, "The night mail"]
+    assert titles("kept.results") == [JOURNEY] and value("[...saved.ids]") == [value("newest.id")]
     assert len(titles("mostRead.results")) == 7
     assert "si" in value("languages.results.map((language) => language.code)")
     assert "si" in value("graph.series.map((series) => series.key)")
@@ -80,6 +81,7 @@ def test_the_python_does_what_the_guide_says(web, blog):
     names, posts = {}, {}
     exec(examples("python", web), names)
     assert names["journeys"] == [JOURNEY]
+    assert names["bookmarks"].ids == {web.call("posts/").json()["results"][0]["id"]}
 
     blog.publish(item("Live"), *ITEMS)
     visibility.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)

@@ -16,4 +16,6 @@ const defaultQuery = `# The pink button runs this.
 `;
 
 const fetcher = GraphiQL.createFetcher({ url: location.pathname, enableIncrementalDelivery: false });
-ReactDOM.createRoot(document.getElementById("explorer")).render(React.createElement(GraphiQL, { fetcher, defaultQuery }));
+ReactDOM.createRoot(document.getElementById("explorer")).render(
+  React.createElement(GraphiQL, { fetcher, defaultQuery }),
+);

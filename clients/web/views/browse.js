@@ -1,5 +1,5 @@
 // Finding posts: by words, by tag and by month.
-import { get } from "../api.js";
+import { get, getShared } from "../api.js";
 import { blogLink } from "../card.js";
 import { choices, languageFilter } from "../choices.js";
 import { columns, element, facts, row, title } from "../elements.js";
@@ -18,11 +18,14 @@ const HINT = 'Nothing was found. Try fewer words. "Quotes" find a phrase, word* 
 export async function search(view) {
   const { q, language, sort } = view.params;
   const query = { q, language, sort: sort === "latest" ? undefined : "relevance" };
-  const [listing, languages] = await Promise.all([Listing.of(view, query, HINT), get("languages/")]);
+  const [listing, languages] = await Promise.all([Listing.of(view, query, HINT), getShared("languages/")]);
   return [
     title("Search: ", element("bdi", {}, q)),
     row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages), feedLink({ q, language })),
-    columns(listing.node, later(async () => tagsPanel(await get("tags/", { language, limit: 30 }), { language }))),
+    columns(
+      listing.node,
+      later(async () => tagsPanel(await get("tags/", { language, limit: 30 }), { language })),
+    ),
   ];
 }
 
@@ -31,7 +34,11 @@ export async function tag(view) {
   const query = { tag: view.params.tag.replaceAll(",", " "), blog, language }; // a comma can mean "or", and never counts
   const [listing, from] = await Promise.all([Listing.of(view, query), ofBlog(blog)]);
   const others = async () => tagsPanel(await get("tags/", { blog, language, limit: 30 }), { blog, language });
-  return [title("Tagged ", element("bdi", {}, view.params.tag)), row(from, feedLink(query)), columns(listing.node, later(others))];
+  return [
+    title("Tagged ", element("bdi", {}, view.params.tag)),
+    row(from, feedLink(query)),
+    columns(listing.node, later(others)),
+  ];
 }
 
 export async function month(view) {
@@ -39,20 +46,39 @@ export async function month(view) {
   const end = new Date(`${month}-01`);
   end.setUTCMonth(end.getUTCMonth() + 1);
   const [listing, months, from] = await Promise.all([
-    Listing.of(view, { after: `${month}-01`, before: end.toISOString(), blog, sort: "oldest" }, "Nothing was posted then."),
+    Listing.of(
+      view,
+      { after: `${month}-01`, before: end.toISOString(), blog, sort: "oldest" },
+      "Nothing was posted then.",
+    ),
     get("archive/", { blog }),
     ofBlog(blog),
   ]);
   const step = (to, rel, words) => to && link({ blog, month: to.month }, { rel }, `${words}: ${monthName(to.month)}`);
-  const earlier = step(months.results.find((it) => it.month < month), "prev", "Earlier");
-  const next = step(months.results.findLast((it) => it.month > month), "next", "Later");
-  return [title(monthName(month)), row(from, facts(earlier, next)), columns(listing.node, monthsPanel(months, { blog }))];
+  const earlier = step(
+    months.results.find((it) => it.month < month),
+    "prev",
+    "Earlier",
+  );
+  const next = step(
+    months.results.findLast((it) => it.month > month),
+    "next",
+    "Later",
+  );
+  return [
+    title(monthName(month)),
+    row(from, facts(earlier, next)),
+    columns(listing.node, monthsPanel(months, { blog })),
+  ];
 }
 
 export async function archive() {
   const [months, tags] = await Promise.all([get("archive/"), get("tags/")]);
   const panels = [monthsPanel(months), tagsPanel(tags)];
-  return [title("Archive"), panels.some(Boolean) ? panels : element("p", { className: "empty" }, "There are no posts yet.")];
+  return [
+    title("Archive"),
+    panels.some(Boolean) ? panels : element("p", { className: "empty" }, "There are no posts yet."),
+  ];
 }
 
 async function ofBlog(id) {

@@ -1,4 +1,4 @@
-import { get } from "../api.js";
+import { get, getShared } from "../api.js";
 import { choices, filter, languageFilter } from "../choices.js";
 import { element, facts, row, title } from "../elements.js";
 import { field, form } from "../feedback.js";
@@ -19,20 +19,33 @@ export async function directory(view) {
   const { q, sort, language, group } = view.params;
   const [first, languages, groups] = await Promise.all([
     get("blogs/", { q, sort, language, group, limit: 60 }),
-    get("languages/"),
-    get("groups/"),
+    getShared("languages/"),
+    getShared("groups/"),
   ]);
   const byName = field("Find a blog", { name: "q", type: "search", value: q ?? "" });
   return [
     title("Blogs"),
-    Object.assign(form(byName, "Find", (values) => go(view.with(values))), { className: "inline" }),
+    Object.assign(
+      form(byName, "Find", (values) => go(view.with(values))),
+      { className: "inline" },
+    ),
     row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages)),
-    filter(view, "group", "Group", "All groups", groups.results.map((it) => [it.name, it.name])),
+    filter(
+      view,
+      "group",
+      "Group",
+      "All groups",
+      groups.results.map((it) => [it.name, it.name]),
+    ),
     paged(first, member, { className: "members", empty: "No blog was found.", more: "More blogs" }),
   ];
 }
 
 function member(blog) {
   const figures = facts(count(blog.post_count, "post"), blog.last_post_at && when(blog.last_post_at));
-  return element("div", { className: "panel" }, blogRow(blog, element("div", { className: "foot" }, figures, toggle("following", blog))));
+  return element(
+    "div",
+    { className: "panel" },
+    blogRow(blog, element("div", { className: "foot" }, figures, toggle("following", blog))),
+  );
 }

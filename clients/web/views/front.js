@@ -21,27 +21,43 @@ export async function front(view) {
   const query = { sort, language, category, window: WINDOWS[sort] };
   const [listing, languages, categories, talk] = await Promise.all([
     Listing.of(view, query),
-    get("languages/"),
-    get("categories/"),
+    getShared("languages/"),
+    getShared("categories/"),
     !category && !sort && part(() => stories(language)),
   ]);
   const inUse = categories.results.filter((it) => it.post_count).sort((a, b) => b.post_count - a.post_count);
   return [
     Object.assign(title("Posts"), { className: "unseen" }),
     row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages), feedLink(query)),
-    filter(view, "category", "Category", "Everything", inUse.map((it) => [it.slug, it.name])),
+    filter(
+      view,
+      "category",
+      "Category",
+      "Everything",
+      inUse.map((it) => [it.slug, it.name]),
+    ),
     talk,
-    columns(listing.node, later(() => side(language))),
+    columns(
+      listing.node,
+      later(() => side(language)),
+    ),
   ];
 }
 
 async function stories(language) {
   const { results } = await get("stories/", { language, limit: 3 });
-  return results.length && section("Talked about this week", element("div", { className: "stories mutable" }, results.map(story)));
+  return (
+    results.length &&
+    section("Talked about this week", element("div", { className: "stories mutable" }, results.map(story)))
+  );
 }
 
 function story({ posts: [leader, ...rest], blogs }) {
-  const rows = (posts) => list("rows", posts.map((post) => facts(postLink(post), blogLink(post.blog))));
+  const rows = (posts) =>
+    list(
+      "rows",
+      posts.map((post) => facts(postLink(post), blogLink(post.blog))),
+    );
   const others = rest.slice(ANSWERS);
   const made = element(
     "article",
@@ -64,7 +80,14 @@ async function side(language) {
   ]);
   const totals = facts(`${count(stats.posts, "post")} from ${count(stats.blogs, "blog")}`);
   return [
-    blogs.results.length && panel("Most read blogs", list("rows", blogs.results.map((blog) => blogRow(blog)))),
+    blogs.results.length &&
+      panel(
+        "Most read blogs",
+        list(
+          "rows",
+          blogs.results.map((blog) => blogRow(blog)),
+        ),
+      ),
     tagsPanel(tags, { language }),
     panel("Posts a day", element("figure", { className: "graph" }, graph(timeseries.series)), totals),
   ];

@@ -7,7 +7,11 @@ const ASK_EVERY = 3000;
 
 export async function join() {
   const fields = [
-    field("Your blog's address", { name: "url", required: true, inputMode: "url", dir: "ltr" }, "Its home page or its feed."),
+    field(
+      "Your blog's address",
+      { name: "url", required: true, inputMode: "url", dir: "ltr" },
+      "Its home page or its feed.",
+    ),
     field("How to reach you", { name: "contact", maxLength: 200 }, "Optional. Only the site's admin sees it."),
   ];
   const ask = async (values) => {
@@ -33,7 +37,10 @@ export async function request(view) {
   show(await read());
   view.whileSeen((signal) => {
     const isOpen = () => submission.status === "pending" && !submission.found;
-    const timer = setInterval(() => isOpen() && read().then(show, (it) => (trouble.textContent = it.message)), ASK_EVERY);
+    const timer = setInterval(
+      () => isOpen() && read().then(show, (it) => (trouble.textContent = it.message)),
+      ASK_EVERY,
+    );
     signal.addEventListener("abort", () => clearInterval(timer));
   });
   return [title("Your request to join"), paragraph(element("bdi", {}, submission.url)), answer, trouble];
@@ -50,5 +57,10 @@ function finding({ status, found }) {
   if (!found) return status === "pending" ? paragraph("We are looking for its feed…") : "";
   const titles = found.posts.map((post) => element("bdi", {}, post.title || "Untitled"));
   const problem = found.error && element("p", { className: "wrong" }, found.error);
-  return panel("What we found", found.name && paragraph(element("b", { dir: "auto" }, found.name)), problem, list("rows", titles));
+  return panel(
+    "What we found",
+    found.name && paragraph(element("b", { dir: "auto" }, found.name)),
+    problem,
+    list("rows", titles),
+  );
 }

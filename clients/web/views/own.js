@@ -21,9 +21,15 @@ export async function own(view) {
   const id = view.params.own;
   const unclaimed = (error) => ([401, 404].includes(error.status) ? null : Promise.reject(error));
   const [blog, claim] = await Promise.all([get(`blogs/${id}/`), token() && get(`me/blogs/${id}/`).catch(unclaimed)]);
-  const head = [title("Your blog"), facts(blogLink(blog), count(blog.post_count, "post"), claim?.clicks && count(claim.clicks, "click"))];
+  const head = [
+    title("Your blog"),
+    facts(blogLink(blog), count(blog.post_count, "post"), claim?.clicks && count(claim.clicks, "click")),
+  ];
   if (!claim?.verified) return [head, proving(blog, claim)];
-  const [posts, polls] = await Promise.all([get(`me/blogs/${id}/posts/`, { limit: 10 }), get(`blogs/${id}/polls/`, { limit: 5 })]);
+  const [posts, polls] = await Promise.all([
+    get(`me/blogs/${id}/posts/`, { limit: 10 }),
+    get(`blogs/${id}/polls/`, { limit: 5 }),
+  ]);
   return [
     head,
     element(
@@ -49,13 +55,16 @@ function proving(blog, claim) {
     paragraph("Or put this in the head of your home page:"),
     element("code", { className: "secret" }, `<meta name="blogwire" content="${claim.proof}">`),
   ];
-  const why = paragraph("Prove that it is yours, and you can see its clicks, hide its posts and choose what is listed.");
+  const why = paragraph(
+    "Prove that it is yours, and you can see its clicks, hide its posts and choose what is listed.",
+  );
   return panel("Prove it", why, steps, action(claim ? "Look for it now" : "Get a proof", ask, { className: "main" }));
 }
 
 function ownPost(post) {
   const state = element("span", {});
-  const showState = () => (state.textContent = STATES[post.state] ?? (post.kept_out_by ? `Kept out by ${post.kept_out_by}` : "Listed"));
+  const showState = () =>
+    (state.textContent = STATES[post.state] ?? (post.kept_out_by ? `Kept out by ${post.kept_out_by}` : "Listed"));
   const change = async (button) => {
     post.state = (await send("PATCH", `posts/${post.id}/`, { hidden: post.state === "public" })).state;
     button.ariaPressed = String(post.state === "retracted");

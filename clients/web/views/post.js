@@ -12,7 +12,10 @@ import { count, when } from "../words.js";
 export async function post(view) {
   const post = await get(`posts/${view.params.post}/`);
   const text = content(post);
-  const actions = row(outward(post.click_url, { className: "button main" }, "Read it on the blog"), toggle("saved", post));
+  const actions = row(
+    outward(post.click_url, { className: "button main" }, "Read it on the blog"),
+    toggle("saved", post),
+  );
   navigator.sendBeacon(post.click_url);
   if (token() && !post.read) attempt(actions, () => send("POST", "me/read/", { posts: [post.id] }));
 
@@ -27,7 +30,10 @@ export async function post(view) {
     text,
     tags.length && list("chips", tags),
   );
-  return columns([article, later(() => mentions(post))], later(() => side(post)));
+  return columns(
+    [article, later(() => mentions(post))],
+    later(() => side(post)),
+  );
 }
 
 async function mentions(post) {
@@ -37,7 +43,10 @@ async function mentions(post) {
 }
 
 async function side(post) {
-  const [blog, related] = await Promise.all([get(`blogs/${post.blog.id}/`), get(`posts/${post.id}/related/`, { limit: 5 })]);
+  const [blog, related] = await Promise.all([
+    get(`blogs/${post.blog.id}/`),
+    get(`posts/${post.id}/related/`, { limit: 5 }),
+  ]);
   return [
     panel("From", blogRow(blog, row(toggle("following", blog), toggle("muted", blog)))),
     postsPanel("Related posts", related.results),

@@ -26,6 +26,8 @@ export async function following(view) {
 
 export async function saved(view) {
   const none = "Bookmark a post, and it will be here.";
-  const posts = token() ? (await Listing.of(view, { saved: true }, none)).node : element("p", { className: "empty" }, none);
+  const posts = token()
+    ? (await Listing.of(view, { saved: true }, none)).node
+    : element("p", { className: "empty" }, none);
   return [title("Bookmarks"), columns(posts)];
 }

@@ -22,12 +22,17 @@ async function picked(kind) {
     muted: ["Muted blogs", "None. A blog that you mute leaves your lists, searches and counts."],
   }[kind];
   const first = await get("blogs/", { [kind]: true });
-  return panel(heading, paged(first, (blog) => blogRow(blog, row(toggle(kind, blog))), { className: "rows", empty }));
+  return panel(
+    heading,
+    paged(first, (blog) => blogRow(blog, row(toggle(kind, blog))), { className: "rows", empty }),
+  );
 }
 
 async function ownBlogs() {
   const claims = await get("me/blogs/");
-  const { results } = claims.results.length ? await get("blogs/", { ids: claims.results.map((it) => it.blog) }) : claims;
+  const { results } = claims.results.length
+    ? await get("blogs/", { ids: claims.results.map((it) => it.blog) })
+    : claims;
   const links = results.map((blog) => link({ own: blog.id }, { dir: "auto" }, blog.name));
   return links.length && panel("Your own blogs", list("rows", links));
 }
@@ -36,13 +41,21 @@ function devices() {
   const shown = element("p", { role: "status" });
   const showCode = async () => {
     const { code } = await sendAsReader("POST", "me/devices/");
-    shown.replaceChildren(element("code", { className: "secret" }, code), "Enter it on the other device's page “You”, within 10 minutes.");
+    shown.replaceChildren(
+      element("code", { className: "secret" }, code),
+      "Enter it on the other device's page “You”, within 10 minutes.",
+    );
   };
   const join = async (values) => {
     if (token() && !confirm("This browser will give up its own follows and bookmarks for the other device's.")) return;
     become((await send("POST", "readers/", values)).token);
   };
-  const code = field("Code from the other device", { name: "code", required: true, autocomplete: "off", spellcheck: false });
+  const code = field("Code from the other device", {
+    name: "code",
+    required: true,
+    autocomplete: "off",
+    spellcheck: false,
+  });
   return [
     panel("Use another device too", action("Show a code", showCode), shown),
     panel("Join another device", form(code, "Join", join)),

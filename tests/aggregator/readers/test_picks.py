@@ -57,6 +57,13 @@ def test_bookmarks_and_follows_are_one_readers_and_narrow_its_listings(two, read
     assert reader.titles("saved=true") == ids(reader, "saved") == []
 
 
+def test_bookmarks_are_paged_in_either_order(two, reader):
+    for post in (post for blog in two for post in blog.posts[1:]):
+        pick(reader, f"saved/{post.pk}")
+    newest_first = ["Tea 1", "Rain 1", "Tea 2", "Rain 2"]
+    assert reader.titles("saved=true&limit=1") == reader.titles("saved=true&limit=3&sort=oldest")[::-1] == newest_first
+
+
 def test_only_what_is_public_can_be_picked_and_a_hidden_bookmark_comes_back_with_its_post(two, reader, staff, api):
     post = two[0].posts[0].pk
     pick(reader, f"saved/{post}")
