@@ -11,11 +11,13 @@ from django.conf import settings
 from django.db import connection
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
+from django_redis import get_redis_connection
 from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
 from aggregator.models import Category, ChangeLog, StaffToken
 from aggregator.site.credentials import issue, new_reader
+from api import limits
 from tests.support.api import Api
 from tests.support.blogs import Member
 from tests.support.front import FrontClient
@@ -46,6 +48,14 @@ def pytest_collection_modifyitems(items):
 def cleanup():
     with ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def no_tries_yet(monkeypatch):
+    """Of a device's code, which are limited whatever the settings say."""
+    monkeypatch.setattr(limits, "limiter", limits.Limiter())
+    for key in get_redis_connection().keys("blogwire:limit:*") if PRODUCTION else ():
+        get_redis_connection().delete(key)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -38,12 +39,21 @@ class StreamFilter(Parameters):
     def is_narrow(self) -> bool:
         return self.blog is not None or bool(self.language or self.category)
 
+    @cached_property
+    def _as_sets(self) -> tuple[frozenset[int], frozenset[str], frozenset[str]]:
+        """Thousands of streams may each name 500 values, and each asks about every change."""
+        return frozenset(self.blog or ()), frozenset(self.language), frozenset(self.category)
+
+    def follows(self, blog_id: int) -> bool:
+        return self.blog is None or blog_id in self._as_sets[0]
+
     def wants(self, filing: Filing | None) -> bool:
         """A change to a blog has no filing, and is wanted in every language and category."""
         if filing is None:
             return True
-        in_category = not self.category or any(slug in self.category for slug in filing.categories)
-        return in_category and (not self.language or filing.language in self.language)
+        _, languages, categories = self._as_sets
+        in_category = not categories or not categories.isdisjoint(filing.categories)
+        return in_category and (not languages or filing.language in languages)
 
 
 @dataclass(frozen=True)

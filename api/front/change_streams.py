@@ -65,7 +65,7 @@ class Batch(NamedTuple):
     def of(self, asked: StreamFilter) -> bytes:
         if not asked.is_narrow:
             return self.everything
-        events = (it for it in self.events if asked.blog is None or it.blog in asked.blog)
+        events = (it for it in self.events if asked.follows(it.blog))
         return b"".join(self.everything[it.place] if asked.wants(it.filing) else it.if_unwanted for it in events)
 
 

@@ -27,6 +27,7 @@ export class Listing {
   #query;
   #empty;
   #hadMore;
+  #wasSeen;
   #changedAt = -Infinity;
   #askedAt = 0;
   #asking;
@@ -85,7 +86,8 @@ export class Listing {
         offline.remove();
       },
     });
-    this.#keepAsking(signal);
+    if (this.#wasSeen) this.#noteChange(signal); // the reader may have followed or bookmarked something meanwhile
+    this.#wasSeen = true;
   }
 
   #apply({ id, data: post }) {

@@ -199,7 +199,7 @@ def test_a_reader_does_everything_by_mutation(community, api):
     assert "token" in reader.graphql("{ lists { name } }", 401)
 
 
-def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(community, reader, api):
+def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(community, reader, api, no_tries_yet):
     (first, second), post = community, community[0].posts[0].pk
     reader.graphql(f"mutation {{ savePost(id: {post}) followBlog(id: {first.id}) muteBlog(id: {second.id}) }}")
     code = reader.graphql("mutation { createDeviceCode { code } }")["createDeviceCode"]["code"]

@@ -23,7 +23,7 @@ def examples(language, web):
 
 
 @pytest.fixture
-def web(serve, blog, member, site, travel):
+def web(serve, blog, member, site, travel, no_tries_yet):
     blog.publish(*ITEMS)
     site.pages["/journey"] = Reply("A journey", headers={"Content-Type": "text/html"})
     journey = item(JOURNEY, f"{site.url}/journey", tags=["travel"], date=ago(hours=1))

@@ -83,7 +83,7 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     changes.close()
 
 
-def test_two_devices_of_a_reader_keep_in_step(serve, member):
+def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
     tea, rain = member().publish(item("Tea", tags=["tea"])), member().publish(item("Rain"))
     laptop = Reader.new((web := serve()).url)
     phone = Reader.new(web.url, laptop.device_code()["code"])

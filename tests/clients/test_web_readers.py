@@ -14,7 +14,7 @@ def switch_on(page, name):
     expect(page.get_by_role("button", name=name, exact=True)).to_have_attribute("aria-pressed", "true")
 
 
-def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member):
+def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member, no_tries_yet):
     tea, _ = (
         member(name=name).publish(*(item(f"{name} {n}", date=ago(hours=2 * n + place + 1)) for n in range(2)))
         for place, name in enumerate(["Tea", "Rain"])
@@ -39,6 +39,11 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
         expect(phone.get_by_text("mistyped" if code.isupper() else "Muted blogs")).to_be_visible()
     press(phone, "Bookmarks", "link")
     expect(titles(phone)).to_have_text(["Rain 1"])
+    press(phone, "Posts", "link")
+    switch_on(phone, "Bookmark Tea 1")
+    phone.go_back()
+    press(phone, "Show 1 new post")
+    expect(titles(phone)).to_have_text(["Tea 1", "Rain 1"])
     press(phone, "Following", "link")
     expect(titles(phone)).to_have_text(tea.titles)
     press(phone, "Unread", "link")

@@ -21,7 +21,7 @@ export async function search(view) {
   const [listing, languages] = await Promise.all([Listing.of(view, query, HINT), getShared("languages/")]);
   return [
     title("Search: ", element("bdi", {}, q)),
-    row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages), feedLink({ q, language })),
+    row(choices(view, "sort", "Order", ORDERS), feedLink({ q, language }), languageFilter(view, languages)),
     columns(
       listing.node,
       later(async () => tagsPanel(await get("tags/", { language, limit: 30 }), { language })),

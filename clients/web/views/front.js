@@ -28,7 +28,7 @@ export async function front(view) {
   const inUse = categories.results.filter((it) => it.post_count).sort((a, b) => b.post_count - a.post_count);
   return [
     Object.assign(title("Posts"), { className: "unseen" }),
-    row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages), feedLink(query)),
+    row(choices(view, "sort", "Order", ORDERS), feedLink(query), languageFilter(view, languages)),
     filter(
       view,
       "category",

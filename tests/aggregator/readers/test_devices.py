@@ -2,15 +2,10 @@ import pytest
 
 from aggregator.models import Reader
 from aggregator.readers import devices
-from api import limits
 from tests.support.api import Api
 from tests.support.sites import ago
 
-
-@pytest.fixture(autouse=True)
-def no_tries_yet(monkeypatch, settings):
-    settings.SECRET_KEY = f"{id(monkeypatch)} {ago()}"  # by which Redis knows a client
-    monkeypatch.setattr(limits, "limiter", limits.Limiter())
+pytestmark = pytest.mark.usefixtures("no_tries_yet")
 
 
 def code_of(reader):
