@@ -39,7 +39,7 @@ FEED = {(200, *syndication.TYPES.values()): OpenApiTypes.ANY}
 CHANGE_CURSOR = OpenApiParameter(
     "Blogwire-Cursor",
     location=OpenApiParameter.HEADER,
-    description="Where to follow `changes/` from, and the `up_to` that marks this page read",
+    description="Where to follow `changes/` from, and the `up_to` that marks this page read. Not for staff",
     response=[200],
 )
 
@@ -80,7 +80,7 @@ class Posts(View):
 
 def page_of_posts(view: View, asked: PostFilter, query: PostQuery) -> Response:
     # The cache gives the same header to a response that has no caller.
-    headers = {"Blogwire-Cursor": cursors.head_of(current_log())} if view.caller else None
+    headers = {"Blogwire-Cursor": cursors.head_of(current_log())} if isinstance(view.caller, Reader) else None
     page = posts.list_posts(asked, query.cursor, query.limit, view.caller, bool(query.include), with_snippets=True)
     origin = view.origin
     data = query.page_json(view.address, page, [post_json(post, origin) for post in page.items])
