@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from aggregator.identity.placement import BOTTOM
 from aggregator.models import Post
@@ -32,8 +33,15 @@ class Site:
 
     @classmethod
     def at(cls, origin: str) -> "Site":
-        paths = ("api/v1/posts/", "api/v1/posts.atom", "api/v1/docs/", "graphql/", "admin/")
-        return cls(settings.SITE_NAME, settings.SITE_URL or None, *(f"{origin}/{path}" for path in paths))
+        return cls(
+            name=settings.SITE_NAME,
+            site_url=settings.SITE_URL or None,
+            posts=origin + reverse("posts"),
+            feed=origin + reverse("feed", args=["atom"]),
+            docs=origin + reverse("docs"),
+            graphql=origin + reverse("graphql"),
+            admin=origin + reverse("admin:index"),
+        )
 
 
 def signpost(origin: str) -> HttpResponse:

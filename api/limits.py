@@ -27,6 +27,7 @@ class Limit:
     what: str
     count: int
     seconds: int
+    guards_a_secret: bool = False  # so it holds with the rate limit off too
 
 
 NEW_READERS = Limit("new readers", 20, 3600)
@@ -34,7 +35,7 @@ SUBMISSIONS = Limit("submissions", 5, 3600)
 LOOKS_FOR_PROOF = Limit("looks for a proof", 20, 3600)
 OWNERS_EDITS = Limit("changes to a blog", 60, 3600)
 EMAILS = Limit("emails", 5, 3600)
-CODES = Limit("tries of a code", 10, 600)
+CODES = Limit("tries of a code", 10, 600, guards_a_secret=True)
 LOGINS = Limit("login attempts", 10, 300)
 
 
@@ -108,5 +109,5 @@ def spend(limit: Limit, request: HttpRequest) -> None:
     """For limits on one kind of action. A front end with a client key acts for many people, and gets more."""
     if key := request.META.get(CLIENT_KEY):
         limiter.spend(Limit(limit.what, limit.count * 100, limit.seconds), key)
-    elif settings.RATE_LIMIT or limit is CODES:  # which guards a secret
+    elif settings.RATE_LIMIT or limit.guards_a_secret:
         limiter.spend(limit, request.META["REMOTE_ADDR"])

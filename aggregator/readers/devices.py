@@ -11,7 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.models import Device, Reader
-from aggregator.site.credentials import hash_of, issue
+from aggregator.site.credentials import hash_of_token, issue
 
 MOST_DEVICES = 20  # for each reader
 CODE_LASTS = timedelta(minutes=10)
@@ -49,7 +49,7 @@ def join(code: str) -> str:
 def end_others(reader: Reader, authorization: str) -> None:
     """Of two devices that ask at once, one stays."""
     _end_code(reader)  # which takes the reader's lock
-    if own := reader.devices.filter(secret_hash=hash_of(authorization.partition(" ")[2])).first():
+    if own := reader.devices.filter(secret_hash=hash_of_token(authorization)).first():
         reader.devices.exclude(pk=own.pk).delete()
 
 

@@ -78,3 +78,8 @@ def as_reader_or_staff(caller: Caller) -> Reader | StaffToken:
 
 def hash_of(secret: str) -> str:
     return sha256(secret.strip().encode()).hexdigest()
+
+
+def hash_of_token(authorization: str) -> str:
+    """Of the one in this header."""
+    return hash_of(authorization.partition(" ")[2])

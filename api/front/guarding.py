@@ -6,7 +6,7 @@ from django.conf import settings
 
 from aggregator.core.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
-from aggregator.site.credentials import hash_of
+from aggregator.site.credentials import hash_of, hash_of_token
 from api.front import buffers
 from api.front.hang_ups import HungUp
 from api.front.messages import Receive, Request
@@ -44,8 +44,8 @@ class Guard:
         return None
 
     async def _is_staff(self, request: Request) -> bool:
-        token = request.header(b"authorization").partition(" ")[2]
-        return bool(token) and hash_of(token) in await self._staff.get()
+        authorization = request.header(b"authorization")
+        return bool(authorization) and hash_of_token(authorization) in await self._staff.get()
 
 
 async def read_body(request: Request, receive: Receive, most: int) -> bytes:

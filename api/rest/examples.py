@@ -44,11 +44,11 @@ def _bodies(post: Post, blog: Blog) -> dict[str, Json]:
 def _parameters(post: Post, blog: Blog) -> dict[str, dict[str, Any]]:
     """No id is given for deleting a post or a blog, nor for what the caller has yet to make."""
     of_posts = ("getPost", "editPost", "listRelatedPosts", "listMentions", "addSaved", "removeSaved")
-    of_blogs = ("getBlog", "editBlog", "refreshBlog", "listPolls")
-    of_blogs_picked = ("addFollowing", "removeFollowing", "addMuted", "removeMuted")
+    of_blogs: tuple[str, ...] = ("getBlog", "editBlog", "refreshBlog", "listPolls")
+    of_blogs += ("addFollowing", "removeFollowing", "addMuted", "removeMuted")
     return {
         **{name: {"id": post.pk} for name in of_posts},
-        **{name: {"id": blog.pk} for name in (*of_blogs, *of_blogs_picked)},
+        **{name: {"id": blog.pk} for name in of_blogs},
         "unmarkRead": {"posts": [post.pk]},
         "streamChanges": {"seconds": 3},  # the page shows nothing until a response has ended
     }

@@ -13,7 +13,7 @@ urlpatterns = [
     path("posts/<int:id>/mentions/", discovery.Mentions.as_view()),
     path("posts/random/", discovery.Random.as_view()),
     path("stories/", discovery.Stories.as_view()),
-    re_path(f"^posts{FORM}", posts.PostsFeed.as_view()),
+    re_path(f"^posts{FORM}", posts.PostsFeed.as_view(), name="feed"),
     path("blogs/", blogs.Blogs.as_view()),
     path("blogs.opml", blogs.BlogsOpml.as_view()),
     path("blogs/<int:id>/", blogs.OneBlog.as_view()),

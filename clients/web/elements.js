@@ -22,6 +22,11 @@ export function paragraph(...children) {
   return element("p", { className: "prose" }, children);
 }
 
+/** What stands in the place of a list that has nothing in it. */
+export function emptyNote(words) {
+  return element("p", { className: "empty" }, words);
+}
+
 export function row(...children) {
   return element("div", { className: "row" }, children);
 }
@@ -51,12 +56,7 @@ export function list(className, items) {
 }
 
 export function columns(wide, narrow) {
-  return element(
-    "div",
-    { className: "columns" },
-    element("div", {}, wide),
-    element("div", { className: "side" }, narrow),
-  );
+  return element("div", { className: "columns" }, element("div", {}, wide), element("div", {}, narrow));
 }
 
 export function outward(href, properties, ...children) {

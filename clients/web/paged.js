@@ -1,11 +1,11 @@
 import { get } from "./api.js";
-import { element, nodes } from "./elements.js";
+import { element, emptyNote, nodes } from "./elements.js";
 import { action } from "./feedback.js";
 import { reload } from "./router.js";
 
 /** A listing of the API's, from its first page, with a button that brings the next. `draw` may pass an item over. */
 export function paged(first, draw, { className, empty, more = "Show more" }) {
-  if (!first.results.length) return element("p", { className: "empty" }, empty);
+  if (!first.results.length) return emptyNote(empty);
   const items = element("div", { className }, first.results.map(draw));
   const end = element("div", { className: "end" });
   let next = first.next;

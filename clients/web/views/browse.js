@@ -2,7 +2,7 @@
 import { get, getShared } from "../api.js";
 import { blogLink } from "../card.js";
 import { choices, languageFilter } from "../choices.js";
-import { columns, element, facts, row, title } from "../elements.js";
+import { columns, element, emptyNote, facts, row, title } from "../elements.js";
 import { later } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { feedLink, monthsPanel, tagsPanel } from "../panels.js";
@@ -75,10 +75,7 @@ export async function month(view) {
 export async function archive() {
   const [months, tags] = await Promise.all([get("archive/"), get("tags/")]);
   const panels = [monthsPanel(months), tagsPanel(tags)];
-  return [
-    title("Archive"),
-    panels.some(Boolean) ? panels : element("p", { className: "empty" }, "There are no posts yet."),
-  ];
+  return [title("Archive"), panels.some(Boolean) ? panels : emptyNote("There are no posts yet.")];
 }
 
 async function ofBlog(id) {

@@ -38,8 +38,9 @@ export async function post(view) {
 
 async function mentions(post) {
   const first = await get(`posts/${post.id}/mentions/`);
-  const cards = () => paged(first, (it) => card(it, "h3"), { className: "cards mutable" });
-  return first.results.length && section("Posts that link to this one", cards());
+  if (!first.results.length) return null;
+  const cards = paged(first, (it) => card(it, "h3"), { className: "cards mutable" });
+  return section("Posts that link to this one", cards);
 }
 
 async function side(post) {

@@ -1,7 +1,7 @@
 // A reader's own listings.
 import { send, token } from "../api.js";
 import { choices } from "../choices.js";
-import { columns, element, row, title } from "../elements.js";
+import { columns, emptyNote, row, title } from "../elements.js";
 import { action } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { link, reload } from "../router.js";
@@ -14,7 +14,7 @@ const WHICH = [
 export async function following(view) {
   const { unread } = view.params;
   const nobody = ["Follow some ", link({ view: "blogs" }, {}, "blogs"), ", and their posts will be here."];
-  if (!token()) return [title("Following"), element("p", { className: "empty" }, nobody)];
+  if (!token()) return [title("Following"), emptyNote(nobody)];
   const listing = await Listing.of(view, { following: true, unread }, unread ? "You have read everything." : nobody);
   const markAll = () => send("POST", "me/read/", { all: true, up_to: listing.shownUpTo }).then(reload);
   return [
@@ -26,8 +26,6 @@ export async function following(view) {
 
 export async function saved(view) {
   const none = "Bookmark a post, and it will be here.";
-  const posts = token()
-    ? (await Listing.of(view, { saved: true }, none)).node
-    : element("p", { className: "empty" }, none);
+  const posts = token() ? (await Listing.of(view, { saved: true }, none)).node : emptyNote(none);
   return [title("Bookmarks"), columns(posts)];
 }
