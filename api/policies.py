@@ -33,6 +33,7 @@ class Lifetime(IntEnum):
 
 class Work(Enum):
     READ = auto()  # it is stopped at the deadline, or when its client hangs up
+    FILE = auto()  # a read that may wait on the storage
     WRITE = auto()  # it goes on after a hang-up, since a beacon does not wait for its response
     SLOW = auto()  # it has no deadline: it may wait on a blog's server, or on a bulk action
 
@@ -50,6 +51,10 @@ def work_by_method(method: str, body: bytes) -> Work:
 
 def always_slow(method: str, body: bytes) -> Work:
     return Work.SLOW
+
+
+def always_a_file(method: str, body: bytes) -> Work:
+    return Work.FILE
 
 
 @dataclass(frozen=True)

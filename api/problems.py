@@ -7,6 +7,7 @@ from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.core import errors
+from aggregator.core.files import StorageFailed
 from aggregator.listings.public_fields import to_json
 from api.deadlines import was_stopped
 
@@ -43,9 +44,10 @@ def problem(status: int, detail: str, parameter: str | None = None) -> HttpRespo
 
 
 def problem_for(error: BaseException) -> HttpResponse | None:
-    """The response to a refusal or to an absent database; None for anything else, which is a bug."""
-    if isinstance(error, DATABASE_DOWN):
-        response = problem(503, "The database is not answering, or cannot be written to. Try again shortly.")
+    """The response to a refusal or to an absent server; None for anything else, which is a bug."""
+    if isinstance(error, (*DATABASE_DOWN, StorageFailed)):
+        which = "storage of files" if isinstance(error, StorageFailed) else "database"
+        response = problem(503, f"The {which} is not answering, or cannot be written to. Try again shortly.")
         response["Retry-After"] = 5
         return response
     return refusal_problem(error) if isinstance(error, errors.Refusal) else None

@@ -28,7 +28,7 @@ from aggregator.posts.clicks import count_click
 from aggregator.websub import pushes, subscriptions
 from api import doors, media_types
 from api.origin import origin_of
-from api.policies import Policy, Rate, after_waiting, always_slow, served_with
+from api.policies import Policy, Rate, after_waiting, always_a_file, always_slow, served_with
 from api.problems import refusal_problem
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
@@ -61,7 +61,7 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 
 
-@served_with(Policy(cors=True, rate=Rate.TENFOLD))  # one page of posts brings dozens of pictures
+@served_with(Policy(cors=True, work=always_a_file, rate=Rate.TENFOLD))  # one page brings dozens of pictures
 @require_safe
 def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
     owners: QuerySet[Any] = posts.public_posts() if kind == "post" else Blog.objects.public()

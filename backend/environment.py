@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -105,6 +106,17 @@ def redis(value: str) -> str:
     if value and not re.fullmatch(r"/?\d*", _address(value, ("redis", "rediss"), "redis://host:6379/0").path):
         raise ValueError("end the address with the number of a database")
     return value
+
+
+def bucket(value: str) -> dict[str, str]:
+    if not value:
+        return {}
+    parts = _address(value, ("s3",), "s3://bucket/prefix")
+    if not re.fullmatch(r"[\w.-]+", parts.netloc) or parts.query or parts.fragment:
+        raise ValueError("give the bucket and a prefix alone. The server and the keys go in the AWS_ variables")
+    if not (find_spec("storages") and find_spec("boto3")):
+        raise ValueError("it needs the extra s3. In Blogwire's folder, run: pip install '.[s3]'")
+    return {"bucket_name": parts.netloc, "location": unquote(parts.path).strip("/")}
 
 
 def smtp(value: str) -> dict[str, Any]:

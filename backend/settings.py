@@ -5,6 +5,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
+from django.conf import global_settings
+from django.utils.functional import SimpleLazyObject
+from django.utils.module_loading import import_string
 from platformdirs import user_data_dir
 
 from backend import __version__
@@ -27,10 +30,15 @@ THUMBNAILS = env.setting("BLOGWIRE_THUMBNAILS", env.switch, "on")
 THUMBNAIL_BYTES = int(env.setting("BLOGWIRE_THUMBNAIL_MB", env.number(1, 10_000_000), "500") * 1_000_000)
 KEEP_POSTS_DAYS = env.setting("BLOGWIRE_KEEP_POSTS_DAYS", env.number(0, 36_500), "0")
 DIGEST_TO = env.setting("BLOGWIRE_DIGEST_TO", env.emails)
+STORAGE = env.setting("BLOGWIRE_STORAGE_URL", env.bucket)
 REDIS_URL = env.setting("REDIS_URL", env.redis)
 
 DEBUG = env.setting("BLOGWIRE_DEBUG", env.switch, "off")
-SECRET_KEY = os.environ.get("BLOGWIRE_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")
+SECRET_KEY = os.environ.get("BLOGWIRE_SECRET_KEY") or (
+    SimpleLazyObject(lambda: import_string("aggregator.site.credentials.shared_secret_key")())
+    if STORAGE
+    else env.kept_secret(DATA_DIR / "secret-key")
+)
 
 # Without a public address, links are built from each request's host and cached apart, so any host will do.
 ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
@@ -94,9 +102,12 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so that no collectstatic step is needed
 MEDIA_ROOT = DATA_DIR / "files"
+if STORAGE:
+    STORAGES = {**global_settings.STORAGES, "default": {"BACKEND": "backend.s3.Storage", "OPTIONS": STORAGE}}
 
 database: dict[str, Any] = env.setting("DATABASE_URL", env.postgresql)
 if database:
+    database["ENGINE"] = "backend.postgresql"
     options = database.setdefault("OPTIONS", {})
     options.setdefault("connect_timeout", 5)
     options.setdefault("tcp_user_timeout", 30_000)  # a server that vanishes must not hold a thread for ever

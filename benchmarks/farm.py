@@ -1,4 +1,7 @@
-"""A feed farm: each blog on a domain of its own, over TLS, and one domain in twenty dead. One process serves them."""
+"""A feed farm: each blog on a domain of its own, over TLS, and one domain in twenty dead. One process serves them.
+
+A `bare` one has no names, no TLS and no dead hosts: each blog is at an IP address of its own.
+"""
 
 import asyncio
 import multiprocessing
@@ -26,6 +29,7 @@ COMMON = "the of and to a in that is was for it with as on we at by this from th
 SYLLABLES = "an ba ce de er fo ing ka ly man ner on per ra sion ter un ver wa tion"
 TAGS = ["travel", "cricket", "poetry", "technology", "politics", "food", "weekend", "notes", "family", "rain"]
 HOST = re.compile(r"blog(\d+)\.example")
+BARE_HOST = re.compile(r"127\.1\.(\d+)\.(\d+)")
 
 Maker = Callable[[int, str], str | bytes]  # of a feed, from the count of its blog's posts and its site's address
 
@@ -47,9 +51,12 @@ def is_dead(blog: int) -> bool:
 
 
 class Farm:
-    def __init__(self, blogs: int, posts: int = SHOWN, special: Mapping[int, Maker] | None = None) -> None:
+    def __init__(
+        self, blogs: int, posts: int = SHOWN, special: Mapping[int, Maker] | None = None, bare: bool = False
+    ) -> None:
         self.blogs, self.started, self.first_posts, self.special = blogs, time.time(), posts, special or {}
-        self.healthy = [blog for blog in range(blogs) if not is_dead(blog) and blog not in self.special]
+        self.bare = bare
+        self.healthy = [blog for blog in range(blogs) if (bare or not is_dead(blog)) and blog not in self.special]
         self.posts = multiprocessing.RawArray("i", [posts] * blogs)  # how many each blog has published
         self.delay = multiprocessing.RawValue("d", 0)
         self.not_modified = multiprocessing.RawValue("i", 0)
@@ -71,7 +78,7 @@ class Farm:
         shutil.rmtree(self._folder)
 
     def url(self, blog: int) -> str:
-        return f"https://blog{blog}.example/feed"
+        return f"http://127.1.{blog // 256}.{blog % 256}/feed" if self.bare else f"https://blog{blog}.example/feed"
 
     def opml(self) -> bytes:
         outlines = "\n".join(f'<outline text="Blog {n}" xmlUrl="{self.url(n)}"/>' for n in range(self.blogs))
@@ -91,6 +98,7 @@ class Farm:
             self._feed(blog)
         tls = network.tls_for(self._authority, [f"blog{blog}.example" for blog in range(self.blogs)])
         await asyncio.start_server(self._answer, network.SERVER, 443, ssl=tls, backlog=4096)
+        await asyncio.start_server(self._answer, "0.0.0.0", 80, backlog=4096)  # this network is loopback alone
         resolver = network.Resolver(self._exists)
         await asyncio.get_running_loop().create_datagram_endpoint(lambda: resolver, (network.RESOLVER, 53))
         self._listening.value = 1
@@ -104,9 +112,10 @@ class Farm:
         try:
             request = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1")
             status, body, etag = "404 Not Found", b"", '"none"'
-            if re.match(r"GET /feed[ ?]", request) and (host := HOST.search(request)):
-                etag = f'"v{self.posts[int(host[1])]}"'
-                status, body = ("304 Not Modified", b"") if etag in request else ("200 OK", self._feed(int(host[1])))
+            if re.match(r"GET /feed[ ?]", request) and (host := (BARE_HOST if self.bare else HOST).search(request)):
+                blog = 256 * int(host[1]) + int(host[2]) if self.bare else int(host[1])
+                etag = f'"v{self.posts[blog]}"'
+                status, body = ("304 Not Modified", b"") if etag in request else ("200 OK", self._feed(blog))
                 self.not_modified.value += not body
                 await asyncio.sleep(self.delay.value)
             head = f"HTTP/1.1 {status}\r\nETag: {etag}\r\nContent-Type: application/xml\r\nConnection: close\r\n"

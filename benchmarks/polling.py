@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import median
 
 from benchmarks.farm import SHOWN, Farm
-from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_argument, row, sql
+from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_parser, row, sql
 
 BLOGS = 1000
 FAILING = "SELECT blog_id FROM aggregator_pollhealth WHERE failures > 0"
@@ -47,16 +47,18 @@ class Race:
         self.compare(f"First import, {SHOWN} posts each", 1, 1, lambda: None)
         for each in (self.database, self.miniflux.database):
             sql(each, "VACUUM ANALYZE")
-        self.compare("One new post each", 2, 3, self.farm.publish_everywhere)
+        self.compare("One new post each", 4 if self.farm.bare else 2, 3, self.farm.publish_everywhere)
         # Waiting for them would be all that the next rows measured.
         sql(self.database, f"UPDATE aggregator_queueentry SET due_at = NULL WHERE blog_id IN ({FAILING})")
         sql(self.miniflux.database, "UPDATE feeds SET disabled = true WHERE parsing_error_count > 0")
-        self.compare("304, without the dead domains", 0.5, 5)
+        self.compare("304, with no dead domain", 1 if self.farm.bare else 0.5, 5)
         self.farm.delay.value = 1
         self.compare("The same, every host taking a second", 3, 1)
 
 
 if __name__ == "__main__":
-    miniflux = miniflux_argument(__doc__)
-    with Farm(BLOGS) as farm, Rig() as rig:
-        Race(rig, farm, miniflux).run()
+    parser = miniflux_parser(__doc__)
+    parser.add_argument("--bare", action="store_true", help="on IP addresses, with no TLS and no dead domains")
+    arguments = parser.parse_args()
+    with Farm(BLOGS, bare=arguments.bare) as farm, Rig() as rig:
+        Race(rig, farm, arguments.miniflux).run()

@@ -21,10 +21,10 @@ from tests.support.instances import Instance, new_database
 from tests.support.servers import Postgres, Redis, eventually, free_port, listens
 
 
-def miniflux_argument(description: str | None) -> str:
+def miniflux_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("miniflux", help="the path of the miniflux program, version 2.2.6")
-    return parser.parse_args().miniflux
+    return parser
 
 
 def sql(database: str, statement: str, *values: Any) -> list[Any]:

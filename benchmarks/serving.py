@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from benchmarks.farm import Farm
-from benchmarks.rig import Miniflux, Rig, heading, megabytes, miniflux_argument, row, sql
+from benchmarks.rig import Miniflux, Rig, heading, megabytes, miniflux_parser, row, sql
 from tests.support.instances import Instance
 from tests.support.servers import eventually, free_port, listens
 
@@ -52,11 +52,11 @@ def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
     row("Miniflux", yardstick, "1", "")
     for name, target, url, headers, body in (
         ("Bare granian, the same bytes", "", f"http://127.0.0.1:{port}/", {}, ""),
-        ("REST, warm", 100, rest, {}, ""),
-        ("GraphQL, warm", 100, graphql, {}, QUERY),
-        ("REST, uncached", 4, rest, staff, ""),
+        ("REST, warm", 400, rest, {}, ""),
+        ("GraphQL, warm", "", graphql, {}, QUERY),
+        ("REST, uncached", 8, rest, staff, ""),
         ("REST, uncached, with content", "", f"{rest}?include=content", staff, ""),
-        ("GraphQL, uncached", 2, graphql, staff, QUERY),
+        ("GraphQL, uncached", 5, graphql, staff, QUERY),
     ):
         rate = wrk(url, folder, headers, body)
         row(name, rate, rate / yardstick, target)
@@ -96,7 +96,7 @@ async def streams(blogwire: Instance, farm: Farm) -> None:
 
 
 def main(program: str) -> None:
-    with Farm(1000) as farm, Rig() as rig:
+    with Farm(1000, bare=True) as farm, Rig() as rig:
         blogwire, miniflux = rig.blogwire(farm, BLOGWIRE_RATE_LIMIT="100000000/minute"), Miniflux(program, rig, farm)
         blogwire.run("poll")
         miniflux.refresh()
@@ -107,4 +107,4 @@ def main(program: str) -> None:
 
 
 if __name__ == "__main__":
-    main(miniflux_argument(__doc__))
+    main(miniflux_parser(__doc__).parse_args().miniflux)

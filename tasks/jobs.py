@@ -9,7 +9,6 @@ from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
 from aggregator.posts import articles, categories, clicks, mentions, reindexing, resanitising, sifting
 from aggregator.site.mirror import is_mirror
-from aggregator.stats import counting
 from aggregator.sync import mirroring, snapshots, webhooks
 from aggregator.websub import subscriptions
 from api.front import warming
@@ -20,7 +19,6 @@ every(2, making.prepare_front_page)
 every(2, snapshots.build_if_stale)
 every(2, mentions.keep_links)
 every(3, rounds.learn_if_due)
-every(5, counting.keep_totals)
 every(5, clock.heal)
 every(5, reindexing.reindex_posts)
 every(warming.EVERY / 4, warming.warm_responses)

@@ -8,7 +8,9 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from aggregator.core.bulk_rows import insert_rows
+from aggregator.core.prepared import prepared
 from aggregator.models import Change, ChangeLog, Post
+from aggregator.site.counting import Gains
 from aggregator.site.mirror import refuse_on_mirror
 
 Type = Change.Type
@@ -19,6 +21,7 @@ ADVANCE = "UPDATE aggregator_changelog SET head = head + %s RETURNING head"
 @dataclass
 class Recorder:
     changes: list[tuple[str, int, int]] = field(default_factory=list)
+    gains: Gains = field(default_factory=Gains)
     withdraws_text: bool = False  # so that caches and the snapshot treat these changes as they do a removal
 
     def blog(self, change: Type, blog_id: int) -> None:
@@ -40,10 +43,11 @@ class Recorder:
             cursor.execute(ADVANCE, [0])
 
     def flush(self) -> None:
-        """Numbers the changes so far, which locks the log too."""
+        """Numbers the changes so far, which locks the log too. That lock also guards the totals."""
         if self.changes:
             _write(self.changes, self.withdraws_text)
             self.changes = []
+            self.gains.save()
 
 
 @contextmanager
@@ -66,7 +70,10 @@ def locked_log() -> ChangeLog:
 
 
 def current_log() -> ChangeLog:
-    return ChangeLog.objects.get()
+    return _logs()[0]
+
+
+_logs = prepared(ChangeLog.objects.all)
 
 
 def _write(changes: list[tuple[str, int, int]], withdraws_text: bool) -> None:

@@ -1,38 +1,46 @@
 """Writing rows at the cost of the writing alone.
 
 `save`, `bulk_update` and `bulk_create` spend longer building a statement than the database does running it, which
-would halve the speed of polling.
+would halve the speed of polling. PostgreSQL gets new rows as JSON: in the middle of a COPY, it would keep the locks of
+a machine that had been cut off.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from types import NoneType
 from typing import Any
 
+import orjson
 from django.db import connections, models
 
 # What each driver takes as it is.
 PLAIN = {"sqlite": {NoneType, str, int, float, bool}, "postgresql": {NoneType, str, int, float, bool, datetime}}
+
+Row = Mapping[str, Any]  # by column
 
 
 def insert_rows(rows: Sequence[models.Model]) -> None:
     """Rows that lack an id are given one, in order."""
     if not rows:
         return
-    connection, meta = connections["default"], rows[0]._meta
-    if connection.vendor != "postgresql":
-        type(rows[0])._default_manager.bulk_create(rows)
+    model, meta = type(rows[0]), rows[0]._meta
+    if connections["default"].vendor != "postgresql":
+        model._default_manager.bulk_create(rows)
         return
-    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in meta.concrete_fields)
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if rows[0].pk is None:
-            sql = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
-            cursor.execute(sql, [meta.db_table, len(rows)])
-            for row, (number,) in zip(rows, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding = number, False
-        with cursor.copy(f"COPY {meta.db_table} ({columns}) FROM STDIN") as copy:
-            for values in _values(rows, meta.concrete_fields):
-                copy.write_row(values)
+    needs_id = rows[0].pk is None
+    columns = [it.attname for it in meta.concrete_fields if not (needs_id and it.primary_key)]
+    values = [{name: getattr(row, name) for name in columns} for row in rows]
+    ids = _insert(model, values, "RETURNING id" if needs_id else "")
+    for row, (number,) in zip(rows, ids, strict=needs_id):
+        row.pk, row._state.adding = number, False
+
+
+def upsert(model: type[models.Model], rows: Sequence[Row], unique: Sequence[str], *, adding: bool = False) -> None:
+    """A row that is there already takes the other values, or with `adding` gains them."""
+    if rows:
+        before = f'{model._meta.db_table}."{{0}}" + ' if adding else ""
+        changes = (f'"{{0}}" = {before}excluded."{{0}}"'.format(name) for name in rows[0] if name not in unique)
+        _insert(model, rows, f"ON CONFLICT ({_quoted(unique)}) DO UPDATE SET {', '.join(changes)}")
 
 
 def save_fields(row: models.Model, **values: Any) -> set[str]:
@@ -49,24 +57,40 @@ def update_rows(rows: Sequence[models.Model], names: Sequence[str] = ()) -> None
     """With no names, every column."""
     if not rows:
         return
-    connection, meta = connections["default"], rows[0]._meta
+    meta = rows[0]._meta
     columns = [meta.get_field(name) for name in names] or [it for it in meta.concrete_fields if not it.primary_key]
     fields: list[Any] = [*columns, meta.pk]
-    *assignments, where = (f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
-    with connection.cursor() as cursor:
+    *assignments, where = (f'"{field.column}" = %s' for field in fields)
+    with connections["default"].cursor() as cursor:
         sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"
-        values = list(_values(rows, fields))
+        values = list(_adapted(([getattr(row, field.attname) for field in fields] for row in rows), fields))
         if len(values) == 1:  # psycopg's executemany sets up a pipeline, which costs more than one statement does
             cursor.execute(sql, values[0])
         else:
             cursor.executemany(sql, values)
 
 
-def _values(rows: Sequence[models.Model], fields: Sequence[Any]) -> Iterator[list[Any]]:
+def _insert(model: type[models.Model], rows: Sequence[Row], ending: str) -> list[Any]:
+    connection, table, columns = connections["default"], model._meta.db_table, _quoted(rows[0])
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+            cursor.execute(f"INSERT INTO {table} ({columns}) {source} {ending}", [orjson.dumps(rows).decode()])
+        else:
+            values = _adapted((row.values() for row in rows), [model._meta.get_field(name) for name in rows[0]])
+            slots = ", ".join(["%s"] * len(rows[0]))
+            cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({slots}) {ending}", list(values))
+        return cursor.fetchall() if cursor.description else []
+
+
+def _quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{name}"' for name in columns)
+
+
+def _adapted(rows: Iterable[Iterable[Any]], fields: Sequence[Any]) -> Iterator[list[Any]]:
     connection = connections["default"]
     plain = PLAIN[connection.vendor]
-    for row in rows:
-        values = [getattr(row, field.attname) for field in fields]
+    for values in rows:
         yield [
             value if type(value) in plain else field.get_db_prep_save(value, connection)
             for field, value in zip(fields, values, strict=True)

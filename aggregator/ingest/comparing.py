@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from aggregator.core.hashing import hash64
+from aggregator.core.prepared import prepared
 from aggregator.core.steps import Steps
 from aggregator.fetching.parsing import Parsed
 from aggregator.identity import ownership
@@ -56,12 +57,13 @@ def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Any]:
     for trait in ("guid", "link", "title"):
         keys = {hash64(getattr(item.traits, trait)) for item in incoming} - {0}
         wanted |= Q(blog=blog.pk, **{f"{trait}_key__in": keys})
-    return as_candidates(Post.objects.filter(wanted))
+    return as_candidates(wanted)
 
 
-def as_candidates(posts: QuerySet[Post]) -> list[Any]:
+@prepared
+def as_candidates(which: Q) -> QuerySet[Any, Any]:
     # By date, not id: with a limit, a planner may walk the whole primary key in the hope of stopping early.
-    return list(posts.order_by("-updated_at").values_list(*COLUMNS, named=True)[:MOST_CANDIDATES])
+    return Post.objects.filter(which).order_by("-updated_at").values_list(*COLUMNS, named=True)[:MOST_CANDIDATES]
 
 
 def trait_sources(candidate: Any) -> Row:
@@ -71,4 +73,9 @@ def trait_sources(candidate: Any) -> Row:
 
 def _has_posts_to_keep(blog: Blog) -> bool:
     """A pending blog's preview is replaced at each poll."""
-    return blog.status != Blog.Status.PENDING and (blog.post_count > 0 or blog.posts.exists())
+    return blog.status != Blog.Status.PENDING and (blog.post_count > 0 or bool(_any_post(blog.pk)))
+
+
+@prepared
+def _any_post(blog_id: int) -> QuerySet[Any, Any]:
+    return Post.objects.filter(blog=blog_id).values_list("pk")[:1]

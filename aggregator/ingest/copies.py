@@ -52,15 +52,18 @@ def _elsewhere(blog: Blog, added: Stored, edited: Stored) -> list[Any]:
     links = {post.link_key for post, _ in (*added, *edited)} - {0}
     guids = {post.guid_key for post, item in (*added, *edited) if is_global(item.traits.guid)}
     related = Q(link_key__in=links) | Q(guid_key__in=guids) | Q(copy_of__in=[post.pk for post, _ in edited])
-    return sorted(as_candidates(Post.objects.filter(related).exclude(blog=blog)))
+    return sorted(as_candidates(related & ~Q(blog=blog.pk)))
 
 
 def _keep_out_of_view(blog: Blog, copies: list[Post], log: Recorder) -> None:
     """A new copy of a hidden article is never public, and never logged."""
+    if not copies:
+        return
     originals = Post.objects.filter(pk__in=[post.copy_of for post in copies]).only("state", "state_before_hiding")
-    taken_down = {post.pk for post in originals if articles.is_taken_down(post)} if copies else set()
+    taken_down = {post.pk for post in originals if articles.is_taken_down(post)}
     if hidden := [post for post in copies if post.copy_of in taken_down]:
         for post in hidden:
+            log.gains.subtract(post)
             save_fields(
                 post, state=Post.State.HIDDEN, state_before_hiding=post.state, visible=False, hidden_as_copy=True
             )

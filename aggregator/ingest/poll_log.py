@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from aggregator.core.bulk_rows import upsert
 from aggregator.identity.planning import Incoming
 from aggregator.models import Poll, PollHealth
 
@@ -44,5 +45,5 @@ def next_record(health: PollHealth, result: str, detail: str, notes: list[dict[s
 
 
 def save_records(records: list[Poll]) -> None:
-    fields = ["at", "result", "detail", "times", "entries"]
-    Poll.objects.bulk_create(records, update_conflicts=True, unique_fields=["blog", "slot"], update_fields=fields)
+    columns = ("blog_id", "slot", "at", "result", "detail", "times", "entries")
+    upsert(Poll, [{name: getattr(record, name) for name in columns} for record in records], columns[:2])

@@ -112,7 +112,8 @@ class PostWriter:
             self._note_edit(post, item)
         if post.image_url != item.entry.image_url:
             private["image_is_dead"] = False
-        save_fields(post, **public, **private)
+        with self.log.gains.changing(post):
+            save_fields(post, **public, **private)
         return is_edited
 
     def _sift_again(self, post: Post, entry: Entry) -> bool:
@@ -194,6 +195,8 @@ class PostWriter:
             self.report.note("merged", "Its guid or link changed, but it is a post that we already had.", post.pk)
 
     def _count(self, posts: list[Post]) -> None:
+        for post in posts:
+            self.log.gains.add(post)
         if dates := [post.listed_at for post in posts if post.visible]:
             last = max((date for date in (*dates, self.blog.last_post_at) if date and date != BOTTOM), default=None)
             archived = self.blog.archived_count + sum(post.visible and post.archived for post in posts)

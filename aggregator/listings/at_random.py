@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from aggregator.core.errors import Invalid
 from aggregator.core.lookups import among
-from aggregator.listings.by_date import LATEST, in_order
+from aggregator.core.prepared import Recipe
+from aggregator.listings.by_date import LATEST, in_order, places
 from aggregator.listings.conditions import each_article_once, is_of_one_blog, with_saved_list
 from aggregator.listings.filters import SavableFilter
 from aggregator.models import Caller, Post
@@ -26,5 +27,5 @@ def random_id(asked: SavableFilter, caller: Caller) -> int | None:
         drawn = among(random.randint(first, last) for _ in range(tries))
         if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
             return random.choice(found)
-    few = in_order(posts.only("listed_at"), conditions, None, MOST_DRAWN_FROM, is_of_one_blog(filters), LATEST)
+    few = in_order(Recipe(places), conditions, None, MOST_DRAWN_FROM, is_of_one_blog(filters), LATEST)
     return random.choice(few).pk if few else None

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from django.db.models import QuerySet, Sum
 
+from aggregator.core.prepared import Recipe
 from aggregator.listings.conditions import reader_for
 from aggregator.listings.cursors import Cursor
 from aggregator.listings.filters import BlogFilter, BlogSort, Window
@@ -61,9 +61,9 @@ def list_blogs(
         return list(blogs.order_by("-queue__activity_score", "-pk").values_list("pk", flat=True)[:RANKED])
 
     def most_visited() -> Sequence[int]:
-        posts = Post.objects.public().filter(clicks__gt=0, blog__in=blogs.values("pk"))
-        if length := (asked.window or Window.ALL).length:
-            posts = posts.filter(listed_at__gte=now - length)
+        if not (length := (asked.window or Window.ALL).length):
+            return list(blogs.filter(clicks__gt=0).order_by("-visits", "-pk").values_list("pk", flat=True)[:RANKED])
+        posts = Post.objects.public().filter(clicks__gt=0, blog__in=blogs.values("pk"), listed_at__gte=now - length)
         ranked = posts.values_list("blog").annotate(total=Sum("visits")).order_by("-total", "-blog")
         return [blog for blog, _ in ranked[:RANKED]]
 
@@ -72,12 +72,10 @@ def list_blogs(
         return list(dated.values_list("pk", flat=True)[:RANKED])
 
     if not asked.sort or asked.sort == BlogSort.NAME:
-        return page(
-            Listing("blog name", partial(load, blogs), Order("sort_name", str, descending=False)), cursor, limit
-        )
+        return page(Listing("blog name", Recipe(load, blogs), Order("sort_name", str, descending=False)), cursor, limit)
     ranks = {BlogSort.ACTIVITY: most_active, BlogSort.POPULAR: most_visited, BlogSort.LAST_POST: last_to_post}
     rank = ranks.get(asked.sort)
-    return page(Listing(f"blog {asked.sort}", partial(load, blogs), Order("id", int), rank), cursor, limit)
+    return page(Listing(f"blog {asked.sort}", Recipe(load, blogs), Order("id", int), rank), cursor, limit)
 
 
 def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:

@@ -7,16 +7,17 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q
 
 from aggregator.core.errors import Invalid
+from aggregator.core.prepared import Recipe
 from aggregator.listings.filters import PostFilter, SavableFilter, Texts, Window, labels_meant
 from aggregator.models import Caller, Label, Pick, Reader, SavedList
 from aggregator.models.posts import is_later_copy
-from aggregator.models.readers import muted_by
+from aggregator.models.readers import is_read_by, muted_by
 from aggregator.posts.indexing import author_key, category_key, tag_key
 from aggregator.search import filtering
 from aggregator.terms.queries import Search, terms
 
 PERSONAL: dict[str, Callable[[Reader], Q]] = {
-    "unread": lambda reader: ~Q(reader.has_read()),
+    "unread": lambda reader: ~Q(Recipe(is_read_by, reader.pk)),
     "saved": lambda reader: Q(pk__in=reader.picked(Pick.Kind.SAVED)),
     "following": lambda reader: Q(blog__in=reader.following),
 }
@@ -32,11 +33,18 @@ class Conditions:
     are_few: bool = False  # so few that they are best read whole, and then put in order
 
     def whole(self) -> Q:
-        labelled = [Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys)) for keys in self.labels]
+        labelled = [Recipe(_has_label, keys) for keys in self.labels]
         return self.plain & Q(*labelled) & (filtering.in_post(self.search) if self.search else Q())
 
     def without_search(self) -> Q:
         return replace(self, search=()).whole()
+
+    def also(self, condition: Q) -> "Conditions":
+        return replace(self, plain=self.plain & condition)
+
+
+def _has_label(keys: list[str]) -> Exists:
+    return Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys))
 
 
 def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]:
@@ -79,7 +87,7 @@ def _label_keys(key: Callable[[str], str], values: Texts) -> list[str]:
 
 def each_article_once(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
     conditions, copies = conditions_of(filters, caller, now), later_copies(filters, caller, now)
-    return replace(conditions, plain=conditions.plain & ~copies) if copies else conditions
+    return conditions.also(~copies) if copies else conditions
 
 
 def is_of_one_blog(filters: list[SavableFilter]) -> bool:

@@ -18,6 +18,7 @@ from django.utils import timezone
 from aggregator.core.deferred import Deferred
 from aggregator.core.errors import Expired, Invalid
 from aggregator.core.hashing import hash64
+from aggregator.core.prepared import Recipe, prepared
 from aggregator.listings.cursors import END, Cursor
 from aggregator.models import Ranking
 
@@ -38,12 +39,16 @@ class Order:
     id: str = "pk"
 
     def onwards(self, rows: QuerySet[M], cursor: Cursor | None) -> QuerySet[M]:
-        sign = "-" if self.descending != bool(cursor and cursor.backwards) else ""
-        rows = rows.filter(self._beyond(cursor)) if cursor and cursor != END else rows
-        return rows.order_by(sign + self.key, sign + self.id)
+        return rows.filter(self.beyond(cursor)).order_by(*self.columns(cursor))
 
-    def _beyond(self, cursor: Cursor) -> Q:
+    def columns(self, cursor: Cursor | None) -> tuple[str, str]:
+        sign = "-" if self.descending != bool(cursor and cursor.backwards) else ""
+        return sign + self.key, sign + self.id
+
+    def beyond(self, cursor: Cursor | None) -> Q:
         """Spelt with a plain bound on the key, which an index can seek."""
+        if not cursor or cursor == END:
+            return Q()
         value: Any = cursor.key
         if not isinstance(value, str if self.kind is str else int) or (self.kind is datetime and abs(value) > 6e16):
             raise Invalid("cursor", "this is not a cursor that this API gave out")
@@ -62,7 +67,7 @@ class Order:
 @dataclass(frozen=True)
 class Listing(Generic[M]):
     sort: str
-    rows: Callable[[], QuerySet[M]]  # not built until needed: that takes a fifth as long as a whole request
+    rows: Recipe[QuerySet[M]]
     order: Order
     rank: Callable[[], Sequence[int]] | None = None
     # Given the ids of the head, takes the tail's rows from a cursor on, where a listing knows a quicker way.
@@ -197,15 +202,20 @@ def _from_head(listing: Listing[M], head: list[int], cursor: Cursor | None, coun
         ranks = ranks[::-1]
     while ranks and count > 0:  # more than once only where ranked items have since been removed
         some, ranks = ranks[: count + 4], ranks[count + 4 :]
-        rows = {row.pk: row for row in listing.rows().filter(pk__in=[head[rank] for rank in some])}
+        rows = {row.pk: row for row in _with_ids(listing.rows, [head[rank] for rank in some])}
         yield from ((rows[head[rank]], rank) for rank in some if head[rank] in rows)
         count -= len(rows)
+
+
+@prepared
+def _with_ids(rows: QuerySet[M], ids: list[int]) -> QuerySet[M]:
+    return rows.filter(pk__in=ids)
 
 
 def _from_tail(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[M]:
     if listing.tail:
         return listing.tail(head, cursor, count)
-    return list(listing.order.onwards(listing.rows().exclude(pk__in=head), cursor)[:count])
+    return list(listing.order.onwards(listing.rows.make().exclude(pk__in=head), cursor)[:count])
 
 
 def _keep(ids: list[int]) -> int:

@@ -1,34 +1,31 @@
 """Listings of posts."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
-from django.utils import timezone
 
 from aggregator.core.errors import Invalid
-from aggregator.core.lookups import among
+from aggregator.core.prepared import Recipe, prepared
 from aggregator.listings import front_page
-from aggregator.listings.by_date import LATEST, in_order, oldest_first
+from aggregator.listings.by_date import LATEST, Posts, in_order, oldest_first, places
 from aggregator.listings.conditions import (
     Conditions,
-    conditions_of,
     each_article_once,
     is_of_one_blog,
-    later_copies,
     spans_blogs,
     with_saved_list,
 )
 from aggregator.listings.cursors import Cursor
-from aggregator.listings.filters import PostFilter, PostSort, SavableFilter
+from aggregator.listings.filters import PostSort, SavableFilter
 from aggregator.listings.paging import Listing, Page, moment_of, page
 from aggregator.listings.public_fields import POST_FIELDS, with_columns
-from aggregator.models import Blog, Caller, Pick, Post, Reader
+from aggregator.models import Caller, Pick, Post, Reader
+from aggregator.models.readers import is_read_by, picked_by
 from aggregator.search import filtering, ranking, snippets
 
 RANKED = 1000  # posts; the rest follow newest first
@@ -48,11 +45,19 @@ def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
 
 def public_posts(caller: Caller = None, load: Loader = load_public_fields) -> QuerySet[Post]:
     """Without their content. For a reader, each has `read` and `saved`."""
+    return _posts_for(caller, load).make()
+
+
+def _posts_for(caller: Caller, load: Loader, with_sizes: bool = False) -> Posts:
+    return Recipe(_posts, caller.pk if isinstance(caller, Reader) else None, load=load, with_sizes=with_sizes)
+
+
+def _posts(reader_id: int | None, *, load: Loader, with_sizes: bool) -> QuerySet[Post]:
     posts = load(Post.objects.public())
-    if not isinstance(caller, Reader):
-        return posts
-    is_saved = Exists(caller.picked(Pick.Kind.SAVED).filter(post=OuterRef("pk")))
-    return posts.annotate(read=caller.has_read(), saved=is_saved)
+    if reader_id is not None:
+        is_saved = Exists(picked_by(reader_id, kind=Pick.Kind.SAVED).filter(post=OuterRef("pk")))
+        posts = posts.annotate(read=is_read_by(reader_id), saved=is_saved)
+    return with_content_size(posts) if with_sizes else posts
 
 
 def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
@@ -71,10 +76,15 @@ def load_content(posts: Sequence[Any]) -> int:
     """Gives posts their content, from the first, until a page would be too large. Returns how many got it."""
     sizes = accumulate(post.content_size for post in posts)
     fitting = posts[: max(1, sum(size <= PAGE_CONTENT for size in sizes))]
-    content = dict(Post.objects.filter(pk__in=[post.pk for post in fitting]).values_list("pk", "content_html"))
+    content = dict(_contents([post.pk for post in fitting]))
     for post in fitting:
         post.content_html = content.get(post.pk, "")
     return len(fitting)
+
+
+@prepared
+def _contents(ids: list[int]) -> QuerySet[Any, tuple[int, str]]:
+    return Post.objects.filter(pk__in=ids).values_list("pk", "content_html")
 
 
 def list_posts(
@@ -88,19 +98,16 @@ def list_posts(
 ) -> Page[Post]:
     filters, now = with_saved_list(asked, caller), moment_of(cursor)
     sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
-    conditions, posts = each_article_once(filters, caller, now), public_posts(caller, load)
+    conditions, posts = each_article_once(filters, caller, now), _posts_for(caller, load, with_sizes=content)
     if sort == PostSort.RELEVANCE and not conditions.search:
         raise Invalid("sort", "relevance needs a search in q")
-    if content:
-        posts = with_content_size(posts)
 
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        rest = posts.filter(~among(head)) if head else posts
         take = oldest_first if sort == PostSort.OLDEST else partial(in_order, order=LATEST)
-        return take(rest, conditions, cursor, count, is_of_one_blog(filters))
+        return take(posts, conditions.also(~Q(pk__in=head)), cursor, count, is_of_one_blog(filters))
 
     rank = partial(_ranked, sort, conditions) if sort in (*RANKS, PostSort.RELEVANCE) else None
-    listing = Listing(sort.value, lambda: posts.filter(conditions.whole()), LATEST, rank, tail)
+    listing = Listing(sort.value, Recipe(QuerySet.filter, posts, conditions.whole()), LATEST, rank, tail)
     if spans_blogs(filters) and sort not in (PostSort.RELEVANCE, PostSort.OLDEST):
         listing = replace(listing, front=partial(_fair_front, conditions), front_size=front_page.PLACES)
     found = page(listing, cursor, limit)
@@ -112,44 +119,32 @@ def list_posts(
     return found
 
 
-def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
-    """By blog: the posts that a listing with this filter and `unread` would hold."""
-    filters, now = with_saved_list(asked, reader), timezone.now()
-    wanted, is_read = conditions_of(filters, reader, now).whole(), Q(reader.has_read())
-
-    def by_blog(*more: Q) -> Counter[int]:
-        return Counter(dict(Post.objects.public().filter(wanted, *more).values_list("blog").annotate(Count("pk"))))
-
-    # Marked posts and copies are few, so correcting for them is quicker than counting the rest.
-    polled = Blog.objects.public().exclude(pk__in=reader.muted).values_list("pk", F("post_count") - F("archived_count"))
-    counts = by_blog(Q(archived=False)) if any(each.chosen() for each in filters) else Counter(dict(polled))
-    counts -= by_blog(is_read, Q(archived=False, blog__in=reader.marks.values("blog")))
-    counts += by_blog(Q(archived=True, pk__in=reader.marks.filter(read=False).values("post")))
-    if copies := later_copies(filters, reader, now):
-        counts -= by_blog(copies, ~is_read)
-    return dict(sorted(counts.items()))
-
-
 def _ranked(sort: PostSort, conditions: Conditions) -> list[int]:
-    posts: QuerySet[Post] = Post.objects.public().filter(conditions.without_search())
+    if not conditions.search:
+        return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
     if sort == PostSort.RELEVANCE:
-        return ranking.most_relevant(conditions.search, posts)
+        return ranking.most_relevant(conditions.search, Post.objects.public().filter(conditions.without_search()))
+    if filtering.is_common(conditions.search):
+        return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
+    return _ranked_ids(conditions.without_search() & filtering.by_index(conditions.search), sort=sort, count=RANKED)
+
+
+@prepared
+def _ranked_ids(where: Q, *, sort: PostSort, count: int) -> QuerySet[Any, int]:
     column, order = RANKS[sort]
-    posts = posts.filter((f"{column}__gt", 0)).order_by(*order)
-    if conditions.search and filtering.is_common(conditions.search):
-        posts = posts.filter(filtering.in_post(conditions.search))
-    elif conditions.search:
-        posts = filtering.indexed(posts, conditions.search)
-    return list(posts.values_list("pk", flat=True)[:RANKED])
+    return (
+        Post.objects.public().filter(where, (f"{column}__gt", 0)).order_by(*order).values_list("pk", flat=True)[:count]
+    )
 
 
 def _fair_front(conditions: Conditions, first_posts: list[Post], ranked: list[int]) -> list[int]:
     def first(narrowed: Q) -> list[Post]:
-        posts = Post.objects.public().filter(narrowed).only(*front_page.COLUMNS)
-        in_head = posts.in_bulk(ranked)
+        in_head = places().filter(narrowed).in_bulk(ranked)
         found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
         if missing := front_page.PLACES - len(found):
-            found += in_order(posts.exclude(pk__in=ranked), conditions, None, missing, False, LATEST)
+            found += in_order(
+                Recipe(places), conditions.also(narrowed & ~Q(pk__in=ranked)), None, missing, False, LATEST
+            )
         return found
 
     return front_page.fair_first_places(first_posts, first)

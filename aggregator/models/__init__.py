@@ -1,14 +1,14 @@
-from aggregator.models.access import ClientKey, StaffToken
+from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
-from aggregator.models.counts import Click, Ranking, Tally
-from aggregator.models.discovery import Link, StoryPost, Total, WordCounts
+from aggregator.models.counts import Click, Ranking, Tally, Total
+from aggregator.models.discovery import Link, StoryPost, WordCounts
 from aggregator.models.jobs import Job
 from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
 from aggregator.models.readers import Caller, Device, Mark, Pick, Reader, SavedList
-from aggregator.models.sync import Change, ChangeLog, Delivery, Webhook
+from aggregator.models.sync import Change, ChangeLog, Delivery, Snapshot, Webhook
 
 __all__ = [
     "Address",
@@ -41,7 +41,9 @@ __all__ = [
     "Reader",
     "SavedList",
     "SearchText",
+    "SecretKey",
     "SiteFilter",
+    "Snapshot",
     "StaffToken",
     "StoryPost",
     "Submission",

@@ -28,3 +28,9 @@ class ClientKey(Credential):
 
     def __str__(self) -> str:
         return self.name
+
+
+class SecretKey(models.Model):
+    """Django's, for machines that share no folder. It is one row, or none, and no backup holds it."""
+
+    value = models.CharField(max_length=100)

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from aggregator.models.base import QuickModel
+
 
 class Group(models.Model):
     """A folder of blogs, as in an OPML file."""
@@ -15,7 +17,7 @@ class Group(models.Model):
         return self.name
 
 
-class TopicRules(models.Model):
+class TopicRules(QuickModel):
     """What posts must pass to be shown (feeds/topic_filters.py)."""
 
     filter = models.TextField(blank=True, default="", db_default="")
@@ -89,6 +91,8 @@ class Blog(TopicRules):
     added_at = models.DateTimeField(default=timezone.now)
     post_count = models.IntegerField(default=0)
     archived_count = models.IntegerField(default=0, db_default=0)  # of those, the ones that count as read
+    clicks = models.BigIntegerField(default=0, db_default=0)  # of its public posts
+    visits = models.BigIntegerField(default=0, db_default=0)  # likewise
     last_post_at = models.DateTimeField(null=True)
     spice = models.SmallIntegerField(default=1)
 
@@ -97,6 +101,8 @@ class Blog(TopicRules):
     class Meta:
         indexes = [
             models.Index(fields=["sort_name", "id"], name="blog_name"),
+            models.Index(fields=["visits", "id"], condition=models.Q(clicks__gt=0), name="blog_popular"),
+            models.Index(fields=["last_post_at", "id"], name="blog_last_post"),
             models.Index(fields=["id"], condition=models.Q(is_unsifted=True), name="blog_unsifted"),
         ]
 

@@ -20,24 +20,6 @@ class Link(models.Model):
         indexes = [models.Index(fields=["key", "is_own", "post"], name="link_to")]
 
 
-class Total(models.Model):
-    """How many public posts have a tag, or lie in a month."""
-
-    SITE, ANY_LANGUAGE = 0, "*"
-
-    pk = models.CompositePrimaryKey("blog", "kind", "language", "key")
-    blog = models.BigIntegerField()  # its id, or `SITE`
-    kind = models.CharField(max_length=10)
-    language = models.CharField(max_length=35)  # the site's rows are also kept for `ANY_LANGUAGE`
-    key = models.CharField(max_length=210)
-    count = models.IntegerField()
-
-    class Meta:
-        indexes = [
-            models.Index(fields=["kind", "language", "-count", "key"], condition=models.Q(blog=0), name="total_largest")
-        ]
-
-
 class StoryPost(models.Model):
     post = models.OneToOneField(Post, models.DO_NOTHING, primary_key=True, related_name="+", db_constraint=False)
     story = models.BigIntegerField()  # the id of its leading post

@@ -1,9 +1,10 @@
 from django.db import models
 
+from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
 
-class PollHealth(models.Model):
+class PollHealth(QuickModel):
     """How a blog's latest polls went."""
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="health")
@@ -22,7 +23,7 @@ class PollHealth(models.Model):
     poll_repeats = models.IntegerField(default=0)  # how many polls that record stands for
 
 
-class FeedMemory(models.Model):
+class FeedMemory(QuickModel):
     """What earlier polls learned of a blog's feed."""
 
     NO_VALIDATORS = {"etag": "", "last_modified": "", "body_hash": 0}  # with these, the next poll reads the feed

@@ -1,6 +1,8 @@
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
+from aggregator.core.prepared import Recipe
+from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
 CLICKED = Q(clicks__gt=0, visible=True)
@@ -23,11 +25,15 @@ def is_later_copy(among: Q) -> Q:
 
     An article shows once in whatever spans several blogs, by leaving these out.
     """
+    return Q(copy_of__isnull=False) & Q(Recipe(_has_earlier_copy, among))
+
+
+def _has_earlier_copy(among: Q) -> Exists:
     earlier = Q(pk=OuterRef("copy_of")) | Q(copy_of=OuterRef("copy_of"), pk__lt=OuterRef("pk"))
-    return Q(copy_of__isnull=False) & Q(Exists(Post.objects.public().filter(earlier, among)))
+    return Exists(Post.objects.public().filter(earlier, among))
 
 
-class Post(models.Model):
+class Post(QuickModel):
     class State(models.TextChoices):
         PUBLIC = "public"
         HELD = "held", "Held for a decision"
@@ -95,6 +101,7 @@ class Post(models.Model):
         indexes = [
             models.Index(fields=["listed_at", "id"], name="post_latest"),
             models.Index(fields=["blog", "listed_at", "id"], name="post_by_blog"),
+            models.Index(fields=["blog", "id"], condition=Q(visible=True, archived=False), name="post_arrivals"),
             models.Index(fields=["language", "listed_at", "id"], name="post_by_language"),
             models.Index(fields=["guid_key", "blog"], name="post_guid"),
             models.Index(fields=["link_key", "blog"], name="post_link"),

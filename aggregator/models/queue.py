@@ -3,6 +3,7 @@ from datetime import datetime
 from django.db import models
 from django.db.models import Q
 
+from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
 
@@ -38,7 +39,7 @@ class QueueQuerySet(models.QuerySet["QueueEntry"]):
         return self.update(state=QueueState.SCHEDULED, due_at=due_at, lease=0)
 
 
-class QueueEntry(models.Model):
+class QueueEntry(QuickModel):
     """A blog's place in the polling queue."""
 
     SUSPECTED, GUILTY = 2, 3  # values of `lapses`

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from aggregator.core.prepared import prepared
 from aggregator.models.access import Credential, StaffToken
 from aggregator.models.blogs import Blog
 from aggregator.models.posts import Post
@@ -21,26 +22,16 @@ class Reader(models.Model):
     code_hash = models.CharField(max_length=64, null=True, unique=True)  # of the code by which a device may join
     code_expires_at = models.DateTimeField(null=True)
 
-    def has_read(self) -> ExpressionWrapper:
-        """For a query of posts. `readers/marks.py` gives the rule in words."""
-        own = self.marks.filter(post=OuterRef("pk"))
-        of_blog = self.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
-        is_read = Exists(own.filter(read=True)) | (
-            (Exists(of_blog) | Q(archived=True)) & ~Exists(own.filter(read=False))
-        )
-        return ExpressionWrapper(is_read, models.BooleanField())
-
     def picked(self, kind: "Pick.Kind") -> QuerySet[Any, int]:
-        """The ids of those posts or blogs."""
-        return self.picks.filter(kind=kind, removed=False).values_list(kind.column, flat=True)
+        return picked_by(self.pk, kind=kind)
 
     @cached_property
     def following(self) -> frozenset[int]:
-        return frozenset(self.picked(Pick.Kind.FOLLOWING))
+        return frozenset(_picked_ids(self.pk, kind=Pick.Kind.FOLLOWING))
 
     @cached_property
     def muted(self) -> frozenset[int]:
-        return frozenset(self.picked(Pick.Kind.MUTED))
+        return frozenset(_picked_ids(self.pk, kind=Pick.Kind.MUTED))
 
 
 Caller = StaffToken | Reader | None
@@ -48,6 +39,23 @@ Caller = StaffToken | Reader | None
 
 def muted_by(caller: Caller) -> frozenset[int]:
     return caller.muted if isinstance(caller, Reader) else frozenset()
+
+
+def is_read_by(reader_id: int) -> ExpressionWrapper:
+    """For a query of posts. `readers/marks.py` gives the rule in words."""
+    marks = Mark.objects.filter(reader=reader_id)
+    own = marks.filter(post=OuterRef("pk"))
+    of_blog = marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
+    is_read = Exists(own.filter(read=True)) | ((Exists(of_blog) | Q(archived=True)) & ~Exists(own.filter(read=False)))
+    return ExpressionWrapper(is_read, models.BooleanField())
+
+
+def picked_by(reader_id: int, *, kind: "Pick.Kind") -> QuerySet[Any, int]:
+    """The ids of those posts or blogs."""
+    return Pick.objects.filter(reader=reader_id, kind=kind, removed=False).values_list(kind.column, flat=True)
+
+
+_picked_ids = prepared(picked_by)
 
 
 class Device(Credential):

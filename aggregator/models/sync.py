@@ -75,3 +75,16 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"
+
+
+class Snapshot(models.Model):
+    """One version of the snapshot. Versions share the files of the parts that have not changed."""
+
+    etag = models.CharField(max_length=40, unique=True)
+    era = models.CharField(max_length=8)
+    number = models.BigIntegerField()  # of the last change that it holds
+    made_for = models.CharField(max_length=300)  # what else its lines depend on
+    made_at = models.DateTimeField()
+    seconds = models.FloatField()  # that it took
+    kept_until = models.DateTimeField(null=True)  # once there is a later one, for downloads that have begun
+    parts = models.JSONField()

@@ -2,7 +2,7 @@
 
 from django.contrib.admin.models import LogEntry
 
-from aggregator.models import Post
+from aggregator.models import Picture, Post
 from aggregator.models.transitions import Event
 from aggregator.pictures import links, making
 from aggregator.posts import articles
@@ -16,4 +16,5 @@ def erase(post_id: int) -> None:
         history = LogEntry.objects.filter(content_type__model="post", object_id=str(erased))
         history.update(object_repr=f"Post {erased}")
         if pictures[erased]:
+            Picture.objects.filter(key=pictures[erased]).delete()  # so retention finds the files, should this fail
             making.discard(pictures[erased])

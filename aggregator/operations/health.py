@@ -12,7 +12,7 @@ from aggregator.poll_queue import claiming
 from aggregator.polling.future_posts import CLOCK_SLACK
 from aggregator.site import job_state
 from aggregator.site.mirror import is_mirror
-from aggregator.sync import mirroring
+from aggregator.sync import mirroring, snapshots
 
 STALLED_AFTER = timedelta(minutes=5)
 REFUSED_FOR = 30  # seconds
@@ -29,6 +29,8 @@ def trouble() -> str:
         return "The disk is full, so nothing new can be stored."
     if deferred.stuck_for() > REFUSED_FOR:
         return "The database answers, but has taken no write for half a minute."
+    if snapshots.is_failing():
+        return "The storage of files takes no snapshot. The worker's log says why."
     if is_mirror():
         state = job_state.state_of(mirroring.JOB)
         if "heard_at" not in state:

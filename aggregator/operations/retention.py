@@ -13,6 +13,7 @@ from django.utils import timezone
 from aggregator import models
 from aggregator.blogs.removing import remove
 from aggregator.changelog.recording import locked_log, recording
+from aggregator.core import files
 from aggregator.core.addresses import address_key
 from aggregator.core.stopping import stopping
 from aggregator.identity.placement import NEWS
@@ -20,7 +21,7 @@ from aggregator.listings.paging import RANKING_GRACE, RANKING_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
 from aggregator.models.transitions import Event
 from aggregator.posts import visibility
-from aggregator.site import job_state
+from aggregator.site import counting, job_state
 from aggregator.site.mirror import is_mirror
 
 CHANGES_KEPT = timedelta(days=30)
@@ -43,6 +44,9 @@ def prune_hourly(now: datetime) -> None:
         return now - timedelta(days=days)
 
     _drop_old_changes(now - CHANGES_KEPT)
+    with transaction.atomic():
+        locked_log()
+        counting.drop_old_periods(now)
     models.Click.objects.filter(day__lt=now.date()).delete()
     models.Tally.objects.filter(hour__lt=ago(400)).delete()
     Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=ago(7)).delete()
@@ -57,13 +61,13 @@ def prune_hourly(now: datetime) -> None:
         remove(blog_id)
     models.Submission.objects.filter(created_at__lt=ago(180)).delete()
     _forget_old_addresses()
-    _drop_stray_thumbnails()
     if settings.KEEP_POSTS_DAYS and not is_mirror():  # which follows upstream
         _drop_old_posts(ago(settings.KEEP_POSTS_DAYS), now)
     if connection.vendor == "sqlite":  # it has no autovacuum to keep the planner's statistics
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA analysis_limit=1000")
             cursor.execute("ANALYZE")
+    _drop_stray_thumbnails()  # last, since the storage may be down
 
 
 def _drop_old_changes(before: datetime) -> None:
@@ -103,9 +107,9 @@ def _forget_old_addresses() -> None:
 
 def _drop_stray_thumbnails() -> None:
     """A restore or a crash leaves files that no row counts towards the cap."""
-    for folder in default_storage.listdir("thumbnails")[0] if default_storage.exists("thumbnails") else []:
-        files = {name: name.partition("-")[0] for name in default_storage.listdir(f"thumbnails/{folder}")[1]}
-        known = Picture.objects.in_bulk(set(files.values()))
-        for name, key in files.items():
+    for folder in files.listing("thumbnails")[0]:
+        keys = {name: name.partition("-")[0] for name in files.listing(f"thumbnails/{folder}")[1]}
+        known = Picture.objects.in_bulk(set(keys.values()))
+        for name, key in keys.items():
             if key not in known:
                 default_storage.delete(f"thumbnails/{folder}/{name}")

@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from aggregator.core.errors import Refusal
+from aggregator.stats import recounting
 from aggregator.sync.mirroring import would_overwrite_own_blogs
 
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
@@ -40,6 +41,8 @@ def prepare() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, skip_checks=True)
+            if not recounting.is_current():
+                recounting.recount()
     except OperationalError as error:
         source = "DATABASE_URL" if connection.vendor == "postgresql" else "BLOGWIRE_DATA_DIR"
         raise CommandError(f"The database named by {source} cannot be used: {error}") from None

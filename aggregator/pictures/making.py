@@ -1,5 +1,6 @@
 """Fetching images, and keeping their thumbnails under the disk cap."""
 
+import logging
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import timedelta
@@ -22,9 +23,12 @@ from aggregator.models import Blog, Picture, Post
 from aggregator.pictures.links import SIZES, download_url, picture_key
 from aggregator.pictures.resizing import UnusableImage, resize
 
+logger = logging.getLogger(__name__)
+
 MOST_BYTES, MOST_SECONDS = 10_000_000, 10
 LEASE = timedelta(seconds=30)
 RETRIES = (timedelta(minutes=30), timedelta(hours=6), timedelta(days=2))  # then the image counts as dead
+AFTER_OUR_FAULT = timedelta(minutes=5)  # the blog is not asked for an image again and again
 DEAD = len(RETRIES) + 1  # failures
 FRONT_PAGE = 100  # the newest posts, whose thumbnails are made before anyone asks
 AT_ONCE = 24
@@ -96,9 +100,12 @@ def _make(owner: Post | Blog) -> Steps[bool]:
         outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
     )
     yield answer
-    with suppress(OSError):  # the disk is full, and the lease will lapse
+    try:
         _keep(owner, answer)
-    _keep_under_cap()
+        _keep_under_cap()
+    except OSError as error:
+        logger.warning("A thumbnail could not be stored: %s", error)
+        Picture.objects.filter(key=key, size=0).update(retry_at=timezone.now() + AFTER_OUR_FAULT)
     return True
 
 

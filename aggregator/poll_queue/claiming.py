@@ -8,12 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Job, Platform, QueueEntry, QueueState, Tier
 from aggregator.poll_queue import leases, spending
 from aggregator.site import job_state, tallies
@@ -30,6 +31,9 @@ PATIENCE = {
     Q(state=QueueState.SCHEDULED, tier=Tier.QUIET): timedelta(hours=1),
     Q(state=QueueState.SCHEDULED, tier=Tier.DORMANT): timedelta(hours=4),
 }
+
+_platforms = prepared(lambda: Platform.objects.values_list("name", "rests_until"))
+_in_use = prepared(lambda now: QueueEntry.objects.leased(now).values_list("platform", flat=True))
 
 
 class Contender(NamedTuple):
@@ -49,7 +53,14 @@ class Claim:
 
 
 def anything_due(now: datetime) -> bool:
-    return QueueEntry.objects.due(now).exists() or Platform.objects.exclude(rests_until__gt=now).exists()
+    return bool(_one_due(now))
+
+
+@prepared
+def _one_due(now: datetime) -> QuerySet[Any, Any]:
+    """A blog, or a platform that blogs wait for."""
+    waited_for = Platform.objects.exclude(rests_until__gt=now).values_list("name")
+    return QueueEntry.objects.due(now).values_list("platform").union(waited_for, all=True)[:1]
 
 
 def longest_wait(now: datetime) -> timedelta:
@@ -57,7 +68,7 @@ def longest_wait(now: datetime) -> timedelta:
     due = QueueEntry.objects.filter(due_at__lte=now)
     oldest = [due.filter(part).order_by("due_at").values_list("due_at", flat=True).first() for part in PATIENCE]
     oldest += (
-        _lapsed(QueueEntry.objects.all(), now).order_by("lease_ends_at").values_list("lease_ends_at", flat=True)[:1]
+        QueueEntry.objects.filter(_lapsed(now)).order_by("lease_ends_at").values_list("lease_ends_at", flat=True)[:1]
     )
     return now - min(filter(None, oldest), default=now)
 
@@ -77,19 +88,19 @@ def claim(limit: int, only: Collection[int] | None = None, suspect_due_by: datet
     """Takes one isolated blog and no other, if one was due by the time given."""
     job = job_state.locked(spending.JOB)  # claims take turns, which makes the count of live leases exact across workers
     now = timezone.now()
-    entries = QueueEntry.objects.all() if only is None else QueueEntry.objects.filter(pk__in=only)
-    platforms = dict(Platform.objects.values_list("name", "rests_until"))
+    entries = Q() if only is None else Q(pk__in=list(only))
+    platforms = dict(_platforms())
     resting = {name for name, until in platforms.items() if until and until > now}
     if suspect_due_by:
-        isolated = entries.filter(state=QueueState.ISOLATED, due_at__lte=suspect_due_by)
-        if suspect := _head(isolated.exclude(platform__in=resting), 1):
+        isolated = entries & Q(state=QueueState.ISOLATED, due_at__lte=suspect_due_by)
+        if suspect := _head(isolated & ~Q(platform__in=resting), 1):
             return _lease(suspect, job, now, more=True)
 
-    if lapsed := [entry.blog_id for entry in _head(_lapsed(entries, now), 1000)]:
+    if lapsed := [entry.blog_id for entry in _head(entries & _lapsed(now), 1000)]:
         QueueEntry.objects.filter(pk__in=lapsed).update(state=QueueState.REQUESTED, lease=0, lapses=F("lapses") + 1)
-    busy = Counter(QueueEntry.objects.leased(now).values_list("platform", flat=True))
-    due = entries.filter(due_at__lte=now)
-    contenders = [each for part, patience in PATIENCE.items() for each in _head(due.filter(part), limit, patience)]
+    busy = Counter(_in_use(now))
+    due = entries & Q(due_at__lte=now)
+    contenders = [each for part, patience in PATIENCE.items() for each in _head(due & part, limit, patience)]
     for name in [name for name in platforms if name not in resting and busy[name] < PER_PLATFORM][:limit]:
         contenders += _head_of_platform(entries, name, PER_PLATFORM - busy[name], now)
 
@@ -127,24 +138,27 @@ def _lease(taken: list[Contender], job: Job, now: datetime, more: bool) -> Claim
     return Claim(blogs, scale, more)
 
 
-def _lapsed(entries: QuerySet[QueueEntry], now: datetime) -> QuerySet[QueueEntry]:
-    return entries.filter(state=QueueState.LEASED, lease_ends_at__lte=now)
+def _lapsed(now: datetime) -> Q:
+    return Q(state=QueueState.LEASED, lease_ends_at__lte=now)
 
 
-def _head(
-    entries: QuerySet[QueueEntry], count: int, patience: timedelta = timedelta(0), by: str = "due_at"
-) -> list[Contender]:
-    rows = entries.select_for_update(skip_locked=True).order_by(by).values_list(by, "pk", "platform", "state", "lapses")
+def _head(entries: Q, count: int, patience: timedelta = timedelta(0), by: str = "due_at") -> list[Contender]:
     return [
         Contender(at + patience, pk, platform, state, lapses, patience)
-        for at, pk, platform, state, lapses in rows[:count]
+        for at, pk, platform, state, lapses in _first(entries, by=by, count=count)
     ]
 
 
-def _head_of_platform(entries: QuerySet[QueueEntry], name: str, count: int, now: datetime) -> list[Contender]:
+@prepared
+def _first(entries: Q, *, by: str, count: int) -> QuerySet[Any, Any]:
+    rows = QueueEntry.objects.filter(entries).select_for_update(skip_locked=True).order_by(by)
+    return rows.values_list(by, "pk", "platform", "state", "lapses")[:count]
+
+
+def _head_of_platform(entries: Q, name: str, count: int, now: datetime) -> list[Contender]:
     """A platform for which nobody waits any longer is forgotten."""
     waiting = Q(state=QueueState.WAITING, platform=name)
-    head = _head(entries.filter(waiting), count, by="deadline")
+    head = _head(entries & waiting, count, by="deadline")
     if not head and not QueueEntry.objects.filter(waiting).exists():
         Platform.objects.filter(name=name).exclude(rests_until__gt=now).delete()
     return head
@@ -152,6 +166,8 @@ def _head_of_platform(entries: QuerySet[QueueEntry], name: str, count: int, now:
 
 def _set_aside(blocked: list[Contender]) -> None:
     """While they wait for their platform, they stand in nobody else's way."""
+    if not blocked:
+        return
     Platform.objects.bulk_create(
         [Platform(name) for name in {each.platform for each in blocked}], ignore_conflicts=True
     )

@@ -5,8 +5,10 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, QueueEntry, QueueState
 from aggregator.models.queue import QueueQuerySet
 
@@ -19,7 +21,7 @@ def grant(blog_ids: Collection[int], now: datetime) -> list[Blog]:
     QueueEntry.objects.filter(pk__in=blog_ids).update(
         state=QueueState.LEASED, lease=_new_lease(), lease_ends_at=now + LEASE, poll_again=False
     )
-    return list(Blog.objects.with_polling_state().filter(pk__in=blog_ids))
+    return _with_polling_state(blog_ids)
 
 
 @transaction.atomic
@@ -34,8 +36,17 @@ def take_over(blog_id: int) -> Blog:
 
 def lock_if_held(leased: Blog) -> Blog | None:
     """The blog as it is now. None where the lease is lost: it lapsed, or an admin has changed the blog."""
-    blog = Blog.objects.locked().filter(pk=leased.pk).first()
-    return blog if blog and blog.queue.lease == leased.queue.lease else None
+    return next((blog for blog in _locked(leased.pk) if blog.queue.lease == leased.queue.lease), None)
+
+
+@prepared
+def _locked(blog_id: int) -> QuerySet[Blog]:
+    return Blog.objects.locked().filter(pk=blog_id)
+
+
+@prepared
+def _with_polling_state(blog_ids: Collection[int]) -> QuerySet[Blog]:
+    return Blog.objects.with_polling_state().filter(pk__in=blog_ids)
 
 
 def renew(blogs: list[Blog]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from aggregator.core.bulk_rows import save_fields
 from aggregator.models import Job, QueueEntry
 from aggregator.schedule.budget import Pace, adjust
 from aggregator.site import job_state
@@ -26,15 +27,14 @@ def current_scale() -> float:
 
 
 def count_polls(job: Job, polls: int) -> None:
-    job.state["polls"] = job.state.get("polls", 0) + polls
-    job.save(update_fields=["state"])
+    save_fields(job, state=job.state | {"polls": job.state.get("polls", 0) + polls})
 
 
 def keep_to_budget() -> None:
     scheduled = QueueEntry.objects.filter(due_at__isnull=False, blog__health__last_polled_at__isnull=False)
     if not scheduled.exists() or not job_state.take_turn("pacing", EVERY):
         return
-    scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True).iterator())
+    scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True))
     with transaction.atomic():
         job = job_state.locked(JOB)
         pace = adjust(

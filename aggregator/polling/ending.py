@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.blogs.status import apply_event
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.bulk_rows import save_fields, update_rows
+from aggregator.core.prepared import prepared
 from aggregator.ingest import poll_log
 from aggregator.models import Blog, Poll, PollHealth, QueueEntry, QueueState
 from aggregator.models.transitions import Event, can_happen
@@ -46,9 +48,14 @@ def end_polls(polled: list[tuple[Blog, Outcome]], scale: float) -> None:
         return
     outcomes = {(blog.pk, blog.queue.lease): outcome for blog, outcome in polled}
     with recording() as log:
-        blogs = Blog.objects.locked().filter(pk__in=[blog.pk for blog, _ in polled]).defer("memory__last_entries")
+        blogs = _locked([blog.pk for blog, _ in polled])
         held = [(blog, outcome) for blog in blogs if (outcome := outcomes.get((blog.pk, blog.queue.lease)))]
         end_locked_polls(held, scale, log)
+
+
+@prepared
+def _locked(blog_ids: list[int]) -> QuerySet[Blog]:
+    return Blog.objects.locked().filter(pk__in=blog_ids).defer("memory__last_entries")
 
 
 def end_locked_polls(polled: list[tuple[Blog, Outcome]], scale: float, log: Recorder) -> None:

@@ -29,7 +29,8 @@ def _pull_back(blog_id: int, now: datetime) -> None:
             for post in blog.posts.filter(listed_at__gt=now).defer(*Post.TEXTS).order_by("listed_at", "pk"):
                 listed_at = min(post.published_at or now, now)
                 post_heat = heat(post.clicks, listed_at) if post.clicks else 0
-                save_fields(post, listed_at=listed_at, found_at=now, updated_at=now, delay=None, heat=post_heat)
+                with log.gains.changing(post):
+                    save_fields(post, listed_at=listed_at, found_at=now, updated_at=now, delay=None, heat=post_heat)
                 Label.objects.filter(post=post).update(listed_at=listed_at)
                 log.post_updated(post)
             rhythm = learn(Rhythm(), Rhythm.load(blog.memory.rhythm).posts, now.timestamp())

@@ -13,10 +13,11 @@ from aggregator.changelog.catching_up import Pass
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.bulk_rows import update_rows
 from aggregator.core.errors import Conflict, Invalid
+from aggregator.core.prepared import prepared
 from aggregator.core.words import label
 from aggregator.models import Blog, Category, Post
 from aggregator.posts import batches, indexing
-from aggregator.site import job_state
+from aggregator.site import counting, job_state
 
 Source = Post.CategorySource
 Filing = tuple[list[str], str]  # slugs, and their source
@@ -24,7 +25,7 @@ Filing = tuple[list[str], str]  # slugs, and their source
 RULES = "categories"  # its state: when they were `changed_at`
 SETTLING_SECONDS = 2  # a poll that read the old rules has committed by then
 STEP = 500
-COLUMNS = ("blog_id", "tags", "author", "categories", "category_source", "listed_at", "visible")
+COLUMNS = (*counting.COLUMNS, "author", "category_source")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ class Rules:
 
 
 def current_rules() -> Rules:
-    return _compile(tuple(Category.objects.values_list("slug", "rules")))
+    return _compile(tuple(_written_rules()))
+
+
+_written_rules = prepared(lambda: Category.objects.values_list("slug", "rules"))
 
 
 @lru_cache(maxsize=1)
@@ -84,7 +88,8 @@ def file(posts: Iterable[tuple[Post, Filing]], log: Recorder) -> None:
     rules, moved = current_rules(), []
     for post, given in posts:
         if (filing := rules.filing(post.tags, post.blog, given)) != filing_of(post):
-            (post.categories, post.category_source), post.updated_at = filing, timezone.now()
+            with log.gains.changing(post):
+                (post.categories, post.category_source), post.updated_at = filing, timezone.now()
             log.post_updated(post)
             moved.append(post)
     update_rows(moved, ["categories", "category_source", "updated_at"])

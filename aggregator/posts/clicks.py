@@ -5,13 +5,14 @@ import re
 from datetime import datetime, timedelta
 
 from django.db import connection
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.deferred import Deferred
 from aggregator.core.hashing import hash64
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Click, Post
 from aggregator.site import tallies
 
@@ -43,18 +44,30 @@ def count_click(post: Post, visitor: str, user_agent: str) -> None:
         for what in (post.pk, f"blog {post.blog_id}")
     )
     if not Click.objects.filter(key=key).exists():
-        _count(key, visit_key, post.pk, now)
+        _count(key, visit_key, post.blog_id, post.pk, now)
 
 
-def _write_click(key: int, visit_key: int, post_id: int, now: datetime) -> None:
+def _write_click(key: int, visit_key: int, blog_id: int, post_id: int, now: datetime) -> None:
     if not _is_first(key, now):  # a double click, whose other half came first
         return
-    posts = Post.objects.select_for_update().filter(pk=post_id)
-    for post in posts.only("blog", "language", "categories", "listed_at", "clicks", "visits", "heat"):
-        clicks, visits = post.clicks + 1, post.visits + _is_first(visit_key, now)
-        save_fields(post, clicks=clicks, visits=visits, heat=heat(clicks, post.listed_at))
+    for blog, post in zip(_locked_blog(blog_id), _locked_post(post_id), strict=False):  # locked in the usual order
+        clicks, is_visit = post.clicks + 1, _is_first(visit_key, now)
+        save_fields(post, clicks=clicks, visits=post.visits + is_visit, heat=heat(clicks, post.listed_at))
+        if post.visible:
+            save_fields(blog, clicks=blog.clicks + 1, visits=blog.visits + is_visit)
         dimensions = [("blog", str(post.blog_id)), ("language", post.language or "und")]
         tallies.add("clicks", now, also=dimensions + [("category", slug) for slug in post.categories])
+
+
+@prepared
+def _locked_blog(blog_id: int) -> QuerySet[Blog]:
+    return Blog.objects.select_for_update(no_key=True).filter(pk=blog_id).only("clicks", "visits")
+
+
+@prepared
+def _locked_post(post_id: int) -> QuerySet[Post]:
+    columns = ("blog", "visible", "language", "categories", "listed_at", "clicks", "visits", "heat")
+    return Post.objects.select_for_update().filter(pk=post_id).only(*columns)
 
 
 def _is_first(key: int, now: datetime) -> bool:

@@ -6,10 +6,12 @@ where the post's present guid or address will not do.
 
 import uuid
 from collections.abc import Sequence
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from aggregator.core.bulk_rows import save_fields
+from aggregator.core.prepared import prepared
 from aggregator.models import Post
 
 LONGEST = 500
@@ -31,10 +33,15 @@ def make_unique(added: Sequence[Post]) -> None:
     if not added:
         return
     keys, ids = {post.guid_key if post.guid else post.link_key for post in added} - {0}, {post.pk for post in added}
-    alike = Q(entry_id=None) & (Q(guid_key__in=keys) | Q(link_key__in=keys))
-    rows = Post.objects.filter(alike | Q(entry_id__in=set(map(entry_id, added)))).values_list("pk", "copy_of", *COLUMNS)
+    rows = _holders(keys, set(map(entry_id, added)))
     articles = {pinned or guid or url: copy_of or pk for pk, copy_of, pinned, guid, url in rows if pk not in ids}
     for post in sorted(added, key=lambda post: post.pk):
         own, article = entry_id(post), post.copy_of or post.pk
         if not 0 < len(own) <= LONGEST or articles.setdefault(own, article) != article:
             save_fields(post, entry_id=made_up(post))
+
+
+@prepared
+def _holders(keys: set[int], entry_ids: set[str]) -> QuerySet[Any, Any]:
+    alike = Q(entry_id=None) & (Q(guid_key__in=keys) | Q(link_key__in=keys))
+    return Post.objects.filter(alike | Q(entry_id__in=entry_ids)).values_list("pk", "copy_of", *COLUMNS)

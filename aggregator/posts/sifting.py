@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.bulk_rows import save_fields
+from aggregator.core.prepared import prepared
 from aggregator.core.steps import Steps, run
 from aggregator.core.stopping import stopping
 from aggregator.feeds.entries import Entry, paragraphs
@@ -21,9 +22,11 @@ from aggregator.sandbox import lanes
 
 COLUMNS = ("title", "author", "tags", "excerpt", "withheld_html", "kept_out_by")
 
+_site_filters = prepared(SiteFilter.objects.all)
+
 
 def site_rules() -> Rules:
-    return next(map(Rules.of, SiteFilter.objects.all()), Rules())
+    return next(map(Rules.of, _site_filters()), Rules())
 
 
 def filter_of(blog: Blog) -> TopicFilter:

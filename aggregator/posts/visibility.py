@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from aggregator.changelog.recording import Recorder, Type, recording
+from aggregator.core.lookups import among
 from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
@@ -48,11 +49,14 @@ def publish(blog: Blog, log: Recorder) -> None:
     shown = Q(state=Post.State.PUBLIC, kept_out_by="") if blog.is_public else Q(pk__in=[])
     leaving = blog.posts.public().exclude(shown)
     log.posts(Type.POST_REMOVED, blog.pk, leaving.order_by("pk").values_list("pk", flat=True))
+    log.gains.add_stored(leaving, -1)
     leaving.update(visible=False)
     entering = blog.posts.not_public().filter(shown)
-    log.posts(Type.POST_CREATED, blog.pk, entering.order_by("pk").values_list("pk", flat=True))
+    ids = list(entering.order_by("pk").values_list("pk", flat=True))
+    log.posts(Type.POST_CREATED, blog.pk, ids)
     entering.filter(copy_of__isnull=False).update(is_unsettled=True)  # it may now be the original
     entering.update(visible=True)
+    log.gains.add_stored(Post.objects.filter(among(ids)))
     recount(blog)
 
 
@@ -61,6 +65,7 @@ def delete(blog: Blog, post_ids: Iterable[int], log: Recorder) -> None:
     for start in range(0, len(ids), 2000):
         posts = blog.posts.filter(pk__in=ids[start : start + 2000])
         log.posts(Type.POST_REMOVED, blog.pk, posts.public().values_list("pk", flat=True))
+        log.gains.add_stored(posts, -1)
         posts.only("pk", "blog_id").delete()
     recount(blog)
 
@@ -69,6 +74,8 @@ def recount(blog: Blog) -> None:
     totals = blog.posts.public().aggregate(
         post_count=Count("pk"),
         archived_count=Count("pk", filter=Q(archived=True)),
+        clicks=Sum("clicks", default=0),
+        visits=Sum("visits", default=0),
         last_post_at=Max("listed_at", filter=~Q(listed_at=BOTTOM)),
     )
     for name, value in totals.items():

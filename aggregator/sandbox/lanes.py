@@ -33,6 +33,7 @@ LIMITS = (LaneLimit(0.4, 40), LaneLimit(3, 80), LaneLimit(20, 300))
 QUICK_LANE_IDLES = 60  # seconds before its process ends; the others' end at once, and give their memory back
 IN_MEMORY = 200_000  # larger calls and results wait on disk
 BYTES_A_SECOND = 200_000  # a call yields to smaller ones, for longer the larger it is
+PIPE_BYTES = 256 * 1024  # so that a usual feed crosses at one go
 
 
 class TooCostly(Exception):
@@ -144,6 +145,7 @@ class Lane:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pipesize=PIPE_BYTES,
         )
 
     def _end_process(self) -> None:

@@ -67,11 +67,11 @@ def in_post(search: Search) -> Q:
     return Q(Matches(search)) if search else Q(pk__in=[])
 
 
-def indexed(posts: QuerySet[Post], search: Search) -> QuerySet[Post]:
-    """The matches among these, starting from the index."""
+def by_index(search: Search) -> Q:
+    """As `in_post`, but starting from the index."""
     if not (query := index.anywhere(search)):
-        return posts.filter(in_post(search))
-    return posts.filter(index.found_by(query), Q() if index.is_exact(search) else in_post(search))
+        return in_post(search)
+    return index.found_by(query) & (Q() if index.is_exact(search) else in_post(search))
 
 
 def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
@@ -90,7 +90,7 @@ def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: 
             return found
         if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
             break
-    matches = indexed(posts, search)[:count]
+    matches = posts.filter(by_index(search))[:count]
     # Where there are likely to be thousands, only the ids are sorted.
     return list(posts.filter(pk__in=matches.values("pk")) if found else matches)
 

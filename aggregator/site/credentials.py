@@ -2,18 +2,16 @@
 
 import secrets
 from hashlib import sha256
-from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.core.deferred import Deferred
 from aggregator.core.errors import Forbidden, Unidentified
-from aggregator.models import Caller, Device, Reader, StaffToken
+from aggregator.core.prepared import prepared
+from aggregator.models import Caller, Device, Reader, SecretKey, StaffToken
 from aggregator.models.access import Credential
-
-C = TypeVar("C", bound=Credential)
-
 
 NEEDS_READER = "This needs a reader's token, which POST readers/ gives."
 NEEDS_STAFF = "This needs a staff token, which `blogwire token NAME` prints."
@@ -30,22 +28,28 @@ def issue(holder: Credential) -> str:
     return secret
 
 
-def holder_of(secret: str, kind: type[C]) -> C | None:
-    return kind._default_manager.filter(secret_hash=hash_of(secret)).first()
-
-
 def identify(authorization: str) -> Caller:
     """Who sent this Authorization header."""
     if not authorization:
         return None
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() == "bearer":
-        if reader := Reader.objects.filter(devices__secret_hash=hash_of(secret)).first():
+        for reader in _readers_with(hash_of(secret)):
             note_visit(reader)
             return reader
-        if staff := holder_of(secret, StaffToken):
+        for staff in _staff_with(hash_of(secret)):
             return staff
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
+
+
+@prepared
+def _readers_with(secret_hash: str) -> QuerySet[Reader]:
+    return Reader.objects.filter(devices__secret_hash=secret_hash)
+
+
+@prepared
+def _staff_with(secret_hash: str) -> QuerySet[StaffToken]:
+    return StaffToken.objects.filter(secret_hash=secret_hash)
 
 
 def note_visit(reader: Reader) -> None:
@@ -74,6 +78,10 @@ def as_reader_or_staff(caller: Caller) -> Reader | StaffToken:
     if isinstance(caller, Reader | StaffToken):
         return caller
     raise Unidentified(NEEDS_EITHER)
+
+
+def shared_secret_key() -> str:
+    return SecretKey.objects.get_or_create(pk=1, defaults={"value": secrets.token_urlsafe(50)})[0].value
 
 
 def hash_of(secret: str) -> str:

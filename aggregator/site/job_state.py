@@ -8,11 +8,15 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from aggregator.core.prepared import prepared
 from aggregator.models import Job
+
+_states = prepared(lambda name: Job.objects.filter(name=name).values_list("state", flat=True))
+_locked = prepared(lambda name: Job.objects.select_for_update().filter(name=name))
 
 
 def state_of(name: str) -> dict[str, Any]:
-    return Job.objects.filter(name=name).values_list("state", flat=True).first() or {}
+    return next(iter(_states(name)), {})
 
 
 def remember(name: str, **state: Any) -> None:
@@ -21,7 +25,7 @@ def remember(name: str, **state: Any) -> None:
 
 def locked(name: str) -> Job:
     """The job's row, locked until the caller's transaction ends."""
-    return Job.objects.select_for_update().get_or_create(name=name)[0]
+    return (_locked(name) or Job.objects.select_for_update().get_or_create(name=name))[0]
 
 
 def take_turn(name: str, period: timedelta, longest_hold: timedelta | None = None) -> bool:

@@ -3,16 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db import connection
-
-ADD = """
-    INSERT INTO aggregator_tally (metric, "by", "key", hour, count) VALUES (%s, %s, %s, %s, %s)
-    ON CONFLICT (metric, "by", hour, "key") DO UPDATE SET count = aggregator_tally.count + excluded.count
-"""
+from aggregator.core.bulk_rows import upsert
+from aggregator.models import Tally
 
 
 def add(metric: str, now: datetime, count: int = 1, also: Iterable[tuple[str, str]] = ()) -> None:
     """Counts towards the metric's total, and towards each (dimension, value) in `also`."""
-    hour = connection.ops.adapt_datetimefield_value(now.replace(minute=0, second=0, microsecond=0))
-    with connection.cursor() as cursor:
-        cursor.executemany(ADD, [(metric, by, key, hour, count) for by, key in sorted({("", ""), *also})])
+    cell = {"metric": metric, "hour": now.replace(minute=0, second=0, microsecond=0), "count": count}
+    rows = [cell | {"by": by, "key": key} for by, key in sorted({("", ""), *also})]
+    upsert(Tally, rows, ["metric", "by", "hour", "key"], adding=True)

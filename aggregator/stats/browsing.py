@@ -1,25 +1,21 @@
-"""Tags and months, with their counts.
-
-Blogs whose totals are behind the change log are counted as they are read, so the answer is exact with no worker.
-"""
+"""Tags and months, with their counts."""
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from django.db import connection
-from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.db.models import Q, QuerySet, Sum
 
 from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters
+from aggregator.core.words import label
 from aggregator.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
 from aggregator.models import Caller, Post, Total
 from aggregator.models.readers import muted_by
 from aggregator.posts.indexing import tag_key
-from aggregator.stats.counting import MONTH, TAG, TOTALS, as_key, counted
+from aggregator.stats.totals import sums
 
-MOST_BEHIND = 2000  # blogs; with more, all is counted anew
-MOST_MONTHS = 2000
 NEWEST_HOLDERS = """
     SELECT (
         SELECT post_id FROM aggregator_label label JOIN aggregator_post post ON post.id = post_id
@@ -51,48 +47,50 @@ class MonthCount:
 
 def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[TagCount]:
     """The most used first, each spelt as its newest post has it."""
-    largest = _largest(TAG, asked, start + count, caller)[start:]
-    names = _spellings([key for key, _ in largest])
-    return [TagCount(names[key], key.partition(":")[2], posts) for key, posts in largest if key in names]
+    largest = _largest_tags(asked, start + count, muted_by(caller))[start:]
+    names = _spellings([tag_key("") + key for key, _ in largest])
+    return [TagCount(name, key, posts) for key, posts in largest if (name := names.get(key))]
 
 
 def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
     """The newest first, by `listed_at` in UTC. Undated posts are in none."""
+    if asked.blog is None:
+        counts = sums(Total.Kind.MONTH, "at", muted_by(caller), *asked.conditions())
+    else:
+        counts = dict(_of_blogs(Total.Kind.MONTH, asked, muted_by(caller)).values_list("at").annotate(Sum("count")))
     found = []
-    for month, posts in sorted(_largest(MONTH, asked, MOST_MONTHS, caller), reverse=True):
-        first = date.fromisoformat(f"{month}-01")
-        found.append(MonthCount(month, posts, first, (first + timedelta(days=31)).replace(day=1)))
+    for start, posts in sorted(counts.items(), reverse=True):
+        first = datetime.fromtimestamp(start, UTC).date()
+        found.append(MonthCount(f"{first:%Y-%m}", posts, first, (first + timedelta(days=31)).replace(day=1)))
     return found
 
 
-def _largest(kind: str, asked: CountFilter, count: int, caller: Caller) -> list[tuple[str, int]]:
-    """A muted blog's totals are left out as if it were behind, and it is not counted anew."""
-    muted = muted_by(caller) if len(asked.blog or ()) != 1 else frozenset()
-    posts = Post.objects.public().filter(*asked.conditions()).exclude(blog__in=muted)
-    if (behind := TOTALS.behind(MOST_BEHIND)) is not None:
-        behind |= muted
-        behind = behind if asked.blog is None else behind.intersection(asked.blog)
-        posts = posts.filter(blog__in=behind)
-    counts = Counter({as_key(key): n for key, n in counted(kind, posts)})
-    if behind is not None:
-        counts.update(_kept(kind, asked, behind, count, set(counts)))
-    return sorted(((key, n) for key, n in counts.items() if n > 0), key=lambda it: (-it[1], it[0]))[:count]
+def _of_blogs(kind: Total.Kind, asked: CountFilter, muted: frozenset[int]) -> QuerySet[Total]:
+    """A muted blog still counts where it is asked for alone."""
+    left_out = [Total.SITE, *(muted if len(asked.blog or ()) > 1 else ())]
+    return Total.objects.filter(*asked.conditions(), kind=kind).exclude(blog__in=left_out)
 
 
-def _kept(kind: str, asked: CountFilter, behind: set[int], count: int, also: set[str]) -> dict[str, int]:
-    """The kept totals less those of the blogs that are behind: enough of the largest, and some others."""
-    rows, in_languages = Total.objects.filter(kind=kind), Q(language__in=asked.language) if asked.language else Q()
+def _largest_tags(asked: CountFilter, count: int, muted: frozenset[int]) -> list[tuple[str, int]]:
+    def rank(tag: tuple[str, int]) -> tuple[int, str]:
+        return -tag[1], tag[0]
+
     if asked.blog is not None:
-        rows = rows.filter(in_languages, blog__in=set(asked.blog) - behind - {Total.SITE})
-        return _sums(rows, count) | _sums(rows.filter(among(also, "key")), len(also))
-    of_site = Q(blog=Total.SITE, language__in=asked.language or [Total.ANY_LANGUAGE])
-    of_blogs = Q(blog__in=behind) & in_languages
-    keys = also | set(rows.filter(of_blogs).values_list("key", flat=True))
-    found = _largest_of_site(rows.filter(of_site), asked.language, count + len(keys))
-    if keys:  # in one query, so that the job cannot come between the two
-        net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
-        found |= rows.filter(of_site & among(keys, "key") | of_blogs).values_list("key").annotate(n=net)
-    return found
+        return list(_sums(_of_blogs(Total.Kind.TAG, asked, muted), count).items())
+    rows = Total.objects.filter(
+        blog=Total.SITE, kind=Total.Kind.TAG, language__in=asked.language or [Total.ANY_LANGUAGE]
+    )
+    if not muted:
+        return list(_largest_of_site(rows, asked.language, count).items())
+    # Muting only lowers a tag, so it is enough to look at those that stand above the last one given.
+    looked_at, of_muted = count, Total.objects.filter(*asked.conditions(), blog__in=muted, kind=Total.Kind.TAG, at=0)
+    while True:
+        looked_at *= 2
+        whole = Counter(_largest_of_site(rows, asked.language, looked_at))
+        left = whole - Counter(_sums(of_muted.filter(among(whole, "key")), looked_at))
+        best = sorted(left.items(), key=rank)[:count]
+        if len(whole) < looked_at or (len(best) == count and best[-1][1] > min(whole.values())):
+            return best
 
 
 def _largest_of_site(rows: QuerySet[Total], languages: Texts, count: int) -> dict[str, int]:
@@ -120,4 +118,4 @@ def _spellings(keys: list[str]) -> dict[str, str]:
         cursor.execute(NEWEST_HOLDERS.format(", ".join(["(%s)"] * len(keys))), keys)
         ids = [post_id for (post_id,) in cursor.fetchall() if post_id]
     lists = Post.objects.filter(pk__in=ids).order_by("listed_at", "pk").values_list("tags", flat=True)
-    return {tag_key(tag): tag for some in lists for tag in some}
+    return {label(tag): tag for some in lists for tag in some}

@@ -1,22 +1,20 @@
 """Series for graphs."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
 
-from django.db.models import Avg, Count, F, Q, QuerySet, Sum, Value
-from django.db.models.functions import Trunc
+from django.db.models import F, FloatField, Q, QuerySet, Sum
+from django.db.models.functions import Cast, NullIf, Trunc
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import ID, Parameters, choice, number, parameter
-from aggregator.models import Blog, Category, Post, Tally
-from aggregator.posts.indexing import category_key
+from aggregator.models import Blog, Category, Tally, Total
 
 MOST_SERIES = 20
+MEAN_DELAY = Cast(Sum("delay"), FloatField()) / NullIf(Sum("timed"), 0)
 
 
 class Metric(StrEnum):
@@ -80,11 +78,11 @@ class Timeseries:
 
 
 class Start(Trunc):
-    """Of an hour, a day or a month. On SQLite, Django would call back into Python for every row."""
+    """Of an hour or a day. On SQLite, Django would call back into Python for every row."""
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, tuple[Any, ...]]:
         sql, params = compiler.compile(self.lhs)
-        length, rest = {"hour": (13, ":00:00"), "day": (10, " 00:00:00"), "month": (7, "-01 00:00:00")}[self.kind]
+        length, rest = {"hour": (13, ":00:00"), "day": (10, " 00:00:00")}[self.kind]
         return f"substr({sql}, 1, {length}) || '{rest}'", tuple(params)
 
 
@@ -96,41 +94,45 @@ def timeseries(asked: SeriesFilter) -> Timeseries:
         last, step = last.replace(hour=0), timedelta(days=1)
     moments = [last - step * back for back in reversed(range(timedelta(days=asked.days) // step))]
 
-    values: dict[str, dict[datetime, int]] = defaultdict(dict)
-    if not asked.by:
-        values["all"] = {}  # a series even where there is nothing to count
-    for key, at, value in _cells(asked, moments[0]):
-        name = str(key or "und").removeprefix(category_key("")) if asked.by else "all"
-        values[name][at] = round(value)
-    largest = sorted(values, key=lambda key: (-sum(values[key].values()), key))[: MOST_SERIES * 10]
-    labels = _labels(asked.by, largest)
-    empty = None if asked.metric == Metric.FRESHNESS else 0
+    rows, which = _rows(asked, moments[0]), Q()
+    labels = {"all": "all"}  # a series even where there is nothing to count
+    if asked.by:
+        weight = Sum("timed" if asked.metric == Metric.FRESHNESS else "count")
+        largest = rows.values_list("name").annotate(n=weight).filter(n__gt=0).order_by("-n", "name")[: MOST_SERIES * 10]
+        names = {str(name or "und"): name for name, _ in largest}
+        known = _labels(asked.by, list(names))
+        labels = dict([(key, known[key]) for key in names if key in known][:MOST_SERIES])
+        which = Q(name__in=[names[key] for key in labels])
+    value, empty = (MEAN_DELAY, None) if asked.metric == Metric.FRESHNESS else (Sum("count"), 0)
+    values = {
+        (str(name or "und") if asked.by else "all", at if isinstance(at, int) else at.timestamp()): round(found)
+        for name, at, found in rows.filter(which).values_list("name", "start").annotate(value=value)
+        if found is not None
+    }
     series = [
-        Series(key, labels[key], [Point(at, values[key].get(at, empty)) for at in moments])
-        for key in [key for key in largest if key in labels][:MOST_SERIES]
+        Series(key, label, [Point(at, values.get((key, at.timestamp()), empty)) for at in moments])
+        for key, label in labels.items()
     ]
     return Timeseries(asked.metric, asked.interval, series)
 
 
-def _cells(asked: SeriesFilter, since: datetime) -> Iterable[tuple[Any, datetime, float]]:
+def _rows(asked: SeriesFilter, since: datetime) -> QuerySet[Any]:
+    """Each has the `name` of its series and the `start` of its interval."""
     if asked.metric in (Metric.CLICKS, Metric.POLLS):
         which = Q(by=asked.by or "")
         if asked.blog is not None:
             is_public = Blog.objects.public().filter(pk=asked.blog).exists()
             which = Q(by=Dimension.BLOG, key__in=[str(asked.blog)] if is_public else [])
         tallies = Tally.objects.filter(which, metric=asked.metric, hour__gte=since)
-        return tallies.values_list("key", Start("hour", asked.interval)).annotate(value=Sum("count"))
-    posts: QuerySet[Post] = Post.objects.public().filter(listed_at__gte=since)
-    if asked.blog is not None:
-        posts = posts.filter(blog=asked.blog)
-    key: Any = F(asked.by) if asked.by else Value("")
-    if asked.by == Dimension.CATEGORY:
-        keys = [category_key(slug) for slug in Category.objects.values_list("slug", flat=True)]
-        posts, key = posts.filter(labels__key__in=keys), F("labels__key")
-    cells = posts.values_list(key, Start("listed_at", asked.interval))
-    if asked.metric == Metric.FRESHNESS:
-        return cells.filter(delay__isnull=False).annotate(value=Avg("delay"))
-    return cells.annotate(value=Count("*"))
+        return tallies.annotate(name=F("key"), start=Start("hour", asked.interval))
+    which = Q(blog=Total.SITE)
+    if asked.blog is not None or asked.by == Dimension.BLOG:
+        which = ~which & (Q(at__gt=0) if asked.blog is None else Q(blog=asked.blog))  # the first is for the index
+    which &= ~Q(key="") if asked.by == Dimension.CATEGORY else Q(key="")
+    name = F("key") if asked.by in (None, Dimension.CATEGORY) else F(str(asked.by))
+    return Total.objects.filter(which, kind=asked.interval, at__gte=since.timestamp()).annotate(
+        name=name, start=F("at")
+    )
 
 
 def _labels(by: Dimension | None, keys: list[str]) -> dict[str, str]:

@@ -1,16 +1,16 @@
 """Totals and counts."""
 
-from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
+from typing import Any
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Case, Count, F, Q, Sum, When
 from django.utils import timezone
 
-from aggregator.models import Blog, Caller, Category, Group, Label, Post, Tally
+from aggregator.models import Blog, Caller, Category, Group, Post, Tally, Total
 from aggregator.models.readers import muted_by
-from aggregator.posts.indexing import category_key
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ def site_totals() -> Stats:
     delays = [delay or 0 for delay in news.order_by("delay").values_list("delay", flat=True)]
     return Stats(
         blogs=sum(tiers.values()),
-        posts=blogs.aggregate(total=Sum("post_count", default=0))["total"],
-        clicks=posts.filter(clicks__gt=0).aggregate(total=Sum("clicks", default=0))["total"],
+        posts=sum(sums(Total.Kind.POSTS, "language", ()).values()),
+        clicks=blogs.filter(clicks__gt=0).aggregate(total=Sum("clicks", default=0))["total"],
         posts_last_day=posts.filter(listed_at__gte=now - timedelta(days=1)).count(),
         clicks_last_day=tallied.get("clicks", 0),
         polls_last_day=tallied.get("polls", 0),
@@ -90,25 +90,20 @@ def _freshness(delays: list[int]) -> Freshness:
 
 
 def categories(caller: Caller = None) -> list[CategoryCount]:
-    """All labels less the few of unseen posts, which spares a join with every post."""
-    known = {category_key(category.slug): category for category in Category.objects.all()}
-    labels = Label.objects.filter(key__in=known).values_list("key")
-    counts = Counter(dict(labels.annotate(n=Count("*"))))
-    for unseen in _unseen(caller):
-        counts.subtract(dict(labels.filter(post__in=unseen).annotate(n=Count("*"))))
-    return [CategoryCount(it.slug, it.name, counts[key]) for key, it in known.items()]
+    counts = sums(Total.Kind.CATEGORY, "key", muted_by(caller))
+    return [CategoryCount(it.slug, it.name, counts.get(it.slug, 0)) for it in Category.objects.all()]
 
 
 def languages(caller: Caller = None) -> list[LanguageCount]:
-    counts = Counter(dict(Post.objects.exclude(language="").values_list("language").annotate(n=Count("*"))))
-    for unseen in _unseen(caller):
-        counts.subtract(dict(unseen.values_list("language").annotate(n=Count("*"))))
-    return [LanguageCount(*it) for it in sorted((+counts).items(), key=lambda it: (-it[1], it[0]))]
+    counts = sums(Total.Kind.POSTS, "language", muted_by(caller), ~Q(language=""))
+    return [LanguageCount(*it) for it in sorted(counts.items(), key=lambda it: (-it[1], it[0]))]
 
 
-def _unseen(caller: Caller) -> list[QuerySet[Post]]:
-    """In two parts, each of which has its index."""
-    return [Post.objects.not_public(), Post.objects.public().filter(blog__in=muted_by(caller))]
+def sums(kind: Total.Kind, by: str, muted: Collection[int], *which: Q) -> dict[Any, int]:
+    """The site's totals, less those of the muted blogs."""
+    net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
+    rows = Total.objects.filter(*which, kind=kind, blog__in=[Total.SITE, *muted]).values_list(by).annotate(n=net)
+    return {key: count for key, count in rows if count > 0}
 
 
 def groups(caller: Caller) -> list[GroupCount]:

@@ -75,8 +75,11 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
         fields["link_key"] = link_key(fields["url"])
         if post_id not in stored:
             new.append(Post(pk=post_id, blog=blog, **fields))
-        elif save_fields(stored[post_id], **fields):
-            edited.append(stored[post_id])
+            log.gains.add(new[-1])
+            continue
+        with log.gains.changing(stored[post_id]):
+            if save_fields(stored[post_id], **fields):
+                edited.append(stored[post_id])
     if new or edited:
         Post.objects.bulk_create(new)
         indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])

@@ -1,121 +1,186 @@
-"""All public data in one file.
+"""All public data in one file, of which only the parts that the change log names are made again.
 
-The cursor is taken before the first row is read, so whatever changes during the build is in the changes that follow.
+The cursor is taken before the first row is read, so whatever changes during a build is in the changes that follow.
 """
 
-import errno
-import gzip
 import logging
+import secrets
 import time
-from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta
-from tempfile import TemporaryFile
-from typing import IO, Any
 
-from django.core.files import File
+from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import QuerySet
+from django.db.models import F, Q
 from django.utils import timezone
 
-from aggregator.changelog import cursors
+from aggregator.changelog.catching_up import yields_to_import
 from aggregator.changelog.recording import REMOVALS, current_log
-from aggregator.core import disk
+from aggregator.core import files
+from aggregator.core.deferred import Deferred
 from aggregator.core.stopping import stopping
-from aggregator.listings import posts
-from aggregator.listings.public_fields import Json, blog_json, post_json, to_json
-from aggregator.models import Change, ChangeLog
+from aggregator.models import Blog, Change, ChangeLog, Post, Snapshot
 from aggregator.site import job_state
 from aggregator.site.origin import site_origin
-from aggregator.sync.following import public_rows
+from aggregator.sync import snapshot_parts
+from aggregator.sync.snapshot_parts import FOLDER, IDS, Joined, Part
 
 logger = logging.getLogger(__name__)
 
-JOB = "snapshot"
-FOLDER = "snapshots"
-LEASE = timedelta(minutes=2)
-AFTER_FAILURE = timedelta(seconds=20)
-STEP = 200
+JOB = "snapshot"  # its state: whether it `has_failed`
+LEASE, AFTER_FAILURE = timedelta(seconds=30), timedelta(seconds=20)
+LONGEST_PAUSE = TIDY_EVERY = timedelta(seconds=50)
+REMOVED_WITHIN = timedelta(seconds=8)
+RENEWED, STALE_AFTER = 2, 3600  # further parts in each build, and seconds: clicks and polls are not in the log
+ABOUT_TO_BE_SENT, TO_RESUME = timedelta(seconds=30), timedelta(hours=1)
+SLOW_LINE = 250_000  # bytes a second
+
+_keep = Deferred(lambda pk, until: Snapshot.objects.filter(pk=pk).update(kept_until=until))
 
 
-def latest() -> tuple[IO[bytes], str] | None:
-    """The file and its cursor. None also where it holds something removed, and its successor is overdue."""
-    state, log = job_state.state_of(JOB), current_log()
-    if not _usable(state, log) or _is_overdue(state, log):
-        return None
-    return default_storage.open(state["file"]), state["cursor"]
+def to_send(etag: str = "") -> Snapshot | None:
+    """That version if it may still be sent, or else the latest. None may hold what was removed some seconds ago."""
+    log, versions = current_log(), Snapshot.objects.order_by("-pk")
+    for snapshot in (*versions.filter(etag=etag), *versions[:1]):
+        if _is_followable(snapshot, log) and not _is_overdue(snapshot, log):
+            return snapshot
+    return None
+
+
+def cursor_of(snapshot: Snapshot) -> str:
+    return f"{snapshot.era}-{snapshot.number}"
+
+
+def file_of(snapshot: Snapshot) -> Joined:
+    """Its parts are then kept for as long as a slow download, or one that is resumed, may need them."""
+    file = Joined(cursor_of(snapshot), _parts(snapshot))
+    until = timezone.now() + TO_RESUME + timedelta(seconds=file.size / SLOW_LINE)
+    if not snapshot.kept_until or snapshot.kept_until < until - timedelta(minutes=1):
+        _keep(snapshot.pk, until)
+    return file
 
 
 def build_if_stale() -> None:
-    """Spends at most a hundredth of the time on building, or a tenth while the file holds something since removed."""
-    state, log = job_state.state_of(JOB), current_log()
-    if _usable(state, log):
-        pause = state["seconds"] * (10 if log.last_removal > state["number"] else 100)
-        is_current = log.head == state["number"] and site_origin() == state["origin"]
-        if is_current or 0 <= time.time() - state["built_at"] < pause:
+    is_due = _is_due(Snapshot.objects.defer("parts").order_by("pk").last(), current_log())
+    tidies = job_state.take_turn("snapshot's files", TIDY_EVERY)
+    if not (is_due or tidies):
+        return
+    has_failed = False
+    with job_state.exclusive(JOB, LEASE) as mine:
+        if not mine:
             return
-    try:
-        with job_state.exclusive(JOB, LEASE) as mine:
-            if mine:
+        try:
+            if is_due:
                 build()
-    except OSError as error:
-        logger.warning("The snapshot could not be written: %s", error)
-        _delete_all_but(state["file"] if _usable(state, log) and log.last_removal <= state["number"] else "")
+            if tidies and _tidy():
+                build()
+        except OSError as error:
+            logger.warning("The snapshot could not be written: %s", error)
+            has_failed = True
+            with suppress(OSError):
+                _tidy()
+        if has_failed != is_failing():
+            job_state.remember(JOB, has_failed=has_failed)
+    if has_failed:
         job_state.hold(JOB, AFTER_FAILURE)
 
 
+def is_failing() -> bool:
+    return job_state.state_of(JOB).get("has_failed", False)
+
+
 def build() -> None:
-    started, log, origin = time.time(), current_log(), site_origin()
-    cursor = cursors.head_of(log)
-    with TemporaryFile() as file:
-        with gzip.open(file, "wb", compresslevel=3) as lines:
-            for record in _records(cursor, origin):
-                if stopping.is_set():
-                    return
-                lines.write(to_json(record) + b"\n")
-        if disk.free_bytes() < file.tell() + disk.LEAST_FREE:  # the database needs the room more
-            raise OSError(errno.ENOSPC, "There is no room for it on the disk.")
-        name = default_storage.save(f"{FOLDER}/{cursor}.jsonl.gz", File(file))
-    previous, now = job_state.state_of(JOB).get("file"), time.time()
-    job_state.remember(
-        JOB, file=name, cursor=cursor, era=log.era, number=log.head, origin=origin, built_at=now, seconds=now - started
+    started, log, origin, previous = (
+        time.monotonic(),
+        current_log(),
+        site_origin(),
+        Snapshot.objects.order_by("pk").last(),
     )
-    _delete_all_but(name, previous)  # a request may be about to open the previous one
-
-
-def _delete_all_but(*kept: str | None) -> None:
-    for name in default_storage.listdir(FOLDER)[1] if default_storage.exists(FOLDER) else []:
-        if f"{FOLDER}/{name}" not in kept:
-            default_storage.delete(f"{FOLDER}/{name}")
-
-
-def _is_overdue(state: dict[str, Any], log: ChangeLog) -> bool:
-    if log.last_removal <= state["number"]:
-        return False
-    allowed = timedelta(seconds=20 * (state["seconds"] + 1))  # twice what its successor should take to come
-    removals = Change.objects.filter(number__gt=state["number"], type__in=REMOVALS).order_by("number")
-    first = removals.values_list("at", flat=True).first()
-    return not first or abs(timezone.now() - first) > allowed
-
-
-def _usable(state: dict[str, Any], log: ChangeLog) -> bool:
-    if not state or state["era"] != log.era or state["number"] < log.floor:
-        return False
-    return default_storage.exists(state["file"])
-
-
-def _records(cursor: str, origin: str) -> Iterator[Json]:
-    rows = public_rows()
-    yield {"type": "snapshot", "cursor": cursor}
-    yield from ({"type": "blog", "id": it.pk, "data": blog_json(it, origin)} for it in _by_id(rows["blog"]))
-    for post in _by_id(rows["post"], posts.load_content):
-        yield {"type": "post", "id": post.pk, "data": post_json(post, origin)}
-
-
-def _by_id(rows: QuerySet[Any], load: Callable[[list[Any]], int] = len) -> Iterator[Any]:
-    """In short queries, since a long one would hold back SQLite's checkpoints and PostgreSQL's vacuum."""
-    last = 0
-    while step := list(rows.filter(pk__gt=last).order_by("pk")[:STEP]):
-        step = step[: load(step)]
-        yield from step
-        last = step[-1].pk
+    if previous and _is_followable(previous, log) and previous.made_for == _made_for(origin):
+        parts = {(part.kind, part.place): part for part in _parts(previous)}
+        stalest = sorted(parts.values(), key=lambda part: part.made_at)[:RENEWED]
+        again = _lost(previous) + [part for part in stalest if part.made_at < time.time() - STALE_AFTER]
+        wanted = _changed(previous.number, log.head) | {(part.kind, part.place) for part in again}
+    else:
+        parts, wanted = {}, _everything()
+    for kind, place in sorted(wanted):
+        if stopping.is_set():
+            return
+        parts.pop((kind, place), None)
+        if part := snapshot_parts.write(kind, place, origin):
+            parts[kind, place] = part
         job_state.hold(JOB, LEASE)
+    now = timezone.now()
+    Snapshot.objects.filter(kept_until=None).update(kept_until=now + ABOUT_TO_BE_SENT)
+    Snapshot.objects.create(
+        etag=f'"{secrets.token_hex(12)}"',
+        era=log.era,
+        number=log.head,
+        made_for=_made_for(origin),
+        made_at=now,
+        seconds=time.monotonic() - started,
+        parts=sorted(parts.values()),
+    )
+
+
+def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
+    """At once after a removal. Otherwise it rests a hundred times as long as it last worked, up to a limit."""
+    if not latest or not _is_followable(latest, log) or log.last_removal > latest.number:
+        return True
+    if log.head == latest.number and latest.made_for == _made_for(site_origin()):
+        return False
+    pause = min(timedelta(seconds=100 * latest.seconds), LONGEST_PAUSE)
+    return abs(timezone.now() - latest.made_at) >= pause and not yields_to_import(latest.number)
+
+
+def _tidy() -> bool:
+    """Deletes what no version needs. Says whether the latest has lost a file, as it has on moving to other storage."""
+    if latest := Snapshot.objects.order_by("pk").last():
+        Snapshot.objects.filter(Q(kept_until=None) | Q(kept_until__lt=timezone.now()), pk__lt=latest.pk).delete()
+    stored = files.listing(FOLDER)[1]
+    needed = set[str]()
+    for pk in Snapshot.objects.values_list("pk", flat=True):
+        needed.update(part.name for it in Snapshot.objects.filter(pk=pk) for part in _parts(it))
+    for name in set(stored) - needed:
+        default_storage.delete(f"{FOLDER}/{name}")
+        job_state.hold(JOB, LEASE)
+    return bool(latest and _lost(latest))
+
+
+def _lost(snapshot: Snapshot) -> list[Part]:
+    stored = set(files.listing(FOLDER)[1])
+    return [part for part in _parts(snapshot) if part.name not in stored]
+
+
+def _changed(after: int, up_to: int) -> set[tuple[str, int]]:
+    """A change to a post may change its blog's counts too."""
+    changes = Change.objects.filter(number__gt=after, number__lte=up_to)
+    of_posts = changes.filter(type__startswith="post").values_list(F("object_id") / IDS).distinct()
+    return {("post", *it) for it in of_posts} | {
+        ("blog", *it) for it in changes.values_list(F("blog_id") / IDS).distinct()
+    }
+
+
+def _everything() -> set[tuple[str, int]]:
+    tables = {"blog": Blog.objects, "post": Post.objects}
+    return {(kind, *it) for kind, rows in tables.items() for it in rows.values_list(F("pk") / IDS).distinct()}
+
+
+def _parts(snapshot: Snapshot) -> list[Part]:
+    return [Part(*stored) for stored in snapshot.parts]
+
+
+def _made_for(origin: str) -> str:
+    return f"{settings.VERSION} {settings.THUMBNAILS} {origin}"
+
+
+def _is_followable(snapshot: Snapshot, log: ChangeLog) -> bool:
+    return snapshot.era == log.era and snapshot.number >= log.floor
+
+
+def _is_overdue(snapshot: Snapshot, log: ChangeLog) -> bool:
+    if log.last_removal <= snapshot.number:
+        return False
+    removals = Change.objects.filter(number__gt=snapshot.number, type__in=REMOVALS).order_by("number")
+    first = removals.values_list("at", flat=True).first()
+    return not first or abs(timezone.now() - first) > REMOVED_WITHIN

@@ -17,7 +17,7 @@ from api.front.error_pages import as_page
 from api.front.guarding import Guard, read_body
 from api.front.hang_ups import HangUpWatch, HungUp
 from api.front.messages import Headers, Receive, Request, Response, Send
-from api.front.pools import READS, SLOW, WRITES, Pool
+from api.front.pools import FILES, READS, SLOW, WRITES, Pool
 from api.front.sending import drop_stalled_connections, refuse_one_stream_too_many, send_response
 from api.front.waiting import take_steps
 from api.front.watching import Watched
@@ -26,13 +26,13 @@ from api.problems import problem_for
 
 CORS = [
     (b"access-control-allow-origin", b"*"),
-    (b"access-control-expose-headers", b"ETag, Retry-After, Location, Blogwire-Cursor"),
+    (b"access-control-expose-headers", b"ETag, Retry-After, Location, Content-Range, Blogwire-Cursor"),
 ]
 PREFLIGHT = [
     (b"access-control-allow-methods", b"GET, HEAD, POST, PUT, PATCH, DELETE"),
     (
         b"access-control-allow-headers",
-        b"Authorization, Content-Type, If-Match, If-None-Match, Last-Event-ID, X-API-Key, *",
+        b"Authorization, Content-Type, If-Match, If-None-Match, If-Range, Last-Event-ID, Range, X-API-Key, *",
     ),
     (b"access-control-max-age", b"86400"),
 ]
@@ -80,10 +80,12 @@ class Front:
         if request.method not in ("GET", "HEAD"):
             request.body = await read_body(request, receive, policy.largest_body)
         work = policy.work(request.method, request.body)
+        if work == Work.FILE:
+            return await watch.during(_read(request, FILES))
         if work != Work.READ:
             return await _write(request, SLOW if work == Work.SLOW else WRITES)
         if not (key := cache_key_of(request, policy)):
-            return await watch.during(_read(request))
+            return await watch.during(_read(request, READS))
         if held := await self._cache.held(key, request):
             return held
         return await watch.during(self._cache.get(key, request))
@@ -98,11 +100,11 @@ async def _write(request: Request, pool: Pool) -> Response:
     return await pool.run_in(turn, render_compressed, request)
 
 
-async def _read(request: Request) -> Response:
-    response = await READS.run(request.owner, render_compressed, request)
+async def _read(request: Request, pool: Pool) -> Response:
+    response = await pool.run(request.owner, render_compressed, request)
     if response.waits_for:
         await take_steps(request.owner, response.waits_for)
-        response = await READS.run(request.owner, render_compressed, request)
+        response = await pool.run(request.owner, render_compressed, request)
     return response
 
 

@@ -1,11 +1,11 @@
 """A response in the cache: its bytes, compressed once, and how long it holds."""
 
-import gzip
 import time
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from django.core.cache import cache
+from zlib_ng import gzip_ng
 
 from aggregator.changelog import cursors
 from aggregator.models import ChangeLog
@@ -58,7 +58,7 @@ def make(key: CacheKey, log: ChangeLog, client: str = "", client_key: str = "") 
     headers = [line for line in response.headers if line[0] not in (b"content-length", b"vary")]
     # It may be a second older than `changes/`, so a client that follows on from it needs its own cursor.
     headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", cursors.head_of(log).encode())]
-    gzipped, seconds = gzip.compress(response.body, 4), time.time() - started
+    gzipped, seconds = gzip_ng.compress(response.body, 4), time.time() - started
     return CachedResponse(headers, response.body, gzipped, etag, response.lifetime, started, log.era, log.head, seconds)
 
 

@@ -1,8 +1,9 @@
 """gzip, for the clients that take it."""
 
-import gzip
 import re
 from functools import lru_cache
+
+from zlib_ng import gzip_ng
 
 from api.front.bridge import render
 from api.front.messages import Request, Response
@@ -23,7 +24,7 @@ def render_compressed(request: Request) -> Response:
     is_json = any(line in response.headers for line in JSON)
     if is_json and len(response.body) > 1000 and takes_gzip(request):
         response.headers = [*(line for line in response.headers if line[0] != b"content-length"), GZIPPED]
-        response.body = gzip.compress(response.body, 1)
+        response.body = gzip_ng.compress(response.body, 2)
     return response
 
 

@@ -64,6 +64,7 @@ def _share_the_interpreter() -> None:
 
 
 READS = Pool("reads", 6, each=2, for_greedy=2, seconds=DEADLINE)
+FILES = Pool("files", 4, each=2, seconds=DEADLINE)  # so that a bucket that hangs holds up no listing
 WRITES = Pool("writes", 4, each=2, for_greedy=1, seconds=DEADLINE)  # they may wait for a lock, which reads never do
 SLOW = Pool("slow", 8, each=3)  # for what may wait on a blog's server, or on an admin's bulk action
 STEPS = Pool("steps", 2, each=1)

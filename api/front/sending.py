@@ -50,7 +50,7 @@ async def send_response(response: Response, headers: Headers, request: Request, 
             elif has_body and response.stream:
                 await watch.during(_relay(response.stream, request, send))
             await send({"type": "http.response.body", "body": b"" if is_large else response.body})
-    except (TimeoutError, HungUp):
+    except (OSError, HungUp):  # a timeout, or the storage failed; the client can tell by the length
         pass
     finally:
         if response.file:

@@ -10,6 +10,7 @@ from aggregator.listings import front_page, posts
 from aggregator.listings.cursors import END, Cursor
 from aggregator.listings.filters import SavableFilter
 from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
+from aggregator.models import Post
 from api.graphql.context import Info
 from api.graphql.selecting import loader, selects, selects_blog_details
 from api.policies import Lifetime, lifetime_of_posts
@@ -41,5 +42,5 @@ def connection(page: Page[Any]) -> relay.Connection[Any]:
 def post_connection(info: Info, asked: SavableFilter, cursor: Cursor | None, limit: int) -> relay.Connection[Any]:
     info.context.keep_at_most(Lifetime.BRIEFLY if selects_blog_details(info) else lifetime_of_posts(asked))
     content, snippets = selects(info, "contentHtml"), selects(info, "snippet", "snippetMatches")
-    load = loader(info, *front_page.COLUMNS)
+    load = loader(info, Post, *front_page.COLUMNS)
     return connection(posts.list_posts(asked, cursor, limit, info.context.caller, content, load, snippets))

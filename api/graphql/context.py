@@ -14,6 +14,7 @@ class Context:
     request: HttpRequest
     caller: Caller
     origin: str
+    selection_key: bytes  # equal for requests that select the same fields
     lifetime: Lifetime = Lifetime.LONG
 
     @cached_property

@@ -11,27 +11,15 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 import strawberry
 import strawberry_django
 from django.db.models import TextChoices
-from strawberry_django.fields.field import StrawberryDjangoField
+from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.core.parameters import Parameter, Parameters
 from aggregator.feeds.attachments import Bytes
 from aggregator.listings.public_fields import PublicField
-from api.graphql.context import Info
 
 T = TypeVar("T")
 
 RENAMED = {"after": "listed_after", "before": "listed_before"}  # Relay has those names for its cursors
-
-
-class Column(StrawberryDjangoField):
-    """Read as a plain attribute. The usual field prepares for async code at each row, which slows a page by a tenth."""
-
-    @property
-    def is_basic_field(self) -> bool:
-        return True
-
-    def get_result(self, source: Any, info: Any, args: Any, kwargs: Any) -> Any:
-        return getattr(source, self.python_name)
 
 
 @cache
@@ -91,23 +79,24 @@ def with_arguments(
     return decorate
 
 
+def resolve_directly(schema: strawberry.Schema, kind: type, public: Sequence[PublicField]) -> None:
+    """Strawberry prepares arguments and async code for each field of each row, which is a third of a page's time."""
+    fields = schema._schema.type_map[kind.__name__].fields  # type: ignore[attr-defined]
+    for field in public:
+        fields[to_camel_case(field.name)].resolve = _resolver(field)
+
+
+def _resolver(field: PublicField) -> Callable[[Any, Any], Any]:
+    name, value = field.name, field.value
+    if not value or name == "blog":  # a whole blog here, and not its summary
+        return lambda root, info: getattr(root, name)
+    return lambda root, info: value(root, info.context.viewer)
+
+
 def _django_field(field: PublicField) -> Any:
     """With hints, by which the optimiser loads only what a query needs."""
-    description, value = field.description or None, field.value
-    if not value:
-        return strawberry_django.field(description=description, field_cls=Column)
-
-    def resolve(root: Any, info: Info) -> Any:
-        return value(root, info.context.viewer)
-
-    return strawberry_django.field(
-        resolver=resolve,
-        graphql_type=type_of(field.type),
-        description=description,
-        only=field.columns,
-        select_related=field.relations,
-        prefetch_related=field.prefetch,
-    )
+    hints: Any = {"only": field.columns, "select_related": field.relations, "prefetch_related": field.prefetch}
+    return strawberry_django.field(description=field.description or None, **(hints if field.value else {}))
 
 
 def _argument(name: str, parameter: Parameter) -> inspect.Parameter:

@@ -41,14 +41,14 @@ class ListingQueries:
     @strawberry.field(graphql_type=Post | None)
     def post(self, info: Info, id: int) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        return posts.public_posts(info.context.caller, loader(info)).filter(pk=id).first()
+        return posts.public_posts(info.context.caller, loader(info, models.Post)).filter(pk=id).first()
 
     @strawberry.field(graphql_type=Post | None, description="One post, within any filter")
     @with_arguments(PostFilter)
     def random_post(self, info: Info, asked: PostFilter) -> Any:
         info.context.keep_at_most(Lifetime.NEVER)
         post_id = random_id(asked, info.context.caller)
-        return posts.public_posts(info.context.caller, loader(info)).filter(pk=post_id or 0).first()
+        return posts.public_posts(info.context.caller, loader(info, models.Post)).filter(pk=post_id or 0).first()
 
     @strawberry.field(graphql_type=list[Post], description="Posts of other blogs that are like this one")
     @with_arguments(related.RelatedFilter)
@@ -77,12 +77,14 @@ class ListingQueries:
     ) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
         cursor, limit = paging(first, after, last, before)
-        return connection(blogs.list_blogs(asked, cursor, limit, info.context.caller, loader(info, "sort_name")))
+        return connection(
+            blogs.list_blogs(asked, cursor, limit, info.context.caller, loader(info, models.Blog, "sort_name"))
+        )
 
     @strawberry.field(graphql_type=Blog | None)
     def blog(self, info: Info, id: int) -> Any:
         info.context.keep_at_most(Lifetime.BRIEFLY)
-        return loader(info)(blogs.blogs_for(info.context.caller)).filter(pk=id).first()
+        return loader(info, models.Blog)(blogs.blogs_for(info.context.caller)).filter(pk=id).first()
 
     @strawberry.field(description="Changes since a cursor; with none, the present cursor")
     @with_arguments(following.ChangeFilter)

@@ -11,9 +11,9 @@ from aggregator import models
 from aggregator.core.errors import Invalid
 from aggregator.listings import blogs
 from aggregator.listings.filters import PostFilter
-from aggregator.listings.posts import unread_counts
 from aggregator.poll_queue import requesting
 from aggregator.readers import devices, lists, marks, picks
+from aggregator.readers.unread import unread_counts
 from aggregator.site.credentials import as_reader, as_reader_or_staff, new_reader
 from api import limits
 from api.graphql.context import Info

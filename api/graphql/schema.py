@@ -6,10 +6,13 @@ from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
+from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
+from api.graphql.deriving import resolve_directly
 from api.graphql.listings import ListingQueries
 from api.graphql.readers import Mutation, ReaderQueries
 from api.graphql.stats import StatsQueries
+from api.graphql.types import Blog, Post
 from api.policies import Lifetime
 
 
@@ -48,3 +51,5 @@ schema = strawberry.Schema(
     ],
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
 )
+resolve_directly(schema, Blog, BLOG_FIELDS)
+resolve_directly(schema, Post, POST_FIELDS)

@@ -1,6 +1,7 @@
 """GraphQL over HTTP. Strawberry's own view would answer every refusal with 200, and has no cache key to offer."""
 
 import re
+from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -33,6 +34,11 @@ class Operation(NamedTuple):
     query: str
     variables: dict[str, Any] | None
     name: str | None
+
+    def selection_key(self) -> bytes:
+        """Of the variables, only those that `@skip` and `@include` can take bear on what is selected."""
+        switches = {name: value for name, value in (self.variables or {}).items() if isinstance(value, bool)}
+        return sha256(_sorted_json([self.query, self.name, switches])).digest()
 
 
 def _operation(query_string: str, body: bytes | None) -> Operation:
@@ -86,8 +92,11 @@ def graphql(request: HttpRequest) -> HttpResponse:
     media_type = media_types.of_graphql(header) or JSON
     allowed = [OperationType.QUERY, OperationType.MUTATION] if is_post else [OperationType.QUERY]
     try:
-        context = Context(request, identify(request.headers.get("Authorization", "")), origin_of(request))
-        query, variables, name = _operation(request.META.get("QUERY_STRING", ""), request.body if is_post else None)
+        caller = identify(request.headers.get("Authorization", ""))
+        query, variables, name = asked = _operation(
+            request.META.get("QUERY_STRING", ""), request.body if is_post else None
+        )
+        context = Context(request, caller, origin_of(request), asked.selection_key())
         result = schema.execute_sync(query, variables, context, operation_name=name, allowed_operation_types=allowed)
     except (MissingQueryError, CannotGetOperationTypeError, InvalidOperationTypeError):
         message = "Give a query, or by POST a mutation; among several, name one in operationName."

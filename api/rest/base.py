@@ -25,7 +25,7 @@ Handler = Callable[..., Any]
 class Operation:
     query: type[Parameters]
     lifetime: Lifetime
-    is_slow: bool
+    work: Work | None
 
     def canonical(self, query: str, body: bytes | None) -> tuple[str, bytes]:
         return self.query.parse(read_query_string(query)).query_string(), b""
@@ -39,7 +39,7 @@ def operation(
     query: type[Parameters] = Parameters,
     body: type[Serializer[Any]] | None = None,
     lifetime: Lifetime = Lifetime.NEVER,
-    is_slow: bool = False,
+    work: Work | None = None,
     also_described: Sequence[OpenApiParameter] = (),
 ) -> Callable[[Handler], Handler]:
     """The handler is given `query` and `body`, checked, where they are named here. Any other input is refused.
@@ -60,7 +60,7 @@ def operation(
             response = handler(view, request, **arguments)
             return with_lifetime(response, min(lifetime, getattr(response, "lifetime", lifetime)))
 
-        checked.operation = Operation(query, lifetime, is_slow)  # type: ignore[attr-defined]
+        checked.operation = Operation(query, lifetime, work)  # type: ignore[attr-defined]
         return openapi.describe(name, summary, responses, query, body, also_described)(checked)
 
     return decorate
@@ -76,7 +76,8 @@ class View(APIView):
         operations: dict[str, Operation] = {method.upper(): getattr(cls, method).operation for method in methods}
 
         def work(method: str, body: bytes) -> Work:
-            return Work.SLOW if method in operations and operations[method].is_slow else work_by_method(method, body)
+            declared = operations.get("GET" if method == "HEAD" else method)
+            return (declared and declared.work) or work_by_method(method, body)
 
         get = operations.get("GET")
         view: Any = super().as_view(**options)

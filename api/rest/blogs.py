@@ -20,7 +20,7 @@ from aggregator.members import owning
 from aggregator.models import Blog, Ownership, StaffToken, Submission
 from aggregator.poll_queue import requesting
 from api import limits
-from api.policies import Lifetime
+from api.policies import Lifetime, Work
 from api.rest import serializers
 from api.rest.access import IsStaffOrOwnerOrReadOnly, IsStaffOrReadOnly
 from api.rest.base import View, operation
@@ -54,7 +54,7 @@ class Blogs(View):
         "Add a blog (staff); 200 if it is already here",
         {201: serializers.Blog, 200: serializers.Blog},
         body=serializers.NewBlog,
-        is_slow=True,
+        work=Work.SLOW,
     )
     def post(self, request: Request, body: Json) -> Response:
         blog, is_new = adding.add_by_address(body["url"])
@@ -86,7 +86,7 @@ class OneBlog(View):
         "Edit, pause, hide, hold, release or approve a blog (staff), or edit one's own; 202 if its move must wait",
         {200: serializers.Blog, 202: serializers.Blog},
         body=serializers.BlogEdit,
-        is_slow=True,
+        work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
         if isinstance(self.caller, StaffToken):
@@ -96,7 +96,10 @@ class OneBlog(View):
         return Response(_blog_json(Blog.objects.get(pk=id), self), 202 if must_wait else 200)
 
     @operation(
-        "removeBlog", "Remove a blog and its posts (staff), or leave, which hides one's own", {204: None}, is_slow=True
+        "removeBlog",
+        "Remove a blog and its posts (staff), or leave, which hides one's own",
+        {204: None},
+        work=Work.SLOW,
     )
     def delete(self, request: Request, id: int) -> Response:
         if isinstance(self.caller, StaffToken):

@@ -12,6 +12,7 @@ from aggregator.listings.public_fields import Json
 from aggregator.members import emails, owning, proving
 from aggregator.models import Ownership, Reader
 from api import limits
+from api.policies import Work
 from api.rest import serializers
 from api.rest.access import IsReader
 from api.rest.base import View, operation
@@ -34,7 +35,7 @@ class OwnBlogs(View):
         "Claim a blog and get its proof (201), or have the proof looked for (200)",
         {201: serializers.Claim, 200: serializers.Claim},
         body=serializers.NewClaim,
-        is_slow=True,
+        work=Work.SLOW,
     )
     def post(self, request: Request, body: Json) -> Response:
         ownership, is_new = proving.claim(self.caller, body["blog"])
@@ -58,7 +59,7 @@ class OneOwnBlog(View):
         "Give an address at which to hear of a broken feed",
         {200: of(owning.OwnBlog)},
         body=serializers.OwnBlogEdit,
-        is_slow=True,
+        work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
         ownership = _verified(self.caller, id)

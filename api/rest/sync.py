@@ -1,6 +1,7 @@
+from contextlib import suppress
 from dataclasses import dataclass
 
-from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse
@@ -17,8 +18,8 @@ from aggregator.models import Webhook
 from aggregator.sync import following, snapshots, webhooks
 from api import limits
 from api.front.change_streams import CHANGE_STREAMS, Content, StreamQuery
-from api.policies import Lifetime
-from api.rest import serializers
+from api.policies import Lifetime, Work
+from api.rest import ranges, serializers
 from api.rest.access import IsStaff
 from api.rest.base import View, operation
 from api.rest.deriving import page_of
@@ -69,13 +70,23 @@ class Snapshot(View):
     @operation(
         "getSnapshot",
         "All public data as gzipped JSON Lines",
-        {(200, "application/gzip"): OpenApiTypes.BINARY, 202: OpenApiResponse(description="The first is being built")},
+        {
+            (200, "application/gzip"): OpenApiTypes.BINARY,
+            202: OpenApiResponse(description="It is being built"),
+            (206, "application/gzip"): OpenApiResponse(OpenApiTypes.BINARY, "The bytes that Range asks for"),
+            304: OpenApiResponse(description="It is still the one that If-None-Match names"),
+        },
+        work=Work.FILE,
     )
     def get(self, request: Request) -> HttpResponseBase:
-        if not (latest := snapshots.latest()):
-            return Response(status=202, headers={"Retry-After": "5"})
-        file, cursor = latest
-        return FileResponse(file, as_attachment=True, filename="blogwire.jsonl.gz", headers={"Blogwire-Cursor": cursor})
+        resumed = request.headers.get("If-Range", "") if "Range" in request.headers else ""
+        if snapshot := snapshots.to_send(request.headers.get("If-Match") or resumed):
+            file = snapshots.file_of(snapshot)
+            with suppress(FileNotFoundError):
+                response = ranges.download(request._request, "blogwire.jsonl.gz", snapshot.etag, file.size, file.open)
+                response["Blogwire-Cursor"] = snapshots.cursor_of(snapshot)
+                return response
+        return Response(status=202, headers={"Retry-After": "5"})
 
 
 class Webhooks(View):

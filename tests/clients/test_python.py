@@ -182,3 +182,12 @@ def test_its_types_name_the_fields_and_filters_of_the_api():
 def test_it_needs_only_the_standard_library():
     without_packages = [sys.executable, "-S", "-c", "import blogwire_client"]
     assert subprocess.run(without_packages, cwd=ROOT / "clients/python").returncode == 0
+
+
+@pytest.mark.parametrize("status", [206, 200])
+def test_it_resumes_a_snapshot_where_the_server_allows(scripted, site, status):
+    whole = gzip.compress(b'{"cursor": "c-1"}\n{"type": "blog"}\n')
+    cut = Reply(whole[:9], headers={"Content-Length": 99, "ETag": '"v1"'})
+    snapshot = scripted("snapshot/", cut, Reply(whole[9:] if status == 206 else whole, status=status)).snapshot()
+    assert list(snapshot.records) == [{"type": "blog"}]
+    assert [site.requests[-1].headers[name] for name in ("range", "if-range")] == ["bytes=9-", '"v1"']

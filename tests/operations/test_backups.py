@@ -60,7 +60,7 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
     assert every_row("ChangeLog", "Job") == rows
     assert authenticate(username="keeper", password="a long password")
     assert (staff.titles("q=බ්ලොග්"), staff.titles("q=lost")) == (["සිංහල බ්ලොග්"], [])
-    assert snapshots.latest() is None
+    assert snapshots.to_send() is None
 
     new = member().publish(item("One"), item("Two"), item("Three"))  # which takes the log past the lost cursor
     assert new.id > removed.id and min(post.pk for post in new.posts) > removed_post

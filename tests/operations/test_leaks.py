@@ -37,8 +37,7 @@ def test_a_secret_in_a_feeds_address_is_sent_to_the_blog_and_shown_to_staff_alon
     snapshots.build()
     public = [api.call("GET", path).content for path in ("blogs/", f"blogs/{blog.id}/polls/", "posts.atom")]
     public += [api.graphql("{ blogs { edges { node { feedUrl } } } }"), client.get(f"/go/{post.pk}/")["Location"]]
-    with snapshots.latest()[0] as file:
-        public.append(gzip.decompress(file.read()))
+    public.append(gzip.decompress(api.call("GET", "snapshot/").content))
     assert "sesame" not in str(public) and api.get(f"blogs/{blog.id}/")["feed_url"] == site.url + "/feed?tag=tea"
     assert staff.get(f"blogs/{blog.id}/")["feed_url"] == blog.url and "sesame" in site.requests[0].path
 

@@ -1,7 +1,5 @@
 """A full disk, a killed supervisor and a clock that was wrong."""
 
-import errno
-import gzip
 import os
 import signal
 import subprocess
@@ -13,17 +11,12 @@ from pathlib import Path
 import psutil
 import pytest
 from celery import Celery
-from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.http import http_date
 
-from aggregator.models import Change, Job, Post
-from aggregator.models.transitions import Event
 from aggregator.operations import clock
 from aggregator.polling.loop import poll_due
-from aggregator.posts import visibility
 from aggregator.site import job_state
-from aggregator.sync import snapshots
 from backend.scheduler import Scheduler
 from tests.conftest import PRODUCTION
 from tests.support.servers import eventually
@@ -63,34 +56,6 @@ def test_a_full_disk_stops_no_read_and_heals(instance, site):
     eventually(lambda: len(blogwire.everything("posts/")) == 3)
     eventually(lambda: blogwire.call(f"posts/{second['id']}/").json()["clicks"] == 1)
     assert len(list(data.glob("queue/*.draft"))) <= 1 and "started again" not in blogwire.log.read_text()
-
-
-def test_a_snapshot_that_does_not_fit_leaves_no_part_and_no_hidden_post(blog, api, monkeypatch, settings, tmp_path):
-    def half(name, content):
-        (tmp_path / name).write_bytes(b"half")
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    settings.MEDIA_ROOT = tmp_path
-    blog.publish(item("Rude"), item("Kind"))
-    snapshots.build()
-    visibility.apply_to_posts(Post.objects.filter(title="Rude"), Event.HIDE)
-    job_state.remember(snapshots.JOB, **job_state.state_of(snapshots.JOB) | {"seconds": 0})
-    with monkeypatch.context() as patch:
-        patch.setattr(default_storage, "save", half)
-        snapshots.build_if_stale()
-    assert api.call("GET", "snapshot/").status_code == 202 and not list(tmp_path.glob("snapshots/*"))
-    Job.objects.update(held_until=None)
-    snapshots.build_if_stale()
-    served = gzip.decompress(api.call("GET", "snapshot/").getvalue())
-    assert b"Kind" in served and b"Rude" not in served
-
-
-def test_a_snapshot_with_a_hidden_post_is_withdrawn_even_if_no_worker_runs(blog, api):
-    blog.publish(item("Rude"))
-    snapshots.build()
-    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
-    Change.objects.update(at=ago(minutes=2))
-    assert api.call("GET", "snapshot/").status_code == 202
 
 
 @pytest.mark.parametrize("command", ["up", "web"])

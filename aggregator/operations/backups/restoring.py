@@ -22,6 +22,7 @@ from aggregator.models import Blog, ClientKey, Job, QueueEntry, QueueState, Read
 from aggregator.models.sync import new_era
 from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
 from aggregator.operations.last_ids import set_last_id
+from aggregator.stats import recounting
 
 OUR_TABLES = ("aggregator_", "auth_", "django_")
 DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, TypeError, ValueError)
@@ -42,6 +43,8 @@ def restore(path: Path, *, replace: bool) -> None:
             raise Invalid(str(path), "this is not a whole Blogwire backup. Nothing was changed.") from error
         connection.check_constraints()
         call_command("migrate", verbosity=0, skip_checks=True)
+        if not recounting.is_current():
+            recounting.recount()
         _start_era()
         _end_leases()
     with connection.cursor() as cursor:

@@ -70,7 +70,13 @@ class Client:
 
     def snapshot(self) -> Snapshot:
         """Downloads to a temporary file first, so memory stays small and a slow caller holds no connection."""
-        lines = _lines(self._read("snapshot/", _download))
+        download = _Download()
+        try:
+            self._retrying(lambda: self._open("snapshot/", headers=download.rest()), download.take, self._attempts)
+        except BaseException:
+            download.file.close()
+            raise
+        lines = _lines(download.file)
         return Snapshot(next(lines)["cursor"], lines)
 
     def cursor(self) -> str:
@@ -144,17 +150,24 @@ def _address(path: str, query: Mapping[str, object]) -> str:
     return f"{path}?{urlencode(spelt, safe=',')}" if spelt else path
 
 
-def _download(response: HTTPResponse) -> IO[bytes]:
-    file = TemporaryFile()  # noqa: SIM115
-    try:
-        copyfileobj(response, file)
+class _Download:
+    """One that is cut off goes on from where it was, if the server still has that version."""
+
+    def __init__(self) -> None:
+        self.file, self._etag = TemporaryFile(), ""  # noqa: SIM115
+
+    def rest(self) -> dict[str, str]:
+        return {"Range": f"bytes={self.file.tell()}-", "If-Range": self._etag} if self._etag else {}
+
+    def take(self, response: HTTPResponse) -> None:
+        if response.status != 206:
+            self.file.seek(0)
+            self.file.truncate()
+        self._etag = response.headers.get("ETag", "")
+        copyfileobj(response, self.file)
         if response.length:  # reading in pieces takes a broken connection for the end
             raise IncompleteRead(b"", response.length)
-    except BaseException:
-        file.close()
-        raise
-    file.seek(0)
-    return file
+        self.file.seek(0)
 
 
 def _lines(file: IO[bytes]) -> Iterator[Any]:

@@ -4,7 +4,7 @@ from django.contrib.sessions.models import Session
 
 from aggregator.changelog.recording import current_log
 from aggregator.models import ClientKey, Delivery, StaffToken, Webhook
-from aggregator.site.credentials import holder_of
+from aggregator.site.credentials import hash_of
 from aggregator.sync import webhooks
 
 
@@ -14,7 +14,7 @@ def test_a_secret_is_shown_once_and_works_until_it_is_revoked(admin, kind, caplo
     response = admin.call(f"{path}/add/", {"name": "Front", "requests_per_minute": 60})
     secret = response.context["secret"]
     assert secret in response.text and "no-store" in response["Cache-Control"]
-    pk = holder_of(secret, kind).pk
+    pk = kind.objects.get(secret_hash=hash_of(secret)).pk
     elsewhere = [
         admin.client.cookies.output(),
         caplog.text,
@@ -24,9 +24,9 @@ def test_a_secret_is_shown_once_and_works_until_it_is_revoked(admin, kind, caplo
     ]
     assert secret not in str(elsewhere) and "messages" not in admin.client.cookies
     admin.post(f"{path}/{pk}/change/", {"name": "Back", "requests_per_minute": 60})
-    assert holder_of(secret, kind).name == "Back"
+    assert kind.objects.get(secret_hash=hash_of(secret)).name == "Back"
     assert "Revoked “Back”" in admin.post(f"{path}/{pk}/delete/", {"post": "yes"})
-    assert holder_of(secret, kind) is None
+    assert not kind.objects.exists()
 
 
 def test_a_new_webhook_starts_at_the_present(admin, blog, site):

@@ -124,14 +124,13 @@ def test_excerpt_only_keeps_the_text_out_of_every_output_and_can_be_undone(blog,
     post = blog.publish(item("Whodunnit", text=LONG)).posts[0]
     snapshots.build()
     editing.edit(blog.id, excerpt_only=True)
-    assert is_set_first or snapshots.latest() is None, "the one that holds the text is withdrawn"
+    assert is_set_first or snapshots.to_send() is None, "the one that holds the text is withdrawn"
 
     def outputs():
         snapshots.build()
         command("publish", tmp_path)
         paths = [f"posts/{post.pk}/", "posts/?include=content", "posts/?q=murderer", f"changes/?since={since}"]
-        with snapshots.latest()[0] as file:
-            snapshot = gzip.decompress(file.read())
+        snapshot = gzip.decompress(api.call("GET", "snapshot/").content)
         return [
             *(api.call("GET", path).content for path in (*paths, "posts.atom", "posts.rss", "posts.json")),
             json.dumps(api.graphql(f"{{ post(id: {post.pk}) {{ contentHtml }} }}")).encode(),

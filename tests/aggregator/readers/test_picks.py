@@ -9,7 +9,6 @@ from aggregator.discovery import rounds
 from aggregator.models import Pick
 from aggregator.posts import mentions
 from aggregator.readers import picks, syncing
-from aggregator.stats import counting
 from tests.support.api import Api
 from tests.support.sites import ago, item
 
@@ -123,10 +122,7 @@ def test_a_device_that_is_sometimes_offline_arrives_at_the_same_bookmarks(two, r
         transaction.set_rollback(True)
 
 
-@pytest.mark.parametrize("totals_are_kept", [False, True])
-def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would(
-    member, reader, staff, api, totals_are_kept
-):
+def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would(member, reader, staff, api):
     text = "The old iron footbridge over the canal opened again on Sunday, after repairs to its railings."
     first = member().publish(item("Footbridge reopens", "https://a.example/bridge", text=text, tags=["travel"]))
     answer = '<a href="https://a.example/bridge">Footbridge</a> railings, canal repairs: '
@@ -139,8 +135,6 @@ def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would
     post, feed = first.posts[0].pk, reader.post("lists/", {"name": "All", "filter": {}})["feed_url"]
     mentions.keep_links()
     rounds.learn()
-    if totals_are_kept:
-        counting.keep_totals()
     paths = ["posts/", "posts/?q=footbridge", "posts/?tag=travel", "posts/?sort=popular", "posts/?unread=true"]
     paths += [f"posts/?blog={first.id},{loud.id}", f"posts/{post}/mentions/", f"posts/{post}/related/"]
     paths += ["blogs/", "me/unread/", "me/unread/?q=footbridge", "tags/", "archive/", "languages/", "groups/"]

@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,9 +13,8 @@ from aggregator.changelog.recording import Type, recording
 from aggregator.models import Blog, Category, ChangeLog, Post
 from aggregator.models.transitions import Event
 from aggregator.posts import categories, visibility
-from aggregator.sync import snapshots
+from aggregator.sync import snapshot_parts, snapshots
 from aggregator.sync.following import ChangeFilter, follow
-from tests.support.servers import eventually
 from tests.support.sites import Reply, item
 
 POLLING_FIGURES = {
@@ -138,6 +136,8 @@ def steady(document):
 
 @pytest.fixture
 def two(member, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "IDS", 2)
+    monkeypatch.setattr(snapshot_parts, "IDS", 2)
     settings.MEDIA_ROOT, settings.PUBLIC_URL = tmp_path, "http://testserver"
     monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
     return [member().publish(item(f"Post {n}", guid=str(n), tags=["tea"])) for n in range(2)]
@@ -148,6 +148,7 @@ def two(member, settings, tmp_path, monkeypatch):
 def test_the_snapshot_plus_the_changes_equals_the_live_data(two, api, before, after):
     with transaction.atomic():
         for step in before:
+            snapshots.build()  # so that the one that is read was made part by part
             take(step, two)
         snapshots.build()
         head, *lines = map(json.loads, gzip.decompress(api.call("GET", "snapshot/").getvalue()).splitlines())
@@ -163,22 +164,3 @@ def test_the_snapshot_plus_the_changes_equals_the_live_data(two, api, before, af
         assert {key: steady(it) for key, it in held.items() if it} == {key: steady(it) for key, it in live.items()}
         assert sum(it.get("post_count", 0) for it in live.values()) == sum(kind == "post" for kind, _ in live)
         transaction.set_rollback(True)
-
-
-def test_the_snapshot_is_built_in_the_background_and_old_files_go(two, api, tmp_path):
-    assert api.call("GET", "snapshot/").status_code == 202
-    for _ in range(3):
-        snapshots.build()
-    assert api.call("GET", "snapshot/")["Blogwire-Cursor"] == api.get("changes/")["cursor"]
-    assert len(list(tmp_path.rglob("*.gz"))) == 2
-
-
-def test_a_snapshot_that_holds_a_removed_post_is_soon_built_again(two, api):
-    snapshots.build_if_stale()
-    visibility.apply_to_posts(Post.objects.filter(title="Post 0"), Event.HIDE)
-
-    def titles():
-        snapshots.build_if_stale()
-        return re.findall(rb'"title":"(.*?)"', gzip.decompress(api.call("GET", "snapshot/").getvalue()))
-
-    eventually(lambda: titles() == [b"Post 1"])

@@ -1,0 +1,29 @@
+"""Counting every post again, which a site needs only when the rules for counting have changed."""
+
+from django.db import transaction
+
+from aggregator.changelog.recording import locked_log
+from aggregator.models import Post, Total
+from aggregator.site import counting, job_state
+from aggregator.terms import search_text
+
+JOB = "counting"
+VERSION = f"1 {search_text.VERSION}"  # tags are folded as words are
+MOST_CELLS = 20_000  # in memory
+
+
+def is_current() -> bool:
+    return job_state.state_of(JOB).get("version") == VERSION
+
+
+@transaction.atomic
+def recount() -> None:
+    locked_log()
+    Total.objects.all().delete()
+    gains = counting.Gains()
+    for post in Post.objects.public().order_by("blog").values_list(*counting.COLUMNS, named=True).iterator():
+        gains.add(post)
+        if len(gains.cells) > MOST_CELLS:
+            gains.save()
+    gains.save()
+    job_state.remember(JOB, version=VERSION)

@@ -1,0 +1,133 @@
+import errno
+import json
+import random
+import zlib
+
+import pytest
+from django.core.files.storage import default_storage
+
+from aggregator.models import Change, Job, Post, Snapshot
+from aggregator.models.transitions import Event
+from aggregator.posts import visibility
+from aggregator.posts.clicks import count_click
+from aggregator.sync import snapshot_parts, snapshots
+from tests.support.sites import ago, item
+
+TITLES = [f"Post {n}" for n in range(9)]
+
+
+@pytest.fixture
+def folder(blog, settings, tmp_path, monkeypatch):
+    for module in (snapshots, snapshot_parts):
+        monkeypatch.setattr(module, "IDS", 3)
+    settings.MEDIA_ROOT = tmp_path
+    blog.publish(*(item(title, text=f"The text of {title}") for title in reversed(TITLES)))
+    return tmp_path / "snapshots"
+
+
+@pytest.fixture
+def get(client, folder):
+    return lambda **headers: client.get(
+        "/api/v1/snapshot/", headers={k.replace("_", "-"): v for k, v in headers.items()}
+    )
+
+
+def posts_in(body):
+    """As a browser reads it, which stops at the end of the first member."""
+    inflate = zlib.decompressobj(31)
+    lines = list(map(json.loads, inflate.decompress(body).splitlines()))
+    assert inflate.eof and not inflate.unused_data
+    return {line["data"]["title"]: line["data"] for line in lines if line["type"] == "post"}
+
+
+def hide(title):
+    visibility.apply_to_posts(Post.objects.filter(title=title), Event.HIDE)
+
+
+def later(**kept):
+    Job.objects.update(held_until=None)
+    Snapshot.objects.update(**kept)
+    snapshots.build_if_stale()
+
+
+def test_a_removal_writes_only_its_own_part_and_its_blogs_and_the_old_ones_then_go(get, folder, api):
+    assert get().status_code == 202
+    snapshots.build_if_stale()
+    before = set(folder.iterdir())
+    hide("Post 4")
+    snapshots.build_if_stale()
+    assert sorted(path.name[:4] for path in set(folder.iterdir()) - before) == ["blog", "post"]
+    assert list(posts_in(get().content)) == [title for title in TITLES if title != "Post 4"]
+    assert get()["Blogwire-Cursor"] == api.get("changes/")["cursor"]
+    later(kept_until=ago(seconds=1))
+    assert len(list(folder.iterdir())) == len(before)
+    assert not any(b"Post 4" in zlib.decompressobj(-15).decompress(path.read_bytes()) for path in folder.iterdir())
+
+
+def test_any_range_is_those_bytes_of_the_whole(get):
+    snapshots.build()
+    whole, draw = get(), random.Random(1)
+    body, size = whole.content, int(whole["Content-Length"])
+    assert (size, whole["Accept-Ranges"], whole["Content-Type"]) == (len(body), "bytes", "application/gzip")
+    for first, last in [(0, 0), (size - 1, size + 5), *(sorted(draw.sample(range(size), 2)) for _ in range(20))]:
+        part = get(Range=f"bytes={first}-{last}", If_Range=whole["ETag"])
+        assert (part.status_code, part.content) == (206, body[first : last + 1])
+        assert part["Content-Range"] == f"bytes {first}-{min(last, size - 1)}/{size}"
+    assert (get(Range="bytes=70-").content, get(Range="bytes=-12").content) == (body[70:], body[-12:])
+    for beyond in (f"bytes={size}-", "bytes=-0"):
+        assert (get(Range=beyond).status_code, get(Range=beyond)["Content-Range"]) == (416, f"bytes */{size}")
+    for unusable in ("bytes=9-2", "bytes=-", "bytes=0-1,5-6", "lines=1-2", "bytes=" + "9" * 5000 + "-"):
+        assert (get(Range=unusable).status_code, get(Range=unusable).content) == (200, body)
+    assert get(Range="bytes=70-", If_Range='"another"').content == body
+    assert (get(If_None_Match=whole["ETag"]).status_code, get(If_Match='"another"').status_code) == (304, 412)
+
+
+def test_a_download_resumes_across_new_posts_but_not_across_a_removal(get, blog):
+    snapshots.build()
+    first = get()
+    blog.publish(item("Newer"))
+    later(made_at=ago(minutes=2))
+    assert "Newer" in posts_in(get().content) and get()["ETag"] != first["ETag"]
+    rest = get(Range="bytes=100-", If_Range=first["ETag"])
+    assert (rest.status_code, rest.content) == (206, first.content[100:])
+    assert rest["Blogwire-Cursor"] == first["Blogwire-Cursor"]
+
+    hide("Post 8")
+    Change.objects.update(at=ago(seconds=9))
+    assert get().status_code == 202, "even if no worker runs"
+    snapshots.build_if_stale()
+    again = get(Range="bytes=100-", If_Range=first["ETag"])
+    assert again.status_code == 200 and "Post 8" not in posts_in(again.content)
+
+
+def test_lost_files_are_made_again(get, folder):
+    snapshots.build()
+    for path in folder.iterdir():
+        path.unlink()
+    assert get().status_code == 202
+    snapshots.build_if_stale()
+    assert list(posts_in(get().content)) == TITLES
+
+
+def test_old_parts_are_renewed_in_turn_for_their_clicks(get, blog, monkeypatch):
+    snapshots.build()
+    count_click(blog.post("Post 0"), "a visitor", "Firefox")
+    monkeypatch.setattr(snapshots, "STALE_AFTER", -1)
+    snapshots.build()
+    assert posts_in(get().content)["Post 0"]["clicks"] == 1
+
+
+def test_a_part_that_does_not_fit_leaves_nothing_behind_and_is_reported(get, folder, client, monkeypatch):
+    def half(name, content):
+        (folder.parent / name).write_bytes(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    snapshots.build()
+    before = set(folder.iterdir())
+    hide("Post 1")
+    with monkeypatch.context() as patch:
+        patch.setattr(default_storage, "save", half)
+        snapshots.build_if_stale()
+    assert set(folder.iterdir()) == before and "snapshot" in client.get("/healthz").json()["detail"]
+    later()
+    assert "Post 1" not in posts_in(get().content) and client.get("/healthz").status_code == 200
