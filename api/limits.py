@@ -9,7 +9,6 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 from django_redis import get_redis_connection
-from redis import RedisError
 
 from aggregator.core.errors import TooSoon
 
@@ -85,6 +84,8 @@ class Limiter:
 
     def _from_redis(self, limit: Limit, client: str) -> Allowance | None:
         """Takes a thousandth of the limit at a time: exact for small limits, and few round trips for large ones."""
+        from redis import RedisError  # 7 MB, which a site with no Redis is spared
+
         now, block = time.monotonic(), max(1, limit.count // 1000)
         if now > self._redis_failed_at + REDIS_PAUSE:
             key = f"blogwire:limit:{salted_hmac('limit', f'{limit} {client}').hexdigest()}"  # Redis sees no address

@@ -4,12 +4,8 @@ import os
 import sys
 from io import TextIOWrapper
 
-import django
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-
 from aggregator.core.stopping import end_with_parent
-from backend import __version__, tuning
+from backend import __version__, lean, tuning
 from backend.supervision import SUPERVISOR
 
 
@@ -20,14 +16,23 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # blogs have names in any script, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
-    if supervisor := os.environ.pop(SUPERVISOR, ""):
+    if supervisor := os.environ.get(SUPERVISOR):
         end_with_parent(int(supervisor))
     tuning.tune()
+    try:
+        if not lean.run_sequel():
+            _run_command()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run_command() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
     try:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(f"blogwire: {error}")
-    try:
-        execute_from_command_line(["blogwire", *sys.argv[1:]])
-    except KeyboardInterrupt:
-        sys.exit(130)
+    execute_from_command_line(["blogwire", *sys.argv[1:]])

@@ -3,8 +3,12 @@
 The stock channel creates a message's file before it writes it, and a worker that reads it in between dies.
 """
 
+import os
+import threading
 import time
 import uuid
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -13,6 +17,9 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
 KEPT = 1000  # messages are ticks of beat's clock, so a worker that was away needs only the latest
+LOOK_AGAIN = 0.5  # seconds
+
+_arrived = threading.Event()
 
 
 class Channel(filesystem.Channel):
@@ -23,21 +30,27 @@ class Channel(filesystem.Channel):
             draft.rename(draft.with_suffix(f".{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)  # the disk may be full
-        for path in self._waiting(queue)[:-KEPT]:
-            path.unlink(missing_ok=True)
+        for name in self._waiting(queue)[:-KEPT]:
+            Path(self.data_folder_out, name).unlink(missing_ok=True)
+        _arrived.set()
 
-    def _get(self, queue: str, timeout: float | None = None) -> Any:
-        for path in self._waiting(queue):
-            try:
+    def _get_many(self, queues: Iterable[str], timeout: float | None = None) -> None:
+        """A message from this process ends the wait at once."""
+        _arrived.clear()
+        for name in self._waiting(*queues):
+            with suppress(
+                FileNotFoundError, ValueError
+            ):  # another worker took it, or the power failed as it was written
+                path = Path(self.data_folder_in, name)
                 text = path.read_text()
                 path.unlink()
-                return loads(text)
-            except (FileNotFoundError, ValueError):  # another worker took it, or the power failed as it was written
-                continue
+                return self.connection._deliver(loads(text), name.split(".")[1])
+        _arrived.wait(LOOK_AGAIN)
         raise Empty
 
-    def _waiting(self, queue: str) -> list[Path]:
-        return sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"))
+    def _waiting(self, *queues: str) -> list[str]:
+        endings = tuple(f".{queue}.msg" for queue in queues)
+        return sorted(name for name in os.listdir(self.data_folder_in) if name.endswith(endings))  # noqa: PTH208
 
 
 class Transport(filesystem.Transport):

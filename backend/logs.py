@@ -10,6 +10,21 @@ from cachetools import TTLCache
 # A token or key, or the unguessable part of an address: a list's feed, a submission's status, a hub's callback.
 SECRET = re.compile(r"(bw_|whsec_|/(?:lists|submissions|websub)/)[\w+/=-]{16,}")
 
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "backend.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "aggregator": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        # These quote what a client sent.
+        "django.security": {"level": "CRITICAL"},
+        "strawberry.execution": {"level": "CRITICAL"},
+    },
+}
+
 logging.captureWarnings(True)  # or libraries would write their warnings as plain text
 
 

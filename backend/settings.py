@@ -10,7 +10,7 @@ from django.utils.functional import SimpleLazyObject
 from django.utils.module_loading import import_string
 from platformdirs import user_data_dir
 
-from backend import __version__
+from backend import __version__, logs
 from backend import environment as env
 
 django_stubs_ext.monkeypatch()
@@ -111,9 +111,8 @@ if database:
     options = database.setdefault("OPTIONS", {})
     options.setdefault("connect_timeout", 5)
     options.setdefault("tcp_user_timeout", 30_000)  # a server that vanishes must not hold a thread for ever
-    # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would
-    # compile some of them and scan a new table whole for others.
-    options.setdefault("options", "-c jit=off -c random_page_cost=1.1")
+    options.setdefault("keepalives_idle", 10)  # nor one whose answer was lost while this machine was cut off
+    options.setdefault("keepalives_interval", 5)
 else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -147,20 +146,7 @@ globals().update(env.setting("BLOGWIRE_SMTP_URL", env.smtp, "smtp://localhost"))
 EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = env.setting("BLOGWIRE_MAIL_FROM", str, f"blogwire@{urlsplit(PUBLIC_URL).hostname or 'localhost'}")
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "backend.logs.JsonFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "aggregator": {"level": "INFO"},
-        "django": {"handlers": [], "level": "ERROR"},
-        # These quote what a client sent.
-        "django.security": {"level": "CRITICAL"},
-        "strawberry.execution": {"level": "CRITICAL"},
-    },
-}
+LOGGING = logs.LOGGING
 
 REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["api.rest.access.BearerAuthentication"],

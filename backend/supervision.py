@@ -3,9 +3,10 @@
 import logging
 import os
 import signal
+import socket
 import subprocess
 import time
-from collections.abc import Callable
+from contextlib import suppress
 
 from aggregator.core.processes import start_module
 
@@ -16,7 +17,8 @@ GRACE = 8  # seconds from asking a process to stop to killing it
 SHORTEST_LIFE = 5  # seconds between two starts of one command
 
 
-def supervise(commands: list[list[str]], tick: Callable[[], None]) -> None:
+def supervise(commands: list[list[str]], banner: str, host: str, port: int) -> None:
+    """Prints the banner once that port listens."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, frame: signals.append(number))
@@ -29,8 +31,11 @@ def supervise(commands: list[list[str]], tick: Callable[[], None]) -> None:
                         "%s ended with status %s, and is started again", commands[index][0], process.returncode
                     )
                     running[index] = _start(commands[index]), time.monotonic()
-            tick()
-            time.sleep(0.1)
+            if banner:
+                with suppress(OSError), socket.create_connection((host, port), 1):
+                    print(banner, flush=True)
+                    banner = ""
+            time.sleep(0.1 if banner else 0.5)
     finally:
         _stop([process for process, _ in running])
 

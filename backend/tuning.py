@@ -5,11 +5,13 @@ import gc
 import os
 import resource
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
 OPEN_FILES = 20_000  # web's connections, and all else
 NICENESS = 5
+WORK_BETWEEN_TRIMS = 0.1  # seconds of CPU time
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # glibc's
 
 
@@ -29,10 +31,16 @@ def tune() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def give_back_memory() -> None:
+def keep_giving_back_memory() -> None:
     """Hundreds of connections come and go, and glibc keeps the holes that they leave."""
+    trimmed_at = 0.0
     with suppress(AttributeError):
-        ctypes.CDLL(None).malloc_trim(0)
+        trim = ctypes.CDLL(None).malloc_trim
+        while True:
+            time.sleep(1)
+            if time.process_time() > trimmed_at + WORK_BETWEEN_TRIMS:
+                trim(0)
+                trimmed_at = time.process_time()
 
 
 def yield_to_web() -> None:

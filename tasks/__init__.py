@@ -1,1 +1,1 @@
-"""Celery tasks and the beat schedule."""
+"""The background jobs, and when each is worth running."""

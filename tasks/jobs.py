@@ -1,9 +1,11 @@
-"""Everything that runs in the background, and how many seconds pass between its looks for work."""
+"""Everything that runs in the background, by the queue that it goes to."""
+
+from functools import partial
 
 from aggregator.discovery import rounds
 from aggregator.members import emails
 from aggregator.moderation import digest
-from aggregator.operations import clock, retention
+from aggregator.operations import clock, health, retention
 from aggregator.pictures import making
 from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
@@ -12,29 +14,39 @@ from aggregator.site.mirror import is_mirror
 from aggregator.sync import mirroring, snapshots, webhooks
 from aggregator.websub import subscriptions
 from api.front import warming
-from tasks.beat import every
+from tasks.ticks import Job, after_changes
 
-every(1, webhooks.deliver_due)
-every(2, making.prepare_front_page)
-every(2, snapshots.build_if_stale)
-every(2, mentions.keep_links)
-every(3, rounds.learn_if_due)
-every(5, clock.heal)
-every(5, reindexing.reindex_posts)
-every(warming.EVERY / 4, warming.warm_responses)
-every(20, clicks.update_blog_spice)
-every(60, retention.prune)
-every(60, digest.send_if_due)
+QUEUES = {
+    "polling": [Job(5, clock.heal, clock.was_ahead)],
+    "pictures": [Job(2, making.prepare_front_page, after_changes())],
+    "deliveries": [
+        Job(1, webhooks.deliver_due, webhooks.any_waiting),
+        Job(1, snapshots.build_if_stale, after_changes()),
+        Job(warming.EVERY // 4, warming.warm_responses, warming.has_readers),
+        Job(60, digest.send_if_due),
+    ],
+    "learning": [
+        Job(2, mentions.keep_links, after_changes()),
+        Job(3, rounds.learn_if_due, rounds.is_due),
+        Job(20, clicks.update_blog_spice),
+        Job(60, reindexing.reindex_posts),
+        Job(60, retention.prune),
+    ],
+}
 
 if is_mirror():
-    every(1, mirroring.catch_up)
+    QUEUES["polling"] += [Job(1, mirroring.catch_up)]
 else:
-    every(1, loop.poll_due)
-    every(1, deletions.check_missing_posts)
-    every(2, subscriptions.subscribe_due)
-    every(2, articles.settle_waiting)
-    every(2, categories.rebuild)
-    every(2, sifting.sift_waiting)
-    every(10, resanitising.resanitise_posts)
-    every(15, spending.keep_to_budget)
-    every(60, emails.warn_owners)
+    QUEUES["polling"] += [
+        Job(1, loop.poll_due, loop.has_work),
+        Job(2, deletions.check_missing_posts, deletions.any_due),
+        Job(2, subscriptions.subscribe_due, subscriptions.any_due),
+        Job(2, articles.settle_waiting, articles.any_waiting),
+        Job(2, sifting.sift_waiting, sifting.any_waiting),
+        Job(60, spending.keep_to_budget),
+    ]
+    QUEUES["deliveries"] += [Job(60, emails.warn_owners)]
+    QUEUES["learning"] += [Job(2, categories.rebuild, categories.is_rebuilding), Job(60, resanitising.resanitise_posts)]
+
+for queue, jobs in QUEUES.items():
+    jobs.append(Job(60, partial(health.note_attended, queue, QUEUES)))

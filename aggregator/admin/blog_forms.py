@@ -42,7 +42,7 @@ class AddForm(forms.Form):
 class ImportForm(forms.Form):
     file = forms.FileField(
         help_text="OPML, the ini file of Planet, Venus or Pluto, JSON, YAML, TOML, CSV, or one address a line; "
-        "up to 10 MB. "
+        "up to 10 MB (the command blogwire add takes more). "
         "Blogs that are already here only gain the list's groups."
     )
 

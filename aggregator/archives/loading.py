@@ -95,7 +95,7 @@ def _blog_of(source: Source, adds_blogs: bool) -> int | None:
     if not blog and source.name and len(named := Blog.objects.filter(name=source.name)[:2]) == 1:
         blog = named[0]
     if not blog and urls and adds_blogs:
-        list(add_listed([ListedBlog(urls[0], source.name[:300], paused=True)]))
+        add_listed([ListedBlog(urls[0], source.name[:300], paused=True)])
         blog = blog_with_feed(urls[0])
     return blog.pk if blog and blog.status != Blog.Status.PENDING else None
 

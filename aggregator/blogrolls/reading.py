@@ -15,8 +15,8 @@ from aggregator.blogrolls.results import BlogList, Fault, Finding, ListedBlog, L
 from aggregator.core.addresses import address_key
 from aggregator.core.text import clean_line, shorten, without_emails
 
-LARGEST_LIST = 10 * 1024 * 1024
-MOST_LINES, MOST_SKIPPED = 1_000_000, 10_000
+LARGEST_LIST = 200_000_000  # an export of 100,000 blogs, with long descriptions in any script
+MOST_LINES, MOST_SKIPPED = 2_000_000, 10_000
 MOST_UNUSED = 100  # lines of the report
 
 _NO_LIST = (
@@ -40,7 +40,7 @@ def read_list(data: bytes, faces_url: str = "") -> BlogList:
     `faces_url` is the folder of the pictures that it names without an address.
     """
     if len(data) > LARGEST_LIST:
-        raise ListError("The list is larger than 10 MB.")
+        raise ListError(f"The list is larger than {LARGEST_LIST // 1_000_000} MB.")
     encoding, text = html_to_unicode(None, data)
     text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
     if text.count("\n") > MOST_LINES:

@@ -36,7 +36,7 @@ def apply(found: BlogList, difference: Difference) -> None:
         entry = entry_of(kept.blog)
         if kept.changes or kept.returns or (entry.state, entry.said) != (ListEntry.State.APPLIED, kept.listed.said()):
             _update(kept)
-    list(adding.add_listed(difference.new, ListEntry.State.APPLIED))
+    adding.add_listed(difference.new, ListEntry.State.APPLIED)
     for blog in difference.gone:
         _drop(blog.pk)
     job_state.remember(JOB, skipped=[hash64(it.reason) for it in found.skipped])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from aggregator.blogrolls.results import ListedBlog
+from aggregator.core.long_reads import one_moment
 from aggregator.core.urls import without_secrets
 from aggregator.models import Blog, ListEntry
 
@@ -28,11 +29,12 @@ def as_listed(blog: Blog, *, chosen_only: bool = False) -> ListedBlog:
 def members(*, chosen_only: bool = False) -> Iterator[ListedBlog]:
     """For staff: with all that `apply` looks after."""
     blogs = Blog.objects.public().select_related("list_entry").prefetch_related("groups").order_by("sort_name", "pk")
-    return (as_listed(blog, chosen_only=chosen_only) for blog in blogs.iterator(1000))
+    with one_moment():
+        yield from (as_listed(blog, chosen_only=chosen_only) for blog in blogs.iterator(1000))
 
 
 def public_members() -> Iterator[ListedBlog]:
     """For a reader to subscribe to."""
     blogs = Blog.objects.public().order_by("sort_name", "pk", "groups__key")
-    for feed_url, name, url, group in blogs.values_list("feed_url", "name", "url", "groups__name").iterator(1000):
+    for feed_url, name, url, group in blogs.values_list("feed_url", "name", "url", "groups__name"):
         yield ListedBlog(without_secrets(feed_url), name, url, (group,) if group else ())

@@ -1,11 +1,11 @@
 """Writing a blog's row, with all that follows for its posts, its addresses and the change log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aggregator.changelog.recording import Recorder, Type
 from aggregator.core.addresses import address_key, on_same_host, platform_of
-from aggregator.core.bulk_rows import save_fields
+from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
 from aggregator.feeds.topic_filters import RULES
@@ -27,14 +27,15 @@ LOGGED_FIELDS = {
 }
 
 
-def insert(blog: Blog, **queue_fields: Any) -> None:
-    """A new blog, with its polling state."""
-    for name, value in indexing.blog_fields(blog).items():
-        setattr(blog, name, value)
-    blog.save(force_insert=True)
-    QueueEntry.objects.create(blog=blog, platform=_platform(blog), **queue_fields)
-    PollHealth.objects.create(blog=blog)
-    FeedMemory.objects.create(blog=blog)
+def insert(blogs: Sequence[Blog], **queue_fields: Any) -> None:
+    """New blogs, with their polling state."""
+    for blog in blogs:
+        for name, value in indexing.blog_fields(blog).items():
+            setattr(blog, name, value)
+    insert_rows(blogs)
+    insert_rows([QueueEntry(blog=blog, platform=_platform(blog), **queue_fields) for blog in blogs])
+    insert_rows([PollHealth(blog=blog) for blog in blogs])
+    insert_rows([FeedMemory(blog=blog) for blog in blogs])
 
 
 def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
@@ -73,8 +74,8 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
 
 
 def groups_named(names: Iterable[str]) -> list[Group]:
-    wanted = {label(name): clean_line(name)[:200] for name in names if label(name)}
-    return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in wanted.items()]
+    wanted = {label(name): clean_line(name)[:200] for name in reversed(dict.fromkeys(names)) if label(name)}
+    return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in sorted(wanted.items())]
 
 
 def _platform(blog: Blog) -> str:

@@ -39,7 +39,7 @@ def read_file(name: str) -> BlogList:
 
 
 def import_list(found: BlogList) -> Imported:
-    return Imported(sum(add_listed(found.blogs)), found)
+    return Imported(add_listed(found.blogs), found)
 
 
 def remarks(found: BlogList) -> list[str]:

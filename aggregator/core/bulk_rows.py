@@ -32,7 +32,9 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
     values = [{name: getattr(row, name) for name in columns} for row in rows]
     ids = _insert(model, values, "RETURNING id" if needs_id else "")
     for row, (number,) in zip(rows, ids, strict=needs_id):
-        row.pk, row._state.adding = number, False
+        row.pk = number
+    for row in rows:
+        row._state.adding, row._state.db = False, "default"
 
 
 def upsert(model: type[models.Model], rows: Sequence[Row], unique: Sequence[str], *, adding: bool = False) -> None:

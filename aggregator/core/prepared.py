@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
@@ -131,3 +131,12 @@ class Statement:
                 params += value
             sql.append(piece)
         return "".join(sql), params
+
+
+@prepared
+def _one_of(which: Q, *, model: type[Model]) -> QuerySet[Any, Any]:
+    return model._default_manager.filter(which).order_by().values_list("pk")[:1]
+
+
+def exists(model: type[Model], *conditions: Q, **lookups: Any) -> bool:
+    return bool(_one_of(Q(*conditions, **lookups), model=model))

@@ -11,13 +11,19 @@ from typing import Any
 PROJECT = Path(__file__).parents[2]
 
 
+def module_command(
+    module: str, args: Sequence[str], environment: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
+    path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
+    return [sys.executable, "-P", "-m", module, *args], {**os.environ, "PYTHONPATH": path, **environment}
+
+
 def start_module(
     module: str, args: Sequence[str], environment: Mapping[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
-    # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
-    path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
-    command = [sys.executable, "-P", "-m", module, *args]
-    return subprocess.Popen(command, env={**os.environ, "PYTHONPATH": path, **environment}, **streams)
+    command, whole_environment = module_command(module, args, environment)
+    return subprocess.Popen(command, env=whole_environment, **streams)
 
 
 def start_helper(

@@ -22,7 +22,7 @@ REST, LEAST_REST = 20, 3  # times as long as the last round took: after a single
 
 
 def learn_if_due() -> None:
-    if _is_due():
+    if is_due():
         with job_state.exclusive(JOB, LEASE) as mine, suppress(Stopped):
             if mine:
                 learn()
@@ -45,7 +45,7 @@ def learn() -> None:
     job_state.remember(JOB, seen=seen, counted=counted, has_more=has_more, ended=now, seconds=now - started)
 
 
-def _is_due() -> bool:
+def is_due() -> bool:
     state, head = job_state.state_of(JOB), current_log().head
     waiting = head - state.get("seen", 0) + MANY * state.get("has_more", False)
     if waiting <= 0:

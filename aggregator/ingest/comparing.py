@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from aggregator.core.hashing import hash64
-from aggregator.core.prepared import prepared
+from aggregator.core.prepared import exists, prepared
 from aggregator.core.steps import Steps
 from aggregator.fetching.parsing import Parsed
 from aggregator.identity import ownership
@@ -73,9 +73,4 @@ def trait_sources(candidate: Any) -> Row:
 
 def _has_posts_to_keep(blog: Blog) -> bool:
     """A pending blog's preview is replaced at each poll."""
-    return blog.status != Blog.Status.PENDING and (blog.post_count > 0 or bool(_any_post(blog.pk)))
-
-
-@prepared
-def _any_post(blog_id: int) -> QuerySet[Any, Any]:
-    return Post.objects.filter(blog=blog_id).values_list("pk")[:1]
+    return blog.status != Blog.Status.PENDING and (blog.post_count > 0 or exists(Post, blog=blog.pk))

@@ -4,24 +4,35 @@ A time that is later than it could be means either that, or that the clock is be
 here does no harm in the second case. Moving a post would, so that is left to `polling/future_posts.py`.
 """
 
+from datetime import datetime
+
 from django.db.models import Q
 from django.utils import timezone
 
+from aggregator.core.prepared import exists
 from aggregator.models import Delivery, Picture, Platform, PollHealth, Post, QueueEntry, QueueState, Subscription
 from aggregator.polling.future_posts import CLOCK_SLACK
 
 
-def heal() -> None:
-    now = timezone.now()
-    later = now + CLOCK_SLACK
-    polled_later = PollHealth.objects.filter(last_polled_at__gt=later)
-    stuck = QueueEntry.objects.filter(
+def was_ahead() -> bool:
+    later = timezone.now() + CLOCK_SLACK
+    return exists(PollHealth, last_polled_at__gt=later) or exists(QueueEntry, _stuck(later))
+
+
+def _stuck(later: datetime) -> Q:
+    return (
         Q(state=QueueState.LEASED, lease_ends_at__gt=later)
         | Q(state=QueueState.REQUESTED, due_at__gt=later)
         | Q(state=QueueState.ORDERED, due_at__gt=later)
     )
-    if not (polled_later.exists() or stuck.exists()):
+
+
+def heal() -> None:
+    if not was_ahead():
         return
+    now = timezone.now()
+    later = now + CLOCK_SLACK
+    polled_later, stuck = PollHealth.objects.filter(last_polled_at__gt=later), QueueEntry.objects.filter(_stuck(later))
     for entries in (stuck, QueueEntry.objects.filter(pk__in=polled_later.values("pk"), due_at__isnull=False)):
         entries.update(refreshed_at=None, retry_after=None)
         entries.reschedule(now)

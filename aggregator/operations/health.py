@@ -1,13 +1,14 @@
 """Whether the site is doing its job."""
 
 import time
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db.models import Max
 from django.utils import timezone
 
 from aggregator.core import deferred, disk
-from aggregator.models import PollHealth
+from aggregator.models import Job, PollHealth
 from aggregator.poll_queue import claiming
 from aggregator.polling.future_posts import CLOCK_SLACK
 from aggregator.site import job_state
@@ -15,6 +16,7 @@ from aggregator.site.mirror import is_mirror
 from aggregator.sync import mirroring, snapshots
 
 STALLED_AFTER = timedelta(minutes=5)
+ATTENDED = "queue "  # and its name: a job's row, which is held while some worker takes that queue
 REFUSED_FOR = 30  # seconds
 
 
@@ -23,12 +25,32 @@ def polling_lag() -> timedelta:
     return claiming.longest_wait(timezone.now())
 
 
+def note_attended(queue: str, all_queues: Iterable[str]) -> None:
+    """The others get five minutes from when a worker first runs, or runs again."""
+    now = timezone.now()
+    Job.objects.bulk_create([Job(ATTENDED + name) for name in all_queues], ignore_conflicts=True)
+    rows = Job.objects.filter(name__startswith=ATTENDED)
+    if rows.filter(held_until__gt=now).exists():
+        rows = rows.filter(name=ATTENDED + queue)
+    rows.update(held_until=now + STALLED_AFTER)
+
+
+def _unattended_queues() -> list[str]:
+    """None while no worker runs at all, as on a site that is polled from cron."""
+    now, rows = timezone.now(), Job.objects.filter(name__startswith=ATTENDED, held_until__isnull=False)
+    until = dict(rows.values_list("name", "held_until"))
+    is_running = any(it and it > now + STALLED_AFTER / 2 for it in until.values())
+    return sorted(name.removeprefix(ATTENDED) for name, it in until.items() if is_running and it and it < now)
+
+
 def trouble() -> str:
     """What is wrong in the background, or nothing. A long queue that moves is no stall."""
     if disk.is_full():
         return "The disk is full, so nothing new can be stored."
     if deferred.stuck_for() > REFUSED_FOR:
         return "The database answers, but has taken no write for half a minute."
+    if unattended := _unattended_queues():
+        return f"Workers run, but for five minutes none has taken these queues: {', '.join(unattended)}."
     if snapshots.is_failing():
         return "The storage of files takes no snapshot. The worker's log says why."
     if is_mirror():

@@ -1,8 +1,9 @@
 """Making a new or older database ready, so that no command needs a step before it."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +17,19 @@ from aggregator.stats import recounting
 from aggregator.sync.mirroring import would_overwrite_own_blogs
 
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+# Kept in the database, since PgBouncer passes on none that a connection asks for.
+ROLE_SETTINGS = {
+    # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would
+    # compile some of them and scan a new table whole for others.
+    "jit": "off",
+    "random_page_cost": "1.1",
+    "idle_in_transaction_session_timeout": "15s",  # or a machine that is cut off would keep its locks for hours
+}
+SET_FOR_THIS_ROLE = """
+    SELECT split_part(unnest(setconfig), '=', 1) FROM pg_db_role_setting
+    WHERE setrole = (SELECT oid FROM pg_roles WHERE rolname = session_user)
+        AND setdatabase = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
 
 
 class PreparedCommand(BaseCommand):
@@ -37,12 +51,9 @@ def prepare() -> None:
             f"This Python has SQLite {sqlite3.sqlite_version}, and Blogwire needs 3.35 or later. Or set DATABASE_URL."
         )
     try:
-        with _alone():
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
-            if not recounting.is_current():
-                recounting.recount()
+        if _needs_migrating() or not recounting.is_current() or _unset_settings():
+            with _alone():
+                _bring_up_to_date()
     except OperationalError as error:
         source = "DATABASE_URL" if connection.vendor == "postgresql" else "BLOGWIRE_DATA_DIR"
         raise CommandError(f"The database named by {source} cannot be used: {error}") from None
@@ -52,16 +63,51 @@ def prepare() -> None:
         )
 
 
+def _bring_up_to_date() -> None:
+    """Another process may just have done so."""
+    with connection.cursor() as cursor:
+        for name in _unset_settings():
+            database = connection.ops.quote_name(cursor.execute("SELECT current_database()").fetchone()[0])
+            cursor.execute(f"ALTER ROLE SESSION_USER IN DATABASE {database} SET {name} = %s", [ROLE_SETTINGS[name]])
+    if _needs_migrating():
+        call_command("migrate", verbosity=0, skip_checks=True)
+    if not recounting.is_current():
+        recounting.recount()
+
+
+def _needs_migrating() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _unset_settings() -> list[str]:
+    """One that the operator has given another value is left at that."""
+    if connection.vendor != "postgresql":
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(SET_FOR_THIS_ROLE)
+        return sorted(ROLE_SETTINGS.keys() - {name for (name,) in cursor.fetchall()})
+
+
 @contextmanager
 def _alone() -> Iterator[None]:
-    """Processes that start together must not migrate together."""
+    """Processes that start together must not migrate together.
+
+    Behind PgBouncer a lock lasts only for a transaction, so a second connection holds it. Those who wait hold none.
+    """
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('blogwire migrate'))")
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        while True:
+            cursor.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
+            if cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext('blogwire migrate'))").fetchone()[0]:
+                break
+            cursor.execute("ROLLBACK")
+            time.sleep(0.2)
         try:
             yield
         finally:
-            cursor.execute("SELECT pg_advisory_unlock(hashtext('blogwire migrate'))")
+            cursor.execute("ROLLBACK")
+    connection.close()  # a new one has the role's settings

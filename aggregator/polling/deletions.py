@@ -1,12 +1,14 @@
 """Asking whether posts that left their feed early have been deleted by their authors."""
 
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
+from aggregator.core.prepared import exists
 from aggregator.models import Blog, Platform, Post
 from aggregator.models.transitions import Event
 from aggregator.posts import visibility
@@ -23,10 +25,18 @@ def suspect(blog: Blog, missing: set[int]) -> None:
         posts.update(missing_since=now, check_at=now)
 
 
+def any_due() -> bool:
+    return exists(Post, _due(timezone.now()))
+
+
+def _due(now: datetime) -> Q:
+    return Q(check_at__lte=now) & ~Q(blog__status=Blog.Status.HELD)  # a held blog alters nothing public
+
+
 def check_missing_posts() -> int:
     """A page often outlives its entry in some cache, so one that still answers is asked again, ever more rarely."""
     now, asked, answers = timezone.now(), Counter[str](), []
-    due = Post.objects.filter(check_at__lte=now).exclude(blog__status=Blog.Status.HELD)  # it alters nothing public
+    due = Post.objects.filter(_due(now))
     for post in due.only("url", "missing_since", "check_at").order_by("check_at")[:AT_ONCE]:
         platform, missing_for = platform_of(post.url), now - (post.missing_since or now)
         mine = Post.objects.filter(pk=post.pk, check_at=post.check_at)

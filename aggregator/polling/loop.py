@@ -15,9 +15,10 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from aggregator.core import disk, outbound
+from aggregator.core.prepared import exists
 from aggregator.core.steps import Steps, give_way
 from aggregator.core.stopping import stopping
-from aggregator.models import Blog, Poll, QueueEntry
+from aggregator.models import Blog, Poll, QueueEntry, QueueState
 from aggregator.poll_queue import claiming, leases
 from aggregator.polling import one_poll
 from aggregator.polling.ending import Outcome, end_polls
@@ -52,6 +53,11 @@ class Flight:
     @property
     def is_suspect(self) -> bool:
         return self.blog.queue.lapses == QueueEntry.SUSPECTED
+
+
+def has_work() -> bool:
+    """Also while any blog is leased, since a worker may have a lease to hand back."""
+    return claiming.anything_due(timezone.now()) or exists(QueueEntry, state=QueueState.LEASED)
 
 
 def poll_due(only: Collection[int] | None = None, most_backlog: int = MOST_BACKLOG) -> int:

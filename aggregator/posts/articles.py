@@ -16,6 +16,7 @@ from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.addresses import address_key
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
+from aggregator.core.prepared import exists
 from aggregator.core.stopping import stopping
 from aggregator.feeds.entries import Entry
 from aggregator.identity.matching import same_article
@@ -67,6 +68,10 @@ def settle(post_ids: Iterable[int]) -> None:
     for post_id in post_ids:
         with suppress(Post.DoesNotExist), _locked(post_id) as article:
             article.settle()
+
+
+def any_waiting() -> bool:
+    return exists(Post, is_unsettled=True)
 
 
 def settle_waiting() -> None:

@@ -127,11 +127,21 @@ def rules_changed() -> None:
     job_state.remember(RULES, changed_at=time.time())
 
 
+def is_rebuilding() -> bool:
+    filing = _filing_pass()
+    return filing is not None and filing.seen() is None
+
+
 def rebuild() -> None:
     """A step to a transaction, so that listings serve throughout."""
+    if filing := _filing_pass():
+        filing.run(lambda ids: _refile(Post.objects.filter(pk__in=ids)))
+
+
+def _filing_pass() -> Pass | None:
     changed_at = job_state.state_of(RULES).get("changed_at")
-    if changed_at and time.time() >= changed_at + SETTLING_SECONDS:
-        Pass("filing", str(changed_at), Post, STEP).run(lambda ids: _refile(Post.objects.filter(pk__in=ids)))
+    is_settled = changed_at and time.time() >= changed_at + SETTLING_SECONDS
+    return Pass("filing", str(changed_at), Post, STEP) if is_settled else None
 
 
 def _refile(posts: QuerySet[Post]) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.bulk_rows import save_fields
-from aggregator.core.prepared import prepared
+from aggregator.core.prepared import exists, prepared
 from aggregator.core.steps import Steps, run
 from aggregator.core.stopping import stopping
 from aggregator.feeds.entries import Entry, paragraphs
@@ -61,6 +61,10 @@ def text_fields(blog: Blog, html: str, excerpt: str) -> dict[str, str]:
     if blog.excerpt_only and html:
         return {"content_html": paragraphs(excerpt), "withheld_html": html}
     return {"content_html": html, "withheld_html": ""}
+
+
+def any_waiting() -> bool:
+    return exists(Blog, is_unsifted=True)
 
 
 def sift_waiting() -> None:

@@ -14,6 +14,7 @@ from django.db.models import Q
 
 from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs.listed import public_members
+from aggregator.core.long_reads import one_moment
 from aggregator.core.urls import without_secrets
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings import posts
@@ -74,13 +75,13 @@ def _older_pages() -> list[OlderPage]:
     """Newest first. Between them they hold every article once."""
     rows = Post.objects.public().filter(~is_later_copy(Q())).order_by("listed_at", "pk").values_list("listed_at", "pk")
     pages = []
-    for month, dated in groupby(
-        rows.iterator(), lambda row: row[0].date().replace(day=1) if row[0] != BOTTOM else None
-    ):
-        ids, name = [pk for _, pk in dated], f"{month:%Y-%m}" if month else "undated"
-        for number, start in enumerate(range(0, len(ids), ON_A_PAGE), 1):
-            file = f"{name}-{number}.html" if number > 1 else f"{name}.html"
-            pages.append(OlderPage(file, month, number, ids[start : start + ON_A_PAGE][::-1]))
+    with one_moment():
+        by_month = groupby(rows.iterator(), lambda row: row[0].date().replace(day=1) if row[0] != BOTTOM else None)
+        for month, dated in by_month:
+            ids, name = [pk for _, pk in dated], f"{month:%Y-%m}" if month else "undated"
+            for number, start in enumerate(range(0, len(ids), ON_A_PAGE), 1):
+                file = f"{name}-{number}.html" if number > 1 else f"{name}.html"
+                pages.append(OlderPage(file, month, number, ids[start : start + ON_A_PAGE][::-1]))
     return pages[::-1]
 
 

@@ -57,7 +57,7 @@ def _copy_blog(item: Json, log: Recorder) -> None:
         saving.save_changes(blog, log, groups=item["groups"], **fields)
     else:
         blog = Blog(pk=item["id"], is_mirrored=True, **fields)
-        saving.insert(blog)
+        saving.insert([blog])
         blog.groups.set(saving.groups_named(item["groups"]))
         log.blog(Type.BLOG_CREATED, blog.pk)
     save_fields(blog.queue, **_columns(QueueEntry, public, item))

@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 JOB = "snapshot"  # its state: whether it `has_failed`
 LEASE, AFTER_FAILURE = timedelta(seconds=30), timedelta(seconds=20)
-LONGEST_PAUSE = TIDY_EVERY = timedelta(seconds=50)
+LONGEST_PAUSE, TIDY_EVERY = timedelta(seconds=15), timedelta(seconds=50)
 REMOVED_WITHIN = timedelta(seconds=8)
 RENEWED, STALE_AFTER = 2, 3600  # further parts in each build, and seconds: clicks and polls are not in the log
 ABOUT_TO_BE_SENT, TO_RESUME = timedelta(seconds=30), timedelta(hours=1)
@@ -124,12 +124,12 @@ def build() -> None:
 
 
 def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
-    """At once after a removal. Otherwise it rests a hundred times as long as it last worked, up to a limit."""
+    """At once after a removal. Otherwise it rests fifty times as long as it last worked, up to a limit."""
     if not latest or not _is_followable(latest, log) or log.last_removal > latest.number:
         return True
     if log.head == latest.number and latest.made_for == _made_for(site_origin()):
         return False
-    pause = min(timedelta(seconds=100 * latest.seconds), LONGEST_PAUSE)
+    pause = min(timedelta(seconds=50 * latest.seconds), LONGEST_PAUSE)
     return abs(timezone.now() - latest.made_at) >= pause and not yields_to_import(latest.number)
 
 

@@ -19,6 +19,7 @@ from aggregator.changelog.recording import current_log
 from aggregator.core import outbound
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Conflict
+from aggregator.core.prepared import exists
 from aggregator.core.stopping import stopping
 from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import to_json
@@ -41,6 +42,13 @@ def send_again(deliveries: QuerySet[Delivery]) -> int:
     if deliveries.filter(webhook__active=False).exists():
         raise Conflict("Nothing was sent, as the webhook is switched off. Switch it on first.")
     return deliveries.update(status=Delivery.Status.PENDING, attempts=0, next_attempt_at=timezone.now())
+
+
+def any_waiting() -> bool:
+    if not exists(Webhook, active=True):
+        return False
+    is_behind = exists(Webhook, active=True, queued_up_to__lt=current_log().head)
+    return is_behind or exists(Webhook, active=True, deliveries__next_attempt_at__lte=timezone.now())
 
 
 def deliver_due() -> None:

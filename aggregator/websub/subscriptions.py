@@ -6,11 +6,13 @@ from datetime import timedelta
 from urllib.parse import unquote, urlencode
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.hashing import hash64
+from aggregator.core.prepared import exists
 from aggregator.core.steps import Steps, result_of, run_together
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.results import Feed
@@ -42,9 +44,17 @@ def note_poll(blog: Blog, feed: Feed, feed_url: str, found_news: bool) -> None:
             save_fields(blog.queue, pushed_until=None)
 
 
+def any_due() -> bool:
+    return bool(settings.PUBLIC_URL) and exists(Subscription, _due())
+
+
+def _due() -> Q:
+    return Q(request_at__lte=timezone.now(), blog__status=Blog.Status.ACTIVE)
+
+
 def subscribe_due() -> None:
     if settings.PUBLIC_URL:
-        due = Subscription.objects.filter(request_at__lte=timezone.now(), blog__status=Blog.Status.ACTIVE)
+        due = Subscription.objects.filter(_due())
         run_together(map(_subscribe, due.order_by("request_at")[: 5 * AT_ONCE]), AT_ONCE)
 
 

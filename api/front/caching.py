@@ -5,6 +5,7 @@ in the cache that processes share, so no request, however made up, can add one t
 """
 
 import asyncio
+import math
 import time
 from collections import Counter
 
@@ -30,10 +31,11 @@ class ResponseCache:
         self._kept: LRUCache[CacheKey, tuple[CachedResponse, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
         self._making: dict[CacheKey, asyncio.Future[CachedResponse | None]] = {}
         self._demand = Counter[CacheKey]()
-        self._reported_at = time.monotonic()
+        self._reported_at = -math.inf
 
     async def held(self, key: CacheKey, request: Request) -> Response | None:
         """Only if this process has it at hand."""
+        self._report_now_and_then()
         if cached := self._current(key, await self._log.get()):
             self._count(key, cached)
             return cached.response_to(request, b"hit")
@@ -81,6 +83,9 @@ class ResponseCache:
         is_worth_it = cached.lifetime > Lifetime.BRIEFLY and cached.seconds < warming.SLOWEST
         if is_worth_it and (len(self._demand) < MOST_COUNTED or key in self._demand):
             self._demand[key] += 1
+
+    def _report_now_and_then(self) -> None:
+        """Even with nothing counted, since no page is warmed for a site that has no readers."""
         if time.monotonic() > self._reported_at + warming.EVERY / 2:
             in_thread(CHORES, warming.report_demand, self._demand)
             self._demand, self._reported_at = Counter(), time.monotonic()

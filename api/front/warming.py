@@ -42,6 +42,10 @@ def report_demand(counts: Counter[CacheKey]) -> None:
         cache.set(DEMAND, dict(sorted(demand.items(), key=lambda item: item[1], reverse=True)[:MOST_ASKED]), LATELY)
 
 
+def has_readers() -> bool:
+    return cache.has_key(DEMAND)
+
+
 def warm_responses() -> None:
     if not job_state.take_turn("warming", timedelta(seconds=EVERY - 2)):
         return

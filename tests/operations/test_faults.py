@@ -1,68 +1,24 @@
 """Faults on real servers and processes. Each test ends with every post stored once and a change log with no gap."""
 
 import json
-import threading
 
 import psycopg
 import pytest
 import redis
 
+from tests.support.community import Community
 from tests.support.instances import Instance, new_database
 from tests.support.servers import Postgres, Redis, eventually
-from tests.support.sites import item, rss
-
-PLATFORMS, BLOGS_EACH = 6, 4
-RESUMES_WITHIN = 120  # seconds
-
-
-class Community:
-    """Blogs that all publish one post in each round, and a production Blogwire that polls them."""
-
-    def __init__(self, folder, cleanup, other_site):
-        self.postgres, self.redis = cleanup.enter_context(Postgres()), cleanup.enter_context(Redis())
-        self.database = new_database(self.postgres.url)
-        self.blogwire = cleanup.enter_context(Instance(folder, DATABASE_URL=self.database, REDIS_URL=self.redis.url))
-        self.round, self.answering, self.feeds = 1, threading.Event(), []
-        self.answering.set()
-        cleanup.callback(self.answering.set)
-        self.sites = [other_site() for _ in range(PLATFORMS)]
-        for site in self.sites:
-            for path in map("/{}".format, range(BLOGS_EACH)):
-                site.pages[path] = lambda seen, url=site.url + path: self.feed(url)
-                self.feeds.append(site.url + path)
-        (folder / "blogs.txt").write_text("\n".join(self.feeds))
-        self.blogwire.run("add", "blogs.txt")
-
-    def feed(self, url):
-        self.answering.wait()
-        return rss(*(item(f"Post {number}", f"{url}/{number}") for number in range(self.round, 0, -1)), site=url)
-
-    def column(self, query):
-        with psycopg.connect(self.database, autocommit=True) as connection:
-            cursor = connection.execute(query)
-            return [row[0] for row in cursor] if cursor.description else []
-
-    def publish(self):
-        """Stands in for the hours after which each blog would come due."""
-        self.round += 1
-        self.column("UPDATE aggregator_queueentry SET due_at = now() WHERE state != 'leased'")
-
-    def requests(self):
-        return sum(len(site.requests) for site in self.sites)
-
-    def has_every_post_once(self):
-        expected = sorted(f"{url}/{number + 1}" for url in self.feeds for number in range(self.round))
-        eventually(lambda: len(self.column("SELECT id FROM aggregator_post")) >= len(expected), RESUMES_WITHIN, 0.25)
-        assert sorted(self.column("SELECT url FROM aggregator_post")) == expected
-        created = self.column("SELECT object_id FROM aggregator_change WHERE type = 'post.created' ORDER BY 1")
-        assert created == self.column("SELECT id FROM aggregator_post ORDER BY 1")
-        (head,) = self.column("SELECT head FROM aggregator_changelog")
-        assert self.column("SELECT number FROM aggregator_change ORDER BY 1") == list(range(1, head + 1))
 
 
 @pytest.fixture
 def community(tmp_path, cleanup, other_site):
-    return Community(tmp_path, cleanup, other_site)
+    postgres, server = cleanup.enter_context(Postgres()), cleanup.enter_context(Redis())
+    made = Community(new_database(postgres.url), [other_site() for _ in range(6)], cleanup)
+    made.postgres, made.redis = postgres, server
+    made.blogwire = cleanup.enter_context(Instance(tmp_path, DATABASE_URL=made.database, REDIS_URL=server.url))
+    made.join(made.blogwire)
+    return made
 
 
 @pytest.mark.production
@@ -116,7 +72,7 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.redis.stop()
     community.publish()
     assert blogwire.call("posts/").status == 200
-    eventually(lambda: '"celery.beat"' in blogwire.log.read_text())
+    eventually(lambda: "A tick could not be sent" in blogwire.log.read_text())
     community.redis.start()
     community.has_every_post_once()
 
@@ -127,6 +83,8 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.has_every_post_once()
 
     assert community.requests() == community.round * len(community.feeds)
-    assert blogwire.log.read_text().count('"celery.beat"') <= 2  # one complaint from each, not one for each tick
+    assert (
+        blogwire.log.read_text().count("A tick could not be sent") <= 2
+    )  # one complaint from each, not one for each tick
     assert [process.poll() for process in processes] == [None] * len(processes)
     assert all(json.loads(line)["level"] for line in blogwire.log.read_text().splitlines())

@@ -10,14 +10,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from celery import Celery
 from django.utils import timezone
 from django.utils.http import http_date
 
 from aggregator.operations import clock
 from aggregator.polling.loop import poll_due
 from aggregator.site import job_state
-from backend.scheduler import Scheduler
 from tests.conftest import PRODUCTION
 from tests.support.servers import eventually
 from tests.support.sites import Raw, ago, item, rss
@@ -107,15 +105,3 @@ def test_a_slow_clock_moves_no_post(blog, with_clock):
     with_clock(-2, lambda: (clock.heal(), poll_due()))
     assert len(blog.site.requests) == 2 and blog.posts[0].listed_at == before
     assert blog.row.queue.due_at < timezone.now()
-
-
-def test_beat_goes_on_after_the_clock_is_set_back(monkeypatch):
-    app, sent, shift, real = Celery(set_as_current=False), [], [timedelta(days=2)], time.time
-    monkeypatch.setattr(app, "now", lambda: timezone.now() + shift[0])
-    monkeypatch.setattr(time, "time", lambda: real() + shift[0].total_seconds())
-    app.conf.update(beat_schedule={name: {"task": name, "schedule": 0.01} for name in "ab"}, result_expires=None)
-    scheduler = Scheduler(app, Producer=None)
-    scheduler.__dict__["producer"], scheduler.apply_entry = None, lambda entry, producer: sent.append(entry.name)
-    for shift[0] in (timedelta(days=2), timedelta(0)):
-        sent.clear()
-        eventually(lambda: (scheduler.tick(), {"a", "b"} <= set(sent))[1], 5, 0.01)

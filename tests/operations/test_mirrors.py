@@ -160,7 +160,7 @@ def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anyth
     settings.UPSTREAM = "https://upstream.example"
     for change in (
         lambda: add_by_address(site.url + "/new"),
-        lambda: list(add_listed([ListedBlog(site.url + "/new")])),
+        lambda: add_listed([ListedBlog(site.url + "/new")]),
         lambda: submit(site.url + "/new"),
         lambda: editing.edit(blog.id, name="Mine"),
         lambda: editing.decide(blog.id, Event.HIDE),

@@ -16,7 +16,6 @@ from aggregator.blogs import saving, submissions
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.operations import retention
 from aggregator.sync import webhooks
-from backend import file_queue
 from tests.support.instances import ROOT
 from tests.support.sites import ago, item
 
@@ -88,14 +87,3 @@ def test_a_pruned_post_does_not_come_back_even_if_its_entry_changes(blog, settin
     blog.publish(item("New"))
     retention.prune_hourly(timezone.now())
     assert (models.Post.objects.get().title, blog.row.post_count) == ("New", 1)
-
-
-def test_ticks_do_not_pile_up_while_no_worker_runs(monkeypatch):
-    from backend import celery
-
-    for module in (celery, file_queue):
-        monkeypatch.setattr(module, "KEPT", 5)
-    for _ in range(8):
-        celery.app.send_task("aggregator.operations.retention.prune")
-    with celery.app.connection() as broker:
-        assert broker.default_channel.queue_purge("blogwire") == 5

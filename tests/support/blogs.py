@@ -28,7 +28,7 @@ def bare_blogs(blogs):
 class Member:
     def __init__(self, site, path, /, groups=(), **channel):
         self.site, self.path, self.url, self.channel = site, path, site.url + path, channel
-        list(add_listed([ListedBlog(self.url, groups=tuple(groups))]))
+        add_listed([ListedBlog(self.url, groups=tuple(groups))])
         self.id = blog_with_feed(self.url).pk
 
     def publish(self, *items, **channel):

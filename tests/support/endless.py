@@ -1,11 +1,15 @@
 """`blogwire`, with other time limits and a `stats/` whose query never ends. The file `queries` logs each such query."""
 
+import os
 import sys
 from pathlib import Path
+
+import django
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
+PATIENCE = int(os.environ.get("PATIENCE", "30"))
 
 
 def note(event):
@@ -25,18 +29,20 @@ def totals():
 
 
 if __name__ == "__main__":
-    import os
-
-    import django
-
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     django.setup()
-    from aggregator.stats import totals as stats
-    from api.front import pools, sending
     from backend import cli
     from backend.management.commands import web
 
+    web.APPLICATION, web.IDLE_SECONDS = "tests.support.endless:application", PATIENCE
+    cli.main()
+else:
+    from backend.asgi import application  # noqa: F401
+
+    # isort: split
+    from aggregator.stats import totals as stats
+    from api.front import pools, sending
+
     stats.site_totals = totals
     pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))
-    sending.PATIENCE = sending.STALLED = web.IDLE_SECONDS = int(os.environ.get("PATIENCE", "30"))
-    cli.main()
+    sending.PATIENCE = sending.STALLED = PATIENCE

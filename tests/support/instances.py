@@ -40,12 +40,13 @@ def new_database(server_url):
 class Instance:
     """A data folder, an environment, and the processes started in them. Their output goes to `log`."""
 
-    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py"), **environment):
+    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py"), host="127.0.0.1", **environment):
         self.folder, self.program, self.processes = Path(folder), program, []
         self.folder.mkdir(parents=True, exist_ok=True)
         self.log, self.port = self.folder / "output.log", free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.host, self.url = host, f"http://{host}:{self.port}"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("BLOGWIRE_", "DATABASE_", "REDIS_"))}
+        self.headers = {"Content-Type": "application/json"}
         self.environment = {**inherited, **SAFE, "BLOGWIRE_DATA_DIR": str(self.folder / "data"), **environment}
 
     def __enter__(self):
@@ -62,7 +63,7 @@ class Instance:
         assert done.returncode == 0 or not check, done.stderr
         return done
 
-    def start(self, command, *args):
+    def start(self, command, *args, wait=True):
         """Starts `up`, `web`, `worker` or `beat`. For the first two it waits until they answer."""
         serves = command in ("up", "web")
         with self.log.open("ab") as log:
@@ -75,7 +76,7 @@ class Instance:
                 start_new_session=True,
             )
         self.processes.append(process)
-        if serves:
+        if serves and wait:
             eventually(lambda: process.poll() is not None or self.call("/healthz"), 90)
             assert process.poll() is None, self.log.read_text()
         return process
@@ -91,9 +92,9 @@ class Instance:
     def call(self, path, body=None, *, method=None, token=None, headers=None):
         """`path` is a URL, a path, or what follows /api/v1/. A body that is not bytes is sent as JSON."""
         parts = urlsplit(path if path.startswith(("http", "/")) else f"/api/v1/{path}")
-        sent = {"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})}
+        sent = {**self.headers, **({"Authorization": f"Bearer {token}"} if token else {})}
         data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
-        connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        connection = HTTPConnection(self.host, self.port, timeout=60)
         try:
             target = parts.path + (f"?{parts.query}" if parts.query else "")
             connection.request(method or ("GET" if body is None else "POST"), target, data, sent | (headers or {}))

@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -32,8 +34,8 @@ def eventually(check, seconds=30, pause=0.05):
         time.sleep(pause)
 
 
-def listens(port):
-    with socket.create_connection(("127.0.0.1", port), 1):
+def listens(port, host="127.0.0.1"):
+    with socket.create_connection((host, port), 1):
         return True
 
 
@@ -87,6 +89,32 @@ class Redis:
     def stop(self):
         self.process.kill()
         self.process.wait()
+
+
+class PgBouncer:
+    """In transaction mode. Each transaction gets another connection than the last, so nothing can rely on one."""
+
+    def __init__(self, postgres, host="127.0.0.1"):
+        self.postgres, self.host, self.port = postgres, host, free_port()
+
+    def __enter__(self):
+        folder = self.postgres.folder
+        (folder / "users").write_text('"postgres" ""\n')
+        settings = {"listen_addr": self.host, "listen_port": self.port, "unix_socket_dir": "", "auth_type": "trust"}
+        settings |= {"auth_file": folder / "users", "pool_mode": "transaction", "default_pool_size": 10}
+        settings |= {"min_pool_size": 3, "server_round_robin": 1, "max_client_conn": 300}
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self.postgres.port}", "[pgbouncer]"]
+        (folder / "pgbouncer.ini").write_text("\n".join([*lines, *(f"{k} = {v}" for k, v in settings.items())]))
+        self.process = subprocess.Popen([PGBOUNCER, "-q", folder / "pgbouncer.ini"], user=self.postgres.user)
+        eventually(lambda: listens(self.port, self.host))
+        return self
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
+
+    def before(self, database_url):
+        return f"postgresql://postgres@{self.host}:{self.port}/{database_url.rpartition('/')[2]}"
 
 
 if __name__ == "__main__":

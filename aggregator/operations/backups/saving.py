@@ -13,11 +13,9 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from aggregator.core.errors import Conflict
+from aggregator.core.long_reads import one_moment
 from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
 from aggregator.operations.last_ids import last_id
-
-# Not `atomic`, which on SQLite begins by taking the write lock.
-BEGIN = {"sqlite": "BEGIN DEFERRED", "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"}
 
 
 def save(path: Path) -> None:
@@ -28,7 +26,7 @@ def save(path: Path) -> None:
 
 def _lines() -> Generator[object]:
     """Reads the tables as the database's own migrations left them, so a backup can come before an upgrade."""
-    with _one_moment():
+    with one_moment():
         loader = MigrationLoader(connection)
         applied = sorted(loader.applied_migrations)
         if set(applied) - set(loader.graph.nodes):
@@ -39,16 +37,6 @@ def _lines() -> Generator[object]:
             yield {"table": table, "columns": columns, "last_id": last_id(model)}
             yield from model._base_manager.order_by().values_list(*columns).iterator(STEP)
         yield END
-
-
-@contextmanager
-def _one_moment() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        cursor.execute(BEGIN[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-import os
+import signal
 from typing import Any
 
+from aggregator.core.stopping import stopping
 from aggregator.operations.startup import PreparedCommand
 
 
@@ -8,7 +9,7 @@ class Command(PreparedCommand):
     help = "Sends the ticks on which workers look for work. One is enough, and two do no harm."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        os.environ["CELERY_SKIP_CHECKS"] = "1"
-        from backend.celery import app  # only this command and the worker pay for importing Celery
+        from backend.beat import beat  # only this command and the worker pay for importing Celery
 
-        app.start(["--quiet", "beat"])
+        signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+        beat()

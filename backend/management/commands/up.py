@@ -1,6 +1,4 @@
 import secrets
-import socket
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,8 +11,8 @@ from aggregator.blogs.sources import add_sources
 from aggregator.models import Blog
 from aggregator.operations.startup import PreparedCommand
 from aggregator.site.mirror import is_mirror
+from backend import lean
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
-from backend.supervision import supervise
 
 
 class Command(PreparedCommand):
@@ -30,15 +28,13 @@ class Command(PreparedCommand):
         origin = local_origin(address, port)
         banner = self._banner(settings.PUBLIC_URL or origin)
         connection.close()
-
-        def greet_once_listening() -> None:
-            if banner:
-                with suppress(OSError), socket.create_connection((urlsplit(origin).hostname, port), 1):
-                    self.stdout.write("\n".join(banner))
-                    self.stdout.flush()
-                    banner.clear()
-
-        supervise([["web", "--host", address, "--port", str(port)], ["worker", "--beat"]], greet_once_listening)
+        lean.go_on_with(
+            "backend.supervision:supervise",
+            commands=[["web", "--host", address, "--port", str(port)], ["worker", "--beat"]],
+            banner="\n".join(banner),
+            host=urlsplit(origin).hostname,
+            port=port,
+        )
 
     def _add(self, sources: list[str]) -> None:
         """One bad source among good ones is reported, and the rest run."""

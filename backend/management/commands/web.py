@@ -5,15 +5,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 from django.db import connection
-from granian import Granian
-from granian.constants import HTTPModes, Interfaces
-from granian.http import HTTP1Settings
 
 from aggregator.core.stopping import GRACE
 from aggregator.operations.startup import PreparedCommand
 from aggregator.site.origin import note_origin
+from backend import lean
 
-CONNECTIONS = 16_384  # for each process, most of them event streams
+APPLICATION = "backend.asgi:application"
 IDLE_SECONDS = 30  # for a connection that sends no request
 
 
@@ -59,20 +57,6 @@ class Command(PreparedCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         address = free_address(host, port)
         note_origin(local_origin(address, port))
-        connection.close()  # a forked process must open its own
-        Granian(
-            "backend.asgi:application",
-            address,
-            port,
-            interface=Interfaces.ASGINL,
-            workers=workers,
-            http=HTTPModes.http1,  # while it waits to learn which version a client speaks, no time limit runs
-            http1_settings=HTTP1Settings(header_read_timeout=IDLE_SECONDS * 1000, max_buffer_size=128 * 1024),
-            websockets=False,
-            backlog=4096 * workers,
-            backpressure=CONNECTIONS,
-            respawn_failed_workers=True,
-            workers_kill_timeout=2,  # streams never end of themselves
-            log_dictconfig={"loggers": {"_granian": {"handlers": [], "level": "WARNING", "propagate": True}}},
-            log_level="warning",  # type: ignore[arg-type]
-        ).serve()
+        connection.close()
+        options = {"address": address, "port": port, "workers": workers, "idle_seconds": IDLE_SECONDS}
+        lean.go_on_with("backend.server:serve", application=APPLICATION, **options)

@@ -64,12 +64,12 @@ def test_another_kind_of_file_is_refused(data):
         read_list(data)
 
 
-def test_a_list_over_ten_megabytes_is_refused():
-    with pytest.raises(ListError, match="10 MB"):
-        read_list(b"a.example\n" * 1_100_000)
+def test_a_list_over_the_limit_is_refused():
+    with pytest.raises(ListError, match="200 MB"):
+        read_list(bytes(200_000_001))
 
 
-@pytest.mark.parametrize(("lines", "cause"), [(10_002, "Over 10,000 of its entries"), (1_000_001, "1,000,000 lines")])
+@pytest.mark.parametrize(("lines", "cause"), [(10_002, "Over 10,000 of its entries"), (2_000_001, "2,000,000 lines")])
 def test_a_long_file_of_something_else_is_refused(lines, cause):
     with pytest.raises(ListError, match=cause):
         read_list(b"a.example\n" + b"words\n" * lines)

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from aggregator.blogrolls.results import ListedBlog
 from aggregator.blogs import editing
+from aggregator.blogs.adding import add_listed
 from aggregator.blogs.submissions import submit
 from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Post
@@ -184,4 +186,23 @@ def test_an_export_is_applied_with_no_change(applied, apply, member, staff, form
     head, before, exported = current_log().head, staff.everything("blogs/"), command("export", "--format", form)
     assert apply(exported).endswith("0 added, 0 changed, 0 hidden, 6 unchanged\n")
     assert (current_log().head, staff.everything("blogs/")) == (head, before)
+    assert command("export", "--format", form) == exported
+
+
+@pytest.mark.parametrize("form", ["opml", "yaml"])
+def test_an_export_of_over_ten_megabytes_is_imported_as_it_was(db, tmp_path, form):
+    def listed(n):
+        details = {
+            "description": "ගමන " * 70,
+            "url": f"https://{n}.example/{'a' * 1900}",
+            "paused": n % 250 == 0 or None,
+        }
+        return ListedBlog(f"https://{n}.example/{'f' * 1900}", f"Blog {n}", groups=("Tea", f"Hill {n % 3}"), **details)
+
+    count = 1200 if form == "opml" else 2400
+    assert add_listed(map(listed, [*range(count), 5])) == count
+    (tmp_path / "list").write_text(exported := command("export", "--format", form))
+    assert len(exported.encode()) > 10 * 2**20
+    Blog.objects.all().delete()
+    assert f"{count} added, 0 already here, 0 skipped" in command("add", tmp_path / "list")
     assert command("export", "--format", form) == exported

@@ -34,7 +34,7 @@ def found(request, member, site):
                 except Invalid as error:
                     return error.reason
             case "list":
-                list(add_listed([ListedBlog(url)]))
+                add_listed([ListedBlog(url)])
             case "submission":
                 submit(url)
             case "edit":
@@ -111,5 +111,5 @@ def test_an_edit_that_leads_to_another_members_feed_loses_neither_blog(member, s
 
 def test_both_spellings_of_an_international_name_are_one_blog():
     spellings = ["https://Bücher.example/feed", "https://www.xn--bcher-kva.example/feed"]
-    assert list(add_listed(map(ListedBlog, spellings))) == [True, False]
+    assert add_listed(map(ListedBlog, spellings)) == 1
     assert blog_with_feed(spellings[1]).queue.platform == "xn--bcher-kva.example"

@@ -30,7 +30,7 @@ def store(blog):
 
 def listed(*hosts, **fields):
     """These are claimed, and never fetched."""
-    list(add_listed(ListedBlog(f"https://{host}/feed") for host in hosts))
+    add_listed(ListedBlog(f"https://{host}/feed") for host in hosts)
     QueueEntry.objects.filter(blog__name__in=hosts).update(**fields)
 
 
