@@ -1,22 +1,8 @@
 -- A synthetic archive of :posts posts: 1,000 a day from 10,000 blogs, of which a few write much.
--- One post in ten has clicks. The database starts with one blog, whose rows the others copy.
+-- One post in ten has clicks.
 
 SELECT setseed(0.5);
 SET session_replication_role = replica;  -- skips the foreign keys' triggers
-
-INSERT INTO aggregator_blog
-SELECT (jsonb_populate_record(b, jsonb_build_object(
-    'id', n, 'last_post_at', now() - random() * interval '9 days', 'name', 'Blog ' || n, 'sort_name', 'blog ' || n, 'words', ' blog ' || n || ' '
-))).* FROM aggregator_blog b, generate_series(2, :blogs) n;
-INSERT INTO aggregator_queueentry
-SELECT (jsonb_populate_record(q, jsonb_build_object('blog_id', n, 'activity_score', random(), 'due_at', NULL))).*
-FROM aggregator_queueentry q, generate_series(2, :blogs) n;
-INSERT INTO aggregator_pollhealth
-SELECT (jsonb_populate_record(h, jsonb_build_object('blog_id', n))).*
-FROM aggregator_pollhealth h, generate_series(2, :blogs) n;
-INSERT INTO aggregator_feedmemory
-SELECT (jsonb_populate_record(m, jsonb_build_object('blog_id', n))).*
-FROM aggregator_feedmemory m, generate_series(2, :blogs) n;
 
 INSERT INTO aggregator_group (id, name, key) VALUES (1, 'Hills', 'hills');
 INSERT INTO aggregator_blog_groups (blog_id, group_id) SELECT n, 1 FROM generate_series(100, 10000, 100) n;
@@ -62,8 +48,8 @@ FROM aggregator_searchtext WHERE post_id = id AND (id > :posts - 10000 OR id % 2
 SET maintenance_work_mem = '1GB';
 CREATE INDEX search_words ON aggregator_searchtext USING gin (array_to_tsvector(string_to_array(trim(words), ' ')));
 
-UPDATE aggregator_blog b SET post_count = n
-FROM (SELECT blog_id, count(*) AS n FROM aggregator_post GROUP BY 1) counted WHERE blog_id = b.id;
+UPDATE aggregator_blog b SET post_count = n, clicks = clicked, visits = clicked
+FROM (SELECT blog_id, count(*) AS n, sum(clicks) AS clicked FROM aggregator_post GROUP BY 1) counted WHERE blog_id = b.id;
 
 -- Each post is a page and links to two others elsewhere, and one in twenty answers a post of the day before.
 INSERT INTO aggregator_link (post_id, key, is_own)

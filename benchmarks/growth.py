@@ -1,17 +1,22 @@
 """The uncached time of each listing at 100,000 and at 1,000,000 posts, and of admin's pages at the larger size."""
 
+import gzip
+import re
 import time
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 
 from benchmarks.farm import Farm
 from benchmarks.rig import Rig, heading, row, sql
 from tests.support.instances import Answer, Instance
+from tests.support.servers import eventually
 
-SIZES = ((100_000, 10_000), (1_000_000, 100_000))  # posts, and blogs; only 10,000 of the blogs have posts
+SIZES = (100_000, 1_000_000)  # posts
+BLOGS, MORE_BLOGS = 10_000, 100_000  # the rest have no posts
 LISTINGS = {
     "First page": "",
     "Deep page": "cursor={deep}",
@@ -59,6 +64,10 @@ FINDING = (
     *("posts/random/?tag=tag+1500", "posts/random/?q=rare", "stories/", "stories/?window=month&language=en"),
     *("stats/topics/", "tags/", "tags/?language=si", "tags/?language=si,ta", "tags/?blog=1", "archive/"),
     *("archive/?blog=1", "blogs/?sort=newest", "blogs/?sort=last_post", "stats/timeseries/?blog=1&days=366"),
+    *("languages/", "categories/", "stats/", "blogs/?sort=popular", "blogs/?sort=popular&window=month"),
+    *("stats/timeseries/?days=366", "stats/timeseries/?by=language&days=90", "stats/timeseries/?by=blog&days=90"),
+    *("stats/timeseries/?by=category&interval=hour&days=14", "stats/timeseries/?metric=freshness&days=366"),
+    "stats/timeseries/?by=blog&days=366",
 )
 PICKY = (
     *("posts/", "posts/?saved=true", "posts/?following=true", "posts/?following=true&unread=true"),
@@ -67,7 +76,7 @@ PICKY = (
 PICK = """INSERT INTO aggregator_pick (reader_id, kind, number, removed, {})
     SELECT (SELECT max(id) FROM aggregator_reader), '{}', n, false, n * {} FROM generate_series(1, {}) n"""
 PICKS = (("post_id", "saved", 19, 5000), ("blog_id", "following", 5, 2000), ("blog_id", "muted", 9, 1000))
-OTHERS = ("blogs/", "blogs/?sort=popular", "stats/", "stats/timeseries/", "categories/", "languages/")
+OTHERS = ("blogs/", "blogs/?sort=popular", "blogs/?sort=last_post", "stats/")
 ADMIN = (
     "",
     "aggregator/blog/",
@@ -86,11 +95,11 @@ from aggregator.listings.by_date import LATEST
 from aggregator.models import Post
 from aggregator.core.addresses import link_key
 from aggregator.discovery import grouping, word_usage
-from aggregator.stats import counting
+from aggregator.stats import recounting
 Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
 word_usage.count_again()
 grouping.group_again()
-counting.keep_totals()
+recounting.recount()
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
 print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))))
@@ -102,10 +111,10 @@ def days_ago(days: int) -> date:
 
 
 class Archive:
-    def __init__(self, rig: Rig, posts: int, blogs: int) -> None:
+    def __init__(self, rig: Rig, posts: int) -> None:
         self.site: Instance = rig.blogwire(Farm(1))
-        script = Path(__file__).with_name("archive.sql").read_text().replace(":posts", str(posts))
-        sql(self.site.environment["DATABASE_URL"], script.replace(":blogs", str(blogs)))
+        self.run_script("blogs.sql", blogs=BLOGS)
+        self.run_script("archive.sql", posts=posts)
         sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
         self.session, deep = self.site.run("shell", "-v0", "-c", PREPARE).stdout.split()
         sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
@@ -115,6 +124,13 @@ class Archive:
         self.values = {"deep": deep, "list": self.site.call("lists/", followed, token=self.token).json()["id"]}
         self.values |= {"new": posts - 50, "month": days_ago(90), "next_month": days_ago(60)}
         self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
+
+    def run_script(self, name: str, **values: int) -> None:
+        script = Path(__file__).with_name(name).read_text()
+        sql(
+            self.site.environment["DATABASE_URL"],
+            re.sub(r"(?<!:):(posts|blogs)", lambda it: str(values[it[1]]), script),
+        )
 
     def picky_reader(self) -> str:
         """The token of one that has as many bookmarks, follows and mutes as it may."""
@@ -143,27 +159,60 @@ def milliseconds(calls: list[Callable[[], Answer]], rounds: int) -> list[float]:
     return [median(taken) for taken in times]
 
 
+def compare(name: str, calls: list[Callable[[], Answer]], rounds: int) -> None:
+    small, large = milliseconds(calls, rounds)
+    row(name, small, large, f"{large / small:.2f}")
+
+
 def report_picky_readers(readers: list[Callable[..., Answer]]) -> None:
-    heading("For a reader at every cap, ms", *(f"{posts:,} posts" for posts, _ in SIZES))
+    heading("For a reader at every cap, ms", *(f"{posts:,} posts" for posts in SIZES), "Ratio")
     for path in PICKY:
-        row(f"`{path}`", *milliseconds([partial(call, path) for call in readers], 5))
-    row(
-        "Marking all of 10,000 blogs read",
-        *milliseconds([partial(call, "me/read/", {"all": True}) for call in readers], 1),
-    )
+        compare(f"`{path}`", [partial(call, path) for call in readers], 9)
+    compare("Marking all of 10,000 blogs read", [partial(call, "me/read/", {"all": True}) for call in readers], 1)
+    compare("`me/unread/` after that", [partial(call, "me/unread/") for call in readers], 9)
+
+
+def report_snapshot(site: Instance) -> None:
+    """From a removal until the snapshot that is sent lacks it, with a worker on the queue that builds it."""
+    staff = site.run("token", "benchmark").stdout.strip()
+
+    def seconds_until_level(started: float) -> float:
+        head = site.call("changes/", token=staff).json()["cursor"]
+        eventually(lambda: site.call("snapshot/", method="HEAD").headers["Blogwire-Cursor"] == head, 1800, 0.1)
+        return time.monotonic() - started
+
+    heading("The snapshot, at the larger size", "s")
+    worker = site.start("worker", "--beat", "--queues", "deliveries")
+    row("The first build", seconds_until_level(time.monotonic()))
+    count = site.call("blogs/2500/").json()["post_count"]
+    for name, path, body in (
+        ("Hiding a post", "posts/5002/", {"hidden": True}),
+        (f"Hiding a blog of {count} posts, spread over the years", "blogs/2500/", {"status": "hidden"}),
+    ):
+        started = time.monotonic()
+        assert site.call(path, body, method="PATCH", token=staff).status == 200
+        row(name, seconds_until_level(started))
+    site.kill(worker)
+    started, whole = time.monotonic(), site.call("snapshot/").body
+    row(f"Downloading its {len(whole) / 1e6:.0f} MB", time.monotonic() - started)
+    with gzip.open(BytesIO(whole)) as lines:
+        ids = {int(line.split(b",")[1][5:]) for line in lines if line.startswith(b'{"type":"post"')}
+    assert 5002 not in ids and len(ids) == SIZES[-1] - 1 - count
 
 
 def report(archives: list[Archive]) -> None:
-    heading("Uncached, ms", *(f"{posts:,} posts" for posts, _ in SIZES), "Ratio")
+    heading("Uncached, ms", *(f"{posts:,} posts" for posts in SIZES), "Ratio")
     for name, path in (
         {name: f"posts/?{query}" for name, query in LISTINGS.items()} | {f"`{it}`": it for it in FINDING}
     ).items():
         calls = [archive.api(path) for archive in archives]
         assert all(call().json().get("results", True) for call in calls), name
-        small, large = milliseconds(calls, 21)
-        row(name, small, large, f"{large / small:.2f}")
+        compare(name, calls, 21)
     report_picky_readers([partial(it.site.call, token=it.picky_reader()) for it in archives])
-    heading("At the larger size, uncached", "ms")
+    archives[-1].run_script("blogs.sql", blogs=MORE_BLOGS)
+    sql(archives[-1].site.environment["DATABASE_URL"], "VACUUM ANALYZE")
+    report_snapshot(archives[-1].site)
+    heading(f"At the larger size, with {MORE_BLOGS:,} blogs, uncached", "ms")
     for path in OTHERS:
         row(f"`{path}`", *milliseconds([archives[-1].api(path)], 5))
     for path in ADMIN:
@@ -175,4 +224,4 @@ def report(archives: list[Archive]) -> None:
 
 if __name__ == "__main__":
     with Rig() as rig:
-        report([Archive(rig, *size) for size in SIZES])
+        report([Archive(rig, size) for size in SIZES])

@@ -11,7 +11,6 @@ from django.utils.text import Truncator
 
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
-from aggregator.admin.large_tables import kept_if_slow
 from aggregator.blogs import editing
 from aggregator.models import Blog, Category
 from aggregator.posts import categories
@@ -47,7 +46,7 @@ class CategoryAdmin(BaseAdmin):
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
-        counts = {it.slug: it.post_count for it in kept_if_slow("categories", totals.categories)}
+        counts = {it.slug: it.post_count for it in totals.categories()}
         for category in listed.result_list:
             category.public_posts = counts.get(category.slug, 0)
         return listed

@@ -1,16 +1,15 @@
-"""Jobs that look at every post or blog once, and perhaps again whenever the change log names it."""
+"""Jobs that look at every post once, and perhaps again whenever the change log names it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.changelog.recording import current_log
 from aggregator.core.stopping import stopping
-from aggregator.models import Blog, Change, ChangeLog, Post
+from aggregator.models import Change, ChangeLog, Post
 from aggregator.site import job_state
 
 LEASE = timedelta(minutes=2)
@@ -36,7 +35,6 @@ class Pass:
 
     name: str
     version: int | str
-    model: type[Post] | type[Blog]
     step: int  # ids at a time
     follows_changes: bool = False
 
@@ -57,13 +55,6 @@ class Pass:
         state = self._state(current_log())
         return None if state["before"] else state.get("seen", 0)
 
-    def behind(self, most: int) -> set[int] | None:
-        """The ids that it has yet to see to, or None where they may be more than `most`."""
-        if (seen := self.seen()) is None:
-            return None
-        ids = set(self._changed(seen).distinct()[: most + 1])
-        return ids if len(ids) <= most else None
-
     def _state(self, log: ChangeLog) -> dict[str, Any]:
         state = job_state.state_of(self.name)
         if state.get("version") != self.version or (self.follows_changes and state["seen"] < log.floor):
@@ -75,13 +66,10 @@ class Pass:
         state = self._state(log)
         if self.follows_changes and state["seen"] < log.head:
             up_to = min(state["seen"] + self.step, log.head)
-            return sorted(set(self._changed(state["seen"]).filter(number__lte=up_to))), state | {"seen": up_to}
+            changes = Change.objects.filter(number__gt=state["seen"], number__lte=up_to, type__startswith="post")
+            return sorted(set(changes.values_list("object_id", flat=True))), state | {"seen": up_to}
         if not state["before"]:
             return None
-        rows = self.model.objects.filter(pk__lt=state["before"]).order_by("-pk")
+        rows = Post.objects.filter(pk__lt=state["before"]).order_by("-pk")
         ids = list(rows.values_list("pk", flat=True)[: self.step])
         return ids, state | {"before": ids[-1] if len(ids) == self.step else None}
-
-    def _changed(self, after: int) -> QuerySet[Any, Any]:
-        changes = Change.objects.filter(number__gt=after, type__startswith="post")
-        return changes.values_list("object_id" if self.model is Post else "blog_id", flat=True)

@@ -141,7 +141,7 @@ def rebuild() -> None:
 def _filing_pass() -> Pass | None:
     changed_at = job_state.state_of(RULES).get("changed_at")
     is_settled = changed_at and time.time() >= changed_at + SETTLING_SECONDS
-    return Pass("filing", str(changed_at), Post, STEP) if is_settled else None
+    return Pass("filing", str(changed_at), STEP) if is_settled else None
 
 
 def _refile(posts: QuerySet[Post]) -> None:

@@ -19,7 +19,7 @@ from aggregator.models.posts import is_later_copy
 from aggregator.posts import batches
 from aggregator.sandbox import lanes
 
-LINKS = Pass("links", 1, Post, 200, follows_changes=True)
+LINKS = Pass("links", 1, 200, follows_changes=True)
 KEYS_AT_ONCE = 2000
 
 

@@ -11,7 +11,7 @@ from aggregator.posts import batches, indexing
 from aggregator.sandbox import lanes
 from aggregator.terms import search_text
 
-REINDEXING = Pass("reindexing", search_text.VERSION, Post, 500)
+REINDEXING = Pass("reindexing", search_text.VERSION, 500)
 
 
 def reindex_posts() -> None:

@@ -13,7 +13,7 @@ from aggregator.sandbox import lanes
 
 
 def resanitise_posts() -> None:
-    Pass("resanitising", sanitising.VERSION, Post, 500).run(_resanitise)
+    Pass("resanitising", sanitising.VERSION, 500).run(_resanitise)
 
 
 def _resanitise(ids: list[int]) -> None:

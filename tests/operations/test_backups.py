@@ -16,6 +16,7 @@ from django.utils import timezone
 from aggregator.blogs import removing
 from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Change, Post, QueueEntry, StaffToken
+from aggregator.operations import startup
 from aggregator.operations.backups import saving
 from aggregator.poll_queue import claiming, requesting
 from aggregator.site import job_state
@@ -103,6 +104,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
 
 def test_a_file_that_is_not_a_whole_backup_changes_nothing(file, blog, api):
     blog.publish(item("Kept"))
+    startup.prepare()
     call_command("backup", file)
     whole, rows = file.read_bytes(), every_row()
     text = gzip.decompress(whole)

@@ -193,7 +193,7 @@ def test_an_export_is_applied_with_no_change(applied, apply, member, staff, form
 def test_an_export_of_over_ten_megabytes_is_imported_as_it_was(db, tmp_path, form):
     def listed(n):
         details = {
-            "description": "ගමන " * 70,
+            "description": "ගමන" * 90,
             "url": f"https://{n}.example/{'a' * 1900}",
             "paused": n % 250 == 0 or None,
         }
