@@ -124,7 +124,7 @@ def _ranked(sort: PostSort, conditions: Conditions) -> list[int]:
         return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
     if sort == PostSort.RELEVANCE:
         return ranking.most_relevant(conditions.search, Post.objects.public().filter(conditions.without_search()))
-    if filtering.is_common(conditions.search):
+    if filtering.share_of_newest(conditions.search) > filtering.COMMON:
         return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
     return _ranked_ids(conditions.without_search() & filtering.by_index(conditions.search), sort=sort, count=RANKED)
 

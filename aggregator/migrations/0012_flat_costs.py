@@ -5,6 +5,20 @@ from typing import Any
 from django.db import migrations, models
 from django.db.models import OuterRef, Q, Subquery, Sum
 
+SEARCH = """
+CREATE OR REPLACE FUNCTION aggregator_search(wanted tsquery, beyond bigint, most integer) RETURNS SETOF bigint
+LANGUAGE sql STABLE ROWS 200 SET enable_seqscan = off SET work_mem = '64MB' SET jit = off AS $$
+SELECT post_id FROM aggregator_searchtext
+WHERE array_to_tsvector(string_to_array(trim(words), ' ')) @@ wanted AND post_id + 0 > beyond LIMIT most $$
+"""
+
+
+def search_beyond_an_id(apps: Any, editor: Any) -> None:
+    """The `+ 0` keeps the planner from walking the primary key, and splitting every text on the way."""
+    if editor.connection.vendor == "postgresql":
+        editor.execute("DROP FUNCTION aggregator_search(tsquery, integer)")
+        editor.execute(SEARCH)
+
 
 def sort_keys_as_python_does(apps: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
@@ -48,7 +62,9 @@ class Migration(migrations.Migration):
                     models.Index(
                         fields=["language", "-count", "key"], condition=Q(blog=0, kind="tag"), name="total_tags"
                     ),
-                    models.Index(fields=["kind", "at"], condition=Q(at__gt=0), name="total_by_time"),
+                    models.Index(
+                        fields=["kind", "key", "at", "blog", "count"], condition=Q(at__gt=0), name="total_by_time"
+                    ),
                 ]
             },
         ),
@@ -62,5 +78,15 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             "post", models.Index(fields=["blog", "id"], condition=Q(visible=True, archived=False), name="post_arrivals")
         ),
+        migrations.RemoveIndex("post", "post_visited"),
+        migrations.AddIndex(
+            "post",
+            models.Index(
+                fields=["listed_at", "blog", "clicks", "visits", "language"],
+                condition=Q(clicks__gt=0, visible=True),
+                name="post_visited",
+            ),
+        ),
+        migrations.RunPython(search_beyond_an_id),
         migrations.RunPython(sum_clicks),
     ]

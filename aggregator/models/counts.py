@@ -57,5 +57,7 @@ class Total(models.Model):
             models.Index(
                 fields=["language", "-count", "key"], condition=models.Q(blog=0, kind="tag"), name="total_tags"
             ),
-            models.Index(fields=["kind", "at"], condition=models.Q(at__gt=0), name="total_by_time"),
+            models.Index(
+                fields=["kind", "key", "at", "blog", "count"], condition=models.Q(at__gt=0), name="total_by_time"
+            ),
         ]

@@ -108,7 +108,9 @@ class Post(QuickModel):
             models.Index(fields=["title_key", "blog"], name="post_title"),
             models.Index(fields=["clicks", "listed_at", "id"], condition=CLICKED, name="post_popular"),
             models.Index(fields=["heat", "id"], condition=CLICKED, name="post_trending"),
-            models.Index(fields=["listed_at", "blog", "clicks", "visits"], condition=CLICKED, name="post_visited"),
+            models.Index(
+                fields=["listed_at", "blog", "clicks", "visits", "language"], condition=CLICKED, name="post_visited"
+            ),
             models.Index(fields=["mentions", "listed_at", "id"], condition=MENTIONED, name="post_discussed"),
             models.Index(fields=["id"], condition=Q(category_source="admin"), name="post_corrected"),
             models.Index(fields=["entry_id"], condition=Q(entry_id__isnull=False), name="post_entry_id"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
+from aggregator.core.prepared import prepared
 from aggregator.models import Post
 from aggregator.search import index
 from aggregator.terms.queries import Search, Term, terms
@@ -15,6 +16,8 @@ from aggregator.terms.stems import languages_of, possible_stems, stemmer_of
 
 # A common word fills a page from the newest few posts sooner than an index can list all that hold it.
 HORIZONS = (300, 3000)
+COMMON = 1 / 20  # above this share, looking at posts one by one is quicker than asking the index for every match
+RECENT = 100_000  # posts, by arrival, among which the index is asked first
 
 
 class Matches(Func):
@@ -67,11 +70,11 @@ def in_post(search: Search) -> Q:
     return Q(Matches(search)) if search else Q(pk__in=[])
 
 
-def by_index(search: Search) -> Q:
+def by_index(search: Search, beyond: int = 0) -> Q:
     """As `in_post`, but starting from the index."""
     if not (query := index.anywhere(search)):
         return in_post(search)
-    return index.found_by(query) & (Q() if index.is_exact(search) else in_post(search))
+    return index.found_by(query, beyond) & (Q() if index.is_exact(search) else in_post(search))
 
 
 def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
@@ -90,12 +93,37 @@ def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: 
             return found
         if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
             break
+    if not backwards and (recent := _recent_matches(search, posts, count)):
+        return recent
     matches = posts.filter(by_index(search))[:count]
     # Where there are likely to be thousands, only the ids are sorted.
     return list(posts.filter(pk__in=matches.values("pk")) if found else matches)
 
 
-def is_common(search: Search) -> bool:
-    """Whether it is quicker to look at posts one by one than to ask the index for every match."""
+def _recent_matches(search: Search, posts: QuerySet[Post], count: int) -> list[Post]:
+    """The same, or none where earlier arrivals would have to be looked up too."""
+    if not (beyond := last_before_recent()):
+        return []
+    places = list(posts.filter(by_index(search, beyond)).values_list("pk", "listed_at")[:count])
+    if len(places) < count:
+        return []
+    earlier = list(
+        posts.filter(pk__lte=beyond, listed_at__gte=places[-1][1]).values_list("pk", flat=True)[: HORIZONS[0]]
+    )
+    if len(earlier) == HORIZONS[0]:
+        return []
+    return list(posts.filter(in_post(search), pk__in=[*dict(places), *earlier])[:count])
+
+
+def last_before_recent() -> int:
+    """An id; 0 where all posts are recent."""
+    return max(0, next(iter(_last_id()), 0) - RECENT)
+
+
+_last_id = prepared(lambda: Post.objects.order_by("-pk").values_list("pk", flat=True)[:1])
+
+
+def share_of_newest(search: Search) -> float:
+    """That match."""
     newest = Post.objects.order_by("-listed_at").values("pk")[: HORIZONS[0]]
-    return Post.objects.filter(in_post(search), pk__in=newest).count() > HORIZONS[0] / 20
+    return Post.objects.filter(in_post(search), pk__in=newest).count() / HORIZONS[0]

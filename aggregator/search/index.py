@@ -28,7 +28,7 @@ class Dialect(NamedTuple):
 DIALECTS = {
     # Migration 0006 says why it is a function.
     "postgresql": Dialect(
-        "'{}'", "'{}':*", " & ", " | ", " & !", "SELECT * FROM aggregator_search({}::tsquery, {})", False
+        "'{}'", "'{}':*", " & ", " | ", " & !", "SELECT * FROM aggregator_search({}::tsquery, {}, {})", False
     ),
     "sqlite": Dialect(
         '"{}"',
@@ -36,7 +36,8 @@ DIALECTS = {
         " AND ",
         " OR ",
         " NOT ",
-        "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH {} ORDER BY rowid DESC LIMIT {}",
+        "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH {} AND rowid > {} "
+        "ORDER BY rowid DESC LIMIT {}",
         True,
     ),
 }
@@ -58,14 +59,15 @@ def is_exact(search: Search) -> bool:
     return len(_asked(search) + _left_out(search)) == len(search) and all(len(term.words) == 1 for term in search)
 
 
-def found_by(query: str) -> Q:
-    return Q(pk__in=RawSQL(_dialect().select.format("%s", ALL), [query]))
+def found_by(query: str, beyond: int = 0) -> Q:
+    """Among the posts with higher ids than that."""
+    return Q(pk__in=RawSQL(_dialect().select.format("%s", beyond, ALL), [query]))
 
 
-def some_ids(query: str, most: int) -> list[int]:
+def some_ids(query: str, most: int, beyond: int = 0) -> list[int]:
     """Where there are more, `gives_newest` says which these are."""
     with connection.cursor() as cursor:
-        cursor.execute(_dialect().select.format("%s", most), [query])
+        cursor.execute(_dialect().select.format("%s", beyond, most), [query])
         return [post_id for (post_id,) in cursor.fetchall()]
 
 
@@ -76,7 +78,7 @@ def gives_newest() -> bool:
 def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
     """For each group of words, some posts that hold them all. It takes one query."""
     found: list[list[int]] = [[] for _ in groups]
-    each = _dialect().select.format("%s", most)
+    each = _dialect().select.format("%s", 0, most)
     if sql := " UNION ALL ".join(f"SELECT {number}, it.* FROM ({each}) it" for number in range(len(groups))):
         with connection.cursor() as cursor:
             cursor.execute(sql, [_all_of(map(_word, words)) for words in groups])

@@ -25,12 +25,15 @@ def most_relevant(search: Search, posts: QuerySet[Post]) -> list[int]:
     def newest(which: Q, count: int) -> list[int]:
         return list(posts.filter(which).values_list("pk", flat=True)[:count])
 
-    is_common = not index.gives_newest() and filtering.is_common(search)
-    ids = [] if is_common else index.some_ids(index.anywhere(search), FROM_INDEX)
-    found = newest(among(ids), NEWEST)
+    share = 0 if index.gives_newest() else filtering.share_of_newest(search)
+    is_common, recent_fit = share > filtering.COMMON, share * filtering.RECENT < FROM_INDEX / 2
+    for beyond in dict.fromkeys([filtering.last_before_recent() if recent_fit else 0, 0]):
+        ids = [] if is_common else index.some_ids(index.anywhere(search), FROM_INDEX, beyond)
+        if len(found := newest(among(ids), NEWEST)) == NEWEST:
+            break
     if is_common or (len(ids) == FROM_INDEX and not (index.gives_newest() and len(found) == NEWEST)):
         found += newest(filtering.within_horizon(posts, filtering.HORIZONS[-1]) & filtering.in_post(search), NEWEST)
-    if is_common or len(ids) > NEWEST:
+    if is_common or len(ids) > NEWEST or beyond:
         found += newest(among(index.some_ids(index.in_title(search), FROM_INDEX)), BY_TITLE)
     rows = Post.objects.filter(among(found), filtering.in_post(search)).values_list(
         "pk", "listed_at", Left("search_text__words", READ_CHARACTERS), "language", "mentions"

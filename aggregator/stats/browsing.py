@@ -104,7 +104,8 @@ def _largest_of_site(rows: QuerySet[Total], languages: Texts, count: int) -> dic
         min(it.values()) if len(it) == count else 0
         for it in (largest(rows.filter(language=each)) for each in languages)
     )
-    return _sums(rows.filter(key__in=rows.filter(count__gte=least / len(languages)).values("key")), count)
+    keys = rows.filter(count__gte=least / len(languages)).values_list("key", flat=True)
+    return _sums(rows.filter(among(keys, "key"), at=0), count)
 
 
 def _sums(rows: QuerySet[Total], count: int) -> dict[str, int]:

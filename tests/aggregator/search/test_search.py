@@ -80,3 +80,15 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
         before = cursor.execute(scans).fetchone()
         assert [post.title for post in filtering.indexed(Post.objects.all(), terms("tea"))] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before
+
+
+def test_asking_among_recent_arrivals_first_changes_no_result(member, api, monkeypatch):
+    for blog, ages in ((member(), range(1, 40, 3)), (member(), [2, 30, 50, 60]), (member(), range(3, 50, 4))):
+        blog.publish(*(item(f"{'Kite' if age % 2 else 'Tea'} {blog.id} {age}", date=ago(days=age)) for age in ages))
+    monkeypatch.setattr(filtering, "HORIZONS", (3, 4))
+    queries = ["q=kite&limit=1", "q=tea&limit=2", "q=kite&limit=3&sort=oldest", "q=kite&sort=relevance"]
+    expected = [api.titles(query) for query in queries]
+    assert [len(titles) for titles in expected] == [19, 10, 19, 19]
+    for recent in (5, 16, 27):
+        monkeypatch.setattr(filtering, "RECENT", recent)
+        assert [api.titles(query) for query in queries] == expected
