@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
-from aggregator.core.bulk_rows import insert_rows
+from aggregator.core.bulk_rows import insert_values, write
 from aggregator.core.prepared import prepared
 from aggregator.models import Change, ChangeLog, Post
 from aggregator.site.counting import Gains
@@ -15,7 +15,7 @@ from aggregator.site.mirror import refuse_on_mirror
 
 Type = Change.Type
 REMOVALS = (Type.POST_REMOVED, Type.BLOG_REMOVED)
-ADVANCE = "UPDATE aggregator_changelog SET head = head + %s RETURNING head"
+ADVANCE = "UPDATE aggregator_changelog SET head = %s, last_removal = coalesce(%s, last_removal)"
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Recorder:
     changes: list[tuple[str, int, int]] = field(default_factory=list)
     gains: Gains = field(default_factory=Gains)
     withdraws_text: bool = False  # so that caches and the snapshot treat these changes as they do a removal
+
+    _head: int | None = None
 
     def blog(self, change: Type, blog_id: int) -> None:
         self.changes.append((change, blog_id, blog_id))
@@ -37,16 +39,16 @@ class Recorder:
     def forget_posts(self, post_ids: set[int]) -> None:
         self.changes = [it for it in self.changes if not (it[0].startswith("post") and it[1] in post_ids)]
 
-    def lock(self) -> None:
-        """The log then stays locked until the commit, so take no further lock."""
-        with connection.cursor() as cursor:
-            cursor.execute(ADVANCE, [0])
+    def lock(self) -> int:
+        """Gives the head. The log then stays locked until the commit, so take no further lock."""
+        self._head = _locked_head()[0] if self._head is None else self._head
+        return self._head
 
     def flush(self) -> None:
         """Numbers the changes so far, which locks the log too. That lock also guards the totals."""
         if self.changes:
-            _write(self.changes, self.withdraws_text)
-            self.changes = []
+            _write(self.changes, head := self.lock(), self.withdraws_text)
+            self._head, self.changes = head + len(self.changes), []
             self.gains.save()
 
 
@@ -74,16 +76,16 @@ def current_log() -> ChangeLog:
 
 
 _logs = prepared(ChangeLog.objects.all)
+_locked_head = prepared(lambda: ChangeLog.objects.select_for_update().values_list("head", flat=True))
 
 
-def _write(changes: list[tuple[str, int, int]], withdraws_text: bool) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(ADVANCE, [len(changes)])
-        now, first = timezone.now(), cursor.fetchone()[0] - len(changes) + 1
+def _write(changes: list[tuple[str, int, int]], head: int, withdraws_text: bool) -> None:
+    now = timezone.now()
+    numbered = list(enumerate(changes, head + 1))
     rows = [
-        Change(number=number, type=change, object_id=object_id, blog_id=blog_id, at=now)
-        for number, (change, object_id, blog_id) in enumerate(changes, first)
+        {"number": number, "type": change, "object_id": object_id, "blog_id": blog_id, "at": now}
+        for number, (change, object_id, blog_id) in numbered
     ]
-    insert_rows(rows)
-    if removals := [row.number for row in rows if row.type in REMOVALS or withdraws_text]:
-        ChangeLog.objects.update(last_removal=removals[-1])
+    insert_values(Change, rows)
+    last_removal = max((number for number, (it, *_) in numbered if it in REMOVALS or withdraws_text), default=None)
+    write(ADVANCE, [head + len(changes), last_removal])

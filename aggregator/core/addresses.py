@@ -11,6 +11,7 @@ from aggregator.core.errors import Invalid
 from aggregator.core.hashing import hash64
 from aggregator.core.urls import ascii_host, typed_address, without_tracking
 
+PLAIN = re.compile(r"https?://(?:www\.)?+([a-z0-9.-]++)((?:/[\w./~-]*+)?)", re.ASCII)
 REFERRER = re.compile(r"ref=[a-z.-]++")  # too common a name to drop from a published link, but it tells no two apart
 
 
@@ -28,6 +29,8 @@ def host_of(url: str) -> str:
 
 def comparable_url(url: str) -> str:
     """An address without what changes while the page stays the same: scheme, www, last slash, escapes, tracking."""
+    if plain := PLAIN.fullmatch(url):  # as most are, and a poll compares forty
+        return f"{plain[1]}/{plain[2].removesuffix('/index.html').rstrip('/')[1:]}"
     parts = urlsplit(without_tracking(url))
     host = parts.netloc.lower().rpartition("@")[2].removeprefix("www.").removesuffix(":80").removesuffix(":443")
     query = "&".join(sorted(pair for pair in parts.query.split("&") if pair and not REFERRER.fullmatch(pair)))

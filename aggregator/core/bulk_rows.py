@@ -29,12 +29,22 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
         return
     needs_id = rows[0].pk is None
     columns = [it.attname for it in meta.concrete_fields if not (needs_id and it.primary_key)]
-    values = [{name: getattr(row, name) for name in columns} for row in rows]
-    ids = _insert(model, values, "RETURNING id" if needs_id else "")
-    for row, (number,) in zip(rows, ids, strict=needs_id):
-        row.pk = number
+    sql, (values,) = _insert(model, [{name: getattr(row, name) for name in columns} for row in rows])
+    if needs_id:
+        with connections["default"].cursor() as cursor:
+            for row, (number,) in zip(rows, cursor.execute(f"{sql} RETURNING id", values).fetchall(), strict=True):
+                row.pk = number
+    else:
+        write(sql, values)
     for row in rows:
         row._state.adding, row._state.db = False, "default"
+
+
+def insert_values(model: type[models.Model], rows: Sequence[Row]) -> None:
+    """For rows that are many, and need no instance."""
+    if rows:
+        sql, values = _insert(model, rows)
+        write(sql, *values)
 
 
 def upsert(model: type[models.Model], rows: Sequence[Row], unique: Sequence[str], *, adding: bool = False) -> None:
@@ -42,7 +52,8 @@ def upsert(model: type[models.Model], rows: Sequence[Row], unique: Sequence[str]
     if rows:
         before = f'{model._meta.db_table}."{{0}}" + ' if adding else ""
         changes = (f'"{{0}}" = {before}excluded."{{0}}"'.format(name) for name in rows[0] if name not in unique)
-        _insert(model, rows, f"ON CONFLICT ({_quoted(unique)}) DO UPDATE SET {', '.join(changes)}")
+        sql, values = _insert(model, rows)
+        write(f"{sql} ON CONFLICT ({_quoted(unique)}) DO UPDATE SET {', '.join(changes)}", *values)
 
 
 def save_fields(row: models.Model, **values: Any) -> set[str]:
@@ -59,30 +70,43 @@ def update_rows(rows: Sequence[models.Model], names: Sequence[str] = ()) -> None
     """With no names, every column."""
     if not rows:
         return
-    meta = rows[0]._meta
+    connection, meta = connections["default"], rows[0]._meta
     columns = [meta.get_field(name) for name in names] or [it for it in meta.concrete_fields if not it.primary_key]
     fields: list[Any] = [*columns, meta.pk]
+    if connection.vendor == "postgresql" and len(rows) > 1:
+        *assignments, where = (f'"{field.column}" = new."{field.column}"' for field in fields)
+        source = f"json_populate_recordset(NULL::{meta.db_table}, %s) new"
+        values = [{field.column: getattr(row, field.attname) for field in fields} for row in rows]
+        write(f"UPDATE {meta.db_table} old SET {', '.join(assignments)} FROM {source} WHERE old.{where}", _json(values))
+        return
     *assignments, where = (f'"{field.column}" = %s' for field in fields)
-    with connections["default"].cursor() as cursor:
-        sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"
-        values = list(_adapted(([getattr(row, field.attname) for field in fields] for row in rows), fields))
-        if len(values) == 1:  # psycopg's executemany sets up a pipeline, which costs more than one statement does
-            cursor.execute(sql, values[0])
-        else:
-            cursor.executemany(sql, values)
+    sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"
+    write(sql, *_adapted(([getattr(row, field.attname) for field in fields] for row in rows), fields))
 
 
-def _insert(model: type[models.Model], rows: Sequence[Row], ending: str) -> list[Any]:
-    connection, table, columns = connections["default"], model._meta.db_table, _quoted(rows[0])
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
-            cursor.execute(f"INSERT INTO {table} ({columns}) {source} {ending}", [orjson.dumps(rows).decode()])
-        else:
-            values = _adapted((row.values() for row in rows), [model._meta.get_field(name) for name in rows[0]])
-            slots = ", ".join(["%s"] * len(rows[0]))
-            cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({slots}) {ending}", list(values))
-        return cursor.fetchall() if cursor.description else []
+def write(sql: str, *each: Sequence[Any]) -> None:
+    """Runs a statement that gives no answer, once for each list of values. It may fail as late as the commit."""
+    connection: Any = connections["default"]
+    if connection.vendor == "postgresql":
+        for values in each:
+            connection.write_soon(sql, values)
+    elif each:
+        with connection.cursor() as cursor:
+            cursor.executemany(sql, each)
+
+
+def _insert(model: type[models.Model], rows: Sequence[Row]) -> tuple[str, Iterable[Sequence[Any]]]:
+    """The statement, and its lists of values."""
+    table, columns = model._meta.db_table, _quoted(rows[0])
+    if connections["default"].vendor == "postgresql":
+        source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
+        return f"INSERT INTO {table} ({columns}) {source}", [_json(rows)]
+    values = _adapted((row.values() for row in rows), [model._meta.get_field(name) for name in rows[0]])
+    return f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(rows[0]))})", values
+
+
+def _json(rows: Sequence[Row]) -> list[str]:
+    return [orjson.dumps(rows).decode()]
 
 
 def _quoted(columns: Iterable[str]) -> str:

@@ -12,9 +12,10 @@ from functools import lru_cache, wraps
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import orjson
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import Model, Q, QuerySet
+from django.db.models import JSONField, Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
@@ -106,6 +107,11 @@ class Statement:
     def __init__(self, rows: QuerySet[Any, Any]) -> None:
         self._rows, self._compiler = rows, rows.query.get_compiler("default")
         sql, self._params = self._compiler.as_sql()
+        converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
+        for place, (_, column) in converters.items():
+            if isinstance(column.output_field, JSONField):
+                converters[place] = [lambda text, *_: text and orjson.loads(text)], column
+        vars(self._compiler)["get_converters"] = lambda columns: converters
         self._pieces = (sql % (("\0",) * len(self._params))).replace("%", "%%").split("\0")
 
     def run(self, values: list[Any]) -> list[Any]:

@@ -19,7 +19,8 @@ def without_controls(text: str) -> str:
     """Drops control characters and lone surrogates. Tabs and line ends stay."""
     for space in _ODD_SPACES:
         text = text.replace(space, " ")
-    return _CONTROLS.sub("", text)
+    is_clean = text.replace("\n", "").isprintable()  # which is several times quicker to tell
+    return text if is_clean else _CONTROLS.sub("", text)
 
 
 def clean_line(text: str) -> str:

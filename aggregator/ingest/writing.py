@@ -1,7 +1,7 @@
 """The rows of new and edited posts, for one locked blog."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -208,7 +208,7 @@ class PostWriter:
         """An undated backlog says nothing about when its posts were written."""
         times = [(post.published_at or self.now).timestamp() for post in posts if post.published_at or not is_backlog]
         rhythm = learn(Rhythm.load(self.blog.memory.rhythm), times, self.now.timestamp())
-        save_fields(self.blog.memory, rhythm=asdict(rhythm))
+        save_fields(self.blog.memory, rhythm=rhythm.stored())
 
     def _delay(self, entry: Entry) -> int | None:
         """Unknown where the feed gives the day alone."""

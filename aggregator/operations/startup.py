@@ -4,17 +4,19 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
 from aggregator.core.errors import Refusal
+from aggregator.site.mirror import would_overwrite_own_blogs
 from aggregator.stats import recounting
-from aggregator.sync.mirroring import would_overwrite_own_blogs
 
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 # Kept in the database, since PgBouncer passes on none that a connection asks for.
@@ -76,8 +78,10 @@ def _bring_up_to_date() -> None:
 
 
 def _needs_migrating() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    """By their names alone: loading them would take a tenth of the time of a short command."""
+    folders = {app.label: Path(app.path, "migrations") for app in apps.get_app_configs()}
+    wanted = {(label, file.stem) for label, folder in folders.items() for file in folder.glob("[0-9]*.py")}
+    return bool(wanted - MigrationRecorder(connection).applied_migrations().keys())
 
 
 def _unset_settings() -> list[str]:

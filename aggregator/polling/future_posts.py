@@ -1,7 +1,6 @@
 """Posts that were listed while this machine's clock was ahead."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from aggregator.changelog.recording import recording
@@ -34,5 +33,5 @@ def _pull_back(blog_id: int, now: datetime) -> None:
                 Label.objects.filter(post=post).update(listed_at=listed_at)
                 log.post_updated(post)
             rhythm = learn(Rhythm(), Rhythm.load(blog.memory.rhythm).posts, now.timestamp())
-            save_fields(blog.memory, rhythm=asdict(rhythm))
+            save_fields(blog.memory, rhythm=rhythm.stored())
             visibility.recount(blog)

@@ -26,7 +26,7 @@ from aggregator.sandbox import lanes
 
 logger = logging.getLogger(__name__)
 
-BATCH = 32
+BATCHES = 3  # in which the backlog is claimed
 MOST_IN_FLIGHT = 320
 FILES_EACH, FILES_SPARE = 3, 100  # open files: a poll's two sockets and its answer, and all else
 MOST_BACKLOG = 96  # polls that need the CPU, or soon may: all that a newly due blog has to wait behind
@@ -85,7 +85,7 @@ def _hand_back(blogs: list[Blog], failed: bool) -> None:
 class Loop:
     def __init__(self, only: Collection[int] | None, most_backlog: int) -> None:
         self.only, self.most_backlog, self.capacity = only, most_backlog, _capacity()
-        self.batch = min(BATCH, self.capacity // 2)
+        self.batch = min(most_backlog // BATCHES, self.capacity // 3)
         self.flights: list[Flight] = []
         self.finished = 0
         self.scale = 0.0

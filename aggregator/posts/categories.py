@@ -28,17 +28,14 @@ STEP = 500
 COLUMNS = (*counting.COLUMNS, "author", "category_source")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     slugs: frozenset[str]
     exact: dict[str, set[str]]
     wild: list[tuple[re.Pattern[str], str]]
 
     def categories(self, tags: Iterable[str]) -> list[str]:
-        slugs: set[str] = set()
-        for tag in map(label, tags):
-            slugs.update(self.exact.get(tag, ()), (slug for pattern, slug in self.wild if pattern.search(tag)))
-        return sorted(slugs)
+        return sorted({slug for tag in tags for slug in _slugs_of(self, tag)})
 
     def filing(self, tags: Iterable[str], blog: Blog, given: Filing = ([], Source.TAGS)) -> Filing:
         """`given` is what an admin or learning says, if either does."""
@@ -50,6 +47,12 @@ class Rules:
         if default := sorted(self.slugs.intersection(blog.categories)):
             return default, Source.BLOG
         return (slugs, source) if slugs and source == Source.LEARNED else ([], Source.TAGS)
+
+
+@lru_cache(maxsize=4096)
+def _slugs_of(rules: Rules, tag: str) -> set[str]:
+    key = label(tag)
+    return {*rules.exact.get(key, ()), *(slug for pattern, slug in rules.wild if pattern.search(key))}
 
 
 def current_rules() -> Rules:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aggregator.core.addresses import host_of
-from aggregator.core.bulk_rows import insert_rows, update_rows
+from aggregator.core.bulk_rows import insert_values, update_rows
 from aggregator.core.words import fold, label
 from aggregator.models import Blog, Label, Post, SearchText
 from aggregator.terms.search_text import Written, searchable
@@ -33,7 +33,7 @@ def index(posts: Sequence[tuple[Post, str]]) -> None:
     """Indexes posts that are not yet indexed, each given with its `post_words` and holding its blog."""
     _add_labels([post for post, _ in posts])
     names = {blog: searchable(blog.name) for blog in {post.blog for post, _ in posts}}
-    insert_rows([SearchText(post_id=post.pk, words=f"{words}|{names[post.blog]}") for post, words in posts])
+    insert_values(SearchText, [{"post_id": post.pk, "words": f"{words}|{names[post.blog]}"} for post, words in posts])
 
 
 def reindex(posts: Sequence[tuple[Post, str]]) -> None:
@@ -50,7 +50,8 @@ def relabel(posts: Sequence[Post]) -> None:
 
 
 def _add_labels(posts: Sequence[Post]) -> None:
-    insert_rows([Label(post_id=post.pk, key=key, listed_at=post.listed_at) for post in posts for key in _keys(post)])
+    rows = [{"post_id": post.pk, "key": key, "listed_at": post.listed_at} for post in posts for key in _keys(post)]
+    insert_values(Label, rows)
 
 
 def _keys(post: Post) -> set[str]:

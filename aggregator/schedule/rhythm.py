@@ -44,6 +44,9 @@ class Rhythm:
     def load(cls, stored: Mapping[str, Any]) -> Self:
         return cls(**{field.name: _frozen(stored[field.name]) for field in fields(cls) if field.name in stored})
 
+    def stored(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
 
 def learn(rhythm: Rhythm, times: Iterable[float], now: float) -> Rhythm:
     """The rhythm after finding posts published at `times`."""
@@ -99,4 +102,6 @@ def _encore(posts: Sequence[int], watched: float) -> float:
 
 
 def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+    if not isinstance(value, list):
+        return value
+    return tuple(map(_frozen, value) if value and isinstance(value[0], list) else value)

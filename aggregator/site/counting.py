@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator.core.bulk_rows import upsert
+from aggregator.core.bulk_rows import upsert, write
 from aggregator.core.words import label
 from aggregator.identity.placement import BOTTOM
 from aggregator.models import Post, Total
@@ -58,9 +57,7 @@ class Gains:
         gains = {cell: gain for cell, gain in self.cells.items() if any(gain)}
         columns = (*CELL, "count", "timed", "delay")
         upsert(Total, [dict(zip(columns, (*it, *gains[it]), strict=True)) for it in gains], CELL, adding=True)
-        if fallen := [cell for cell, gain in gains.items() if gain[0] <= 0]:
-            with connection.cursor() as cursor:
-                cursor.executemany(DROP_IF_NONE, fallen)
+        write(DROP_IF_NONE, *(cell for cell, gain in gains.items() if gain[0] <= 0))
         self.cells.clear()
 
 

@@ -7,10 +7,15 @@ code of its own. tasks/jobs.py leaves the polling jobs out.
 from django.conf import settings
 
 from aggregator.core.errors import Forbidden
+from aggregator.models import Blog
 
 
 def is_mirror() -> bool:
     return bool(settings.UPSTREAM)
+
+
+def would_overwrite_own_blogs() -> bool:
+    return is_mirror() and Blog.objects.filter(is_mirrored=False).exists()
 
 
 def refuse_on_mirror() -> None:

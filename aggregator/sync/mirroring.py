@@ -21,9 +21,8 @@ from aggregator.core.errors import Conflict, Expired
 from aggregator.core.stopping import stopping
 from aggregator.fetching.headers import status_in_words
 from aggregator.listings.public_fields import Json
-from aggregator.models import Blog
 from aggregator.site import job_state
-from aggregator.site.mirror import is_mirror
+from aggregator.site.mirror import would_overwrite_own_blogs
 from aggregator.sync.copying import copy, copy_categories, drop
 
 logger = logging.getLogger(__name__)
@@ -34,10 +33,6 @@ PAUSE = timedelta(seconds=3)  # after a failure
 SNAPSHOT_BYTES, SNAPSHOT_SECONDS = 50_000_000_000, 3600
 STEP = 200
 UNREADABLE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, orjson.JSONDecodeError, KeyError)
-
-
-def would_overwrite_own_blogs() -> bool:
-    return is_mirror() and Blog.objects.filter(is_mirrored=False).exists()
 
 
 def catch_up() -> None:

@@ -28,6 +28,8 @@ def note_poll(blog: Blog, feed: Feed, feed_url: str, found_news: bool) -> None:
     """Follows the hub that a feed names, and notices when it has stopped pushing."""
     topic = (feed.self_url or feed_url).partition("#")[0]
     hub_key = hash64(f"{feed.hub_url} {topic}") if feed.hub_url else 0
+    if not (hub_key or blog.memory.hub_key):
+        return
     subscriptions, now = Subscription.objects.filter(blog=blog), timezone.now()
     if hub_key != blog.memory.hub_key:
         subscriptions.delete()  # its callback now answers 410, which tells the hub

@@ -1,1 +1,1 @@
-"""Django's PostgreSQL backend, less two costs that every request paid."""
+"""Django's PostgreSQL backend, with fewer trips to the server."""

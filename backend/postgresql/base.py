@@ -1,4 +1,5 @@
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -22,7 +23,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
     health_check_done: bool
     checked_at = 0.0
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._unsent: list[tuple[str, Sequence[Any]]] = []
+
     def get_new_connection(self, conn_params: Any) -> Any:
+        self._unsent = []
         connection = super().get_new_connection(conn_params)
         connection.adapters.register_loader("timestamptz", TimeLoader)
         return connection
@@ -33,3 +39,38 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super().close_if_health_check_failed()
             self.checked_at = time.monotonic()
         self.health_check_done = True
+
+    def write_soon(self, sql: str, params: Sequence[Any]) -> None:
+        """In a transaction, writes that give no answer go in one message, before whatever is asked next.
+
+        A poll makes a dozen, and the trip costs more than each of them does.
+        """
+        self.ensure_connection()
+        self.validate_no_broken_transaction()
+        self._unsent.append((sql, params))
+        if not self.in_atomic_block:
+            self._send()
+
+    def _send(self) -> None:
+        if self.connection and (unsent := self._unsent):
+            self._unsent = []
+            with self.cursor() as cursor:
+                cursor.execute("; ".join(sql for sql, _ in unsent), [it for _, params in unsent for it in params])
+
+    def _cursor(self, name: str | None = None) -> Any:
+        self._send()
+        return super()._cursor(name)  # type: ignore[misc]
+
+    def _commit(self) -> None:
+        if self._unsent:
+            self._unsent.append(("COMMIT", ()))
+            self._send()
+        super()._commit()  # type: ignore[misc]
+
+    def _rollback(self) -> None:
+        self._unsent = []
+        super()._rollback()  # type: ignore[misc]
+
+    def _savepoint_rollback(self, sid: str) -> None:
+        self._unsent = []  # those from before the savepoint went with it
+        super()._savepoint_rollback(sid)  # type: ignore[misc]

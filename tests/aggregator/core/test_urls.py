@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from aggregator.core.addresses import comparable_url
 from aggregator.core.urls import typed_address, web_url, without_tracking
 
 
@@ -55,3 +58,14 @@ def test_a_typed_port_is_not_a_scheme():
 def test_a_bad_address_is_refused_with_the_reason(typed, reason):
     with pytest.raises(ValueError, match=reason):
         typed_address(typed)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["www.", "a", "B", ".", "/", "/index.html", "%41", ":80", "?", "#", "_", "~", "@"]), max_size=8
+    )
+)
+@settings(max_examples=500)
+def test_a_plain_address_is_compared_as_any_other_is(pieces):
+    rest = "".join(pieces)
+    assert comparable_url(f"http://{rest}") == comparable_url(f"HTTP://{rest}")  # which is not plain
