@@ -44,11 +44,10 @@ class Recorder:
         self._head = _locked_head()[0] if self._head is None else self._head
         return self._head
 
-    def flush(self) -> None:
-        """Numbers the changes so far, which locks the log too. That lock also guards the totals."""
+    def finish(self) -> None:
+        """Numbers the changes, which locks the log too. That lock also guards the totals."""
         if self.changes:
-            _write(self.changes, head := self.lock(), self.withdraws_text)
-            self._head, self.changes = head + len(self.changes), []
+            _write(self.changes, self.lock(), self.withdraws_text)
             self.gains.save()
 
 
@@ -64,7 +63,7 @@ def recording(*, allowed_on_mirror: bool = False) -> Iterator[Recorder]:
     with transaction.atomic():
         recorder = Recorder()
         yield recorder
-        recorder.flush()
+        recorder.finish()
 
 
 def locked_log() -> ChangeLog:

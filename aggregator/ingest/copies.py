@@ -1,5 +1,6 @@
 """Noticing that two blogs carry the same article."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -8,6 +9,7 @@ from django.db.models import Q
 
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
+from aggregator.core.prepared import exists
 from aggregator.identity.matching import same_article
 from aggregator.identity.planning import Incoming
 from aggregator.identity.traits import Traits, is_global
@@ -48,10 +50,25 @@ def link_copies(blog: Blog, added: Stored, edited: Stored, log: Recorder) -> lis
     return [post.pk for post, _ in (*added, *edited) if post.is_unsettled]
 
 
+def may_have_copies(added: Stored, log: Recorder) -> bool:
+    """For the new posts of several blogs: whether any shares its link or its guid with another post."""
+    if not added:
+        return False
+    log.lock()
+    sharing, holders = _sharing_a_key(added), Counter[int]()
+    for post, item in added:
+        holders.update({post.link_key, post.guid_key if is_global(item.traits.guid) else 0} - {0})
+    return max(holders.values(), default=0) > 1 or exists(Post, sharing, ~Q(pk__in=[post.pk for post, _ in added]))
+
+
+def _sharing_a_key(posts: Stored) -> Q:
+    links = {post.link_key for post, _ in posts} - {0}
+    guids = {post.guid_key for post, item in posts if is_global(item.traits.guid)}
+    return Q(link_key__in=links) | Q(guid_key__in=guids)
+
+
 def _elsewhere(blog: Blog, added: Stored, edited: Stored) -> list[Any]:
-    links = {post.link_key for post, _ in (*added, *edited)} - {0}
-    guids = {post.guid_key for post, item in (*added, *edited) if is_global(item.traits.guid)}
-    related = Q(link_key__in=links) | Q(guid_key__in=guids) | Q(copy_of__in=[post.pk for post, _ in edited])
+    related = _sharing_a_key([*added, *edited]) | Q(copy_of__in=[post.pk for post, _ in edited])
     return sorted(as_candidates(related & ~Q(blog=blog.pk)))
 
 

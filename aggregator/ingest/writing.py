@@ -20,7 +20,7 @@ from aggregator.ingest.poll_log import Report
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import Event
 from aggregator.posts import entry_ids, indexing, sifting, visibility
-from aggregator.posts.categories import Rules, current_rules, filing_of
+from aggregator.posts.categories import Rules, filing_of
 from aggregator.schedule.rhythm import Rhythm, learn
 
 HELD = "The blog is held, so its new posts wait for an admin."
@@ -40,17 +40,17 @@ class PostWriter:
     burst: frozenset[int]
     topic_filter: TopicFilter
     verdicts: dict[int, str]  # that filter's, by source hash
+    rules: Rules
+    added: list[tuple[Post, Incoming]] = field(default_factory=list)
+    edited: list[tuple[Post, Incoming]] = field(default_factory=list)
     newly_named: list[Post] = field(default_factory=list)  # whose entry ids may be another's
 
-    def add(
-        self, new: list[tuple[Incoming, Place]], *, is_backlog: bool, archived: bool
-    ) -> list[tuple[Post, Incoming]]:
+    def add(self, new: list[tuple[Incoming, Place]], *, is_backlog: bool, archived: bool) -> None:
         """Given the newest first, which gets the highest id."""
         kept = [(item, spot) for item, spot in new if self._is_worth_keeping(item.entry, spot)]
         if not kept:
-            return []
-        rules = current_rules()
-        added = [(self._new_post(item, spot, rules, is_backlog, archived), item) for item, spot in kept]
+            return
+        self.added = added = [(self._new_post(item, spot, is_backlog, archived), item) for item, spot in kept]
         posts = [post for post, _ in reversed(added)]
         insert_rows(posts)
         self.newly_named += posts
@@ -66,16 +66,15 @@ class PostWriter:
                 self._note_filtered(post)
             else:
                 self.report.note("listed_back" if spot.why else "added", spot.why, post.pk)
-        return added
 
-    def update(self, known: dict[int, Incoming]) -> list[tuple[Post, Incoming]]:
-        """Gives those that were edited. A post that comes out as it was is neither written nor logged."""
+    def update(self, known: dict[int, Incoming]) -> None:
+        """A post that comes out as it was is neither written nor logged."""
         if not known:
-            return []
+            return
         posts = self.blog.posts.filter(pk__in=known).exclude(state=Post.State.ERASED)
         if self.blog.status == Blog.Status.HELD:  # its feed is read whole again when it is released
             posts = posts.filter(state=Post.State.HELD)
-        rules, edited, is_resifted = current_rules(), [], False
+        edited, is_resifted = self.edited, False
         events: dict[Event, list[int]] = defaultdict(list)
         for post in posts.order_by("pk"):
             item = known[post.pk]
@@ -88,7 +87,7 @@ class PostWriter:
                 events[Event.REAPPEAR].append(post.pk)
             if post.state == Post.State.DELETED:
                 self.report.note("restored", "It is back in the feed.", post.pk)
-            if self._edit(post, item, rules):
+            if self._edit(post, item):
                 edited.append((post, item))
             is_resifted |= self._sift_again(post, item.entry)
         indexing.reindex([(post, self._words(post, item.entry)) for post, item in edited])
@@ -96,9 +95,8 @@ class PostWriter:
             visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=ids), event, self.log)
         if is_resifted:
             visibility.publish(self.blog, self.log)
-        return edited
 
-    def _edit(self, post: Post, item: Incoming, rules: Rules) -> bool:
+    def _edit(self, post: Post, item: Incoming) -> bool:
         public = self._edited_fields(post, item.entry)
         private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
         if post.archived and item.entry.guid and not (post.guid or post.entry_id):  # its archive had lost the guid
@@ -107,7 +105,7 @@ class PostWriter:
         elif (first_id := entry_ids.entry_id(post)) != (item.entry.guid or item.entry.url):
             private["entry_id"] = first_id
         if is_edited := any(getattr(post, name) != value for name, value in public.items()):
-            slugs, source = rules.filing(item.entry.tags, self.blog, filing_of(post))
+            slugs, source = self.rules.filing(item.entry.tags, self.blog, filing_of(post))
             private |= {"updated_at": self.now, "categories": slugs, "category_source": source}
             self._note_edit(post, item)
         if post.image_url != item.entry.image_url:
@@ -152,10 +150,10 @@ class PostWriter:
         is_stemmed_wrongly = post.language != entry.language and len(words) < SHORT
         return indexing.words_of(post) if is_stemmed_wrongly or post.withheld_html else words
 
-    def _new_post(self, item: Incoming, spot: Place, rules: Rules, is_backlog: bool, archived: bool) -> Post:
+    def _new_post(self, item: Incoming, spot: Place, is_backlog: bool, archived: bool) -> Post:
         entry = item.entry
         state = Post.State.HELD if self._why_held(entry) else Post.State.PUBLIC
-        slugs, source = rules.filing(entry.tags, self.blog)
+        slugs, source = self.rules.filing(entry.tags, self.blog)
         post = Post(
             blog=self.blog,
             state=state,

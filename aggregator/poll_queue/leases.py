@@ -36,12 +36,17 @@ def take_over(blog_id: int) -> Blog:
 
 def lock_if_held(leased: Blog) -> Blog | None:
     """The blog as it is now. None where the lease is lost: it lapsed, or an admin has changed the blog."""
-    return next((blog for blog in _locked(leased.pk) if blog.queue.lease == leased.queue.lease), None)
+    return next(iter(lock_those_held([leased])), None)
+
+
+def lock_those_held(leased: list[Blog]) -> list[Blog]:
+    held = {(blog.pk, blog.queue.lease) for blog in leased}
+    return [blog for blog in _locked([blog.pk for blog in leased]) if (blog.pk, blog.queue.lease) in held]
 
 
 @prepared
-def _locked(blog_id: int) -> QuerySet[Blog]:
-    return Blog.objects.locked().filter(pk=blog_id)
+def _locked(blog_ids: list[int]) -> QuerySet[Blog]:
+    return Blog.objects.locked().filter(pk__in=blog_ids)
 
 
 @prepared

@@ -15,6 +15,7 @@ from aggregator.identity import ownership
 from aggregator.ingest.comparing import Comparison
 from aggregator.ingest.poll_log import Report
 from aggregator.ingest.storing import store_entries
+from aggregator.ingest.together import Together
 from aggregator.models import Blog, FeedMemory, Poll
 from aggregator.models.transitions import Event, can_happen
 from aggregator.poll_queue import leases
@@ -37,7 +38,9 @@ class Fetched:
     problem: str
 
 
-def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Outcome | None]:
+def accept(
+    leased: Blog, fetched: Fetched, scale: float, cost: Cost, together: Together | None
+) -> Steps[Outcome | None]:
     """Stores the feed and ends the poll, or else gives the outcome with which it is to be ended."""
     comparison, plan = fetched.comparison, fetched.comparison.plan
     target_owner = blog_with_feed(fetched.moved_to) if fetched.moved_to else None
@@ -73,7 +76,9 @@ def accept(leased: Blog, fetched: Fetched, scale: float, cost: Cost) -> Steps[Ou
         outcome = _outcome(blog, fetched, report, is_first_import)
         end_locked_polls([(blog, replace(outcome, costly=cost.was_costly))], scale, log)
 
-    yield from store_entries(leased, comparison, is_backlog=is_first_import, before=before, after=after)
+    yield from store_entries(
+        leased, comparison, is_backlog=is_first_import, before=before, after=after, together=together
+    )
     return None
 
 

@@ -18,6 +18,7 @@ from aggregator.core import disk, outbound
 from aggregator.core.prepared import exists
 from aggregator.core.steps import Steps, give_way
 from aggregator.core.stopping import stopping
+from aggregator.ingest.together import Together
 from aggregator.models import Blog, Poll, QueueEntry, QueueState
 from aggregator.poll_queue import claiming, leases
 from aggregator.polling import one_poll
@@ -87,6 +88,7 @@ class Loop:
         self.only, self.most_backlog, self.capacity = only, most_backlog, _capacity()
         self.batch = min(most_backlog // BATCHES, self.capacity // 3)
         self.flights: list[Flight] = []
+        self.together = Together()
         self.finished = 0
         self.scale = 0.0
         self.renewed_at = -float("inf")
@@ -129,7 +131,7 @@ class Loop:
         if not self.took_suspect and not any(flight.is_suspect for flight in self.flights):
             suspect_due_by = timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
         claim = claiming.claim(self.batch, self.only, suspect_due_by)
-        flights = [Flight(blog, _guarded(blog, claim.scale)) for blog in claim.blogs]
+        flights = [Flight(blog, _guarded(blog, claim.scale, self.together)) for blog in claim.blogs]
         self.flights += flights
         self._step(flights)
         more = claim.more or self.took_suspect
@@ -155,6 +157,7 @@ class Loop:
                 if end.value:
                     plain.append((flight.blog, end.value))
             flight.spent += time.monotonic() - started
+        self.together.store()
         end_polls(plain, self.scale)
         self.flights = [flight for flight in self.flights if flight not in ended]
         self.finished += len(ended)
@@ -167,7 +170,7 @@ def _capacity() -> int:
     return max(min(MOST_IN_FLIGHT, (files - FILES_SPARE) // FILES_EACH), 4)
 
 
-def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
+def _guarded(blog: Blog, scale: float, together: Together) -> Steps[Outcome | None]:
     """Whatever goes wrong in one poll ends that poll alone, unless it is the database."""
     cause: BaseException | None = None
     cost = lanes.Cost(expected_costly=blog.health.is_costly or blog.status == Blog.Status.PENDING)
@@ -175,7 +178,7 @@ def _guarded(blog: Blog, scale: float) -> Steps[Outcome | None]:
         if blog.queue.lapses >= QueueEntry.GUILTY:
             outcome: Outcome | None = Outcome(Poll.Result.FAILED, KILLER, killed=True)
         else:
-            outcome = yield from one_poll.poll(blog, scale, cost)
+            outcome = yield from one_poll.poll(blog, scale, cost, together)
     except outbound.FetchError as error:
         ours, unanswered = isinstance(error, outbound.OurFault), isinstance(error, outbound.NoAnswer)
         outcome, cause = Outcome(Poll.Result.FAILED, str(error), ours=ours, unanswered=unanswered), error.__cause__

@@ -17,6 +17,7 @@ from aggregator.feeds import reading
 from aggregator.feeds.discovery import Leads
 from aggregator.fetching import downloading, finding, headers, parsing
 from aggregator.ingest import comparing
+from aggregator.ingest.together import Together
 from aggregator.models import Blog, FeedMemory, Poll
 from aggregator.poll_queue import claiming, leases
 from aggregator.polling import accepting, future_posts, gaps
@@ -29,7 +30,7 @@ MOST_NOT_MODIFIED = 20  # in a row, before the feed is asked for outright: some 
 GAP_TRIES = 3
 
 
-def poll(blog: Blog, scale: float, cost: Cost) -> Steps[Outcome | None]:
+def poll(blog: Blog, scale: float, cost: Cost, together: Together) -> Steps[Outcome | None]:
     """None where the poll is already over, as it ends in the transaction that stores its entries."""
     response = yield from result_of(outbound.start(_request(blog)))
     now = timezone.now()
@@ -62,7 +63,7 @@ def poll(blog: Blog, scale: float, cost: Cost) -> Steps[Outcome | None]:
     has_given_up = gap_problem == blog.health.last_error and blog.health.poll_repeats >= GAP_TRIES
     is_complete = not parsed.feed.cut_off and (not gap_problem or has_given_up)
     fetched = accepting.Fetched(comparison, validators, is_complete, moved_to, fresh_for, gap_problem)
-    return (yield from accepting.accept(blog, fetched, scale, cost))
+    return (yield from accepting.accept(blog, fetched, scale, cost, together))
 
 
 def _was_read_by_these_rules(blog: Blog) -> bool:

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.django_db
 def store(blog):
     parsed = parsing.parse(rss(item("One")).encode(), parsing.Source("https://blog.example/"))
     fetched = accepting.Fetched(run(comparing.compare(blog, parsed, Cost())), {}, True, "", 0, "")
-    run(accepting.accept(blog, fetched, 1, Cost()))
+    run(accepting.accept(blog, fetched, 1, Cost(), None))
 
 
 def listed(*hosts, **fields):

@@ -1,0 +1,43 @@
+"""Writes that wait in the connection until the next trip."""
+
+from contextlib import suppress
+
+import pytest
+from django.db import IntegrityError, connection, transaction
+
+from aggregator.core.bulk_rows import insert_values
+from aggregator.models import Job
+
+pytestmark = [pytest.mark.production, pytest.mark.usefixtures("transactional_db")]
+
+
+def add(name):
+    insert_values(Job, [{"name": name, "state": {"100%": "'; --"}}])
+
+
+def names():
+    return set(Job.objects.filter(name__in="abcd").values_list("name", flat=True))
+
+
+def test_they_are_seen_kept_and_dropped_as_if_they_had_been_sent_at_once():
+    with transaction.atomic():
+        add("a")
+        with suppress(ZeroDivisionError), transaction.atomic():
+            add("b")
+            raise ZeroDivisionError
+        assert names() == {"a"}
+        add("c")
+    with suppress(ZeroDivisionError), transaction.atomic():
+        add("d")
+        raise ZeroDivisionError
+    connection.close()
+    assert names() == {"a", "c"} and Job.objects.get(name="c").state == {"100%": "'; --"}
+
+
+def test_one_that_fails_at_the_commit_takes_the_others_with_it():
+    with pytest.raises(IntegrityError), transaction.atomic():
+        for name in "abb":
+            add(name)
+    add("c")
+    connection.close()
+    assert names() == {"c"}
