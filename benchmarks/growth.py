@@ -88,6 +88,7 @@ ADMIN = (
 FLOODS = (100, 10_000)
 FLOOD = "UPDATE aggregator_post SET blog_id = 1, found_at = now() WHERE id > (SELECT max(id) FROM aggregator_post) - %s"
 PREPARE = """
+import time
 from django.contrib.auth.models import User
 from django.test import Client
 from aggregator.listings.cursors import Cursor
@@ -99,10 +100,12 @@ from aggregator.stats import recounting
 Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
 word_usage.count_again()
 grouping.group_again()
+started = time.monotonic()
 recounting.recount()
+counting = time.monotonic() - started
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
-print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))))
+print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))), counting)
 """
 
 
@@ -116,8 +119,9 @@ class Archive:
         self.run_script("blogs.sql", blogs=BLOGS)
         self.run_script("archive.sql", posts=posts)
         sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
-        self.session, deep = self.site.run("shell", "-v0", "-c", PREPARE).stdout.split()
+        self.session, deep, counting = self.site.run("shell", "-v0", "-c", PREPARE).stdout.split()
         sql(self.site.environment["DATABASE_URL"], "VACUUM ANALYZE")
+        print(f"Counting {posts:,} posts again took {float(counting):.0f} s.")
         self.site.start("web")
         self.token = self.site.call("readers/", {}).json()["token"]  # a reader is never served from the cache
         followed = {"name": "Followed", "filter": {"blog": list(range(20, 10_001, 20))}}

@@ -18,6 +18,7 @@ from hypothesis import settings as property_settings
 from aggregator.models import Category, ChangeLog, StaffToken
 from aggregator.site.credentials import issue, new_reader
 from api import limits
+from backend.postgresql import base as postgresql
 from tests.support.api import Api
 from tests.support.blogs import Member
 from tests.support.front import FrontClient
@@ -30,6 +31,8 @@ property_settings.register_profile("seeded", derandomize=True, deadline=None, su
 property_settings.load_profile("seeded")
 
 PRODUCTION = "TEST_DATABASE_URL" in os.environ
+USE_A_STACK = {"db", "transactional_db", "django_db", "instance", "settings", "production"}
+postgresql.LONGEST_IDLE = 0  # a test's own transaction idles while it waits for a server
 
 
 @receiver(post_migrate)
@@ -39,6 +42,8 @@ def keep_the_change_logs_row(**kwargs):
 
 
 def pytest_collection_modifyitems(items):
+    if PRODUCTION:  # the rest come out the same on both stacks
+        items[:] = [it for it in items if USE_A_STACK & {*it.fixturenames, *(mark.name for mark in it.iter_markers())}]
     for test in items:
         if not PRODUCTION and test.get_closest_marker("production"):
             test.add_marker(pytest.mark.skip(reason="needs PostgreSQL and Redis: make test-production"))

@@ -8,7 +8,7 @@ from django.db import connection
 # Not `atomic`, which on SQLite begins by taking the write lock.
 BEGIN = {
     "sqlite": "BEGIN DEFERRED",
-    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0",
+    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
 }
 
 

@@ -19,14 +19,9 @@ from aggregator.site.mirror import would_overwrite_own_blogs
 from aggregator.stats import recounting
 
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
-# Kept in the database, since PgBouncer passes on none that a connection asks for.
-ROLE_SETTINGS = {
-    # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would
-    # compile some of them and scan a new table whole for others.
-    "jit": "off",
-    "random_page_cost": "1.1",
-    "idle_in_transaction_session_timeout": "15s",  # or a machine that is cut off would keep its locks for hours
-}
+# Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would compile
+# some of them and scan a new table whole for others. They are kept with the role: PgBouncer would not pass them on.
+ROLE_SETTINGS = {"jit": "off", "random_page_cost": "1.1"}
 SET_FOR_THIS_ROLE = """
     SELECT split_part(unnest(setconfig), '=', 1) FROM pg_db_role_setting
     WHERE setrole = (SELECT oid FROM pg_roles WHERE rolname = session_user)
@@ -71,6 +66,7 @@ def _bring_up_to_date() -> None:
         for name in _unset_settings():
             database = connection.ops.quote_name(cursor.execute("SELECT current_database()").fetchone()[0])
             cursor.execute(f"ALTER ROLE SESSION_USER IN DATABASE {database} SET {name} = %s", [ROLE_SETTINGS[name]])
+            cursor.execute(f"SET {name} = %s", [ROLE_SETTINGS[name]])
     if _needs_migrating():
         call_command("migrate", verbosity=0, skip_checks=True)
     if not recounting.is_current():
@@ -105,7 +101,7 @@ def _alone() -> Iterator[None]:
         return
     with closing(connection.copy()) as holder, holder.cursor() as cursor:
         while True:
-            cursor.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
+            cursor.execute("BEGIN")
             if cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext('blogwire migrate'))").fetchone()[0]:
                 break
             cursor.execute("ROLLBACK")
@@ -114,4 +110,3 @@ def _alone() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
-    connection.close()  # a new one has the role's settings

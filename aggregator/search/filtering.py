@@ -126,4 +126,4 @@ _last_id = prepared(lambda: Post.objects.order_by("-pk").values_list("pk", flat=
 def share_of_newest(search: Search) -> float:
     """That match."""
     newest = Post.objects.order_by("-listed_at").values("pk")[: HORIZONS[0]]
-    return Post.objects.filter(in_post(search), pk__in=newest).count() / HORIZONS[0]
+    return Post.objects.filter(in_post(search), pk__in=newest).count() / max(HORIZONS[0], 1)

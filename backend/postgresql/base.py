@@ -7,7 +7,7 @@ from django.db.backends.postgresql import base
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 
-CHECK_EVERY = 0.5  # seconds
+CHECK_EVERY, LONGEST_IDLE = 0.5, 15  # seconds
 
 
 class TimeLoader(Loader):
@@ -50,6 +50,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._unsent.append((sql, params))
         if not self.in_atomic_block:
             self._send()
+
+    def _start_transaction_under_autocommit(self) -> None:
+        """The timeout ends that of a machine that is cut off, which would otherwise keep its locks for hours."""
+        self._unsent.append((f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{LONGEST_IDLE}s'", ()))
 
     def _send(self) -> None:
         if self.connection and (unsent := self._unsent):

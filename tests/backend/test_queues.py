@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 import pytest
-from django.conf import settings
 from django.db.models import F
 from django_redis import get_redis_connection
 
@@ -53,7 +52,7 @@ def test_a_quiet_site_gets_no_frequent_tick_and_each_kind_of_work_brings_its_own
     assert "deliver_due" in wanted()
 
 
-def test_ticks_do_not_pile_up_while_no_worker_runs(monkeypatch):
+def test_ticks_do_not_pile_up_while_no_worker_runs(monkeypatch, settings):
     for module in (beat, file_queue):
         monkeypatch.setattr(module, "KEPT", 5)
     for _ in range(8):

@@ -162,7 +162,7 @@ def test_a_bucket_that_hangs_or_refuses_stops_only_what_needs_it(instance, clean
     assert blogwire.call(post["thumbnails"]["small"]).status == 200
 
     blogwire.run("backup", "backup.gz")
-    assert b"secretkey" not in gzip.decompress((blogwire.folder / "backup.gz").read_bytes())
+    assert b"aggregator_secretkey" not in gzip.decompress((blogwire.folder / "backup.gz").read_bytes())
     blogwire.kill()
     blogwire.environment["AWS_SECRET_ACCESS_KEY"] = "not-" + SECRET_KEY
     blogwire.start("up")

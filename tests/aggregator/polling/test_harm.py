@@ -175,7 +175,7 @@ def test_a_worker_that_hangs_ends_itself(instance, site):
 def test_few_open_files_mean_fewer_polls_at_once_and_no_failure(instance, other_site):
     sites = [other_site() for _ in range(40)]
     for site in sites:
-        site.pages = {f"/{n}": Reply(rss(item("One")), delay=0.3) for n in range(4)}
+        site.pages = {f"/{n}": Reply(rss(item(f"Post {n} at {site.url}")), delay=0.3) for n in range(4)}
     blogwire = instance()
     (blogwire.folder / "blogs.txt").write_text("\n".join(site.url + path for site in sites for path in site.pages))
     blogwire.run("add", "blogs.txt")

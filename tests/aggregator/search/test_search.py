@@ -78,7 +78,7 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
         before = cursor.execute(scans).fetchone()
-        assert [post.title for post in filtering.indexed(Post.objects.all(), terms("tea"))] == ["Tea"]
+        assert [post.title for post in Post.objects.filter(filtering.by_index(terms("tea")))] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before
 
 
