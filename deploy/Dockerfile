@@ -4,7 +4,7 @@ WORKDIR /source
 COPY requirements.txt .
 RUN python -m venv /opt/blogwire && /opt/blogwire/bin/pip install --no-cache-dir -r requirements.txt
 COPY . .
-RUN /opt/blogwire/bin/pip install --no-cache-dir --no-deps .
+RUN /opt/blogwire/bin/pip install --no-cache-dir --constraint requirements.txt '.[s3]'
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home --home-dir /data blogwire && install -d -m 700 -o blogwire /data
