@@ -38,9 +38,7 @@ class Channel(filesystem.Channel):
         """A message from this process ends the wait at once."""
         _arrived.clear()
         for name in self._waiting(*queues):
-            with suppress(
-                FileNotFoundError, ValueError
-            ):  # another worker took it, or the power failed as it was written
+            with suppress(FileNotFoundError, ValueError):  # another worker took it, or a power cut left half of it
                 path = Path(self.data_folder_in, name)
                 text = path.read_text()
                 path.unlink()

@@ -36,10 +36,8 @@ class Part:
     verdicts: dict[int, str] = field(default_factory=dict)  # that filter's, by source hash
 
     def subjects(self) -> dict[int, Subject]:
-        entries, texts = (
-            [it.entry for it in (*(it for it, _ in self.new), *self.known.values())],
-            self.comparison.parsed.texts,
-        )
+        entries = [it.entry for it, _ in self.new] + [it.entry for it in self.known.values()]
+        texts = self.comparison.parsed.texts
         return {it.source_hash: sifting.subject_of(it, texts[it.source_hash].html) for it in entries}
 
     def write(self, blog: Blog, log: Recorder, report: Report, rules: Rules) -> PostWriter:

@@ -38,9 +38,7 @@ def store_entries(
     report, parts = Report(), list(parts_of(comparison, is_backlog, timezone.now()))
     parts[0].before, parts[-1].after = before, after
     together = together if len(parts) == 1 and not parts[0].known else None
-    topic_filter = TopicFilter(
-        Rules.of(leased)
-    )  # a first guess, right for the many sites that have no rules of their own
+    topic_filter = TopicFilter(Rules.of(leased))  # a first guess, right unless the site has rules of its own
     while parts:
         part = parts[0]
         part.topic_filter = topic_filter

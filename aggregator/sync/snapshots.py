@@ -90,12 +90,8 @@ def is_failing() -> bool:
 
 
 def build() -> None:
-    started, log, origin, previous = (
-        time.monotonic(),
-        current_log(),
-        site_origin(),
-        Snapshot.objects.order_by("pk").last(),
-    )
+    started, log, origin = time.monotonic(), current_log(), site_origin()
+    previous = Snapshot.objects.order_by("pk").last()
     if previous and _is_followable(previous, log) and previous.made_for == _made_for(origin):
         parts = {(part.kind, part.place): part for part in _parts(previous)}
         stalest = sorted(parts.values(), key=lambda part: part.made_at)[:RENEWED]
