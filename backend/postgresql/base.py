@@ -1,5 +1,5 @@
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,6 +26,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._unsent: list[tuple[str, Sequence[Any]]] = []
+        self.execute_wrappers.append(self._after_the_unsent)
 
     def get_new_connection(self, conn_params: Any) -> Any:
         self._unsent = []
@@ -61,9 +62,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             with self.cursor() as cursor:
                 cursor.execute("; ".join(sql for sql, _ in unsent), [it for _, params in unsent for it in params])
 
-    def _cursor(self, name: str | None = None) -> Any:
+    def _after_the_unsent(self, execute: Callable[..., Any], *args: Any) -> Any:
         self._send()
-        return super()._cursor(name)  # type: ignore[misc]
+        return execute(*args)
 
     def _commit(self) -> None:
         if self._unsent:

@@ -41,3 +41,12 @@ def test_one_that_fails_at_the_commit_takes_the_others_with_it():
     add("c")
     connection.close()
     assert names() == {"c"}
+
+
+def test_a_cursor_that_was_opened_earlier_is_in_the_transaction_and_sees_them():
+    with connection.cursor() as cursor, suppress(ZeroDivisionError), transaction.atomic():
+        add("a")
+        cursor.execute("UPDATE aggregator_job SET name = 'b' WHERE name = 'a'")
+        assert names() == {"b"}
+        raise ZeroDivisionError
+    assert names() == set()
