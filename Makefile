@@ -12,10 +12,10 @@ demo: .venv/ready  ## sample blogs on loopback, and the site in clients/web
 	@exec $(BIN)/python -m demo $(ADDRESS)
 
 test: .venv/dev-ready  ## on SQLite, with no server
-	$(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself
-	$(BIN)/python -m tests.support.servers $(BIN)/pytest -n 4 $(ARGS)
+	$(BIN)/python -m tests.support.servers $(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 check: export BLOGWIRE_DATA_DIR = .venv/data
 check: .venv/dev-ready

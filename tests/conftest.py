@@ -32,6 +32,7 @@ property_settings.load_profile("seeded")
 
 PRODUCTION = "TEST_DATABASE_URL" in os.environ
 USE_A_STACK = {"db", "transactional_db", "django_db", "instance", "settings", "production"}
+OF_THE_BROWSER_ALONE = {"test_web.py", "test_doors_in_a_browser.py", "test_content_in_a_page.py"}
 postgresql.LONGEST_IDLE = 0  # a test's own transaction idles while it waits for a server
 
 
@@ -44,6 +45,7 @@ def keep_the_change_logs_row(**kwargs):
 def pytest_collection_modifyitems(items):
     if PRODUCTION:  # the rest come out the same on both stacks
         items[:] = [it for it in items if USE_A_STACK & {*it.fixturenames, *(mark.name for mark in it.iter_markers())}]
+        items[:] = [it for it in items if it.path.name not in OF_THE_BROWSER_ALONE]
     for test in items:
         if not PRODUCTION and test.get_closest_marker("production"):
             test.add_marker(pytest.mark.skip(reason="needs PostgreSQL and Redis: make test-production"))

@@ -83,8 +83,6 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.has_every_post_once()
 
     assert community.requests() == community.round * len(community.feeds)
-    assert (
-        blogwire.log.read_text().count("A tick could not be sent") <= 2
-    )  # one complaint from each, not one for each tick
+    assert blogwire.log.read_text().count("A tick could not be sent") <= 2  # from each beat, not for each tick
     assert [process.poll() for process in processes] == [None] * len(processes)
     assert all(json.loads(line)["level"] for line in blogwire.log.read_text().splitlines())
