@@ -16,6 +16,8 @@ from typing import Any
 from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
+from aggregator.core.stopping import stopping
+
 KEPT = 1000  # messages are ticks of beat's clock, so a worker that was away needs only the latest
 LOOK_AGAIN = 0.5  # seconds
 
@@ -44,7 +46,7 @@ class Channel(filesystem.Channel):
                 path.unlink()
                 return self.connection._deliver(loads(text), name.split(".")[1])
         _arrived.wait(LOOK_AGAIN)
-        raise Empty
+        raise TimeoutError if stopping.is_set() else Empty  # after the second, Celery would wait on before it stops
 
     def _waiting(self, *queues: str) -> list[str]:
         endings = tuple(f".{queue}.msg" for queue in queues)
