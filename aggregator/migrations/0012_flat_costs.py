@@ -63,7 +63,9 @@ class Migration(migrations.Migration):
                         fields=["language", "-count", "key"], condition=Q(blog=0, kind="tag"), name="total_tags"
                     ),
                     models.Index(
-                        fields=["kind", "key", "at", "blog", "count"], condition=Q(at__gt=0), name="total_by_time"
+                        fields=["kind", "key", "at", "blog", "count"],
+                        condition=Q(at__gt=0, blog__gt=0),
+                        name="total_by_time",
                     ),
                 ]
             },

@@ -57,7 +57,10 @@ class Total(models.Model):
             models.Index(
                 fields=["language", "-count", "key"], condition=models.Q(blog=0, kind="tag"), name="total_tags"
             ),
+            # Without the site's rows, or the planner would look for those among all the blogs'.
             models.Index(
-                fields=["kind", "key", "at", "blog", "count"], condition=models.Q(at__gt=0), name="total_by_time"
+                fields=["kind", "key", "at", "blog", "count"],
+                condition=models.Q(at__gt=0, blog__gt=0),
+                name="total_by_time",
             ),
         ]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.core.bulk_rows import upsert, write
@@ -64,7 +64,8 @@ class Gains:
 def drop_old_periods(now: datetime) -> None:
     """Under the same lock."""
     for kind, kept in KEPT.items():
-        Total.objects.filter(kind=kind, at__gt=0, at__lte=(now - kept).timestamp()).delete()
+        for owners in (Q(blog=Total.SITE), Q(blog__gt=Total.SITE)):  # each has its index
+            Total.objects.filter(owners, kind=kind, at__gt=0, at__lte=(now - kept).timestamp()).delete()
 
 
 def _counted_under(post: Any) -> Iterator[tuple[str, int, str]]:

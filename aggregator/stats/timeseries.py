@@ -127,7 +127,7 @@ def _rows(asked: SeriesFilter, since: datetime) -> QuerySet[Any]:
         return tallies.annotate(name=F("key"), start=Start("hour", asked.interval))
     which = Q(blog=Total.SITE)
     if asked.blog is not None or asked.by == Dimension.BLOG:
-        which = ~which & (Q(at__gt=0) if asked.blog is None else Q(blog=asked.blog))  # the first is for the index
+        which = Q(blog__gt=Total.SITE) & (Q(at__gt=0) if asked.blog is None else Q(blog=asked.blog))  # for the index
     which &= ~Q(key="") if asked.by == Dimension.CATEGORY else Q(key="")
     name = F("key") if asked.by in (None, Dimension.CATEGORY) else F(str(asked.by))
     return Total.objects.filter(which, kind=asked.interval, at__gte=since.timestamp()).annotate(
