@@ -5,6 +5,7 @@ import time
 import psutil
 
 from benchmarks.farm import Farm
+from benchmarks.learning import state
 from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql
 from tests.support.servers import eventually
 
@@ -31,7 +32,7 @@ if __name__ == "__main__":
         blogwire = rig.blogwire(farm, embedded=True, BLOGWIRE_THUMBNAILS="on")
         up, database = psutil.Process(blogwire.start("up").pid), database_of(blogwire)
         eventually(lambda: sql(database, "SELECT count(*) FROM aggregator_post") == [(farm.published(),)], 300, 1)
-        eventually(lambda: sql(database, "SELECT 1 FROM aggregator_wordcounts") and len(up.children(True)) == 3, 400, 1)
+        eventually(lambda: state(blogwire, "learning").get("has_more") is False and len(up.children(True)) == 3, 400, 1)
         sql(database, SPREAD)
         heading("", "Polls", "% of a core", "MB", "MB, with shared pages counted in each")
         measure("Once the first import is done with", up, database, SECONDS)

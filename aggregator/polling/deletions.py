@@ -3,12 +3,12 @@
 from collections import Counter
 from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
-from aggregator.core.prepared import exists
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Platform, Post
 from aggregator.models.transitions import Event
 from aggregator.posts import visibility
@@ -26,18 +26,21 @@ def suspect(blog: Blog, missing: set[int]) -> None:
 
 
 def any_due() -> bool:
-    return exists(Post, _due(timezone.now()))
+    return bool(_one_due(timezone.now()))
 
 
-def _due(now: datetime) -> Q:
-    return Q(check_at__lte=now) & ~Q(blog__status=Blog.Status.HELD)  # a held blog alters nothing public
+def _due(now: datetime) -> QuerySet[Post]:
+    """A held blog alters nothing public. With a join, SQLite would go through every blog's posts."""
+    return Post.objects.filter(check_at__lte=now).exclude(blog__in=Blog.objects.filter(status=Blog.Status.HELD))
+
+
+_one_due = prepared(lambda now: _due(now).order_by().values_list("pk")[:1])
 
 
 def check_missing_posts() -> int:
     """A page often outlives its entry in some cache, so one that still answers is asked again, ever more rarely."""
     now, asked, answers = timezone.now(), Counter[str](), []
-    due = Post.objects.filter(_due(now))
-    for post in due.only("url", "missing_since", "check_at").order_by("check_at")[:AT_ONCE]:
+    for post in _due(now).only("url", "missing_since", "check_at").order_by("check_at")[:AT_ONCE]:
         platform, missing_for = platform_of(post.url), now - (post.missing_since or now)
         mine = Post.objects.filter(pk=post.pk, check_at=post.check_at)
         next_check = now + max(missing_for, timedelta(minutes=1)) if missing_for < GIVE_UP else None

@@ -1,9 +1,12 @@
 """Which ticks beat sends, and which worker takes them."""
 
 from datetime import timedelta
+from itertools import chain
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 from django_redis import get_redis_connection
 
 from aggregator.models import Blog, Delivery, Job, Post
@@ -84,3 +87,18 @@ def test_health_names_a_queue_that_no_worker_takes():
     assert after(0, "polling") == after(4, "polling", "pictures") == ""
     assert after(2, "polling").endswith("these queues: deliveries, learning.")
     assert after(60) == after(0, "learning") == "", "no worker ran, and then they start one by one"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's plans for an empty table say nothing")
+def test_looking_for_work_does_not_go_through_the_posts(member):
+    """As on a new site, whose statistics were taken before its first import."""
+    for _ in range(5):
+        member()
+    connection.cursor().execute("ANALYZE")
+    with CaptureQueriesContext(connection) as asked:
+        for job in chain(*QUEUES.values()):
+            job.when()
+    plans = [connection.cursor().execute(f"EXPLAIN QUERY PLAN {it['sql']}").fetchall() for it in asked]
+    steps = [step[-1] for plan in plans for step in plan]
+    indexes = {it.split("INDEX ")[-1].split()[0] for it in steps if it.split()[1] == "aggregator_post"}
+    assert indexes == {"post_missing", "post_unsettled"}  # which hold only the posts that have work waiting
