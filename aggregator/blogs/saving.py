@@ -69,7 +69,7 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
         log.blog(Type.BLOG_REMOVED, blog.pk)
     elif blog.is_public and changed & LOGGED_FIELDS:
         log.blog(Type.BLOG_UPDATED, blog.pk)
-        if changed & {"name", "url"}:  # each post carries these two
+        if changed & {"name", "url"} and blog.post_count:  # each post carries these two
             log.posts(Type.POST_UPDATED, blog.pk, blog.posts.public().values_list("pk", flat=True))
 
 

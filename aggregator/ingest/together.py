@@ -32,7 +32,9 @@ class MayHaveCopies(Exception):
 
 
 class Together:
-    def __init__(self) -> None:
+    def __init__(self, most_parts: int) -> None:
+        """One transaction takes as many posts and characters as so many full parts have."""
+        self._most_parts = most_parts
         self._offers: list[Offer] = []
 
     def offer(self, leased: Blog, part: Part) -> Future[bool]:
@@ -42,7 +44,7 @@ class Together:
 
     def store(self) -> None:
         offers, self._offers = self._offers, []
-        for group in _groups(offers):
+        for group in _groups(offers, self._most_parts):
             try:
                 stored = _store(group) if len(group) > 1 else set()
             except (OperationalError, InterfaceError):
@@ -53,12 +55,12 @@ class Together:
                 offer.is_stored.set_result(offer.leased.pk in stored)
 
 
-def _groups(offers: list[Offer]) -> Iterator[list[Offer]]:
+def _groups(offers: list[Offer], most_parts: int) -> Iterator[list[Offer]]:
     group: list[Offer] = []
     for offer in offers:
         sizes = [(len(it.part.new), it.part.characters) for it in (*group, offer)]
         posts, characters = map(sum, zip(*sizes, strict=True))
-        if len(group) == MOST_BLOGS or posts > parts.MOST_POSTS or characters > parts.MOST_CHARACTERS:
+        if len(group) == MOST_BLOGS or max(posts / parts.MOST_POSTS, characters / parts.MOST_CHARACTERS) > most_parts:
             yield group
             group = []
         group.append(offer)

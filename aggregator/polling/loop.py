@@ -9,7 +9,7 @@ from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import InterfaceError, OperationalError
 from django.utils import timezone
@@ -30,7 +30,6 @@ logger = logging.getLogger(__name__)
 BATCHES = 3  # in which the backlog is claimed
 MOST_IN_FLIGHT = 320
 FILES_EACH, FILES_SPARE = 3, 100  # open files: a poll's two sockets and its answer, and all else
-MOST_BACKLOG = 96  # polls that need the CPU, or soon may: all that a newly due blog has to wait behind
 ANSWERS_SOON = 0.2  # seconds
 LOOK_AGAIN = 0.25  # seconds between claims while only slow hosts are in flight
 GATHER = 0.02  # seconds to wait after one answer for others to store with it
@@ -41,6 +40,17 @@ KILLER = "A worker died or hung each time that it polled this feed, the last tim
 OUR_FAILURE = "Blogwire could not process this feed. The fault is its own, and the cause is in its log."
 
 _unreturned: list[Blog] = []  # whose leases the database would not take back
+
+
+class Load(NamedTuple):
+    """How much is done at once. More is cheaper, and keeps a newly due blog or another writer waiting for longer."""
+
+    backlog: int  # polls that need the CPU, or soon may
+    gathering: float  # seconds for which a busy sandbox's answers are left to add up
+    parts: int  # the size of a transaction that stores several polls
+
+
+PROMPT, BULK = Load(96, 0.15, 1), Load(2 * MOST_IN_FLIGHT, 0.5, 4)
 
 
 @dataclass(eq=False)
@@ -61,10 +71,10 @@ def has_work() -> bool:
     return claiming.anything_due(timezone.now()) or exists(QueueEntry, state=QueueState.LEASED)
 
 
-def poll_due(only: Collection[int] | None = None, most_backlog: int = MOST_BACKLOG) -> int:
+def poll_due(only: Collection[int] | None = None, load: Load = PROMPT) -> int:
     """Polls until nothing is due or in flight, and returns how many polls it finished."""
     _hand_back([], failed=True)
-    loop = Loop(only, most_backlog)
+    loop = Loop(only, load)
     try:
         loop.run()
     finally:
@@ -84,11 +94,11 @@ def _hand_back(blogs: list[Blog], failed: bool) -> None:
 
 
 class Loop:
-    def __init__(self, only: Collection[int] | None, most_backlog: int) -> None:
-        self.only, self.most_backlog, self.capacity = only, most_backlog, _capacity()
-        self.batch = min(most_backlog // BATCHES, self.capacity // 3)
+    def __init__(self, only: Collection[int] | None, load: Load) -> None:
+        self.only, self.load, self.capacity = only, load, _capacity()
+        self.batch = min(load.backlog // BATCHES, self.capacity // 3)
         self.flights: list[Flight] = []
-        self.together = Together()
+        self.together = Together(load.parts)
         self.finished = 0
         self.scale = 0.0
         self.renewed_at = -float("inf")
@@ -106,6 +116,9 @@ class Loop:
             if not any(future.done() for future in futures):
                 wait(futures, 2 * GATHER if more else LOOK_AGAIN, FIRST_COMPLETED)
                 wait(futures, GATHER)
+            until = time.monotonic() + self.load.gathering
+            while lanes.backlog() and time.monotonic() < until:
+                time.sleep(GATHER)
             self._advance()
 
     def _renew(self) -> None:
@@ -120,7 +133,7 @@ class Loop:
             return False
         pressing = sum(flight.waits_for.done() or now < flight.started + ANSWERS_SOON for flight in self.flights)
         backlog = pressing + lanes.backlog() if self.flights else 0
-        return len(self.flights) + self.batch <= self.capacity and backlog + self.batch <= self.most_backlog
+        return len(self.flights) + self.batch <= self.capacity and backlog + self.batch <= self.load.backlog
 
     def _claim(self) -> bool:
         """Says whether another claim may find more."""

@@ -1,6 +1,9 @@
 """Keeping the rows by which posts are found: labels and search text."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from django.db import connections
 
 from aggregator.core.addresses import host_of
 from aggregator.core.bulk_rows import insert_values, update_rows
@@ -27,6 +30,16 @@ def written(post: Post) -> Written:
 
 def words_of(post: Post) -> str:
     return written(post).words()
+
+
+def expect_many() -> None:
+    """PostgreSQL then lets four times as many words wait for its index, which makes merging them in a third cheaper.
+
+    Every search goes through those that wait, so this is for a command's own connection. Any other merges what is left.
+    """
+    connection: Any = connections["default"]
+    if connection.vendor == "postgresql":
+        connection.local_settings |= {"gin_pending_list_limit": "16MB", "work_mem": "32MB"}
 
 
 def index(posts: Sequence[tuple[Post, str]]) -> None:

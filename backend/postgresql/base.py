@@ -26,6 +26,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._unsent: list[tuple[str, Sequence[Any]]] = []
+        # Given to each transaction, since a pooler shares sessions. The timeout ends that of a machine that is cut off,
+        # which would otherwise keep its locks for hours.
+        self.local_settings = {"idle_in_transaction_session_timeout": f"{LONGEST_IDLE}s"}
         self.execute_wrappers.append(self._after_the_unsent)
 
     def get_new_connection(self, conn_params: Any) -> Any:
@@ -53,8 +56,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._send()
 
     def _start_transaction_under_autocommit(self) -> None:
-        """The timeout ends that of a machine that is cut off, which would otherwise keep its locks for hours."""
-        self._unsent.append((f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{LONGEST_IDLE}s'", ()))
+        self._unsent.append(("BEGIN", ()))
+        self._unsent += [(f"SET LOCAL {name} = '{value}'", ()) for name, value in self.local_settings.items()]
 
     def _send(self) -> None:
         if self.connection and (unsent := self._unsent):

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connection, connections, transaction
 
 from aggregator.core.bulk_rows import insert_values
 from aggregator.models import Job
+from aggregator.posts import indexing
 
 pytestmark = [pytest.mark.production, pytest.mark.usefixtures("transactional_db")]
 
@@ -50,3 +51,15 @@ def test_a_cursor_that_was_opened_earlier_is_in_the_transaction_and_sees_them():
         assert names() == {"b"}
         raise ZeroDivisionError
     assert names() == set()
+
+
+def test_settings_for_many_posts_last_only_as_long_as_each_transaction(monkeypatch):
+    def pending_list():
+        with connection.cursor() as cursor:
+            return cursor.execute("SHOW gin_pending_list_limit").fetchone()[0]
+
+    monkeypatch.setattr(connections["default"], "local_settings", {})
+    indexing.expect_many()
+    with transaction.atomic():
+        assert pending_list() == "16MB"
+    assert pending_list() == "4MB", "behind a pooler, the session is everybody's"

@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from aggregator.archives.loading import SHOWN, load
 from aggregator.management.progress import progress
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import articles
+from aggregator.posts import articles, indexing
 from aggregator.site.mirror import refuse_on_mirror
 
 
@@ -20,6 +20,7 @@ class Command(PreparedCommand):
 
     def handle(self, *args: Any, paths: list[Path], add: bool, **options: Any) -> None:
         refuse_on_mirror()
+        indexing.expect_many()
         loaded = load(paths, partial(progress, "posts"), adds_blogs=add)
         articles.settle_waiting()
         lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]

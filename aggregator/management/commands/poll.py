@@ -3,6 +3,7 @@ import multiprocessing
 import os
 import signal
 import time
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,7 @@ from aggregator.models import Blog, Platform, QueueState
 from aggregator.operations.startup import PreparedCommand
 from aggregator.poll_queue import requesting
 from aggregator.polling import deletions, loop
+from aggregator.posts import indexing
 from aggregator.site.mirror import refuse_on_mirror
 
 PROCESSES = os.cpu_count() or 1  # each has a sandbox, which keeps its core busy while it waits for the database
@@ -90,5 +92,8 @@ def _start(count: int, only: list[int] | None) -> list[Any]:
 def _poll(only: list[int] | None, parent: int) -> None:
     signal.signal(signal.SIGINT, lambda *_: stopping.set())
     end_with_parent(parent)
+    with suppress(AttributeError, OSError):  # Linux then switches between our processes less often
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    indexing.expect_many()
     # Nobody waits to be let in here, so all are asked early, and the wait for dead hosts overlaps the work.
-    loop.poll_due(only, most_backlog=2 * loop.MOST_IN_FLIGHT)
+    loop.poll_due(only, loop.BULK)

@@ -3,10 +3,10 @@
 import pytest
 
 from aggregator.feeds.topic_filters import Rules
-from aggregator.ingest import together, writing
+from aggregator.ingest import parts, together, writing
 from aggregator.models import Blog, Change, Post, QueueEntry
 from aggregator.poll_queue.requesting import poll_now
-from aggregator.polling.loop import poll_due
+from aggregator.polling.loop import BULK, PROMPT, poll_due
 from aggregator.posts import sifting
 from tests.support.sites import item, rss
 from tests.support.totals import assert_totals_equal_a_recount
@@ -28,7 +28,7 @@ def poll(blogs, monkeypatch):
         if groups or len(self._offers) == len(blogs):
             store(self)
 
-    def run(*feeds, meanwhile=lambda: None):
+    def run(*feeds, meanwhile=lambda: None, load=PROMPT):
         def noted(group):
             groups.append(set())
             meanwhile()
@@ -40,7 +40,7 @@ def poll(blogs, monkeypatch):
         for blog, items in zip(blogs, feeds, strict=True):
             blog.site.pages[blog.path] = rss(*items)
         poll_now(Blog.objects.all())
-        poll_due()
+        poll_due(load=load)
         created = Change.objects.filter(type="post.created").values_list("object_id", flat=True)
         assert sorted(created) == sorted(Post.objects.public().values_list("pk", flat=True))
         assert_totals_equal_a_recount()
@@ -87,3 +87,10 @@ def test_one_that_fails_or_has_lost_its_lease_costs_the_others_nothing(blogs, po
 def test_a_site_filter_that_is_set_meanwhile_holds_for_them(blogs, poll):
     poll([item("Tea")], [item("Spam")], [item("Rain")], meanwhile=lambda: sifting.set_site_rules(Rules(exclude="Spam")))
     assert [blog.titles for blog in blogs] == [["Tea"], [], ["Rain"]]
+
+
+@pytest.mark.parametrize(("load", "shared_by"), [(PROMPT, 2), (BULK, 3)])
+def test_a_worker_keeps_its_transactions_smaller_than_a_command_does(blogs, poll, monkeypatch, load, shared_by):
+    monkeypatch.setattr(parts, "MOST_POSTS", 2)
+    assert [len(group) for group in poll(*([item(f"Post {n}")] for n in range(3)), load=load)] == [shared_by]
+    assert [len(blog.posts) for blog in blogs] == [1, 1, 1]
