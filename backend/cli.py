@@ -27,12 +27,13 @@ def main() -> None:
 
 
 def _run_command() -> None:
-    import django
-    from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line
+    with tuning.loading():
+        import django
+        from django.core.exceptions import ImproperlyConfigured
+        from django.core.management import execute_from_command_line
 
-    try:
-        django.setup()
-    except ImproperlyConfigured as error:
-        sys.exit(f"blogwire: {error}")
+        try:
+            django.setup()
+        except ImproperlyConfigured as error:
+            sys.exit(f"blogwire: {error}")
     execute_from_command_line(["blogwire", *sys.argv[1:]])

@@ -6,7 +6,8 @@ import os
 import resource
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 OPEN_FILES = 20_000  # web's connections, and all else
@@ -29,6 +30,17 @@ def tune() -> None:
     if soft != resource.RLIM_INFINITY and soft < wanted:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Modules stay for good, and searching them for garbage would be a tenth of the time that they take to load."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def keep_giving_back_memory() -> None:

@@ -7,6 +7,7 @@ import regex
 
 # The joiners U+200C and U+200D stay: they are spelling in Sinhala and Persian.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202d\u202e\ud800-\udfff\ufeff\ufffe\uffff]")
+_SPACES = re.compile("  +")
 _ODD_SPACES = "\x0b\x0c\x85"
 # Unicode ends a cluster at Sinhala's joiner, in the middle of a conjunct such as ශ්‍රී.
 _CLUSTER = regex.compile(r"\X(?:(?<=\u200d|\u200d\u0dca)(?=\p{L})\X)*")
@@ -25,9 +26,9 @@ def without_controls(text: str) -> str:
 
 def clean_line(text: str) -> str:
     line = text.replace("\n", " ")
-    if not line.isprintable():
-        line = without_controls(line)
-    return " ".join(line.split())
+    if line.isprintable():  # so its only spaces are plain ones
+        return _SPACES.sub(" ", line).strip()
+    return " ".join(without_controls(line).split())
 
 
 def without_emails(text: str) -> str:

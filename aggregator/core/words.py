@@ -19,6 +19,7 @@ UNDECOMPOSED_LETTER = re.compile(f"[{''.join(UNDECOMPOSED)}]")
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\p{L}]"
 WORD = regex.compile(rf"{UNSPACED}\p{{M}}{{0,8}}|[[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]{{1,100}}", regex.V1)
 ASCII_WORDS_ONLY = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
+LETTERS_AS_X = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
 TYPOGRAPHY = re.compile("[\u00a0\u2010-\u2027]")
 SEPARATORS = re.compile(r"[\s,_\-\x00-\x1f]+")
 
@@ -36,9 +37,9 @@ def words(text: str) -> list[str]:
 
 def split(text: str) -> list[str]:
     if text.isascii():
-        found = text.encode().translate(ASCII_WORDS_ONLY).decode().split()
-        if max(map(len, found), default=0) <= 100:
-            return found
+        spaced = text.encode().translate(ASCII_WORDS_ONLY)
+        if b"x" * 101 not in spaced.translate(LETTERS_AS_X):
+            return spaced.decode().split()
     return WORD.findall(text)
 
 

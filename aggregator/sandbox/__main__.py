@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aggregator.feeds.languages import load_model
+from aggregator.feeds.xml.reader import load_feedparser
 
 WALL_CLOCK = 15  # times the CPU budget, for a call that hangs without computing
 
@@ -22,6 +23,7 @@ def main(seconds: float, megabytes: int, niceness: int) -> None:
     import aggregator.feeds.reading
     import aggregator.terms.search_text  # noqa: F401
 
+    load_feedparser()
     load_model()
     gc.freeze()
     gc.set_threshold(20_000)  # parsing makes many short-lived objects, and few cycles

@@ -47,7 +47,7 @@ class Matches(Func):
 def _ways_to_match(term: Term) -> list[tuple[str, str]]:
     """Each is a condition on the post's language, if any, and what its text must then contain."""
     ways = [("", term.needle)]
-    if term.is_exact or not (usual := stemmer_of(term.spelt, "")):
+    if term.is_exact or not (usual := stemmer_of(term.spelt[0], "")):
         return ways
     ways.append(("", f"{STEM}{term.words[0]} "))
     stems = possible_stems(term.spelt)

@@ -3,6 +3,8 @@
 Affixes come off for as long as there are any. That may cut into the root, but cuts each of its forms alike.
 """
 
+from functools import cache
+
 import regex
 
 
@@ -10,8 +12,10 @@ def _any_of(affixes: str) -> str:
     return "|".join(sorted(affixes.split(), key=len, reverse=True))
 
 
-def _endings(alternatives: str, least_letters: int) -> regex.Pattern[str]:
+@cache
+def _endings(language: str) -> regex.Pattern[str]:
     """Matches from the end of a word backwards."""
+    alternatives, least_letters = ENDINGS[language]
     return regex.compile(rf"(?r)(?:(?<=(?:\p{{L}}\p{{M}}*){{{least_letters}}})(?:{alternatives})){{0,8}}")
 
 
@@ -42,12 +46,12 @@ _KOREAN = "|".join(
     ]
 )
 
-ENDINGS = {
-    "si": _endings(rf"{_SINHALA}|(?<!්)ලා|(?<=ස)්ස|[\u0dca-\u0ddf]", 2),
-    "ta": _endings(_TAMIL, 2),
-    "dv": _endings(rf"{_DHIVEHI}|\p{{M}}", 2),
-    "ko": _endings(_KOREAN, 1),
-    "ar": _endings(_any_of("ات ون ين ان ها هم نا ة ه ت ي ى ا"), 3),
+ENDINGS = {  # each with the fewest letters that must be left
+    "si": (rf"{_SINHALA}|(?<!්)ලා|(?<=ස)්ස|[\u0dca-\u0ddf]", 2),
+    "ta": (_TAMIL, 2),
+    "dv": (rf"{_DHIVEHI}|\p{{M}}", 2),
+    "ko": (_KOREAN, 1),
+    "ar": (_any_of("ات ون ين ان ها هم نا ة ه ت ي ى ا"), 3),
 }
 _ARABIC_PREFIXES = regex.compile(r"(?:[وفبك]?ال(?=..)|لل(?=..)|[وفبل](?=...))*")
 _SPELT_EITHER_WAY = str.maketrans("ණළ", "නල")  # Sinhala, in which they sound alike
@@ -57,6 +61,6 @@ _BEFORE_AN_ENDING = {"ސ": "ހ", "މ": "ނ"}  # Dhivehi: ބަސް has ބަހުގ
 def without_affixes(word: str, language: str) -> str:
     """Of a folded word, in one of the languages of `ENDINGS`."""
     word = _ARABIC_PREFIXES.sub("", word, count=1)
-    endings = ENDINGS[language].match(word)
+    endings = _endings(language).match(word)
     root = word[: endings.start() if endings else None].translate(_SPELT_EITHER_WAY)
     return root[:-1] + _BEFORE_AN_ENDING.get(root[-1:], root[-1:])

@@ -30,20 +30,20 @@ REMEMBERED = 25_000  # words of a language
 NEAREST = {"nb": "no", "nn": "no", "ms": "id", "bs": "sr", "hr": "sr", "sh": "sr", "gl": "pt", "af": "nl", "sk": "cs"}
 
 
-@lru_cache(maxsize=1024)
 def _stemmers_for(letter: str) -> list[str]:
     return STEMMERS.get(unicodedata.name(letter, "").partition(" ")[0], "").split()
 
 
-def stemmer_of(word: str, language: str) -> str:
-    """Empty for a number, and in a script that has none."""
-    stemmers, own = _stemmers_for(word[0]), NEAREST.get(language, language)
+@lru_cache(maxsize=1024)
+def stemmer_of(letter: str, language: str) -> str:
+    """For words that start with it. Empty for a digit, and in a script that has none."""
+    stemmers, own = _stemmers_for(letter), NEAREST.get(language, language)
     return own if own in stemmers else "".join(stemmers[:1])
 
 
 def stem(word: str, language: str) -> str:
     """Folded. The word is in lower case, and keeps its accents, since Snowball's rules need them."""
-    stemmer = stemmer_of(word, language)
+    stemmer = stemmer_of(word[0], language)
     if stemmer in affixes.ENDINGS:
         return affixes.without_affixes(fold(word), stemmer)
     return fold((stemmer and _snowball(stemmer).stemWord(word)) or word)

@@ -48,6 +48,12 @@ async def carry_out(transfers: pycurl.AsyncCurlMulti, request: Request) -> Respo
             raise OurFault(f"Blogwire's own machine failed: {error.strerror}.") from error
 
 
+class LentSocket(socket.socket):
+    """pycurl copies it and lets go of it, unclosed, for which Python would word a warning each time."""
+
+    __del__ = socket.socket.close
+
+
 class Exchange:
     """Its cookies last through its redirects, and no longer."""
 
@@ -132,7 +138,7 @@ class Exchange:
         """Judges the very address about to be connected, however libcurl came by it."""
         try:
             if hosts.may_reach(target.addr[0]):
-                return socket.socket(target.family, target.socktype, target.protocol)
+                return LentSocket(target.family, target.socktype, target.protocol)
             self.failure = FetchError(hosts.NOT_PUBLIC)
         except OSError as error:
             self.failure = error if target.family == socket.AF_INET else None  # a machine may well lack IPv6

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
-import feedparser
 from w3lib.url import add_or_replace_parameter
 
 from aggregator.core.text import clean_line, shorten
@@ -23,9 +23,6 @@ from aggregator.feeds.xml.repairing import NAMESPACES, Child, aliases, children_
 from aggregator.feeds.xml.splitting import split
 
 Fields = dict[str, Any]
-
-# Otherwise every parse searches the import path for libxml2 before it settles on expat.
-feedparser.api.PREFERRED_XML_PARSERS = []
 
 _ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
 _REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
@@ -150,7 +147,15 @@ def _parse(repaired: str, is_atom: bool) -> Any:
         document = f'<feed xmlns="http://www.w3.org/2005/Atom"{declared}>{repaired}</feed>'
     else:
         document = f'<rss version="2.0"{declared}><channel>{repaired}</channel></rss>'
-    return feedparser.parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
+    return load_feedparser().parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
+
+
+@cache
+def load_feedparser() -> Any:
+    import feedparser  # late, as only the sandbox needs it
+
+    feedparser.api.PREFERRED_XML_PARSERS = []  # or every parse searches for libxml2 before it settles on expat
+    return feedparser
 
 
 def _next_page(channel: Fields, head: str, url: str) -> str:

@@ -1,5 +1,4 @@
 import gzip
-import socket
 import ssl
 import threading
 
@@ -217,6 +216,11 @@ def test_running_out_of_sockets_is_our_own_fault(site, monkeypatch):
         raise OSError(24, "Too many open files")
 
     fetch(Request(site.url))
-    monkeypatch.setattr(socket, "socket", exhausted)
+    monkeypatch.setattr(exchange, "LentSocket", exhausted)
     with pytest.raises(OurFault, match="Too many open files"):
         fetch(Request(site.url))
+
+
+def test_a_request_leaves_no_socket_unclosed(site, recwarn):
+    assert fetch(Request(site.url)).status == 404
+    assert not [warning for warning in recwarn if "socket" in str(warning.message).lower()]

@@ -1,6 +1,7 @@
 import pytest
 
 from aggregator.core.text import clean_line, shorten
+from aggregator.core.words import words
 from aggregator.feeds.html.text import plain_text
 
 
@@ -11,6 +12,17 @@ def test_plain_text_is_what_a_reader_sees():
 
 def test_a_clean_line_keeps_joiners_but_no_controls():
     assert clean_line(" a\0b\ud800\t\x0bc\u200dd\x9f\n") == "ab c\u200dd"
+
+
+def test_any_run_of_any_spaces_becomes_one():
+    for space in filter(str.isspace, map(chr, range(0x20, 0x10000))):
+        assert clean_line(f"{space}a{space}b {space} c{space}") == "a b c"
+
+
+@pytest.mark.parametrize("letter", "aя")
+def test_a_word_is_cut_after_a_hundred_letters(letter):
+    assert [len(word) for word in words(f"{letter * 100}, {letter * 101}")] == [100, 100, 1]
+    assert [len(word) for word in words(f"{letter * 100}, {letter * 100}")] == [100, 100]
 
 
 @pytest.mark.parametrize(
