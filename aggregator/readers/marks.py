@@ -4,10 +4,12 @@ A post is read if its own mark says so; with no mark of its own, if it is `archi
 `up_to_post`.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import current_log
@@ -50,10 +52,8 @@ def mark(
         raise Invalid("posts", f"give just one of these: up to {MOST_VALUES} posts, a blog, or all")
     if posts is not None:
         _mark_posts(reader, posts, read)
-    elif blog is None:
-        _mark_blogs(reader, Q(), up_to, read)
-    elif Blog.objects.public().filter(pk=blog).exists():
-        _mark_blogs(reader, Q(blog_id=blog), up_to, read)
+    elif blog is None or Blog.objects.public().filter(pk=blog).exists():
+        _mark_blogs(reader, blog, up_to, read)
     else:
         raise Invalid("blog", "there is no such blog")
 
@@ -72,14 +72,14 @@ def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
             _make_room(reader, numbers)
 
 
-def _mark_blogs(reader: Reader, which: Q, up_to: str, read: bool) -> None:
+def _mark_blogs(reader: Reader, blog: int | None, up_to: str, read: bool) -> None:
     """The posts that had arrived by the change cursor `up_to`, or by now. Unread also takes back each blog's mark.
 
     One mark for the whole site would be wrong: only within a blog do ids rise in the order in which posts arrive.
     """
-    last_posts = _last_posts(which, up_to)
+    last_posts = _last_posts(reader, blog, up_to)
     with numbering(reader) as numbers:
-        marks = reader.marks.filter(which)
+        marks = reader.marks.filter(_only(blog))
         of_blogs = {mark.blog_id: mark for mark in marks.filter(post=None)}
         if read:
             for blog_id in last_posts.keys() - of_blogs.keys():
@@ -98,14 +98,21 @@ def _mark_blogs(reader: Reader, which: Q, up_to: str, read: bool) -> None:
         insert_rows([mark for mark in changed if not mark.pk])
 
 
-def _last_posts(which: Q, up_to: str) -> dict[int, int]:
-    """By blog."""
-    posts = Post.objects.public().filter(which)
+def _last_posts(reader: Reader, blog: int | None, up_to: str) -> dict[int, int]:
+    """By blog, each found by one look into an index. Of archived posts, only those with a mark of their own matter."""
+    posts = Post.objects.public()
     if up_to:
         number = cursors.change_number(up_to, current_log(), "up_to")
-        later = Change.objects.filter(which, number__gt=number, type=Change.Type.POST_CREATED)
+        later = Change.objects.filter(_only(blog), number__gt=number, type=Change.Type.POST_CREATED)
         posts = posts.exclude(pk__in=later.values("object_id"))
-    return dict(posts.values_list("blog").annotate(Max("pk")))
+    last = posts.filter(archived=False, blog=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    arrived = Blog.objects.public().filter(_only(blog, "pk")).values_list("pk", Coalesce(Subquery(last), 0))
+    marked = posts.filter(archived=True, pk__in=reader.marks.filter(_only(blog)).values("post"))
+    return Counter(dict(arrived)) | Counter(dict(marked.values_list("blog").annotate(Max("pk"))))
+
+
+def _only(blog: int | None, column: str = "blog_id") -> Q:
+    return Q() if blog is None else Q(**{column: blog})
 
 
 def marks_since(reader: Reader, since: str) -> ReadMarks:

@@ -5,7 +5,8 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.models import Device, Mark
+from aggregator.models import Device, Mark, Post
+from aggregator.posts import visibility
 from aggregator.readers import marks, syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -121,3 +122,14 @@ def test_unread_counts_agree_with_the_unread_listing_where_blogs_share_articles(
         reader.post("me/read/", {"posts": marked}, 204)
         listed = Counter(post["blog"]["id"] for post in reader.everything(f"posts/?unread=true&{query}"))
         assert listed and {it["blog"]: it["unread"] for it in reader.get(f"me/unread/?{query}")["results"]} == listed
+
+
+def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their_own(five, member, reader):
+    only_archived = member().publish(item("Old"))
+    Post.objects.filter(title__in=["0", "1", "Old"]).update(archived=True)
+    for blog in (five, only_archived):
+        visibility.recount(blog.row)
+    reader.post("me/unread/", {"posts": [*ids(five, "0"), *ids(only_archived, ["Old"])]}, 204)
+    assert set(reader.titles("unread=true")) == {*"0234", "Old"}
+    reader.post("me/read/", {"all": True}, 204)
+    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == ([], 0)
