@@ -12,20 +12,21 @@ from aggregator.listings.conditions import each_article_once, is_of_one_blog, wi
 from aggregator.listings.filters import SavableFilter
 from aggregator.models import Caller, Post
 
-TRIES, MOST_DRAWN_FROM = (30, 1000), 2000  # ids, and posts
+ROUNDS = ((30, 100), (1000, 2000))  # how many ids are drawn, and how many posts are listed if none of them matches
 
 
 def random_id(asked: SavableFilter, caller: Caller) -> int | None:
-    """Each match is as likely, since ids are drawn. Where that finds none, the matches are few enough to list."""
+    """Each match is as likely: drawing ids finds one where they are many, and where they are few, all are listed."""
     if asked.sort:
         raise Invalid("sort", "a random post has no order")
     filters = with_saved_list(asked, caller)
     conditions, posts = each_article_once(filters, caller, timezone.now()), Post.objects.public()
     ids = Post.objects.values_list("pk", flat=True)
     first, last = ids.first() or 0, ids.last() or 0
-    for tries in TRIES:
+    for tries, most in ROUNDS:
         drawn = among(random.randint(first, last) for _ in range(tries))
         if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
             return random.choice(found)
-    few = in_order(Recipe(places), conditions, None, MOST_DRAWN_FROM, is_of_one_blog(filters), LATEST)
+        if len(few := in_order(Recipe(places), conditions, None, most, is_of_one_blog(filters), LATEST)) < most:
+            break
     return random.choice(few).pk if few else None

@@ -66,9 +66,9 @@ def test_a_bad_value_is_refused_by_name(api, query):
     assert api.get(f"posts/?{query}", 400)["parameter"] == query.partition("=")[0]
 
 
-@pytest.mark.parametrize("tries", [(), at_random.TRIES])
-def test_a_random_post_is_any_public_one_within_the_filter(blogs, api, monkeypatch, tries):
-    monkeypatch.setattr(at_random, "TRIES", tries)
+@pytest.mark.parametrize("rounds", [[(0, 2), (0, 4)], at_random.ROUNDS])
+def test_a_random_post_is_any_public_one_within_the_filter(blogs, api, monkeypatch, rounds):
+    monkeypatch.setattr(at_random, "ROUNDS", rounds)
     at_random.random.seed(1)
     assert set(Counter(api.get("posts/random/?tag=tea")["title"] for _ in range(25))) == {"April", "March", "About"}
     assert api.graphql('{ randomPost(author: ["zoe"]) { title } }') == {"randomPost": {"title": "Noon"}}
