@@ -6,6 +6,7 @@ The cursor is taken before the first row is read, so whatever changes during a b
 import logging
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -72,8 +73,8 @@ def build_if_stale() -> None:
         try:
             if is_due:
                 build()
-            if tidies and _tidy():
-                build()
+            if tidies and (lost := _tidy()):
+                build(lost)
         except OSError as error:
             logger.warning("The snapshot could not be written: %s", error)
             has_failed = True
@@ -89,13 +90,13 @@ def is_failing() -> bool:
     return job_state.state_of(JOB).get("has_failed", False)
 
 
-def build() -> None:
+def build(lost: Sequence[Part] = ()) -> None:
     started, log, origin = time.monotonic(), current_log(), site_origin()
     previous = Snapshot.objects.order_by("pk").last()
     if previous and _is_followable(previous, log) and previous.made_for == _made_for(origin):
         parts = {(part.kind, part.place): part for part in _parts(previous)}
         stalest = sorted(parts.values(), key=lambda part: part.made_at)[:RENEWED]
-        again = _lost(previous) + [part for part in stalest if part.made_at < time.time() - STALE_AFTER]
+        again = [*lost, *(part for part in stalest if part.made_at < time.time() - STALE_AFTER)]
         wanted = _changed(previous.number, log.head) | {(part.kind, part.place) for part in again}
     else:
         parts, wanted = {}, _everything()
@@ -129,23 +130,18 @@ def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
     return abs(timezone.now() - latest.made_at) >= pause and not yields_to_import(latest.number)
 
 
-def _tidy() -> bool:
-    """Deletes what no version needs. Says whether the latest has lost a file, as it has on moving to other storage."""
+def _tidy() -> list[Part]:
+    """Deletes what no version needs. Gives the parts that the latest has lost, as it has on moving to other storage."""
     if latest := Snapshot.objects.order_by("pk").last():
         Snapshot.objects.filter(Q(kept_until=None) | Q(kept_until__lt=timezone.now()), pk__lt=latest.pk).delete()
-    stored = files.listing(FOLDER)[1]
+    stored = set(files.listing(FOLDER)[1])
     needed = set[str]()
     for pk in Snapshot.objects.values_list("pk", flat=True):
         needed.update(part.name for it in Snapshot.objects.filter(pk=pk) for part in _parts(it))
-    for name in set(stored) - needed:
+    for name in stored - needed:
         default_storage.delete(f"{FOLDER}/{name}")
         job_state.hold(JOB, LEASE)
-    return bool(latest and _lost(latest))
-
-
-def _lost(snapshot: Snapshot) -> list[Part]:
-    stored = set(files.listing(FOLDER)[1])
-    return [part for part in _parts(snapshot) if part.name not in stored]
+    return [part for part in _parts(latest) if part.name not in stored] if latest else []
 
 
 def _changed(after: int, up_to: int) -> set[tuple[str, int]]:
