@@ -41,13 +41,15 @@ class Recorder:
 
     def lock(self) -> int:
         """Gives the head. The log then stays locked until the commit, so take no further lock."""
-        self._head = _locked_head()[0] if self._head is None else self._head
+        self._head = locked_log().head if self._head is None else self._head
         return self._head
 
     def finish(self) -> None:
         """Numbers the changes, which locks the log too. That lock also guards the totals."""
         if self.changes:
             _write(self.changes, self.lock(), self.withdraws_text)
+        if self.gains:
+            self.lock()
             self.gains.save()
 
 
@@ -67,7 +69,7 @@ def recording(*, allowed_on_mirror: bool = False) -> Iterator[Recorder]:
 
 
 def locked_log() -> ChangeLog:
-    return ChangeLog.objects.select_for_update().get()
+    return _locked_logs()[0]
 
 
 def current_log() -> ChangeLog:
@@ -75,7 +77,7 @@ def current_log() -> ChangeLog:
 
 
 _logs = prepared(ChangeLog.objects.all)
-_locked_head = prepared(lambda: ChangeLog.objects.select_for_update().values_list("head", flat=True))
+_locked_logs = prepared(ChangeLog.objects.select_for_update)
 
 
 def _write(changes: list[tuple[str, int, int]], head: int, withdraws_text: bool) -> None:

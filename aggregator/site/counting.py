@@ -28,6 +28,9 @@ class Gains:
     def __init__(self) -> None:
         self.cells: dict[tuple[int, str, int, str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
 
+    def __bool__(self) -> bool:
+        return any(map(any, self.cells.values()))
+
     def add(self, post: Any, sign: int = 1) -> None:
         """Anything with the `COLUMNS`. One that is not public counts for nothing."""
         if not post.visible:

@@ -7,6 +7,8 @@ import pytest
 from django.utils import timezone
 
 from aggregator.blogs import editing, removing
+from aggregator.changelog.recording import recording
+from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.models import Category, Post, Total
 from aggregator.models.transitions import Event
@@ -168,3 +170,10 @@ def test_hours_and_days_that_no_graph_can_show_are_dropped(blog):
     for days, left in [(20, {"posts", "month", "day"}), (400, {"posts", "month"})]:
         retention.prune_hourly(timezone.now() + timedelta(days=days))
         assert set(Total.objects.values_list("kind", flat=True)) == left
+
+
+def test_totals_are_saved_even_where_no_change_is_logged(blog):
+    post = blog.publish(item("Tea")).post("Tea")
+    with recording() as log, log.gains.changing(post):
+        save_fields(post, delay=7)
+    assert_totals_equal_a_recount()
