@@ -4,7 +4,7 @@ import json
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, count
+from itertools import count, takewhile
 from typing import Any
 
 import yaml
@@ -15,21 +15,6 @@ from aggregator.blogrolls.results import Finding, ListedBlog, ListError, Record,
 DEEPEST = 20
 _SETTINGS = ("planet", "site", "meta", "metadata", "config", "settings", "default", "defaults")
 _TOO_DEEP = "It is nested too deeply to be a list of blogs."
-
-
-class _TextLoader(yaml.CBaseLoader):
-    """Every value stays text, so that Norwegian is `no` and not false."""
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        keys = Counter(key.value for key, _ in node.value if isinstance(key.value, str))
-        if twice := next((key for key, times in keys.items() if times > 1), None):
-            raise ListError(f"Line {node.start_mark.line + 1}: this entry gives “{twice}” twice. Is a dash missing?")
-        mapping = super().construct_mapping(node, deep)
-        merged = mapping.pop("<<", None)
-        return merged | mapping if isinstance(merged, dict) else mapping
-
-    def construct_scalar(self, node: Any) -> Any:
-        return None if not node.style and node.value in ("~", "null", "Null", "NULL") else node.value
 
 
 def load_json(text: str) -> Any:
@@ -50,19 +35,49 @@ def load_json(text: str) -> Any:
 
 
 def load_yaml(text: str) -> Any:
+    """From the parser's events, since PyYAML's own tree would take twenty times the size of the file."""
+    events, anchors = yaml.parse(text, yaml.CBaseLoader), dict[str, Any]()
     try:
-        # The loader recurses in C, where depth would end the process.
-        steps = (
-            isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            for event in yaml.parse(text, _TextLoader)
-        )
-        if any(depth > DEEPEST for depth in accumulate(steps)):
-            raise ListError(_TOO_DEEP)
-        documents = [document for document in yaml.load_all(text, _TextLoader) if document]
+        values = (_yaml_value(it, events, anchors, 1) for it in events if isinstance(it, yaml.NodeEvent))
+        documents = list(filter(None, values))
     except yaml.YAMLError as error:
         why = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise ListError(f"The YAML is broken: {why}.") from None
     return documents[0] if len(documents) == 1 else documents
+
+
+def _yaml_value(first: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int) -> Any:
+    """Every scalar stays text, so that Norwegian is `no` and not false."""
+    value: Any
+    if isinstance(first, yaml.AliasEvent):
+        if first.anchor not in anchors:
+            raise ListError(f"Line {_line(first)}: nothing before it is named &{first.anchor}. Are quotes missing?")
+        return anchors[first.anchor]
+    if isinstance(first, yaml.ScalarEvent):
+        value = None if not first.style and first.value in ("~", "null", "Null", "NULL") else first.value
+    elif depth > DEEPEST:
+        raise ListError(_TOO_DEEP)
+    else:
+        inside = takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), events)
+        value = [_yaml_value(event, events, anchors, depth + 1) for event in inside]
+        value = _yaml_mapping(value[::2], value[1::2], first) if isinstance(first, yaml.MappingStartEvent) else value
+    if first.anchor:
+        anchors[first.anchor] = value
+    return value
+
+
+def _yaml_mapping(keys: list[Any], values: list[Any], first: Any) -> dict[Any, Any]:
+    if any(isinstance(key, list | dict) for key in keys):
+        raise ListError(f"Line {_line(first)}: a list or a mapping stands where a name should. Are quotes missing?")
+    if len(mapping := dict(zip(keys, values, strict=True))) < len(keys):
+        twice = str(Counter(keys).most_common(1)[0][0])[:100]
+        raise ListError(f"Line {_line(first)}: this entry gives “{twice}” twice. Is a dash missing?")
+    merged = mapping.pop("<<", None)
+    return merged | mapping if isinstance(merged, dict) else mapping
+
+
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
 
 
 def load_toml(text: str) -> Any:
@@ -151,6 +166,9 @@ def _flat(value: Any) -> Any:
 
 
 def write_yaml(blogs: Iterable[ListedBlog]) -> str:
-    return yaml.dump(
-        [blog.said() for blog in blogs], Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=10_000
+    """One record at a time, which keeps PyYAML's tree small."""
+    records = (
+        yaml.dump([blog.said()], Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=10_000)
+        for blog in blogs
     )
+    return "".join(records) or "[]\n"
