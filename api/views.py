@@ -21,10 +21,10 @@ from django.views.decorators.vary import vary_on_headers
 from aggregator.core.errors import TooSoon
 from aggregator.core.urls import without_secrets
 from aggregator.listings import posts
-from aggregator.models import Blog, Post
+from aggregator.models import Blog
 from aggregator.operations import health
 from aggregator.pictures import links, making
-from aggregator.posts.clicks import count_click
+from aggregator.posts.clicks import clicked_post, count_click
 from aggregator.websub import pushes, subscriptions
 from api import doors, media_types
 from api.origin import origin_of
@@ -50,9 +50,8 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def go(request: HttpRequest, pk: int) -> HttpResponse:
     """A POST is a beacon, or a link's `ping`, from a page that shows the post itself or links straight to it."""
-    post = get_object_or_404(
-        Post.objects.public().select_related("blog").only("url", "blog__url", "blog__feed_url"), pk=pk
-    )
+    if not (post := next(iter(clicked_post(pk)), None)):
+        raise Http404
     if request.method != "HEAD" and not any(name in request.headers for name in PREFETCH_HEADERS):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
     if request.method == "POST":

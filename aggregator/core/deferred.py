@@ -12,6 +12,8 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
+from aggregator.core import bulk_rows
+
 logger = logging.getLogger(__name__)
 
 PAUSE = 1  # seconds after the database has refused
@@ -74,12 +76,12 @@ def stuck_for() -> float:
 
 @contextmanager
 def _without_waiting() -> Iterator[None]:
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            bulk_rows.write("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off", ())
+            yield
+        return
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with transaction.atomic():
-                cursor.execute("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off")
-                yield
-            return
         cursor.execute("PRAGMA busy_timeout = 0")
         try:
             with transaction.atomic():

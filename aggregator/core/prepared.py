@@ -74,6 +74,8 @@ def _shape(given: Any, values: list[Any]) -> Any:
         return given
     if kind in MANY and not given:
         return ()
+    if kind is int and given.bit_length() > 63:  # the ORM knows that no column holds it, and SQLite would fail
+        raise Shapeless
     if kind in MANY or isinstance(given, ONE):
         values.append(given)
         return Slot

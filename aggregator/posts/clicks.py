@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.deferred import Deferred
 from aggregator.core.hashing import hash64
-from aggregator.core.prepared import prepared
+from aggregator.core.prepared import exists, prepared
 from aggregator.models import Blog, Click, Post
 from aggregator.site import tallies
 
@@ -23,7 +23,7 @@ ROBOT = re.compile(
     r"|https?://|^(curl|wget|python|java/|go-http|libwww|node|axios|scrapy|blogwire)",
     re.IGNORECASE,
 )
-REMEMBER = 'INSERT INTO aggregator_click ("key", day) VALUES (%s, %s) ON CONFLICT DO NOTHING'
+REMEMBER = 'INSERT INTO aggregator_click ("key", day) VALUES (%s, %s), (%s, %s) ON CONFLICT DO NOTHING RETURNING "key"'
 
 
 def spice(clicks: int) -> int:
@@ -35,6 +35,12 @@ def heat(clicks: int, listed_at: datetime) -> float:
     return math.log2(clicks) + listed_at.timestamp() / HALF_LIFE.total_seconds()
 
 
+@prepared
+def clicked_post(post_id: int) -> QuerySet[Post]:
+    """If it is public, with all that says where a click on it leads."""
+    return Post.objects.public().filter(pk=post_id).select_related("blog").only("url", "blog__url", "blog__feed_url")
+
+
 def count_click(post: Post, visitor: str, user_agent: str) -> None:
     if not user_agent or ROBOT.search(user_agent):
         return
@@ -43,15 +49,15 @@ def count_click(post: Post, visitor: str, user_agent: str) -> None:
         hash64(salted_hmac("click", f"{now.date()} {what} {visitor}", algorithm="sha256").digest())
         for what in (post.pk, f"blog {post.blog_id}")
     )
-    if not Click.objects.filter(key=key).exists():
+    if not exists(Click, key=key):
         _count(key, visit_key, post.blog_id, post.pk, now)
 
 
 def _write_click(key: int, visit_key: int, blog_id: int, post_id: int, now: datetime) -> None:
-    if not _is_first(key, now):  # a double click, whose other half came first
+    if key not in (first_today := _remember(key, visit_key, now)):  # a double click, whose other half came first
         return
     for blog, post in zip(_locked_blog(blog_id), _locked_post(post_id), strict=False):  # locked in the usual order
-        clicks, is_visit = post.clicks + 1, _is_first(visit_key, now)
+        clicks, is_visit = post.clicks + 1, visit_key in first_today
         save_fields(post, clicks=clicks, visits=post.visits + is_visit, heat=heat(clicks, post.listed_at))
         if post.visible:
             save_fields(blog, clicks=blog.clicks + 1, visits=blog.visits + is_visit)
@@ -70,11 +76,11 @@ def _locked_post(post_id: int) -> QuerySet[Post]:
     return Post.objects.select_for_update().filter(pk=post_id).only(*columns)
 
 
-def _is_first(key: int, now: datetime) -> bool:
-    """One statement where `get_or_create` has four, each of which a reader waits for on a busy server."""
+def _remember(key: int, visit_key: int, now: datetime) -> set[int]:
+    """Gives those that were new. It is one statement, since on a busy server a reader waits for each."""
+    day = connection.ops.adapt_datefield_value(now.date())
     with connection.cursor() as cursor:
-        cursor.execute(REMEMBER, [key, connection.ops.adapt_datefield_value(now.date())])
-        return cursor.rowcount == 1
+        return {new for (new,) in cursor.execute(REMEMBER, [key, day, visit_key, day]).fetchall()}
 
 
 _count = Deferred(_write_click)

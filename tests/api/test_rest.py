@@ -25,7 +25,9 @@ def test_a_bad_parameter_gets_a_problem_that_names_it(api, query):
     assert response.json()["parameter"] == name and response.json()["detail"].startswith(name)
 
 
-@pytest.mark.parametrize("path", ["posts/1/", f"posts/{10**30}/", "blogs/1/", "blogs/1/polls/", "nothing/", "/go/1/"])
+@pytest.mark.parametrize(
+    "path", ["posts/1/", f"posts/{10**30}/", "blogs/1/", "blogs/1/polls/", "nothing/", "/go/1/", f"/go/{2**63}/"]
+)
 def test_what_is_not_there_gets_a_404_problem(api, path):
     assert api.get(path, 404)["title"] == "Not Found"
 
