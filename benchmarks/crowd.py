@@ -24,6 +24,7 @@ class Call(NamedTuple):
     started: float
     ended: float
     status: int | str
+    path: str
 
 
 class Crowd:
@@ -59,7 +60,7 @@ class Crowd:
                 status = answer.status
         except (aiohttp.ClientError, TimeoutError) as error:
             status = type(error).__name__
-        self.calls[who].append(Call(started, time.monotonic(), status))
+        self.calls[who].append(Call(started, time.monotonic(), status, path))
         return status
 
     async def read(self, number: int) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from io import BytesIO
+from itertools import count
 from pathlib import Path
 from statistics import median
 
@@ -60,7 +61,7 @@ LISTINGS = {
     "One address": "url=blog.example/7",
 }
 FINDING = (
-    *("posts/{new}/related/", "posts/5001/related/", "posts/5001/mentions/", "posts/random/"),
+    *("posts/{new}/related/", "posts/{old}/related/", "posts/5001/mentions/", "posts/random/"),
     *("posts/random/?tag=tag+1500", "posts/random/?q=rare", "stories/", "stories/?window=month&language=en"),
     *("stats/topics/", "tags/", "tags/?language=si", "tags/?language=si,ta", "tags/?blog=1", "archive/"),
     *("archive/?blog=1", "blogs/?sort=newest", "blogs/?sort=last_post", "stats/timeseries/?blog=1&days=366"),
@@ -115,6 +116,7 @@ def days_ago(days: int) -> date:
 
 class Archive:
     def __init__(self, rig: Rig, posts: int) -> None:
+        self.posts = posts
         self.site: Instance = rig.blogwire(Farm(1))
         self.run_script("blogs.sql", blogs=BLOGS)
         self.run_script("archive.sql", posts=posts)
@@ -126,7 +128,7 @@ class Archive:
         self.token = self.site.call("readers/", {}).json()["token"]  # a reader is never served from the cache
         followed = {"name": "Followed", "filter": {"blog": list(range(20, 10_001, 20))}}
         self.values = {"deep": deep, "list": self.site.call("lists/", followed, token=self.token).json()["id"]}
-        self.values |= {"new": posts - 50, "month": days_ago(90), "next_month": days_ago(60)}
+        self.values |= {"month": days_ago(90), "next_month": days_ago(60)}
         self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
 
     def run_script(self, name: str, **values: int) -> None:
@@ -145,7 +147,9 @@ class Archive:
         return token
 
     def api(self, path: str) -> Callable[[], Answer]:
-        return lambda: self.site.call(path.format(**self.values), token=self.token)
+        """`new` and `old` are other posts at each call, since what a post's words cost differs much."""
+        turns = ({"new": self.posts - 50 - turn, "old": 5001 + turn} for turn in count())
+        return lambda: self.site.call(path.format(**self.values, **next(turns)), token=self.token)
 
     def admin(self, path: str) -> Callable[[], Answer]:
         return lambda: self.site.call(f"/admin/{path}", headers={"Cookie": f"sessionid={self.session}"})
@@ -188,10 +192,10 @@ def report_snapshot(site: Instance) -> None:
     heading("The snapshot, at the larger size", "s")
     worker = site.start("worker", "--beat", "--queues", "deliveries")
     row("The first build", seconds_until_level(time.monotonic()))
-    count = site.call("blogs/2500/").json()["post_count"]
+    its_posts = site.call("blogs/2500/").json()["post_count"]
     for name, path, body in (
         ("Hiding a post", "posts/5002/", {"hidden": True}),
-        (f"Hiding a blog of {count} posts, spread over the years", "blogs/2500/", {"status": "hidden"}),
+        (f"Hiding a blog of {its_posts} posts, spread over the years", "blogs/2500/", {"status": "hidden"}),
     ):
         started = time.monotonic()
         assert site.call(path, body, method="PATCH", token=staff).status == 200
@@ -201,7 +205,7 @@ def report_snapshot(site: Instance) -> None:
     row(f"Downloading its {len(whole) / 1e6:.0f} MB", time.monotonic() - started)
     with gzip.open(BytesIO(whole)) as lines:
         ids = {int(line.split(b",")[1][5:]) for line in lines if line.startswith(b'{"type":"post"')}
-    assert 5002 not in ids and len(ids) == SIZES[-1] - 1 - count
+    assert 5002 not in ids and len(ids) == SIZES[-1] - 1 - its_posts
 
 
 def report(archives: list[Archive]) -> None:

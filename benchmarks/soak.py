@@ -2,14 +2,16 @@
 
 import argparse
 import asyncio
+import re
 import sqlite3
 import sys
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from multiprocessing import get_context
-from statistics import quantiles
+from statistics import median, quantiles
 from typing import Any
 
 import aiohttp
@@ -170,22 +172,27 @@ class Soak(Crowd):
             row(name, count)
         heading("MB", "Median", "Highest")
         for name, sizes in self.memory.items():
-            row(name, round(quantiles(sizes)[1]), round(max(sizes)))
+            row(name, round(median(sizes)), round(max(sizes)))
         self.report_readers()
         for who, calls in self.calls.items():
             print(f"Answers to {who}:", dict(Counter(call.status for call in calls)))
         return not any(faults.values())
 
     def report_readers(self) -> None:
-        start, calls = self.end - self.seconds, self.calls["readers"]
-        minutes: dict[Any, list[float]] = defaultdict(list)
-        for call in calls:
-            minutes[int(call.started - start) // 60 + 1].append((call.ended - call.started) * 1000)
-        minutes = {**dict(sorted(minutes.items())), "All": [wait for waits in minutes.values() for wait in waits]}
-        heading("Readers' wait in minute, ms", *map(str, minutes))
-        for name, cut in (("Median", 49), ("99th percentile", 98)):
-            row(name, *(round(quantiles(waits, n=100)[cut]) for waits in minutes.values()))
+        start, calls = self.end - self.seconds, sorted(self.calls["readers"])
+        _report_waits("Readers' wait", calls, lambda call: "All")
+        _report_waits("In minute", calls, lambda call: str(int(call.started - start) // 60 + 1))
+        _report_waits("For", calls, lambda call: re.sub(r"\d{2,}|(?<=[+/])\d", "N", call.path))
         print()
+
+
+def _report_waits(title: str, calls: list[Call], group_of: Callable[[Call], str]) -> None:
+    groups = defaultdict(list)
+    for call in calls:
+        groups[group_of(call)].append((call.ended - call.started) * 1000)
+    heading(title, "Median, ms", "99th percentile")
+    for name, waits in groups.items():
+        row(name, round(median(waits)), round(quantiles(waits, n=100)[98]))
 
 
 if __name__ == "__main__":
