@@ -1,10 +1,9 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -13,23 +12,13 @@ import psutil
 
 from demo.samples import Samples
 from tests.support.instances import ROOT, Instance
-from tests.support.servers import eventually
+from tests.support.servers import eventually, free_port
 
 
 def read(url):
     assert urlsplit(url).hostname == "127.0.0.1"
     with build_opener(ProxyHandler({})).open(url, timeout=30) as response:
         return response.read()
-
-
-def three_free_ports():
-    """Below those that the system hands out, so that no other test is given one."""
-    for first in range(20_000, 30_000, 3):
-        with suppress(OSError), ExitStack() as listeners:
-            for port in range(first, first + 3):
-                listeners.enter_context(socket.create_server(("127.0.0.1", port)))
-            return first
-    raise AssertionError("no port is free")
 
 
 def kill(group):
@@ -42,7 +31,7 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     web = Instance(
         tmp_path, TMPDIR=str(temporary), PYTHONPATH=str(ROOT), DATABASE_URL="not to be used", REDIS_URL="nor this"
     )
-    web.port = three_free_ports()
+    web.port = free_port(in_a_row=3)
     command = [sys.executable, "-m", "demo", "--port", str(web.port)]
     with web.log.open("wb") as log:
         demo = subprocess.Popen(

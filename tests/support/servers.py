@@ -3,6 +3,7 @@
 `python -m tests.support.servers COMMAND...` runs a command with both at TEST_DATABASE_URL and TEST_REDIS_URL.
 """
 
+import atexit
 import os
 import shutil
 import socket
@@ -10,14 +11,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+PORTS = range(20_000, 32_000)  # below those that the system hands to any socket that asks for none
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+def free_port(in_a_row=1):
+    """It stays free while its server starts or is down: the UDP port of that number is held, as a sign to others."""
+    for first in PORTS:
+        with suppress(OSError), ExitStack() as held:
+            for port in range(first, first + in_a_row):
+                held.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
+                socket.create_server(("127.0.0.1", port)).close()
+            atexit.register(held.pop_all().close)
+            return first
+    raise AssertionError("no port is free")
 
 
 def eventually(check, seconds=30, pause=0.05):
