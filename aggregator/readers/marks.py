@@ -4,7 +4,6 @@ A post is read if its own mark says so; with no mark of its own, if it is `archi
 `up_to_post`.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -108,7 +107,8 @@ def _last_posts(reader: Reader, blog: int | None, up_to: str) -> dict[int, int]:
     last = posts.filter(archived=False, blog=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     arrived = Blog.objects.public().filter(_only(blog, "pk")).values_list("pk", Coalesce(Subquery(last), 0))
     marked = posts.filter(archived=True, pk__in=reader.marks.filter(_only(blog)).values("post"))
-    return Counter(dict(arrived)) | Counter(dict(marked.values_list("blog").annotate(Max("pk"))))
+    found = [*arrived, *marked.values_list("blog").annotate(Max("pk"))]
+    return dict(sorted(it for it in found if it[1]))  # of a blog's two ids, the larger comes last
 
 
 def _only(blog: int | None, column: str = "blog_id") -> Q:
