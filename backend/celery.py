@@ -1,6 +1,7 @@
 """The Celery app. Its messages are ticks, which only name a job: what there is to do is read from the database."""
 
 import ssl
+import sys
 
 from celery import Celery, signals
 from celery.apps import worker
@@ -8,11 +9,15 @@ from django.conf import settings
 from kombu.utils.url import parse_url
 
 from aggregator.core.stopping import stopping
-from tasks.jobs import QUEUES  # imported before Celery puts the working directory, and any stray tasks.py, on the path
+from tasks.jobs import QUEUES
 
 worker.safe_say = lambda *message: None  # it writes plain text among the log's lines, and has no switch
 
+# Celery puts the working folder first on the path, where any stray file would be imported in place of a module.
+import_path = sys.path.copy()
 app = Celery("blogwire")
+sys.path[:] = import_path
+
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,

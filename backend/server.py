@@ -1,5 +1,7 @@
 """The process that starts the web processes, and starts them again."""
 
+import pkgutil
+
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
@@ -23,4 +25,4 @@ def serve(application: str, address: str, port: int, workers: int, idle_seconds:
         workers_kill_timeout=2,  # streams never end of themselves
         log_dictconfig={"loggers": {"_granian": {"handlers": [], "level": "WARNING", "propagate": True}}},
         log_level="warning",  # type: ignore[arg-type]
-    ).serve()
+    ).serve(target_loader=pkgutil.resolve_name)  # granian's own loader looks in the working folder first

@@ -2,6 +2,8 @@
 
 import re
 import signal
+import sys
+from importlib.metadata import packages_distributions
 
 import psutil
 
@@ -9,9 +11,17 @@ from tests.support.servers import eventually
 from tests.support.sites import Reply, item, rss
 
 
+def scatter_modules(folder):
+    """Writes a file for each module that Python or Blogwire could import. One that is run leaves a trace, and fails."""
+    ours = {"aggregator", "api", "backend", "tasks", "celeryconfig"}
+    for name in {*ours, *sys.stdlib_module_names, *packages_distributions()}:
+        if name.isidentifier():
+            (folder / f"{name}.py").write_text(f"open('{name}.imported', 'w').close()\nraise SystemExit(1)")
+
+
 def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
     blogwire = instance()
-    (blogwire.folder / "tasks.py").write_text("raise SystemExit('a stray module was imported')")
+    scatter_modules(blogwire.folder)
     site.pages["/"] = '<html><head><link rel="alternate" type="application/rss+xml" href="/feed"></head></html>'
     site.pages["/feed"] = rss(item("ආයුබෝවන්"), name="Tea")
     up = blogwire.start("up", site.url)
@@ -35,10 +45,12 @@ def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
     assert up.wait(20) == 0
     assert len(processes) >= 4 and psutil.wait_procs(processes, 5)[1] == []
     assert '"level":"error"' not in blogwire.log.read_text()
+    assert list(blogwire.folder.glob("*.imported")) == []
 
 
 def test_commands_work_on_a_new_data_folder_with_no_worker(instance, site):
     blogwire = instance()
+    scatter_modules(blogwire.folder)
     site.pages |= {"/a": rss(item("One")), "/b": Reply(status=500)}
     (blogwire.folder / "blogs.txt").write_bytes(f"\ufeff{site.url}/a\r\n\r\n{site.url}/b\r\n".encode())
     assert "2 added" in blogwire.run("add", "blogs.txt").stdout and not site.requests
@@ -46,3 +58,21 @@ def test_commands_work_on_a_new_data_folder_with_no_worker(instance, site):
     report = blogwire.run("poll", "--all").stdout
     assert "Polled 2 blogs" in report and f"{site.url}/b: The server answered 500" in report
     assert re.fullmatch(r"bw_\S+\n", blogwire.run("token", "laptop").stdout)
+
+
+def test_poll_works_on_a_system_where_it_may_not_fork(instance, site):
+    blogwire = instance()
+    scatter_modules(blogwire.folder)
+    site.pages["/feed"] = rss(item("One"))
+    blogwire.run("add", site.url + "/feed")
+    without_forking = """
+import os
+from django.core.management import call_command
+from aggregator.core import processes
+from aggregator.models import Post
+del os.fork
+processes.MAY_FORK = False
+call_command("poll")
+print(Post.objects.get().title)
+"""
+    assert blogwire.run("shell", "-v0", "-c", without_forking).stdout.endswith("0 failed.\nOne\n")

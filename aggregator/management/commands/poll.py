@@ -1,5 +1,3 @@
-import gc
-import multiprocessing
 import os
 import signal
 import time
@@ -15,6 +13,7 @@ from tqdm import tqdm
 
 from aggregator.blogs.lookup import the_blog_at
 from aggregator.core import disk
+from aggregator.core.processes import start_function
 from aggregator.core.stopping import end_with_parent, stopping
 from aggregator.models import Blog, Platform, QueueState
 from aggregator.operations.startup import PreparedCommand
@@ -45,12 +44,14 @@ class Command(PreparedCommand):
         polled = blogs.filter(health__last_polled_at__gte=started)
         waiting = _waiting(blogs, started, timezone.now())
 
+        tqdm.monitor_interval = 0  # or it starts a thread, which makes forking unsafe
         with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
             # Others may hold some of these blogs, and a poll may ask for one more, so this goes on until none waits.
             while count := waiting.count():
                 if disk.is_full():
                     raise CommandError("The disk is full.")
-                processes = _start(min(PROCESSES, count), only)
+                connection.close()  # each process must open its own
+                processes = [start_function(_poll, only, os.getpid()) for _ in range(min(PROCESSES, count))]
                 for process in processes:
                     while process.is_alive():
                         process.join(0.2)
@@ -76,17 +77,6 @@ def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> Quer
     resting = Platform.objects.filter(rests_until__gt=due_by).values("name")
     must_rest = Q(queue__platform__in=resting) & ~Q(queue__state=QueueState.ORDERED)
     return blogs.filter(is_due).exclude(health__last_polled_at__gte=started).exclude(must_rest)
-
-
-def _start(count: int, only: list[int] | None) -> list[Any]:
-    connection.close()  # a forked process must open its own
-    gc.freeze()  # or each would copy, and keep searching, all that is already loaded
-    processes = [
-        multiprocessing.get_context("fork").Process(target=_poll, args=[only, os.getpid()]) for _ in range(count)
-    ]
-    for process in processes:
-        process.start()
-    return processes
 
 
 def _poll(only: list[int] | None, parent: int) -> None:
