@@ -4,10 +4,13 @@ from functools import cache
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
+from django.http.request import split_domain_port, validate_host
 
 from api.front.messages import Request, Response
 from api.limits import CLIENT_KEY
@@ -59,7 +62,7 @@ def _environ(request: Request) -> dict[str, Any]:
         "QUERY_STRING": request.query,
         "CONTENT_TYPE": request.header(b"content-type"),
         "CONTENT_LENGTH": str(len(request.body)),
-        "HTTP_HOST": request.host,
+        "HTTP_HOST": _trusted_host(request.host),
         "REMOTE_ADDR": request.client,
         "SERVER_NAME": "localhost",
         "SERVER_PORT": "80",
@@ -67,6 +70,17 @@ def _environ(request: Request) -> dict[str, Any]:
         "wsgi.input": BytesIO(request.body),
         CLIENT_KEY: request.client_key,
     }
+
+
+def _trusted_host(host: str) -> str:
+    """Load balancers and monitors call by an IP address or a container's name, which Django would refuse.
+
+    Such a request is taken as one for the public host, so the name that it gave cannot get into a link or a redirect.
+    """
+    domain, _ = split_domain_port(host)
+    if settings.PUBLIC_URL and not validate_host(domain, settings.ALLOWED_HOSTS):
+        return urlsplit(settings.PUBLIC_URL).netloc
+    return host
 
 
 @cache
