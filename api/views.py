@@ -19,7 +19,6 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from aggregator.core.errors import TooSoon
-from aggregator.core.urls import without_secrets
 from aggregator.listings import posts
 from aggregator.models import Blog
 from aggregator.operations import health
@@ -56,7 +55,7 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
     if request.method == "POST":
         return HttpResponse(status=204)
-    target = post.url or post.blog.url or without_secrets(post.blog.feed_url)
+    target = post.url or post.blog.home_url
     return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 
 

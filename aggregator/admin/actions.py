@@ -24,6 +24,8 @@ class Action:
     in_bulk: bool = False  # `run` takes a queryset, not a row
     warning: str = ""  # an action that has one asks first
     question: str = ""  # that it then asks too. `run` is given the answer after the row
+    note: Callable[[Any], str] = lambda row: ""  # shown beside each row when it asks
+    about: Callable[[Any], str] = lambda row: ""  # what its button answers for, which may change while a page is open
 
     @property
     def most(self) -> int:

@@ -7,6 +7,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, DELETION, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
@@ -44,10 +45,11 @@ class BaseAdmin(admin.ModelAdmin):
         change, delete = self.has_change_permission(request), self.has_delete_permission(request)
         return {action.name: action for action in self.row_actions if (delete if action.name == "delete" else change)}
 
-    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[tuple[Action, str]]:
+    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[tuple[Action, str, str]]:
         allowed = self.allowed_actions(request)
         row_actions = [allowed[name] for name in names or allowed if name in allowed]
-        return [(action, self.url("action", row.pk, action.name)) for action in row_actions if action.fits(row)]
+        fitting = [action for action in row_actions if action.fits(row)]
+        return [(action, self.url("action", row.pk, action.name), action.about(row)) for action in fitting]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         def as_bulk(action: Action) -> tuple[Any, str, str]:
@@ -76,6 +78,10 @@ class BaseAdmin(admin.ModelAdmin):
         """A page that shows what a form would do, and carries what was `typed` in it."""
         typed = [(name, it) for name, values in request.POST.lists() for it in values if name != "csrfmiddlewaretoken"]
         return self.page(request, template, title, typed=typed, **context)
+
+    def is_going_ahead(self, request: HttpRequest, form: Form) -> bool:
+        """Cancel on a preview posts what was typed, so that the form can be shown again as it was left."""
+        return form.is_valid() and "cancel" not in request.POST
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
@@ -106,6 +112,9 @@ class BaseAdmin(admin.ModelAdmin):
             return self._missing(request)
         back = self.url("changelist") if name == "delete" else self.url("change", row.pk)
         back = reverse("admin:index") if "dashboard" in request.GET else back
+        if request.POST.get("about", "") not in ("", action.about(row)):
+            messages.error(request, f"“{row}” has changed since that page was shown. Look at it again.")
+            return HttpResponseRedirect(back)
         return self._take(request, action, self.get_queryset(request).filter(pk=row.pk), back)
 
     def _take(self, request: HttpRequest, action: Action, chosen: QuerySet[Any], back: str) -> HttpResponse:
@@ -114,11 +123,12 @@ class BaseAdmin(admin.ModelAdmin):
             limit = f"{action.most:,} {self.opts.verbose_name_plural}"
             messages.error(request, f"“{action.label}” takes at most {limit} at once, so nothing was changed.")
             return HttpResponseRedirect(back)
+        # Both are known before the action is taken, since it usually stops fitting the rows that it was done to.
         fitting = [row for row in rows if action.fits(row)]
+        unfit = list(set(rows).difference(fitting))
         if fitting and (request.method != "POST" or (action.warning and "post" not in request.POST)):
-            return self.page(
-                request, "confirm", f"{action.label} {self._name(fitting)}?", action=action, rows=fitting, back=back
-            )
+            title, noted = f"{action.label} {self._name(fitting)}?", [(row, action.note(row)) for row in fitting]
+            return self.page(request, "confirm", title, action=action, rows=noted, back=back)
         done, refusals = action.take(fitting, request.POST.get("answer", ""))
         if done:
             flag = DELETION if action.name == "delete" else CHANGE
@@ -126,7 +136,7 @@ class BaseAdmin(admin.ModelAdmin):
             messages.success(request, action.done.format(self._name(done)))
         for refusal in refusals[:10]:
             messages.error(request, refusal)
-        if unfit := [row for row in rows if not action.fits(row)]:
+        if unfit:
             messages.warning(request, f"“{action.label}” does not apply to {self._name(unfit)}.")
         return HttpResponseRedirect(back)
 

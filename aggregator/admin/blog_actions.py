@@ -2,6 +2,8 @@
 
 from aggregator.admin.actions import Action
 from aggregator.blogs import editing, moving, removing
+from aggregator.blogs.lookup import blog_with_feed
+from aggregator.core.secrecy import Secrecy, secrecy_of
 from aggregator.models import Blog
 from aggregator.models.transitions import Event, can_happen
 from aggregator.moderation import decisions
@@ -35,7 +37,7 @@ ACTIONS = (
         "Accept redirect",
         "Moved {} to the new feed.",
         lambda blog: editing.edit(blog.pk, feed_url=blog.health.moved_to),
-        lambda blog: blog.health.moved_to,
+        lambda blog: blog.health.moved_to and blog_with_feed(blog.health.moved_to) in (None, blog),
     ),
     Action(
         "accept_move",
@@ -43,8 +45,24 @@ ACTIONS = (
         "Moved {} to the feed that its owner gave.",
         lambda blog: editing.edit(blog.pk, feed_url=decisions.wanted_feed_url(blog)),
         decisions.wanted_feed_url,
+        about=decisions.wanted_feed_url,
     ),
     Action("decline_move", "Decline move", "{} keeps its feed.", decisions.decline_move, decisions.wanted_feed_url),
+    Action(
+        "show_feed_url",
+        "Make address public",
+        "Readers are now shown the feed address of {}.",
+        lambda blog: decisions.settle_feed_url(blog, is_secret=False),
+        lambda blog: not blog.public_feed_url and secrecy_of(blog.feed_url) != Secrecy.SECRET,
+        about=lambda blog: blog.feed_url,
+    ),
+    Action(
+        "withhold_feed_url",
+        "Keep address secret",
+        "Only staff are shown the feed address of {}.",
+        lambda blog: decisions.settle_feed_url(blog, is_secret=True),
+        lambda blog: blog.feed_secrecy != Secrecy.SECRET,
+    ),
     Action(
         "poll_now",
         "Poll now",

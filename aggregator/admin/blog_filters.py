@@ -1,27 +1,31 @@
 """Finding blogs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any
 
 from django.contrib.admin import SimpleListFilter
-from django.db.models import Q, QuerySet
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.utils import timezone
 
 from aggregator.admin.large_tables import ShortFilter
 from aggregator.core.addresses import address_key, host_of
-from aggregator.models import Address, Blog, Group
+from aggregator.core.lookups import among
+from aggregator.identity.placement import BOTTOM
+from aggregator.models import Address, Blog, Group, Post
 from aggregator.moderation import decisions
 from aggregator.terms.queries import MOST_TERMS, terms
 
-TROUBLES = {
-    "held": ("Held", decisions.HELD),
-    "burst": ("Has held posts", decisions.BURST),
-    "moved": ("Redirect waiting", decisions.MOVED),
-    "asked": ("Owner asks to move", decisions.ASKED_TO_MOVE),
-    "gone": ("Gone", decisions.GONE),
-    "failing": ("Failing", Q(health__failures__gt=0)),
+TROUBLES: dict[str, tuple[str, Callable[[], Q]]] = {
+    "held": ("Held", lambda: decisions.HELD),
+    "burst": ("Has held posts", lambda: decisions.BURST),
+    "moved": ("Redirect waiting", lambda: decisions.MOVED),
+    "asked": ("Owner asks to move", lambda: decisions.ASKED_TO_MOVE),
+    "doubtful": ("Address may be secret", lambda: among(decisions.with_doubtful_feeds())),
+    "gone": ("Gone", lambda: decisions.GONE),
+    "failing": ("Failing", lambda: Q(health__failures__gt=0)),
 }
 SILENCES = {"1": ("Over a year ago", 1), "3": ("Over 3 years ago", 3), "always": ("Never", 0)}
 
@@ -35,7 +39,23 @@ class TroubleFilter(SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
         if not (value := self.value()):
             return queryset
-        return queryset.filter(TROUBLES[value][1]) if value in TROUBLES else queryset.none()
+        return queryset.filter(TROUBLES[value][1]()) if value in TROUBLES else queryset.none()
+
+
+class PublicFilter(SimpleListFilter):
+    """The dashboard's figures count public blogs, and its links list the same ones."""
+
+    title = parameter_name = "public"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Yes"), ("no", "No")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
+        if self.value() == "yes":
+            return queryset & Blog.objects.public()
+        if self.value() == "no":
+            return queryset.filter(status__in=Blog.PRIVATE)
+        return queryset.none() if self.value() else queryset
 
 
 class GroupFilter(ShortFilter):
@@ -58,8 +78,15 @@ class SilenceFilter(SimpleListFilter):
             return queryset.none() if value else queryset
         years = SILENCES[value][1]
         return queryset.filter(
-            Q(last_post_at__lt=timezone.now() - timedelta(days=365 * years)) if years else Q(last_post_at=None)
+            Q(last_brought_at__lt=timezone.now() - timedelta(days=365 * years)) if years else Q(last_brought_at=None)
         )
+
+
+def last_brought_at() -> Subquery:
+    """The date of a blog's newest post, shown or not. An undated post counts from when it was found."""
+    date = Case(When(listed_at=BOTTOM, then=Coalesce("found_at", "updated_at")), default="listed_at")
+    newest_first = Post.objects.filter(blog=OuterRef("pk")).order_by("-listed_at", "-pk")
+    return Subquery(newest_first.values(date=date)[:1])
 
 
 def by_search(typed: str) -> Q:

@@ -19,7 +19,7 @@ from aggregator.core.text import clean_line
 from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.listings.blogs import poll_log
 from aggregator.models import Blog, ListEntry, Post
-from aggregator.moderation import looking, missing
+from aggregator.moderation import decisions, looking, missing
 from aggregator.moderation.rule_previews import preview_rules
 from aggregator.posts import sifting
 
@@ -33,6 +33,7 @@ class BlogAdmin(BaseAdmin):
     list_display = ("blog", "state", "tier", "post_total", "last_post", "broken_since", "next_poll")
     list_filter = (
         "status",
+        blog_filters.PublicFilter,
         blog_filters.TroubleFilter,
         blog_filters.SilenceFilter,
         "queue__tier",
@@ -45,7 +46,8 @@ class BlogAdmin(BaseAdmin):
     search_help_text = "Words from a name or a description, or an address."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Blog]:
-        return super().get_queryset(request).select_related("queue", "health").defer("words")
+        blogs = super().get_queryset(request).select_related("queue", "health").defer("words")
+        return blogs.annotate(last_brought_at=blog_filters.last_brought_at())
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         typed = search_term.strip()
@@ -68,9 +70,9 @@ class BlogAdmin(BaseAdmin):
     def post_total(self, blog: Blog) -> str:
         return f"{blog.post_count:,}"
 
-    @admin.display(ordering=F("last_post_at").asc(nulls_first=True))
-    def last_post(self, blog: Blog) -> str:
-        return cells.moment(blog.last_post_at)
+    @admin.display(ordering=F("last_brought_at").asc(nulls_first=True))
+    def last_post(self, blog: Any) -> str:
+        return cells.moment(blog.last_brought_at)
 
     @admin.display(ordering=F("health__failing_since").asc(nulls_last=True))
     def broken_since(self, blog: Blog) -> str:
@@ -91,14 +93,15 @@ class BlogAdmin(BaseAdmin):
         if posted and not may_edit:
             raise PermissionDenied
         form = blog_forms.EditForm(row, request.POST if posted else None)
-        if form.is_valid() and form.new_feed_url and "previewed" not in request.POST:
+        is_going_ahead = self.is_going_ahead(request, form)
+        if is_going_ahead and form.new_feed_url and "previewed" not in request.POST:
             about = {"address": form.new_feed_url, "preview": looking.preview(row, form.new_feed_url)}
             return self.asking_again(request, "new_feed", "Use this feed?", row=row, **about)
-        if form.is_valid() and form.rules != Rules.of(row) and "rules_previewed" not in request.POST:
+        if is_going_ahead and form.rules != Rules.of(row) and "rules_previewed" not in request.POST:
             topic_filter = TopicFilter(form.rules, sifting.site_rules())
             preview = preview_rules(row.posts.all(), lambda blog: topic_filter)
             return self.asking_again(request, "new_rules", "Use these rules?", preview=preview)
-        if form.is_valid() and (blog := form.save()):
+        if is_going_ahead and (blog := form.save()):
             self.log_change(request, blog, [{"changed": {"fields": form.changed_data}}] if form.changed_data else [])
             messages.success(request, f"Saved “{blog}”.")
             return HttpResponseRedirect(request.path)
@@ -114,6 +117,7 @@ class BlogAdmin(BaseAdmin):
             request,
             row,
             form=form if may_edit else None,
+            why_hidden=decisions.why_hidden(row),
             when=next_poll.when(row),
             reasons=list(next_poll.reasons(row)),
             polls=poll_log(row, for_admin=True),

@@ -140,6 +140,8 @@ class PostAdmin(BaseAdmin):
 
     @admin.display(description="state")
     def shown(self, post: Post) -> str:
+        if post.visible and post.copy_of:
+            return cells.badge("copy")
         if post.state != Post.State.PUBLIC or post.visible:
             return cells.badge(post.state)
         return cells.badge("filtered" if post.blog.is_public else post.blog.status)

@@ -27,7 +27,7 @@ class SiteFilterAdmin(BaseAdmin):
         if not self.has_view_permission(request) or (posted and not may_edit):
             raise PermissionDenied
         form = RulesForm(sifting.site_rules(), request.POST if posted else None)
-        if not form.is_valid():
+        if not self.is_going_ahead(request, form):
             return self.page(request, "site_filter", "Site filter", form=form, submit="Preview" if may_edit else "")
         if "rules_previewed" not in request.POST:
             preview = preview_rules(Post.objects.all(), lambda blog: TopicFilter(Rules.of(blog), form.rules))

@@ -33,8 +33,8 @@ class SubmissionAdmin(BaseAdmin):
             "Restored {}.",
             decisions.approve,
             lambda submission: _is_pending(submission) and decisions.was_hidden(submission),
-            warning="An admin hid this blog earlier, perhaps for spam, and anyone may have sent this request. "
-            "Restoring makes the blog and its posts public again.",
+            warning="Anyone may have sent this request. Restoring makes the blog and its posts public again.",
+            note=lambda submission: decisions.why_hidden(submission.blog),
         ),
         Action(
             "refuse",
@@ -80,4 +80,5 @@ class SubmissionAdmin(BaseAdmin):
         answers = missing.about_posts(row.blog, newest_of(row.blog.posts.all())) if row.blog else []
         others = row.blog.submissions.exclude(pk=row.pk).order_by("-pk")[:10] if row.blog else []
         preview = decisions.preview_in_words(row.blog)
-        return super().row_view(request, row, answers=answers, others=others, preview=preview)
+        why_hidden = decisions.why_hidden(row.blog)
+        return super().row_view(request, row, answers=answers, others=others, preview=preview, why_hidden=why_hidden)

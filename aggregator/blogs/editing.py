@@ -97,7 +97,9 @@ def restart_polling(blog: Blog, old_status: str, state: QueueState = QueueState.
     """The blog is due at once, if it is polled at all. A poll in flight loses its lease."""
     now, is_polled = timezone.now(), blog.status not in Blog.UNPOLLED
     save_fields(blog.memory, **FeedMemory.NO_VALIDATORS)
-    save_fields(blog.health, failures=0, failing_since=None, moved_to="")
+    save_fields(blog.health, failures=0, moved_to="")
+    if state == QueueState.ORDERED:  # it has a new address; a new status mends no feed
+        save_fields(blog.health, failing_since=None)
     if is_polled:
         save_fields(blog.queue, state=state, due_at=now, lease=0)
     else:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from django.db.models import F
+
 from aggregator.blogrolls.results import ListedBlog
 from aggregator.core.long_reads import one_moment
-from aggregator.core.urls import without_secrets
 from aggregator.models import Blog, ListEntry
 
 
@@ -34,7 +35,9 @@ def members(*, chosen_only: bool = False) -> Iterator[ListedBlog]:
 
 
 def public_members() -> Iterator[ListedBlog]:
-    """For a reader to subscribe to."""
-    blogs = Blog.objects.public().order_by("sort_name", "pk", "groups__key")
-    for feed_url, name, url, group in blogs.values_list("feed_url", "name", "url", "groups__name"):
-        yield ListedBlog(without_secrets(feed_url), name, url, (group,) if group else ())
+    """For a reader to subscribe to, so a blog whose feed address is withheld is left out."""
+    blogs = Blog.objects.public().only("name", "url", *Blog.FEED_COLUMNS).order_by("sort_name", "pk", "groups__key")
+    for blog in blogs.annotate(group=F("groups__name")):
+        group = blog.group  # type: ignore[attr-defined]
+        if feed_url := blog.public_feed_url:
+            yield ListedBlog(feed_url, blog.name, blog.url, (group,) if group else ())

@@ -1,5 +1,7 @@
 """Changing a blog's status, by the table in `models/transitions.py`."""
 
+import secrets
+
 from aggregator.blogs.saving import save_changes
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
@@ -27,11 +29,20 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
         blog.submissions.update(status=Submission.Status.REFUSED)
     if event == Event.RESTORE:
         ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).update(state=ListEntry.State.ADDED)
+        save_fields(blog, has_left=False)
+    if status == Blog.Status.PENDING:
+        _reopen_requests(blog)
     save_changes(blog, log, status=status, earlier_statuses=earlier)
     if event == Event.RELEASE:
         visibility.apply_in_blog(blog, Post.objects.not_public(), Event.RELEASE, log)
         # The admin vouches for its name, and edits that waited are found by reading the feed whole.
         save_fields(blog.memory, feed_title="", reading_version="")
+
+
+def _reopen_requests(blog: Blog) -> None:
+    """Hiding the blog refused its requests to join, and it is by a request that a waiting blog is listed."""
+    if not blog.submissions.update(status=Submission.Status.PENDING, reason=""):
+        blog.submissions.create(key=secrets.token_urlsafe(24), url=blog.feed_url)
 
 
 def move_to_status(blog: Blog, wanted: str, log: Recorder) -> None:

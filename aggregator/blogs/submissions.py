@@ -13,7 +13,6 @@ from aggregator.changelog.recording import recording
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
-from aggregator.core.urls import without_secrets
 from aggregator.models import Blog, Post, QueueState, Submission
 
 MOST_PENDING = 500
@@ -30,7 +29,7 @@ class FoundPost:
 @dataclass(frozen=True)
 class Found:
     polled_at: datetime
-    feed_url: str
+    feed_url: str | None
     name: str | None
     error: str | None
     posts: list[FoundPost]
@@ -61,7 +60,7 @@ def found_for(submission: Submission) -> Found | None:
     posts = blog.posts.filter(state=Post.State.PUBLIC, kept_out_by="").order_by("-listed_at", "-pk")
     return Found(
         blog.health.last_polled_at,
-        without_secrets(blog.feed_url),
+        blog.public_feed_url or None,
         blog.name if blog.health.last_read_at or blog.is_public else None,
         blog.health.last_error or None,
         [FoundPost(*row) for row in posts.values_list("title", "url", "published_at")[:SHOWN]],

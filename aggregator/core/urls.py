@@ -76,7 +76,7 @@ def without_tracking(url: str) -> str:
 
 
 def without_secrets(url: str) -> str:
-    """A feed's address as the public may see it: without parameters that are named, or look, like a password."""
+    """Only for migration 0005, whose result must not change. What the public sees is decided in `secrecy.py`."""
 
     def is_secret(pair: str) -> bool:
         name, _, value = unquote(pair).partition("=")

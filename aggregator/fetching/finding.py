@@ -4,8 +4,8 @@ import time
 from typing import NamedTuple
 
 from aggregator.core import outbound
+from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
-from aggregator.core.urls import without_secrets
 from aggregator.feeds.discovery import Leads, is_about
 from aggregator.feeds.results import Feed
 from aggregator.fetching import downloading
@@ -50,9 +50,9 @@ def follow_leads(leads: Leads, cost: Cost, pages: int = MOST_PAGES, deadline: fl
         elif url == leads.next_page and found.leads and pages > 1:
             return (yield from follow_leads(found.leads, cost, pages - 1, deadline))
         elif url not in leads.guessed or url in leads.named or found.why in REFUSALS:
-            reasons.append(f"The page's feed seems to be {without_secrets(url)}, which fails. {found.why}")
+            reasons.append(f"The page's feed seems to be {address_in_words(url)}, which fails. {found.why}")
     if not reasons and leads.site_feed:
-        whole = without_secrets(leads.site_feed)
+        whole = address_in_words(leads.site_feed)
         raise NoFeed(f"This page is for one tag, category or author, with no feed of its own. The site's is {whole}.")
     raise NoFeed(reasons[0] if reasons else "No feed was found at this address or on its page. Give the feed's own.")
 

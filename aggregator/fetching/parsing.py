@@ -2,9 +2,11 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
-from aggregator.core.urls import header_links, web_url, without_secrets
+from aggregator.core.secrecy import base_for_links, redacted
+from aggregator.core.urls import header_links, web_url
 from aggregator.feeds.discovery import Leads, leads_in
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.reading import MOST_ENTRIES, read_feed
@@ -55,11 +57,8 @@ class Unreadable:
 
 
 def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limits = WHOLE) -> Parsed | Unreadable:
-    base = without_secrets(source.url)  # relative links would inherit them
     try:
-        feed = read_feed(
-            body, url=base, content_type=source.content_type, site_url=source.site_url, known=known, most=limits.entries
-        )
+        feed = _read(body, source, known, limits.entries)
     except NotAFeed as error:
         return Unreadable(
             str(error), leads_in(body, url=source.url, content_type=source.content_type, link_header=source.link_header)
@@ -67,13 +66,24 @@ def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limit
     except FeedError as error:
         return Unreadable(str(error))
     in_header = {
-        relation: web_url(link["href"], base)
+        relation: web_url(link["href"], source.url)
         for link in reversed(header_links(source.link_header))
         for relation in link.get("rel", "").lower().split()
     }
     if hub := in_header.get("hub"):  # WebSub puts the headers before the document
         feed = replace(feed, hub_url=hub, self_url=in_header.get("self") or feed.self_url)
     return _fitted(replace(feed, next_url=feed.next_url or in_header.get("next", "")), limits.bytes)
+
+
+def _read(body: bytes, source: Source, known: Container[int], most: int) -> Feed:
+    """Keeps a secret in the feed's address out of what is published, but not out of the links that only we follow."""
+    read = partial(read_feed, content_type=source.content_type, site_url=source.site_url, known=known)
+    base = base_for_links(source.url)
+    feed = read(redacted(body, source.url), url=base, most=most)
+    if base == source.url:
+        return feed
+    head = read(body, url=source.url, most=0)
+    return replace(feed, self_url=head.self_url, hub_url=head.hub_url, next_url=head.next_url)
 
 
 def _fitted(feed: Feed, room: int) -> Parsed:

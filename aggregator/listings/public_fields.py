@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeVar
 import orjson
 from django.db.models import Model, QuerySet
 
-from aggregator.core.urls import without_secrets
 from aggregator.feeds.attachments import Attachment
 from aggregator.models import Blog, Caller, Post, Reader, StaffToken, Tier
 from aggregator.pictures.links import icon_url, thumbnail_urls
@@ -89,8 +88,8 @@ def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
     return BlogSummary(post.blog_id, post.blog.name, post.blog.url or None)
 
 
-def _feed_url(blog: Blog, viewer: Viewer) -> str:
-    return blog.feed_url if viewer.is_staff else without_secrets(blog.feed_url)
+def _feed_url(blog: Blog, viewer: Viewer) -> str | None:
+    return (blog.feed_url if viewer.is_staff else blog.public_feed_url) or None
 
 
 PICTURE = ("image_url", "image_is_dead")
@@ -139,7 +138,9 @@ BLOG_FIELDS = (
     PublicField("handle", "Its author's nickname in the community"),
     PublicField("description"),
     optional_text("url"),
-    PublicField("feed_url", "Without its secrets, except for staff", str, _feed_url, ("feed_url",)),
+    PublicField(
+        "feed_url", "Null where it may hold a secret, except for staff", str | None, _feed_url, Blog.FEED_COLUMNS
+    ),
     optional_text("image_url", "Its picture"),
     PublicField("icon_url", "", str | None, lambda blog, it: icon_url(blog, it.origin), ("url", *PICTURE)),
     optional_text("language"),

@@ -16,7 +16,6 @@ from aggregator.core.addresses import host_of
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.text import clean_line
-from aggregator.core.urls import without_secrets
 from aggregator.models import Blog, Ownership
 from aggregator.site import job_state
 from aggregator.site.origin import site_origin
@@ -73,7 +72,7 @@ def warn_owners() -> None:
             lines = [
                 f"{settings.SITE_NAME} has not been able to read the feed of {blog.name} since "
                 f"{blog.health.failing_since:%Y-%m-%d}, so your new posts do not show there.",
-                f"The feed: {without_secrets(blog.feed_url)}\nWhat went wrong: {blog.health.last_error}",
+                f"The feed: {blog.feed_in_words}\nWhat went wrong: {blog.health.last_error}",
                 "If you mend it, the posts follow by themselves. If it has moved, give its new address on the site.",
                 f"This is the only email about this fault. To get none in future:\n{_page(ownership.email_key)}",
             ]

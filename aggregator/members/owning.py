@@ -98,6 +98,7 @@ def leave(reader: Reader, blog_id: int) -> None:
     with _as_owner(reader, blog_id) as (blog, _, log):
         notes = f"{blog.notes}\nIts owner left on {timezone.now():%Y-%m-%d}."
         editing.change(blog, log, status=Blog.Status.HIDDEN, notes=notes)
+        save_fields(blog, has_left=True)
         blog.ownerships.all().delete()
 
 

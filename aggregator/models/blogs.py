@@ -1,6 +1,9 @@
+from urllib.parse import urljoin
+
 from django.db import models
 from django.utils import timezone
 
+from aggregator.core.secrecy import Secrecy, address_in_words, secrecy_of
 from aggregator.models.base import QuickModel
 
 
@@ -66,6 +69,7 @@ class Blog(TopicRules):
     PRIVATE = (Status.PENDING, Status.HIDDEN)
     UNPOLLED = (Status.PAUSED, Status.HIDDEN)
     DETAILS = ("name", "url", "description", "language", "image_url")  # which follow the feed, unless chosen
+    FEED_COLUMNS = ("feed_url", "settled_feed_url", "settled_as_secret")  # which `public_feed_url` reads
 
     name = models.CharField(max_length=300)
     chosen = models.JSONField(default=list)  # those of the `DETAILS` that a person set, and that no poll changes
@@ -74,6 +78,9 @@ class Blog(TopicRules):
     description = models.TextField(blank=True)
     url = models.CharField("site address", max_length=2000, blank=True)
     feed_url = models.CharField("feed address", max_length=2000)
+    # The feed address of which staff last said whether it is secret, and what they said.
+    settled_feed_url = models.CharField(max_length=2000, blank=True, default="", db_default="")
+    settled_as_secret = models.BooleanField(default=False, db_default=False)
     image_url = models.CharField("icon's source", max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False, editable=False)
     language = models.CharField(max_length=35, blank=True)
@@ -87,6 +94,7 @@ class Blog(TopicRules):
     is_unsifted = models.BooleanField(default=False, db_default=False)  # see posts/sifting.py
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
+    has_left = models.BooleanField(default=False, db_default=False)  # it is hidden because its owner left
     is_mirrored = models.BooleanField(default=False)  # a copy of upstream's
     added_at = models.DateTimeField(default=timezone.now)
     post_count = models.IntegerField(default=0)
@@ -112,6 +120,31 @@ class Blog(TopicRules):
     @property
     def is_public(self) -> bool:
         return self.status not in self.PRIVATE
+
+    @property
+    def feed_secrecy(self) -> Secrecy:
+        """An answer from staff holds for one address. The next one after a secret may carry it too, so is in doubt."""
+        spelled = secrecy_of(self.feed_url)
+        if spelled == Secrecy.SECRET:
+            return spelled
+        if self.settled_feed_url == self.feed_url:
+            return Secrecy.SECRET if self.settled_as_secret else Secrecy.PUBLIC
+        return Secrecy.DOUBTFUL if self.settled_as_secret else spelled
+
+    @property
+    def public_feed_url(self) -> str:
+        """The whole address, or an empty string where it is withheld."""
+        return self.feed_url if self.feed_secrecy == Secrecy.PUBLIC else ""
+
+    @property
+    def feed_in_words(self) -> str:
+        """Names its feed in an email or a log."""
+        return self.public_feed_url or address_in_words(self.feed_url, is_withheld=True)
+
+    @property
+    def home_url(self) -> str:
+        """Where a link to the blog leads, even if its feed names no site."""
+        return self.url or self.public_feed_url or urljoin(self.feed_url, "/")
 
     @property
     def awaits_release(self) -> bool:

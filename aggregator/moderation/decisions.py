@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Model, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, Exists, F, Model, OuterRef, Prefetch, Q, QuerySet
 
 from aggregator.blogs import editing, removing
+from aggregator.changelog.recording import Type, recording
+from aggregator.core.bulk_rows import save_fields
+from aggregator.core.secrecy import Secrecy, address_in_words, secrecy_of
 from aggregator.core.text import clean_line
-from aggregator.models import Blog, Delivery, Ownership, Post, Submission, Webhook
+from aggregator.models import Blog, Delivery, ListEntry, Ownership, Post, Submission, Webhook
 from aggregator.models.transitions import Event, can_happen
 
 HELD = Q(status=Blog.Status.HELD)
@@ -18,14 +21,15 @@ BURST = Q(
 )
 ASKED_TO_MOVE = Q(pk__in=Ownership.objects.exclude(wanted_feed_url="").values("blog"))
 PENDING = Q(status=Submission.Status.PENDING)
-HIDDEN_EARLIER = "An admin hid this blog earlier. "
+KEPT_BACK = "Readers are not shown its feed address until you say whether it is public."
 
 
 @dataclass(frozen=True)
 class Decision:
     row: Model
     name: str
-    why: str
+    why: str  # fit for an email or a log
+    addresses: str = ""  # whole, and so shown only in the admin
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,17 @@ def was_hidden(submission: Submission) -> bool:
     return bool(submission.blog and submission.blog.status == Blog.Status.HIDDEN)
 
 
+def why_hidden(blog: Blog | None) -> str:
+    """Says who hid a blog, or nothing if it is not hidden."""
+    if not blog or blog.status != Blog.Status.HIDDEN:
+        return ""
+    if blog.has_left:
+        return "Its owner took this blog off the site."
+    if ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).exists():
+        return "This blog was hidden when it left the community's list."
+    return "An admin hid this blog earlier."
+
+
 def approve(submission: Submission) -> None:
     """An admin may have hidden its blog earlier, which this undoes."""
     for event in (Event.RESTORE, Event.APPROVE):
@@ -105,6 +120,28 @@ def decline_move(blog: Blog) -> None:
     blog.ownerships.update(wanted_feed_url="")
 
 
+def with_doubtful_feeds() -> list[int]:
+    """The ids of the public blogs whose feed address is kept back until staff say whether it is secret."""
+    blogs = Blog.objects.public().filter(is_mirrored=False).exclude(settled_feed_url=F("feed_url")).order_by("pk")
+    rows = blogs.values_list("pk", "feed_url", "settled_as_secret")
+    # Making a model of every row would take most of the time.
+    suspects = [
+        Blog(pk=pk, feed_url=feed_url, settled_as_secret=was_secret)
+        for pk, feed_url, was_secret in rows
+        if was_secret or secrecy_of(feed_url)
+    ]
+    return [blog.pk for blog in suspects if blog.feed_secrecy == Secrecy.DOUBTFUL]
+
+
+def settle_feed_url(seen: Blog, *, is_secret: bool) -> None:
+    """Records whether a feed address is secret. It is the one that staff saw, even if the blog has just moved."""
+    with recording() as log:
+        blog = Blog.objects.select_for_update().get(pk=seen.pk)
+        save_fields(blog, settled_feed_url=seen.feed_url, settled_as_secret=is_secret)
+        if blog.is_public:
+            log.blog(Type.BLOG_UPDATED, blog.pk)
+
+
 def _answer(submission: Submission, status: Submission.Status, reason: str = "") -> None:
     """With the other requests for its blog."""
     requests = Submission.objects.filter(PENDING, Q(pk=submission.pk) | Q(blog=submission.blog_id or 0))
@@ -114,8 +151,12 @@ def _answer(submission: Submission, status: Submission.Status, reason: str = "")
 def _submissions(shown: int) -> DecisionGroup:
     pending = one_for_each_blog(Submission.objects.filter(PENDING)).order_by("pk")
     first = [
-        Decision(it, str(it.blog or it.url), (HIDDEN_EARLIER if was_hidden(it) else "") + preview_in_words(it.blog))
-        for it in with_previews(pending)[:shown]
+        Decision(
+            request,
+            str(request.blog or address_in_words(request.url)),
+            f"{why_hidden(request.blog)} {preview_in_words(request.blog)}".strip(),
+        )
+        for request in with_previews(pending)[:shown]
     ]
     return DecisionGroup("submitted", "Asking to join", pending.count(), first, "status__exact=pending")
 
@@ -135,7 +176,9 @@ def _blogs(shown: int) -> list[DecisionGroup]:
             first = [Decision(it, it.name, _titles(it) or "No post has come since.") for it in some]
         elif kind == "asked":
             some = some.prefetch_related("ownerships")
-            first = [Decision(it, it.name, f"From {it.feed_url} to {wanted_feed_url(it)}") for it in some]
+            first = [_move(blog) for blog in some]
+        elif kind == "doubtful":
+            first = [Decision(blog, blog.name, KEPT_BACK, blog.feed_url) for blog in some]
         else:
             first = [Decision(it, it.name, it.health.last_error) for it in some]
         return DecisionGroup(kind, heading, len(ids), first, f"trouble={kind}")
@@ -153,8 +196,15 @@ def _blogs(shown: int) -> list[DecisionGroup]:
             "Owners asking to move to another host",
             list(blogs.filter(ASKED_TO_MOVE).values_list("pk", flat=True)),
         ),
+        group("doubtful", "Feed addresses that may hold a secret", with_doubtful_feeds()),
         group("gone", "Gone", with_status(Blog.Status.GONE)),
     ]
+
+
+def _move(blog: Blog) -> Decision:
+    wanted = wanted_feed_url(blog)
+    target = address_in_words(wanted, is_withheld=not blog.public_feed_url)
+    return Decision(blog, blog.name, f"From {blog.feed_in_words} to {target}", f"From {blog.feed_url} to {wanted}")
 
 
 def _webhooks(shown: int) -> DecisionGroup:

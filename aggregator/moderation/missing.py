@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
+import regex
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
 from aggregator.core.addresses import comparable_url
 from aggregator.core.hashing import hash64
+from aggregator.core.steps import run
 from aggregator.core.urls import typed_address
 from aggregator.core.words import fold
 from aggregator.feeds.entries import Entry
@@ -22,10 +25,13 @@ from aggregator.listings.posts import list_posts
 from aggregator.models import Blog, Post
 from aggregator.models.posts import is_later_copy
 from aggregator.moderation.looking import read_now
+from aggregator.posts import sifting
 from aggregator.site.mirror import is_mirror
 
 State = Post.State
 MOST_FOUND = 5
+QUOTES = regex.compile(r"[\p{Quotation_Mark}\u02bc\u2032`\u00b4]")
+GAPS = regex.compile(r"[\p{Dash}\s]+")
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,10 @@ def explain(blog: Blog, typed: str) -> list[Answer]:
         address = comparable_url(typed_address(typed))
     except ValueError:
         address = ""
-    wanted = Q(title__icontains=typed) | (Q(link_key=hash64(address)) if address else Q())
+    some_title = _loosely(typed) or typed
+    titles = blog.posts.order_by("-pk").values_list("pk", "title")
+    by_title = islice((pk for pk, title in titles if some_title in _loosely(title)), MOST_FOUND)
+    wanted = Q(pk__in=list(by_title)) | (Q(link_key=hash64(address)) if address else Q())
     if posts := list(blog.posts.filter(wanted).defer(*Post.TEXTS).order_by("-pk")[:MOST_FOUND]):
         return [_with_place(answer) for answer in about_posts(blog, posts)]
     if is_mirror():
@@ -70,9 +79,14 @@ def explain(blog: Blog, typed: str) -> list[Answer]:
     entries = [
         entry
         for entry in found.parsed.feed.entries
-        if fold(typed) in fold(entry.title) or (entry.url and comparable_url(entry.url) == address)
+        if some_title in _loosely(entry.title) or (entry.url and comparable_url(entry.url) == address)
     ]
     return [_about_entry(blog, found, entry) for entry in entries[:MOST_FOUND]] or [Answer(_why_not_in_feed(found))]
+
+
+def _loosely(title: str) -> str:
+    """Drops what differs between a title as it is printed and as it is typed: case, accents, quotes and dashes."""
+    return GAPS.sub(" ", fold(QUOTES.sub("", title))).strip()
 
 
 def _why_not_public(blog: Blog, post: Post) -> str:
@@ -142,7 +156,8 @@ def _about_entry(blog: Blog, found: Comparison, entry: Entry) -> Answer:
     known = {item.entry.source_hash: post_id for post_id, item in found.plan.known.items()}
     if post := blog.posts.defer(*Post.TEXTS).filter(pk=known.get(entry.source_hash, 0)).first():
         why = "" if post.visible else _why_not_public(blog, post)
-        return Answer(f"The feed's “{entry.title}” is taken for an edit of this post. {why}".strip(), post)
+        named = "entry" if post.state == State.ERASED else f"“{entry.title}”"
+        return Answer(f"The feed's {named} is taken for an edit of this post. {why}".strip(), post)
     if entry.is_locked:
         why = "It is behind a password."
     elif blog.status in Blog.UNPOLLED:
@@ -152,8 +167,19 @@ def _about_entry(blog: Blog, found: Comparison, entry: Entry) -> Answer:
     elif blog.status == Blog.Status.PENDING:
         why = "Only a preview of the blog is stored until it is approved."
     else:
-        why = _why_not_kept(entry.published_at) or "No poll has seen it yet. “Poll now” brings it in."
+        why = _why_not_kept(entry.published_at) or f"No poll has seen it yet. {_what_a_poll_does(blog, found, entry)}"
     return Answer(f"“{entry.title}” is in the feed, but is not stored. {why}")
+
+
+def _what_a_poll_does(blog: Blog, found: Comparison, entry: Entry) -> str:
+    topic_filter = sifting.filter_of(blog)
+    subject = sifting.subject_of(entry, found.parsed.texts[entry.source_hash].html)
+    (broken_rule,) = run(sifting.verdicts(topic_filter, {entry.source_hash: subject})).values()
+    if broken_rule:
+        return f"It will be kept out of view. {topic_filter.in_words(broken_rule)}"
+    if blog.awaits_release or found.looks_taken_over(blog) or entry.source_hash in found.burst:
+        return "It will be held, and wait for you."
+    return "“Poll now” brings it in."
 
 
 def _why_not_in_feed(found: Comparison) -> str:

@@ -8,8 +8,8 @@ from aggregator.blogs.lookup import blog_with_feed
 from aggregator.blogs.removing import merge_into
 from aggregator.blogs.status import apply_event
 from aggregator.changelog.recording import Recorder, recording
+from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
-from aggregator.core.urls import without_secrets
 from aggregator.feeds import reading
 from aggregator.identity import ownership
 from aggregator.ingest.comparing import Comparison
@@ -95,7 +95,8 @@ def _refusal(blog: Blog, fetched: Fetched, leads_to_another: bool) -> Outcome | 
     else:
         doubt = moved_to and ownership.doubt_about_move(blog.feed_url, moved_to, blog.memory.feed_title, feed, plan)
     if doubt:
-        problem = f"The feed redirects to {without_secrets(moved_to)}, which {doubt}. An admin has to decide."
+        target = address_in_words(moved_to, is_withheld=not blog.public_feed_url)
+        problem = f"The feed redirects to {target}, which {doubt}. An admin has to decide."
         return Outcome(Poll.Result.FAILED, problem, remember=FeedMemory.NO_VALIDATORS, doubtful_move=moved_to)
     # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
     if blog.memory.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):

@@ -15,7 +15,6 @@ from django.db.models import Q
 from aggregator.blogrolls.opml import write_opml
 from aggregator.blogs.listed import public_members
 from aggregator.core.long_reads import one_moment
-from aggregator.core.urls import without_secrets
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings import posts
 from aggregator.listings.filters import PostFilter
@@ -104,7 +103,8 @@ def _blog(blog: Blog) -> Json:
     fields = {name: getattr(blog, name) for name in ("id", *Blog.DETAILS, "handle", "excerpt_only")}
     groups = [group.name for group in blog.groups.all()]
     image_url = "" if blog.image_is_dead else blog.image_url
-    return fields | {"feed_url": without_secrets(blog.feed_url), "groups": groups, "image_url": image_url}
+    addresses = {"feed_url": blog.public_feed_url, "home_url": blog.home_url, "image_url": image_url}
+    return fields | addresses | {"groups": groups}
 
 
 def _post(post: Post, blog: Json) -> Json:

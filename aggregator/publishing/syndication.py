@@ -11,10 +11,9 @@ from django.db.models import QuerySet
 from django.utils.feedgenerator import Atom1Feed, Enclosure, Rss201rev2Feed
 from django.utils.xmlutils import SimplerXMLGenerator
 
-from aggregator.core.urls import without_secrets
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings.public_fields import POST_FIELDS, click_url, to_json, with_columns
-from aggregator.models import Post
+from aggregator.models import Blog, Post
 from aggregator.posts import entry_ids
 from aggregator.publishing.channels import Channel
 
@@ -36,9 +35,10 @@ class Atom(DatedByItsPosts, Atom1Feed):
         super().add_item_elements(handler, item | {"description": escape(post.excerpt) or None})
         handler.addQuickElement("content", item["description"], {"type": "html"})
         handler.startElement("source", AttributesImpl({}))
-        handler.addQuickElement("id", source["feed_url"])
         handler.addQuickElement("title", source["title"])
-        handler.addQuickElement("link", "", {"rel": "self", "href": source["feed_url"]})
+        if "feed_url" in source:
+            handler.addQuickElement("id", source["feed_url"])
+            handler.addQuickElement("link", "", {"rel": "self", "href": source["feed_url"]})
         if post.blog.url:
             handler.addQuickElement("link", "", {"rel": "alternate", "href": post.blog.url})
         handler.endElement("source")
@@ -51,7 +51,8 @@ class Rss(DatedByItsPosts, Rss201rev2Feed):
     def add_item_elements(self, handler: SimplerXMLGenerator, item: dict[str, Any]) -> None:
         super().add_item_elements(handler, item | {"enclosures": item["enclosures"][:1]})  # RSS allows only one
         source = _source(item["post"])
-        handler.addQuickElement("source", source["title"], {"url": source["feed_url"]})
+        if "feed_url" in source:  # RSS has no source without one
+            handler.addQuickElement("source", source["title"], {"url": source["feed_url"]})
         for attachment in item["post"].attachments:
             found = _renamed(attachment, url="url", type="type", fileSize="size", duration="duration")
             handler.startElement("media:content", AttributesImpl({name: str(value) for name, value in found.items()}))
@@ -61,7 +62,7 @@ class Rss(DatedByItsPosts, Rss201rev2Feed):
 
 
 def load_for_feed(posts: QuerySet[Post]) -> QuerySet[Post]:
-    return with_columns(posts, POST_FIELDS, "blog__feed_url")
+    return with_columns(posts, POST_FIELDS, *(f"blog__{column}" for column in Blog.FEED_COLUMNS))
 
 
 def write_feed(form: str, channel: Channel, posts: Sequence[Post]) -> bytes:
@@ -73,11 +74,11 @@ def write_feed(form: str, channel: Channel, posts: Sequence[Post]) -> bytes:
 
 
 def link_of(post: Post, origin: str = "") -> str:
-    return post.url or (click_url(post, origin) if origin else post.blog.url or without_secrets(post.blog.feed_url))
+    return post.url or (click_url(post, origin) if origin else post.blog.home_url)
 
 
 def _source(post: Post) -> dict[str, str]:
-    source = {"title": post.blog.name, "feed_url": without_secrets(post.blog.feed_url), "home_page_url": post.blog.url}
+    source = {"title": post.blog.name, "feed_url": post.blog.public_feed_url, "home_page_url": post.blog.url}
     return {name: value for name, value in source.items() if value}
 
 

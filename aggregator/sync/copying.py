@@ -53,6 +53,7 @@ def copy_categories(items: Iterable[Json]) -> None:
 def _copy_blog(item: Json, log: Recorder) -> None:
     public = [field.name for field in BLOG_FIELDS]
     fields = _columns(Blog, public, item) | {"image_is_dead": not item["icon_url"]}
+    fields["settled_feed_url"] = fields["feed_url"]  # upstream gives only an address that is public
     if blog := Blog.objects.locked().filter(pk=item["id"]).first():
         saving.save_changes(blog, log, groups=item["groups"], **fields)
     else:
@@ -62,7 +63,10 @@ def _copy_blog(item: Json, log: Recorder) -> None:
         log.blog(Type.BLOG_CREATED, blog.pk)
     save_fields(blog.queue, **_columns(QueueEntry, public, item))
     save_fields(blog.health, **_columns(PollHealth, public, item))
-    Address.objects.update_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
+    if blog.feed_url:
+        Address.objects.update_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
+    else:
+        blog.addresses.all().delete()
 
 
 def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:

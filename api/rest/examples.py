@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from aggregator.core.urls import without_secrets
 from aggregator.listings.public_fields import Json
 from aggregator.models import Blog, Post
 
@@ -25,10 +24,10 @@ def with_examples(schema: Json) -> Json:
 def _bodies(post: Post, blog: Blog) -> dict[str, Json]:
     """Those that edit a blog or a post leave it as it is."""
     return {
-        "addBlog": {"url": without_secrets(blog.feed_url)},
+        "addBlog": {"url": blog.public_feed_url or blog.home_url},
         "editBlog": {"excerpt_only": blog.excerpt_only},
         "editPost": {"hidden": False},
-        "submitBlog": {"url": without_secrets(blog.feed_url)},
+        "submitBlog": {"url": blog.public_feed_url or blog.home_url},
         "addReader": {},
         "markRead": {"all": True},
         "markUnread": {"posts": [post.pk]},

@@ -1,4 +1,3 @@
-import gzip
 import shutil
 
 import pytest
@@ -8,9 +7,8 @@ from aggregator.core.urls import without_secrets
 from aggregator.models import Post
 from aggregator.models.transitions import Event
 from aggregator.posts import visibility
-from aggregator.sync import snapshots
 from tests.support.servers import Redis, free_port
-from tests.support.sites import Reply, item, rss
+from tests.support.sites import item
 
 
 @pytest.mark.parametrize(
@@ -24,22 +22,8 @@ from tests.support.sites import Reply, item, rss
         ("alt=rss&tag=best-of-2020-and-2021&keywords=tea", "?alt=rss&tag=best-of-2020-and-2021&keywords=tea"),
     ],
 )
-def test_what_in_a_feeds_address_is_secret(query, public):
+def test_what_migration_0005_cuts_from_an_address(query, public):
     assert without_secrets(f"https://a.example/feed?{query}") == f"https://a.example/feed{public}"
-
-
-def test_a_secret_in_a_feeds_address_is_sent_to_the_blog_and_shown_to_staff_alone(member, site, api, staff, client):
-    blog = member(path="/feed?token=sesame&tag=tea")
-    site.pages["/feed"] = rss(item("One", None, text='<a href="#note">1</a><img src="">'), site="")
-    post = blog.poll().posts[0]
-    site.pages |= {"/feed": Reply(status=301, headers={"Location": "/new?token=sesame"}), "/new": rss(name="Other")}
-    assert "admin has to decide" in blog.poll().row.health.last_error
-    snapshots.build()
-    public = [api.call("GET", path).content for path in ("blogs/", f"blogs/{blog.id}/polls/", "posts.atom")]
-    public += [api.graphql("{ blogs { edges { node { feedUrl } } } }"), client.get(f"/go/{post.pk}/")["Location"]]
-    public.append(gzip.decompress(api.call("GET", "snapshot/").content))
-    assert "sesame" not in str(public) and api.get(f"blogs/{blog.id}/")["feed_url"] == site.url + "/feed?tag=tea"
-    assert staff.get(f"blogs/{blog.id}/")["feed_url"] == blog.url and "sesame" in site.requests[0].path
 
 
 def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, api):

@@ -67,6 +67,7 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     kept, hidden, removed = (member(groups=groups, site=site.url) for groups in (["Friends"], [], []))
     kept.publish(first, item("Second", date=ago(days=8)))
     hidden.publish(item("Third", guid="urn:third", text="<p>An opening.</p><pre>and more</pre>"), item("Off topic"))
+    member(path="/private/0123456789abcdef/feed", site=site.url).publish(item("From a secret feed"))
     editing.edit(hidden.id, exclude="Off", excerpt_only=True, handle="third")
     Post.objects.filter(title="Second").update(archived=True)
     removed.publish(*(item(f"Number {number}") for number in range(mirroring.STEP)))

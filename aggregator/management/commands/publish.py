@@ -5,7 +5,6 @@ from django.conf import settings
 from django.core.management import CommandError, CommandParser
 from filelock import FileLock
 
-from aggregator.core.urls import without_secrets
 from aggregator.models import Blog
 from aggregator.moderation import decisions
 from aggregator.operations import retention
@@ -42,6 +41,6 @@ class Command(PreparedCommand):
         for group in decisions.waiting(SHOWN):  # nor any admin to look at the dashboard
             for decision in group.first:
                 if isinstance(blog := decision.row, Blog):
-                    self.stdout.write(f"{group.heading}: {blog} ({without_secrets(blog.feed_url)}): {decision.why}")
+                    self.stdout.write(f"{group.heading}: {blog} ({blog.feed_in_words}): {decision.why}")
         if not settings.SITE_URL:
             self.stderr.write("Set BLOGWIRE_SITE_URL to where this folder is served, so that its feeds can say so.")

@@ -116,6 +116,11 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     sees(page, "Not mine")
     sees(page, "Is it the same blog?")
     assert (blog.row.feed_url, blog.row.description) == (blog.url, "")
+    press("Cancel")
+    sees(page, "has not been saved")
+    expect(page.get_by_label("Description")).to_have_value("Chosen")
+    assert (blog.row.feed_url, blog.row.description) == (blog.url, "")
+    press("Save")
     press("Use this feed")
     sees(page, "Saved")
     assert "Not mine" in blog.poll().titles and blog.row.chosen == ["description"]
@@ -140,7 +145,7 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     sees(page, "issued already")
 
     page.goto(f"{web.url}/admin/mistyped/")
-    expect(page.get_by_role("link", name="Go to the dashboard")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Go to the home page")).to_be_in_viewport()
     page.goto(f"{web.url}/admin/aggregator/blog/import/")
     page.get_by_label("File").set_input_files({"name": "a.opml", "mimeType": "text/xml", "buffer": b"x" * 12_000_000})
     press("Import")

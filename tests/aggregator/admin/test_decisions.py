@@ -97,5 +97,5 @@ def test_an_accepted_redirect_becomes_the_feed(admin, blog):
 
 def test_a_refused_redirect_is_a_message_and_the_others_go_ahead(admin, member):
     clashing, free = redirected(member(), member().path), redirected(member(), "/elsewhere")
-    assert "already belongs to" in admin.bulk("blog/", "accept_redirect", [clashing.id, free.id])
+    assert "does not apply" in admin.bulk("blog/", "accept_redirect", [clashing.id, free.id])
     assert (bool(clashing.row.health.moved_to), bool(free.row.health.moved_to)) == (True, False)

@@ -2,15 +2,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from aggregator.admin import actions, large_tables
+from aggregator.admin import actions, dashboard, large_tables
 from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchText, Submission, Webhook
 from tests.support.blogs import bare_blogs
 
 MOST_QUERIES = {
-    "/admin/": 45,
+    "/admin/": 50,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
-    "blog/{blog}/change/": 14,
+    "blog/{blog}/change/": 15,
     "blog/{blog}/delete/": 4,
     "post/": 7,
     "post/?q=kite": 9,
@@ -45,7 +45,7 @@ def test_no_page_asks_more_of_the_database_as_rows_multiply(admin):
             counts[path] = len(captured)
         return counts
 
-    few, many = queries(fill(1)), queries(fill(15))
+    few, many = queries(fill(dashboard.SHOWN)), queries(fill(15))
     assert few == many
     assert {path: count for path, count in many.items() if count > MOST_QUERIES[path]} == {}
 

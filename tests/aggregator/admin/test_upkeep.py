@@ -56,7 +56,7 @@ def test_a_request_cannot_bring_back_a_hidden_blog_without_a_warning(admin, blog
     request = submit(blog.url)
     assert "hid this blog earlier" in (page := admin.get("/admin/")) and "/do/approve/" not in page
     admin.post(f"submission/{request.pk}/do/approve/")
-    assert "perhaps for spam" in admin.post(f"submission/{request.pk}/do/restore/") and blog.row.status == "hidden"
+    assert "hid this blog earlier" in admin.post(f"submission/{request.pk}/do/restore/") and blog.row.status == "hidden"
 
 
 def test_nothing_is_promised_for_a_webhook_that_is_switched_off(admin, failed_delivery):
@@ -98,11 +98,6 @@ def test_a_new_user_can_log_in_and_moderate_and_no_more(admin, held):
 def test_an_empty_dashboard_gives_a_first_step(admin, member):
     assert "Add your first blog" in admin.get("/admin/")
     assert member() and "Add your first blog" not in admin.get("/admin/")
-
-
-def test_the_dashboards_links_to_tiers_narrow_the_list(admin, member):
-    member().set(tier="hot"), member()
-    assert "?queue__tier__exact=hot" in admin.get("/admin/") and len(admin.listed("blog/?queue__tier__exact=hot")) == 1
 
 
 def test_a_refusal_is_a_page_for_a_person_and_json_for_a_program(admin, client):

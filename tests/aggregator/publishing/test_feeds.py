@@ -59,10 +59,10 @@ def test_an_article_keeps_its_id_when_its_own_blog_takes_it_over_from_a_copy(mem
 
 
 def test_an_entry_names_its_blog_has_its_text_as_content_and_is_dated_as_its_blog_dated_it(member, api):
-    blog = member(path="/feed?token=secret", name="Ann & <co>")
+    blog = member(path="/feed?key=news", name="Ann & <co>")
     blog.site.pages["/feed"] = lambda seen: blog.site.pages[blog.path]
     blog.publish(item("Rain", text="<p>Wet <b>days</b></p>", date="2020-03-02T08:00:00"))
-    public_url, (atom,), (rss,) = f"{blog.site.url}/feed", parsed(api).entries, parsed(api, "posts.rss").entries
+    public_url, (atom,), (rss,) = blog.url, parsed(api).entries, parsed(api, "posts.rss").entries
     assert (atom.content[0].value, atom.summary, atom.updated[:10]) == (
         "<p>Wet <b>days</b></p>",
         "Wet days",
@@ -90,10 +90,10 @@ def test_a_filtered_feed_says_what_it_is(member, api, reader, settings, form):
 
 
 def test_the_public_list_has_the_members_and_nothing_that_is_for_staff(member, api):
-    ann, hidden = member(path="/feed?token=secret", groups=["Hills", "Tea"]), member()
+    ann, hidden = member(path="/feed?key=news", groups=["Hills", "Tea"]), member()
     editing.edit(ann.id, name="Ann", notes="Owes us a fee")
     editing.edit(hidden.id, status="hidden")
     response = api.call("GET", "blogs.opml")
     (listed,) = read_list(response.content).blogs
-    assert (listed.feed_url, listed.name, listed.groups) == (f"{ann.site.url}/feed", "Ann", ("Hills", "Tea"))
+    assert (listed.feed_url, listed.name, listed.groups) == (ann.url, "Ann", ("Hills", "Tea"))
     assert response["Content-Type"].startswith("text/x-opml") and b"fee " not in response.content

@@ -1,0 +1,140 @@
+"""Whether a feed's address holds a secret, as far as its spelling can tell.
+
+An address is shown whole or not at all, since a part of it would name another feed or none. `Blog.feed_secrecy` adds
+what staff have said.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from html import escape
+from itertools import pairwise
+from urllib.parse import unquote, urlsplit
+
+from aggregator.core.addresses import host_of
+
+
+class Secrecy(IntEnum):
+    PUBLIC = 0
+    DOUBTFUL = 1
+    SECRET = 2
+
+
+# Most addresses, such as /feed/ or /blog/atom.xml. The dashboard asks about every blog, so these are settled at once.
+_ORDINARY = re.compile(r"https?://[^/?#]++(?:[./_-](?!private|secret|token|auth/|key/)[a-z]{0,11}+)*+")
+
+# Names of parameters. Those of the second kind are as often innocent: `key=news`, `lang_code=si`.
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|auth(?!or(?!iz))|credential|jwt|(?:api|access|private)[_-]?key"
+    r"|(?:\A|[_-])(?:pass|pwd?|sig|signature)\Z"
+)
+_SUSPECT_NAME = re.compile(r"sess|(?:key|code|hash|pass|sig|pin)\Z")
+_PUBLIC_ID_NAME = re.compile(r"(?:channel|playlist|show|podcast|blog|category|tag|author)_?id")
+_SWITCH = re.compile(r"|[01]|yes|no|true|false|on|off|none", re.IGNORECASE)
+_WORDS = re.compile(r"[^\W\d]*+(?:[ +,-][^\W\d]++)*+|\d{1,4}")
+
+# A folder that announces a secret, unless only the feed's own name follows it, as in /tag/auth/feed/.
+_SECRET_FOLDER = re.compile(r"private|secret|token|auth|key", re.IGNORECASE)
+_FEED_NAME = re.compile(r"(?:feeds?|rss2?|atom|index|)(?:\.\w+)?", re.IGNORECASE)
+
+# Addresses whose long ids only name a public blog, show or newsletter.
+_PUBLIC_IDS = re.compile(
+    r"[^/]+/feeds/\d+/(?:posts|comments)/"  # Blogger, on any domain
+    r"|(?:feeds2?\.feedburner\.com|feedproxy\.google\.com|rss\.beehiiv\.com|us\d+\.campaign-archive\d?\.com)/"
+    r"|(?:feeds\.simplecast\.com|feeds\.redcircle\.com|anchor\.fm/s|omnycontent\.com/d/playlist)/"
+    r"|feeds\.acast\.com/public/|podcasts\.files\.bbci\.co\.uk/"
+)
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_RUN = re.compile(r"[A-Za-z0-9]{6,}")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_HEXADECIMAL = re.compile(r"[0-9a-f]{12,}", re.IGNORECASE)
+_VOWEL = re.compile(r"[aeiouy]", re.IGNORECASE)
+
+
+def secrecy_of(url: str) -> Secrecy:
+    if _ORDINARY.fullmatch(url):
+        return Secrecy.PUBLIC
+    return max((secrecy for _, secrecy in _parts(url)), default=Secrecy.PUBLIC)
+
+
+def address_in_words(url: str, *, is_withheld: bool = False) -> str:
+    """Names an address in a message that anyone may read: whole if it is innocent, and otherwise by its host."""
+    return f"an address at {host_of(url)}" if is_withheld or secrecy_of(url) else url
+
+
+def base_for_links(url: str) -> str:
+    """What a feed's relative links are resolved against: its address, or the deepest folder of it with no secret."""
+    if not secrecy_of(url):
+        return url
+    parts = urlsplit(url)
+    base = f"{parts.scheme}://{parts.netloc}/"
+    for folder in parts.path.split("/")[1:-1]:
+        if secrecy_of(f"{base}{folder}/"):
+            break
+        base += f"{folder}/"
+    return base
+
+
+def redacted(body: bytes, url: str) -> bytes:
+    """A feed without its own withheld address, or the plain secret in that, which private feeds repeat in links."""
+    if not secrecy_of(url):
+        return body
+    for spelling in (url, escape(url)):
+        body = body.replace(spelling.encode(), base_for_links(url).encode())
+    for text, secrecy in _parts(url):
+        if secrecy == Secrecy.SECRET and len(text) >= 8:  # a shorter one may also be a word of some post
+            body = body.replace(text.encode(), b"")
+    return body
+
+
+def _parts(url: str) -> Iterator[tuple[str, Secrecy]]:
+    """Gives each segment of the path and each parameter's value, as it is written, with what it looks like."""
+    parts = urlsplit(url)
+    has_public_ids = bool(_PUBLIC_IDS.match(host_of(url) + parts.path))
+    for folder, segment in pairwise(parts.path.split("/")):
+        yield segment.partition(".")[0] or segment, _of_segment(unquote(folder), unquote(segment), has_public_ids)
+    for pair in filter(None, re.split("[&;]", f"{parts.query}&{parts.fragment}")):
+        name, equals, value = pair.partition("=")
+        if not equals:
+            name, value = "", name
+        yield value, _of_parameter(unquote(name), unquote(value), has_public_ids)
+
+
+def _of_segment(folder: str, segment: str, has_public_ids: bool) -> Secrecy:
+    is_random = not segment.startswith("@") and _looks_random(segment)  # after an @ comes a user's name
+    if _SECRET_FOLDER.fullmatch(folder) and not _FEED_NAME.fullmatch(segment):
+        return Secrecy.SECRET if is_random else Secrecy.DOUBTFUL
+    return Secrecy.DOUBTFUL if is_random and not has_public_ids else Secrecy.PUBLIC
+
+
+def _of_parameter(name: str, value: str, has_public_ids: bool) -> Secrecy:
+    if _looks_random(name):
+        return Secrecy.DOUBTFUL
+    if _SWITCH.fullmatch(value):
+        return Secrecy.PUBLIC
+    name, is_random = name.lower(), _looks_random(value)
+    is_words = bool(_WORDS.fullmatch(value)) and not is_random
+    if _SECRET_NAME.search(name):
+        return Secrecy.DOUBTFUL if is_words and "passw" not in name else Secrecy.SECRET
+    if is_random and name.endswith("key"):
+        return Secrecy.SECRET
+    if _SUSPECT_NAME.search(name):
+        return Secrecy.PUBLIC if is_words else Secrecy.DOUBTFUL
+    is_public_id = has_public_ids or _PUBLIC_ID_NAME.fullmatch(name)
+    return Secrecy.DOUBTFUL if is_random and not is_public_id else Secrecy.PUBLIC
+
+
+def _looks_random(text: str) -> bool:
+    return bool(_UUID.search(text)) or any(map(_is_random_run, _RUN.findall(text)))
+
+
+def _is_random_run(run: str) -> bool:
+    """Names change between small letters, capitals and digits once a word, and have vowels. Random text does not."""
+    pieces = _PIECE.findall(run)
+    if len(pieces) >= 4 and len(run) < 3 * len(pieces):
+        return True
+    if len(run) >= 12 and sum(piece.isdigit() for piece in pieces) >= 2:
+        return True
+    has_few_vowels = len(_VOWEL.findall(run)) < 0.3 * len(run)
+    return bool(_HEXADECIMAL.fullmatch(run)) or (len(run) >= 16 and has_few_vowels)
