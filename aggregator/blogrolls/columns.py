@@ -10,7 +10,6 @@ from aggregator.blogrolls.results import Fault, ListedBlog, Record, Skipped, Unu
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, shorten, without_emails
 from aggregator.core.urls import typed_address, web_url
-from aggregator.feeds.html.text import headline
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.topic_filters import RULES, checked_rule
 
@@ -33,7 +32,10 @@ def names_an_address(column: str) -> bool:
     return plain_name(column) in _ADDRESSES
 
 
-def read_record(record: Record, faces_url: str = "") -> Iterator[ListedBlog | Skipped | Unused]:
+def read_record(
+    record: Record, faces_url: str = "", has_bad_bytes: bool = False
+) -> Iterator[ListedBlog | Skipped | Unused]:
+    """Where the file has bytes that could not be decoded, U+FFFD marks them. Otherwise it is a character like any."""
     given = {plain_name(name): (name, it) for name, it in record.columns.items() if not _is_empty(it)}
     fields: dict[str, Any] = {}
     objections: dict[str, str] = {}
@@ -44,7 +46,8 @@ def read_record(record: Record, faces_url: str = "") -> Iterator[ListedBlog | Sk
         if field in fields:
             continue
         try:
-            if "\ufffd" in str(value := given[column][1]):
+            value = given[column][1]
+            if has_bad_bytes and "\ufffd" in str(value):
                 raise ValueError("not UTF-8: save the file as UTF-8")
             fields[field] = _picture(value, faces_url) if field == "image_url" else read(value)
             del given[column]
@@ -53,6 +56,8 @@ def read_record(record: Record, faces_url: str = "") -> Iterator[ListedBlog | Sk
             if field in RULES:  # without its filter, the blog would bring all that it writes
                 failure = f"The {field} of {_quoted(address)} is refused: {objections[column]}", Fault.LIST
     try:
+        if has_bad_bytes and "\ufffd" in str(address):
+            raise ValueError(_NOT_UTF8)
         fields["feed_url"] = _feed_address(address, is_named="name" in fields)
     except ValueError as error:
         failure = f"{_quoted(address or fields.get('name', ''))}: {error}", Fault.ENTRY
@@ -88,17 +93,11 @@ def _text(longest: int, value: Any) -> str:
     return shorten(rest, longest)
 
 
-def _description(value: Any) -> str:
-    return _text(300, headline(_line(value)[:10_000]))
-
-
 def _feed_address(value: Any, is_named: bool) -> str:
     if not value:
         raise ValueError("It has no feed address.")
     if not isinstance(value, str):
         raise ValueError("Give each feed an entry of its own, with one address.")
-    if "\ufffd" in value:
-        raise ValueError(_NOT_UTF8)
     # A space in a line of text means prose, but in the path of a named blog's full address it is only unescaped.
     return typed_address((is_named and web_url(value)) or value)
 
@@ -181,7 +180,7 @@ _ADDRESSES = dict.fromkeys(f"{FEED} {SITE}".split())
 _TABLE: list[tuple[str, str, Callable[[Any], Any]]] = [
     ("url", SITE, _site_address),
     ("name", "name title blogname blogtitle displayname text introduction author owner", partial(_text, 300)),
-    ("description", "description summary subtitle about", _description),
+    ("description", "description summary subtitle about", partial(_text, 2000)),
     ("image_url", "imageurl face avatar avatarurl hackergotchi image logo icon photo picture", _picture),
     ("handle", "handle nick nickname ircnick irc username twitter github mastodon", partial(_text, 100)),
     ("key", "key id slug shortname", partial(_text, 200)),

@@ -13,7 +13,7 @@ from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
 
 LONGEST_VALUE, MOST_DEFAULTS = 10_000, 100
-SECTION = re.compile(r"\[(.*)\](?:\s*+[#;].*)?")
+_SECTION = re.compile(r"\[(.*)\](?:\s*+[#;].*)?")
 _OPTION = re.compile(r"([\w.\t -]++)[=:](?!//)\s*+(.*)")
 _TEMPLATE_OR_PLUGIN = re.compile(r".*\.(?:tmpl|xslt|py|plugin|genshi|dj|sed)(?:[?>].*)?", re.IGNORECASE)
 _NICK = re.compile(r"\b(?:nick|irc):(\S+)")
@@ -77,12 +77,14 @@ def _parts(text: str) -> Iterator[Section | Skipped]:
         line, indent = written.strip(), len(written) - len(written.lstrip())
         if not line or line.startswith(("#", ";")):
             continue
-        heading, option = SECTION.fullmatch(line), _OPTION.fullmatch(line)
+        heading, option = _SECTION.fullmatch(line), _OPTION.fullmatch(line)
         is_pattern = last in _PATTERNS and "://" not in line and not re.match(r"\w+\s+=", line)
         if last and indent > last_indent and (is_pattern or not (heading or option)):
             section.options[last] += f"\n{line}"
             if len(section.options[last]) > LONGEST_VALUE:
                 raise ListError(f"Line {number}: a setting is longer than {LONGEST_VALUE:,} characters.")
+        elif line.startswith("[["):
+            raise ListError(f"Line {number} is TOML, but the file as a whole is not. Does a value lack its quotes?")
         elif heading:
             section, last = Section(number, clean_line(heading[1])), ""
             yield section

@@ -1,11 +1,13 @@
 """OPML, which readers export with bare ampersands, quotes and HTML in attributes that no XML parser accepts."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from aggregator.blogrolls.results import Fault, Finding, ListedBlog, Record, Skipped
 from aggregator.core.text import clean_line
+from aggregator.feeds.html.text import headline
 from aggregator.feeds.html.tokens import unescape
 
 NAMESPACE = "urn:blogwire:list"  # for the fields that OPML has no attribute for
@@ -42,6 +44,8 @@ def read_opml(text: str) -> Iterator[Finding]:
             yield Skipped(where, "It points to another list, which is not fetched.")
         elif address or (is_leaf and found.get("htmlurl")):
             columns = {key.removeprefix("blogwire:"): value for key, value in found.items() if key != "version"}
+            # Readers copy a feed's description into their exports with its HTML.
+            columns["description"] = headline(columns.get("description", "")[:20_000])
             yield Record(where, columns | {"name": name, "groups": list(filter(None, folders[:_DEEPEST]))})
         elif is_leaf:
             reason = f"The outline “{clean_line(name)[:100]}” has no feed address and no blogs in it."
@@ -68,6 +72,8 @@ def write_opml(blogs: Iterable[ListedBlog], title: str) -> bytes:
             if field not in ("name", "groups"):
                 written = ", ".join(value) if isinstance(value, list) else str(value)
                 fields[_ATTRIBUTES.get(field, f"blogwire:{field}")] = written
+        if headline(blog.description) != blog.description:  # it is text, but would be taken for HTML
+            fields["description"] = html.escape(blog.description, quote=False)
         for group in map(clean_line, blog.groups or ("",)):
             if group not in folders:
                 folders[group] = SubElement(body, "outline", text=group, title=group)

@@ -13,7 +13,7 @@ from aggregator.core.urls import web_url
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE = 20
-_COMMENT_OR_YAML = re.compile(r"""\s*+(?:#(?![,;\t|])|- |["']?[\w -]++["']?:(?!//))""")
+_COMMENT_OR_SETTING = re.compile(r"""\s*+(?:#(?![,;\t|])|- |["']?[\w -]++["']?[:=](?!//))""")
 
 
 class Header(NamedTuple):
@@ -24,7 +24,7 @@ class Header(NamedTuple):
 
 def find_header(text: str) -> Header | None:
     for number, line in enumerate(islice(StringIO(text), LINES_ABOVE), 1):
-        if _COMMENT_OR_YAML.match(line):
+        if _COMMENT_OR_SETTING.match(line):
             continue
         if "://" in line:
             break
