@@ -3,10 +3,10 @@
 import bz2
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
@@ -29,6 +29,10 @@ from aggregator.feeds.xml.splitting import split
 LONGEST_LINE = 10_000_000
 LARGEST_FEED = 50_000_000
 KEYS = {"feed_url", "url", "title", "published_at", "guid", "author", "content_html", "tags"}
+CUT_OFF = "The archive is cut off: it ended in the middle."
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# A shorter number would lie within three years of 1970, and is more likely a year or a spreadsheet's count of days.
+UNIX_SECONDS = re.compile(r"-?[1-9][0-9]{8,9}(?:\.[0-9]+)?")
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 
@@ -70,10 +74,10 @@ JSON_FEED = Wrapping('{"version": "https://jsonfeed.org/version/1.1", "items": [
 
 
 def read_archive(path: Path) -> Iterator[Found]:
-    """Raises Invalid where the file as a whole cannot be read."""
+    """Raises Invalid where the archive cannot be read to its end. Some of its posts may have been yielded by then."""
     try:
-        yield from _folder(path) if path.is_dir() else _file(path)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, FeedError) as error:
+        yield from _folder(path) if path.is_dir() else _whole_file(path)
+    except (OSError, FeedError) as error:
         raise Invalid(str(path), getattr(error, "strerror", None) or str(error)) from None
 
 
@@ -82,9 +86,19 @@ def _folder(folder: Path) -> Iterator[Found]:
     for path in folder.iterdir():
         if path.is_file() and not path.name.startswith("."):
             try:
-                yield from _file(path)
+                yield from _whole_file(path)
             except FeedError as error:
                 yield Unusable(str(path), str(error))
+
+
+def _whole_file(path: Path) -> Iterator[Found]:
+    """Raises FeedError where the file is no archive, and Invalid where it is one that is damaged."""
+    try:
+        yield from _file(path)
+    except EOFError:
+        raise Invalid(str(path), CUT_OFF) from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise Invalid(str(path), getattr(error, "strerror", None) or str(error)) from None
 
 
 def _file(path: Path) -> Iterator[Found]:
@@ -105,16 +119,29 @@ def _file(path: Path) -> Iterator[Found]:
 
 
 def _lines(file: IO[str], name: str) -> Iterator[Found]:
-    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
-        if len(line) == LONGEST_LINE:
-            raise FeedError(f"Line {number} is longer than {LONGEST_LINE:,} characters.")
+    for number, written in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+        if len(written) == LONGEST_LINE:
+            raise Invalid(name, f"Line {number} is longer than {LONGEST_LINE:,} characters.")
+        line = written.strip("\ufeff \t\r\n\x1a")
+        if not line:
+            continue
         try:
-            if line := line.strip("\ufeff \t\r\n\x1a"):
-                record = _record(line)
-                yield _as_item(record)
-                yield from map(UnusedKey, record.keys() - KEYS)
+            record = _record(line)
+            yield _as_item(record)
+            yield from map(UnusedKey, record.keys() - KEYS)
         except ValueError as error:
+            if not written.endswith("\n") and _is_unfinished(line):
+                raise Invalid(f"{name}, line {number}", CUT_OFF) from None
             yield Unusable(f"{name}, line {number}", str(error))
+
+
+def _is_unfinished(line: str) -> bool:
+    """Tells whether a line opens a JSON object and does not complete it. It may stop in the middle of a letter."""
+    try:
+        orjson.loads(line.encode(errors="replace"))
+    except orjson.JSONDecodeError:
+        return line.startswith("{")
+    return False
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -148,13 +175,15 @@ def _as_item(record: dict[str, Any]) -> Item:
 
 
 def _date(written: Any) -> str:
-    if written is None or written == "":
+    """A number means the same with or without quotes: a date such as 20190501, or else a Unix time."""
+    text = "" if written is None else str(written).strip().removesuffix(".0")
+    if text in ("", "0"):
         return ""
-    if isinstance(written, str) and read_date(written):
-        return written
-    with suppress(TypeError, ValueError, OverflowError, OSError):
-        return datetime.fromtimestamp(written, UTC).isoformat()
-    raise ValueError("Its published_at is no date, such as 2024-03-01T09:30:00Z.")
+    if not isinstance(written, list | dict) and read_date(text):
+        return text
+    if UNIX_SECONDS.fullmatch(text):
+        return (EPOCH + timedelta(seconds=float(text))).isoformat()
+    raise ValueError(f"Its published_at, “{clean_line(text[:50])}”, is no date such as 2024-03-01T09:30:00Z.")
 
 
 def _xml(file: IO[bytes], name: str) -> Iterator[Found]:
@@ -162,7 +191,12 @@ def _xml(file: IO[bytes], name: str) -> Iterator[Found]:
         raise FeedError(f"The feed is larger than {LARGEST_FEED // 1_000_000} MB.")
     text = decode(body, "").text
     first_tag = TAG.search(text)
-    parts = split(f"<feed>{text}</feed>" if first_tag and first_tag["name"] == "entry" else text)
+    is_one_entry = first_tag is not None and first_tag["name"] == "entry"
+    parts = split(f"<feed>{text}</feed>" if is_one_entry else text)
+    if parts.cut_off and is_one_entry:  # a damaged file of Venus's cache, which costs only its own post
+        raise FeedError("The entry ends in the middle.")
+    if parts.cut_off:
+        raise Invalid(name, CUT_OFF)
     root = TAG.search(parts.head)
     wrapping = Wrapping(root[0], "", f"</{root['name']}>") if root else Wrapping("", "", "")
     for number, item in enumerate(parts.items, 1):
@@ -170,8 +204,6 @@ def _xml(file: IO[bytes], name: str) -> Iterator[Found]:
         yield (
             Item(source, wrapping, item) if any(source) else Unusable(f"{name}, entry {number}", "It names no source.")
         )
-    if parts.cut_off:
-        yield Unusable(name, "It ends in the middle.")
 
 
 def _source(item: str) -> Source:

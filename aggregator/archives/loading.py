@@ -2,11 +2,10 @@
 
 import os
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
 from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,23 +42,41 @@ class Loaded:
         self.first_unusable = [*self.first_unusable, found][:SHOWN]
 
 
+class Destination(NamedTuple):
+    """What loading needs to know of a blog. An archive may name very many, so their rows are not kept."""
+
+    id: int
+    name: str
+    feed_url: str
+    url: str
+
+
 class Batch(NamedTuple):
-    blog: Blog
+    blog: Destination
     wrapping: Wrapping
     items: list[str]
 
 
 def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: bool = False) -> Loaded:
-    """Nothing is stored until every file has been read. `progress` makes a bar, as tqdm does."""
+    """No post is stored and no blog is added until every file has been read. `progress` makes a bar, as tqdm does."""
     loaded = Loaded()
     with closing(sqlite3.connect("")) as spool:
-        spool.execute("CREATE TABLE item (blog, start, between_items, end, text)")
-        spool.execute("CREATE INDEX by_blog ON item (blog, start)")
+        spool.execute("CREATE TABLE item (source, start, between_items, end, text)")
+        spool.execute("CREATE INDEX by_source ON item (source, start)")
+        numbers: dict[Source, int] = {}
         with progress(desc="Reading") as bar:
-            rows = _rows(paths, loaded, lru_cache(10_000)(partial(_blog_of, adds_blogs=adds_blogs)), bar.update)
-            total = spool.executemany("INSERT INTO item VALUES (?, ?, ?, ?, ?)", rows).rowcount
-        with progress(desc="Storing", total=total) as bar:
-            batches = _batches(spool.execute("SELECT * FROM item ORDER BY blog, start"))
+            spool.executemany("INSERT INTO item VALUES (?, ?, ?, ?, ?)", _rows(paths, numbers, loaded, bar.update))
+
+        counts = dict(spool.execute("SELECT source, count(*) FROM item GROUP BY source"))
+        sources: dict[Destination, list[int]] = defaultdict(list)  # the numbers of each blog's
+        for source, number in numbers.items():
+            if blog := _blog_of(source, adds_blogs):
+                sources[blog].append(number)
+            else:
+                loaded.strangers[str(source)] += counts.pop(number)
+
+        with progress(desc="Storing", total=sum(counts.values())) as bar:
+            batches = (batch for blog in sources for batch in _batches(blog, _items_of(spool, sources[blog])))
             for batch, parsed in ahead(map(_parse, batches, cycle(range(CORES))), 3 * CORES):
                 _store(batch, parsed, loaded)
                 bar.update(len(batch.items))
@@ -67,22 +84,20 @@ def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: boo
 
 
 def _rows(
-    paths: Iterable[Path], loaded: Loaded, blog_of: Callable[[Source], int | None], advance: Callable[[], object]
+    paths: Iterable[Path], numbers: dict[Source, int], loaded: Loaded, advance: Callable[[], object]
 ) -> Iterator[tuple[Any, ...]]:
+    """Yields a row of the spool for each post. Each source gets its number in `numbers` as it is first met."""
     for found in (found for path in paths for found in read_archive(path)):
         if isinstance(found, Item):
             advance()
-            if blog_id := blog_of(found.source):
-                yield blog_id, *found.wrapping, found.text
-            else:
-                loaded.strangers[str(found.source)] += 1
+            yield numbers.setdefault(found.source, len(numbers)), *found.wrapping, found.text
         elif isinstance(found, Unusable):
             loaded.skip(found)
         elif found.key in loaded.unused_keys or len(loaded.unused_keys) < SHOWN:
             loaded.unused_keys[clean_line(found.key[:100])] += 1
 
 
-def _blog_of(source: Source, adds_blogs: bool) -> int | None:
+def _blog_of(source: Source, adds_blogs: bool) -> Destination | None:
     """By its feed, or else by its site or its name, where only one blog has that."""
     urls = []
     for address in source.addresses:
@@ -97,17 +112,26 @@ def _blog_of(source: Source, adds_blogs: bool) -> int | None:
     if not blog and urls and adds_blogs:
         add_listed([ListedBlog(urls[0], source.name[:300], paused=True)])
         blog = blog_with_feed(urls[0])
-    return blog.pk if blog and blog.status != Blog.Status.PENDING else None
+    if not blog or blog.status == Blog.Status.PENDING:
+        return None
+    return Destination(blog.pk, blog.name, blog.feed_url, blog.url)
 
 
-def _batches(rows: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
-    for (blog_id, *wrapping), of_blog in groupby(rows, lambda row: row[:4]):
-        blog, size = Blog.objects.get(pk=blog_id), 0
+def _items_of(spool: sqlite3.Connection, source_numbers: list[int]) -> Iterator[tuple[str, ...]]:
+    for number in source_numbers:
+        query = "SELECT start, between_items, end, text FROM item WHERE source = ? ORDER BY start"
+        yield from spool.execute(query, [number])
+
+
+def _batches(blog: Destination, rows: Iterable[tuple[str, ...]]) -> Iterator[Batch]:
+    for wrapping, wrapped_alike in groupby(rows, lambda row: row[:3]):
         batch = Batch(blog, Wrapping(*wrapping), [])
-        for *_, text in of_blog:
+        size = 0
+        for *_, text in wrapped_alike:
             if batch.items and (len(batch.items) == BATCH_ITEMS or size + len(text) > BATCH_CHARACTERS):
                 yield batch
-                batch, size = batch._replace(items=[]), 0
+                batch = batch._replace(items=[])
+                size = 0
             batch.items.append(text)
             size += len(text)
         yield batch
@@ -129,9 +153,13 @@ def _store(batch: Batch, parsed: parsing.Parsed | parsing.Unreadable, loaded: Lo
     if disk.is_full():
         raise Conflict("The disk is full. Make room, and load the rest by running this again.")
     if isinstance(parsed, parsing.Unreadable):
-        loaded.skip(Unusable(f"{len(batch.items)} posts of {batch.blog}", parsed.why), len(batch.items))
+        loaded.skip(Unusable(f"{len(batch.items)} posts of {batch.blog.name}", parsed.why), len(batch.items))
         return
-    run(store_archived(batch.blog.pk, parsed, loaded.counts))
+    try:
+        run(store_archived(batch.blog.id, parsed, loaded.counts))
+    except Blog.DoesNotExist:  # someone has removed it since the archive was read
+        loaded.strangers[batch.blog.feed_url] += len(batch.items)
+        return
     distinct = len(set(batch.items))
     loaded.counts.known += len(batch.items) - distinct
     loaded.counts.left_out += distinct - len(parsed.incoming)

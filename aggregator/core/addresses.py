@@ -28,7 +28,14 @@ def host_of(url: str) -> str:
 
 
 def comparable_url(url: str) -> str:
-    """An address without what changes while the page stays the same: scheme, www, last slash, escapes, tracking."""
+    """An address without what changes while the page stays the same: scheme, www, last slash, escapes, tracking.
+
+    `%00` stays escaped, because PostgreSQL refuses any text that holds a NUL.
+    """
+    return _unescaped(url).replace("\0", "%00")
+
+
+def _unescaped(url: str) -> str:
     if plain := PLAIN.fullmatch(url):  # as most are, and a poll compares forty
         return f"{plain[1]}/{plain[2].removesuffix('/index.html').rstrip('/')[1:]}"
     parts = urlsplit(without_tracking(url))
@@ -49,7 +56,7 @@ def link_key(url: str) -> int:
 
 
 def address_key(feed_url: str) -> int:
-    site, slash, rest = comparable_url(feed_url.partition("#")[0]).partition("/")
+    site, slash, rest = _unescaped(feed_url.partition("#")[0]).partition("/")
     host, colon, port = site.partition(":")
     return hash64(ascii_host(host) + colon + port + slash + rest)
 

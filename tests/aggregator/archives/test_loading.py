@@ -1,10 +1,14 @@
+import gzip
 import json
 import lzma
+import re
+import secrets
+from urllib.parse import urlencode
 
 import pytest
 
 from aggregator.archives import loading, storing
-from aggregator.blogs import editing
+from aggregator.blogs import editing, removing
 from aggregator.models import Blog, Delivery, Post
 from aggregator.poll_queue import leases
 from aggregator.posts import categories
@@ -194,3 +198,82 @@ def test_our_own_feed_is_an_archive(blog, api, tmp_path, form):
     Post.objects.all().delete()
     command("load", tmp_path / "feed")
     assert Post.objects.values(*fields).get() == before
+
+
+def whole_archive(form, feed_url):
+    if form.startswith("atom"):
+        entries = "".join(entry(f"Post {n}", source(feed_url)) for n in range(40))
+        data = f"<feed {ATOM}>{entries}</feed>".encode()
+    else:
+        posts = [{"feed_url": feed_url, "title": f"{n} {'ගමන ' * 30}{secrets.token_hex(400)}"} for n in range(41)]
+        data = "".join(json.dumps(post, ensure_ascii=False) + "\n" for post in posts).encode()
+    return gzip.compress(data) if form.endswith(".gz") else data
+
+
+@pytest.mark.parametrize("in_a_folder", [False, True])
+@pytest.mark.parametrize("form", ["atom", "jsonl", "atom.gz", "jsonl.gz"])
+def test_half_of_an_archive_stores_no_post_and_adds_no_blog(db, tmp_path, form, in_a_folder):
+    data = whole_archive(form, "https://left.example/feed")
+    (tmp_path / "first").write_bytes(whole_archive("jsonl", "https://other.example/feed"))
+    (tmp_path / f"half.{form}").write_bytes(data[: len(data) // 2])
+    paths = [tmp_path] if in_a_folder else [tmp_path / "first", tmp_path / f"half.{form}"]
+    assert re.search(f"half.{form}.* cut off", command("load", *paths, "--add", fails=True))
+    assert (Blog.objects.count(), Post.objects.count()) == (0, 0)
+
+
+def test_a_line_that_stops_in_the_middle_of_a_letter_is_cut_off_too(db, tmp_path):
+    data = whole_archive("jsonl", "https://left.example/feed")
+    (tmp_path / "half").write_bytes(data[: data.rindex("ග".encode()) + 1])
+    assert "line 41: The archive is cut off" in command("load", tmp_path / "half", "--add", fails=True)
+
+
+def test_a_whole_last_line_needs_no_line_end_even_if_it_is_no_post(blog, tmp_path):
+    (tmp_path / "archive").write_text(json.dumps(line(blog, "Rain")) + '\n{"title": "Whose?"}')
+    assert "1 added, 0 already here, 0 left out, 1 skipped" in command("load", tmp_path / "archive")
+
+
+def test_a_damaged_file_of_venuss_cache_costs_only_its_own_post(blog, tmp_path):
+    cache = write_cache(tmp_path / "cache", [entry(title, source(blog.url)) for title in ("Rain", "Sun")])
+    damaged = next(path for path in cache.iterdir() if path.is_file())
+    damaged.write_bytes(damaged.read_bytes()[:-40])
+    assert "1 added, 0 already here, 0 left out, 1 skipped" in command("load", cache)
+
+
+def test_a_number_is_a_date_or_a_unix_time_with_or_without_quotes(blog, load):
+    days = {20190501: "2019-05-01", 1556697600: "2019-05-01", 1556697600000: "2019-05-01", 999999999: "2001-09-09"}
+    days |= {-150000000: "1965-03-31", 1556697600.5: "2019-05-01"}
+    written = [(form(number), day) for number, day in days.items() for form in (str, float, type(number))]
+    load([line(blog, f"Post {n}", date) for n, (date, _) in enumerate(written)])
+    found = [f"{blog.post(f'Post {n}').published_at:%F}" for n in range(len(written))]
+    assert found == [day for _, day in written]
+
+
+def test_a_number_that_is_neither_is_named_and_skipped(blog, load):
+    numbers = [2019, 43586, 20191345, 201905010800, True]
+    printed = load([line(blog, "Good"), *(line(blog, f"On {number}", number) for number in numbers)])
+    assert re.findall("published_at, “(.*)”, is no date", printed) == list(map(str, numbers))
+
+
+@pytest.mark.parametrize("step", ["take_over", "lock_if_held"])
+def test_a_blog_that_is_removed_meanwhile_costs_only_its_own_posts(member, load, monkeypatch, step):
+    ann, bo = member(), member()
+    real = getattr(leases, step)
+
+    def after_a_removal(blog):
+        monkeypatch.setattr(leases, step, real)
+        removing.remove(ann.id)
+        return real(blog)
+
+    monkeypatch.setattr(leases, step, after_a_removal)
+    printed = load([line(ann, "Gone"), line(bo, "Stays")])
+    assert f"no such blog: {ann.url}, with 1" in printed
+    assert list(Post.objects.values_list("title", flat=True)) == ["Stays"]
+
+
+def test_an_address_with_an_escaped_nul_is_an_address_like_any(db, load, api):
+    site = "https://odd.example/a%00b"
+    post = {"feed_url": f"{site}/feed", "url": f"{site}/1", "title": "Rain"}
+    assert "1 added" in load([post], "--add")
+    assert api.titles(urlencode({"url": post["url"]})) == ["Rain"]
+    editing.edit(Blog.objects.get().pk, url=site)
+    assert len(api.get(f"blogs/?{urlencode({'url': site + '/'})}")["results"]) == 1
