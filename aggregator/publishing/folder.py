@@ -1,14 +1,18 @@
 """Bringing a folder's files up to date while a web server may be reading them."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from aggregator.core.errors import Invalid
+
 DRAFTS = ".blogwire-drafts-"
-MANIFEST = ".blogwire-files"  # the names that we wrote, which are the only ones that we delete
+MANIFEST = ".blogwire-files"  # the names that we wrote, which are the only ones that we replace or delete
+NAMED = 5  # files, in an error
 
 
 class Written(NamedTuple):
@@ -40,20 +44,50 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> Written:
             names.add(name)
             if path := draft(name, content):
                 changed[name] = path
+        _refuse_to_replace(folder, [name for name in changed if name not in earlier])
         note(earlier | names)  # so that a run that is killed leaves no file that the next would not delete
         for name, path in changed.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             path.replace(folder / name)
         for name in earlier - names:
-            (folder / name).unlink(missing_ok=True)
+            if (folder / name).is_file():
+                (folder / name).unlink()
         note(names)
     return Written(len(changed), len(names) - len(changed), len(earlier - names))
 
 
+def _refuse_to_replace(folder: Path, new_names: list[str]) -> None:
+    """Whatever stands where one of our new files would go is somebody else's."""
+    theirs = sorted(name for name in new_names if os.path.lexists(folder / name))
+    if theirs:
+        more = f" and {len(theirs) - NAMED} more" if len(theirs) > NAMED else ""
+        raise Invalid(
+            str(folder),
+            f"Publishing would replace files that it did not write: {', '.join(theirs[:NAMED])}{more}. "
+            "Nothing was changed. Move them away, or publish to another folder.",
+        )
+
+
 def _listed(folder: Path) -> set[str]:
-    """The folder may have come from a repository, so no name in it is trusted to stay inside."""
+    """Reads the manifest. The folder may have come from a repository, so no name in it is trusted to stay inside."""
     try:
         names = json.loads((folder / MANIFEST).read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError:
         return set()
+    except (ValueError, RecursionError):
+        names = None
+    if not isinstance(names, list) or not all(map(_is_a_name, names)):
+        # To go on would leave earlier pages in place for good, with any posts that have since been hidden.
+        raise Invalid(
+            str(folder / MANIFEST),
+            "This should list the files that were published, but it is damaged. Nothing was changed. "
+            "Restore it, or delete it together with those files.",
+        )
     return {name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())}
+
+
+def _is_a_name(name: object) -> bool:
+    try:
+        return isinstance(name, str) and b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False

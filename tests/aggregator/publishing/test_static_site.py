@@ -136,3 +136,35 @@ def test_a_held_blog_is_named_and_can_be_released_with_no_admin(blog, folder):
     assert "Anew" not in (folder / "index.html").read_text() and not list(folder.glob(".blogwire-drafts*"))
     assert "with 1 held" in command("release", blog.url) and "Held" not in command("publish", folder)
     assert "Anew" in (folder / "index.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["index.html", "style.css", "atom.xml/notes"])
+def test_a_file_that_is_not_ours_is_never_replaced(db, folder, name):
+    (folder / name).parent.mkdir(parents=True)
+    (folder / name).write_text("Mine")
+    before = stamps(folder)
+    assert f"did not write: {name.partition('/')[0]}." in command("publish", folder, fails=True)
+    assert stamps(folder) == before
+
+
+def test_a_later_page_does_not_replace_a_file_that_is_not_ours(blog, folder):
+    command("publish", folder)
+    (folder / "2020-03.html").write_text("Mine")
+    blog.publish(item("Rain", date="2020-03-20T08:00:00"))
+    assert "did not write: 2020-03.html." in command("publish", folder, fails=True)
+
+
+@pytest.mark.parametrize("rubbish", ["null", "", "7", '"index.html"', '{"CNAME": 1}', "[null]", '["\\u0000"]', "<<<<"])
+def test_a_damaged_manifest_is_named_and_nothing_is_changed(db, folder, rubbish):
+    command("publish", folder)
+    (folder / ".blogwire-files").write_text(rubbish)
+    before = stamps(folder)
+    assert ".blogwire-files: This should list" in command("publish", folder, fails=True)
+    assert stamps(folder) == before
+
+
+def test_a_manifest_that_names_a_folder_leaves_it_alone(db, folder):
+    (folder / "images").mkdir(parents=True)
+    (folder / ".blogwire-files").write_text('["images", "."]')
+    command("publish", folder)
+    assert (folder / "images").is_dir()
