@@ -1,12 +1,10 @@
 """The Celery app. Its messages are ticks, which only name a job: what there is to do is read from the database."""
 
-import ssl
 import sys
 
 from celery import Celery, signals
 from celery.apps import worker
 from django.conf import settings
-from kombu.utils.url import parse_url
 
 from aggregator.core.stopping import stopping
 from tasks.jobs import QUEUES
@@ -32,10 +30,6 @@ app.conf.update(
 )
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    if settings.REDIS_URL.startswith("rediss:"):  # Kombu, unlike the cache's client, would trust any certificate
-        checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
-        app.conf.broker_url = settings.REDIS_URL.partition("?")[0]
-        app.conf.broker_use_ssl = checks | (parse_url(settings.REDIS_URL).get("ssl") or {})
     # A Redis whose machine vanishes closes no connection.
     app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 else:

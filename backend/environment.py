@@ -4,20 +4,25 @@ import ipaddress
 import os
 import re
 import secrets
+import ssl
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from django.core.mail.message import sanitize_address
+from django.http.request import split_domain_port
 from filelock import FileLock
 
 T = TypeVar("T")
 
 PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+# The cache's client and Celery's both read REDIS_URL, and these are the options that mean the same to both.
+REDIS_OPTIONS = ("ssl_ca_certs", "ssl_cert_reqs", "ssl_certfile", "ssl_check_hostname", "ssl_keyfile")
 
 
 def setting(name: str, parse: Callable[[str], T], default: str = "") -> T:
@@ -25,6 +30,12 @@ def setting(name: str, parse: Callable[[str], T], default: str = "") -> T:
         return parse(os.environ.get(name, "").strip() or default)
     except (ValueError, OSError) as error:
         raise ImproperlyConfigured(f"{name} is wrong: {error}") from None
+
+
+def line(value: str) -> str:
+    if re.search(r"[\x00-\x1f\ud800-\udfff]", value):  # Python reads a byte that is not UTF-8 as a surrogate
+        raise ValueError("give one line of text, in UTF-8")
+    return value
 
 
 def folder(value: str) -> Path:
@@ -42,6 +53,15 @@ def origin(value: str) -> str:
     if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
         raise ValueError("give the scheme and the host alone, with no path")
     return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def own_origin(value: str) -> str:
+    """An origin whose host Django will accept in a request."""
+    address = origin(value)
+    domain, _ = split_domain_port(urlsplit(address).netloc)
+    if address and not domain:
+        raise ValueError("give a host of ASCII letters, digits, dots and hyphens. Other scripts take their xn-- form")
+    return address
 
 
 def web_folder(value: str) -> str:
@@ -88,9 +108,15 @@ def rate(value: str) -> tuple[int, int] | None:
 
 
 def emails(value: str) -> list[str]:
-    if not all(re.fullmatch(r"[^@]+@[^@]+", address) for address in words(value)):
+    if not all(_is_mailbox(address) for address in words(value)):
         raise ValueError("give email addresses, with commas between them")
     return words(value)
+
+
+def sender(value: str) -> str:
+    if value and not _is_mailbox(value):
+        raise ValueError('give one email address, alone or as in "Our Blogs" <blogs@example.org>')
+    return value
 
 
 def postgresql(value: str) -> dict[str, Any]:
@@ -103,9 +129,38 @@ def postgresql(value: str) -> dict[str, Any]:
 
 
 def redis(value: str) -> str:
-    if value and not re.fullmatch(r"/?\d*", _address(value, ("redis", "rediss"), "redis://host:6379/0").path):
+    """Gives the address with its options spelt as both clients read them."""
+    if not value:
+        return ""
+    parts = _address(value, ("redis", "rediss"), "redis://host:6379/0")
+    if not re.fullmatch(r"/?\d*", parts.path):
         raise ValueError("end the address with the number of a database")
-    return value
+    options = dict(parse_qsl(parts.query))
+    if options and (parts.scheme != "rediss" or options.keys() - REDIS_OPTIONS):
+        raise ValueError(f"only rediss:// takes options, and only these: {', '.join(REDIS_OPTIONS)}")
+    address = f"{parts.scheme}://{parts.netloc}{parts.path}"
+    return f"{address}?{urlencode(_tls_options(options))}" if parts.scheme == "rediss" else address
+
+
+def _tls_options(given: dict[str, str]) -> dict[str, str]:
+    """Left to itself, Celery's client would trust any certificate."""
+    required = given.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
+    if required not in ("required", "optional", "none"):
+        raise ValueError("ssl_cert_reqs takes required, optional or none")
+    check_hostname = given.get("ssl_check_hostname", "true").lower()
+    if check_hostname not in ("true", "false"):
+        raise ValueError("ssl_check_hostname takes true or false")
+    if required == "none":
+        check_hostname = "false"
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        if "ssl_ca_certs" in given:
+            context.load_verify_locations(given["ssl_ca_certs"])
+        if "ssl_certfile" in given or "ssl_keyfile" in given:
+            context.load_cert_chain(given.get("ssl_certfile", ""), given.get("ssl_keyfile"), password="")
+    except OSError as error:
+        raise ValueError(f"ssl_ca_certs, ssl_certfile and ssl_keyfile must name readable PEM files ({error})") from None
+    return given | {"ssl_cert_reqs": required, "ssl_check_hostname": check_hostname}
 
 
 def bucket(value: str) -> dict[str, str]:
@@ -124,6 +179,8 @@ def smtp(value: str) -> dict[str, Any]:
     parts = _address(value, ports, "smtp+tls://user:password@host:587 (or smtp://, smtps://)")
     if not parts.hostname:
         raise ValueError("name the mail server's host")
+    if parts.query:
+        raise ValueError("it takes no options. For TLS, begin it with smtp+tls:// or smtps://")
     return {
         "EMAIL_HOST": parts.hostname,
         "EMAIL_PORT": parts.port or ports[parts.scheme],
@@ -135,11 +192,21 @@ def smtp(value: str) -> dict[str, Any]:
 
 
 def kept_secret(path: Path) -> str:
-    with FileLock(path.with_suffix(".lock")):
-        path.touch(mode=0o600)
-        if not path.read_text():
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text().strip()
+    try:
+        with FileLock(path.with_suffix(".lock")):
+            path.touch(mode=0o600)
+            if not path.read_text():
+                path.write_text(secrets.token_urlsafe(50))
+            return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"BLOGWIRE_DATA_DIR is wrong: {error}") from None
+
+
+def _is_mailbox(value: str) -> bool:
+    try:
+        return "@" in sanitize_address(value, "utf-8")
+    except ValueError:
+        return False
 
 
 def _address(value: str, schemes: Collection[str], example: str) -> SplitResult:

@@ -1,18 +1,28 @@
-"""django-storages' S3 backend, made to fail as a disk does, and soon."""
+"""django-storages' S3 backend, made to behave as a disk does, and to fail soon."""
 
+import logging
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from tempfile import SpooledTemporaryFile
 from types import SimpleNamespace
 from typing import Any
 
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
+from botocore import exceptions
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from storages.backends.s3 import S3Storage
 
 from aggregator.core.files import StorageFailed
+from backend.logs import OnceAMinute
+
+logger = logging.getLogger(__name__)
+logger.addFilter(OnceAMinute())
+
+IN_MEMORY = 1_000_000  # a larger file waits on disk
 
 
 @contextmanager
@@ -20,7 +30,12 @@ def _failing_as_a_disk() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError, Boto3Error) as error:
+        logger.warning("The storage in BLOGWIRE_STORAGE_URL failed: %s", error)
         raise StorageFailed(f"The storage in BLOGWIRE_STORAGE_URL failed: {error}") from None
+
+
+def _status(error: ClientError) -> int:
+    return error.response["ResponseMetadata"]["HTTPStatusCode"]
 
 
 class Storage(S3Storage):
@@ -33,16 +48,40 @@ class Storage(S3Storage):
         )
         super().__init__(
             client_config=client,
-            transfer_config=TransferConfig(use_threads=False, num_download_attempts=1),
+            transfer_config=TransferConfig(use_threads=False),
             region_name=os.environ.get("AWS_REGION"),  # boto3 reads only AWS_DEFAULT_REGION
-            max_memory_size=1_000_000,
             **options,
         )
         self._connections = SimpleNamespace()  # one client for all threads, since each costs 10 MB
 
+    def refusal(self) -> str:
+        """Says why the bucket turns us away, if it does. One that cannot be reached has not refused."""
+        try:
+            self._is_listed(self._key("snapshots/"))
+        except ClientError as error:
+            is_passing = _status(error) >= 500 or _status(error) in (408, 429)
+            return "" if is_passing else str(error)
+        except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
+            return str(error) if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
+        except (BotoCoreError, ValueError) as error:  # an AWS_ variable is missing or malformed
+            return str(error)
+        return ""
+
     @_failing_as_a_disk()
     def _open(self, name: str, mode: str = "rb") -> Any:
-        return super()._open(name, mode).file  # which downloads it now
+        """Downloads the file now, in one request."""
+        key = self._key(name)
+        try:
+            answer = self._client.get_object(Bucket=self.bucket_name, Key=key)
+        except ClientError as error:
+            if self._is_missing(key, error):
+                raise FileNotFoundError(name) from None
+            raise
+        file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115  The caller closes it.
+        with closing(answer["Body"]) as body:
+            shutil.copyfileobj(body, file)
+        file.seek(0)
+        return file
 
     @_failing_as_a_disk()
     def _save(self, name: str, content: Any) -> str:
@@ -50,12 +89,54 @@ class Storage(S3Storage):
 
     @_failing_as_a_disk()
     def exists(self, name: str) -> bool:
-        return super().exists(name)
+        key = self._key(name)
+        try:
+            self._client.head_object(Bucket=self.bucket_name, Key=key)
+        except ClientError as error:
+            if self._is_missing(key, error):
+                return False
+            raise
+        return True
 
     @_failing_as_a_disk()
     def delete(self, name: str) -> None:
-        super().delete(name)
+        key = self._key(name)
+        try:
+            answer = self._client.delete_object(Bucket=self.bucket_name, Key=key)
+        except ClientError as error:
+            if self._is_missing(key, error):
+                return
+            raise
+        if answer.get("DeleteMarker"):
+            self._delete_versions(key)
 
     @_failing_as_a_disk()
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
         return super().listdir(name)
+
+    @property
+    def _client(self) -> Any:
+        return self.connection.meta.client
+
+    def _key(self, name: str) -> str:
+        return self._normalize_name(name)
+
+    def _is_missing(self, key: str, error: ClientError) -> bool:
+        """S3 answers 403 for a missing key to a caller who may list only part of the bucket, so a listing decides."""
+        if _status(error) == 403:
+            return not self._is_listed(key)
+        return _status(error) == 404 and error.response["Error"]["Code"] != "NoSuchBucket"
+
+    def _is_listed(self, key: str) -> bool:
+        listing = self._client.list_objects_v2(Bucket=self.bucket_name, Prefix=key, MaxKeys=1)
+        return any(entry["Key"] == key for entry in listing.get("Contents", []))
+
+    def _delete_versions(self, key: str) -> None:
+        """A versioned bucket only marks a file as deleted, and would keep an erased post's text for good."""
+        try:
+            listing = self._client.list_object_versions(Bucket=self.bucket_name, Prefix=key)
+            for version in [*listing.get("Versions", []), *listing.get("DeleteMarkers", [])]:
+                if version["Key"] == key:
+                    self._client.delete_object(Bucket=self.bucket_name, Key=key, VersionId=version["VersionId"])
+        except ClientError as error:
+            logger.warning("The bucket in BLOGWIRE_STORAGE_URL keeps the versions of deleted files: %s", error)

@@ -1,6 +1,7 @@
 """Django's settings. docs/configuration.md describes each variable that is read here."""
 
 import os
+from email.utils import quote
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,8 +18,9 @@ django_stubs_ext.monkeypatch()
 
 VERSION = __version__
 DATA_DIR = env.setting("BLOGWIRE_DATA_DIR", env.folder, user_data_dir("blogwire"))
-PUBLIC_URL = env.setting("BLOGWIRE_PUBLIC_URL", env.origin)
-SITE_NAME = env.setting("BLOGWIRE_SITE_NAME", str, "Blogwire")
+PUBLIC_URL = env.setting("BLOGWIRE_PUBLIC_URL", env.own_origin)
+PUBLIC_HOST = urlsplit(PUBLIC_URL).hostname or ""
+SITE_NAME = env.setting("BLOGWIRE_SITE_NAME", env.line, "Blogwire")
 SITE_URL = env.setting("BLOGWIRE_SITE_URL", env.web_folder)
 FACES_URL = env.setting("BLOGWIRE_FACES_URL", env.web_folder)
 UPSTREAM = env.setting("BLOGWIRE_UPSTREAM", env.origin)
@@ -41,7 +43,8 @@ SECRET_KEY = os.environ.get("BLOGWIRE_SECRET_KEY") or (
 )
 
 # Without a public address, links are built from each request's host and cached apart, so any host will do.
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
+# With one, api/front/bridge.py puts it in the place of any host that is not listed here.
+ALLOWED_HOSTS = [PUBLIC_HOST, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -102,8 +105,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so that no collectstatic step is needed
 MEDIA_ROOT = DATA_DIR / "files"
-if STORAGE:
-    STORAGES = {**global_settings.STORAGES, "default": {"BACKEND": "backend.s3.Storage", "OPTIONS": STORAGE}}
+storage = {"BACKEND": "backend.s3.Storage" if STORAGE else "backend.local_files.Storage", "OPTIONS": STORAGE}
+STORAGES = {**global_settings.STORAGES, "default": storage}
 
 database: dict[str, Any] = env.setting("DATABASE_URL", env.postgresql)
 if database:
@@ -120,9 +123,13 @@ else:
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",  # a deferred transaction fails at once when it meets another writer
             "timeout": 30,
-            # Each of some forty threads has a cache of its own, which any other's write empties.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864; "
-            "PRAGMA cache_size=-800",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
+                # A commit that a power cut undid would give out again the change numbers that clients have seen.
+                "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; "
+                # Each of some forty threads has a cache of its own, which any other's write empties.
+                "PRAGMA cache_size=-800"
+            ),
         },
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
@@ -144,7 +151,9 @@ CACHES = {"default": {**cache, "KEY_PREFIX": f"blogwire:{VERSION}"}}
 
 globals().update(env.setting("BLOGWIRE_SMTP_URL", env.smtp, "smtp://localhost"))
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = env.setting("BLOGWIRE_MAIL_FROM", str, f"blogwire@{urlsplit(PUBLIC_URL).hostname or 'localhost'}")
+EMAIL_BACKEND = "backend.mail.EmailBackend"
+default_sender = f'"{quote(SITE_NAME)}" <blogwire@{PUBLIC_HOST or "localhost"}>'
+DEFAULT_FROM_EMAIL = env.setting("BLOGWIRE_MAIL_FROM", env.sender) or default_sender
 
 LOGGING = logs.LOGGING
 

@@ -1,24 +1,19 @@
 """Making a new or older database ready, so that no command needs a step before it."""
 
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
-from filelock import FileLock
 
 from aggregator.core.errors import Refusal
+from aggregator.operations import database_checks
+from aggregator.operations.migration_lock import migration_lock
 from aggregator.site.mirror import would_overwrite_own_blogs
 from aggregator.stats import recounting
 
-OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would compile
 # some of them and scan a new table whole for others. They are kept with the role: PgBouncer would not pass them on.
 ROLE_SETTINGS = {"jit": "off", "random_page_cost": "1.1"}
@@ -43,17 +38,11 @@ class PreparedCommand(BaseCommand):
 
 
 def prepare() -> None:
-    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        raise CommandError(
-            f"This Python has SQLite {sqlite3.sqlite_version}, and Blogwire needs 3.35 or later. Or set DATABASE_URL."
-        )
-    try:
+    with database_checks.naming_the_setting():
+        database_checks.check_server()
         if _needs_migrating() or not recounting.is_current() or _unset_settings():
-            with _alone():
+            with migration_lock():
                 _bring_up_to_date()
-    except OperationalError as error:
-        source = "DATABASE_URL" if connection.vendor == "postgresql" else "BLOGWIRE_DATA_DIR"
-        raise CommandError(f"The database named by {source} cannot be used: {error}") from None
     if would_overwrite_own_blogs():
         raise CommandError(
             "BLOGWIRE_UPSTREAM is set, but this database has blogs of its own. Give the mirror a new one."
@@ -87,26 +76,3 @@ def _unset_settings() -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(SET_FOR_THIS_ROLE)
         return sorted(ROLE_SETTINGS.keys() - {name for (name,) in cursor.fetchall()})
-
-
-@contextmanager
-def _alone() -> Iterator[None]:
-    """Processes that start together must not migrate together.
-
-    Behind PgBouncer a lock lasts only for a transaction, so a second connection holds it. Those who wait hold none.
-    """
-    if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_DIR / "migrate.lock"):
-            yield
-        return
-    with closing(connection.copy()) as holder, holder.cursor() as cursor:
-        while True:
-            cursor.execute("BEGIN")
-            if cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext('blogwire migrate'))").fetchone()[0]:
-                break
-            cursor.execute("ROLLBACK")
-            time.sleep(0.2)
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")

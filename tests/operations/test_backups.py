@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import threading
 from datetime import timedelta
@@ -176,3 +177,12 @@ def test_an_embedded_site_moves_to_postgresql_and_back(tmp_path, file, site, mem
 
         call_command("backup", file)
         assert "2 blogs and 2 posts" in embedded.run("restore", file, "--replace").stdout
+
+
+def test_a_backup_is_restored_from_standard_input(file, blog, monkeypatch):
+    blog.publish(item("Kept"))
+    call_command("backup", file)
+    blog.publish(item("Lost"), item("Kept"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(file.read_bytes())))
+    call_command("restore", "-", "--replace")
+    assert list(Post.objects.values_list("title", flat=True)) == ["Kept"]

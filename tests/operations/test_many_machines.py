@@ -61,7 +61,7 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
         }
         made = Instance(tmp_path / name, (*on.prefix, sys.executable, ROOT / "manage.py"), on.address, **environment)
         made.machine = on
-        made.headers |= {"Host": "localhost", "X-Forwarded-For": "192.0.2.7"}
+        made.headers |= {"X-Forwarded-For": "192.0.2.7"}
         return cleanup.enter_context(made)
 
     # All four start at once, on an empty database.
@@ -141,7 +141,7 @@ def test_the_commands_that_read_or_write_everything_work_behind_pgbouncer(tmp_pa
 
 
 @needs_swift
-def test_a_bucket_that_hangs_or_refuses_stops_only_what_needs_it(instance, cleanup, site):
+def test_a_bucket_that_hangs_or_dies_stops_only_what_needs_it(instance, cleanup, site):
     bucket = cleanup.enter_context(Bucket())
     blogwire = instance(**bucket.environment, BLOGWIRE_THUMBNAILS="on")
     site.pages = {"/feed": rss(item("One", text=f'<img src="{site.url}/a.jpg">'), site=site.url), "/a.jpg": picture()}
@@ -163,9 +163,7 @@ def test_a_bucket_that_hangs_or_refuses_stops_only_what_needs_it(instance, clean
 
     blogwire.run("backup", "backup.gz")
     assert b"aggregator_secretkey" not in gzip.decompress((blogwire.folder / "backup.gz").read_bytes())
-    blogwire.kill()
-    blogwire.environment["AWS_SECRET_ACCESS_KEY"] = "not-" + SECRET_KEY
-    blogwire.start("up")
+    bucket.process.kill()
     assert [blogwire.call(path).status for path in (post["thumbnails"]["small"], "snapshot/")] == [503, 503]
     assert blogwire.call(f"posts/{post['id']}/", {"hidden": True}, method="PATCH", token=token).status == 200
     eventually(lambda: "storage" in blogwire.call("/healthz").json()["detail"], 60)

@@ -9,7 +9,9 @@ class Smtp(StreamRequestHandler):
         self.wfile.write(b"220 ready\r\n")
         for line in self.rfile:
             reply = b"250 ok"
-            if line.upper().startswith(b"RCPT") and self.server.has_no_mailbox:
+            if line.upper().startswith(b"EHLO"):
+                self.server.greeted_as = line.split()[1].decode()
+            elif line.upper().startswith(b"RCPT") and self.server.has_no_mailbox:
                 reply = b"550 no such user"
             elif line.upper().startswith(b"DATA"):
                 self.wfile.write(b"354 go on\r\n")

@@ -104,15 +104,15 @@ class Redis:
 class PgBouncer:
     """In transaction mode. Each transaction gets another connection than the last, so nothing can rely on one."""
 
-    def __init__(self, postgres, host="127.0.0.1"):
-        self.postgres, self.host, self.port = postgres, host, free_port()
+    def __init__(self, postgres, host="127.0.0.1", **settings):
+        self.postgres, self.host, self.port, self.settings = postgres, host, free_port(), settings
 
     def __enter__(self):
         folder = self.postgres.folder
         (folder / "users").write_text('"postgres" ""\n')
         settings = {"listen_addr": self.host, "listen_port": self.port, "unix_socket_dir": "", "auth_type": "trust"}
         settings |= {"auth_file": folder / "users", "pool_mode": "transaction", "default_pool_size": 10}
-        settings |= {"min_pool_size": 3, "server_round_robin": 1, "max_client_conn": 300}
+        settings |= {"min_pool_size": 3, "server_round_robin": 1, "max_client_conn": 300, **self.settings}
         lines = ["[databases]", f"* = host=127.0.0.1 port={self.postgres.port}", "[pgbouncer]"]
         (folder / "pgbouncer.ini").write_text("\n".join([*lines, *(f"{k} = {v}" for k, v in settings.items())]))
         self.process = subprocess.Popen([PGBOUNCER, "-q", folder / "pgbouncer.ini"], user=self.postgres.user)

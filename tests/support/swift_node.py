@@ -10,9 +10,11 @@ import eventlet
 from eventlet import wsgi
 from swift.account.server import AccountController
 from swift.common import utils
-from swift.common.middleware import slo, tempauth
+from swift.common.middleware import copy, slo, symlink, tempauth, versioned_writes
 from swift.common.middleware.s3api import s3api
+from swift.common.middleware.s3api.s3response import AccessDenied
 from swift.common.ring import RingBuilder
+from swift.common.swob import Request
 from swift.container.server import ContainerController
 from swift.obj.server import ObjectController
 from swift.proxy import server as proxy
@@ -55,11 +57,20 @@ class NoCache:
         return lambda *args, **options: None
 
 
-app = slo.filter_factory(conf)(proxy.Application(conf))
+app = symlink.filter_factory(conf)(proxy.Application(conf))
+app = versioned_writes.filter_factory(conf, allow_object_versioning="true")(app)
+app = copy.filter_factory(conf)(slo.filter_factory(conf)(app))
 app = tempauth.filter_factory(conf, **{f"user_{access_key.replace(':', '_')}": f"{secret_key} .admin"})(app)
 app = s3api.filter_factory(conf)(app)
-wsgi.server(
-    eventlet.listen((host, int(port))),
-    lambda env, start: app(env | {"swift.cache": NoCache()}, start),
-    log_output=False,
-)
+
+
+def serve(environ, start_response):
+    """The bucket `discreet` answers 403 for a missing key, as Amazon does to a caller who may list only a prefix."""
+    response = Request(environ | {"swift.cache": NoCache()}).get_response(app)
+    is_read = environ["REQUEST_METHOD"] in ("GET", "HEAD")
+    if is_read and environ["PATH_INFO"].startswith("/discreet/") and response.status_int == 404:
+        response = AccessDenied()
+    return response(environ, start_response)
+
+
+wsgi.server(eventlet.listen((host, int(port))), serve, log_output=False)

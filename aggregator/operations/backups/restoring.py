@@ -1,6 +1,7 @@
 """Making the database equal to a backup, in one transaction."""
 
 import gzip
+import sys
 import zlib
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -29,10 +30,12 @@ DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, Ty
 
 
 def restore(path: Path, *, replace: bool) -> None:
+    """A path of `-` means standard input."""
     if not replace and any(it.objects.exists() for it in (Blog, Reader, StaffToken, ClientKey, Webhook, User)):
         raise Conflict("This database holds data. Add --replace to discard it.")
+    source = sys.stdin.buffer if str(path) == "-" else path
     # SQLite changes a schema inside a transaction only if foreign keys were switched off outside it.
-    with gzip.open(path) as file, connection.constraint_checks_disabled(), transaction.atomic():
+    with gzip.open(source) as file, connection.constraint_checks_disabled(), transaction.atomic():
         lines = map(orjson.loads, file)
         try:
             header = next(lines)

@@ -2,10 +2,10 @@ import signal
 from typing import Any
 
 from aggregator.core.stopping import stopping
-from aggregator.operations.startup import PreparedCommand
+from backend.services import ServiceCommand
 
 
-class Command(PreparedCommand):
+class Command(ServiceCommand):
     help = "Sends the ticks on which workers look for work. One is enough, and two do no harm."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -9,13 +9,13 @@ from django.db import connection
 
 from aggregator.blogs.sources import add_sources
 from aggregator.models import Blog
-from aggregator.operations.startup import PreparedCommand
 from aggregator.site.mirror import is_mirror
 from backend import lean
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
+from backend.services import ServiceCommand
 
 
-class Command(PreparedCommand):
+class Command(ServiceCommand):
     help = "Adds the sources, then runs web, and a worker with its beat, until stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -7,9 +7,9 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 
 from aggregator.core.stopping import GRACE
-from aggregator.operations.startup import PreparedCommand
 from aggregator.site.origin import note_origin
 from backend import lean
+from backend.services import ServiceCommand
 
 APPLICATION = "backend.asgi:application"
 IDLE_SECONDS = 30  # for a connection that sends no request
@@ -47,7 +47,7 @@ def local_origin(address: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-class Command(PreparedCommand):
+class Command(ServiceCommand):
     help = "Serves the APIs and admin."
 
     def add_arguments(self, parser: CommandParser) -> None:

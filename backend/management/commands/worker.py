@@ -6,12 +6,12 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 
 from aggregator.core.stopping import stopping
-from aggregator.operations.startup import PreparedCommand
 from backend import environment, tuning
+from backend.services import ServiceCommand
 from tasks.jobs import QUEUES
 
 
-class Command(PreparedCommand):
+class Command(ServiceCommand):
     help = "Runs the background jobs. One worker uses one core, and a second for parsing; run as many as you like."
 
     def add_arguments(self, parser: CommandParser) -> None:
