@@ -28,8 +28,11 @@ class Nginx:
             pytest.skip("needs nginx and openssl")
         self.folder, self.cleanup, self.plain, self.secure = folder, cleanup, free_port(), free_port()
 
-    def start(self, web, front_end=None):
+    def start(self, web, front_end=None, cdn=None):
         example = (ROOT / "deploy/nginx.conf").read_text()
+        if cdn:
+            example = example.replace("# set_real_ip_from 192.0.2.0/24", f"set_real_ip_from {cdn}")
+            example = example.replace("# real_ip_", "real_ip_")
         for old, new in {
             "127.0.0.1:8000": f"127.0.0.1:{web.port}",
             "listen 80;": f"listen 127.0.0.1:{self.plain};",
@@ -37,6 +40,7 @@ class Nginx:
             "listen [::]:80;": f"listen [::1]:{self.plain};" if has_ipv6() else "",
             "listen [::]:443 ssl http2;": f"listen [::1]:{self.secure} ssl http2;" if has_ipv6() else "",
             f"/etc/letsencrypt/live/{HOST}": str(self.folder),
+            "/var/www/html": str(self.folder / "html"),
             "/var/www/blogwire": str(front_end or self.folder / "absent"),
         }.items():
             example = example.replace(old, new)
