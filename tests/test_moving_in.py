@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
 
 import feedparser
@@ -16,6 +17,8 @@ from tests.support.planets import entry, source, write_cache
 from tests.support.sites import item, rss
 
 PAGE = (ROOT / "docs/moving-in.md").read_text()
+WORKFLOW = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
+COMMIT = "git add config.ini; git -c user.name=a -c user.email=a@mail.example commit -qm Members"
 VENUS = """[Planet]
 name = Planet Example
 [DEFAULT]
@@ -48,7 +51,7 @@ def shell(tmp_path, site):
     environment = Instance(tmp_path).environment
 
     def run(script, check=True, **more):
-        script = f'set -e; blogwire() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n{script}'
+        script = f'set -eo pipefail; blogwire() {{ "{sys.executable}" "{ROOT}/manage.py" "$@"; }}\n{script}'
         done = subprocess.run(
             ["bash", "-c", script], cwd=tmp_path, env=environment | more, capture_output=True, text=True
         )
@@ -91,17 +94,49 @@ def test_a_planet_moves_in_by_the_pages_steps(planet, shell, site, tmp_path):
     assert_has_moved_in(tmp_path)
 
 
-def test_the_scheduled_job_publishes_and_the_review_fails_for_a_broken_feed(shell, site, tmp_path):
-    workflow = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
-    commands = {
-        name: "\n".join(step["run"] for step in job["steps"] if "blogwire " in step.get("run", ""))
-        for name, job in workflow["jobs"].items()
-    }
+@pytest.fixture
+def run_job(shell, tmp_path):
+    """Runs each of a job's steps that uses Blogwire in a shell of its own, as GitHub does, until one fails."""
+
+    def run(name):
+        with tempfile.TemporaryDirectory() as runner_temp:
+            for step in WORKFLOW["jobs"][name]["steps"]:
+                if "blogwire " in step.get("run", ""):
+                    done = shell(step["run"], check=False, RUNNER_TEMP=runner_temp, **WORKFLOW["env"])
+                    if done.returncode:
+                        break
+        return done
+
+    return run
+
+
+def test_the_scheduled_job_loses_no_post_with_its_cache(shell, run_job, site, tmp_path):
     old_venus(tmp_path, site.url, "archive")
-    shell(commands["publish"], **workflow["env"])
+    shell(f"git init -q; {COMMIT}; git init -q --bare remote.git; git remote add origin remote.git")
+    assert run_job("publish").returncode == 0
     assert_has_moved_in(tmp_path)
-    commit = "git add config.ini; git -c user.name=a -c user.email=a@mail.example commit -qm Members"
-    pull_request = f"git init -q; {commit}; echo '[{site.url}/none]' >> config.ini; {commit}"
+
+    site.pages["/ann"] = rss(item("Cats"))  # so "New tea" is in neither the archive nor the feed
+    for folder in ("data", "site"):
+        shutil.rmtree(tmp_path / folder)
+    (tmp_path / "remote.git").rename(tmp_path / "unreachable.git")
+    assert run_job("publish").returncode != 0
+    assert not (tmp_path / "data").exists()
+
+    (tmp_path / "unreachable.git").rename(tmp_path / "remote.git")
+    assert run_job("publish").returncode == 0
+    assert_has_moved_in(tmp_path)
+    assert shell("git -C remote.git ls-tree --name-only blogwire-backup").stdout == "backup.gz.aa\n"
+
+
+def test_the_review_fails_for_a_broken_feed_and_tries_no_other(shell, run_job, site, tmp_path):
+    old_venus(tmp_path, site.url, "archive")
+    shell(f"git init -q; {COMMIT}; echo '[{site.url}/none]' >> config.ini; {COMMIT}")
     del site.pages["/ann"]
-    review = shell(f"{pull_request}\n{commands['review']}", check=False, **workflow["env"])
-    assert (review.returncode, review.stderr.split()[-1]) == (1, f"{site.url}/none") and "/ann" not in review.stdout
+    review = run_job("review")
+    assert (review.returncode, review.stderr.split()[-1]) == (1, f"{site.url}/none")
+    assert "/ann" not in review.stdout
+
+
+def test_the_review_uses_nothing_that_a_forks_pull_request_lacks():
+    assert not re.search(r"\b(vars|secrets)\.|write", yaml.dump([WORKFLOW["env"], WORKFLOW["jobs"]["review"]]))
