@@ -42,7 +42,7 @@ def muted_by(caller: Caller) -> frozenset[int]:
 
 
 def is_read_by(reader_id: int) -> ExpressionWrapper:
-    """For a query of posts. `readers/marks.py` gives the rule in words."""
+    """For a query of posts. `readers/mark_storage.py` gives the rule in words."""
     marks = Mark.objects.filter(reader=reader_id)
     own = marks.filter(post=OuterRef("pk"))
     of_blog = marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))

@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from aggregator.changelog import cursors
 from aggregator.changelog.recording import current_log
 from aggregator.core.bulk_rows import update_rows
-from aggregator.core.errors import Expired
+from aggregator.core.errors import Conflict, Expired
 from aggregator.models import Mark, Pick, Reader
 
 Row = TypeVar("Row", Mark, Pick)
@@ -23,14 +23,20 @@ Row = TypeVar("Row", Mark, Pick)
 PAGE = 1000
 
 
+def locked_reader(reader: Reader) -> Reader:
+    """Gives the reader as it is now, and holds up its other writes until the transaction ends."""
+    if not (current := Reader.objects.select_for_update().filter(pk=reader.pk).first()):
+        raise Conflict("This reader has just been joined to another, or deleted. Send the request again.")
+    return current
+
+
 @contextmanager
 def numbering(reader: Reader) -> Iterator[Iterator[int]]:
     """Numbers rise under the reader's lock. They are microseconds, so a restore can tell which its backup lacks."""
     with transaction.atomic():
-        readers = Reader.objects.filter(pk=reader.pk)
-        numbers = count(max(readers.select_for_update().get().last_mark + 1, time.time_ns() // 1000))
+        numbers = count(max(locked_reader(reader).last_mark + 1, time.time_ns() // 1000))
         yield numbers
-        readers.update(last_mark=next(numbers))
+        Reader.objects.filter(pk=reader.pk).update(last_mark=next(numbers))
 
 
 def rows_since(reader: Reader, rows: QuerySet[Row], floor: str, since: str) -> tuple[list[Row], str, bool]:

@@ -20,6 +20,7 @@ from api.graphql.context import Info
 from api.graphql.deriving import type_of
 
 FILTER = "The parameters of REST's posts/, as an object"
+FILTER_OF_ALL = "A filter narrows all"
 
 
 @strawberry_django.type(models.SavedList)
@@ -117,7 +118,7 @@ class Mutation:
         models.Reader.objects.filter(pk=as_reader(info.context.caller).pk).delete()
         return True
 
-    @strawberry.mutation(description="Give posts; or a blog or all, and optionally a change cursor")
+    @strawberry.mutation(description=f"Give posts; or a blog or all, and optionally a change cursor. {FILTER_OF_ALL}")
     def mark_read(
         self,
         info: Info,
@@ -125,15 +126,23 @@ class Mutation:
         blog: int | None = None,
         all: bool = False,
         up_to: str | None = None,
+        filter: JSON | None = None,
     ) -> bool:
-        marks.mark(as_reader(info.context.caller), read=True, posts=posts, blog=blog, everything=all, up_to=up_to or "")
+        reader = as_reader(info.context.caller)
+        marks.mark(reader, read=True, posts=posts, blog=blog, everything=all, filter=_object(filter), up_to=up_to or "")
         return True
 
-    @strawberry.mutation(description="Give posts, a blog or all")
+    @strawberry.mutation(description=f"Give posts, a blog or all. {FILTER_OF_ALL}")
     def mark_unread(
-        self, info: Info, posts: list[int] | None = None, blog: int | None = None, all: bool = False
+        self,
+        info: Info,
+        posts: list[int] | None = None,
+        blog: int | None = None,
+        all: bool = False,
+        filter: JSON | None = None,
     ) -> bool:
-        marks.mark(as_reader(info.context.caller), read=False, posts=posts, blog=blog, everything=all)
+        reader = as_reader(info.context.caller)
+        marks.mark(reader, read=False, posts=posts, blog=blog, everything=all, filter=_object(filter))
         return True
 
     @strawberry.mutation(graphql_type=SavedList)

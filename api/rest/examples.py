@@ -29,7 +29,7 @@ def _bodies(post: Post, blog: Blog) -> dict[str, Json]:
         "editPost": {"hidden": False},
         "submitBlog": {"url": blog.public_feed_url or blog.home_url},
         "addReader": {},
-        "markRead": {"all": True},
+        "markRead": {"all": True, "filter": {"blog": [blog.pk]}},
         "markUnread": {"posts": [post.pk]},
         "addList": {"name": "Best of the week", "filter": {"sort": "popular", "window": "week"}},
         "editList": {"name": "A new name"},

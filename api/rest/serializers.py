@@ -8,7 +8,7 @@ from rest_framework import serializers as s
 from aggregator import models
 from aggregator.blogs.submissions import Found
 from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
-from aggregator.listings.filters import SavableFilter
+from aggregator.listings import filters
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.members.owning import OwnBlog
 from aggregator.terms.snippets import Match
@@ -160,10 +160,21 @@ class NewReader(Serializer):
     token = s.CharField()
 
 
+class ListingFilter(Serializer):
+    def get_fields(self) -> dict[str, Any]:
+        return fields_of_parameters(filters.PostFilter)
+
+
+@extend_schema_field(ListingFilter)
+class MarkingFilter(s.DictField):
+    """Only described here, since the query layer checks it."""
+
+
 class Marking(Serializer):
     posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False, help_text="Give these, a blog or all")
     blog = _id(required=False)
-    all = s.BooleanField(required=False, source="everything", help_text="Every blog")
+    all = s.BooleanField(required=False, source="everything", help_text="All that `posts/` lists, within `filter`")
+    filter = MarkingFilter(required=False, help_text="With `all`: the filters of `posts/`")
     up_to = s.CharField(max_length=50, required=False, help_text="A change cursor: posts that came later stay unread")
 
 
@@ -179,7 +190,7 @@ class Unread(Serializer):
 
 class PostFilter(Serializer):
     def get_fields(self) -> dict[str, Any]:
-        return fields_of_parameters(SavableFilter)
+        return fields_of_parameters(filters.SavableFilter)
 
 
 @extend_schema_field(PostFilter)

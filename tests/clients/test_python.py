@@ -100,9 +100,12 @@ def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
 
     seen = phone.cursor()
     tea.publish(item("More tea"))
+    phone.mark(all=True, filter={"tag": ["coffee"]})
+    assert laptop.unread() == {tea.id: 2}
     phone.mark(all=True, up_to=seen)
     marks, cursor = laptop.marks()
-    assert [post["title"] for post in laptop.posts(unread=True)] == ["More tea"] and len(marks) == 2
+    assert [post["title"] for post in laptop.posts(unread=True)] == ["More tea"]
+    assert [mark["blog"] for mark in marks] == [tea.id]
     phone.mark(read=False, posts=(first,))
     assert [(mark["post"], mark["read"]) for mark in laptop.marks(cursor)[0]] == [(first, False)]
     assert [change["data"].keys() & {"content_html"} for change in phone.changes(seen, content=False)] == [set()]

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from aggregator.blogs import editing
-from aggregator.models import Blog, Reader
+from aggregator.models import Blog, Mark, Reader
 from aggregator.polling.loop import poll_due
 from tests.support.browsing import heading, press, serious_faults, titles
 from tests.support.sites import ago, item, rss
@@ -44,6 +44,7 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     phone.go_back()
     press(phone, "Show 1 new post")
     expect(titles(phone)).to_have_text(["Tea 1", "Rain 1"])
+    unfollowed = member().publish(item("Not followed", date=ago(days=9)))
     press(phone, "Following", "link")
     expect(titles(phone)).to_have_text(tea.titles)
     press(phone, "Unread", "link")
@@ -51,13 +52,14 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     tea.publish(item("Not seen yet"))
     press(phone, "Mark everything read")
     expect(titles(phone)).to_have_text(["Not seen yet"])
+    assert not Mark.objects.filter(blog=unfollowed.id).exists()
 
     press(page, "Sign other devices out")
     expect(page.get_by_text("Only this device is signed in")).to_be_visible()
     press(phone, "Bookmark Not seen yet")
     expect(phone.get_by_role("alert")).to_have_text("This device has been signed out.")
     press(phone, "Posts", "link")
-    expect(titles(phone)).to_have_count(5)
+    expect(titles(phone)).to_have_count(6)
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Delete everything")
     expect(page.get_by_text("Muted blogs")).to_have_count(0)

@@ -55,10 +55,12 @@ class Reader(Client):
         posts: Sequence[int] | None = None,
         blog: int | None = None,
         all: bool | None = None,
+        filter: PostFilter | None = None,
         up_to: str | None = None,
     ) -> None:
-        """Give posts; or a blog or all, and optionally a change cursor that spares later posts."""
-        body = {"posts": posts if posts is None else list(posts), "blog": blog, "all": all, "up_to": up_to}
+        """Give posts, a blog, or all that `posts(**filter)` gives. A change cursor in `up_to` spares later posts."""
+        post_ids = None if posts is None else list(posts)
+        body = {"posts": post_ids, "blog": blog, "all": all, "filter": filter, "up_to": up_to}
         self.send("POST", "me/read/" if read else "me/unread/", _given(body))
 
     def marks(self, since: str = "") -> tuple[list[ReadMark], str]:

@@ -15,8 +15,9 @@ export async function following(view) {
   const { unread } = view.params;
   const nobody = ["Follow some ", link({ view: "blogs" }, {}, "blogs"), ", and their posts will be here."];
   if (!token()) return [title("Following"), emptyNote(nobody)];
-  const listing = await Listing.of(view, { following: true, unread }, unread ? "You have read everything." : nobody);
-  const markAll = () => send("POST", "me/read/", { all: true, up_to: listing.shownUpTo }).then(reload);
+  const filter = { following: true };
+  const listing = await Listing.of(view, { ...filter, unread }, unread ? "You have read everything." : nobody);
+  const markAll = () => send("POST", "me/read/", { all: true, filter, up_to: listing.shownUpTo }).then(reload);
   return [
     title("Following"),
     row(choices(view, "unread", "Which posts", WHICH), action("Mark everything read", markAll)),

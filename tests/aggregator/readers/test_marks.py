@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from aggregator.models import Device, Mark, Post
 from aggregator.posts import visibility
-from aggregator.readers import marks, syncing
+from aggregator.readers import mark_storage, syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
 
@@ -70,7 +70,7 @@ def test_a_mark_is_for_just_one_thing(reader, body):
 
 
 def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
-    monkeypatch.setattr(marks, "MOST_MARKS", 3)
+    monkeypatch.setattr(mark_storage, "MOST_MARKS", 3)
     other = member().publish(item("Other"))
     reader.post("me/read/", {"posts": ids(five, "012")}, 204)
     cursor = reader.get("me/read/")["cursor"]
