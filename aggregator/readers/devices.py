@@ -10,8 +10,10 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.models import Device, Reader
-from aggregator.site.credentials import hash_of_token, issue
+from aggregator.models import Caller, Device, Reader
+from aggregator.readers.merging import merge
+from aggregator.readers.syncing import locked_reader
+from aggregator.site.credentials import hash_of_token, issue, token_in
 
 MOST_DEVICES = 20  # for each reader
 CODE_LASTS = timedelta(minutes=10)
@@ -35,14 +37,33 @@ def new_code(reader: Reader) -> DeviceCode:
 
 
 @transaction.atomic
-def join(code: str) -> str:
-    """Uses the code up, and returns the new device's token."""
+def join(code: str, caller: Caller, authorization: str) -> str:
+    """Uses the code up, and returns the token that the device is to use from now on.
+
+    A device that is another reader's brings that reader's things and devices along, and its token stays the same.
+    """
     waiting = Reader.objects.filter(code_hash=_hash_of_code(code), code_expires_at__gt=timezone.now())
-    if not (reader := waiting.select_for_update().first()):
+    other = caller if isinstance(caller, Reader) else None
+    # Both are locked in order of id, so that two devices which enter each other's codes cannot wait for each other.
+    ids = [*waiting.values_list("pk", flat=True), *([other.pk] if other else [])]
+    list(Reader.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+    if not (reader := waiting.first()):
         raise Invalid("code", "this code is mistyped, used or too old. Get a new one on the other device")
-    _refuse_one_too_many(reader)
     _end_code(reader)
-    return issue(Device(reader=reader))
+    if other is None or other == reader:
+        _refuse_one_too_many(reader)
+        return issue(Device(reader=reader))
+    _bring_along(reader, locked_reader(other))
+    return token_in(authorization)
+
+
+def _bring_along(reader: Reader, other: Reader) -> None:
+    try:
+        if reader.devices.count() + other.devices.count() > MOST_DEVICES:
+            raise Conflict(f"A reader may have {MOST_DEVICES} devices.")
+        merge(reader, other)
+    except Conflict as limit:
+        raise Conflict(f"Nothing was joined, since the two have too much between them. {limit}") from None
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 """Bookmarks, follows and mutes. Each is added and removed by itself, so no device can overwrite another's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aggregator.core.bulk_rows import save_fields
@@ -45,9 +46,21 @@ def remove(reader: Reader, kind: Kind, target: int) -> None:
     with numbering(reader) as numbers:
         for pick in reader.picks.filter((kind.column, target), kind=kind, removed=False):
             save_fields(pick, removed=True, number=next(numbers))
-        if (removed := reader.picks.filter(removed=True)).count() > MOST_REMOVED:
-            removed.delete()
-            start_devices_over(reader, reader.picks.all(), "pick_floor", numbers)
+        _forget_removed(reader, numbers)
+
+
+def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
+    """Refuses if the reader has too many picks of a kind, which undoes the caller's transaction."""
+    for kind in Kind:
+        if reader.picked(kind).count() > MOST[kind]:
+            raise Conflict(f"A reader may have {MOST[kind]} {NAMES[kind]}.")
+    _forget_removed(reader, numbers)
+
+
+def _forget_removed(reader: Reader, numbers: Iterator[int]) -> None:
+    if (removed := reader.picks.filter(removed=True)).count() > MOST_REMOVED:
+        removed.delete()
+        start_devices_over(reader, reader.picks.all(), "pick_floor", numbers)
 
 
 def picks_since(reader: Reader, kind: Kind, since: str) -> Picks:

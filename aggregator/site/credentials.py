@@ -88,6 +88,9 @@ def hash_of(secret: str) -> str:
     return sha256(secret.strip().encode()).hexdigest()
 
 
+def token_in(authorization: str) -> str:
+    return authorization.partition(" ")[2].strip()
+
+
 def hash_of_token(authorization: str) -> str:
-    """Of the one in this header."""
-    return hash_of(authorization.partition(" ")[2])
+    return hash_of(token_in(authorization))

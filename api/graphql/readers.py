@@ -96,11 +96,13 @@ class Mutation:
     mute_blog = _pick_mutation(picks.add, picks.Kind.MUTED)
     unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
 
-    @strawberry.mutation(description="Returns a token: a new reader's, or with a code, a further device's")
+    @strawberry.mutation(
+        description="Gives a token: a new reader's, or with a code, a further device's. A reader that asks is merged"
+    )
     def create_reader(self, info: Info, code: str | None = None) -> str:
         if code is not None:
             limits.spend(limits.CODES, info.context.request)
-            return devices.join(code)
+            return devices.join(code, info.context.caller, info.context.request.headers.get("Authorization", ""))
         limits.spend(limits.NEW_READERS, info.context.request)
         return new_reader()
 

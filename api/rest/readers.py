@@ -43,7 +43,8 @@ class Readers(View):
     def post(self, request: Request, body: Json) -> Response:
         if "code" in body:
             limits.spend(limits.CODES, request)
-            return Response({"token": devices.join(body["code"])}, 201)
+            token = devices.join(body["code"], self.caller, request.headers.get("Authorization", ""))
+            return Response({"token": token}, 201)
         limits.spend(limits.NEW_READERS, request)
         return Response({"token": new_reader()}, 201)
 

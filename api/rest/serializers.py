@@ -153,7 +153,11 @@ class Changes(Serializer):
 
 
 class Joining(Serializer):
-    code = s.CharField(max_length=50, required=False, help_text="From `me/devices/`, to join the reader that made it")
+    code = s.CharField(
+        max_length=50,
+        required=False,
+        help_text="From `me/devices/`, to join the reader that made it. With a reader's token, the two become one",
+    )
 
 
 class NewReader(Serializer):

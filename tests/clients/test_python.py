@@ -121,6 +121,16 @@ def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
         phone.lists()
 
 
+def test_two_readers_that_join_keep_what_both_had(serve, member, no_tries_yet):
+    tea, rain, web = member(), member(), serve()
+    laptop, phone = Reader.new(web.url), Reader.new(web.url)
+    laptop.add("following", tea.id)
+    phone.add("following", rain.id)
+    copies = {device: device.sync(Picks("following")) for device in (laptop, phone)}
+    phone.join(laptop.device_code()["code"])
+    assert [device.sync(copy).ids for device, copy in copies.items()] == [{tea.id, rain.id}] * 2
+
+
 def test_it_repeats_only_the_writes_that_are_safe_to_repeat(scripted, site):
     scripted("me/saved/1/", Reply(status=503), Reply(status=204)).send("PUT", "me/saved/1/")
     with pytest.raises(Unavailable):

@@ -31,6 +31,10 @@ class Reader(Client):
     def device_code(self) -> DeviceCode:
         return self.send("POST", "me/devices/")
 
+    def join(self, code: str) -> None:
+        """Makes this reader and the one that gave the code into one, which has all that either had."""
+        self.send("POST", "readers/", {"code": code})
+
     def sign_others_out(self) -> None:
         self.send("DELETE", "me/devices/")
 

@@ -46,16 +46,12 @@ function devices() {
       "Enter it on the other device's page “You”, within 10 minutes.",
     );
   };
-  const join = async (values) => {
-    if (token() && !confirm("This browser will give up its own follows and bookmarks for the other device's.")) return;
-    become((await send("POST", "readers/", values)).token);
-  };
-  const code = field("Code from the other device", {
-    name: "code",
-    required: true,
-    autocomplete: "off",
-    spellcheck: false,
-  });
+  const join = async (values) => become((await send("POST", "readers/", values)).token);
+  const code = field(
+    "Code from the other device",
+    { name: "code", required: true, autocomplete: "off", spellcheck: false },
+    "Both devices will then share all that either has, your own blogs too. Never enter a code that someone sends you.",
+  );
   return [
     panel("Use another device too", action("Show a code", showCode), shown),
     panel("Join another device", form(code, "Join", join)),

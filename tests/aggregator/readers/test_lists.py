@@ -87,3 +87,40 @@ def test_a_change_to_a_list_that_has_changed_since_it_was_read_is_refused(reader
     assert reader.everything("lists/") == [changed.json()]
     assert [send("PATCH", it, "{}").status_code for it in ("*", f'"other", W/{changed["ETag"]}')] == [200, 200]
     assert send("DELETE", changed["ETag"]).status_code == 204
+
+
+def tags(count):
+    return {"tag": [f"{number:0100}" for number in range(count)]}
+
+
+def test_a_filter_may_name_as_many_blogs_and_posts_as_a_listing_takes(reader):
+    wanted = {"blog": list(range(10_000, 10_500)), "ids": list(range(1_000_000, 1_000_500))}
+    assert reader.post("lists/", {"name": "x", "filter": wanted})["filter"] == wanted
+
+
+def test_a_filter_that_is_too_large_is_refused_in_both_apis(reader):
+    saved = reader.post("lists/", {"name": "x", "filter": {}})
+    assert "8000 bytes" in reader.post("lists/", {"name": "y", "filter": tags(80)}, 400)["detail"]
+    assert "8000 bytes" in reader.expect(400, "PATCH", f"lists/{saved['id']}/", {"filter": tags(80)})["detail"]
+    assert "8000 bytes" in reader.graphql(
+        'mutation($f: JSON!) { createList(name: "y", filter: $f) { id } }', 400, f=tags(80)
+    )
+    assert reader.everything("lists/") == [saved]
+
+
+def test_a_readers_lists_share_one_limit_on_size(reader):
+    small = reader.post("lists/", {"name": "Small", "filter": {}})
+    for _ in range(13):
+        reader.post("lists/", {"name": "Large", "filter": tags(70)})
+    before = reader.everything("lists/")
+    assert "100000 bytes" in reader.post("lists/", {"name": "Large", "filter": tags(70)}, 409)["detail"]
+    reader.expect(409, "PATCH", f"lists/{small['id']}/", {"filter": tags(70)})
+    assert reader.everything("lists/") == before
+
+
+def test_a_stored_list_that_is_over_the_limits_still_works_and_can_be_made_smaller(reader, api):
+    stored = [SavedList(reader=Reader.objects.get(), name="x", key=key, filter=tags(500)) for key in "abc"]
+    path = f"lists/{SavedList.objects.bulk_create(stored)[0].pk}/"
+    assert api.get("lists/a.json")["items"] == []
+    assert reader.expect(200, "PATCH", path, {"name": "Renamed"})["name"] == "Renamed"
+    assert reader.expect(200, "PATCH", path, {"filter": tags(400)})["filter"] == tags(400)
