@@ -32,7 +32,8 @@ class Limit:
 NEW_READERS = Limit("new readers", 20, 3600)
 SUBMISSIONS = Limit("submissions", 5, 3600)
 LOOKS_FOR_PROOF = Limit("looks for a proof", 20, 3600)
-OWNERS_EDITS = Limit("changes to a blog", 60, 3600)
+LOOKS_AT_A_BLOG = Limit("looks for a proof on one blog", 200, 3600)  # more, so that no one client can use them up
+OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600)
 EMAILS = Limit("emails", 5, 3600)
 CODES = Limit("tries of a code", 10, 600, guards_a_secret=True)
 LOGINS = Limit("login attempts", 10, 300)
@@ -112,3 +113,9 @@ def spend(limit: Limit, request: HttpRequest) -> None:
         limiter.spend(Limit(limit.what, limit.count * 100, limit.seconds), key)
     elif settings.RATE_LIMIT or limit.guards_a_secret:
         limiter.spend(limit, request.META["REMOTE_ADDR"])
+
+
+def spend_for_blog(limit: Limit, blog_id: int) -> None:
+    """Counts against a blog, whoever asks, so that neither a new address nor a new reader gets round the limit."""
+    if settings.RATE_LIMIT:
+        limiter.spend(limit, f"blog {blog_id}")

@@ -44,14 +44,13 @@ def merge(kept: Reader, other: Reader) -> None:
 def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
     """A pick that either reader has is kept, even if the other once had it and removed it."""
     both = Pick.objects.filter(reader__in=[kept, other])
-    is_removed: dict[tuple[str, int | None, int | None], bool] = {}
-    for kind, post_id, blog_id, removed in both.order_by("number").values_list("kind", "post", "blog", "removed"):
-        is_removed[kind, post_id, blog_id] = removed and is_removed.get((kind, post_id, blog_id), True)
+    merged = {}
+    for pick in both.order_by("number").values("kind", "post_id", "blog_id", "removed"):
+        subject = (pick["kind"], pick["post_id"], pick["blog_id"])
+        if subject not in merged or not pick["removed"]:
+            merged[subject] = pick
     both.delete()
-    rows = []
-    for (kind, post_id, blog_id), removed in is_removed.items():
-        pick = {"kind": kind, "post_id": post_id, "blog_id": blog_id, "removed": removed}
-        rows.append({"reader_id": kept.pk, "number": next(numbers), **pick})
+    rows = [{"reader_id": kept.pk, "number": next(numbers), **pick} for pick in merged.values()]
     insert_values(Pick, rows)
     picks.keep_within_limits(kept, numbers)
 

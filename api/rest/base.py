@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, NoReturn
 
+from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import LARGEST_ID, Parameters, read_query_string, refuse_unknown
+from aggregator.members import owning
+from aggregator.models import Ownership, Reader
+from api import limits
 from api.origin import origin_of
 from api.policies import Lifetime, Negotiation, Policy, Work, with_lifetime, work_by_method
 from api.rest import openapi
@@ -57,6 +62,7 @@ def operation(
                 arguments["body"] = _checked_body(request, body)
             elif isinstance(request.data, Mapping):
                 refuse_unknown(request.data, (), "field")
+            _limit_owners_write(view, request)
             response = handler(view, request, **arguments)
             return with_lifetime(response, min(lifetime, getattr(response, "lifetime", lifetime)))
 
@@ -69,6 +75,8 @@ def operation(
 # Each handler must be an `@operation`. (A docstring here would describe every operation in the schema.)
 class View(APIView):
     media_type: Negotiation | None = None
+    # A reader's write is limited as an owner's, unless the view says here that owning a blog has no part in it.
+    is_for_any_reader = False
 
     @classmethod
     def as_view(cls, **options: Any) -> Any:
@@ -99,6 +107,10 @@ class View(APIView):
     def address(self) -> str:
         return self.origin + self.request.path
 
+    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
+        """Narrows the caller's ownerships to those that this request acts on. A write counts against their blogs."""
+        return ownerships
+
     def check_permissions(self, request: Request) -> None:
         if self.kwargs.get("id", 0) > LARGEST_ID:  # which SQLite could not even look for
             raise Http404
@@ -108,6 +120,15 @@ class View(APIView):
     def permission_denied(self, request: Request, message: str | None = None, code: str | None = None) -> NoReturn:
         """DRF's own 401 would not say which token is needed."""
         raise exceptions.PermissionDenied(message) if request.auth else exceptions.NotAuthenticated(message)
+
+
+def _limit_owners_write(view: View, request: Request) -> None:
+    """Only a proved claim counts against its blog, or a stranger could use up what its owner is allowed."""
+    if request.method in SAFE_METHODS or view.is_for_any_reader or not isinstance(view.caller, Reader):
+        return
+    limits.spend(limits.OWNERS_WRITES, request)
+    for blog_id in view.ownerships_used(owning.verified(view.caller)).values_list("blog", flat=True):
+        limits.spend_for_blog(limits.OWNERS_WRITES, blog_id)
 
 
 def _checked_body(request: Request, serializer: type[Serializer[Any]]) -> dict[str, Any]:

@@ -73,8 +73,11 @@ class BlogsOpml(View):
 class OneBlog(View):
     permission_classes = [IsStaffOrOwnerOrReadOnly]
 
+    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
+        return ownerships.filter(blog=self.kwargs["id"])
+
     def owns(self, ownerships: QuerySet[Ownership]) -> bool:
-        return ownerships.filter(blog=self.kwargs["id"]).exists()
+        return self.ownerships_used(ownerships).exists()
 
     @operation("getBlog", "Get a blog", {200: serializers.Blog}, lifetime=Lifetime.BRIEFLY)
     def get(self, request: Request, id: int) -> Response:
@@ -91,7 +94,6 @@ class OneBlog(View):
     def patch(self, request: Request, id: int, body: Json) -> Response:
         if isinstance(self.caller, StaffToken):
             return Response(_blog_json(editing.edit(id, **body), self))
-        limits.spend(limits.OWNERS_EDITS, request)
         must_wait = owning.edit(self.caller, id, **body)
         return Response(_blog_json(Blog.objects.get(pk=id), self), 202 if must_wait else 200)
 
@@ -111,6 +113,7 @@ class OneBlog(View):
 
 class Refresh(View):
     permission_classes = [AllowAny]
+    is_for_any_reader = True
 
     @operation("refreshBlog", "Poll a blog now: once in five minutes, or always for staff", {202: None})
     def post(self, request: Request, id: int) -> Response:
@@ -136,6 +139,7 @@ class Polls(View):
 
 class Submissions(View):
     permission_classes = [AllowAny]
+    is_for_any_reader = True
 
     @operation("submitBlog", "Ask to join", {201: serializers.Submission}, body=serializers.NewSubmission)
     def post(self, request: Request, body: Json) -> Response:

@@ -19,6 +19,7 @@ IF_MATCH = OpenApiParameter(
 
 class Lists(View):
     permission_classes = [IsReaderOrStaff]
+    is_for_any_reader = True
 
     @operation("listLists", "The caller's saved lists", {200: page_of(serializers.SavedList)}, query=ShortPaging)
     def get(self, request: Request, query: ShortPaging) -> Response:
@@ -32,6 +33,7 @@ class Lists(View):
 
 class OneList(View):
     permission_classes = [IsReaderOrStaff]
+    is_for_any_reader = True
 
     @operation("getList", "Get a saved list", {200: serializers.SavedList})
     def get(self, request: Request, id: int) -> Response:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,6 +24,9 @@ from api.rest.paging import ShortPaging
 class OwnBlogs(View):
     permission_classes = [IsReader]
 
+    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
+        return ownerships.none()  # anyone may claim a blog, so looks at it have a limit of their own
+
     @operation(
         "listOwnBlogs", "The blogs that this reader has claimed", {200: page_of(of(owning.OwnBlog))}, query=ShortPaging
     )
@@ -43,12 +47,16 @@ class OwnBlogs(View):
             detail = proving.HOW.format(ownership.proof)
         else:
             limits.spend(limits.LOOKS_FOR_PROOF, request)
+            limits.spend_for_blog(limits.LOOKS_AT_A_BLOG, ownership.blog_id)
             detail = proving.look_for_proof(ownership)
         return Response(asdict(owning.own_blog(ownership)) | {"detail": detail}, 201 if is_new else 200)
 
 
 class OneOwnBlog(View):
     permission_classes = [IsReader]
+
+    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
+        return ownerships.filter(blog=self.kwargs["id"])
 
     @operation("getOwnBlog", "Get a claim", {200: of(owning.OwnBlog)})
     def get(self, request: Request, id: int) -> Response:
@@ -66,6 +74,7 @@ class OneOwnBlog(View):
         if "email" in body:
             if address := emails.checked_email(body["email"] or ""):
                 limits.spend(limits.EMAILS, request)
+                limits.spend_for_blog(limits.EMAILS, id)
             emails.set_email(ownership, address)
         return Response(owning.own_blog(ownership))
 

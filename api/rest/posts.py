@@ -96,8 +96,11 @@ def whole_post(view: View, post_id: int | None) -> Response:
 class OnePost(View):
     permission_classes = [IsStaffOrOwnerOrReadOnly]
 
+    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
+        return ownerships.filter(blog__posts=self.kwargs["id"])
+
     def owns(self, ownerships: QuerySet[Ownership]) -> bool:
-        return self.request.method == "PATCH" and ownerships.filter(blog__posts=self.kwargs["id"]).exists()
+        return self.request.method == "PATCH" and self.ownerships_used(ownerships).exists()
 
     @operation(
         "getPost", "Get a post, with its content", {200: serializers.Post}, query=Including, lifetime=Lifetime.BRIEFLY

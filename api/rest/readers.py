@@ -33,6 +33,7 @@ class UnmarkQuery(Parameters):
 
 class Readers(View):
     permission_classes = [AllowAny]
+    is_for_any_reader = True
 
     @operation(
         "addReader",
@@ -51,6 +52,7 @@ class Readers(View):
 
 class Me(View):
     permission_classes = [IsReader]
+    is_for_any_reader = True
 
     @operation("removeReader", "Delete this reader, with all that it keeps", {204: None})
     def delete(self, request: Request) -> Response:
@@ -60,6 +62,7 @@ class Me(View):
 
 class Devices(View):
     permission_classes = [IsReader]
+    is_for_any_reader = True
 
     @operation("addDeviceCode", "Get a code by which another device joins this reader", {201: of(devices.DeviceCode)})
     def post(self, request: Request) -> Response:
@@ -73,6 +76,7 @@ class Devices(View):
 
 class Read(View):
     permission_classes = [IsReader]
+    is_for_any_reader = True
 
     @operation("listMarks", "Marks since a cursor; with none, all", {200: of(marks.ReadMarks)}, query=Since)
     def get(self, request: Request, query: Since) -> Response:
@@ -99,6 +103,7 @@ class Read(View):
 
 class Unread(View):
     permission_classes = [IsReader]
+    is_for_any_reader = True
 
     @operation("countUnread", "Unread posts by blog", {200: serializers.Unread}, query=PostFilter)
     def get(self, request: Request, query: PostFilter) -> Response:
@@ -124,6 +129,7 @@ def pick_paths(kind: Pick.Kind) -> list[URLPattern]:
 
     class OnePick(View):
         permission_classes = [IsReader]
+        is_for_any_reader = True
 
         @operation(f"add{name}", f"Add a {target} to a reader's {plural}", {204: None})
         def put(self, request: Request, id: int) -> Response:
