@@ -112,10 +112,7 @@ def _make(owner: Post | Blog) -> Steps[bool]:
 def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
     picture = Picture.objects.get(key=picture_key(owner))
     try:
-        response = answer.result()
-        if not response.ok and response.status not in (404, 410):
-            raise outbound.FetchError
-        files = resize(response.read() if response.ok else b"", SIZES[type(owner)])
+        files = _thumbnails_from(answer.result(), SIZES[type(owner)])
     except outbound.OurFault:
         return
     except (outbound.FetchError, UnusableImage) as error:
@@ -131,6 +128,20 @@ def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
     for size, data in files.items():
         default_storage.save(_file_name(picture.key, size), ContentFile(data))
     Picture.objects.filter(key=picture.key).update(size=sum(map(len, files.values())), failures=0, retry_at=None)
+
+
+def _thumbnails_from(response: outbound.Response, sizes: dict[str, int]) -> dict[str, bytes]:
+    """Raises FetchError where another try may succeed, and UnusableImage where it will not."""
+    if response.status in (404, 410):
+        raise UnusableImage
+    if not response.ok:
+        raise outbound.FetchError
+    try:
+        return resize(response.read(), sizes)
+    except UnusableImage as error:
+        if response.may_be_cut_off:
+            raise outbound.FetchError from error
+        raise
 
 
 def _give_up(owner: Post | Blog) -> None:

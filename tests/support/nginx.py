@@ -44,9 +44,13 @@ class Nginx:
             "/var/www/blogwire": str(front_end or self.folder / "absent"),
         }.items():
             example = example.replace(old, new)
+        self.run(example)
+
+    def run(self, servers):
+        """These may use the port `secure`, with the certificate in fullchain.pem and its key in privkey.pem."""
         folders = "".join(f"{name}_temp_path {name};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         (self.folder / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid pid; events {{}} http {{ {TYPES} {folders}\n{example} }}"
+            f"daemon off; master_process off; pid pid; events {{}} http {{ {TYPES} {folders}\n{servers} }}"
         )
         certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
         subprocess.run([*certify.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=self.folder, check=True)

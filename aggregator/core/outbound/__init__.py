@@ -35,6 +35,5 @@ def start(request: Request) -> Future[Response]:
 def _client(pid: int) -> tuple[asyncio.AbstractEventLoop, pycurl.AsyncCurlMulti]:
     """Keyed by process, because a fork does not inherit the loop's thread."""
     loop, transfers = uvloop.new_event_loop(), pycurl.AsyncCurlMulti()
-    transfers.setopt(pycurl.M_PIPELINING, pycurl.PIPE_NOTHING)  # no blog's request shares a connection with another's
     threading.Thread(target=loop.run_forever, name="outbound", daemon=True).start()
     return loop, transfers

@@ -6,7 +6,6 @@ import ssl
 import string
 from contextlib import closing
 from functools import cache
-from tempfile import SpooledTemporaryFile
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -14,13 +13,15 @@ import pycurl
 from django.conf import settings
 
 from aggregator.core.outbound import hosts
-from aggregator.core.outbound.messages import FetchError, NoAnswer, OurFault, OverLimit, Request, Response
+from aggregator.core.outbound.bodies import ACCEPT_ENCODING, Body
+from aggregator.core.outbound.messages import BROKEN, FetchError, NoAnswer, OurFault, OverLimit, Request, Response
 from aggregator.core.text import clean_line
 from aggregator.core.urls import ascii_host, web_url
 
-IN_MEMORY = 100_000  # larger bodies wait on disk, so that many at once cannot exhaust memory
+STOP = 0  # a callback ends the transfer by taking none of the bytes that it is given
 REDIRECTS = (301, 302, 303, 307, 308)
-LISTS = ("cache-control", "link")  # headers whose lines add up; of any other, the last counts
+# The lines of these headers add up. Of any other header, the last line counts.
+LISTS = ("cache-control", "link", "content-encoding", "content-length", "transfer-encoding")
 UNANSWERED = {
     pycurl.E_COULDNT_CONNECT: "The server could not be reached",
     pycurl.E_PEER_FAILED_VERIFICATION: "The server's TLS certificate is not valid",
@@ -40,7 +41,7 @@ async def carry_out(transfers: pycurl.AsyncCurlMulti, request: Request) -> Respo
         except pycurl.error as error:
             code, detail = error.args[0], clean_line(error.args[1])  # it may quote the server
             kind = FetchError if this.answered else NoAnswer
-            reason = UNANSWERED.get(code, "The server's answer was broken or ended early")
+            reason = UNANSWERED.get(code, BROKEN)
             raise kind(f"{reason}: {detail[:200].rstrip('. ')}." if detail else f"{reason}.") from None
         except ValueError as error:
             raise FetchError("The address is not a valid one.") from error
@@ -61,7 +62,7 @@ class Exchange:
         self.transfers, self.request, self.curl = transfers, request, pycurl.Curl()
         self.answered, self.waits_for = False, ""
         self.status, self.headers = 0, dict[str, str]()
-        self.file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115  The response owns it.
+        self.body: Body | None = None  # from the end of the headers on, unless they redirect
         self.failure: Exception | None = None  # libcurl's callbacks cannot raise
         self.transfer: asyncio.Future[pycurl.Curl] | None = None
 
@@ -78,20 +79,35 @@ class Exchange:
                 raise FetchError("The address, or one that it redirects to, is not an http or https address.")
             await self._ask(url)
             if not self._redirects():
-                self.file.seek(0)
-                return Response(self.status, self.headers, url, permanent_url, self.file)
+                return await self._response(url, permanent_url)
             target = web_url(_location(self.headers["location"]), url)
             if self.status in (301, 308) and permanent_url == url:
                 permanent_url = target
             url = target
         raise OverLimit(f"The address redirects more than {self.request.max_redirects} times.")
 
+    async def _response(self, url: str, permanent_url: str) -> Response:
+        if not self.body:
+            raise FetchError(f"{BROKEN}: its headers stop short.")
+        await self.body.decode()
+        return Response(self.status, self.headers, url, permanent_url, self.body.file, self.body.may_be_cut_off)
+
     def _set_up(self) -> None:
         contact = f"; +{settings.PUBLIC_URL}" if settings.PUBLIC_URL else ""
-        headers = {"User-Agent": f"Blogwire/{settings.VERSION} (blog aggregator{contact})", **self.request.headers}
+        headers = {
+            "User-Agent": f"Blogwire/{settings.VERSION} (blog aggregator{contact})",
+            "Accept-Encoding": ACCEPT_ENCODING,
+            "Connection": "close",
+            **self.request.headers,
+        }
         options: dict[int, Any] = {
             pycurl.HTTPHEADER: [*(f"{name}: {value}".encode() for name, value in headers.items()), b"Expect:"],
-            pycurl.ACCEPT_ENCODING: "",  # all that it can decode
+            # HTTP/2 gains nothing on a connection that is used once, and it forbids headers that proxies pass on.
+            pycurl.HTTP_VERSION: pycurl.CURL_HTTP_VERSION_1_1,
+            # These three leave the body as it came, for `Body` to read.
+            pycurl.HTTP_CONTENT_DECODING: False,
+            pycurl.HTTP_TRANSFER_DECODING: False,
+            pycurl.IGNORE_CONTENT_LENGTH: True,
             pycurl.COOKIEFILE: "",
             pycurl.PROXY: "",  # or the environment's proxy would connect for us, to any address
             pycurl.FORBID_REUSE: True,
@@ -128,7 +144,8 @@ class Exchange:
         except pycurl.error:
             if self.failure:
                 raise self.failure from None
-            if not self._redirects():  # whatever becomes of a redirect's body does not matter
+            # A body is judged by what has come of it, however the connection ended. A redirect's does not matter.
+            if not self.body and not self._redirects():
                 raise
 
     def _redirects(self) -> bool:
@@ -144,25 +161,37 @@ class Exchange:
             self.failure = error if target.family == socket.AF_INET else None  # a machine may well lack IPv6
         return pycurl.SOCKET_BAD
 
-    def _take_header(self, line: bytes) -> None:
+    def _take_header(self, line: bytes) -> int:
         name, colon, value = (part.strip(" \t\r\n") for part in line.decode("latin-1").partition(":"))
-        if line.startswith(b"HTTP/"):
+        if line.upper().startswith(b"HTTP/"):
             self.answered, self.status, self.headers = True, _status(line), {}
         elif colon:
             earlier = self.headers.get(name := name.lower())
             self.headers[name] = f"{earlier}, {value}" if earlier and name in LISTS else value
+        elif not name and self.status >= 200:
+            return len(line) if self._begin_body() else STOP
+        return len(line)
 
-    def _take_body(self, chunk: bytes) -> int:
-        """Anything but the chunk's length stops the transfer."""
+    def _begin_body(self) -> bool:
+        """Says whether there is a body to wait for."""
         if self._redirects():
-            return 0
+            return False
         try:
-            self.file.write(chunk)
-        except OSError as error:
+            self.body = Body(self.status, self.headers, self.request.max_bytes)
+        except FetchError as error:
             self.failure = error
-        if self.file.tell() > self.request.max_bytes:
-            self.failure = OverLimit(f"The answer is larger than {self.request.max_bytes / 1_000_000:g} MB.")
-        return 0 if self.failure else len(chunk)
+            return False
+        return not self.body.has_its_length
+
+    def _take_body(self, received: bytes) -> int:
+        if not self.body:
+            return STOP
+        try:
+            self.body.take(received)
+        except (OSError, OverLimit) as error:
+            self.failure = error
+            return STOP
+        return STOP if self.body.has_its_length else len(received)
 
 
 def _status(line: bytes) -> int:

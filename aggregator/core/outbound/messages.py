@@ -7,6 +7,7 @@ from typing import IO
 MAX_BYTES = 20_000_000
 MAX_SECONDS = 30
 MAX_REDIRECTS = 5
+BROKEN = "The server's answer was broken or ended early"
 
 
 class FetchError(Exception):
@@ -42,6 +43,7 @@ class Response:
     url: str  # after every redirect
     permanent_url: str  # after the permanent redirects that came first
     file: IO[bytes]
+    may_be_cut_off: bool = False  # nothing marked the body's end, so only its content can show that it is whole
 
     @property
     def ok(self) -> bool:

@@ -10,7 +10,7 @@ from aggregator.models.transitions import Event
 from aggregator.pictures.making import prepare_front_page
 from aggregator.posts import visibility
 from tests.support.servers import eventually
-from tests.support.sites import Reply, ago, item
+from tests.support.sites import Raw, Reply, ago, item
 
 
 def image(size=(1600, 1200), kind="JPEG", mode="RGB", **options):
@@ -71,9 +71,13 @@ def test_a_dead_image_is_fetched_once_and_no_longer_advertised(pictured, client,
     assert len(site.asked("/photo-0.jpg")) == 1 and api.everything("posts/")[0]["thumbnails"] is None
 
 
-@pytest.mark.parametrize("status", [403, 408, 429, 503])
-def test_a_server_that_fails_is_asked_again_later(pictured, client, site, status):
-    (urls,) = pictured(Reply(status=status))
+@pytest.mark.parametrize(
+    "reply",
+    [*(Reply(status=status) for status in (403, 408, 429, 503)), Raw(b"HTTP/1.1 200 OK\r\n\r\n" + image()[:2000])],
+    ids=["403", "408", "429", "503", "a dropped connection"],
+)
+def test_a_server_that_fails_is_asked_again_later(pictured, client, site, reply):
+    (urls,) = pictured(reply)
     assert [client.get(urls["small"]).status_code for _ in range(2)] == [404] * 2
     site.pages["/photo-0.jpg"] = image()
     Picture.objects.update(retry_at=ago(seconds=1))
