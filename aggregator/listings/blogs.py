@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet, Sum
 
+from aggregator.core.errors import Invalid
 from aggregator.core.prepared import Recipe
 from aggregator.listings.conditions import reader_for
 from aggregator.listings.cursors import Cursor
@@ -71,11 +72,13 @@ def list_blogs(
         dated = blogs.filter(last_post_at__isnull=False).order_by("-last_post_at", "-pk")
         return list(dated.values_list("pk", flat=True)[:RANKED])
 
-    if not asked.sort or asked.sort == BlogSort.NAME:
-        return page(Listing("blog name", Recipe(load, blogs), Order("sort_name", str, descending=False)), cursor, limit)
     ranks = {BlogSort.ACTIVITY: most_active, BlogSort.POPULAR: most_visited, BlogSort.LAST_POST: last_to_post}
-    rank = ranks.get(asked.sort)
-    return page(Listing(f"blog {asked.sort}", Recipe(load, blogs), Order("id", int), rank), cursor, limit)
+    sort = asked.sort or BlogSort.NAME
+    if asked.ranked_only and sort not in ranks:
+        raise Invalid("ranked_only", f"this needs a sort that ranks: {', '.join(ranks)}")
+    order = Order("sort_name", str, descending=False) if sort == BlogSort.NAME else Order("id", int)
+    listing = Listing(f"blog {sort}", Recipe(load, blogs), order, ranks.get(sort), has_tail=not asked.ranked_only)
+    return page(listing, cursor, limit)
 
 
 def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:

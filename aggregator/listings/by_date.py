@@ -10,33 +10,47 @@ from aggregator.core.prepared import Recipe, prepared
 from aggregator.identity.placement import BOTTOM
 from aggregator.listings import front_page
 from aggregator.listings.conditions import Conditions
-from aggregator.listings.cursors import Cursor
+from aggregator.listings.cursors import END, Cursor
+from aggregator.listings.filters import DATED, UNDATED
 from aggregator.listings.paging import Order
 from aggregator.models import Post
 from aggregator.search import filtering
 
 MERGED_LABELS = 4  # up to this many are read one by one, and merged
-LATEST, OLDEST = Order("listed_at", datetime), Order("listed_at", datetime, descending=False)
-
+LATEST = Order("listed_at", datetime, last=BOTTOM)
+OLDEST = replace(LATEST, descending=False)
 
 Posts = Recipe[QuerySet[Post]]  # public ones, with the columns to load
 
 
-def oldest_first(posts: Posts, conditions: Conditions, cursor: Cursor | None, count: int, one_blog: bool) -> list[Post]:
-    """Undated posts come last here too."""
-    parts = [conditions.also(Q(listed_at__gt=BOTTOM)), conditions.also(Q(listed_at__lte=BOTTOM))]
-    at, step = int(bool(cursor and cursor.key == 0)), -1 if cursor and cursor.backwards else 1
-    found = in_order(posts, parts[at], cursor, count, one_blog, OLDEST)
-    if len(found) < count and at + step in (0, 1):
-        order = OLDEST if step > 0 else LATEST
-        found += in_order(posts, parts[at + step], None, count - len(found), one_blog, order)
+def by_date(
+    posts: Posts, conditions: Conditions, cursor: Cursor | None, count: int, one_blog: bool, order: Order
+) -> list[Post]:
+    """Takes posts from the cursor on, with the undated ones last.
+
+    Those are stored at the start of 1970, which a post may be older than. So the dated and the undated are read apart.
+    """
+    backwards = bool(cursor and cursor.backwards)
+    if order == LATEST and not backwards and (cursor is None or order.key_at(cursor) > BOTTOM):
+        # Nearly every page ends before it meets an undated post, and then one plain query is right.
+        found = in_order(posts, conditions, cursor, count, one_blog, order)
+        if all(post.listed_at != BOTTOM for post in found):
+            return found
+
+    starts_among_undated = cursor is not None and (cursor == END or order.key_at(cursor) == BOTTOM)
+    found = in_order(posts, conditions.also(UNDATED if starts_among_undated else DATED), cursor, count, one_blog, order)
+    missing = count - len(found)
+    if missing and starts_among_undated and backwards:
+        found += in_order(posts, conditions.also(DATED), END, missing, one_blog, order)
+    elif missing and not starts_among_undated and not backwards:
+        found += in_order(posts, conditions.also(UNDATED), None, missing, one_blog, order)
     return found
 
 
 def in_order(
     posts: Posts, conditions: Conditions, cursor: Cursor | None, count: int, one_blog: bool, order: Order
 ) -> list[Post]:
-    """From the cursor on, by whichever index narrows them most."""
+    """Takes posts from the cursor on, in the plain order of `listed_at`, by whichever index narrows them most."""
     newest_first, labels = order.descending != bool(cursor and cursor.backwards), conditions.labels
     if conditions.search:
         rows = order.onwards(posts.make().filter(conditions.without_search()), cursor)

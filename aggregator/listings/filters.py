@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, Self
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.blogs.lookup import has_address
 from aggregator.core.addresses import checked_address, link_key
@@ -19,7 +19,7 @@ from aggregator.core.errors import Invalid
 from aggregator.core.parameters import FLAG, ID, MOMENT, Kind, Parameters, choice, one_of, parameter, text
 from aggregator.core.words import label
 from aggregator.identity.placement import BOTTOM
-from aggregator.models import Blog, Group, Tier
+from aggregator.models import Blog, Group, Tier, Total
 from aggregator.posts.mentions import mentions_of
 from aggregator.search import filtering
 from aggregator.terms.queries import LONGEST_QUERY, tidy_query
@@ -67,6 +67,9 @@ LOWER_CASE = text(str.lower)
 LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` settles the other commas
 SEARCH = text(tidy_query, LONGEST_QUERY)
 SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
+RANKED_ONLY_HELP = "Ends with the ranking. Under `popular`, that leaves out what nobody has clicked"
+UNDATED = Q(listed_at=BOTTOM)
+DATED = ~UNDATED
 
 Texts = tuple[str, ...]
 Ids = tuple[int, ...] | None
@@ -87,12 +90,18 @@ def _blogs_in(groups: Texts) -> QuerySet[Any, Any]:
     return Blog.groups.through.objects.filter(group__key__in=keys).values("blog_id")
 
 
+def _writes_in(codes: Texts) -> Q:
+    """A blog writes in its own language and in those of its public posts, which its totals have."""
+    totals = Total.objects.filter(blog=OuterRef("pk"), kind=Total.Kind.POSTS, at=0, key="", language__in=codes)
+    return Q(language__in=codes) | Q(Exists(totals))
+
+
 def _listed_after(moment: str) -> Q:
-    return Q(("listed_at__gt" if "T" in moment else "listed_at__gte", _as_time(moment)))
+    return DATED & Q(("listed_at__gt" if "T" in moment else "listed_at__gte", _as_time(moment)))
 
 
 def _listed_before(moment: str) -> Q:
-    return Q(listed_at__lt=_as_time(moment), listed_at__gt=BOTTOM)
+    return DATED & Q(listed_at__lt=_as_time(moment))
 
 
 def _as_time(moment: str) -> datetime:
@@ -141,6 +150,7 @@ class SavableFilter(Parameters):
 @dataclass(frozen=True)
 class PostFilter(SavableFilter):
     list: int | None = parameter(ID, "The id of one of the caller's saved lists")
+    ranked_only: bool = parameter(FLAG, RANKED_ONLY_HELP, default=False)
 
     def checked(self) -> Self:
         """Beside a saved list, naming the default sort or window overrides the list's own."""
@@ -151,7 +161,8 @@ class PostFilter(SavableFilter):
 class BlogFilter(Parameters):
     sort: BlogSort | None = parameter(choice(BlogSort), "`name` by default")
     window: Window | None = parameter(choice(Window), "How far back the posts that count for `popular` may lie")
-    language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
+    ranked_only: bool = parameter(FLAG, RANKED_ONLY_HELP, default=False)
+    language: Texts = any_text(LOWER_CASE, "BCP 47 codes, of the blog or of any of its posts", _writes_in)
     group: Texts = any_text(LABEL, "Names of groups of blogs", lambda groups: Q(pk__in=_blogs_in(groups)))
     tier: Texts = any_text(one_of(Tier), "Bands of the activity score", lambda tiers: Q(queue__tier__in=tiers))
     status: Texts = any_text(

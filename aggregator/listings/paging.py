@@ -37,6 +37,7 @@ class Order:
     kind: type  # of the key: datetime, str or int
     descending: bool = True
     id: str = "pk"
+    last: datetime | None = None  # rows with this key come after all others; the listing's `tail` must see to that
 
     def onwards(self, rows: QuerySet[M], cursor: Cursor | None) -> QuerySet[M]:
         return rows.filter(self.beyond(cursor)).order_by(*self.columns(cursor))
@@ -49,15 +50,27 @@ class Order:
         """Spelt with a plain bound on the key, which an index can seek."""
         if not cursor or cursor == END:
             return Q()
-        value: Any = cursor.key
-        if not isinstance(value, str if self.kind is str else int) or (self.kind is datetime and abs(value) > 6e16):
-            raise Invalid("cursor", "this is not a cursor that this API gave out")
-        if self.kind is datetime:
-            value = EPOCH + value * MICROSECOND
+        value = self.key_at(cursor)
         way = "lt" if self.descending != cursor.backwards else "gt"
         return Q((f"{self.key}__{way}e", value)) & (
             Q((f"{self.key}__{way}", value)) | Q((f"{self.id}__{way}", cursor.id))
         )
+
+    def key_at(self, cursor: Cursor) -> Any:
+        """Gives the cursor's key as the column holds it."""
+        value: Any = cursor.key
+        if not isinstance(value, str if self.kind is str else int) or (self.kind is datetime and abs(value) > 6e16):
+            raise Invalid("cursor", "this is not a cursor that this API gave out")
+        return EPOCH + value * MICROSECOND if self.kind is datetime else value
+
+    def comes_before(self, row: Model, cursor: Cursor) -> bool:
+        own_key = getattr(row, self.key)
+        other_key = self.key_at(cursor)
+        if (own_key == self.last) != (other_key == self.last):
+            return other_key == self.last
+        if self.descending:
+            return (own_key, row.pk) > (other_key, cursor.id)
+        return (own_key, row.pk) < (other_key, cursor.id)
 
     def sort_key(self, row: Model) -> int | str:
         value = getattr(row, self.key)
@@ -75,6 +88,7 @@ class Listing(Generic[M]):
     # Given more than `front_size` first rows, if there are so many, and the head: the ids to put in front, if any.
     front: Callable[[list[M], list[int]], list[int]] | None = None
     front_size: int = 0
+    has_tail: bool = True  # without one, the listing ends with its ranking
 
 
 @dataclass(frozen=True)
@@ -158,7 +172,7 @@ def _top(listing: Listing[M], start: Cursor) -> Cursor | None:
 
 def _is_before_front(listing: Listing[M], start: Cursor, row: M) -> bool:
     top = _top(listing, start)
-    return bool(top and (listing.order.sort_key(row), row.pk) > (top.key, top.id))
+    return top is not None and listing.order.comes_before(row, top)
 
 
 def _cursor_at(listing: Listing[M], start: Cursor, row: M, rank: int | None) -> Cursor:
@@ -213,6 +227,8 @@ def _with_ids(rows: QuerySet[M], ids: list[int]) -> QuerySet[M]:
 
 
 def _from_tail(listing: Listing[M], head: list[int], cursor: Cursor | None, count: int) -> list[M]:
+    if not listing.has_tail:
+        return []
     if listing.tail:
         return listing.tail(head, cursor, count)
     return list(listing.order.onwards(listing.rows.make().exclude(pk__in=head), cursor)[:count])

@@ -12,7 +12,7 @@ from django.db.models.functions import Length
 from aggregator.core.errors import Invalid
 from aggregator.core.prepared import Recipe, prepared
 from aggregator.listings import front_page
-from aggregator.listings.by_date import LATEST, Posts, in_order, oldest_first, places
+from aggregator.listings.by_date import LATEST, OLDEST, Posts, by_date, places
 from aggregator.listings.conditions import (
     Conditions,
     each_article_once,
@@ -21,7 +21,7 @@ from aggregator.listings.conditions import (
     with_saved_list,
 )
 from aggregator.listings.cursors import Cursor
-from aggregator.listings.filters import PostSort, SavableFilter
+from aggregator.listings.filters import PostFilter, PostSort, SavableFilter
 from aggregator.listings.paging import Listing, Page, moment_of, page
 from aggregator.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.models import Caller, Pick, Post, Reader
@@ -35,6 +35,7 @@ RANKS = {  # a column that must be above 0, and the order
     PostSort.TRENDING: ("clicks", ("-heat", "-pk")),
     PostSort.DISCUSSED: ("mentions", ("-mentions", "-listed_at", "-pk")),
 }
+RANKED_SORTS = (*RANKS, PostSort.RELEVANCE)
 
 Loader = Callable[[QuerySet[Post]], QuerySet[Post]]  # chooses the columns and relations to load
 
@@ -101,15 +102,21 @@ def list_posts(
     conditions, posts = each_article_once(filters, caller, now), _posts_for(caller, load, with_sizes=content)
     if sort == PostSort.RELEVANCE and not conditions.search:
         raise Invalid("sort", "relevance needs a search in q")
+    is_ranked = sort in RANKED_SORTS
+    has_tail = not (isinstance(asked, PostFilter) and asked.ranked_only)
+    if not (is_ranked or has_tail):
+        raise Invalid("ranked_only", f"this needs a sort that ranks: {', '.join(RANKED_SORTS)}")
+    order = OLDEST if sort == PostSort.OLDEST else LATEST
 
     def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        take = oldest_first if sort == PostSort.OLDEST else partial(in_order, order=LATEST)
-        return take(posts, conditions.also(~Q(pk__in=head)), cursor, count, is_of_one_blog(filters))
+        return by_date(posts, conditions.also(~Q(pk__in=head)), cursor, count, is_of_one_blog(filters), order)
 
-    rank = partial(_ranked, sort, conditions) if sort in (*RANKS, PostSort.RELEVANCE) else None
-    listing = Listing(sort.value, Recipe(QuerySet.filter, posts, conditions.whole()), LATEST, rank, tail)
+    rank = partial(_ranked, sort, conditions) if is_ranked else None
+    listing = Listing(
+        sort.value, Recipe(QuerySet.filter, posts, conditions.whole()), order, rank, tail, has_tail=has_tail
+    )
     if spans_blogs(filters) and sort not in (PostSort.RELEVANCE, PostSort.OLDEST):
-        listing = replace(listing, front=partial(_fair_front, conditions), front_size=front_page.PLACES)
+        listing = replace(listing, front=partial(_fair_front, conditions, has_tail), front_size=front_page.PLACES)
     found = page(listing, cursor, limit)
     if content:
         backwards = bool(cursor and cursor.backwards)
@@ -137,12 +144,13 @@ def _ranked_ids(where: Q, *, sort: PostSort, count: int) -> QuerySet[Any, int]:
     )
 
 
-def _fair_front(conditions: Conditions, first_posts: list[Post], ranked: list[int]) -> list[int]:
+def _fair_front(conditions: Conditions, has_tail: bool, first_posts: list[Post], ranked: list[int]) -> list[int]:
     def first(narrowed: Q) -> list[Post]:
         in_head = places().filter(narrowed).in_bulk(ranked)
         found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
-        if missing := front_page.PLACES - len(found):
-            found += in_order(
+        missing = front_page.PLACES - len(found)
+        if missing and has_tail:
+            found += by_date(
                 Recipe(places), conditions.also(narrowed & ~Q(pk__in=ranked)), None, missing, False, LATEST
             )
         return found

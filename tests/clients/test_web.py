@@ -11,6 +11,7 @@ from aggregator.blogs import editing
 from aggregator.discovery import rounds
 from aggregator.models import Category
 from aggregator.posts import mentions
+from aggregator.posts.clicks import count_click
 from demo.pictures import landscape
 from demo.sounds import chimes
 from tests.support.browsing import heading, hosts, press, serious_faults, titles
@@ -181,6 +182,18 @@ def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_u
     tab_to(page.get_by_role("link", name=SEA))
     expect(heading(page)).to_have_text(SEA)
     expect(heading(page)).to_be_focused()
+
+
+def test_only_what_somebody_has_opened_is_popular_or_most_read(page, put_up, community):
+    count_click(community[1].post(JOURNEY), "a visitor", "Firefox")
+    web = put_up()
+    page.goto(f"{web.home}?sort=popular")
+    expect(titles(page)).to_have_text([JOURNEY])
+    expect(page.locator(".panel", has_text="Most read blogs").locator(".blog")).to_have_text(["News"])
+    page.goto(f"{web.home}?view=blogs&sort=popular")
+    expect(page.locator(".members .blog")).to_have_text(["News"])
+    page.goto(f"{web.home}?sort=popular&category=news")
+    expect(page.get_by_text("Nobody has opened a post")).to_be_visible()
 
 
 def test_a_failed_request_says_so_where_the_reader_is_looking(page, put_up, community):

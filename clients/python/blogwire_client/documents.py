@@ -133,6 +133,7 @@ class Filter(TypedDict, total=False):
     q: str
     url: str
     following: bool
+    ranked_only: bool
     limit: int
 
 

@@ -17,8 +17,10 @@ const ORDERS = [
 
 export async function directory(view) {
   const { q, sort, language, group } = view.params;
+  const isMostRead = sort === "popular";
+  const empty = isMostRead ? "No blog here has been read yet." : "No blog was found.";
   const [first, languages, groups] = await Promise.all([
-    get("blogs/", { q, sort, language, group, limit: 60 }),
+    get("blogs/", { q, sort, language, group, ranked_only: isMostRead || null, limit: 60 }),
     getShared("languages/"),
     getShared("groups/"),
   ]);
@@ -37,7 +39,7 @@ export async function directory(view) {
       "All groups",
       groups.results.map((it) => [it.name, it.name]),
     ),
-    paged(first, member, { className: "members", empty: "No blog was found.", more: "More blogs" }),
+    paged(first, member, { className: "members", empty, more: "More blogs" }),
   ];
 }
 

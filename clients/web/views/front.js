@@ -14,13 +14,17 @@ const ORDERS = [
   ["discussed", "Discussed"],
 ];
 const WINDOWS = { popular: "week", discussed: "month" };
+const NOTHING_RANKED = {
+  popular: "Nobody has opened a post of the last week yet.",
+  discussed: "No blog has linked to a post of the last month yet.",
+};
 const ANSWERS = 3; // shown of a story, until it is opened
 
 export async function front(view) {
   const { sort, language, category } = view.params;
-  const query = { sort, language, category, window: WINDOWS[sort] };
+  const query = { sort, language, category, window: WINDOWS[sort], ranked_only: WINDOWS[sort] && true };
   const [listing, languages, categories, talk] = await Promise.all([
-    Listing.of(view, query),
+    Listing.of(view, query, NOTHING_RANKED[sort]),
     getShared("languages/"),
     getShared("categories/"),
     !category && !sort && part(() => stories(language)),
@@ -73,7 +77,7 @@ function story({ posts: [leader, ...rest], blogs }) {
 
 async function side(language) {
   const [blogs, tags, stats, timeseries] = await Promise.all([
-    get("blogs/", { sort: "popular", window: "month", language, limit: 5 }),
+    get("blogs/", { sort: "popular", window: "month", ranked_only: true, language, limit: 5 }),
     get("tags/", { language, limit: 14 }),
     getShared("stats/"),
     getShared("stats/timeseries/", { by: "language", days: 21 }),

@@ -146,3 +146,51 @@ def test_pages_with_content_end_early_rather_than_grow_without_bound(ten, api, m
     assert api.titles("include=content") == list("0123456789")
     changes = api.get(f"changes/?since={api.get('changes/')['cursor'].partition('-')[0]}-0")
     assert changes["more"] and [it["data"]["content_html"] for it in changes["results"][2:]] == ["<p>Leaves</p>"] * 3
+
+
+def test_posts_from_before_1970_are_dated_posts_like_any(blog, api):
+    years = ["1965", "1966", "2020", "2024"]
+    blog.publish(*(item(year, date=f"{year}-03-02T08:00:00") for year in years), item("Undated"))
+    assert api.titles("sort=oldest") == [*years, "Undated"]
+    assert api.titles() == [*reversed(years), "Undated"]
+    assert api.titles("before=2000-01-01") == ["1966", "1965"]
+    assert api.titles("after=1966-01-01") == ["2024", "2020", "1966"]
+
+
+def test_ranked_only_leaves_out_the_posts_that_follow_the_ranking(ten, api):
+    assert api.titles("sort=popular&ranked_only=true&limit=2") == list("735")
+    assert api.titles("sort=discussed&ranked_only=true") == []
+
+
+def test_ranked_only_fills_no_place_with_an_unclicked_post_when_a_blog_floods(member, api):
+    busy = member().publish(*(item(f"Busy {n}", date=ago(hours=1, minutes=n)) for n in range(22)))
+    member().publish(item("Unread", date=ago(hours=2)))
+    for post in busy.posts:
+        click(post, 1)
+    assert api.titles("sort=popular&ranked_only=true") == busy.titles
+
+
+def test_ranked_only_leaves_out_the_blogs_that_nobody_has_read(member, api):
+    member(name="Unread").publish(item("New", date=ago(days=1)))
+    click(member(name="Read").publish(item("Liked", date=ago(days=10))).post("Liked"), 1)
+    assert [blog["name"] for blog in api.everything("blogs/?sort=popular&ranked_only=true")] == ["Read"]
+    assert api.everything("blogs/?sort=popular&window=week&ranked_only=true") == []
+
+
+@pytest.mark.parametrize("listing", ["posts/?", "posts/?sort=oldest&", "blogs/?", "blogs/?sort=newest&"])
+def test_ranked_only_needs_an_order_that_ranks(api, listing):
+    assert api.get(f"{listing}ranked_only=true", 400)["parameter"] == "ranked_only"
+
+
+def test_a_blog_is_found_by_each_language_of_its_public_posts(member, api):
+    text = "The old iron footbridge over the canal opened again on Sunday, after repairs."
+    english = [item(f"The bridge, part {n}", text=f"{text} {n}") for n in range(3)]
+    both = member(name="Both").publish(*english, item("යාපනයට දුම්රියෙන්"))
+    member(name="English").publish(item("The canal", text=text))
+
+    def found(language):
+        return [blog["name"] for blog in api.everything(f"blogs/?language={language}")]
+
+    assert (found("en"), found("si"), found("ta")) == (["Both", "English"], ["Both"], [])
+    visibility.apply_to_posts(Post.objects.filter(blog=both.id, language="si"), Event.HIDE)
+    assert found("si") == []
