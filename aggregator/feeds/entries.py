@@ -19,7 +19,7 @@ from aggregator.feeds.html.text import headline, plain_text
 from aggregator.feeds.languages import language_of
 
 # Raise it whenever the same bytes would give another entry. Every feed is then read again at its next poll.
-RULES = 2
+RULES = 3
 
 LONGEST_TITLE = 300
 LONGEST_EXCERPT = 300

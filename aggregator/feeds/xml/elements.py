@@ -1,6 +1,7 @@
 """The elements of XML that may be badly formed, and their text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 
@@ -8,6 +9,7 @@ from aggregator.feeds.html.tokens import TAG, unescape
 
 _OPENING = re.compile(r"""<(?:!\[CDATA\[|!--|([a-zA-Z][\w:.-]{0,60}+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>)""")
 _CLOSING = re.compile(r"<(?:!\[CDATA\[|!--|/([\w:.-]++)\s*+>)")
+_OPENING_OR_CLOSING = re.compile(rf"{_OPENING.pattern}|</([\w:.-]++)\s*+>")
 _QUOTED = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _VOID = re.compile("area|br|col|embed|hr|img|input|source|track|wbr")
 
@@ -28,6 +30,7 @@ def elements(source: str) -> Iterator[tuple[str, str, str]]:
     """The name, attributes and inner source of each outermost element. One that never closes ends at the next tag."""
     position = 0
     last_closings: dict[str, int] | None = None
+    pairs: dict[int, re.Match[str]] | None = None
     while tag := next(unquoted(_OPENING, source, position), None):
         name, rest, position = tag[1].lower(), tag[2], tag.end()
         if rest.endswith("/"):
@@ -36,6 +39,10 @@ def elements(source: str) -> Iterator[tuple[str, str, str]]:
         may_close = last_closings is None or last_closings.get(name, 0) >= position
         closings = unquoted(_CLOSING, source, position) if may_close else ()
         if closing := next((each for each in closings if each[1].lower() == name), None):
+            if f"<{tag[1]}" in source[position : closing.start()]:  # that may be the end of a nested element
+                if pairs is None:
+                    pairs = _pairs(source, tag.start())
+                closing = pairs.get(tag.start(), closing)
             yield name, rest, source[position : closing.start()]
             position = closing.end()
             continue
@@ -44,6 +51,24 @@ def elements(source: str) -> Iterator[tuple[str, str, str]]:
             last_closings = {each[1].lower(): each.start() for each in unquoted(_CLOSING, source, position)}
         if (end := source.find("<", position)) >= 0:
             yield name, rest, source[position:end]
+
+
+def _pairs(source: str, position: int) -> dict[int, re.Match[str]]:
+    """Finds the end tag of each element that holds another of its own name, by where the element starts."""
+    pairs = {}
+    still_open = defaultdict[str, list[int]](list)
+    outer = set[int]()
+    for tag in unquoted(_OPENING_OR_CLOSING, source, position):
+        opened, rest, closed = tag.groups()
+        starts = still_open[(opened or closed).lower()]
+        if opened and not rest.endswith("/"):
+            outer.update(starts[-1:])
+            starts.append(tag.start())
+        elif closed and starts:
+            start = starts.pop()
+            if start in outer:
+                pairs[start] = tag
+    return pairs
 
 
 def text_of(inner: str) -> str:

@@ -135,6 +135,28 @@ def test_a_missing_end_tag_loses_no_other_item(rss, read):
     assert (titles(feed), feed.cut_off) == (["Open", "One"], False)
 
 
+@pytest.mark.parametrize("name", ["summary", "content"])
+@pytest.mark.parametrize(
+    "nested",
+    ["<{0}>a</{0}>", "<{0}><{0}>a</{0}></{0}><{0} id='b'>b</{0}>", "<{0}/>", "<!-- <{0}> -->", "<![CDATA[<{0}>]]>"],
+)
+def test_an_element_inside_one_of_its_name_does_not_end_it(entry, name, nested):
+    text = f'<div xmlns="http://www.w3.org/1999/xhtml">{nested.format(name)}<p>The ending.</p></div>'
+    found = entry(f'<{name} type="xhtml">{text}</{name}><title>Folded</title>')
+    assert "The ending." in found.content_html
+    assert found.title == "Folded"
+
+
+def test_a_title_inside_a_title_does_not_end_it(entry):
+    found = entry('<title type="xhtml"><div>Tea <svg><title>Cup</title></svg> at four</div></title>')
+    assert found.title.endswith("at four")
+
+
+def test_a_tag_that_is_never_closed_does_not_keep_its_element_open(item):
+    found = item("<description>On the <description> tag</description><title>Tags</title><link>/tags</link>")
+    assert (found.title, found.url) == ("Tags", "https://hill.example/tags")
+
+
 def test_a_half_item_stays_out_though_the_document_is_closed(rss, read):
     feed = read(rss(ONE + "<item><title>Ha"))
     assert (titles(feed), feed.cut_off) == (["One"], True)

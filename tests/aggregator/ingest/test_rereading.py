@@ -122,7 +122,7 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Ann</name></au
     ("version", "number", "output", "fingerprint"),
     [
         (sanitising.VERSION, "2", lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"), "de205d2db42b"),
-        (reading.VERSION, "2", lambda: [asdict(entry) for entry in sample_entries()], "2b4ffbb53ffe"),
+        (reading.VERSION, "3", lambda: [asdict(entry) for entry in sample_entries()], "2b4ffbb53ffe"),
     ],
     ids=["sanitising", "reading"],
 )
