@@ -7,7 +7,7 @@ from aggregator.archives.storing import Counts, store_archived
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
 from aggregator.core.steps import Steps, pause, result_of
-from aggregator.fetching import downloading, headers, parsing
+from aggregator.fetching import downloading, headers, parsing, wordpress_pages
 from aggregator.fetching.platforms import run_by_platform
 from aggregator.ingest.comparing import compare
 from aggregator.models import Blog
@@ -88,6 +88,8 @@ def _page(blog_id: int, url: str) -> Steps[parsing.Parsed | None]:
         response = yield from result_of(outbound.start(headers.feed_request(url)))
         if response.status in (404, 410):
             return None
+        if wordpress_pages.leads_elsewhere(url, response.url):
+            raise _Stop("Its next page redirects to another address.")
         if response.ok:
             parsed = yield from downloading.parse(response, Cost(), parsing.WHOLE, site_url=blog.url)
             if isinstance(parsed, parsing.Unreadable):

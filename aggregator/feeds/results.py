@@ -34,6 +34,7 @@ class Feed:
     self_url: str = ""
     hub_url: str = ""
     next_url: str = ""  # the page that holds the entries before these
+    is_wordpress: bool = False  # which has such pages, and links to none
     hints: Hints = Hints()
     entries: tuple[Entry, ...] = ()  # new or changed, in the document's order
     unchanged: tuple[int, ...] = ()  # hashes that the caller knew: present, but not cleaned again

@@ -1,10 +1,11 @@
 """The two steps that all reading of a feed starts with: to fetch it, and to parse it in the sandbox."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from aggregator.core import outbound
 from aggregator.core.steps import Steps, result_of
-from aggregator.fetching import headers, parsing
+from aggregator.fetching import headers, parsing, wordpress_pages
 from aggregator.fetching.parsing import Limits, Parsed, Source, Unreadable
 from aggregator.sandbox import lanes
 
@@ -26,6 +27,14 @@ def parse(
 ) -> Steps[Parsed | Unreadable]:
     source = Source(response.url, response.content_type, response.headers.get("link", ""), site_url)
     try:
-        return (yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits))
+        parsed = yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits)
     except lanes.TooCostly as error:
         return Unreadable(str(error))
+    return _with_next_page(parsed, response.url) if isinstance(parsed, Parsed) else parsed
+
+
+def _with_next_page(parsed: Parsed, url: str) -> Parsed:
+    """A page with a number counts as WordPress's, as its older posts may show no sign of that."""
+    if parsed.feed.next_url or not (parsed.feed.is_wordpress or wordpress_pages.is_numbered(url)):
+        return parsed
+    return replace(parsed, feed=replace(parsed.feed, next_url=wordpress_pages.page_after(url)))

@@ -7,8 +7,6 @@ from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from w3lib.url import add_or_replace_parameter
-
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.entries import LONGEST_TITLE, Draft, paragraphs
@@ -21,18 +19,17 @@ from aggregator.feeds.xml.hints import read_hints
 from aggregator.feeds.xml.media import read_media
 from aggregator.feeds.xml.repairing import NAMESPACES, Child, aliases, children_of, repair
 from aggregator.feeds.xml.splitting import split
+from aggregator.feeds.xml.wordpress import is_wordpress
 
 Fields = dict[str, Any]
 
 _ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
 _REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
 _WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
-_WORDPRESS = re.compile(r"<generator[^<>]{0,200}+>[^<]{0,20}wordpress", re.IGNORECASE)
 _PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "dc:date", "created", "dcterms:created")
 _UPDATED = ("updated", "modified", "dcterms:modified")
 _TIME_ELEMENT = re.compile(r'<time [^<>]*?datetime="([^"]++)"')  # as Drupal prints a date
 _LONGEST_VALUE = 2000
-_PAGED = re.compile(r"[?&]paged=([0-9]{1,6})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +75,8 @@ def read_xml(text: str, url: str) -> SplitFeed:
         language=primary_tag(channel.get("language") or root.get("xml:lang", "")),
         self_url=_first_url([link["href"] for link in _links(channel, "self")], base),
         hub_url=_first_url([link["href"] for link in _links(channel, "hub")], base),
-        next_url=_next_page(channel, parts.head, stated_base or url),
+        next_url=_next_page(channel, base),
+        is_wordpress=is_wordpress(parts),
         hints=read_hints(repaired),
         cut_off=parts.cut_off,
     )
@@ -158,12 +156,8 @@ def load_feedparser() -> Any:
     return feedparser
 
 
-def _next_page(channel: Fields, head: str, url: str) -> str:
-    """WordPress has pages too, and links to none."""
-    linked = [link["href"] for relation in ("next", "prev-archive") for link in _links(channel, relation)]
-    if linked or not _WORDPRESS.search(head):
-        return _first_url(linked, url)
-    return web_url(add_or_replace_parameter(url, "paged", str(int((_PAGED.findall(url) or [1])[0]) + 1)))
+def _next_page(channel: Fields, base: str) -> str:
+    return _first_url([link["href"] for name in ("next", "prev-archive") for link in _links(channel, name)], base)
 
 
 def _title(fields: Fields, is_atom: bool) -> str:

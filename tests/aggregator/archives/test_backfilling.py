@@ -46,6 +46,58 @@ def test_wordpress_is_walked_to_its_end_a_second_apart_and_twice_adds_nothing(bl
     assert "0 added, 4 already here" in command("backfill", blog.url)
 
 
+def test_wordpress_with_no_generator_is_known_by_its_guids(blog):
+    def answer(number):
+        guid = f"https://blog.example/?p={number}" if number == 1 else f"imported-{number}"
+        return rss(item(f"Post {number}", guid=guid)) if number <= 3 else Reply(status=404)
+
+    blog.answer(paged(answer))
+    assert "2 older pages: 2 added" in command("backfill")
+
+
+def test_wordpress_with_no_generator_and_other_guids_is_known_by_its_namespaces(blog):
+    namespaces = (
+        'xmlns:wfw="http://wellformedweb.org/CommentAPI/" xmlns:sy="http://purl.org/rss/1.0/modules/syndication/" '
+        'xmlns:slash="http://purl.org/rss/1.0/modules/slash/"'
+    )
+    blog.answer(paged(lambda number: page(min(number, 2), head="").replace("<rss", f"<rss {namespaces}")))
+    assert "1 older page: 2 added" in command("backfill")
+
+
+def test_a_feed_with_no_sign_of_wordpress_is_not_asked_for_pages(blog, site):
+    blog.answer(page(1, head=""))
+    command("backfill")
+    assert {seen.path for seen in site.requests} == {blog.path}
+
+
+@pytest.mark.parametrize("generator", ['<generator uri="http://wordpress.org/">WordPress</generator>', ""])
+def test_a_categorys_atom_feed_is_paged_at_its_own_address_whatever_its_base(member, site, generator):
+    def atom(title):
+        entry = f'<entry><id>urn:{title}</id><title>{title}</title><link href="/{title}"/></entry>'
+        root = f'<feed xmlns="http://www.w3.org/2005/Atom" xml:base="{site.url}/wp-atom.php">'
+        return f"{root}<title>A blog</title>{generator}{entry}</feed>"
+
+    site.pages["/wp-atom.php"] = atom("Cricket")
+    blog = member(path="/category/tea/feed/atom/").answer(paged(lambda number: atom(f"Tea-{min(number, 2)}")))
+    command("backfill")
+    assert sorted(blog.titles) == ["Tea-1", "Tea-2"]
+
+
+def test_pages_keep_the_feeds_whole_query_as_it_is_spelt(member, site):
+    site.pages["/"] = paged(lambda number: page(min(number, 2)))
+    member(path=(path := "/?feed=rss2&cat=3,-4&token=abc")).poll()
+    command("backfill")
+    assert [seen.path for seen in site.requests[-2:]] == [f"{path}&paged=2", f"{path}&paged=3"]
+
+
+@pytest.mark.parametrize("target", ["/feed/", "/feed/?paged=2"])
+def test_a_page_that_redirects_to_the_whole_sites_feed_is_not_stored(blog, site, target):
+    site.pages["/feed/"] = page(7)
+    blog.answer(paged(lambda number: page(1) if number == 1 else Reply(status=301, headers={"Location": target})))
+    assert "redirects to another address" in command("backfill", blog.url, fails=True)
+    assert blog.titles == ["Post 1", "Post 2"]
+
+
 def test_news_on_the_first_page_is_left_to_a_poll(blog, site):
     blog.publish(item("Known"))
     site.pages[blog.path] = rss(item("News"), item("Known"), head='<atom:link rel="next" href="/older"/>')
