@@ -158,7 +158,10 @@ def _record(line: str) -> dict[str, Any]:
 
 def _as_item(record: dict[str, Any]) -> Item:
     def text(key: str) -> str:
-        if not isinstance(value := record.get(key), str | int | None):
+        value = record.get(key)
+        if isinstance(value, float) and value.is_integer():  # as data frames write a column of ids with a gap in it
+            value = int(value)
+        if not isinstance(value, str | int | None):
             raise ValueError(f"Its {key} is not text.")
         return "" if value is None else str(value)
 

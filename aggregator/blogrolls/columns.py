@@ -83,6 +83,8 @@ def _quoted(value: Any) -> str:
 def _line(value: Any) -> str:
     if not isinstance(value, str | int | float) or isinstance(value, bool):
         raise ValueError("not a line of text")
+    if isinstance(value, float) and value.is_integer():  # as data frames write a column of ids with a gap in it
+        value = int(value)
     return clean_line(str(value))
 
 

@@ -22,11 +22,13 @@ class Form(Enum):
     INI = auto()
     TABLE = auto()
     LINES = auto()
-    OTHER = auto()  # a page, a feed or a binary file
+    OTHER_MARKUP = auto()  # such as a page or a feed
+    BINARY = auto()
 
 
 _ENOUGH = 4000  # characters of a line, to tell what kind of line it is
-_JSON = re.compile(r'\s*+(?:\{|\[\s*+(?:[{\]]|"[^"]*+"\s*+(?:,|\]\s*+\Z)))')
+# JSON allows no comment, but a file that starts with one should be told so by JSON's reader.
+_JSON = re.compile(r'(?:\s++|//.*+)*+(?:\{|\[\s*+(?:[{\]]|"[^"]*+"\s*+(?:,|\]\s*+\Z)))')
 _ROOT = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]>)*+<([\w:-]++)(?:[\s>]|/>)", re.DOTALL)
 _LINE = re.compile(r"^([ \t]*+)(.*+)", re.MULTILINE)
 
@@ -42,9 +44,9 @@ def form_of(text: str) -> Form:
     if _JSON.match(text):
         return Form.JSON
     if "\0" in text:
-        return Form.OTHER
+        return Form.BINARY
     if root := _ROOT.match(text):
-        return Form.OPML if root[1].lower() in ("opml", "outline") else Form.OTHER
+        return Form.OPML if root[1].lower() in ("opml", "outline") else Form.OTHER_MARKUP
     return Form.TOML if _is_toml(text) else _form_of_lines(text)
 
 

@@ -79,6 +79,9 @@ def _findings(form: Form, text: str) -> Iterable[Finding]:
             return tables.read_table(text, header)
         case Form.LINES:
             return _read_lines(text)
+        case Form.BINARY:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise ListError(f"{_NO_LIST} Line {line} holds a NUL byte. Save a spreadsheet as CSV in UTF-8.")
     raise ListError(_NO_LIST)
 
 

@@ -248,6 +248,11 @@ def test_a_number_is_a_date_or_a_unix_time_with_or_without_quotes(blog, load):
     assert found == [day for _, day in written]
 
 
+def test_a_whole_number_is_the_same_guid_with_or_without_a_point(blog, load):
+    load([line(blog, "Rain", guid=7.0)])
+    assert blog.post("Rain").guid == "7"
+
+
 def test_a_number_that_is_neither_is_named_and_skipped(blog, load):
     numbers = [2019, 43586, 20191345, 201905010800, True]
     printed = load([line(blog, "Good"), *(line(blog, f"On {number}", number) for number in numbers)])

@@ -66,7 +66,7 @@ def members(draw):
             **{field: stored(field, draw(patterns)) for field in ("filter", "exclude")},
             **{field: draw(st.sampled_from([None, True])) for field in ("excerpt_only", "paused")},
             language=stored("language", draw(st.sampled_from(["no", "si"]) | typed)),
-            only_tags=tuple(stored("only_tags", draw(st.lists(typed, max_size=2)))),
+            only_tags=tuple(stored("only_tags", draw(st.lists(typed.map(clean_line), max_size=2)))),
             groups=tuple(sorted({name[:200].strip() for name in draw(st.lists(prose, max_size=2))} - {""})),
         )
         blogs.append(blog)

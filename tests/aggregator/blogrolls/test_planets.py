@@ -188,6 +188,10 @@ def test_a_value_that_cannot_be_used_is_reported_with_its_cause():
     ] * 4
 
 
+def test_a_whole_number_is_the_same_key_with_or_without_a_point():
+    assert read('[{"id": 7.0, "feed": "https://a.example/"}]').blogs[0].key == "7"
+
+
 def test_a_spreadsheets_own_encoding_is_read_and_named():
     found = read_list("feed;name\nhttps://a.example/;Zoé et Chloé\n".encode("cp1252"))
     assert found.blogs[0].name == "Zoé et Chloé" and "cp1252" in found.guess
@@ -223,6 +227,9 @@ def test_an_entry_that_cannot_be_read_is_skipped_and_a_bad_pattern_is_named():
         ("---\n" + "- " * 100_000, "deeply"),
         ('[{"a":' * 100_000, "deeply"),
         ("name,feed\n", "not a list"),
+        ('// Ours\n[\n  {\n    "feed": "https://a.example/"\n  }\n]', "JSON is broken.*line 1"),
+        ("name,feed\nA\0nn,https://a.example/", "Line 2.*NUL"),
+        ('[planet]\nname = Ours\n[[feeds]]\nurl = "https://a.example/"', "Line 3 is TOML"),
     ],
     ids=lambda value: value[:20],
 )
