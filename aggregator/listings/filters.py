@@ -34,6 +34,10 @@ class PostSort(StrEnum):
     OLDEST = "oldest"
 
 
+# A post has a rank only where this column is above 0.
+RANKED_BY = {PostSort.POPULAR: "clicks", PostSort.TRENDING: "clicks", PostSort.DISCUSSED: "mentions"}
+
+
 class BlogSort(StrEnum):
     NAME = "name"
     ACTIVITY = "activity"
@@ -155,6 +159,13 @@ class PostFilter(SavableFilter):
     def checked(self) -> Self:
         """Beside a saved list, naming the default sort or window overrides the list's own."""
         return super().checked() if self.list is None else self
+
+    def conditions(self) -> Any:
+        """What counts or marks a listing's posts takes no ranking, so `ranked_only` is also a condition."""
+        conditions = super().conditions()
+        if self.ranked_only and self.sort in RANKED_BY:
+            conditions.append(Q((f"{RANKED_BY[self.sort]}__gt", 0)))
+        return conditions
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from aggregator.listings.conditions import (
     with_saved_list,
 )
 from aggregator.listings.cursors import Cursor
-from aggregator.listings.filters import PostFilter, PostSort, SavableFilter
+from aggregator.listings.filters import RANKED_BY, PostFilter, PostSort, SavableFilter
 from aggregator.listings.paging import Listing, Page, moment_of, page
 from aggregator.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.models import Caller, Pick, Post, Reader
@@ -30,10 +30,10 @@ from aggregator.search import filtering, ranking, snippets
 
 RANKED = 1000  # posts; the rest follow newest first
 PAGE_CONTENT = 3_000_000  # characters
-RANKS = {  # a column that must be above 0, and the order
-    PostSort.POPULAR: ("clicks", ("-clicks", "-listed_at", "-pk")),
-    PostSort.TRENDING: ("clicks", ("-heat", "-pk")),
-    PostSort.DISCUSSED: ("mentions", ("-mentions", "-listed_at", "-pk")),
+RANKS = {
+    PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"),
+    PostSort.TRENDING: ("-heat", "-pk"),
+    PostSort.DISCUSSED: ("-mentions", "-listed_at", "-pk"),
 }
 RANKED_SORTS = (*RANKS, PostSort.RELEVANCE)
 
@@ -138,10 +138,8 @@ def _ranked(sort: PostSort, conditions: Conditions) -> list[int]:
 
 @prepared
 def _ranked_ids(where: Q, *, sort: PostSort, count: int) -> QuerySet[Any, int]:
-    column, order = RANKS[sort]
-    return (
-        Post.objects.public().filter(where, (f"{column}__gt", 0)).order_by(*order).values_list("pk", flat=True)[:count]
-    )
+    ranked = Post.objects.public().filter(where, (f"{RANKED_BY[sort]}__gt", 0))
+    return ranked.order_by(*RANKS[sort]).values_list("pk", flat=True)[:count]
 
 
 def _fair_front(conditions: Conditions, has_tail: bool, first_posts: list[Post], ranked: list[int]) -> list[int]:

@@ -162,6 +162,10 @@ def test_ranked_only_leaves_out_the_posts_that_follow_the_ranking(ten, api):
     assert api.titles("sort=discussed&ranked_only=true") == []
 
 
+def test_ranked_only_narrows_unread_counts_too(ten, reader):
+    assert reader.get("me/unread/?sort=popular&ranked_only=true")["total"] == 3
+
+
 def test_ranked_only_fills_no_place_with_an_unclicked_post_when_a_blog_floods(member, api):
     busy = member().publish(*(item(f"Busy {n}", date=ago(hours=1, minutes=n)) for n in range(22)))
     member().publish(item("Unread", date=ago(hours=2)))
