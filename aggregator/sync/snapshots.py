@@ -12,7 +12,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from aggregator.changelog.catching_up import yields_to_import
@@ -33,8 +33,12 @@ LEASE, AFTER_FAILURE = timedelta(seconds=30), timedelta(seconds=20)
 LONGEST_PAUSE, TIDY_EVERY = timedelta(seconds=15), timedelta(seconds=50)
 REMOVED_WITHIN = timedelta(seconds=8)
 RENEWED, STALE_AFTER = 2, 3600  # further parts in each build, and seconds: clicks and polls are not in the log
-ABOUT_TO_BE_SENT, TO_RESUME = timedelta(seconds=30), timedelta(hours=1)
 SLOW_LINE = 250_000  # bytes a second
+TO_BEGIN = timedelta(seconds=30)  # from choosing a version until its download is under way and is on record
+TO_RESUME = timedelta(hours=1)
+# Superseded versions may together take the room of the latest, and this much more.
+SPARE_BYTES = 10_000_000
+MOST_SUPERSEDED = 50
 
 _keep = Deferred(lambda pk, until: Snapshot.objects.filter(pk=pk).update(kept_until=until))
 
@@ -43,7 +47,7 @@ def to_send(etag: str = "") -> Snapshot | None:
     """That version if it may still be sent, or else the latest. None may hold what was removed some seconds ago."""
     log, versions = current_log(), Snapshot.objects.order_by("-pk")
     for snapshot in (*versions.filter(etag=etag), *versions[:1]):
-        if _is_followable(snapshot, log) and not _is_overdue(snapshot, log):
+        if _may_be_sent(snapshot, log):
             return snapshot
     return None
 
@@ -53,10 +57,10 @@ def cursor_of(snapshot: Snapshot) -> str:
 
 
 def file_of(snapshot: Snapshot) -> Joined:
-    """Its parts are then kept for as long as a slow download, or one that is resumed, may need them."""
+    """Notes until when a slow download of it may go on, so that its parts are kept."""
     file = Joined(cursor_of(snapshot), _parts(snapshot))
-    until = timezone.now() + TO_RESUME + timedelta(seconds=file.size / SLOW_LINE)
-    if not snapshot.kept_until or snapshot.kept_until < until - timedelta(minutes=1):
+    until = timezone.now() + TO_BEGIN + timedelta(seconds=file.size / SLOW_LINE)
+    if not snapshot.kept_until or snapshot.kept_until < until - TO_BEGIN / 2:
         _keep(snapshot.pk, until)
     return file
 
@@ -107,17 +111,16 @@ def build(lost: Sequence[Part] = ()) -> None:
         if part := snapshot_parts.write(kind, place, origin):
             parts[kind, place] = part
         job_state.hold(JOB, LEASE)
-    now = timezone.now()
-    Snapshot.objects.filter(kept_until=None).update(kept_until=now + ABOUT_TO_BE_SENT)
     Snapshot.objects.create(
         etag=f'"{secrets.token_hex(12)}"',
         era=log.era,
         number=log.head,
         made_for=_made_for(origin),
-        made_at=now,
+        made_at=timezone.now(),
         seconds=time.monotonic() - started,
         parts=sorted(parts.values()),
     )
+    _drop_superseded()
 
 
 def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
@@ -132,16 +135,58 @@ def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
 
 def _tidy() -> list[Part]:
     """Deletes what no version needs. Gives the parts that the latest has lost, as it has on moving to other storage."""
-    if latest := Snapshot.objects.order_by("pk").last():
-        Snapshot.objects.filter(Q(kept_until=None) | Q(kept_until__lt=timezone.now()), pk__lt=latest.pk).delete()
+    needed = _drop_superseded()
     stored = set(files.listing(FOLDER)[1])
-    needed = set[str]()
-    for pk in Snapshot.objects.values_list("pk", flat=True):
-        needed.update(part.name for it in Snapshot.objects.filter(pk=pk) for part in _parts(it))
-    for name in stored - needed:
+    _delete_parts(stored - needed)
+    latest = Snapshot.objects.order_by("pk").last()
+    return [part for part in _parts(latest) if part.name not in stored] if latest else []
+
+
+def _drop_superseded() -> set[str]:
+    """Deletes the versions that no download needs or that there is no room for. Gives the names of the parts that stay.
+
+    The newest take the room first. A download that loses a part is cut short, and its client begins again.
+    """
+    versions = list(Snapshot.objects.defer("parts").order_by("-pk"))
+    if not versions:
+        return set()
+    latest, *superseded = versions
+    log = current_log()
+    kept = _part_sizes(latest)
+    room = sum(kept.values()) + SPARE_BYTES
+    places = MOST_SUPERSEDED
+    dropped = set[str]()
+    for version in superseded:
+        own = {name: size for name, size in _part_sizes(version).items() if name not in kept}
+        may_have_just_begun = version is superseded[0] and timezone.now() < latest.made_at + TO_BEGIN
+        if (may_have_just_begun or _is_in_use(version, log)) and places and sum(own.values()) <= room:
+            kept.update(own)
+            room -= sum(own.values())
+            places -= 1
+        else:
+            dropped.update(own)
+            version.delete()
+    _delete_parts(dropped - kept.keys())
+    return set(kept)
+
+
+def _is_in_use(version: Snapshot, log: ChangeLog) -> bool:
+    """A withdrawn version cannot be resumed, so it waits only for the downloads that are under way."""
+    if not version.kept_until:
+        return False
+    grace = TO_RESUME if _may_be_sent(version, log) else timedelta(0)
+    return timezone.now() < version.kept_until + grace
+
+
+def _part_sizes(version: Snapshot) -> dict[str, int]:
+    """Reads them apart from the version, so that only one version's long list is in memory at a time."""
+    return {part.name: part.size for part in _parts(Snapshot.objects.get(pk=version.pk))}
+
+
+def _delete_parts(names: set[str]) -> None:
+    for name in names:
         default_storage.delete(f"{FOLDER}/{name}")
         job_state.hold(JOB, LEASE)
-    return [part for part in _parts(latest) if part.name not in stored] if latest else []
 
 
 def _changed(after: int, up_to: int) -> set[tuple[str, int]]:
@@ -164,6 +209,10 @@ def _parts(snapshot: Snapshot) -> list[Part]:
 
 def _made_for(origin: str) -> str:
     return f"{settings.VERSION} {settings.THUMBNAILS} {origin}"
+
+
+def _may_be_sent(snapshot: Snapshot, log: ChangeLog) -> bool:
+    return _is_followable(snapshot, log) and not _is_overdue(snapshot, log)
 
 
 def _is_followable(snapshot: Snapshot, log: ChangeLog) -> bool:

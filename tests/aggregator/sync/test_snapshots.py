@@ -2,9 +2,11 @@ import errno
 import json
 import random
 import zlib
+from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from aggregator.models import Change, Job, Post, Snapshot
 from aggregator.models.transitions import Event
@@ -44,6 +46,33 @@ def hide(title):
     visibility.apply_to_posts(Post.objects.filter(title=title), Event.HIDE)
 
 
+def toggle(title):
+    """Hides a post, or shows a hidden one again, and has the snapshot catch up."""
+    post = Post.objects.filter(title=title)
+    visibility.apply_to_posts(post, Event.HIDE if post.get().visible else Event.RESTORE)
+    snapshots.build()
+
+
+def stored_text(folder):
+    return b"".join(zlib.decompressobj(-15).decompress(path.read_bytes()) for path in folder.iterdir())
+
+
+def bytes_in(folder):
+    return sum(path.stat().st_size for path in folder.iterdir())
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves the clock on, and gives the worker its next tick."""
+
+    def wait(**span):
+        then = timezone.now() + timedelta(**span)
+        monkeypatch.setattr(timezone, "now", lambda: then)
+        snapshots.build_if_stale()
+
+    return wait
+
+
 def later(**kept):
     Job.objects.update(held_until=None)
     Snapshot.objects.update(**kept)
@@ -59,7 +88,7 @@ def test_a_removal_writes_only_its_own_part_and_its_blogs_and_the_old_ones_then_
     assert sorted(path.name[:4] for path in set(folder.iterdir()) - before) == ["blog", "post"]
     assert list(posts_in(get().content)) == [title for title in TITLES if title != "Post 4"]
     assert get()["Blogwire-Cursor"] == api.get("changes/")["cursor"]
-    later(kept_until=ago(seconds=1))
+    later(made_at=ago(minutes=1))
     assert len(list(folder.iterdir())) == len(before)
     assert not any(b"Post 4" in zlib.decompressobj(-15).decompress(path.read_bytes()) for path in folder.iterdir())
 
@@ -98,6 +127,64 @@ def test_a_download_resumes_across_new_posts_but_not_across_a_removal(get, blog)
     snapshots.build_if_stale()
     again = get(Range="bytes=100-", If_Range=first["ETag"])
     assert again.status_code == 200 and "Post 8" not in posts_in(again.content)
+
+
+def test_versions_that_nobody_asked_for_do_not_pile_up(folder):
+    snapshots.build_if_stale()
+    parts = len(list(folder.iterdir()))
+    for _ in range(6):
+        toggle("Post 4")
+    assert Snapshot.objects.count() == 2
+    assert len(list(folder.iterdir())) == parts + 2, "the version before the latest has a blog's part and a post's"
+
+
+def test_versions_that_are_asked_for_take_bounded_room(get, folder, monkeypatch):
+    monkeypatch.setattr(snapshots, "SPARE_BYTES", 0)
+    snapshots.build_if_stale()
+    for _ in range(8):
+        size = len(get().content)
+        toggle("Post 4")
+    assert bytes_in(folder) < 2.1 * size
+
+
+def test_only_so_many_versions_are_kept_however_small_they_are(get, monkeypatch):
+    monkeypatch.setattr(snapshots, "MOST_SUPERSEDED", 3)
+    snapshots.build_if_stale()
+    for _ in range(8):
+        get()
+        toggle("Post 4")
+    assert Snapshot.objects.count() == 4
+
+
+def test_a_download_that_has_begun_outlasts_removals(get, folder, wait):
+    snapshots.build_if_stale()
+    whole = get().content
+    file = snapshots.file_of(snapshots.to_send())
+    download = file.open(0, file.size)
+    for title in ("Post 8", "Post 7", "Post 4"):
+        toggle(title)
+    wait(seconds=20)
+    toggle("Post 5")
+    assert download.read() == whole
+
+
+def test_withdrawn_text_is_not_kept_for_the_hour_in_which_a_download_may_resume(get, folder, wait):
+    snapshots.build_if_stale()
+    get()
+    toggle("Post 4")
+    wait(seconds=70)
+    assert b"Post 4" not in stored_text(folder)
+
+
+def test_a_version_with_nothing_withdrawn_is_kept_for_that_hour_and_no_longer(get, blog, wait):
+    snapshots.build_if_stale()
+    resume = {"Range": "bytes=100-", "If_Range": get()["ETag"]}
+    blog.publish(item("Newer"))
+    wait(minutes=2)
+    wait(minutes=57)
+    assert get(**resume).status_code == 206
+    wait(minutes=63)
+    assert get(**resume).status_code == 200
 
 
 def test_lost_files_are_made_again(get, folder):
