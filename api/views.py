@@ -1,26 +1,22 @@
 """The addresses outside both APIs."""
 
-from typing import Any
-
-from django.db.models import QuerySet
 from django.http import (
     FileResponse,
     Http404,
     HttpRequest,
     HttpResponse,
     HttpResponseBase,
+    HttpResponseNotModified,
     HttpResponseRedirect,
     JsonResponse,
 )
-from django.shortcuts import get_object_or_404
+from django.utils.http import parse_etags
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from aggregator.core.errors import TooSoon
-from aggregator.listings import posts
-from aggregator.models import Blog
 from aggregator.operations import health
 from aggregator.pictures import links, making
 from aggregator.posts.clicks import clicked_post, count_click
@@ -31,6 +27,8 @@ from api.policies import Policy, Rate, after_waiting, always_a_file, always_slow
 from api.problems import refusal_problem
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
+MEDIA_TYPES = ("image/", "video/", "audio/")
+THUMBNAIL_SECONDS = 10  # for which a browser or a CDN may go on showing the thumbnail of a post that has been hidden
 
 
 @served_with(Policy(cors=True))
@@ -51,7 +49,7 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
     """A POST is a beacon, or a link's `ping`, from a page that shows the post itself or links straight to it."""
     if not (post := next(iter(clicked_post(pk)), None)):
         raise Http404
-    if request.method != "HEAD" and not any(name in request.headers for name in PREFETCH_HEADERS):
+    if _is_a_click(request):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
     if request.method == "POST":
         return HttpResponse(status=204)
@@ -59,20 +57,39 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponseRedirect(target, headers={"X-Robots-Tag": "noindex"})
 
 
+def _is_a_click(request: HttpRequest) -> bool:
+    """Tells a reader's own act from what a page loads unasked, such as an image that has this address."""
+    headers = request.headers
+    if request.method == "HEAD" or any(name in headers for name in PREFETCH_HEADERS):
+        return False
+    if request.method == "POST":
+        return True
+    if "Sec-Fetch-Dest" in headers:
+        return headers["Sec-Fetch-Dest"] == "document"
+    # Apps send no Sec-Fetch-Dest, nor do browsers over plain HTTP. They ask for images by type, and media by range.
+    accept = headers.get("Accept", "")
+    is_for_media = accept.startswith(MEDIA_TYPES) or "Range" in headers
+    return media_types.HTML in accept or not is_for_media
+
+
 @served_with(Policy(cors=True, work=always_a_file, rate=Rate.TENFOLD))  # one page brings dozens of pictures
 @require_safe
 def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
-    owners: QuerySet[Any] = posts.public_posts() if kind == "post" else Blog.objects.public()
-    owner = get_object_or_404(owners, pk=pk)
-    if key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
+    """Caches soon ask again, so that a hidden post's picture goes too. Telling them that it stays opens no file."""
+    owner = links.public_owner(kind, int(pk))
+    if not owner or key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
         raise Http404
+    etag = f'W/"{key}-{size}"'  # weak, since a thumbnail that is made again may differ in its bytes
+    headers = {"Cache-Control": f"public, max-age={THUMBNAIL_SECONDS}", "ETag": etag}
+    if etag in parse_etags(request.headers.get("If-None-Match", "")):
+        return HttpResponseNotModified(headers=headers)
     try:
         file = making.thumbnail(owner, size)
     except TooSoon as not_yet:
         return after_waiting(refusal_problem(not_yet), making.make_or_await(owner))
     if not file:
         raise Http404
-    return FileResponse(file, content_type="image/webp", headers={"Cache-Control": "public, max-age=86400"})
+    return FileResponse(file, content_type="image/webp", headers=headers)
 
 
 @served_with(Policy(rate=Rate.UNLIMITED))

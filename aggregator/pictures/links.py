@@ -3,12 +3,30 @@
 from urllib.parse import urljoin
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from aggregator.core.hashing import hash64
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Post
 from aggregator.site.mirror import is_mirror
 
 SIZES = {Post: {"small": 320, "large": 960}, Blog: {"icon": 96}}  # the longer side, in pixels
+
+
+def public_owner(kind: str, pk: int) -> Post | Blog | None:
+    """The post or the blog that an address names, with only the fields that lead to its picture."""
+    found = _public_post(pk) if kind == "post" else _public_blog(pk)
+    return found[0] if found else None
+
+
+@prepared
+def _public_post(pk: int) -> QuerySet[Post]:
+    return Post.objects.public().filter(pk=pk).only("blog_id", "image_url", "image_is_dead")
+
+
+@prepared
+def _public_blog(pk: int) -> QuerySet[Blog]:
+    return Blog.objects.public().filter(pk=pk).only("url", "image_url", "image_is_dead")
 
 
 def source_of(owner: Post | Blog) -> str:

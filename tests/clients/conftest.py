@@ -15,11 +15,12 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture
 def page(transactional_db, monkeypatch):
-    """A tab in Chromium, which knows no host by name. `page.asked` holds each URL that it has requested."""
+    """A tab in Chromium, whose only host name is plain.test, for loopback. `page.asked` holds the URLs it asks for."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium")
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")  # Playwright runs an event loop in this thread
-    options = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    hosts = "MAP plain.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    options = [f"--host-resolver-rules={hosts}", "--no-proxy-server"]
     with sync_playwright() as tool, closing(tool.chromium.launch(executable_path=chromium, args=options)) as browser:
         context = browser.new_context(user_agent="Mozilla/5.0 Chrome/140.0", ignore_https_errors=True)
         page, errors = context.new_page(), []

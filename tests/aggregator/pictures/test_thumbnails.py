@@ -1,3 +1,4 @@
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
@@ -100,6 +101,24 @@ def test_only_a_public_posts_own_image_is_served(pictured, client):
     assert client.get(one["small"].rpartition("/")[0] + "/" + other["small"].rpartition("/")[2]).status_code == 404
     visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert client.get(one["small"]).status_code == 404
+
+
+def test_a_cache_asks_again_after_ten_seconds_and_then_learns_of_a_hiding(pictured, client):
+    (urls,) = pictured(image())
+    first = client.get(urls["small"])
+    assert first["Cache-Control"] == "public, max-age=10"
+    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
+    assert client.get(urls["small"], headers={"If-None-Match": first["ETag"]}).status_code == 404
+
+
+def test_asking_again_costs_one_query_and_no_file(pictured, client, site, tmp_path, django_assert_num_queries):
+    (urls,) = pictured(image())
+    etag = client.get(urls["small"])["ETag"]
+    shutil.rmtree(tmp_path / "thumbnails")
+    with django_assert_num_queries(1):
+        again = client.get(urls["small"], headers={"If-None-Match": etag})
+    assert (again.status_code, again["Cache-Control"], again["ETag"]) == (304, "public, max-age=10", etag)
+    assert len(site.asked("/photo-0.jpg")) == 1
 
 
 def test_with_thumbnails_off_no_image_is_fetched(pictured, site, settings):

@@ -33,15 +33,34 @@ def test_a_visitor_counts_once_a_day_and_writes_no_change(blog, go, client, monk
         ("HEAD", BROWSER),
         ("GET", {**BROWSER, "Sec-Purpose": "prefetch;prerender"}),
         ("GET", {**BROWSER, "Purpose": "prefetch"}),
+        ("GET", {**BROWSER, "Sec-Fetch-Dest": "script", "Sec-Fetch-Mode": "no-cors", "Accept": "*/*"}),
+        ("GET", {**BROWSER, "Sec-Fetch-Dest": "iframe", "Sec-Fetch-Mode": "navigate", "Accept": "text/html"}),
+        ("GET", {"User-Agent": "Reader/6 CFNetwork/1490 Darwin/23.2", "Accept": "image/*,*/*;q=0.8"}),
+        ("GET", {"User-Agent": "AppleCoreMedia/1.0", "Accept": "*/*", "Range": "bytes=0-1"}),
         ("GET", {"User-Agent": "Mozilla/5.0 (compatible; Googlebot/2.1)"}),
         ("GET", {"User-Agent": "facebookexternalhit/1.1"}),
         ("GET", {"User-Agent": "curl/8.0"}),
         ("GET", {}),
     ],
 )
-def test_robots_and_prefetches_are_redirected_and_not_counted(blog, go, client, method, headers):
+def test_robots_prefetches_and_embeds_are_redirected_and_not_counted(blog, go, client, method, headers):
     assert client.generic(method, go, headers=headers).status_code == 302
     assert blog.posts[0].clicks == 0
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"),
+    [
+        ("GET", {**BROWSER, "Accept": "text/html,application/xhtml+xml,image/webp,*/*;q=0.8"}),
+        ("GET", {**BROWSER, "Accept": "image/gif, image/jpeg, application/x-ms-application, text/html, */*"}),
+        ("GET", {"User-Agent": "Reader/6 CFNetwork/1490 Darwin/23.2", "Accept": "*/*"}),
+        ("GET", {"User-Agent": "okhttp/4.12.0", "Accept": "application/json"}),
+        ("POST", {"User-Agent": "okhttp/4.12.0"}),
+    ],
+)
+def test_apps_and_browsers_that_send_no_fetch_metadata_are_counted(blog, go, client, method, headers):
+    client.generic(method, go, headers=headers)
+    assert blog.posts[0].clicks == 1
 
 
 def test_spice_runs_from_one_to_five_and_a_blog_takes_its_best(blog, go, client):

@@ -1,0 +1,55 @@
+"""Chromium sends Sec-Fetch-Dest only to secure addresses. 127.0.0.1 counts as one, and plain.test does not."""
+
+import pytest
+
+from aggregator.models import Post
+from tests.support.servers import eventually
+from tests.support.sites import Reply, item
+
+IN_POSTS = [
+    '<img src="{}">',
+    '<img srcset="{} 1x">',
+    '<picture><source srcset="{}"><img></picture>',
+    '<video poster="{}"></video>',
+    '<video src="{}" preload="auto"></video>',
+    '<audio src="{}" preload="auto"></audio>',
+]
+IN_OTHER_PAGES = [
+    '<link rel="prefetch" href="{}">',
+    '<link rel="stylesheet" href="{}">',
+    '<script src="{}"></script>',
+    '<script>fetch("{}", {{ mode: "no-cors" }})</script>',
+    '<iframe src="{}"></iframe>',
+    '<object data="{}"></object>',
+]
+
+
+@pytest.fixture
+def show(page, serve, blog, site):
+    """Opens a page of another origin, in which each piece of markup names the click address of a post of its own."""
+
+    def show(host, pieces):
+        blog.publish(*(item(f"Post {n}", f"{site.url}/post-{n}") for n in range(len(pieces))))
+        port = serve().port
+        addresses = (f"http://{host}:{port}/go/{blog.post(f'Post {n}').pk}/" for n in range(len(pieces)))
+        html = "".join(piece.format(address) for piece, address in zip(pieces, addresses, strict=True))
+        site.pages["/"] = Reply(html, headers={"Content-Type": "text/html"})
+        page.goto(site.url)
+
+    return show
+
+
+@pytest.mark.parametrize(("host", "pieces"), [("127.0.0.1", IN_POSTS + IN_OTHER_PAGES), ("plain.test", IN_POSTS)])
+def test_nothing_that_a_page_loads_counts_as_a_click(show, site, host, pieces):
+    show(host, pieces)
+    eventually(lambda: all(site.asked(f"/post-{n}") for n in range(len(pieces))))
+    assert list(Post.objects.filter(clicks__gt=0).values_list("title", flat=True)) == []
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "plain.test"])
+def test_a_beacon_a_ping_a_new_tab_and_a_link_each_count(show, page, host):
+    links = ['<a href="#" ping="{}">Ping</a>', '<a href="{}" target="_blank">Tab</a>', '<a href="{}">Link</a>']
+    show(host, ['<script>navigator.sendBeacon("{}")</script>', *links])
+    for name in ("Ping", "Tab", "Link"):
+        page.get_by_role("link", name=name).click()
+    eventually(lambda: Post.objects.filter(clicks=1).count() == 4)
