@@ -130,7 +130,7 @@ def _inflated(file: IO[bytes]) -> Iterator[bytes]:
         compressed = stream.unconsumed_tail or file.read(PIECE)
         try:
             piece = stream.decompress(compressed, PIECE)
-        except zlib_ng.error as error:
+        except zlib_ng.error as error:  # type: ignore[misc]  # its stub declares an instance, not a class
             raise FetchError(CORRUPT) from error
         if not (compressed or piece or stream.eof):
             raise FetchError(STOPS_SHORT)
