@@ -80,7 +80,7 @@ class ProblemMiddleware:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return problem(400, "The request is malformed, or its Host is not the one in BLOGWIRE_PUBLIC_URL.")
+    return problem(400, "The request is malformed.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

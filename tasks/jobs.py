@@ -9,7 +9,7 @@ from aggregator.operations import clock, health, retention
 from aggregator.pictures import making
 from aggregator.poll_queue import spending
 from aggregator.polling import deletions, loop
-from aggregator.posts import articles, categories, clicks, mentions, reindexing, resanitising, sifting
+from aggregator.posts import articles, blog_work, categories, clicks, mentions, reindexing, resanitising
 from aggregator.site.mirror import is_mirror
 from aggregator.sync import mirroring, snapshots, webhooks
 from aggregator.websub import subscriptions
@@ -17,7 +17,7 @@ from api.front import warming
 from tasks.ticks import Job, after_changes
 
 QUEUES = {
-    "polling": [Job(5, clock.heal, clock.was_ahead)],
+    "polling": [Job(5, clock.heal, clock.was_ahead), Job(2, blog_work.finish, blog_work.any_waiting)],
     "pictures": [Job(2, making.prepare_front_page, after_changes())],
     "deliveries": [
         Job(1, webhooks.deliver_due, webhooks.any_waiting),
@@ -42,7 +42,6 @@ else:
         Job(2, deletions.check_missing_posts, deletions.any_due),
         Job(2, subscriptions.subscribe_due, subscriptions.any_due),
         Job(2, articles.settle_waiting, articles.any_waiting),
-        Job(2, sifting.sift_waiting, sifting.any_waiting),
         Job(60, spending.keep_to_budget),
     ]
     QUEUES["deliveries"] += [Job(60, emails.warn_owners)]

@@ -32,7 +32,12 @@ property_settings.load_profile("seeded")
 
 PRODUCTION = "TEST_DATABASE_URL" in os.environ
 USE_A_STACK = {"db", "transactional_db", "django_db", "instance", "settings", "production"}
-OF_THE_BROWSER_ALONE = {"test_web.py", "test_doors_in_a_browser.py", "test_content_in_a_page.py"}
+OF_THE_BROWSER_ALONE = {
+    "test_web.py",
+    "test_doors_in_a_browser.py",
+    "test_content_in_a_page.py",
+    "test_clicks_in_a_browser.py",
+}
 postgresql.LONGEST_IDLE = 0  # a test's own transaction idles while it waits for a server
 
 

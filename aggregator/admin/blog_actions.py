@@ -1,14 +1,17 @@
 """What an admin can do to a blog."""
 
+from django.utils import timezone
+
 from aggregator.admin.actions import Action
 from aggregator.blogs import editing, moving, removing
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.core.secrecy import Secrecy, secrecy_of
+from aggregator.ingest.quota import Quota
 from aggregator.models import Blog
 from aggregator.models.transitions import Event, can_happen
 from aggregator.moderation import decisions
 from aggregator.poll_queue import requesting
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 
 
 def _event(event: Event, done: str) -> Action:
@@ -26,7 +29,7 @@ def _held_posts(name: str, label: str, done: str, event: Event) -> Action:
         is_released_with_blog = event == Event.RELEASE and blog.awaits_release
         return not is_released_with_blog and bool(getattr(blog, "preview", None) or blog.posts.held().exists())
 
-    return Action(name, label, done, lambda blog: visibility.apply_to_posts(blog.posts.held(), event), fits)
+    return Action(name, label, done, lambda blog: moderating.apply_to_posts(blog.posts.held(), event), fits)
 
 
 ACTIONS = (
@@ -71,6 +74,13 @@ ACTIONS = (
         lambda blog: blog.status not in Blog.UNPOLLED,
         in_bulk=True,
     ),
+    Action(
+        "renew_quota",
+        "Allow more today",
+        "{} has a new day's quota.",
+        decisions.renew_quota,
+        lambda blog: Quota(blog, timezone.now()).is_exceeded,
+    ),
     _held_posts("release_posts", "Release held posts", "Published the held posts of {}.", Event.RELEASE),
     _held_posts("hide_posts", "Hide held posts", "Hid the held posts of {}.", Event.HIDE),
     Action(
@@ -79,8 +89,8 @@ ACTIONS = (
         "{} has its earlier feed address again.",
         lambda blog: editing.edit(blog.pk, feed_url=moving.earlier_feed_url(blog)),
         moving.earlier_feed_url,
-        warning="The blog goes back to its earlier feed. Unless the new one held some of its earlier posts, and so was "
-        "the same blog's, the posts that the new one brought are deleted.",
+        warning="The blog goes back to its earlier feed. Unless the new one proved to be the same blog's, the posts "
+        "that it brought are hidden, and each can be restored.",
     ),
     Action(
         "end_ownership",

@@ -23,6 +23,7 @@ TROUBLES: dict[str, tuple[str, Callable[[], Q]]] = {
     "burst": ("Has held posts", lambda: decisions.BURST),
     "moved": ("Redirect waiting", lambda: decisions.MOVED),
     "asked": ("Owner asks to move", lambda: decisions.ASKED_TO_MOVE),
+    "quota": ("Over its quota", decisions.over_quota),
     "doubtful": ("Address may be secret", lambda: among(decisions.with_doubtful_feeds())),
     "gone": ("Gone", lambda: decisions.GONE),
     "failing": ("Failing", lambda: Q(health__failures__gt=0)),

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, QuerySet, prefetch_related_objects
+from django.db.models import F, Q, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern
 
@@ -108,11 +108,8 @@ class BlogAdmin(BaseAdmin):
         asked, posts = clean_line(request.GET.get("missing", ""))[:2000], row.posts.exclude(state=Post.State.HELD)
         prefetch_related_objects([row], "ownerships")
         newest = newest_of(posts)
-        unseen = newest_of(
-            posts.exclude(state=Post.State.PUBLIC, kept_out_by="", copy_of=None).exclude(
-                pk__in=[it.pk for it in newest]
-            )
-        )
+        plainly_shown = Q(state=Post.State.PUBLIC, kept_out_by="", set_aside="", takedown_id=None, copy_of=None)
+        unseen = newest_of(posts.exclude(plainly_shown).exclude(pk__in=[post.pk for post in newest]))
         return super().row_view(
             request,
             row,

@@ -25,6 +25,7 @@ ANSWERS = {
     "burst": ("release_posts", "hide_posts"),
     "moved": ("accept_redirect", "pause"),
     "asked": ("accept_move", "decline_move"),
+    "quota": ("renew_quota", "pause", "hide"),
     "doubtful": ("show_feed_url", "withhold_feed_url"),
     "gone": ("poll_now", "pause", "delete"),
     "undelivered": ("switch_on", "send_failed_again", "discard_failed"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from aggregator.admin import cells
@@ -20,12 +20,17 @@ from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Category, Post
 from aggregator.models.transitions import Event, can_happen
 from aggregator.moderation import erasing, missing
-from aggregator.posts import articles
+from aggregator.posts import moderating
 from aggregator.posts.indexing import category_key
 from aggregator.search import filtering
 from aggregator.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
 
 MOST_FOUND = MOST_ONE_BY_ONE
+BY_A_RULE = {
+    "filtered": ("Kept out by a filter", ~Q(kept_out_by="")),
+    "copy": ("Hidden as a copy", Q(takedown_id__isnull=False)),
+    **{reason.value: (str(reason.label), Q(set_aside=reason)) for reason in Post.SetAside},
+}
 
 
 def newest_of(posts: QuerySet[Post]) -> list[Post]:
@@ -36,11 +41,12 @@ class StateFilter(ShortFilter):
     title = parameter_name = lookup = "state"
 
     def offered(self) -> Iterable[tuple[str, str]]:
-        return [(state.value, str(state.label)) for state in Post.State] + [("filtered", "Kept out by a filter")]
+        states = [(state.value, str(state.label)) for state in Post.State]
+        return states + [(name, label) for name, (label, _) in BY_A_RULE.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
-        if self.value() == "filtered":
-            return queryset.filter(visible=False, state=Post.State.PUBLIC).exclude(kept_out_by="")
+        if rule := BY_A_RULE.get(self.value() or ""):
+            return queryset.filter(rule[1], visible=False, state=Post.State.PUBLIC)
         posts = super().queryset(request, queryset)
         if not self.value():
             return posts
@@ -83,7 +89,7 @@ def _event(event: Event, done: str) -> Action:
         event.value,
         event.capitalize(),
         done,
-        lambda post: articles.apply_to_post(post.pk, event),
+        lambda post: moderating.apply_to_post(post.pk, event),
         lambda post: can_happen(event, post),
     )
 
@@ -105,7 +111,7 @@ class PostAdmin(BaseAdmin):
             "Erased {}.",
             _erase,
             lambda post: can_happen(Event.ERASE, post),
-            warning="Erasing deletes a post's title, text and pictures for good, and those of its copies. "
+            warning="Erasing deletes a post's title, text and pictures for good, and hides its copies. "
             "Its address stays, so that no poll brings it back. Hiding it can be undone.",
         ),
     )
@@ -142,8 +148,8 @@ class PostAdmin(BaseAdmin):
     def shown(self, post: Post) -> str:
         if post.visible and post.copy_of:
             return cells.badge("copy")
-        if post.state != Post.State.PUBLIC or post.visible:
-            return cells.badge(post.state)
+        if post.shown_state != Post.State.PUBLIC or post.visible:
+            return cells.badge(post.shown_state)
         return cells.badge("filtered" if post.blog.is_public else post.blog.status)
 
     @admin.display(description="categories")

@@ -12,7 +12,7 @@ from aggregator.admin.blog_forms import RulesForm
 from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.models import Post, SiteFilter
 from aggregator.moderation.rule_previews import preview_rules
-from aggregator.posts import sifting
+from aggregator.posts import blog_work, sifting
 
 
 class SiteFilterAdmin(BaseAdmin):
@@ -32,7 +32,7 @@ class SiteFilterAdmin(BaseAdmin):
         if "rules_previewed" not in request.POST:
             preview = preview_rules(Post.objects.all(), lambda blog: TopicFilter(Rules.of(blog), form.rules))
             return self.asking_again(request, "new_rules", "Use these rules?", preview=preview, is_for_site=True)
-        sifting.set_site_rules(form.rules)
+        blog_work.set_site_rules(form.rules)
         self.log_change(request, SiteFilter.objects.get(), [{"changed": {"fields": form.changed_data}}])
-        messages.success(request, "Saved. Stored posts are being filtered again in the background.")
+        messages.success(request, "Saved. The newest posts have been filtered again, and any others follow shortly.")
         return HttpResponseRedirect(request.path)

@@ -65,7 +65,7 @@ def _walk(walk: Walk, on_page: Callable[[], object]) -> Steps[None]:
             return
         seen |= unseen
         if page is not first:
-            yield from store_archived(blog.pk, page, walk.counts)
+            yield from store_archived(blog.pk, page, walk.counts, is_from_feed=True)
             walk.pages += 1
             on_page()
         if page.feed.cut_off:
@@ -91,7 +91,9 @@ def _page(blog_id: int, url: str) -> Steps[parsing.Parsed | None]:
         if wordpress_pages.leads_elsewhere(url, response.url):
             raise _Stop("Its next page redirects to another address.")
         if response.ok:
-            parsed = yield from downloading.parse(response, Cost(), parsing.WHOLE, site_url=blog.url)
+            parsed = yield from downloading.parse(
+                response, Cost(), parsing.WHOLE, site_url=blog.url, is_withheld=blog.settled_as_secret
+            )
             if isinstance(parsed, parsing.Unreadable):
                 raise _Stop(parsed.why)
             return parsed

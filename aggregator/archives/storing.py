@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from aggregator.blogs import moving
 from aggregator.changelog.recording import Recorder
 from aggregator.core.steps import Steps
 from aggregator.fetching.parsing import Parsed
-from aggregator.ingest.comparing import compare
+from aggregator.ingest.comparing import compare_archive
 from aggregator.ingest.poll_log import Report
 from aggregator.ingest.storing import store_entries
 from aggregator.models import Blog
 from aggregator.poll_queue import leases
-from aggregator.sandbox.lanes import Cost
 
 
 @dataclass
@@ -23,8 +23,11 @@ class Counts:
         return f"{self.added} added, {self.known} already here, {self.left_out} left out"
 
 
-def store_archived(blog_id: int, parsed: Parsed, counts: Counts) -> Steps[None]:
-    """A poll may take the blog's lease meanwhile, and what it stores is then compared too."""
+def store_archived(blog_id: int, parsed: Parsed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
+    """A poll may take the blog's lease meanwhile, and what it stores is then compared too.
+
+    Older pages of the feed go with that feed, if it proves to be a stranger's. What a person loaded stays.
+    """
 
     def count(blog: Blog, log: Recorder, report: Report) -> None:
         counts.added += len(report.added)
@@ -33,7 +36,8 @@ def store_archived(blog_id: int, parsed: Parsed, counts: Counts) -> Steps[None]:
     is_stored = False
     while not is_stored:
         leased = leases.take_over(blog_id)
-        comparison = yield from compare(leased, parsed, Cost(), is_archive=True)
+        feed_number = leased.memory.feed_number if is_from_feed else moving.trusted_feed_number(leased)
+        comparison = yield from compare_archive(leased, parsed, feed_number)
         is_stored = not comparison.plan.new or (
             yield from store_entries(leased, comparison, is_backlog=True, after=count)
         )

@@ -13,15 +13,18 @@ from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line, shorten
 from aggregator.models import Blog, ListEntry
 from aggregator.models.transitions import Event, can_happen
-from aggregator.posts import sifting
+from aggregator.posts import blog_work
 from aggregator.site import job_state
 
 JOB = "list"  # its state: hashes of the entries that the last list `skipped`
 
 
 def too_many_gone(difference: Difference) -> str:
-    gone, applied = len(difference.gone), difference.applied
-    why = f"This would hide {gone:,} of the list's {applied:,} blogs, which is more than a fifth."
+    """Says why a list is refused, if it is. A blog that may be given to somebody else counts as one that is hidden."""
+    moved = sum(kept.is_in_doubt and kept.blog.is_public for kept in difference.kept)
+    gone, applied = len(difference.gone) + moved, difference.applied
+    action = "hide, or move to what may be other blogs' feeds," if moved else "hide"
+    why = f"This would {action} {gone:,} of the list's {applied:,} blogs, which is more than a fifth."
     return why if 5 * gone > applied else ""
 
 
@@ -40,7 +43,7 @@ def apply(found: BlogList, difference: Difference) -> None:
     for blog in difference.gone:
         _drop(blog.pk)
     job_state.remember(JOB, skipped=[hash64(it.reason) for it in found.skipped])
-    sifting.sift_waiting()
+    blog_work.finish()
 
 
 def _update(kept: Kept) -> None:
@@ -59,7 +62,7 @@ def _update(kept: Kept) -> None:
                 removing.merge_into(newcomer, kept.blog, log)
         for blog in Blog.objects.locked().filter(pk=kept.blog.pk):
             entry, old_status = entry_of(blog), blog.status
-            editing.change(blog, log, **fields)
+            editing.change(blog, log, is_vouched_for=not kept.is_in_doubt, **fields)
             for event in events:
                 if can_happen(event, blog):
                     apply_event(blog, event, log)
@@ -86,6 +89,8 @@ def in_words(difference: Difference) -> Iterator[str]:
             yield f"+ {kept.blog} ({kept.listed.feed_url}), which had {before}"
         for name, (present, wanted) in kept.changes.items():
             yield f"~ {kept.blog}: {name} {_shown(present)} -> {_shown(wanted)}"
+        if kept.is_in_doubt:
+            yield f"! {kept.blog} is matched by its key alone, and is held if the new feed proves to be another blog's"
         if kept.stays_hidden:
             yield f"! {kept.blog} stays hidden: an admin hid it, or its owner left"
     for listed, blog in difference.twins:

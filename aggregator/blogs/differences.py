@@ -10,6 +10,8 @@ from aggregator.blogrolls.results import BlogList, ListedBlog, Record, Skipped
 from aggregator.blogs.listed import as_listed
 from aggregator.core.addresses import address_key
 from aggregator.core.words import label
+from aggregator.identity.addresses import stays_with_blog
+from aggregator.identity.sameness import is_same_site
 from aggregator.models import Address, Blog, ListEntry
 
 State = ListEntry.State
@@ -23,6 +25,7 @@ class Kept:
     listed: ListedBlog
     changes: dict[str, tuple[Any, Any]]  # what each field is, and is to be; None where it is not set
     returns: bool  # it had been dropped, or had asked to join
+    is_in_doubt: bool  # it moves, and nothing but its key says that the new address is this blog's
 
     @property
     def stays_hidden(self) -> bool:
@@ -73,7 +76,11 @@ def difference(found: BlogList) -> Difference:
 
     # Requests to join come last, since a member who has moved may have asked again from the new address.
     result.new = list(match_by_address(unknown, pending=True))
-    result.kept = [Kept(blog, listed, changes(blog, listed), _returns(blog)) for blog, listed in matched.items()]
+    for blog, listed in matched.items():
+        changed = changes(blog, listed)
+        is_at_new_address = "feed_url" in changed and owners.get(address_key(listed.feed_url)) != blog
+        is_in_doubt = is_at_new_address and not _has_same_name(blog, listed) and not _stays_at_home(blog, listed)
+        result.kept.append(Kept(blog, listed, changed, _returns(blog), is_in_doubt))
     applied = [blog for blog in blogs.values() if entry_of(blog).state == State.APPLIED and blog.is_public]
     spared = set(_marks_of(found.skipped, owners))
     result.gone = [blog for blog in applied if blog not in matched and spared.isdisjoint(_marks(blog))]
@@ -129,8 +136,22 @@ def _pairs(blogs: Sequence[Blog], entries: Sequence[ListedBlog], by: str) -> Ite
     here, there = Counter(_value(blog, by) for blog in blogs), Counter(getattr(listed, by) for listed in entries)
     named = {getattr(listed, by): listed for listed in entries}
     for blog in blogs:
-        if (value := _value(blog, by)) and here[value] == there[value] == 1:
+        if (value := _value(blog, by)) and here[value] == there[value] == 1 and not _took_its_row(blog, named[value]):
             yield blog, named[value]
+
+
+def _took_its_row(blog: Blog, listed: ListedBlog) -> bool:
+    """A key of digits may be only a row's number, so it does not outweigh another name at another address."""
+    has_other_name = bool(listed.name and _value(blog, "name")) and not _has_same_name(blog, listed)
+    return listed.key.isdecimal() and has_other_name and not _stays_at_home(blog, listed)
+
+
+def _has_same_name(blog: Blog, listed: ListedBlog) -> bool:
+    return bool(listed.name) and label(listed.name) in (label(_value(blog, "name")), label(blog.name))
+
+
+def _stays_at_home(blog: Blog, listed: ListedBlog) -> bool:
+    return stays_with_blog(blog.feed_url, listed.feed_url) or is_same_site(blog.url, listed.url)
 
 
 def _marks(blog: Blog) -> set[Any]:

@@ -15,17 +15,17 @@ from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, without_controls
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.topic_filters import RULES, checked_rule
-from aggregator.models import Blog, FeedMemory, QueueState, Subscription
+from aggregator.models import Blog, BlogWork, FeedMemory, QueueState, Subscription
 from aggregator.models.transitions import Event
-from aggregator.posts import sifting
-from aggregator.posts.categories import apply_default, checked_slugs
+from aggregator.posts import blog_work
+from aggregator.posts.categories import checked_slugs
 
 
 def edit(blog_id: int, **changes: Any) -> Blog:
-    """Takes what `change` does, and returns once the blog's stored posts follow."""
+    """Takes what `change` does, and goes on with the work that this leaves for the blog's stored posts."""
     with recording() as log:
-        change(Blog.objects.locked().get(pk=blog_id), log, **changes)
-    sifting.sift(blog_id)
+        change(_locked(blog_id), log, **changes)
+    blog_work.catch_up(blog_id)
     return Blog.objects.with_polling_state().get(pk=blog_id)
 
 
@@ -37,24 +37,28 @@ def change(
     groups: Iterable[str] | None = None,
     categories: Iterable[str] | None = None,
     feed_url: str = "",
+    is_vouched_for: bool = True,
     **given: Any,
 ) -> None:
-    """A locked blog. Each of `Blog.DETAILS` that is given outlives every poll, and an empty one follows the feed."""
+    """A locked blog. Each of `Blog.DETAILS` that is given outlives every poll, and an empty one follows the feed.
+
+    `is_vouched_for` says that staff chose the feed address for this very blog.
+    """
     old_status, feed_url, fields = blog.status, feed_url and checked_address("feed_url", feed_url), checked(given)
     if is_moving := feed_url not in ("", blog.feed_url):
-        moving.move(blog, feed_url, log)
+        moving.move(blog, feed_url, log, is_vouched_for=is_vouched_for)
     chosen = [name for name in Blog.DETAILS if fields.get(name, name in blog.chosen)]
     fields |= {name: from_feed(blog, name) for name in Blog.DETAILS if fields.get(name) == ""}
     save_changes(blog, log, groups=groups, chosen=chosen, **fields)
     if categories is not None:
         save_changes(blog, log, categories=checked_slugs(categories))
-        apply_default(blog, log)
+        blog_work.begin(blog, BlogWork.Kind.FILE, log)
     if status and status != blog.status:
         move_to_status(blog, status, log)
-    if is_moving:
-        restart_polling(blog, old_status, QueueState.ORDERED)
-    elif blog.status != old_status:
+    if is_moving or blog.status != old_status:
         restart_polling(blog, old_status)
+    if is_moving and is_vouched_for and blog.queue.due_at:
+        save_fields(blog.queue, state=QueueState.ORDERED, due_at=timezone.now())
 
 
 def from_feed(blog: Blog, name: str) -> str:
@@ -86,24 +90,25 @@ def _checked(name: str, value: Any) -> Any:
 def decide(blog_id: int, event: Event) -> Blog:
     """Approves, holds, releases, pauses, resumes, hides or restores."""
     with recording() as log:
-        blog = Blog.objects.locked().get(pk=blog_id)
+        blog = _locked(blog_id)
         old_status = blog.status
         apply_event(blog, event, log)
         restart_polling(blog, old_status)
+    blog_work.catch_up(blog_id)
     return blog
 
 
-def restart_polling(blog: Blog, old_status: str, state: QueueState = QueueState.SCHEDULED) -> None:
-    """The blog is due at once, if it is polled at all. A poll in flight loses its lease."""
+def _locked(blog_id: int) -> Blog:
+    return Blog.objects.locked().exclude(status=Blog.REMOVED).get(pk=blog_id)
+
+
+def restart_polling(blog: Blog, old_status: str) -> None:
+    """The blog is due as soon as its server allows, if it is polled at all. A poll in flight loses its lease."""
     now, is_polled = timezone.now(), blog.status not in Blog.UNPOLLED
     save_fields(blog.memory, **FeedMemory.NO_VALIDATORS)
     save_fields(blog.health, failures=0, moved_to="")
-    if state == QueueState.ORDERED:  # it has a new address; a new status mends no feed
-        save_fields(blog.health, failing_since=None)
-    if is_polled:
-        save_fields(blog.queue, state=state, due_at=now, lease=0)
-    else:
-        save_fields(blog.queue, state=QueueState.SCHEDULED, due_at=None, lease=0)
+    due_at = max(now, blog.queue.retry_after or now) if is_polled else None
+    save_fields(blog.queue, state=QueueState.SCHEDULED, due_at=due_at, lease=0)
     if is_polled and old_status in Blog.UNPOLLED:  # its hub was told 410 meanwhile
         save_fields(blog.queue, pushed_until=None)
         Subscription.objects.filter(blog=blog).update(request_at=now, expires_at=None)

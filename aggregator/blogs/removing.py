@@ -4,24 +4,32 @@ from aggregator.blogs.editing import restart_polling
 from aggregator.blogs.saving import save_changes
 from aggregator.blogs.status import apply_event
 from aggregator.changelog.recording import Recorder, Type, recording
-from aggregator.models import Blog, Submission
+from aggregator.core.bulk_rows import save_fields
+from aggregator.models import Blog, BlogWork, ListEntry, QueueState, Submission
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import blog_work, takedowns
 
 
 def remove(blog_id: int) -> None:
     with recording() as log:
         for blog in Blog.objects.locked().filter(pk=blog_id):
             erase(blog, log)
+    blog_work.catch_up(blog_id)
 
 
 def erase(blog: Blog, log: Recorder) -> None:
-    """A locked blog."""
-    visibility.delete(blog, blog.posts.values_list("pk", flat=True), log)
-    if blog.is_public:
-        log.blog(Type.BLOG_REMOVED, blog.pk)
+    """A locked blog leaves view, and frees its addresses, at once. Its row goes with the last of its posts."""
+    was_public = blog.is_public
+    save_fields(blog, status=Blog.REMOVED, is_withdrawing=True, url="")
+    save_fields(blog.queue, state=QueueState.SCHEDULED, due_at=None, lease=0)
     blog.submissions.filter(status=Submission.Status.PENDING).update(status=Submission.Status.REFUSED)
-    blog.delete()
+    blog.submissions.update(blog=None)
+    takedowns.outlive(blog)
+    for rows in (blog.addresses.all(), blog.ownerships.all(), blog.work.all(), ListEntry.objects.filter(blog=blog)):
+        rows.delete()
+    blog_work.begin(blog, BlogWork.Kind.REMOVE, log)
+    if was_public:
+        log.blog(Type.BLOG_REMOVED, blog.pk)
 
 
 def merge_into(newcomer: Blog, owner: Blog, log: Recorder) -> None:

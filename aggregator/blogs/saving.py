@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aggregator.changelog.recording import Recorder, Type
-from aggregator.core.addresses import address_key, on_same_host, platform_of
+from aggregator.core.addresses import address_key, platform_of
 from aggregator.core.bulk_rows import insert_rows, save_fields
+from aggregator.core.prepared import exists
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
 from aggregator.feeds.topic_filters import RULES
-from aggregator.models import Address, Blog, FeedMemory, Group, PollHealth, QueueEntry
-from aggregator.posts import indexing, visibility
+from aggregator.identity.addresses import stays_with_blog
+from aggregator.models import Address, Blog, BlogWork, FeedMemory, Group, PollHealth, Post, QueueEntry
+from aggregator.posts import blog_work, indexing
 
 SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
 SIFTING_FIELDS = {*RULES, "excerpt_only"}
@@ -51,26 +53,25 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
     if "feed_url" in changed:
         Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
     is_held = "status" in changed and blog.status == Blog.Status.HELD
-    if is_held or ("feed_url" in changed and not on_same_host(old_feed_url, blog.feed_url)):
+    if is_held or ("feed_url" in changed and not stays_with_blog(old_feed_url, blog.feed_url)):
         blog.ownerships.all().delete()  # whoever proved it theirs may no longer be its author
     if changed & SIFTING_FIELDS and not blog.is_mirrored:
-        save_fields(blog, is_unsifted=True)
-    if "name" in changed:
-        indexing.index_new_name(blog)
+        blog_work.begin(blog, BlogWork.Kind.SIFT, log)
     if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
         blog.groups.set(wanted)
         changed.add("groups")
 
     if blog.is_public and not was_public:
         log.blog(Type.BLOG_CREATED, blog.pk)
-        visibility.publish(blog, log)
+        blog_work.begin(blog, BlogWork.Kind.SHOW, log)
     elif was_public and not blog.is_public:
-        visibility.publish(blog, log)
+        save_fields(blog, is_withdrawing=True)
+        blog_work.begin(blog, BlogWork.Kind.SHOW, log)
         log.blog(Type.BLOG_REMOVED, blog.pk)
     elif blog.is_public and changed & LOGGED_FIELDS:
         log.blog(Type.BLOG_UPDATED, blog.pk)
-        if changed & {"name", "url"} and blog.post_count:  # each post carries these two
-            log.posts(Type.POST_UPDATED, blog.pk, blog.posts.public().values_list("pk", flat=True))
+    if changed & {"name", "url"} and exists(Post, blog=blog.pk):
+        blog_work.begin(blog, BlogWork.Kind.RENAME, log)
 
 
 def groups_named(names: Iterable[str]) -> list[Group]:

@@ -6,9 +6,9 @@ from aggregator.blogs.saving import save_changes
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
-from aggregator.models import Blog, ListEntry, Post, Submission
+from aggregator.models import Blog, BlogWork, ListEntry, Submission
 from aggregator.models.transitions import BACK, BLOG_TRANSITIONS, Event, can_happen
-from aggregator.posts import visibility
+from aggregator.posts import blog_work
 
 UNDONE_BY: dict[str, Event] = {Blog.Status.HIDDEN: Event.RESTORE, Blog.Status.PAUSED: Event.RESUME}
 
@@ -24,7 +24,8 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
         earlier.append(blog.status)
     if event == Event.APPROVE:
         blog.submissions.update(status=Submission.Status.APPROVED)
-        save_fields(blog.health, last_read_at=None)  # it has had only a preview, so its first import is still to come
+        # It has had only a preview, so its first import is still to come.
+        save_fields(blog.health, last_read_at=None, stored_bytes=0)
     elif blog.status == Blog.Status.PENDING:
         blog.submissions.update(status=Submission.Status.REFUSED)
     if event == Event.RESTORE:
@@ -34,9 +35,8 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
         _reopen_requests(blog)
     save_changes(blog, log, status=status, earlier_statuses=earlier)
     if event == Event.RELEASE:
-        visibility.apply_in_blog(blog, Post.objects.not_public(), Event.RELEASE, log)
-        # The admin vouches for its name, and edits that waited are found by reading the feed whole.
-        save_fields(blog.memory, feed_title="", reading_version="")
+        blog_work.begin(blog, BlogWork.Kind.RELEASE, log)
+        save_fields(blog.memory, reading_version="")  # edits that waited are found by reading the feed whole
 
 
 def _reopen_requests(blog: Blog) -> None:

@@ -13,7 +13,7 @@ from aggregator.changelog.recording import recording
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
-from aggregator.models import Blog, Post, QueueState, Submission
+from aggregator.models import Blog, QueueState, Submission
 
 MOST_PENDING = 500
 SHOWN = 5
@@ -57,7 +57,7 @@ def found_for(submission: Submission) -> Found | None:
     )
     if not blog or not blog.health.last_polled_at:
         return None
-    posts = blog.posts.filter(state=Post.State.PUBLIC, kept_out_by="").order_by("-listed_at", "-pk")
+    posts = blog.posts.not_hidden().filter(kept_out_by="").order_by("-listed_at", "-pk")
     return Found(
         blog.health.last_polled_at,
         blog.public_feed_url or None,

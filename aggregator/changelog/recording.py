@@ -36,9 +36,6 @@ class Recorder:
         if post.visible:
             self.posts(Type.POST_UPDATED, post.blog_id, [post.pk])
 
-    def forget_posts(self, post_ids: set[int]) -> None:
-        self.changes = [it for it in self.changes if not (it[0].startswith("post") and it[1] in post_ids)]
-
     def lock(self) -> int:
         """Gives the head. The log then stays locked until the commit, so take no further lock."""
         self._head = locked_log().head if self._head is None else self._head

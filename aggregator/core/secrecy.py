@@ -63,12 +63,12 @@ def address_in_words(url: str, *, is_withheld: bool = False) -> str:
     return f"an address at {host_of(url)}" if is_withheld or secrecy_of(url) else url
 
 
-def base_for_links(url: str) -> str:
+def base_for_links(url: str, *, is_withheld: bool = False) -> str:
     """What a feed's relative links are resolved against: its address, or the deepest folder of it with no secret."""
-    if not secrecy_of(url):
-        return url
     parts = urlsplit(url)
     base = f"{parts.scheme}://{parts.netloc}/"
+    if not secrecy_of(url):
+        return base if is_withheld else url  # if only staff know of a secret, it may be in any folder
     for folder in parts.path.split("/")[1:-1]:
         if secrecy_of(f"{base}{folder}/"):
             break
@@ -76,12 +76,10 @@ def base_for_links(url: str) -> str:
     return base
 
 
-def redacted(body: bytes, url: str) -> bytes:
+def redacted(body: bytes, url: str, base: str) -> bytes:
     """A feed without its own withheld address, or the plain secret in that, which private feeds repeat in links."""
-    if not secrecy_of(url):
-        return body
     for spelling in (url, escape(url)):
-        body = body.replace(spelling.encode(), base_for_links(url).encode())
+        body = body.replace(spelling.encode(), base.encode())
     for text, secrecy in _parts(url):
         if secrecy == Secrecy.SECRET and len(text) >= 8:  # a shorter one may also be a word of some post
             body = body.replace(text.encode(), b"")

@@ -1,7 +1,7 @@
 """Web addresses, as feeds write them and as people type them."""
 
 import re
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import idna
 
@@ -21,10 +21,6 @@ _TRACKING = re.compile(
     r"|(?:source|src|ref|from)=(?:rss|atom|feed)(?:-.*)?\Z",
     re.IGNORECASE,
 )
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|auth(?!or(?!iz))|sess|credential|jwt|(?:key|pass|pwd?|sig|signature|hash|code)\Z"
-)
-_RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.-]*?[a-zA-Z0-9]{16}", re.ASCII)
 _HEADER_LINK = re.compile(r"""<([^<>]*+)>((?:[^,"<]++|"[^"]*+")*+)""")
 _PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^;\s]*+))""")
 
@@ -73,21 +69,6 @@ def without_tracking(url: str) -> str:
     if len(kept) < len(pairs):
         address = f"{path}?{'&'.join(kept)}" if any(kept) else path
     return address if "=" in fragment and _TRACKING.match(fragment) else address + hash_mark + fragment
-
-
-def without_secrets(url: str) -> str:
-    """Only for migration 0005, whose result must not change. What the public sees is decided in `secrecy.py`."""
-
-    def is_secret(pair: str) -> bool:
-        name, _, value = unquote(pair).partition("=")
-        looks_random = _RANDOM_VALUE.match(value or name) and not name.lower().endswith("_id")
-        return bool(_SECRET_NAME.search(name.lower()) or looks_random)
-
-    path, _, query = url.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if not is_secret(pair))
-    if kept == query:
-        return url
-    return f"{path}?{kept}" if kept else path
 
 
 def ascii_host(host: str) -> str:

@@ -128,7 +128,7 @@ def _checked_patterns(name: str, typed: str) -> str:
 
 
 def _checked_tags(typed: Iterable[str]) -> list[str]:
-    tags = {label(tag): clean_line(tag) for each in typed for tag in re.split("[,\n]", each) if label(tag)}
+    tags = {label(tag): clean_line(tag) for each in typed for tag in re.split("[,\n]", each) if label(clean_line(tag))}
     if len(tags) > MOST_TAGS or any(len(tag) > LONGEST_TAG for tag in tags.values()):
         raise Invalid("only_tags", f"Give at most {MOST_TAGS} tags, of {LONGEST_TAG} characters each.")
     return list(tags.values())

@@ -23,9 +23,14 @@ def send(request: outbound.Request) -> Steps[outbound.Response]:
 
 
 def parse(
-    response: outbound.Response, cost: lanes.Cost, limits: Limits, known: Container[int] = (), site_url: str = ""
+    response: outbound.Response,
+    cost: lanes.Cost,
+    limits: Limits,
+    known: Container[int] = (),
+    site_url: str = "",
+    is_withheld: bool = False,
 ) -> Steps[Parsed | Unreadable]:
-    source = Source(response.url, response.content_type, response.headers.get("link", ""), site_url)
+    source = Source(response.url, response.content_type, response.headers.get("link", ""), site_url, is_withheld)
     try:
         parsed = yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits)
     except lanes.TooCostly as error:

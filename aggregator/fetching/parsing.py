@@ -31,6 +31,7 @@ class Source(NamedTuple):
     content_type: str = ""
     link_header: str = ""
     site_url: str = ""  # of the blog, where that is known
+    is_withheld: bool = False  # staff have said that the blog's feed address holds a secret
 
 
 class EntryText(NamedTuple):
@@ -78,10 +79,10 @@ def parse(body: bytes, source: Source, known: Container[int] = (), limits: Limit
 def _read(body: bytes, source: Source, known: Container[int], most: int) -> Feed:
     """Keeps a secret in the feed's address out of what is published, but not out of the links that only we follow."""
     read = partial(read_feed, content_type=source.content_type, site_url=source.site_url, known=known)
-    base = base_for_links(source.url)
-    feed = read(redacted(body, source.url), url=base, most=most)
+    base = base_for_links(source.url, is_withheld=source.is_withheld)
     if base == source.url:
-        return feed
+        return read(body, url=base, most=most)
+    feed = read(redacted(body, source.url, base), url=base, most=most)
     head = read(body, url=source.url, most=0)
     return replace(feed, self_url=head.self_url, hub_url=head.hub_url, next_url=head.next_url)
 

@@ -7,9 +7,7 @@ from datetime import datetime
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.results import Feed
 from aggregator.identity.matching import match
-from aggregator.identity.traits import Traits, text_vote, title_vote
-
-Row = tuple[str, str, str, str, datetime | None]  # what a stored post's traits are made of
+from aggregator.identity.traits import Traits
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +33,6 @@ class Plan:
     repeats: list[Entry]  # entries that stand twice in the feed
     present: set[int]  # stored posts that stand in the feed unchanged
     missing: set[int]  # stored posts that have left the feed although older ones remain
-    rewritten: set[int]  # those of `known` that have kept neither their title, their opening nor their date
-
-
-def plan_from_rows(
-    feed: Feed, incoming: Sequence[Incoming], rows: dict[int, Row], last: Sequence[Sequence[int]], second_hand: set[int]
-) -> Plan:
-    return make_plan(feed, incoming, {post_id: Traits.of(*row) for post_id, row in rows.items()}, last, second_hand)
 
 
 def make_plan(
@@ -68,16 +59,7 @@ def make_plan(
     dates = [traits.date for traits in settled] + [item.traits.date for item in distinct]
     oldest = min(filter(None, dates), default=None)
     earlier = [post_id for _, post_id in last if post_id in stored]
-    rewritten = {
-        post_id for index, post_id in matches.items() if _is_rewritten(distinct[index].traits, stored[post_id])
-    }
-    return Plan(new, known, repeats, present, _missing(earlier, present | known.keys(), stored, oldest), rewritten)
-
-
-def _is_rewritten(entry: Traits, post: Traits) -> bool:
-    """With the very same date, it has only been decoded in another way."""
-    has_other_words = title_vote(entry, post) < 0 and text_vote(entry, post, set()) <= 0
-    return has_other_words and not (entry.date and entry.date == post.date)
+    return Plan(new, known, repeats, present, _missing(earlier, present | known.keys(), stored, oldest))
 
 
 def _without_repeats(incoming: list[Incoming], settled: list[Traits]) -> tuple[list[Incoming], list[Entry]]:

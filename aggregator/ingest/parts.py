@@ -10,6 +10,7 @@ from aggregator.identity.placement import Place, place
 from aggregator.identity.planning import Incoming
 from aggregator.ingest.comparing import Comparison
 from aggregator.ingest.poll_log import Report
+from aggregator.ingest.quota import Quota
 from aggregator.ingest.writing import PostWriter
 from aggregator.models import Blog
 from aggregator.posts import sifting
@@ -44,10 +45,27 @@ class Part:
         """For the locked blog. Its copies and its entry ids are left to the caller."""
         if self.before:
             self.before(blog, log)
-        parsed, burst = self.comparison.parsed, frozenset() if self.is_backlog else self.comparison.burst
-        writer = PostWriter(blog, log, report, parsed.texts, self.now, burst, self.topic_filter, self.verdicts, rules)
-        writer.add(self.new, is_backlog=self.is_backlog, archived=self.comparison.is_of_archive)
+        comparison, feed_number = self.comparison, self.comparison.verdict.feed_number
+        # A person chose an archive, and a blog's first import has a limit of its own.
+        is_first_import = self.is_backlog and blog.status != Blog.Status.PENDING and not feed_number
+        quota = None if comparison.is_of_archive or is_first_import else Quota(blog, self.now)
+        writer = PostWriter(
+            blog,
+            log,
+            report,
+            texts=comparison.parsed.texts,
+            now=self.now,
+            burst=frozenset() if self.is_backlog else comparison.burst,
+            topic_filter=self.topic_filter,
+            verdicts=self.verdicts,
+            rules=rules,
+            feed_number=feed_number,
+            quota=quota,
+        )
+        writer.add(self.new, is_backlog=self.is_backlog, archived=comparison.is_of_archive)
         writer.update(self.known)
+        if quota:
+            quota.save()
         if self.is_last:
             self._note_what_is_of_the_whole(report)
         if self.after:
@@ -68,8 +86,8 @@ def parts_of(comparison: Comparison, is_backlog: bool, now: datetime) -> Iterato
     parsed, plan = comparison.parsed, comparison.plan
     places = place([item.entry.published_at for item in plan.new], first_import=is_backlog, now=now)
     new = sorted(zip(reversed(plan.new), reversed(places), strict=True), key=lambda pair: pair[1].listed_at)
-    may_edit = not (parsed.feed.cut_off or comparison.is_of_archive)
-    known = [(item, post_id) for post_id, item in plan.known.items() if may_edit]
+    untouched = plan.known.keys() if parsed.feed.cut_off else comparison.verdict.untouched
+    known = [(item, post_id) for post_id, item in plan.known.items() if post_id not in untouched]
     everything: list[tuple[Incoming, Place | int]] = [*new, *known]
     part = Part(comparison, is_backlog, now)
     for item, where in everything:

@@ -17,6 +17,7 @@ class Report:
 
     added: dict[int, Incoming] = field(default_factory=dict)  # by the new post's id
     notes: list[dict[str, Any]] = field(default_factory=list)
+    waiting: set[int] = field(default_factory=set)  # the source hashes of the entries that the quota had no room for
 
     @property
     def changed_anything(self) -> bool:

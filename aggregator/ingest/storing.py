@@ -51,7 +51,7 @@ def store_entries(
             if part.verdicts and (topic_filter := sifting.filter_of(blog)) != part.topic_filter:
                 continue
             writer = parts.pop(0).write(blog, log, report, categories.current_rules())
-            unsettled = link_copies(blog, writer.added, writer.edited, log)
+            unsettled = link_copies(writer, log)
             entry_ids.make_unique(writer.newly_named)
         articles.settle(unsettled[:SETTLED_AT_ONCE])
         if parts:

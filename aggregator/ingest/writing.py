@@ -7,19 +7,20 @@ from typing import Any
 
 from django.conf import settings
 
-from aggregator.changelog.recording import Recorder, Type
+from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.hashing import hash64
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.languages import are_neighbours
 from aggregator.feeds.topic_filters import TopicFilter
 from aggregator.fetching.parsing import EntryText
-from aggregator.identity.placement import BOTTOM, NEWS, Place
+from aggregator.identity.placement import NEWS, Place
 from aggregator.identity.planning import Incoming
 from aggregator.ingest.poll_log import Report
-from aggregator.models import Blog, Post
+from aggregator.ingest.quota import ROW_BYTES, Quota, size_of
+from aggregator.models import Blog, Post, Takedown
 from aggregator.models.transitions import Event
-from aggregator.posts import entry_ids, indexing, sifting, visibility
+from aggregator.posts import entry_ids, indexing, sifting, takedowns, visibility
 from aggregator.posts.categories import Rules, filing_of
 from aggregator.schedule.rhythm import Rhythm, learn
 
@@ -41,22 +42,31 @@ class PostWriter:
     topic_filter: TopicFilter
     verdicts: dict[int, str]  # that filter's, by source hash
     rules: Rules
+    feed_number: int
+    quota: Quota | None
     added: list[tuple[Post, Incoming]] = field(default_factory=list)
     edited: list[tuple[Post, Incoming]] = field(default_factory=list)
     newly_named: list[Post] = field(default_factory=list)  # whose entry ids may be another's
+    near_takedowns: set[int] = field(default_factory=set)  # posts that a takedown may reach, or be outranked by
 
     def add(self, new: list[tuple[Incoming, Place]], *, is_backlog: bool, archived: bool) -> None:
         """Given the newest first, which gets the highest id."""
         kept = [(item, spot) for item, spot in new if self._is_worth_keeping(item.entry, spot)]
+        # The oldest get the room, since they are the first to drop off the feed.
+        kept = [(item, spot) for item, spot in reversed(kept) if self._has_room_for(item.entry)][::-1]
         if not kept:
             return
         self.added = added = [(self._new_post(item, spot, is_backlog, archived), item) for item, spot in kept]
         posts = [post for post, _ in reversed(added)]
+        nearby = takedowns.near(posts)
+        for post in posts:
+            post.takedown_id = takedowns.first_reaching(post, nearby)
+            post.visible = visibility.is_visible(post)
         insert_rows(posts)
+        self._note_takedowns(posts, nearby)
         self.newly_named += posts
         indexing.index([(post, self._words(post, item.entry)) for post, item in added])
-        self.log.posts(Type.POST_CREATED, self.blog.pk, [post.pk for post in posts if post.visible])
-        self._count(posts)
+        visibility.count_in(self.blog, [post for post in posts if post.visible], self.log)
         self._learn_rhythm([post for post in posts if post.state != Post.State.HELD], is_backlog)
         for (post, item), (_, spot) in zip(added, kept, strict=True):
             self.report.added[post.pk] = item
@@ -74,7 +84,7 @@ class PostWriter:
         posts = self.blog.posts.filter(pk__in=known).exclude(state=Post.State.ERASED)
         if self.blog.status == Blog.Status.HELD:  # its feed is read whole again when it is released
             posts = posts.filter(state=Post.State.HELD)
-        edited, is_resifted = self.edited, False
+        edited, may_show_or_hide = self.edited, []
         events: dict[Event, list[int]] = defaultdict(list)
         for post in posts.order_by("pk"):
             item = known[post.pk]
@@ -83,22 +93,27 @@ class PostWriter:
                 save_fields(post, missing_since=post.missing_since or self.now)
                 self.report.note("withdrawn", LOCKED, post.pk)
                 continue
+            if not self._has_room_for(item.entry, in_place_of=post):
+                continue
             if post.missing_since:
                 events[Event.REAPPEAR].append(post.pk)
-            if post.state == Post.State.DELETED:
+            if post.state == Post.State.DELETED or post.set_aside == Post.SetAside.STRAY:
                 self.report.note("restored", "It is back in the feed.", post.pk)
             if self._edit(post, item):
                 edited.append((post, item))
-            is_resifted |= self._sift_again(post, item.entry)
+            if self._judge_again(post, item.entry):
+                may_show_or_hide.append(post.pk)
         indexing.reindex([(post, self._words(post, item.entry)) for post, item in edited])
+        if edited_posts := [post for post, _ in edited]:
+            self._note_takedowns(edited_posts, takedowns.near(edited_posts))
         for event, ids in events.items():
-            visibility.apply_in_blog(self.blog, Post.objects.filter(pk__in=ids), event, self.log)
-        if is_resifted:
-            visibility.publish(self.blog, self.log)
+            visibility.apply_event(self.blog, ids, event, self.log)
+        visibility.publish(self.blog, may_show_or_hide, self.log)
 
     def _edit(self, post: Post, item: Incoming) -> bool:
         public = self._edited_fields(post, item.entry)
         private = {**_keys(item), "guid": item.entry.guid, "missing_since": None, "check_at": None}
+        private["feed_number"] = self.feed_number
         if post.archived and item.entry.guid and not (post.guid or post.entry_id):  # its archive had lost the guid
             public["guid"] = private.pop("guid")
             self.newly_named.append(post)
@@ -108,20 +123,40 @@ class PostWriter:
             slugs, source = self.rules.filing(item.entry.tags, self.blog, filing_of(post))
             private |= {"updated_at": self.now, "categories": slugs, "category_source": source}
             self._note_edit(post, item)
+        if post.link_key != private["link_key"]:
+            private["relinked_at"] = self.now
         if post.image_url != item.entry.image_url:
             private["image_is_dead"] = False
         with self.log.gains.changing(post):
             save_fields(post, **public, **private)
         return is_edited
 
-    def _sift_again(self, post: Post, entry: Entry) -> bool:
-        """Says whether an edit has moved it on or off topic."""
-        verdict = self.verdicts[entry.source_hash]
-        if self.texts[entry.source_hash].is_left_out or not save_fields(post, kept_out_by=verdict):
-            return False
-        if verdict:
+    def _judge_again(self, post: Post, entry: Entry) -> bool:
+        """Says whether an edit has moved it on or off topic, or it has proved to be no stray."""
+        verdict = post.kept_out_by if self.texts[entry.source_hash].is_left_out else self.verdicts[entry.source_hash]
+        set_aside = "" if post.set_aside == Post.SetAside.STRAY else post.set_aside
+        changed = save_fields(post, kept_out_by=verdict, set_aside=set_aside)
+        if verdict and "kept_out_by" in changed:
             self._note_filtered(post)
-        return True
+        return bool(changed)
+
+    def _has_room_for(self, entry: Entry, in_place_of: Post | None = None) -> bool:
+        """An edit costs only what it adds."""
+        if not self.quota:
+            return True
+        fields = entry.post_fields()
+        size = size_of(fields | {"guid": entry.guid, "html": self.texts[entry.source_hash].html})
+        if post := in_place_of:
+            size -= size_of({name: getattr(post, name) for name in (*fields, "guid")} | {"html": post.full_html})
+        else:
+            size += ROW_BYTES
+        if not (fits := self.quota.take(size)):
+            self.report.waiting.add(entry.source_hash)
+        return fits
+
+    def _note_takedowns(self, posts: list[Post], nearby: list[Takedown]) -> None:
+        keys = {key for takedown in nearby for key in (takedown.guid_key, takedown.link_key)} - {0}
+        self.near_takedowns |= {post.pk for post in posts if post.takedown_id or keys & {post.guid_key, post.link_key}}
 
     def _note_filtered(self, post: Post) -> None:
         self.report.note("filtered", self.topic_filter.in_words(post.kept_out_by), post.pk)
@@ -154,11 +189,13 @@ class PostWriter:
         entry = item.entry
         state = Post.State.HELD if self._why_held(entry) else Post.State.PUBLIC
         slugs, source = self.rules.filing(entry.tags, self.blog)
-        post = Post(
+        return Post(
             blog=self.blog,
             state=state,
             kept_out_by=self.verdicts[entry.source_hash],
             archived=archived,
+            backlog=is_backlog,
+            feed_number=self.feed_number,
             listed_at=spot.listed_at,
             found_at=self.now,
             published_at=entry.published_at,
@@ -172,8 +209,6 @@ class PostWriter:
             **entry.post_fields(),
             **_keys(item),
         )
-        post.visible = visibility.is_visible(post)
-        return post
 
     def _edited_fields(self, post: Post, entry: Entry) -> dict[str, Any]:
         text = self.texts[entry.source_hash]
@@ -191,16 +226,6 @@ class PostWriter:
             self.report.note("updated", post_id=post.pk)
         else:
             self.report.note("merged", "Its guid or link changed, but it is a post that we already had.", post.pk)
-
-    def _count(self, posts: list[Post]) -> None:
-        for post in posts:
-            self.log.gains.add(post)
-        if dates := [post.listed_at for post in posts if post.visible]:
-            last = max((date for date in (*dates, self.blog.last_post_at) if date and date != BOTTOM), default=None)
-            archived = self.blog.archived_count + sum(post.visible and post.archived for post in posts)
-            save_fields(
-                self.blog, post_count=self.blog.post_count + len(dates), archived_count=archived, last_post_at=last
-            )
 
     def _learn_rhythm(self, posts: list[Post], is_backlog: bool) -> None:
         """An undated backlog says nothing about when its posts were written."""

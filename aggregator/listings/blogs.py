@@ -43,7 +43,7 @@ def load_public_fields(blogs: QuerySet[Blog]) -> QuerySet[Blog]:
 
 
 def blogs_for(caller: Caller) -> QuerySet[Blog]:
-    return Blog.objects.all() if isinstance(caller, StaffToken) else Blog.objects.public()
+    return Blog.objects.exclude(status=Blog.REMOVED) if isinstance(caller, StaffToken) else Blog.objects.public()
 
 
 def list_blogs(
@@ -85,7 +85,7 @@ def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
     """Newest first. Titles are looked up now, so that the log quotes no post that has since been hidden."""
     polls = list(blog.polls.order_by("-at"))
     ids = {entry["post"] for poll in polls for entry in poll.entries} - {None}
-    posts = blog.posts.all() if for_admin else blog.posts.filter(state=Post.State.PUBLIC)
+    posts = blog.posts.all() if for_admin else blog.posts.not_hidden()
     titles = dict(posts.filter(pk__in=ids).values_list("pk", "title"))
     return [
         PollRecord(

@@ -129,6 +129,7 @@ POST_FIELDS = (
     ),
     PublicField("copy_of", "The original, where another blog carries the same article", int | None),
     PublicField("archived", "It came from an archive, and so counts as read", bool),
+    PublicField("backlog", "It came from an archive or with its blog's first import, and so is not news", bool),
     PublicField("entry_id", "Its id in feeds, which never changes", str, lambda post, _: entry_id(post), ENTRY_ID),
 )
 

@@ -12,12 +12,14 @@ from django.utils import timezone
 from aggregator.blogs import editing
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.changelog.recording import Recorder, recording
-from aggregator.core.addresses import checked_address, on_same_host
+from aggregator.core.addresses import checked_address
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Forbidden
+from aggregator.identity.addresses import stays_with_blog
 from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
 from aggregator.models.transitions import Event
-from aggregator.posts import sifting, visibility
+from aggregator.poll_queue import requesting
+from aggregator.posts import blog_work, visibility
 
 EDITABLE = ("name", "image_url", "filter", "exclude", "only_tags", "excerpt_only", "feed_url")
 NEEDS_OWNER = "This needs a staff token, or the token of a reader who has proved the blog theirs at me/blogs/."
@@ -66,30 +68,40 @@ def own_blog(ownership: Ownership) -> OwnBlog:
 def own_posts(blog_id: int, start: int, count: int) -> Sequence[OwnPost]:
     """Newest first, whatever their state."""
     posts = Post.objects.filter(blog=blog_id).order_by("-listed_at", "-pk")
-    rows = posts.values_list("pk", "title", "url", "listed_at", "clicks", "state", "kept_out_by")[start : start + count]
+    some = posts.only("title", "url", "listed_at", "clicks", "state", "set_aside", "takedown_id", "kept_out_by")
     return [
-        OwnPost(pk, title, url or None, at, clicks, state, rule or None)
-        for pk, title, url, at, clicks, state, rule in rows
+        OwnPost(
+            post.pk,
+            post.title,
+            post.url or None,
+            post.listed_at,
+            post.clicks,
+            post.shown_state,
+            post.kept_out_by or None,
+        )
+        for post in some[start : start + count]
     ]
 
 
 def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
-    """Says whether a move to another host now waits for an admin."""
+    """Says whether a move to what may be another blog's address now waits for an admin."""
     if others := sorted(changes.keys() - set(EDITABLE)):
         raise Forbidden(f"Only staff may change {others[0]}. An owner may change {', '.join(EDITABLE)}.")
     with _as_owner(reader, blog_id) as (blog, ownership, log):
-        must_wait = False
+        must_wait, old_feed_url = False, blog.feed_url
         if "feed_url" in changes:
             feed_url = checked_address("feed_url", changes["feed_url"])
             if blog_with_feed(feed_url) not in (None, blog):  # which may be hidden, so it is not named
                 raise Conflict("That feed is another blog's here.")
-            if must_wait := not on_same_host(feed_url, blog.feed_url):
+            if must_wait := not stays_with_blog(blog.feed_url, feed_url):
                 del changes["feed_url"]
             save_fields(ownership, wanted_feed_url=feed_url if must_wait else "")
-        editing.change(blog, log, **changes)
+        editing.change(blog, log, is_vouched_for=False, **changes)
+        if blog.feed_url != old_feed_url:
+            requesting.take_next_turn(blog)
         for entry in ListEntry.objects.filter(blog=blog):
             save_fields(entry, set_by_owner=sorted({*entry.set_by_owner, *changes}))
-    sifting.sift(blog_id)
+    blog_work.catch_up(blog_id)
     return must_wait
 
 
@@ -100,18 +112,19 @@ def leave(reader: Reader, blog_id: int) -> None:
         editing.change(blog, log, status=Blog.Status.HIDDEN, notes=notes)
         save_fields(blog, has_left=True)
         blog.ownerships.all().delete()
+    blog_work.catch_up(blog_id)
 
 
 def set_hidden(reader: Reader, post: Post, is_hidden: bool) -> None:
     """Other blogs' copies of it are not the owner's to hide."""
     with _as_owner(reader, post.blog_id) as (blog, _, log):
-        row = Post.objects.filter(pk=post.pk)
-        state = row.values_list("state", flat=True).get()
-        if not is_hidden and state not in (Post.State.PUBLIC, Post.State.RETRACTED):
-            raise Forbidden(f"This post is {state}, which was not its owner's doing.")
-        if is_hidden and state in (Post.State.HELD, Post.State.DELETED):
-            raise Conflict(f"This post is {state}, and so out of view already.")
-        visibility.apply_in_blog(blog, row, Event.RETRACT if is_hidden else Event.REINSTATE, log)
+        post = Post.objects.only("state", "set_aside", "takedown_id").get(pk=post.pk)
+        if not is_hidden and post.shown_state not in (Post.State.PUBLIC, Post.State.RETRACTED):
+            raise Forbidden(f"This post is {post.shown_state}, which was not its owner's doing.")
+        if is_hidden and post.state in (Post.State.HELD, Post.State.DELETED):
+            raise Conflict(f"This post is {post.state}, and so out of view already.")
+        visibility.apply_event(blog, [post.pk], Event.RETRACT if is_hidden else Event.REINSTATE, log)
+    blog_work.catch_up()
 
 
 @contextmanager

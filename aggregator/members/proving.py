@@ -14,11 +14,10 @@ from aggregator.feeds import proofs
 from aggregator.fetching import downloading, finding, parsing
 from aggregator.models import Blog, Ownership, Reader
 from aggregator.poll_queue import claiming
-from aggregator.posts.articles import is_site_vouched_for
+from aggregator.posts.takedowns import home_of
 from aggregator.sandbox import lanes
 from aggregator.site.mirror import refuse_on_mirror
 
-MOST_BLOGS = 20  # for each reader
 EACH_SECONDS = 8
 LONGEST_HEAD = 2_000_000  # bytes of a home page that are searched
 HOW = 'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
@@ -40,8 +39,8 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
             raise Invalid("blog", "there is no such blog")
         if blog.awaits_release:
             raise Conflict("This blog is held, so nobody can claim it until an admin has released it.")
-        if reader.ownerships.exclude(blog=blog).count() >= MOST_BLOGS:
-            raise Conflict(f"A reader may claim {MOST_BLOGS} blogs.")
+        if reader.ownerships.exclude(blog=blog).count() >= Ownership.MOST:
+            raise Conflict(f"A reader may claim {Ownership.MOST} blogs.")
         return Ownership.objects.get_or_create(reader=reader, blog=blog, defaults={"proof": proofs.new_proof()})
 
 
@@ -83,12 +82,13 @@ def _in_feed(blog: Blog, look: Look) -> Steps[None]:
     if isinstance(parsed, parsing.Unreadable):
         raise outbound.FetchError(parsed.why)
     look.found.update(parsed.feed.proofs)
+    look.is_whole &= not parsed.feed.cut_off
 
 
 def _in_home_page(blog: Blog, look: Look) -> Steps[None]:
     """A feed can name any site as its home, and some name that of their theme's author."""
     elsewhere = "The home page does not count, as it is not on the feed's domain."
-    domains = {domain_of(blog.feed_url), *([domain_of(blog.url)] if is_site_vouched_for(blog) else [])}
+    domains = {domain_of(blog.feed_url), *([domain_of(blog.url)] if home_of(blog).is_site_vouched_for else [])}
     if not blog.url or domain_of(blog.url) not in domains:
         look.troubles.append(elsewhere if blog.url else "The blog names no home page.")
         return
@@ -98,4 +98,5 @@ def _in_home_page(blog: Blog, look: Look) -> Steps[None]:
         look.troubles.append(elsewhere)
         return
     head = response.read()[:LONGEST_HEAD]
+    look.is_whole &= not response.may_be_cut_off or b"</head" in head.lower()
     look.found.update((yield from lanes.call(lanes.Cost(), proofs.proofs_in_head, head, response.content_type)))

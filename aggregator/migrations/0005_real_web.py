@@ -1,11 +1,17 @@
+import re
 from typing import Any
+from urllib.parse import unquote
 
 from django.db import migrations, models
 from django.db.models import F, Value
 from django.db.models.functions import Concat, Left
 
 from aggregator.core.addresses import address_key, platform_of
-from aggregator.core.urls import without_secrets
+
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|auth(?!or(?!iz))|sess|credential|jwt|(?:key|pass|pwd?|sig|signature|hash|code)\Z"
+)
+_RANDOM_VALUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=.-]*?[a-zA-Z0-9]{16}", re.ASCII)
 
 
 def bring_rows_along(apps: Any, editor: Any) -> None:
@@ -33,6 +39,19 @@ def bring_rows_along(apps: Any, editor: Any) -> None:
 
 def _public(text: str) -> str:
     return ", ".join(without_secrets(part) if "://" in part else part for part in text.split(", "))
+
+
+def without_secrets(url: str) -> str:
+    def is_secret(pair: str) -> bool:
+        name, _, value = unquote(pair).partition("=")
+        looks_random = _RANDOM_VALUE.match(value or name) and not name.lower().endswith("_id")
+        return bool(_SECRET_NAME.search(name.lower()) or looks_random)
+
+    path, _, query = url.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not is_secret(pair))
+    if kept == query:
+        return url
+    return f"{path}?{kept}" if kept else path
 
 
 def _added(model: str, **fields: Any) -> list[migrations.AddField]:

@@ -2,17 +2,19 @@ from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally, Total
 from aggregator.models.discovery import Link, StoryPost, WordCounts
-from aggregator.models.jobs import Job
+from aggregator.models.jobs import BlogWork, Job, UnsettledPost
 from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
 from aggregator.models.readers import Caller, Device, Mark, Pick, Reader, SavedList
 from aggregator.models.sync import Change, ChangeLog, Delivery, Snapshot, Webhook
+from aggregator.models.takedowns import Takedown
 
 __all__ = [
     "Address",
     "Blog",
+    "BlogWork",
     "Caller",
     "Category",
     "Change",
@@ -48,9 +50,11 @@ __all__ = [
     "StoryPost",
     "Submission",
     "Subscription",
+    "Takedown",
     "Tally",
     "Tier",
     "Total",
+    "UnsettledPost",
     "Webhook",
     "WordCounts",
 ]

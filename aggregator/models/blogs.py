@@ -45,6 +45,9 @@ class BlogQuerySet(models.QuerySet["Blog"]):
     def public(self) -> "BlogQuerySet":
         return self.exclude(status__in=Blog.PRIVATE)
 
+    def withdrawing(self) -> "BlogQuerySet":
+        return self.filter(is_withdrawing=True)
+
     def with_polling_state(self) -> "BlogQuerySet":
         # Every blog has all three rows. Saying so makes the joins inner ones, the only kind that can be locked.
         joined = self.filter(queue__isnull=False, health__isnull=False, memory__isnull=False)
@@ -66,8 +69,9 @@ class Blog(TopicRules):
         GONE = "gone"
         HIDDEN = "hidden"
 
-    PRIVATE = (Status.PENDING, Status.HIDDEN)
-    UNPOLLED = (Status.PAUSED, Status.HIDDEN)
+    REMOVED = "removed"  # the status of a large blog for the seconds in which its posts are being deleted
+    PRIVATE = (Status.PENDING, Status.HIDDEN, REMOVED)
+    UNPOLLED = (Status.PAUSED, Status.HIDDEN, REMOVED)
     DETAILS = ("name", "url", "description", "language", "image_url")  # which follow the feed, unless chosen
     FEED_COLUMNS = ("feed_url", "settled_feed_url", "settled_as_secret")  # which `public_feed_url` reads
 
@@ -91,7 +95,7 @@ class Blog(TopicRules):
     )  # its author's nickname in the community
     notes = models.TextField(blank=True, default="", db_default="")  # for staff alone
     excerpt_only = models.BooleanField(default=False, db_default=False)
-    is_unsifted = models.BooleanField(default=False, db_default=False)  # see posts/sifting.py
+    is_withdrawing = models.BooleanField(default=False, db_default=False)  # its posts are being taken out of view
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
     has_left = models.BooleanField(default=False, db_default=False)  # it is hidden because its owner left
@@ -111,7 +115,7 @@ class Blog(TopicRules):
             models.Index(fields=["sort_name", "id"], name="blog_name"),
             models.Index(fields=["visits", "id"], condition=models.Q(clicks__gt=0), name="blog_popular"),
             models.Index(fields=["last_post_at", "id"], name="blog_last_post"),
-            models.Index(fields=["id"], condition=models.Q(is_unsifted=True), name="blog_unsifted"),
+            models.Index(fields=["id"], condition=models.Q(is_withdrawing=True), name="blog_withdrawing"),
         ]
 
     def __str__(self) -> str:

@@ -25,6 +25,8 @@ class ListEntry(models.Model):
 class Ownership(models.Model):
     """A reader's claim to be a blog's author."""
 
+    MOST = 20  # for each reader
+
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="ownerships", db_index=False)
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="ownerships")
     proof = models.CharField(max_length=50)

@@ -11,10 +11,15 @@ MENTIONED = Q(mentions__gt=0, visible=True)
 
 class PostQuerySet(models.QuerySet["Post"]):
     def public(self) -> "PostQuerySet":
-        return self.filter(visible=True)
+        """A large blog's posts lose their `visible` a batch at a time, but readers must lose them all at once."""
+        return self.filter(visible=True).exclude(blog__in=Blog.objects.withdrawing())
 
     def not_public(self) -> "PostQuerySet":
         return self.filter(visible=False)
+
+    def not_hidden(self) -> "PostQuerySet":
+        """Those that would be public but for a filter, or their blog's status."""
+        return self.filter(state=Post.State.PUBLIC, set_aside="", takedown_id=None)
 
     def held(self) -> "PostQuerySet":
         return self.not_public().filter(state=Post.State.HELD)  # the first is for the index
@@ -42,6 +47,10 @@ class Post(QuickModel):
         DELETED = "deleted", "Withdrawn by its author"
         ERASED = "erased", "Erased by an admin"
 
+    class SetAside(models.TextChoices):
+        STRAY = "stray", "Came from another blog's feed"
+        EXPIRED = "expired", "Older than this site keeps"
+
     class CategorySource(models.TextChoices):
         TAGS = "tags", "Its tags"
         BLOG = "blog", "Its blog's default"
@@ -54,11 +63,14 @@ class Post(QuickModel):
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
     visible = models.BooleanField(default=True)  # by the rule in posts/visibility.py; ask `objects.public()`
+    set_aside = models.CharField(max_length=10, choices=SetAside, blank=True, default="", db_default="")
+    takedown_id = models.BigIntegerField(null=True)  # the decision about another post that also hides this one
     kept_out_by = models.CharField(
         max_length=20, blank=True, default="", db_default=""
     )  # the topic rule that it breaks
     archived = models.BooleanField(default=False, db_default=False)  # `load` or `backfill` brought it
-    hidden_as_copy = models.BooleanField(default=False, db_default=False)  # and so restored with its original
+    backlog = models.BooleanField(default=False, db_default=False)  # an archive or a first import brought it
+    feed_number = models.IntegerField(default=0, db_default=0)  # see identity/sameness.py
     listed_at = models.DateTimeField()
     found_at = models.DateTimeField(null=True)
     published_at = models.DateTimeField(null=True)
@@ -69,7 +81,7 @@ class Post(QuickModel):
     heat = models.FloatField(default=0)
     mentions = models.IntegerField(default=0, db_default=0)  # other blogs that link to it
     copy_of = models.BigIntegerField(null=True)  # the original, where another blog carries the same article
-    is_unsettled = models.BooleanField(default=False, db_default=False)  # see posts/articles.py
+    relinked_at = models.DateTimeField(null=True)  # when an edit last gave it another link
     missing_since = models.DateTimeField(null=True)
     check_at = models.DateTimeField(null=True)  # when to ask whether its author has deleted it
 
@@ -115,13 +127,19 @@ class Post(QuickModel):
             models.Index(fields=["id"], condition=Q(category_source="admin"), name="post_corrected"),
             models.Index(fields=["entry_id"], condition=Q(entry_id__isnull=False), name="post_entry_id"),
             models.Index(fields=["copy_of"], condition=Q(copy_of__isnull=False), name="post_copies"),
-            models.Index(fields=["id"], condition=Q(is_unsettled=True), name="post_unsettled"),
+            models.Index(fields=["takedown_id"], condition=Q(takedown_id__isnull=False), name="post_taken_down"),
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
         ]
 
     def __str__(self) -> str:
         return self.title or self.url
+
+    @property
+    def shown_state(self) -> str:
+        """Its state as people are told it. A post that a rule hides is still `public` underneath."""
+        is_hidden_by_rule = self.state == self.State.PUBLIC and (self.set_aside or self.takedown_id)
+        return self.State.HIDDEN if is_hidden_by_rule else self.state
 
     @property
     def full_html(self) -> str:

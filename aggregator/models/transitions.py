@@ -68,4 +68,6 @@ POST_TRANSITIONS = {
 def can_happen(event: Event, row: Blog | Post) -> bool:
     if isinstance(row, Blog):
         return row.status in BLOG_TRANSITIONS[event].sources
+    if event == Event.RESTORE:  # it also lifts what a rule has hidden
+        return row.shown_state == State.HIDDEN
     return row.state in POST_TRANSITIONS[event].sources

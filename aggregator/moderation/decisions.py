@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, Model, OuterRef, Prefetch, Q, QuerySet
+from django.utils import timezone
 
 from aggregator.blogs import editing, removing
 from aggregator.changelog.recording import Type, recording
 from aggregator.core.bulk_rows import save_fields
 from aggregator.core.secrecy import Secrecy, address_in_words, secrecy_of
 from aggregator.core.text import clean_line
-from aggregator.models import Blog, Delivery, ListEntry, Ownership, Post, Submission, Webhook
+from aggregator.ingest import quota
+from aggregator.models import Blog, Delivery, ListEntry, Ownership, PollHealth, Post, Submission, Webhook
 from aggregator.models.transitions import Event, can_happen
+from aggregator.poll_queue import requesting
 
 HELD = Q(status=Blog.Status.HELD)
 MOVED = Q(status=Blog.Status.ACTIVE) & Q(health__moved_to__gt="")
@@ -116,6 +119,16 @@ def wanted_feed_url(blog: Blog) -> str:
     return next((it.wanted_feed_url for it in blog.ownerships.all() if it.wanted_feed_url), "")
 
 
+def over_quota() -> Q:
+    return Q(health__is_over_quota=True, health__stored_on=timezone.now().date())
+
+
+def renew_quota(blog: Blog) -> None:
+    """Gives it another day's room, and has the posts that waited fetched."""
+    PollHealth.objects.filter(blog=blog).update(stored_bytes=0, is_over_quota=False)
+    requesting.poll_now(Blog.objects.filter(pk=blog.pk))
+
+
 def decline_move(blog: Blog) -> None:
     blog.ownerships.update(wanted_feed_url="")
 
@@ -136,8 +149,9 @@ def with_doubtful_feeds() -> list[int]:
 def settle_feed_url(seen: Blog, *, is_secret: bool) -> None:
     """Records whether a feed address is secret. It is the one that staff saw, even if the blog has just moved."""
     with recording() as log:
-        blog = Blog.objects.select_for_update().get(pk=seen.pk)
+        blog = Blog.objects.locked().get(pk=seen.pk)
         save_fields(blog, settled_feed_url=seen.feed_url, settled_as_secret=is_secret)
+        save_fields(blog.memory, reading_version="")  # so that links which repeat the address are read again
         if blog.is_public:
             log.blog(Type.BLOG_UPDATED, blog.pk)
 
@@ -177,6 +191,8 @@ def _blogs(shown: int) -> list[DecisionGroup]:
         elif kind == "asked":
             some = some.prefetch_related("ownerships")
             first = [_move(blog) for blog in some]
+        elif kind == "quota":
+            first = [Decision(blog, blog.name, quota.IS_OVER) for blog in some]
         elif kind == "doubtful":
             first = [Decision(blog, blog.name, KEPT_BACK, blog.feed_url) for blog in some]
         else:
@@ -193,9 +209,10 @@ def _blogs(shown: int) -> list[DecisionGroup]:
         group("moved", "Redirected to a doubtful feed", with_status(Blog.Status.ACTIVE)),
         group(
             "asked",
-            "Owners asking to move to another host",
+            "Owners asking to move their feed",
             list(blogs.filter(ASKED_TO_MOVE).values_list("pk", flat=True)),
         ),
+        group("quota", "Over their quota for today", list(blogs.filter(over_quota()).values_list("pk", flat=True))),
         group("doubtful", "Feed addresses that may hold a secret", with_doubtful_feeds()),
         group("gone", "Gone", with_status(Blog.Status.GONE)),
     ]

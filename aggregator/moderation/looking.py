@@ -9,7 +9,7 @@ from aggregator.feeds.entries import Entry
 from aggregator.feeds.results import Feed
 from aggregator.fetching import downloading, finding, parsing
 from aggregator.ingest.comparing import Comparison, compare
-from aggregator.models import Blog
+from aggregator.models import Blog, Post
 from aggregator.sandbox.lanes import Cost, TooCostly
 
 SHOWN = 10
@@ -23,7 +23,8 @@ class Preview:
     feed: Feed | None = None
     entries: tuple[tuple[Entry, bool], ...] = ()  # the first few, each with whether it is a post that the blog has
     known: int = 0
-    strays: int = 0  # posts that saving would remove
+    strays: int = 0  # posts that saving would set aside
+    doubt: str = ""  # why it may be another blog's
 
 
 def read_now(blog: Blog, feed_url: str) -> Comparison | str:
@@ -39,14 +40,18 @@ def preview(blog: Blog, address: str) -> Preview:
         found = read_now(blog, run(finding.find_feed(address, Cost())).url)
     except finding.NoFeed as error:
         found = str(error)
-    strays = set(moving.strays(blog).values_list("pk", flat=True))
     is_undoing = moving.leads_back(blog, address)
+    strays = moving.strays(blog).count() if is_undoing else 0
     if isinstance(found, str):
-        return Preview(found, strays=len(strays) if is_undoing else 0)
-    known = {item.entry.source_hash for item in found.plan.known.values()}
-    feed, keeps_strays = found.parsed.feed, not is_undoing and strays & found.plan.known.keys()
-    entries = tuple((entry, entry.source_hash in known) for entry in feed.entries[:SHOWN])
-    return Preview("", feed, entries, len(known), 0 if keeps_strays else len(strays))
+        return Preview(found, strays=strays)
+    feed = found.parsed.feed
+    if not is_undoing:
+        strays = moving.strays(blog, feed, found.verdict.feed_number).count()
+    known = {item.entry.source_hash: post_id for post_id, item in found.plan.known.items()}
+    erased = {row.pk for row in found.candidates if row.state == Post.State.ERASED}
+    shown = [entry for entry in feed.entries if known.get(entry.source_hash) not in erased][:SHOWN]
+    entries = tuple((entry, entry.source_hash in known) for entry in shown)
+    return Preview("", feed, entries, len(known), strays, found.verdict.doubt)
 
 
 def _read(blog: Blog, feed_url: str) -> Steps[Comparison | str]:
@@ -54,4 +59,4 @@ def _read(blog: Blog, feed_url: str) -> Steps[Comparison | str]:
     parsed = yield from downloading.parse(response, cost, parsing.WHOLE, site_url=blog.url)
     if isinstance(parsed, parsing.Unreadable):
         return parsed.why
-    return (yield from compare(blog, parsed, cost))
+    return (yield from compare(blog, parsed, cost, is_redirected=feed_url != blog.feed_url))

@@ -19,10 +19,11 @@ from aggregator.feeds.entries import Entry
 from aggregator.feeds.topic_filters import Rules, TopicFilter
 from aggregator.identity.placement import BOTTOM, NEWS, NO_NEWS, PLACES_AT_TOP, TOP
 from aggregator.ingest.comparing import Comparison
+from aggregator.ingest.quota import IS_OVER, Quota
 from aggregator.listings import front_page
 from aggregator.listings.filters import PostFilter
 from aggregator.listings.posts import list_posts
-from aggregator.models import Blog, Post
+from aggregator.models import Blog, Post, Takedown
 from aggregator.models.posts import is_later_copy
 from aggregator.moderation.looking import read_now
 from aggregator.posts import sifting
@@ -43,14 +44,17 @@ class Answer:
 
 def about_posts(blog: Blog, posts: Sequence[Post]) -> list[Answer]:
     originals = Post.objects.select_related("blog").only("title", "url", "visible", "blog__name")
-    by_id = originals.in_bulk({post.copy_of for post in posts if post.copy_of})
+    takedowns = Takedown.objects.filter(pk__in=[post.takedown_id for post in posts if post.takedown_id])
+    taken_down = dict(takedowns.values_list("pk", "post"))
+    by_id = originals.in_bulk({*(post.copy_of for post in posts), *taken_down.values()} - {None})
     answers = []
     for post in posts:
         original = by_id.get(post.copy_of or 0)
-        original = original if original and (post.hidden_as_copy or (post.visible and original.visible)) else None
-        if not post.visible:
-            answers.append(Answer(_why_not_public(blog, post), post, original))
-        elif original:
+        if post.state == State.PUBLIC and (decided := by_id.get(taken_down.get(post.takedown_id or 0) or 0)):
+            answers.append(Answer(f"{_why_not_public(blog, post)} See", post, decided))
+        elif not post.visible:
+            answers.append(Answer(_why_not_public(blog, post), post))
+        elif original and original.visible:
             answers.append(
                 Answer("Listings of several blogs show an article once, and show this one as", post, original)
             )
@@ -90,6 +94,12 @@ def _loosely(title: str) -> str:
 
 
 def _why_not_public(blog: Blog, post: Post) -> str:
+    if post.state == State.PUBLIC and post.takedown_id:
+        return "It is a copy of an article that an admin hid or erased."
+    if post.state == State.PUBLIC and post.set_aside == Post.SetAside.STRAY:
+        return "It came from another blog's feed, whose address was given by mistake. Restore it if it belongs here."
+    if post.state == State.PUBLIC and post.set_aside == Post.SetAside.EXPIRED:
+        return "It is older than the posts that this site keeps, and will be deleted once it has left its feed."
     if post.state == State.PUBLIC and post.kept_out_by:
         return TopicFilter(Rules.of(blog)).in_words(post.kept_out_by)
     if post.state == State.RETRACTED:
@@ -100,10 +110,8 @@ def _why_not_public(blog: Blog, post: Post) -> str:
         return "It came while its blog was held, and waits for you."
     if post.state == State.HELD:
         return "It is one of many in a language that this blog has never used, and waits for you."
-    if post.hidden_as_copy:
-        return "It is a copy of an article that an admin hid:"
     if post.state == State.HIDDEN:
-        return _why_not_kept(post.listed_at) or "An admin hid it."
+        return "An admin hid it."
     if post.state == State.DELETED:
         return "Its author withdrew it: it left the feed and its page is gone, or it is now behind a password."
     return "An admin erased it."
@@ -166,6 +174,8 @@ def _about_entry(blog: Blog, found: Comparison, entry: Entry) -> Answer:
         why = "The feed redirects elsewhere, and nothing is stored until you decide about that."
     elif blog.status == Blog.Status.PENDING:
         why = "Only a preview of the blog is stored until it is approved."
+    elif Quota(blog, timezone.now()).is_exceeded:
+        why = IS_OVER
     else:
         why = _why_not_kept(entry.published_at) or f"No poll has seen it yet. {_what_a_poll_does(blog, found, entry)}"
     return Answer(f"“{entry.title}” is in the feed, but is not stored. {why}")

@@ -22,7 +22,7 @@ class RulePreview:
 
 
 def preview_rules(posts: QuerySet[Post], filter_of: Callable[[Blog], TopicFilter]) -> RulePreview:
-    newest = posts.filter(state=Post.State.PUBLIC).order_by("-listed_at", "-pk")
+    newest = (posts & Post.objects.not_hidden()).order_by("-listed_at", "-pk")
     ids = list(newest.values_list("pk", flat=True)[:TRIED])
     blogs = Blog.objects.filter(posts__in=ids).distinct().in_bulk()
     found: dict[int, tuple[Post, str]] = {}

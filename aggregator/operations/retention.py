@@ -12,15 +12,13 @@ from django.utils import timezone
 
 from aggregator import models
 from aggregator.blogs.removing import remove
-from aggregator.changelog.recording import locked_log, recording
+from aggregator.changelog.recording import Recorder, locked_log
 from aggregator.core import files
 from aggregator.core.addresses import address_key
-from aggregator.core.stopping import stopping
 from aggregator.identity.placement import NEWS
 from aggregator.listings.paging import RANKING_GRACE, RANKING_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
-from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import articles, batches, visibility
 from aggregator.site import counting, job_state
 from aggregator.site.mirror import is_mirror
 
@@ -85,17 +83,19 @@ def _drop_old_changes(before: datetime) -> None:
 
 def _drop_old_posts(before: datetime, now: datetime) -> None:
     """A poll skips an entry whose own date is this old. Any other that is still in its feed would return as news, so
-    it is hidden until it has left the feed."""
+    it is set aside until it has left the feed."""
     old = Post.objects.filter(listed_at__lt=before).exclude(published_at=None, found_at__gte=before)
     could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - NEWS))
+
+    def drop(blog: Blog, ids: list[int], log: Recorder) -> None:
+        in_feed = set(ids).intersection(post_id for _, post_id in blog.memory.last_entries)
+        kept = set(Post.objects.filter(could_return, pk__in=in_feed).values_list("pk", flat=True))
+        visibility.set_aside(blog, kept, Post.SetAside.EXPIRED, log)
+        visibility.delete(blog, set(ids) - kept, log)
+
     for blog_id in set(old.values_list("blog", flat=True)):
-        if stopping.is_set():
-            return
-        with recording() as log:
-            for blog in Blog.objects.locked().filter(pk=blog_id):
-                kept = old.filter(could_return, blog=blog, pk__in=[post_id for _, post_id in blog.memory.last_entries])
-                visibility.apply_in_blog(blog, kept, Event.HIDE, log)
-                visibility.delete(blog, old.filter(blog=blog).exclude(pk__in=kept).values_list("pk", flat=True), log)
+        batches.in_batches(blog_id, old, drop)
+    articles.settle_waiting()
 
 
 def _forget_old_addresses() -> None:

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.changelog.recording import recording
+from aggregator.core.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, TooSoon
 from aggregator.models import Blog, QueueEntry, QueueState
 
@@ -13,7 +14,10 @@ REFRESH_GAP = timedelta(minutes=5)
 
 
 def poll_now(blogs: QuerySet[Blog], state: QueueState = QueueState.ORDERED) -> None:
-    """A blog that is being polled gets one more poll, since the one in flight may have missed the news."""
+    """A blog that is being polled gets one more poll, since the one in flight may have missed the news.
+
+    Only staff's order overrides a server's `Retry-After`.
+    """
     with recording():
         now = timezone.now()
         ids = list(blogs.exclude(status__in=Blog.UNPOLLED).order_by("pk").values_list("pk", flat=True))
@@ -21,7 +25,10 @@ def poll_now(blogs: QuerySet[Blog], state: QueueState = QueueState.ORDERED) -> N
             entries = QueueEntry.objects.filter(pk__in=ids[start : start + 2000])
             list(entries.select_for_update().order_by("pk").values_list("pk"))
             entries.leased(now).update(poll_again=True)
-            entries.exclude(state=QueueState.LEASED, lease_ends_at__gt=now).update(state=state, due_at=now)
+            free = entries.exclude(state=QueueState.LEASED, lease_ends_at__gt=now)
+            if state != QueueState.ORDERED:
+                free = free.exclude(retry_after__gt=now)
+            free.update(state=state, due_at=now)
 
 
 def make_all_due() -> None:
@@ -40,6 +47,18 @@ def refresh(blog: Blog, *, by_staff: bool) -> None:
         if not by_staff:
             _take_strangers_turn(blog)
         poll_now(Blog.objects.filter(pk=blog.pk), QueueState.ORDERED if by_staff else QueueState.REQUESTED)
+
+
+def take_next_turn(blog: Blog) -> None:
+    """Puts the due poll of a locked blog in the place of its next refresh, so that no edit buys a further one."""
+    entry = blog.queue
+    if not entry.due_at:
+        return
+    turn = entry.refreshed_at or entry.due_at
+    if entry.refreshed_at and entry.refreshed_at <= timezone.now():  # that turn has been had
+        turn += REFRESH_GAP
+    due_at = max(entry.due_at, turn)
+    save_fields(entry, state=QueueState.REQUESTED, due_at=due_at, refreshed_at=due_at)
 
 
 def _take_strangers_turn(blog: Blog) -> None:

@@ -10,8 +10,10 @@ from aggregator.blogs.status import apply_event
 from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
+from aggregator.core.words import words
 from aggregator.feeds import reading
-from aggregator.identity import ownership
+from aggregator.identity.addresses import is_widened
+from aggregator.ingest import quota
 from aggregator.ingest.comparing import Comparison
 from aggregator.ingest.poll_log import Report
 from aggregator.ingest.storing import store_entries
@@ -21,7 +23,6 @@ from aggregator.models.transitions import Event, can_happen
 from aggregator.poll_queue import leases
 from aggregator.polling import blog_details, deletions
 from aggregator.polling.ending import Outcome, end_locked_polls
-from aggregator.posts import visibility
 from aggregator.sandbox.lanes import Cost
 from aggregator.websub import subscriptions
 
@@ -51,23 +52,21 @@ def accept(
                 merge_into(blog, leads_to_another, log)
         return None
 
-    is_misdirected = leads_to_another or (fetched.moved_to and ownership.is_widened(leased.feed_url, fetched.moved_to))
-    must_hold = can_happen(Event.HOLD, leased) and not is_misdirected and comparison.looks_taken_over(leased)
+    # What a redirect leads to is not the blog's feed yet, so a doubt about that waits without holding the blog.
+    must_hold = can_happen(Event.HOLD, leased) and not fetched.moved_to and comparison.looks_taken_over(leased)
     is_trusted = not must_hold and leased.status != Blog.Status.HELD
     if is_trusted and (refusal := _refusal(leased, fetched, bool(leads_to_another))):
         return refusal
     is_first_import = leased.status == Blog.Status.PENDING or not leased.health.last_read_at
 
     def before(blog: Blog, log: Recorder) -> None:
-        if blog.status == Blog.Status.PENDING:  # its preview is replaced, and so never grows
-            visibility.delete(blog, blog.posts.values_list("pk", flat=True), log)
         if must_hold:
             apply_event(blog, Event.HOLD, log)
+        if plan.new or plan.known or plan.present:
+            moving.note_reading(blog, comparison.parsed.feed, comparison.verdict.feed_number, log)
         if is_trusted:
             feed_url = fetched.moved_to or blog.feed_url
             subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(plan.new))
-            if plan.new or plan.known or plan.present:
-                moving.note_reading(blog, plan.present | plan.known.keys(), log)
             blog_details.take_from_feed(blog, comparison, feed_url, log)
 
     def after(blog: Blog, log: Recorder, report: Report) -> None:
@@ -89,11 +88,13 @@ def is_newcomer(blog: Blog) -> bool:
 
 
 def _refusal(blog: Blog, fetched: Fetched, leads_to_another: bool) -> Outcome | None:
-    feed, plan, moved_to = fetched.comparison.parsed.feed, fetched.comparison.plan, fetched.moved_to
+    comparison, feed, moved_to, doubt = fetched.comparison, fetched.comparison.parsed.feed, fetched.moved_to, ""
     if leads_to_another:
         doubt = "is another blog's feed here"
-    else:
-        doubt = moved_to and ownership.doubt_about_move(blog.feed_url, moved_to, blog.memory.feed_title, feed, plan)
+    elif moved_to and is_widened(blog.feed_url, moved_to) and not _holds_nothing_more(blog, comparison):
+        doubt = "seems to be the whole site's feed, not this category's"
+    elif moved_to and not moving.is_vouched_for(blog):
+        doubt = comparison.verdict.doubt
     if doubt:
         target = address_in_words(moved_to, is_withheld=not blog.public_feed_url)
         problem = f"The feed redirects to {target}, which {doubt}. An admin has to decide."
@@ -102,6 +103,11 @@ def _refusal(blog: Blog, fetched: Fetched, leads_to_another: bool) -> Outcome | 
     if blog.memory.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):
         return Outcome(Poll.Result.UNCHANGED, fresh_for=fetched.fresh_for)
     return None
+
+
+def _holds_nothing_more(blog: Blog, comparison: Comparison) -> bool:
+    plan, has_same_name = comparison.plan, words(comparison.parsed.feed.title) == words(blog.memory.feed_title)
+    return has_same_name and bool(plan.known or plan.present) and not plan.new
 
 
 def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool) -> Outcome:
@@ -118,19 +124,21 @@ def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool
             notes.append({"action": "skipped", "why": f"{count} {why}", "post": None, "title": ""})
     result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
     remember = _to_remember(blog, fetched, report) if fetched.is_complete else {}
-    return Outcome(result, fetched.problem, notes, remember=remember, fresh_for=fetched.fresh_for)
+    problem = quota.IS_OVER if report.waiting and blog.status != Blog.Status.PENDING else fetched.problem
+    return Outcome(result, problem, notes, remember=remember, fresh_for=fetched.fresh_for)
 
 
 def _to_remember(blog: Blog, fetched: Fetched, report: Report) -> dict[str, Any]:
     """What lets the next poll skip the feed, or the entries in it that have not changed."""
     feed, plan = fetched.comparison.parsed.feed, fetched.comparison.plan
     must_look_again = blog.status != Blog.Status.HELD and blog_details.has_rename_waiting(blog, feed)
-    validators = FeedMemory.NO_VALIDATORS if must_look_again else fetched.validators
+    validators = FeedMemory.NO_VALIDATORS if must_look_again or report.waiting else fetched.validators
     entries = []
     if blog.status != Blog.Status.PENDING:  # a preview's posts may lack their text
         in_feed = {entry.source_hash: position for position, entry in enumerate(feed.entries)}
         added = sorted(report.added.items(), key=lambda pair: in_feed[pair[1].entry.source_hash])
         entries = [[item.entry.source_hash, post_id] for post_id, item in (*added, *plan.known.items())]
+        entries = [pair for pair in entries if pair[0] not in report.waiting]
         unchanged = set(feed.unchanged)
         entries += [
             [source_hash, post_id] for source_hash, post_id in blog.memory.last_entries if source_hash in unchanged

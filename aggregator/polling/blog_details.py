@@ -48,6 +48,6 @@ def _usual_language(comparison: Comparison) -> str:
     new = [item.entry for item in comparison.plan.new if item.entry.source_hash not in comparison.burst]
     if not new:
         return ""
-    stored = [row.language for row in comparison.candidates if row.state == Post.State.PUBLIC]
+    stored = [row.language for row in comparison.candidates if row.state == Post.State.PUBLIC and not row.set_aside]
     counts = Counter(filter(None, [*stored, *(entry.language for entry in new)]))
     return max(sorted(counts), key=counts.__getitem__, default="")

@@ -11,7 +11,7 @@ from aggregator.core.addresses import platform_of
 from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Platform, Post
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 
 AT_ONCE = 50
 PER_PLATFORM = 2
@@ -54,5 +54,5 @@ def check_missing_posts() -> int:
     for post, answer in answers:
         if not answer.exception() and answer.result().status in (404, 410):
             still_missing = Post.objects.filter(pk=post.pk, missing_since__isnull=False)
-            visibility.apply_to_posts(still_missing, Event.VANISH)
+            moderating.apply_to_posts(still_missing, Event.VANISH)
     return len(answers)

@@ -34,4 +34,5 @@ def _pull_back(blog_id: int, now: datetime) -> None:
                 log.post_updated(post)
             rhythm = learn(Rhythm(), Rhythm.load(blog.memory.rhythm).posts, now.timestamp())
             save_fields(blog.memory, rhythm=rhythm.stored())
-            visibility.recount(blog)
+            if blog.last_post_at:
+                visibility.find_last_post(blog)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from aggregator.core import outbound
 from aggregator.core.steps import Steps
-from aggregator.fetching import downloading
+from aggregator.fetching import downloading, wordpress_pages
 from aggregator.fetching.parsing import WHOLE, Limits, Parsed
 from aggregator.ingest import comparing
 from aggregator.ingest.comparing import Comparison
@@ -40,10 +40,20 @@ def fill(blog: Blog, comparison: Comparison, cost: Cost) -> Steps[tuple[Comparis
             problem = f"{UNFILLED} {error}"
             break
         page = yield from downloading.parse(
-            response, cost, Limits(WHOLE.entries, WHOLE.bytes - whole.size), site_url=blog.url
+            response,
+            cost,
+            Limits(WHOLE.entries, WHOLE.bytes - whole.size),
+            site_url=blog.url,
+            is_withheld=blog.settled_as_secret,
         )
         if not isinstance(page, Parsed):
             problem = f"{UNFILLED} {page.why}"
+            break
+        if page.feed.cut_off:
+            problem = f"{UNFILLED} It ends in the middle."
+            break
+        if wordpress_pages.leads_elsewhere(url, response.url):
+            problem = f"{UNFILLED} It redirects to another address."
             break
         plan = (yield from comparing.compare(blog, page, cost)).plan
         reached = {item.entry.source_hash for post_id, item in plan.known.items() if post_id in earlier}

@@ -50,15 +50,16 @@ def poll(blog: Blog, scale: float, cost: Cost, together: Together) -> Steps[Outc
 
     known = {source_hash for source_hash, _ in blog.memory.last_entries} if may_skip_known else set()
     limits = parsing.PREVIEW if blog.status == Blog.Status.PENDING else parsing.WHOLE
-    parsed = yield from downloading.parse(response, cost, limits, known, blog.url)
+    parsed = yield from downloading.parse(response, cost, limits, known, blog.url, blog.settled_as_secret)
     if isinstance(parsed, parsing.Unreadable):
         if parsed.leads and blog.health.address_is_untried:
             return (yield from _follow_page(blog, parsed.leads, cost))
         return Outcome(Poll.Result.FAILED, parsed.why)
 
-    comparison = yield from comparing.compare(blog, parsed, cost)
+    comparison = yield from comparing.compare(blog, parsed, cost, is_redirected=bool(moved_to))
     gap_problem = ""
-    if blog.status == Blog.Status.ACTIVE and blog.health.last_read_at and gaps.is_gap(blog, comparison):
+    is_its_own = blog.status == Blog.Status.ACTIVE and not comparison.verdict.doubt
+    if is_its_own and blog.health.last_read_at and gaps.is_gap(blog, comparison):
         comparison, gap_problem = yield from gaps.fill(blog, comparison, cost)
     has_given_up = gap_problem == blog.health.last_error and blog.health.poll_repeats >= GAP_TRIES
     is_complete = not parsed.feed.cut_off and (not gap_problem or has_given_up)

@@ -1,14 +1,72 @@
 """Working through stored posts in the background."""
 
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db import connection
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
+from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.lookups import among
+from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Post
 
 MOST_CHARACTERS = 300_000  # of HTML at a time, since polls share the sandbox
+MOST_POSTS = 200  # to a transaction
+LONGEST_REST = 0.25  # seconds; a writer that waits for SQLite's lock tries for it every 0.1
+
+Position = tuple[datetime, int]  # a post's `listed_at` and id
+
+
+class Batch(NamedTuple):
+    ids: list[int]
+    goes_on_after: Position | None  # None for the last batch
+
+
+def next_batch(posts: QuerySet[Post], after: Position | None) -> Batch:
+    """Takes as many of one blog's posts as a short transaction has time for, the newest first."""
+    if after:
+        posts = posts.filter(listed_at__lte=after[0]).exclude(Q(listed_at=after[0], pk__gte=after[1]))
+    size = Length("content_html") + Length("withheld_html")
+    rows = posts.order_by("-listed_at", "-pk").values_list("listed_at", "pk", size)[: MOST_POSTS + 1]
+    ids: list[int] = []
+    room, last = 3 * MOST_CHARACTERS, None
+    for listed_at, post_id, characters in rows:
+        if len(ids) == MOST_POSTS or room < 0:
+            return Batch(ids, last)
+        ids.append(post_id)
+        room -= characters
+        last = listed_at, post_id
+    return Batch(ids, None)
+
+
+def in_batches(blog_id: int, posts: QuerySet[Post], change: Callable[[Blog, list[int], Recorder], object]) -> None:
+    """Calls `change` with the locked blog and the ids of some of these posts, in a transaction for each batch."""
+    after = None
+    while not stopping.is_set():
+        with leaving_room(), recording() as log:
+            if not (blog := Blog.objects.locked().filter(pk=blog_id).first()):
+                return
+            batch = next_batch(posts.filter(blog=blog), after)
+            change(blog, batch.ids, log)
+        if not (after := batch.goes_on_after):
+            return
+
+
+@contextmanager
+def leaving_room() -> Iterator[None]:
+    """Rests after a transaction for as long as it took.
+
+    SQLite keeps no queue for its lock. A writer that took it again at once would shut the others out.
+    """
+    started = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - started, LONGEST_REST))
 
 
 def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:

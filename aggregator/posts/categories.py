@@ -112,11 +112,10 @@ def correct(post_id: int, slugs: Sequence[str] | None) -> None:
         file([(post, given) for post in posts if Source.ADMIN in (post.category_source, given[1])], log)
 
 
-def apply_default(blog: Blog, log: Recorder) -> None:
-    """To the posts of a locked blog."""
-    posts = blog.posts.exclude(state=Post.State.ERASED).only(*COLUMNS).order_by("pk")
-    for start in range(0, posts.count(), STEP):
-        file([(post, filing_of(post)) for post in posts[start : start + STEP]], log)
+def apply_default(blog: Blog, post_ids: list[int], log: Recorder) -> None:
+    """Files some posts of a locked blog again, after its default categories have changed."""
+    posts = blog.posts.filter(pk__in=post_ids).exclude(state=Post.State.ERASED).only(*COLUMNS).order_by("pk")
+    file([(post, filing_of(post)) for post in posts], log)
 
 
 def carry_corrections(old_slug: str, new_slug: str) -> None:

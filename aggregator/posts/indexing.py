@@ -72,13 +72,14 @@ def _keys(post: Post) -> set[str]:
     return {*map(tag_key, post.tags), *map(category_key, post.categories), *map(author_key, authors)}
 
 
-def index_new_name(blog: Blog) -> None:
-    ids = list(blog.posts.values_list("pk", flat=True))
-    for start in range(0, len(ids), 500):
-        rows = list(SearchText.objects.filter(post__in=ids[start : start + 500]))
-        for row in rows:
-            row.words = f"{row.words.rpartition('|')[0]}|{searchable(blog.name)}"
-        update_rows(rows, ["words"])
+def index_new_name(blog: Blog, post_ids: list[int]) -> None:
+    name, changed = searchable(blog.name), []
+    for row in SearchText.objects.filter(post__in=post_ids):
+        own_words, _, old_name = row.words.rpartition("|")
+        if old_name != name:
+            row.words = f"{own_words}|{name}"
+            changed.append(row)
+    update_rows(changed, ["words"])
 
 
 def blog_fields(blog: Blog) -> dict[str, str]:

@@ -4,16 +4,15 @@ A post that is off topic is stored all the same, and a text that is withheld is 
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import dataclass
+from datetime import datetime
 
-from django.db import transaction
 from django.utils import timezone
 
-from aggregator.changelog.recording import Recorder, recording
+from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
-from aggregator.core.prepared import exists, prepared
+from aggregator.core.prepared import prepared
 from aggregator.core.steps import Steps, run
-from aggregator.core.stopping import stopping
 from aggregator.feeds.entries import Entry, paragraphs
 from aggregator.feeds.topic_filters import Rules, Subject, TopicFilter, judge
 from aggregator.models import Blog, Post, SiteFilter
@@ -31,14 +30,6 @@ def site_rules() -> Rules:
 
 def filter_of(blog: Blog) -> TopicFilter:
     return TopicFilter(Rules.of(blog), site_rules())
-
-
-def set_site_rules(rules: Rules) -> None:
-    """A job then goes through the stored posts."""
-    with recording():
-        list(Blog.objects.select_for_update().order_by("pk").values_list("pk"))  # in order, as everyone locks them
-        SiteFilter.objects.update_or_create(pk=1, defaults=asdict(rules))
-        Blog.objects.update(is_unsifted=True)
 
 
 def subject_of(post: Post | Entry, html: str) -> Subject:
@@ -63,59 +54,45 @@ def text_fields(blog: Blog, html: str, excerpt: str) -> dict[str, str]:
     return {"content_html": html, "withheld_html": ""}
 
 
-def any_waiting() -> bool:
-    return exists(Blog, is_unsifted=True)
+@dataclass(frozen=True)
+class Judged:
+    """What a blog's rules make of a batch of its posts. It is worked out with no lock held."""
+
+    topic_filter: TopicFilter
+    excerpt_only: bool
+    versions: dict[int, datetime]  # each post's `updated_at`
+    changes: dict[int, dict[str, str]]  # the fields of those that are out of line
+
+    def still_holds(self, blog: Blog, ids: list[int]) -> bool:
+        is_under_same_rules = (filter_of(blog), blog.excerpt_only) == (self.topic_filter, self.excerpt_only)
+        return is_under_same_rules and _versions(ids) == self.versions
+
+    def apply(self, blog: Blog, ids: list[int], log: Recorder) -> None:
+        for post in Post.objects.filter(pk__in=self.changes).exclude(state=Post.State.ERASED).order_by("pk"):
+            post.blog = blog
+            if "content_html" in save_fields(post, **self.changes[post.pk]):
+                save_fields(post, updated_at=timezone.now())
+                indexing.reindex([(post, indexing.words_of(post))])
+                log.post_updated(post)
+                log.withdraws_text |= post.visible and bool(post.withheld_html)
+        visibility.publish(blog, list(self.changes), log)
 
 
-def sift_waiting() -> None:
-    for blog_id in Blog.objects.filter(is_unsifted=True).order_by("pk").values_list("pk", flat=True):
-        sift(blog_id)
+def judge_posts(blog_id: int, ids: list[int]) -> Judged:
+    blog = Blog.objects.filter(pk=blog_id).first() or Blog()
+    topic_filter, versions, changes = filter_of(blog), _versions(ids), {}
+    for posts in batches.with_content(Post.objects.filter(pk__in=ids).exclude(state=Post.State.ERASED), *COLUMNS):
+        judged = verdicts_on(posts, topic_filter)
+        texts = {post.pk: post.full_html for post in posts}
+        if returning := [post.pk for post in posts if post.withheld_html and not blog.excerpt_only]:
+            # The sanitiser may have become stricter since they were put away.
+            texts |= zip(returning, resanitising.sanitised([texts[pk] for pk in returning]), strict=True)
+        for post in posts:
+            wanted = text_fields(blog, texts[post.pk], post.excerpt) | {"kept_out_by": judged[post.pk]}
+            if any(getattr(post, name) != value for name, value in wanted.items()):
+                changes[post.pk] = wanted
+    return Judged(topic_filter, blog.excerpt_only, versions, changes)
 
 
-def sift(blog_id: int) -> None:
-    """Brings a blog's stored posts into line, if its rules have changed since they last were."""
-    blogs = Blog.objects.filter(pk=blog_id, is_unsifted=True)
-    while not stopping.is_set() and (blog := blogs.first()):
-        topic_filter = filter_of(blog)
-        for posts in batches.with_content(blog.posts.exclude(state=Post.State.ERASED), *COLUMNS):
-            if stopping.is_set() or not _sift_some(blog, topic_filter, posts):
-                break
-        else:
-            with transaction.atomic():
-                if _locked_if_unchanged(blog, topic_filter):
-                    blogs.update(is_unsifted=False)
-
-
-def _sift_some(seen: Blog, topic_filter: TopicFilter, posts: list[Post]) -> bool:
-    """False where the rules have changed again."""
-    judged = verdicts_on(posts, topic_filter)
-    texts = {post.pk: post.full_html for post in posts}
-    if returning := [post.pk for post in posts if post.withheld_html and not seen.excerpt_only]:
-        # The sanitiser may have become stricter since they were put away.
-        texts |= zip(returning, resanitising.sanitised([texts[pk] for pk in returning]), strict=True)
-    wanted = {it.pk: text_fields(seen, texts[it.pk], it.excerpt) | {"kept_out_by": judged[it.pk]} for it in posts}
-    stale = {it.pk: it for it in posts if any(getattr(it, name) != value for name, value in wanted[it.pk].items())}
-    if not stale:
-        return True
-    with recording() as log:
-        if not (blog := _locked_if_unchanged(seen, topic_filter)):
-            return False
-        for post in blog.posts.filter(pk__in=stale).exclude(state=Post.State.ERASED).order_by("pk"):
-            # One that a poll has rewritten meanwhile was sifted as it was stored.
-            if subject_of(post, post.full_html) == subject_of(stale[post.pk], stale[post.pk].full_html):
-                _save(post, wanted[post.pk], log)
-        visibility.publish(blog, log)
-    return True
-
-
-def _save(post: Post, fields: dict[str, str], log: Recorder) -> None:
-    if "content_html" in save_fields(post, **fields):
-        save_fields(post, updated_at=timezone.now())
-        indexing.reindex([(post, indexing.words_of(post))])
-        log.post_updated(post)
-        log.withdraws_text |= post.visible and bool(post.withheld_html)
-
-
-def _locked_if_unchanged(seen: Blog, topic_filter: TopicFilter) -> Blog | None:
-    blog = Blog.objects.select_for_update().filter(pk=seen.pk, excerpt_only=seen.excerpt_only).first()
-    return blog if blog and filter_of(blog) == topic_filter else None
+def _versions(ids: list[int]) -> dict[int, datetime]:
+    return dict(Post.objects.filter(pk__in=ids).values_list("pk", "updated_at"))

@@ -1,83 +1,127 @@
-"""Posts entering and leaving public view."""
+"""Posts entering and leaving public view. Each function takes one batch of the posts of a locked blog."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import F
 
-from aggregator.changelog.recording import Recorder, Type, recording
-from aggregator.core.lookups import among
+from aggregator.changelog.recording import Recorder, Type
+from aggregator.core.bulk_rows import save_fields
+from aggregator.feeds.entries import Entry
 from aggregator.identity.placement import BOTTOM
-from aggregator.models import Blog, Post
+from aggregator.models import Blog, Label, Post, SearchText
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
+from aggregator.posts import takedowns
+from aggregator.site import counting
 
 HIDDEN = Post.State.HIDDEN
-
-
-def apply_to_posts(posts: QuerySet[Post], event: Event) -> None:
-    """Those to which the event cannot happen stay as they are."""
-    for blog_id in set(posts.values_list("blog_id", flat=True)):
-        with recording() as log:
-            for blog in Blog.objects.select_for_update().filter(pk=blog_id):
-                apply_in_blog(blog, posts, event, log)
-
-
-def apply_in_blog(blog: Blog, posts: QuerySet[Post], event: Event, log: Recorder) -> None:
-    """The same, for the posts of one locked blog. A hidden post keeps its row, or its feed would bring it back."""
-    sources, target = POST_TRANSITIONS[event]
-    own = posts.filter(blog=blog)
-    movable = own.filter(state__in=sources)
-    if target == HIDDEN:
-        moved = movable.update(state_before_hiding=F("state"), state=HIDDEN, check_at=None)
-    elif target == BACK:
-        # One that had left its feed, and was not yet known to be deleted, is looked up again.
-        movable.filter(state_before_hiding=Post.State.PUBLIC).update(check_at=F("missing_since"))
-        moved = movable.update(state=F("state_before_hiding"))
-    else:
-        own.filter(state=HIDDEN, state_before_hiding__in=sources).update(state_before_hiding=target)
-        moved = movable.update(state=target, check_at=None)
-    if moved:
-        publish(blog, log)
+COLUMNS = (*counting.COLUMNS, "state", "kept_out_by", "set_aside", "takedown_id", "archived", "clicks", "visits")
+# An erased post is an empty entry's, but for its address and keys. Without those, its feed would bring it back.
+NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
+NO_TEXT |= dict.fromkeys(Post.TEXTS, "") | {"categories": [], "category_source": Post.CategorySource.TAGS}
 
 
 def is_visible(post: Post) -> bool:
-    """The rule that `Post.visible` records: its own state and its blog are both public, and it is on topic."""
-    return post.blog.is_public and post.state == Post.State.PUBLIC and not post.kept_out_by
+    """The rule that `Post.visible` records: it and its blog are both public, and no rule keeps it out."""
+    is_blog_shown = post.blog.is_public and not post.blog.is_withdrawing
+    is_kept_out = post.kept_out_by or post.set_aside or post.takedown_id
+    return is_blog_shown and post.state == Post.State.PUBLIC and not is_kept_out
 
 
-def publish(blog: Blog, log: Recorder) -> None:
-    """Applies that rule to the posts of a locked blog."""
-    shown = Q(state=Post.State.PUBLIC, kept_out_by="") if blog.is_public else Q(pk__in=[])
-    leaving = blog.posts.public().exclude(shown)
-    log.posts(Type.POST_REMOVED, blog.pk, leaving.order_by("pk").values_list("pk", flat=True))
-    log.gains.add_stored(leaving, -1)
-    leaving.update(visible=False)
-    entering = blog.posts.not_public().filter(shown)
-    ids = list(entering.order_by("pk").values_list("pk", flat=True))
-    log.posts(Type.POST_CREATED, blog.pk, ids)
-    entering.filter(copy_of__isnull=False).update(is_unsettled=True)  # it may now be the original
-    entering.update(visible=True)
-    log.gains.add_stored(Post.objects.filter(among(ids)))
-    recount(blog)
+def apply_event(blog: Blog, post_ids: Collection[int], event: Event, log: Recorder) -> None:
+    """Those to which the event cannot happen stay as they are. A hidden post keeps its row, so that it is known."""
+    sources, target = POST_TRANSITIONS[event]
+    own = Post.objects.filter(pk__in=post_ids)
+    ids = list(own.filter(state__in=sources).values_list("pk", flat=True))
+    movable = Post.objects.filter(pk__in=ids)
+    if event in (Event.HIDE, Event.ERASE):
+        takedowns.record(blog, ids, is_erasure=event == Event.ERASE)
+    if target == HIDDEN:
+        movable.update(state_before_hiding=F("state"), state=HIDDEN, check_at=None)
+    elif target == BACK:
+        takedowns.lift(ids)
+        # One that had left its feed, and was not yet known to be deleted, is looked up again.
+        movable.filter(state_before_hiding=Post.State.PUBLIC).update(check_at=F("missing_since"))
+        movable.update(state=F("state_before_hiding"))
+    else:
+        own.filter(state=HIDDEN, state_before_hiding__in=sources).update(state_before_hiding=target)
+        movable.update(state=target, check_at=None)
+    publish(blog, ids, log)
+    if event == Event.ERASE:
+        movable.update(**NO_TEXT)
+        Label.objects.filter(post__in=ids).delete()
+        SearchText.objects.filter(post__in=ids).delete()
 
 
-def delete(blog: Blog, post_ids: Iterable[int], log: Recorder) -> None:
-    ids = list(post_ids)
-    for start in range(0, len(ids), 2000):
-        posts = blog.posts.filter(pk__in=ids[start : start + 2000])
-        log.posts(Type.POST_REMOVED, blog.pk, posts.public().values_list("pk", flat=True))
-        log.gains.add_stored(posts, -1)
-        posts.only("pk", "blog_id").delete()
-    recount(blog)
+def set_aside(blog: Blog, post_ids: Collection[int], reason: str, log: Recorder) -> None:
+    """Hides posts by a rule, which staff can reverse. An empty reason brings them back."""
+    Post.objects.filter(pk__in=post_ids).update(set_aside=reason)
+    publish(blog, post_ids, log)
 
 
-def recount(blog: Blog) -> None:
-    totals = blog.posts.public().aggregate(
-        post_count=Count("pk"),
-        archived_count=Count("pk", filter=Q(archived=True)),
-        clicks=Sum("clicks", default=0),
-        visits=Sum("visits", default=0),
-        last_post_at=Max("listed_at", filter=~Q(listed_at=BOTTOM)),
-    )
-    for name, value in totals.items():
-        setattr(blog, name, value)
-    blog.save(update_fields=list(totals))
+def publish(blog: Blog, post_ids: Collection[int], log: Recorder) -> None:
+    """Brings `visible` into line with its rule."""
+    posts = _loaded(blog, post_ids) if post_ids else []
+    leaving = [post for post in posts if post.visible and not is_visible(post)]
+    entering = [post for post in posts if not post.visible and is_visible(post)]
+    if not (leaving or entering):
+        return
+    Post.objects.filter(pk__in=[post.pk for post in leaving]).update(visible=False)
+    _count_out(blog, leaving, log)
+    Post.objects.filter(pk__in=[post.pk for post in entering]).update(visible=True)
+    for post in entering:
+        post.visible = True
+    count_in(blog, entering, log)
+    # Another of an article's posts may now be the original.
+    takedowns.unsettle([post.pk for post in entering if post.copy_of] + _a_copy_of_each(leaving))
+
+
+def delete(blog: Blog, post_ids: Collection[int], log: Recorder) -> None:
+    posts = _loaded(blog, post_ids)
+    takedowns.unsettle(_a_copy_of_each(posts))
+    Post.objects.filter(pk__in=post_ids).only("pk", "blog_id").delete()
+    _count_out(blog, [post for post in posts if post.visible], log)
+
+
+def count_in(blog: Blog, posts: Sequence[Post], log: Recorder) -> None:
+    """Logs and counts posts that have just become visible."""
+    log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in posts])
+    dates = [blog.last_post_at, *(post.listed_at for post in posts)]
+    last_post_at = max((date for date in dates if date and date != BOTTOM), default=None)
+    save_fields(blog, last_post_at=last_post_at, **_counted(blog, posts, 1, log))
+
+
+def _count_out(blog: Blog, posts: Sequence[Post], log: Recorder) -> None:
+    log.posts(Type.POST_REMOVED, blog.pk, [post.pk for post in posts])
+    save_fields(blog, **_counted(blog, posts, -1, log))
+    if any(post.listed_at == blog.last_post_at for post in posts):
+        find_last_post(blog)
+
+
+def find_last_post(blog: Blog) -> None:
+    """Sets `last_post_at` again, after the post that it stood for has left or moved back."""
+    dated = blog.posts.filter(visible=True, listed_at__lte=blog.last_post_at).exclude(listed_at=BOTTOM)
+    save_fields(blog, last_post_at=dated.order_by("-listed_at").values_list("listed_at", flat=True).first())
+
+
+def _counted(blog: Blog, posts: Sequence[Post], sign: int, log: Recorder) -> dict[str, int]:
+    """Adds the posts to the totals or takes them off, and gives the blog's own counts as they are then."""
+    for post in posts:
+        log.gains.add(post, sign)
+    return {
+        "post_count": blog.post_count + sign * len(posts),
+        "archived_count": blog.archived_count + sign * sum(post.archived for post in posts),
+        "clicks": blog.clicks + sign * sum(post.clicks for post in posts),
+        "visits": blog.visits + sign * sum(post.visits for post in posts),
+    }
+
+
+def _loaded(blog: Blog, post_ids: Collection[int]) -> list[Post]:
+    posts = list(Post.objects.filter(pk__in=post_ids).only(*COLUMNS, "copy_of").order_by("pk"))
+    for post in posts:
+        post.blog = blog
+    return posts
+
+
+def _a_copy_of_each(posts: Sequence[Post]) -> list[int]:
+    copies = Post.objects.filter(copy_of__in=[post.pk for post in posts])
+    return list(dict(copies.values_list("copy_of", "pk")).values())

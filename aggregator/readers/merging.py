@@ -18,7 +18,6 @@ from aggregator.readers import lists, mark_storage, picks
 from aggregator.readers.mark_storage import BlogMarks, MarksByBlog
 from aggregator.readers.syncing import numbering
 
-MOST_CLAIMS = 20  # of blogs, for each reader
 ADDRESS_FIELDS = ("email", "email_key", "email_is_confirmed", "warned_of")
 
 
@@ -78,8 +77,8 @@ def _merge_claims(kept: Reader, other: Reader) -> None:
         if ours := kept.ownerships.filter(blog=theirs.blog_id).first():
             _keep_one_claim(ours, theirs)
     other.ownerships.update(reader=kept)
-    if kept.ownerships.count() > MOST_CLAIMS:
-        raise Conflict(f"A reader may have {MOST_CLAIMS} claims to blogs.")
+    if kept.ownerships.count() > Ownership.MOST:
+        raise Conflict(f"A reader may have {Ownership.MOST} claims to blogs.")
 
 
 def _keep_one_claim(*claims: Ownership) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from aggregator.core.bulk_rows import upsert, write
@@ -45,10 +45,6 @@ class Gains:
     def subtract(self, post: Any) -> None:
         self.add(post, -1)
 
-    def add_stored(self, posts: QuerySet[Post], sign: int = 1) -> None:
-        for post in posts.values_list(*COLUMNS, named=True):
-            self.add(post, sign)
-
     @contextmanager
     def changing(self, post: Post) -> Iterator[None]:
         self.subtract(post)
@@ -75,7 +71,7 @@ def _counted_under(post: Any) -> Iterator[tuple[str, int, str]]:
     yield Kind.POSTS, 0, ""
     yield from ((Kind.CATEGORY, 0, slug) for slug in set(post.categories))
     yield from ((Kind.TAG, 0, key) for key in set(map(label, post.tags)))
-    if post.listed_at > BOTTOM:
+    if post.listed_at != BOTTOM:
         moment, now = int(post.listed_at.timestamp()), timezone.now()
         yield Kind.MONTH, moment - moment % 86400 - (post.listed_at.astimezone(UTC).day - 1) * 86400, ""
         for kind, seconds in SECONDS.items():

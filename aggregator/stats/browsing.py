@@ -11,10 +11,9 @@ from aggregator.core.lookups import among
 from aggregator.core.parameters import Parameters
 from aggregator.core.words import label
 from aggregator.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
-from aggregator.models import Caller, Post, Total
-from aggregator.models.readers import muted_by
+from aggregator.models import Blog, Caller, Post, Total
 from aggregator.posts.indexing import tag_key
-from aggregator.stats.totals import sums
+from aggregator.stats.totals import sums, uncounted_for
 
 NEWEST_HOLDERS = """
     SELECT (
@@ -47,7 +46,7 @@ class MonthCount:
 
 def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[TagCount]:
     """The most used first, each spelt as its newest post has it."""
-    largest = _largest_tags(asked, start + count, muted_by(caller))[start:]
+    largest = _largest_tags(asked, start + count, uncounted_for(caller))[start:]
     names = _spellings([tag_key("") + key for key, _ in largest])
     return [TagCount(name, key, posts) for key, posts in largest if (name := names.get(key))]
 
@@ -55,9 +54,11 @@ def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[Tag
 def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
     """The newest first, by `listed_at` in UTC. Undated posts are in none."""
     if asked.blog is None:
-        counts = sums(Total.Kind.MONTH, "at", muted_by(caller), *asked.conditions())
+        counts = sums(Total.Kind.MONTH, "at", uncounted_for(caller), *asked.conditions())
     else:
-        counts = dict(_of_blogs(Total.Kind.MONTH, asked, muted_by(caller)).values_list("at").annotate(Sum("count")))
+        counts = dict(
+            _of_blogs(Total.Kind.MONTH, asked, uncounted_for(caller)).values_list("at").annotate(Sum("count"))
+        )
     found = []
     for start, posts in sorted(counts.items(), reverse=True):
         first = datetime.fromtimestamp(start, UTC).date()
@@ -68,7 +69,8 @@ def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
 def _of_blogs(kind: Total.Kind, asked: CountFilter, muted: frozenset[int]) -> QuerySet[Total]:
     """A muted blog still counts where it is asked for alone."""
     left_out = [Total.SITE, *(muted if len(asked.blog or ()) > 1 else ())]
-    return Total.objects.filter(*asked.conditions(), kind=kind).exclude(blog__in=left_out)
+    rows = Total.objects.filter(*asked.conditions(), kind=kind).exclude(blog__in=left_out)
+    return rows.exclude(blog__in=Blog.objects.withdrawing())
 
 
 def _largest_tags(asked: CountFilter, count: int, muted: frozenset[int]) -> list[tuple[str, int]]:

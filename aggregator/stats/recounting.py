@@ -8,7 +8,7 @@ from aggregator.site import counting, job_state
 from aggregator.terms import search_text
 
 JOB = "counting"
-VERSION = f"1 {search_text.VERSION}"  # tags are folded as words are
+VERSION = f"2 {search_text.VERSION}"  # tags are folded as words are
 MOST_CELLS = 20_000  # in memory
 
 
@@ -21,7 +21,8 @@ def recount() -> None:
     locked_log()
     Total.objects.all().delete()
     gains = counting.Gains()
-    for post in Post.objects.public().order_by("blog").values_list(*counting.COLUMNS, named=True).iterator():
+    counted = Post.objects.filter(visible=True)  # with those of a blog that is withdrawing, which will be taken off
+    for post in counted.order_by("blog").values_list(*counting.COLUMNS, named=True).iterator():
         gains.add(post)
         if len(gains.cells) > MOST_CELLS:
             gains.save()

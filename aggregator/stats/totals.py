@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Case, Count, F, Q, Sum, When
 from django.utils import timezone
 
+from aggregator.core.prepared import prepared
 from aggregator.models import Blog, Caller, Category, Group, Post, Tally, Total
 from aggregator.models.readers import muted_by
 
@@ -72,7 +73,7 @@ def site_totals() -> Stats:
     delays = [delay or 0 for delay in news.order_by("delay").values_list("delay", flat=True)]
     return Stats(
         blogs=sum(tiers.values()),
-        posts=sum(sums(Total.Kind.POSTS, "language", ()).values()),
+        posts=sum(sums(Total.Kind.POSTS, "language", uncounted_for(None)).values()),
         clicks=blogs.filter(clicks__gt=0).aggregate(total=Sum("clicks", default=0))["total"],
         posts_last_day=posts.filter(listed_at__gte=now - timedelta(days=1)).count(),
         clicks_last_day=tallied.get("clicks", 0),
@@ -90,13 +91,21 @@ def _freshness(delays: list[int]) -> Freshness:
 
 
 def categories(caller: Caller = None) -> list[CategoryCount]:
-    counts = sums(Total.Kind.CATEGORY, "key", muted_by(caller))
+    counts = sums(Total.Kind.CATEGORY, "key", uncounted_for(caller))
     return [CategoryCount(it.slug, it.name, counts.get(it.slug, 0)) for it in Category.objects.all()]
 
 
 def languages(caller: Caller = None) -> list[LanguageCount]:
-    counts = sums(Total.Kind.POSTS, "language", muted_by(caller), ~Q(language=""))
+    counts = sums(Total.Kind.POSTS, "language", uncounted_for(caller), ~Q(language=""))
     return [LanguageCount(*it) for it in sorted(counts.items(), key=lambda it: (-it[1], it[0]))]
+
+
+def uncounted_for(caller: Caller) -> frozenset[int]:
+    """The blogs whose totals are left out: those that a reader has muted, and those still being taken out of view."""
+    return muted_by(caller) | frozenset(_withdrawing())
+
+
+_withdrawing = prepared(lambda: Blog.objects.withdrawing().values_list("pk", flat=True))
 
 
 def sums(kind: Total.Kind, by: str, muted: Collection[int], *which: Q) -> dict[Any, int]:

@@ -13,7 +13,7 @@ from aggregator.core.addresses import address_key, link_key
 from aggregator.core.bulk_rows import save_fields
 from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS, Json
 from aggregator.models import Address, Blog, Category, PollHealth, Post, QueueEntry
-from aggregator.posts import indexing, visibility
+from aggregator.posts import blog_work, indexing, visibility
 
 # Or set by other means.
 COUNTED_HERE = {"id", "blog", "groups", "clicks", "spice", "mentions", "post_count", "last_post_at"}
@@ -28,18 +28,18 @@ def copy(kind: str, items: Iterable[Json], log: Recorder) -> None:
     for item in items:
         by_blog[item["blog"]["id"]][item["id"]] = item
     # A post whose blog is not here is passed over: upstream logs both again when that blog becomes public.
-    for blog in Blog.objects.select_for_update().filter(pk__in=by_blog).order_by("pk"):
+    for blog in Blog.objects.select_for_update().public().filter(pk__in=by_blog).order_by("pk"):
         _copy_posts(blog, by_blog[blog.pk], log)
 
 
 def drop(kind: str, which: Q, log: Recorder) -> None:
-    blogs = Blog.objects.select_for_update().order_by("pk")
+    blogs = Blog.objects.locked()
     if kind == "blog":
-        for blog in blogs.filter(which):
+        for blog in blogs.filter(which).exclude(status=Blog.REMOVED):
             erase(blog, log)
     else:
         for blog in blogs.filter(pk__in=Post.objects.filter(which).values("blog")):
-            visibility.delete(blog, blog.posts.filter(which).values_list("pk", flat=True), log)
+            visibility.delete(blog, list(blog.posts.filter(which).values_list("pk", flat=True)), log)
 
 
 def copy_categories(items: Iterable[Json]) -> None:
@@ -54,6 +54,8 @@ def _copy_blog(item: Json, log: Recorder) -> None:
     public = [field.name for field in BLOG_FIELDS]
     fields = _columns(Blog, public, item) | {"image_is_dead": not item["icon_url"]}
     fields["settled_feed_url"] = fields["feed_url"]  # upstream gives only an address that is public
+    if Blog.objects.filter(pk=item["id"], status=Blog.REMOVED).exists():  # upstream hid it, and has just restored it
+        blog_work.finish(item["id"])
     if blog := Blog.objects.locked().filter(pk=item["id"]).first():
         saving.save_changes(blog, log, groups=item["groups"], **fields)
     else:
@@ -79,7 +81,6 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
         fields["link_key"] = link_key(fields["url"])
         if post_id not in stored:
             new.append(Post(pk=post_id, blog=blog, **fields))
-            log.gains.add(new[-1])
             continue
         with log.gains.changing(stored[post_id]):
             if save_fields(stored[post_id], **fields):
@@ -87,9 +88,10 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     if new or edited:
         Post.objects.bulk_create(new)
         indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])
-        log.posts(Type.POST_CREATED, blog.pk, [post.pk for post in new])
+        visibility.count_in(blog, new, log)
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
-        visibility.recount(blog)
+    if edited and blog.last_post_at:  # upstream may have listed one further back
+        visibility.find_last_post(blog)
 
 
 def _columns(model: type[Model], public: list[str], item: Json) -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
 import hmac
 from contextlib import suppress
+from dataclasses import replace
 
 from django.utils import timezone
 
+from aggregator.blogs import moving
 from aggregator.blogs.lookup import blog_with_feed
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import update_rows
@@ -58,16 +60,20 @@ def _count(subscription: Subscription) -> int:
 def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
     cost = lanes.Cost(may_be_costly=False)
     parsed = yield from lanes.call(
-        cost, parsing.parse, body, parsing.Source(blog.feed_url, content_type, site_url=blog.url)
+        cost,
+        parsing.parse,
+        body,
+        parsing.Source(blog.feed_url, content_type, site_url=blog.url, is_withheld=blog.settled_as_secret),
     )
     if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
         return False
     blog = leases.take_over(blog.pk)
     if blog.status == Blog.Status.PENDING or not blog.health.last_read_at:  # its first import is a poll's work
         return False
-    comparison = yield from comparing.compare(blog, parsed, cost)
-    if parsed.feed.title and comparison.looks_taken_over(blog):  # only the whole feed can tell
-        return False
+    named = replace(parsed.feed, title=parsed.feed.title or blog.memory.feed_title)  # a hub may send entries alone
+    comparison = yield from comparing.compare(blog, replace(parsed, feed=named), cost)
+    if moving.is_unread(blog) or comparison.verdict.feed_number != blog.memory.feed_number:
+        return False  # only the whole feed can tell whose it is
     return (yield from store_entries(blog, comparison, is_backlog=False, after=_log_push))
 
 

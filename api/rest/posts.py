@@ -22,7 +22,7 @@ from aggregator.members import owning
 from aggregator.models import Ownership, Post, Reader
 from aggregator.models.transitions import Event
 from aggregator.moderation import erasing
-from aggregator.posts import articles, categories
+from aggregator.posts import categories, moderating
 from aggregator.publishing import syndication
 from aggregator.publishing.channels import Channel
 from aggregator.readers import lists
@@ -126,12 +126,12 @@ class OnePost(View):
                 categories.correct(id, body["categories"])
             if "hidden" in body:
                 showing = Event.REINSTATE if post.state == Post.State.RETRACTED else Event.RESTORE
-                articles.apply_to_post(id, Event.HIDE if body["hidden"] else showing)
-        post.refresh_from_db(fields=["state", "categories"])
-        is_hidden = post.state in (Post.State.HIDDEN, Post.State.RETRACTED, Post.State.ERASED)
-        return Response({"id": id, "hidden": is_hidden, "state": post.state, "categories": post.categories})
+                moderating.apply_to_post(id, Event.HIDE if body["hidden"] else showing)
+        post.refresh_from_db(fields=["state", "set_aside", "takedown_id", "categories"])
+        is_hidden = post.shown_state in (Post.State.HIDDEN, Post.State.RETRACTED, Post.State.ERASED)
+        return Response({"id": id, "hidden": is_hidden, "state": post.shown_state, "categories": post.categories})
 
-    @operation("erasePost", "Erase a post's text for good, and its copies' (staff)", {204: None})
+    @operation("erasePost", "Erase a post's text for good, and hide its copies (staff)", {204: None})
     def delete(self, request: Request, id: int) -> Response:
         erasing.erase(get_object_or_404(Post.objects.only("pk"), pk=id).pk)
         return Response(status=204)

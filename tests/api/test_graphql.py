@@ -173,7 +173,7 @@ def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert
 def test_a_listing_loads_only_what_is_selected(community, api, django_assert_num_queries):
     with django_assert_num_queries(1) as asked:
         api.graphql("{ posts { edges { node { title thumbnails { small } } } } }")
-    assert not any(unwanted in asked[0]["sql"] for unwanted in ("excerpt", "content_html", "aggregator_blog"))
+    assert not any(unwanted in asked[0]["sql"] for unwanted in ("excerpt", "content_html", "JOIN"))
 
 
 def test_a_reader_does_everything_by_mutation(community, api):

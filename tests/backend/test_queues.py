@@ -9,7 +9,7 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django_redis import get_redis_connection
 
-from aggregator.models import Blog, Delivery, Job, Post
+from aggregator.models import Blog, BlogWork, Delivery, Job, Post, UnsettledPost
 from aggregator.operations import health
 from aggregator.poll_queue.requesting import poll_now
 from aggregator.posts import categories
@@ -38,10 +38,11 @@ def test_a_quiet_site_gets_no_frequent_tick_and_each_kind_of_work_brings_its_own
     assert wanted() == set()
 
     poll_now(Blog.objects.all())
-    Post.objects.update(is_unsettled=True, check_at=ago(seconds=1))
-    Blog.objects.update(is_unsifted=True)
+    Post.objects.update(check_at=ago(seconds=1))
+    UnsettledPost.objects.create(post_id=blog.posts[0].pk)
+    BlogWork.objects.create(blog_id=blog.id, kind=BlogWork.Kind.SIFT)
     categories.rules_changed()
-    assert wanted() == {"poll_due", "settle_waiting", "check_missing_posts", "sift_waiting", "rebuild"}
+    assert wanted() == {"poll_due", "settle_waiting", "check_missing_posts", "finish", "rebuild"}
     categories.rebuild()
     assert "rebuild" not in wanted()
 
@@ -101,4 +102,4 @@ def test_looking_for_work_does_not_go_through_the_posts(member):
     plans = [connection.cursor().execute(f"EXPLAIN QUERY PLAN {it['sql']}").fetchall() for it in asked]
     steps = [step[-1] for plan in plans for step in plan]
     indexes = {it.split("INDEX ")[-1].split()[0] for it in steps if it.split()[1] == "aggregator_post"}
-    assert indexes == {"post_missing", "post_unsettled"}  # which hold only the posts that have work waiting
+    assert indexes == {"post_missing"}  # which holds only the posts that have work waiting

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from aggregator.sync import snapshots
 from tests.support.instances import ROOT
 from tests.support.servers import eventually
@@ -59,7 +59,7 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
 
     late = item("Found late", date=ago(days=5, hours=12))
     blog.publish(late, *ITEMS)
-    visibility.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
     web.call("me/read/", {"blog": blog.id}, token=value("token"))
     eventually(lambda: titles("sync().then(timeline)") == served())
     assert titles("timeline().filter((post) => !isRead(post))") == ["The night mail"]
@@ -84,7 +84,7 @@ def test_the_python_does_what_the_guide_says(web, blog):
     assert names["bookmarks"].ids == {web.call("posts/").json()["results"][0]["id"]}
 
     blog.publish(item("Live"), *ITEMS)
-    visibility.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.filter(title="Post 2"), Event.HIDE)
     changes = names["keep_in_step"](posts)
     assert [next(changes)["type"], next(changes)["type"]] == ["post.created", "post.removed"]
     assert posts.keys() == {post["id"] for post in web.everything("posts/?limit=100")}

@@ -11,7 +11,7 @@ import pytest
 from blogwire_client import Client, Expired, Picks, Reader, Refused, Stale, Unavailable, documents
 
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from aggregator.sync import snapshots
 from api.rest import serializers
 from api.rest.blogs import BlogQuery
@@ -74,7 +74,7 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     web.kill()
     other.publish(item("Not followed"))
     blog.publish(item("During"), item("Before"), *items)
-    visibility.apply_to_posts(blog.row.posts.filter(title="Post 1"), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.filter(title="Post 1"), Event.HIDE)
     web.start("web")
     assert [(change["type"], change["id"]) for change in islice(changes, 2)] == [
         ("post.created", blog.post("During").pk),

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from aggregator.models.transitions import Event
-from aggregator.posts import articles, visibility
+from aggregator.posts import articles, moderating
 from tests.support.browsing import heading, press, titles
 from tests.support.instances import ROOT
 from tests.support.nginx import Nginx
@@ -29,7 +29,7 @@ def test_new_posts_wait_behind_a_notice_and_nothing_moves(page, put_up, blog):
         guid=blog.post("Post 1").guid,
         date=blog.post("Post 1").published_at,
     )
-    visibility.apply_to_posts(blog.row.posts.filter(title__in=["Post 2", "Post 3", "Post 4"]), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.filter(title__in=["Post 2", "Post 3", "Post 4"]), Event.HIDE)
     blog.publish(item("Just now"), edited, item("Found late", date=ago(days=5, hours=12)), *ITEMS[1:])
     expect(notice(page)).to_have_text("Show 2 new posts")
     expect(notice(page)).to_be_in_viewport()
@@ -61,7 +61,7 @@ def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, pu
     notice(page).click()
     expect(page.locator(".card .blog")).to_have_text(["Own", "Own"])
 
-    visibility.apply_to_posts(own.row.posts.filter(title="Shared"), Event.RETRACT)
+    moderating.apply_to_posts(own.row.posts.filter(title="Shared"), Event.RETRACT)
     articles.settle_waiting()
     notice(page).click()
     expect(page.locator(".card .blog")).to_have_text(["Own", "Group"])
@@ -82,7 +82,7 @@ def test_behind_the_nginx_example_it_goes_on_through_a_restart(page, serve, memb
         web.kill()
     expect(page.get_by_text("Reconnecting")).to_be_visible()
     blog.publish(item("During", tags=["travel"]), item("Of another kind"))
-    visibility.apply_to_posts(blog.row.posts.filter(title="Goes"), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.filter(title="Goes"), Event.HIDE)
     web.start("web")
     expect(notice(page)).to_have_text("Show 1 new post")
     expect(page.get_by_text("Reconnecting")).to_have_count(0)

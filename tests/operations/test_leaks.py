@@ -1,12 +1,12 @@
 import shutil
+from importlib import import_module
 
 import pytest
 import trustme
 
-from aggregator.core.urls import without_secrets
 from aggregator.models import Post
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from tests.support.servers import Redis, free_port
 from tests.support.sites import item
 
@@ -23,6 +23,7 @@ from tests.support.sites import item
     ],
 )
 def test_what_migration_0005_cuts_from_an_address(query, public):
+    without_secrets = import_module("aggregator.migrations.0005_real_web").without_secrets
     assert without_secrets(f"https://a.example/feed?{query}") == f"https://a.example/feed{public}"
 
 
@@ -30,7 +31,7 @@ def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, 
     blog.publish(item("Rude", text="Once"), item("Rude", text="Once").replace("<item>", "<item> "))
     entries = api.get(f"blogs/{blog.id}/polls/")["results"][0]["entries"]
     assert [(entry["action"], entry["title"]) for entry in entries] == [("listed_back", "Rude"), ("skipped", "Rude")]
-    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert "Rude" not in str(api.get(f"blogs/{blog.id}/polls/"))
 
 

@@ -22,7 +22,7 @@ from aggregator.models import Blog, Category, Job, Post
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
 from aggregator.poll_queue import requesting
-from aggregator.posts import mentions, visibility
+from aggregator.posts import mentions, moderating
 from aggregator.site import job_state
 from aggregator.sync import mirroring, snapshots
 from tests.support.prose import SUBJECTS, prose
@@ -95,7 +95,7 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
 
     kept.publish(item("New"), first.replace("Hiking", "HIKING"), item("Second", date=ago(days=8), text="Edited"))
     editing.edit(kept.id, name="Renamed", groups=["Family"])
-    visibility.apply_to_posts(Post.objects.filter(title="New"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title="New"), Event.HIDE)
     editing.edit(hidden.id, status="hidden")
     removing.remove(removed.id)
     mirror_catches_up()
@@ -109,7 +109,7 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     call_command("backup", tmp_path / "backup")
 
     pause_mirror(True)
-    visibility.apply_to_posts(Post.objects.filter(title="Second"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title="Second"), Event.HIDE)
     removing.remove(hidden.id)
     member(site=site.url).publish(item("While away"))
     retention.prune_hourly(timezone.now() + timedelta(days=31))
@@ -166,7 +166,7 @@ def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anyth
         lambda: editing.edit(blog.id, name="Mine"),
         lambda: editing.decide(blog.id, Event.HIDE),
         lambda: removing.remove(blog.id),
-        lambda: visibility.apply_to_posts(Post.objects.all(), Event.HIDE),
+        lambda: moderating.apply_to_posts(Post.objects.all(), Event.HIDE),
         lambda: requesting.refresh(blog.row, by_staff=False),
         requesting.make_all_due,
     ):

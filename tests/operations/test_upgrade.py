@@ -26,7 +26,7 @@ NEW_FIELDS = {
     "snippet",
     "snippet_matches",
     "added_at",
-    *("handle", "exclude", "only_tags", "excerpt_only", "failing_since", "notes", "archived", "entry_id"),
+    *("handle", "exclude", "only_tags", "excerpt_only", "failing_since", "notes", "archived", "backlog", "entry_id"),
     *("found", "reason", "_source", "date_modified"),
 }
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
@@ -46,7 +46,7 @@ IN_TODAYS_ADMIN = """
 from django.contrib.auth import authenticate
 from aggregator.models import Post
 from aggregator.models.transitions import Event
-from aggregator.posts.visibility import apply_to_posts
+from aggregator.posts.moderating import apply_to_posts
 from django.contrib.auth.models import Group
 assert Group.objects.get(name="Moderator").permissions.filter(codename="change_post").exists()
 assert authenticate(username="volunteer", password="a long password")

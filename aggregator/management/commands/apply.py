@@ -17,7 +17,7 @@ class Command(PreparedCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE")
         parser.add_argument("--dry-run", action="store_true", help="print the difference, and try each new feed")
-        parser.add_argument("--force", action="store_true", help="even if that hides more than a fifth of the blogs")
+        parser.add_argument("--force", action="store_true", help="even if it hides or moves over a fifth of the blogs")
 
     def handle(self, *args: Any, file: str, dry_run: bool, force: bool, **options: Any) -> None:
         refuse_on_mirror()

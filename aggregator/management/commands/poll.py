@@ -19,7 +19,7 @@ from aggregator.models import Blog, Platform, QueueState
 from aggregator.operations.startup import PreparedCommand
 from aggregator.poll_queue import requesting
 from aggregator.polling import deletions, loop
-from aggregator.posts import indexing
+from aggregator.posts import blog_work, indexing
 from aggregator.site.mirror import refuse_on_mirror
 
 PROCESSES = os.cpu_count() or 1  # each has a sandbox, which keeps its core busy while it waits for the database
@@ -64,6 +64,7 @@ class Command(PreparedCommand):
         seconds = (timezone.now() - started).total_seconds()
         while deletions.check_missing_posts():
             pass
+        blog_work.finish()  # there may be no worker
         failed = polled.exclude(health__last_error="")
         for feed_url, error in failed.values_list("feed_url", "health__last_error")[:20]:
             self.stdout.write(f"{feed_url}: {error}")

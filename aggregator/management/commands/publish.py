@@ -9,7 +9,7 @@ from aggregator.models import Blog
 from aggregator.moderation import decisions
 from aggregator.operations import retention
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import articles, resanitising, sifting
+from aggregator.posts import blog_work, resanitising
 from aggregator.publishing.folder import write_folder
 from aggregator.publishing.pages import site_files
 from aggregator.publishing.theme import Theme
@@ -30,7 +30,7 @@ class Command(PreparedCommand):
         if templates and folder.resolve().is_relative_to(templates.resolve()):
             raise CommandError("The site would be written among its own templates. Give each a folder of its own.")
         if not is_mirror():  # there may be no worker to do these, and each decides what the pages show
-            for job in (retention.prune, sifting.sift_waiting, articles.settle_waiting, resanitising.resanitise_posts):
+            for job in (retention.prune, blog_work.finish, resanitising.resanitise_posts):
                 job()
         try:
             with FileLock(settings.DATA_DIR / "publish.lock"):

@@ -6,7 +6,7 @@ from aggregator.blogs import editing
 from aggregator.blogs.lookup import the_blog_at
 from aggregator.models.transitions import Event
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import visibility
+from aggregator.posts import blog_work, moderating
 
 
 class Command(PreparedCommand):
@@ -21,5 +21,6 @@ class Command(PreparedCommand):
             if blog.awaits_release:
                 editing.decide(blog.pk, Event.RELEASE)
             else:
-                visibility.apply_to_posts(blog.posts.held(), Event.RELEASE)
+                moderating.apply_to_posts(blog.posts.held(), Event.RELEASE)
+            blog_work.finish(blog.pk)
             self.stdout.write(f"Released {blog.name}, with {held} held posts")

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from aggregator.blogs.lookup import the_blog_at
 from aggregator.blogs.removing import remove
 from aggregator.operations.startup import PreparedCommand
+from aggregator.posts import blog_work
 
 
 class Command(PreparedCommand):
@@ -16,4 +17,5 @@ class Command(PreparedCommand):
     def handle(self, *args: Any, urls: list[str], **options: Any) -> None:
         for blog in {the_blog_at(url) for url in urls}:
             remove(blog.pk)
+            blog_work.finish(blog.pk)
             self.stdout.write(f"Removed {blog.name} ({blog.feed_url})")

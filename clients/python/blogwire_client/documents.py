@@ -18,7 +18,7 @@ class BlogSummary(TypedDict):
 class Blog(BlogSummary):
     handle: str
     description: str
-    feed_url: str
+    feed_url: str | None
     image_url: str | None
     icon_url: str | None
     language: str | None
@@ -87,6 +87,7 @@ class Post(TypedDict):
     click_url: str
     copy_of: int | None
     archived: bool
+    backlog: bool
     entry_id: str
     content_html: NotRequired[str]
     read: NotRequired[bool]

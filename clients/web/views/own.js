@@ -83,12 +83,13 @@ function ownPost(post) {
 
 /** Only what was changed is sent, since a field that is sent stops following the feed. */
 function settings(blog, claim) {
-  const saved = { ...blog, image_url: blog.image_url ?? "", only_tags: blog.only_tags.join("\n") };
+  const unset = { image_url: blog.image_url ?? "", feed_url: blog.feed_url ?? "" };
+  const saved = { ...blog, ...unset, only_tags: blog.only_tags.join("\n") };
   const text = (name, more) => ({ name, value: saved[name], ...more });
   const fields = [
     field("Name", text("name"), "Leave it empty to use your feed's."),
     field("Picture's address", text("image_url", { dir: "ltr" })),
-    field("Feed's address", text("feed_url", { dir: "ltr", required: true }), waiting(claim)),
+    field("Feed's address", text("feed_url", { dir: "ltr", required: blog.feed_url !== null }), waiting(claim)),
     field("Only posts with one of these tags", text("only_tags", { tag: "textarea" }), "One a line."),
     field("Only posts that match", text("filter", { tag: "textarea" }), "Regular expressions, one a line."),
     field("No posts that match", text("exclude", { tag: "textarea" }), "Regular expressions, one a line."),

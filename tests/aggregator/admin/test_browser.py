@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from aggregator.models import Blog
 from aggregator.models.transitions import Event
-from aggregator.posts import articles
+from aggregator.posts import moderating
 from tests.support.sites import item, rss
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -100,7 +100,7 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     shared = item("Shared", text="It rained all week, and the tanks are full again at last.")
     member(name="Ann").publish(shared)
     blog = member().publish(shared, item("Rude"))
-    articles.apply_to_post(blog.post("Rude").pk, Event.HIDE)
+    moderating.apply_to_post(blog.post("Rude").pk, Event.HIDE)
     site.pages["/stranger"] = rss(item("Not mine"), name="Stranger")
     log_in(web := serve())
     page.goto(f"{web.url}/admin/aggregator/blog/{blog.id}/change/")
@@ -114,7 +114,7 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     page.get_by_label("Feed address").fill(f"{site.url}/stranger")
     press("Save")
     sees(page, "Not mine")
-    sees(page, "Is it the same blog?")
+    sees(page, "none of this blog's posts")
     assert (blog.row.feed_url, blog.row.description) == (blog.url, "")
     press("Cancel")
     sees(page, "has not been saved")
@@ -125,7 +125,7 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     sees(page, "Saved")
     assert "Not mine" in blog.poll().titles and blog.row.chosen == ["description"]
     press("Undo address change")
-    sees(page, "are deleted")
+    sees(page, "are hidden")
     press("Undo address change")
     sees(page, "has its earlier feed address again")
     assert (blog.row.feed_url, blog.titles) == (blog.url, ["Shared"])

@@ -2,7 +2,7 @@ from django.utils import timezone
 
 from aggregator.blogs import editing
 from aggregator.models import Ownership, Reader
-from aggregator.posts import sifting
+from aggregator.posts import blog_work
 from tests.support.sites import Reply, ago, item
 
 ITEMS = (item("On tea"), item("On cats"), item("On dogs"))
@@ -26,7 +26,7 @@ def test_the_sites_rules_are_previewed_too_and_only_by_those_who_may(admin, admi
     assert "It matches the site's exclude." in admin.post("sitefilter/", {"exclude": "cats\r\ndogs"})
     assert admin_who_may("view_sitefilter").call("sitefilter/", {"rules_previewed": "yes"}).status_code == 403
     assert "cats\ndogs" in admin.post("sitefilter/", {"exclude": "cats\r\ndogs", "rules_previewed": "yes"})
-    sifting.sift_waiting()
+    blog_work.finish()
     assert blog.titles == ["On tea"]
 
 

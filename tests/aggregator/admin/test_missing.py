@@ -4,7 +4,7 @@ import pytest
 
 from aggregator.blogs import editing
 from aggregator.models.transitions import Event
-from aggregator.posts import articles
+from aggregator.posts import moderating
 from tests.support.sites import Reply, ago, item, rss
 
 TEXT = "It rained all week, and the tanks are full again at last."
@@ -19,7 +19,7 @@ def in_feed(blog, *items):
 
 
 def decided(blog, event):
-    articles.apply_to_post(blog.post("Rain").pk, event)
+    moderating.apply_to_post(blog.post("Rain").pk, event)
 
 
 def copy_of_anothers(blog, member):

@@ -7,7 +7,7 @@ from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchTe
 from tests.support.blogs import bare_blogs
 
 MOST_QUERIES = {
-    "/admin/": 50,
+    "/admin/": 52,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
     "blog/{blog}/change/": 15,

@@ -11,7 +11,7 @@ from aggregator.members import owning
 from aggregator.models import ListEntry, Ownership, Reader, Submission
 from aggregator.models.transitions import Event
 from aggregator.moderation import erasing
-from aggregator.posts import articles
+from aggregator.posts import moderating
 from tests.support.front import FrontClient
 from tests.support.sites import Reply, ago, item, rss
 
@@ -72,7 +72,7 @@ def test_a_blog_is_silent_only_if_its_feed_has_brought_nothing(admin, member):
     editing.edit(filtered.id, exclude="Cats")
     member(name="Undated").publish(item("Some day"))
     hidden = member(name="Hidden").publish(item("Rude", date=ago(days=1)))
-    articles.apply_to_post(hidden.post("Rude").pk, Event.HIDE)
+    moderating.apply_to_post(hidden.post("Rude").pk, Event.HIDE)
     assert [admin.listed(f"blog/?silent={span}") for span in ("1", "3", "always")] == [[], [], []]
 
 

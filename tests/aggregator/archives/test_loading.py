@@ -91,16 +91,16 @@ def test_loading_twice_adds_nothing_whatever_the_batches(member, load, monkeypat
 
 
 def test_a_poll_that_takes_the_lease_meanwhile_is_compared_too(blog, load, monkeypatch):
-    compare = storing.compare
+    compare = storing.compare_archive
 
     def compare_and_be_overtaken(*args, **options):
-        monkeypatch.setattr(storing, "compare", compare)
+        monkeypatch.setattr(storing, "compare_archive", compare)
         found = yield from compare(*args, **options)
         leases.take_over(blog.id)
         blog.publish(item("Both", date="2015-03-02T08:00:00"))
         return found
 
-    monkeypatch.setattr(storing, "compare", compare_and_be_overtaken)
+    monkeypatch.setattr(storing, "compare_archive", compare_and_be_overtaken)
     assert "1 added, 1 already here" in load([line(blog, "Both"), line(blog, "Older")])
 
 

@@ -95,8 +95,11 @@ def test_a_newcomers_address_that_was_put_under_a_members_key_is_sorted_out(appl
     for _ in range(2):
         apply([{"id": "flo", "name": "Flo", "feed": f"{site.url}/flo"}, *applied])
     poll_due()
-    assert sorted(Post.objects.filter(blog=ann).values_list("title", flat=True)) == ["Rain by ann", "Tea by ann"]
-    assert Post.objects.get(title="By Flo").blog.name == "Flo"
+    assert sorted(Post.objects.public().filter(blog=ann).values_list("title", flat=True)) == [
+        "Rain by ann",
+        "Tea by ann",
+    ]
+    assert Post.objects.public().get(title="By Flo").blog.name == "Flo"
 
 
 def test_a_feed_that_has_redirected_is_not_moved_back_nor_doubled(applied, apply, site):

@@ -11,7 +11,7 @@ from aggregator.models import Blog, Post
 from aggregator.models.transitions import BLOG_TRANSITIONS, Event
 from aggregator.polling.deletions import check_missing_posts
 from aggregator.polling.loop import poll_due
-from aggregator.posts.visibility import apply_to_posts
+from aggregator.posts.moderating import apply_to_posts
 from tests.support.sites import Reply, ago, item, rss
 
 OLD, SPAM = item("Old"), item("Spam", "https://pills.example/1")

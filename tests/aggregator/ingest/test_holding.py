@@ -6,7 +6,7 @@ from aggregator.blogs import editing
 from aggregator.models import Change, Post
 from aggregator.models.transitions import Event
 from aggregator.polling.deletions import check_missing_posts
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from tests.support.sites import ago, item, rss
 
 ENGLISH = "Cut just above an outward bud, and take out any wood that crosses the middle."
@@ -66,9 +66,9 @@ def test_a_burst_in_a_new_language_is_held_and_its_blog_goes_on(blog, api):
 
     blog.publish(*spam(13), item("Yet more", text=ENGLISH), own_news, *OWN)
     assert (blog.row.posts.held().count(), blog.row.language, len(blog.titles)) == (14, "en", 4)
-    visibility.apply_to_posts(blog.row.posts.held(), Event.HIDE)
+    moderating.apply_to_posts(blog.row.posts.held(), Event.HIDE)
     assert len(blog.publish(*spam(1, 20), *OWN).titles) == 4, "what follows hidden spam is held too"
-    visibility.apply_to_posts(blog.row.posts.held(), Event.RELEASE)
+    moderating.apply_to_posts(blog.row.posts.held(), Event.RELEASE)
     assert len(blog.publish(*spam(6, 30), *OWN).titles) == 11, "an admin has vouched for the language"
 
 

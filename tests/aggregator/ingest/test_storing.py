@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aggregator.models import Change, Post
 from aggregator.models.transitions import Event
 from aggregator.polling.deletions import check_missing_posts
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from tests.aggregator.identity.test_identity import items
 from tests.support.sites import Reply, ago, item, rss
 
@@ -78,7 +78,7 @@ def test_a_cut_off_document_alters_nothing_and_says_so(blog):
 
 def test_a_hidden_post_does_not_come_back_even_when_edited(blog):
     blog.publish(item("Rude", guid="1"), OLD)
-    visibility.apply_to_posts(Post.objects.filter(title="Rude"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title="Rude"), Event.HIDE)
     assert blog.publish(OLD).publish(item("Rude", guid="2", text="Ruder"), OLD).titles == ["Old"]
     assert blog.row.post_count == 1
 
@@ -130,7 +130,7 @@ def test_an_article_in_two_feeds_shows_once_in_mixed_listings_and_under_each_blo
     own, planet = member().publish(article), member(groups=["planets"]).publish(article)
     assert api.titles() == api.titles(f"blog={own.id},{planet.id}") == api.titles("q=same") == ["Shared"]
     assert api.titles(f"blog={own.id}") == api.titles(f"blog={planet.id}") == api.titles("group=planets") == ["Shared"]
-    visibility.apply_to_posts(Post.objects.filter(blog=own.id), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(blog=own.id), Event.RETRACT)
     assert [post["blog"]["id"] for post in api.everything("posts/")] == [planet.id]
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from aggregator.feeds.topic_filters import Rules
-from aggregator.ingest import parts, together, writing
+from aggregator.ingest import parts, together
 from aggregator.models import Blog, Change, Post, QueueEntry
 from aggregator.poll_queue.requesting import poll_now
 from aggregator.polling.loop import BULK, PROMPT, poll_due
-from aggregator.posts import sifting
+from aggregator.posts import blog_work, visibility
 from tests.support.sites import item, rss
 from tests.support.totals import assert_totals_equal_a_recount
 
@@ -69,13 +69,13 @@ def test_two_that_carry_one_article_are_stored_apart(blogs, member, poll, api, i
 
 
 def test_one_that_fails_or_has_lost_its_lease_costs_the_others_nothing(blogs, poll, monkeypatch):
-    def count(writer, posts):
-        if writer.blog.pk == blogs[0].id:
+    def count_in(blog, *args):
+        if blog.pk == blogs[0].id:
             raise ZeroDivisionError
-        real(writer, posts)
+        real(blog, *args)
 
-    real = writing.PostWriter._count
-    monkeypatch.setattr(writing.PostWriter, "_count", count)
+    real = visibility.count_in
+    monkeypatch.setattr(visibility, "count_in", count_in)
     poll(
         *([item(f"Post {n}")] for n in range(3)),
         meanwhile=lambda: QueueEntry.objects.filter(pk=blogs[1].id).reschedule(None),
@@ -85,7 +85,9 @@ def test_one_that_fails_or_has_lost_its_lease_costs_the_others_nothing(blogs, po
 
 
 def test_a_site_filter_that_is_set_meanwhile_holds_for_them(blogs, poll):
-    poll([item("Tea")], [item("Spam")], [item("Rain")], meanwhile=lambda: sifting.set_site_rules(Rules(exclude="Spam")))
+    poll(
+        [item("Tea")], [item("Spam")], [item("Rain")], meanwhile=lambda: blog_work.set_site_rules(Rules(exclude="Spam"))
+    )
     assert [blog.titles for blog in blogs] == [["Tea"], [], ["Rain"]]
 
 

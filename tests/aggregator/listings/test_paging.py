@@ -7,7 +7,7 @@ from aggregator.listings import posts
 from aggregator.listings.cursors import Cursor
 from aggregator.models import Post, Ranking
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from aggregator.posts.clicks import count_click
 from tests.support.sites import ago, item
 
@@ -65,7 +65,7 @@ def test_a_ranked_list_stays_whole_while_ranks_move_and_posts_go(ten, api):
     first = api.get("posts/?sort=popular&limit=2")
     click(ten.post("9"), 9)
     click(ten.post("5"), 9)
-    visibility.apply_to_posts(Post.objects.filter(title="0"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title="0"), Event.HIDE)
     assert titles(first) + [post["title"] for post in api.everything(first["next"])] == list("735124689")
     assert api.titles("sort=popular")[:3] == list("597")
 
@@ -196,5 +196,5 @@ def test_a_blog_is_found_by_each_language_of_its_public_posts(member, api):
         return [blog["name"] for blog in api.everything(f"blogs/?language={language}")]
 
     assert (found("en"), found("si"), found("ta")) == (["Both", "English"], ["Both"], [])
-    visibility.apply_to_posts(Post.objects.filter(blog=both.id, language="si"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(blog=both.id, language="si"), Event.HIDE)
     assert found("si") == []

@@ -3,10 +3,12 @@ import json
 import pytest
 
 from aggregator.blogs import editing
+from aggregator.blogs.lookup import blog_with_feed
 from aggregator.models import Post
 from aggregator.moderation import decisions
+from aggregator.polling.loop import poll_due
 from tests.support.commands import command
-from tests.support.sites import item
+from tests.support.sites import Reply, ago, item, rss
 
 
 def test_an_owner_sets_their_name_face_and_filter_and_sees_their_clicks(own, reader, api):
@@ -104,3 +106,35 @@ def test_a_hidden_blog_is_out_of_its_owners_hands(own, reader):
 )
 def test_an_id_beyond_any_is_nobodys(own, reader, method, path):
     assert reader.call(method, f"{path}/{10**30}/").status_code == 404
+
+
+def test_on_a_shared_host_an_owner_cannot_take_a_strangers_feed(member, prove, reader, site):
+    own = prove(member(path="/feed/@mal"), item("Mine"))
+    moved = reader.expect(202, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{site.url}/feed/@ann"})
+    assert moved["feed_url"] == own.url
+    reader.expect(204, "DELETE", f"blogs/{own.id}/")
+    assert blog_with_feed(f"{site.url}/feed/@ann") is None
+
+
+def test_an_owners_move_to_what_proves_to_be_another_blogs_feed_is_held(own, reader, site, api):
+    site.pages["/ann"] = rss(item("Hers", "https://ann.example/1"), name="Ann", site="https://ann.example/")
+    reader.expect(200, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{site.url}/ann"})
+    poll_due()
+    assert (own.row.status, own.row.name) == ("held", "A blog")
+    assert (api.titles(), reader.everything("me/blogs/")) == (["Rain", "Sun"], [])
+
+
+def test_an_owners_move_does_not_override_retry_after(own, reader):
+    own.answer(Reply(status=503, headers={"Retry-After": "3600"}))
+    reader.expect(200, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{own.url}?again"})
+    assert poll_due() == 0
+    assert own.row.queue.due_at > ago(minutes=-59)
+
+
+def test_an_owners_moves_buy_no_more_polls_than_refreshing_does(own, reader):
+    polls = 0
+    for number in range(4):
+        reader.expect(200, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{own.site.url}/feed-{number + 2}"})
+        polls += poll_due()
+    assert polls == 1
+    assert own.row.queue.due_at < ago(minutes=-5, seconds=-1)

@@ -9,7 +9,7 @@ from PIL import Image
 from aggregator.models import Picture, Post
 from aggregator.models.transitions import Event
 from aggregator.pictures.making import prepare_front_page
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from tests.support.servers import eventually
 from tests.support.sites import Raw, Reply, ago, item
 
@@ -99,7 +99,7 @@ def test_only_a_public_posts_own_image_is_served(pictured, client):
     one, other = pictured(image(), image())
     opened(client, one["small"])
     assert client.get(one["small"].rpartition("/")[0] + "/" + other["small"].rpartition("/")[2]).status_code == 404
-    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert client.get(one["small"]).status_code == 404
 
 
@@ -107,7 +107,7 @@ def test_a_cache_asks_again_after_ten_seconds_and_then_learns_of_a_hiding(pictur
     (urls,) = pictured(image())
     first = client.get(urls["small"])
     assert first["Cache-Control"] == "public, max-age=10"
-    visibility.apply_to_posts(Post.objects.all(), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.all(), Event.HIDE)
     assert client.get(urls["small"], headers={"If-None-Match": first["ETag"]}).status_code == 404
 
 

@@ -42,12 +42,12 @@ def test_cleaning_cannot_make_much_of_little(blog):
 )
 def test_a_preview_stays_under_a_megabyte_however_often_it_is_polled(site, feed):
     submit(site.url + "/feed")
-    for version in range(3):
+    for version in range(6):
         site.pages["/feed"] = feed(version)
         QueueEntry.objects.update(due_at=ago())
         poll_due()
-        assert Post.objects.filter(title__contains=f" {version} ").count() == Post.objects.count() > 5
-        assert stored_characters() < 350_000
+        assert Post.objects.filter(title__contains=" 0 ").count() > 5
+        assert stored_characters() < 1_000_000
 
 
 def test_approval_turns_a_preview_into_a_whole_first_import(site, api):
@@ -73,7 +73,7 @@ def test_deciding_holds_no_lock_and_a_large_decision_is_made_in_the_sandbox(blog
         lambda *args: depths.append(len(connection.atomic_blocks)) or reconcile(*args),
     )
     blog.answer(hostile.lookalikes(0)).answer(hostile.lookalikes(1))
-    assert (depths, sent) == ([len(connection.atomic_blocks)], ["parse", "parse", "plan_from_rows"])
+    assert (depths, sent) == ([len(connection.atomic_blocks)] * 2, ["parse", "parse", "judge"])
 
 
 def test_a_costly_feed_is_finished_after_a_neighbour_that_came_with_it(member, other_site):

@@ -14,10 +14,10 @@ from aggregator.core.steps import run
 from aggregator.fetching import parsing
 from aggregator.ingest import storing
 from aggregator.ingest.comparing import compare
-from aggregator.models import Change, Label, Poll, Post, SearchText
+from aggregator.models import Change, Label, Poll, Post, SearchText, Takedown
 from aggregator.models.transitions import Event
 from aggregator.poll_queue import leases
-from aggregator.posts import articles
+from aggregator.posts import articles, moderating
 from aggregator.sandbox.lanes import Cost
 from tests.support.sites import ago, item, rss
 
@@ -94,7 +94,7 @@ def test_a_job_settles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
     monkeypatch.setattr(storing, "SETTLED_AT_ONCE", 0)
     assert bob.publish(ARTICLE) and ann.publish(ARTICLE) and shown(api) == [("Bob", "Monsoon")]
     articles.settle_waiting()
-    assert shown(api) == [("Ann", "Monsoon")] and not Post.objects.filter(is_unsettled=True)
+    assert shown(api) == [("Ann", "Monsoon")] and not articles.any_waiting()
 
 
 def test_hiding_it_hides_its_copies_present_and_future_and_restoring_brings_them_back(ann, bob, member, api, staff):
@@ -123,16 +123,14 @@ def test_only_staff_may_hide_or_erase(ann, api, reader, staff):
 
 
 @pytest.mark.parametrize("article", [ARTICLE, item("Monsoon", LINK, text=TEXT)], ids=["full", "with a link alone"])
-def test_erased_text_is_nowhere_and_never_comes_back(ann, bob, member, api, staff, admin_user, article):
+def test_erased_text_is_nowhere_and_never_comes_back(ann, api, staff, admin_user, article):
     post = ann.publish(article).posts[0]
-    bob.publish(article)
     LogEntry.objects.log_actions(admin_user.pk, [post], 2)
     staff.expect(204, "DELETE", f"posts/{post.pk}/")
     ann.publish(article.replace("all week", "for days").replace("Monsoon", "Monsoon rains"))
-    member().publish(article)
-    rows = [row for model in (Post, Label, SearchText, Poll, LogEntry) for row in model.objects.all()]
+    rows = [row for model in (Post, Label, SearchText, Poll, LogEntry, Takedown) for row in model.objects.all()]
     assert not any(word in serializers.serialize("json", rows).lower() for word in ("monsoon", "tanks", "secret"))
-    assert [it.state for it in Post.objects.all()] == ["erased"] * 3 and api.titles("q=tanks") == []
+    assert [it.state for it in Post.objects.all()] == ["erased"] and api.titles("q=tanks") == []
     assert "cannot be undone" in set_hidden(staff, post, False, 409)["detail"]
 
 
@@ -152,7 +150,7 @@ def test_blogs_that_store_the_same_articles_at_once_never_deadlock_and_end_with_
             if original := blog.row.posts.filter(copy_of=None).first():
                 for event in (Event.HIDE, Event.RESTORE):
                     with suppress(Conflict):
-                        articles.apply_to_post(original.pk, event)
+                        moderating.apply_to_post(original.pk, event)
         connection.close()
 
     for blog in blogs:

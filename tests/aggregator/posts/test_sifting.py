@@ -9,7 +9,7 @@ from aggregator.core.errors import Invalid
 from aggregator.feeds.topic_filters import Rules, Subject, TopicFilter, checked_rule
 from aggregator.models import Blog, Post
 from aggregator.moderation import erasing
-from aggregator.posts import sifting
+from aggregator.posts import blog_work, sifting
 from aggregator.sync import snapshots
 from tests.support.commands import command
 from tests.support.sites import item, rss
@@ -87,14 +87,14 @@ def test_an_edit_moves_a_post_on_and_off_topic(blog):
 def test_the_sites_rules_hold_besides_a_blogs_own_and_stay_private(member, api):
     old, new = member().publish(*ITEMS), member()
     editing.edit(new.id, filter="More")
-    sifting.set_site_rules(Rules(exclude="cats"))
+    blog_work.set_site_rules(Rules(exclude="cats"))
     new.publish(item("More cats"), item("More dogs"), item("Less dogs"))
-    sifting.sift_waiting()
+    blog_work.finish()
     assert (old.titles, new.titles) == (["On tea", "On green tea"], ["More dogs"])
     assert "It matches the site's exclude." in [
         it["why"] for it in api.everything(f"blogs/{new.id}/polls/")[0]["entries"]
     ]
-    assert not Blog.objects.filter(is_unsifted=True).exists()
+    assert not blog_work.any_waiting()
 
 
 def test_a_rule_that_changes_during_a_poll_is_the_one_that_holds(blog, monkeypatch):
@@ -107,7 +107,7 @@ def test_a_job_finishes_what_a_killed_edit_left(blog):
     blog.publish(*ITEMS)
     with recording() as log:
         editing.change(blog.row, log, filter="cats")
-    sifting.sift_waiting()
+    blog_work.finish()
     assert blog.titles == ["On cats"]
 
 

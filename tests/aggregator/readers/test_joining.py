@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aggregator.core.errors import Conflict
-from aggregator.members import proving
 from aggregator.models import Device, Mark, Ownership, Pick, Post, Reader, SavedList
-from aggregator.readers import devices, lists, mark_storage, merging, picks
+from aggregator.readers import devices, lists, mark_storage, picks
 from aggregator.site.credentials import identify, new_reader
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -73,7 +72,6 @@ def test_merging_knows_of_all_that_a_reader_keeps():
         Pick,
         SavedList,
     }
-    assert merging.MOST_CLAIMS == proving.MOST_BLOGS
 
 
 def test_every_device_of_both_catches_up_with_the_picks_of_both(laptop, phone, api, join, tea, rain, copy_on):
@@ -186,10 +184,10 @@ def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, joi
         "single posts": (vars(mark_storage), "MOST_MARKS", 1),
         "lists": (vars(lists), "MOST_LISTS", 1),
         "bytes": (vars(lists), "MOST_BYTES", 20),
-        "claims": (vars(merging), "MOST_CLAIMS", 1),
+        "claims": (Ownership, "MOST", 1),
         "devices": (vars(devices), "MOST_DEVICES", 3),
     }[what]
-    monkeypatch.setitem(limits, name, most)
+    (monkeypatch.setitem if isinstance(limits, dict) else monkeypatch.setattr)(limits, name, most)
     before = everything_kept()
     assert f"{most} {what}" in join(409)["detail"]
     assert everything_kept() == before

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Device, Mark, Post
-from aggregator.posts import visibility
 from aggregator.readers import mark_storage, syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -128,7 +127,7 @@ def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their
     only_archived = member().publish(item("Old"))
     Post.objects.filter(title__in=["0", "1", "Old"]).update(archived=True)
     for blog in (five, only_archived):
-        visibility.recount(blog.row)
+        blog.set(archived_count=blog.row.posts.filter(archived=True).count())
     reader.post("me/unread/", {"posts": [*ids(five, "0"), *ids(only_archived, ["Old"])]}, 204)
     assert set(reader.titles("unread=true")) == {*"0234", "Old"}
     reader.post("me/read/", {"all": True}, 204)

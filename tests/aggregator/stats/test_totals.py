@@ -14,7 +14,7 @@ from aggregator.models import Category, Post, Total
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
 from aggregator.polling import future_posts
-from aggregator.posts import articles, categories, sifting
+from aggregator.posts import blog_work, categories, moderating
 from aggregator.posts.clicks import count_click
 from tests.support.sites import ago, item
 from tests.support.totals import assert_totals_equal_a_recount
@@ -54,7 +54,7 @@ class Writes:
 
     def moderate(self, blog):
         event = self.draw.choice([Event.HIDE, Event.RESTORE, Event.RESTORE, Event.ERASE])
-        self.on_a_post(blog, lambda post: articles.apply_to_post(post.pk, event))
+        self.on_a_post(blog, lambda post: moderating.apply_to_post(post.pk, event))
 
     def correct(self, blog):
         self.on_a_post(blog, lambda post: categories.correct(post.pk, self.draw.choice([[], ["travel"], None])))
@@ -68,7 +68,7 @@ class Writes:
 
     def change_rules(self, blog):
         editing.edit(blog.id, exclude=self.draw.choice(["", "bus"]), categories=self.draw.choice([[], ["travel"]]))
-        sifting.sift_waiting()
+        blog_work.finish()
 
     def correct_the_clock(self, blog):
         future_posts._pull_back(blog.id, timezone.now() - timedelta(days=3))

@@ -12,7 +12,7 @@ from aggregator.blogs import editing, removing
 from aggregator.changelog.recording import Type, recording
 from aggregator.models import Blog, Category, ChangeLog, Post
 from aggregator.models.transitions import Event
-from aggregator.posts import categories, visibility
+from aggregator.posts import categories, moderating
 from aggregator.sync import snapshot_parts, snapshots
 from aggregator.sync.following import ChangeFilter, follow
 from tests.support.sites import Reply, item
@@ -127,7 +127,7 @@ def take(step, members):
         categories.rules_changed()
         categories.rebuild()
     else:
-        visibility.apply_to_posts(Post.objects.filter(blog=blog.id, title__in=["Post 0", "Post 1"]), Event(action))
+        moderating.apply_to_posts(Post.objects.filter(blog=blog.id, title__in=["Post 0", "Post 1"]), Event(action))
 
 
 def steady(document):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from aggregator.models import Change, Job, Post, Snapshot
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from aggregator.posts.clicks import count_click
 from aggregator.sync import snapshot_parts, snapshots
 from tests.support.sites import ago, item
@@ -43,13 +43,13 @@ def posts_in(body):
 
 
 def hide(title):
-    visibility.apply_to_posts(Post.objects.filter(title=title), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title=title), Event.HIDE)
 
 
 def toggle(title):
     """Hides a post, or shows a hidden one again, and has the snapshot catch up."""
     post = Post.objects.filter(title=title)
-    visibility.apply_to_posts(post, Event.HIDE if post.get().visible else Event.RESTORE)
+    moderating.apply_to_posts(post, Event.HIDE if post.get().visible else Event.RESTORE)
     snapshots.build()
 
 

@@ -12,7 +12,7 @@ from django.core.cache import cache
 
 from aggregator.models import ChangeLog, Post
 from aggregator.models.transitions import Event
-from aggregator.posts import visibility
+from aggregator.posts import moderating
 from api.front import warming
 from api.front.app import policy_at
 from api.front.cache_keys import CacheKey, cache_key_of
@@ -80,7 +80,7 @@ def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(serve,
     blog.publish(item("Two"), item("One"))
     time.sleep(2)
     assert (titles(web.call("posts/")), source(web.call(POPULAR))) == (["Two", "One"], "hit")
-    visibility.apply_to_posts(Post.objects.filter(title="One"), Event.HIDE)
+    moderating.apply_to_posts(Post.objects.filter(title="One"), Event.HIDE)
     time.sleep(2)
     assert titles(web.call("posts/")) == titles(web.call(POPULAR)) == ["Two"]
 

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from aggregator.blogs.lookup import the_blog_at
+from aggregator.core.secrecy import Secrecy, secrecy_of
+from aggregator.moderation import decisions
+from aggregator.operations.startup import PreparedCommand
+
+
+class Command(PreparedCommand):
+    help = "Says whether a blog's feed address may be shown to readers, as admin does."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("url", metavar="URL", help="the address of a blog's feed or site")
+        parser.add_argument("answer", choices=["public", "secret"])
+
+    def handle(self, *args: Any, url: str, answer: str, **options: Any) -> None:
+        blog = the_blog_at(url)
+        if answer == "public" and secrecy_of(blog.feed_url) == Secrecy.SECRET:
+            raise CommandError(f"The feed address of {blog.name} plainly holds a secret, so it is never shown.")
+        decisions.settle_feed_url(blog, is_secret=answer == "secret")
+        self.stdout.write(f"The feed address of {blog.name} is {answer}.")
