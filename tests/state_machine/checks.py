@@ -1,0 +1,107 @@
+"""What must hold after every step."""
+
+from collections import Counter
+
+from aggregator.models import Blog, Post
+from tests.state_machine.model import is_at_home
+from tests.state_machine.world import link_of
+from tests.support.totals import assert_totals_equal_a_recount
+
+ORDERS = ("latest", "oldest", "popular", "trending", "discussed", "relevance&q=veranda")
+
+
+def nothing_is_destroyed_unasked(model):
+    """Every post is stored once, with its author's text, and keeps its id."""
+    rows = {(row.blog_id, row.url, row.published_at): row for row in Post.objects.all()}
+    wanted = {(post.blog.id, link_of(post.article), post.article.date): post for post in model.posts}
+    assert [post for key, post in wanted.items() if key not in rows] == [], "destroyed, or never stored"
+    assert [str(row) for key, row in rows.items() if key not in wanted] == [], "stored unasked"
+    assert Post.objects.count() == len(wanted), "stored twice"
+    for key, post in wanted.items():
+        assert rows[key].excerpt == ("" if model.is_erased(post) else post.entry.text), f"the text of {post}"
+        post.id = post.id or rows[key].pk
+        assert rows[key].pk == post.id, f"the id of {post}"
+    assert dict(Blog.objects.values_list("pk", "status")) == {blog.id: blog.status for blog in model.blogs.values()}
+
+
+def each_blog_shows_its_own_posts(model, api):
+    """Gives the public posts as the API has them, by id."""
+    shown = {}
+    for blog in model.blogs.values():
+        listed = {post["id"]: post for post in api.everything(f"posts/?blog={blog.id}&limit=100")}
+        posts = model.posts_of(blog)
+        assert [post for post in posts if post.id in listed and not model.is_public(post)] == [], "shown, though hidden"
+        assert [post for post in posts if post.id not in listed and model.is_public(post)] == [], "hidden unasked"
+        shown |= listed
+    return shown
+
+
+def what_is_hidden_shows_nowhere(model, api):
+    hidden = [post for post in model.posts if not model.is_public(post)]
+    if hidden:
+        assert api.everything("posts/?ids=" + ",".join(str(post.id) for post in hidden)) == []
+    outputs = api.call("GET", "posts.atom?limit=100").text
+    outputs += str(api.graphql("{ posts(first: 100) { edges { node { title } } } }"))
+    public_titles = {post.article.title for post in model.public_posts()}
+    for title in {post.article.title for post in hidden} - public_titles:
+        assert f">{title}<" not in outputs
+        assert repr(title) not in outputs
+    decided = {post.id for post in hidden if model.decision_on(post) or model.decisions_reaching(post)}
+    for blog in {post.blog for post in hidden if post.id in decided and post.blog.is_public}:
+        notes = [note for poll in api.everything(f"blogs/{blog.id}/polls/") for note in poll["entries"]]
+        assert [note["title"] for note in notes if note["post"] in decided and note["title"]] == [], "in the poll log"
+
+
+def each_article_shows_once_in_every_order(model, api, shown):
+    public = {post.id: post for post in model.public_posts()}
+    originals = {post_id for post_id in public if shown[post_id]["copy_of"] is None}
+    assert Counter(public[post_id].article for post_id in originals) == Counter(
+        {post.article for post in public.values()}
+    )
+    for post_id, post in public.items():
+        original = shown[post_id]["copy_of"] or post_id
+        assert original in originals, f"the original of {post} is not public"
+        assert public[original].article == post.article
+        assert original == post_id or not is_at_home(post), f"{post} is shown as a copy"
+    for order in ORDERS:
+        assert sorted(post["id"] for post in api.everything(f"posts/?limit=5&sort={order}")) == sorted(originals), order
+
+
+def totals_agree(model, api, shown):
+    assert api.get("stats/")["posts"] == len(shown)
+    blogs = {blog["id"]: (blog["post_count"], blog["last_post_at"]) for blog in api.everything("blogs/")}
+    for blog in model.blogs.values():
+        dates = [post["listed_at"] for post in shown.values() if post["blog"]["id"] == blog.id]
+        last = max(dates, key=lambda date: date.removesuffix("Z"), default=None)
+        assert blogs.get(blog.id) == ((len(dates), last) if blog.is_public else None)
+    assert_totals_equal_a_recount()
+
+
+class Follower:
+    """A client that keeps a copy of the site from the change log alone."""
+
+    def __init__(self, api):
+        self.api, self.cursor, self.posts = api, api.get("changes/")["cursor"], {}
+
+    def agrees(self, shown):
+        more = True
+        while more:
+            page = self.api.get(f"changes/?since={self.cursor}")
+            self.cursor, more = page["cursor"], page["more"]
+            for change in page["results"]:
+                if change["type"].startswith("post"):
+                    self.posts[change["id"]] = change["data"]
+        copied = {post_id: data for post_id, data in self.posts.items() if data}
+        assert copied.keys() == shown.keys()
+        for post_id, post in shown.items():
+            assert {name: copied[post_id][name] for name in post} == post
+
+
+def the_reader_has_lost_nothing(model, reader):
+    public = model.public_posts()
+    if public:
+        listed = reader.everything("posts/?limit=100&ids=" + ",".join(str(post.id) for post in public))
+        is_read = {post["id"]: post["read"] for post in listed}
+        assert [post for post in public if is_read[post.id] != post.is_read] == [], "read, or unread, wrongly"
+    followed = {blog["id"] for blog in reader.everything("blogs/?following=true")}
+    assert followed == {blog.id for blog in model.blogs.values() if blog.is_followed and blog.is_public}

@@ -1,0 +1,153 @@
+"""What a site should hold and show, written as plainly as can be. It knows nothing of how Blogwire works it out."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Article:
+    site: str  # the name of the blog on whose site it is
+    title: str
+    slug: str
+    date: datetime
+    is_old: bool = False  # older than retention keeps
+    has_guid: bool = True
+    is_stock: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An article as one feed has it. An author's edits change its last word."""
+
+    article: Article
+    last_word: str = "tea"
+
+    @property
+    def text(self):
+        about = f"{self.article.title} was written at {self.article.date:%H:%M:%S} on {self.article.site}"
+        return f"{about}, while we sat on the veranda and talked for a long time about {self.last_word}."
+
+
+@dataclass(eq=False)
+class Post:
+    blog: "Blog"
+    entry: Entry
+    id: int = 0
+    is_held: bool = False
+    is_retracted: bool = False
+    is_stray: bool = False
+    came_on_trial: bool = False
+    is_archived: bool = False
+    is_read: bool = False
+
+    def __repr__(self):
+        return f"{self.article.title} in {self.blog.name}"
+
+    @property
+    def article(self):
+        return self.entry.article
+
+
+@dataclass(eq=False)
+class Blog:
+    name: str
+    id: int
+    address: str
+    statuses: list  # the present one is last, and Restore or Resume goes back one
+    site: str  # whose site its feed names
+    exclude: str = ""
+    own_address: str = ""  # while it has been given a stranger's
+    in_list: str = ""  # "applied" or "dropped"
+    is_followed: bool = False
+
+    @property
+    def status(self):
+        return self.statuses[-1]
+
+    @property
+    def is_public(self):
+        return self.status not in ("pending", "hidden")
+
+
+@dataclass(eq=False)
+class Decision:
+    """Staff hid or erased a post."""
+
+    post: Post
+    is_erasure: bool
+    was_at_home: bool  # the article was on that post's own blog
+    was_a_copy: bool = False
+    spared: list = field(default_factory=list)
+
+
+def is_at_home(post):
+    return post.article.site == post.blog.site
+
+
+@dataclass
+class Model:
+    blogs: dict = field(default_factory=dict)
+    posts: list = field(default_factory=list)
+    decisions: list = field(default_factory=list)
+    site_exclude: str = ""
+    drops_old_posts: bool = False
+
+    def posts_of(self, blog):
+        return [post for post in self.posts if post.blog is blog]
+
+    def store(self, blog, entries, *, archived=False):
+        """New entries become posts. An author's edits apply, unless the blog is held or the feed is a stranger's."""
+        for entry in entries:
+            post = next((post for post in self.posts_of(blog) if post.article == entry.article), None)
+            if not post and not (self.drops_old_posts and entry.article.is_old):
+                self._add(blog, entry, archived)
+            elif post and not (archived or blog.own_address) and self._may_edit(post):
+                post.entry = entry
+
+    def _may_edit(self, post):
+        return post.blog.status != "held" or (post.is_held and not self.decision_on(post))
+
+    def _add(self, blog, entry, archived):
+        post = Post(blog, entry, is_held=blog.status == "held", is_archived=archived, is_read=archived)
+        post.came_on_trial = bool(blog.own_address) and not archived
+        self.posts.append(post)
+        for decision in self.decisions:  # one that outlived the blog's removal
+            if (decision.post.blog.name, decision.post.article) == (blog.name, post.article):
+                decision.post = post
+
+    def decision_on(self, post):
+        return next((decision for decision in self.decisions if decision.post is post), None)
+
+    def take_down(self, post, *, erase):
+        if not self.decision_on(post):
+            self.decisions.append(Decision(post, erase, is_at_home(post)))
+        self.decision_on(post).is_erasure |= erase
+
+    def is_erased(self, post):
+        return bool((decision := self.decision_on(post)) and decision.is_erasure)
+
+    def notice_authors(self):
+        """Once the author's own post is here, a decision about another post is known to be about a copy."""
+        for decision in self.decisions:
+            others = [post for post in self.posts if post.blog is not decision.post.blog]
+            authors = [post for post in others if post.article == decision.post.article and is_at_home(post)]
+            decision.was_a_copy |= bool(authors) and not decision.was_at_home
+
+    def decisions_reaching(self, post):
+        return [
+            decision
+            for decision in self.decisions
+            if decision.post.article == post.article
+            if decision.post.blog is not post.blog
+            if not decision.was_a_copy and post not in decision.spared
+        ]
+
+    def is_public(self, post):
+        text = post.entry.text
+        is_filtered = any(word and word in text for word in (post.blog.exclude, self.site_exclude))
+        is_decided = self.decision_on(post) or self.decisions_reaching(post)
+        is_kept_back = post.is_held or post.is_retracted or post.is_stray
+        return post.blog.is_public and not (is_filtered or is_decided or is_kept_back)
+
+    def public_posts(self):
+        return [post for post in self.posts if self.is_public(post)]

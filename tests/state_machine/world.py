@@ -1,0 +1,109 @@
+"""The blogs' servers and the people who use a site. Each acts through the API, the admin or a command."""
+
+import json
+from datetime import timedelta
+from itertools import count
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from aggregator.models import Blog, Ownership, Reader, StaffToken
+from aggregator.poll_queue.requesting import poll_now
+from aggregator.polling.loop import poll_due
+from aggregator.site.credentials import issue, new_reader
+from tasks.jobs import QUEUES
+from tests.state_machine.model import Article, Entry
+from tests.support.api import Api
+from tests.support.commands import command
+from tests.support.front import FrontClient
+from tests.support.sites import ago, item, rss
+
+WINDOW = 4  # entries in a feed
+
+
+def link_of(article):
+    return f"https://{article.site}.example/{article.slug}/"
+
+
+def guid_of(article):
+    if article.is_stock:
+        return f"https://{article.site}.example/?p=1"
+    return f"tag:{article.site}.example,2020:{article.slug}" if article.has_guid else None
+
+
+def as_item(entry):
+    article = entry.article
+    return item(article.title, link_of(article), guid=guid_of(article), date=article.date, text=entry.text)
+
+
+class World:
+    def __init__(self, server, folder):
+        self.server, self.folder, self.numbers, self.start = server, folder, count(1), ago(hours=20)
+        self.feeds = {}  # each author's own, by name, the newest entry first
+        self.public, self.staff, self.owner = Api(), Api(issue(StaffToken(name="staff"))), Api(new_reader())
+        self.owners_row, self.reader = Reader.objects.get(), Api(new_reader())
+        self.admin = FrontClient()
+        self.admin.force_login(User.objects.create_superuser("volunteer"))
+
+    def new_entry(self, site, *, is_old=False):
+        number = next(self.numbers)
+        date = self.start + timedelta(seconds=61 * number) - timedelta(days=100 * is_old)
+        return Entry(Article(site, f"Essay {number}", f"essay-{number}", date, is_old, has_guid=bool(number % 2)))
+
+    def stock_entry(self, site):
+        """Every new install has one, at the same address and under the same guid."""
+        date = self.start - timedelta(days=2, seconds=next(self.numbers))
+        return Entry(Article(site, "Hello world!", "hello-world", date, is_stock=True))
+
+    def new_address(self):
+        return f"{self.server.url}/feed-{next(self.numbers)}"
+
+    def add_to_feed(self, name, entry):
+        self.feeds[name] = [entry, *self.feeds[name]][:WINDOW]
+
+    def serve(self, address, entries, *, title, site):
+        feed = rss(*map(as_item, entries), name=title, site=f"https://{site}.example/")
+        self.server.pages[address.removeprefix(self.server.url)] = feed
+
+    def poll(self, blog):
+        poll_now(Blog.objects.filter(pk=blog.id))
+        poll_due([blog.id])
+
+    def press(self, button, blog):
+        answer = self.admin.post(f"/admin/aggregator/blog/{blog.id}/do/{button}/", {"post": "yes"})
+        assert answer.status_code == 302
+
+    def set_site_filter(self, exclude):
+        answer = self.admin.post("/admin/aggregator/sitefilter/", {"exclude": exclude, "rules_previewed": "yes"})
+        assert answer.status_code == 302
+
+    def as_owner_of(self, blog):
+        proved = {"proof": "proof", "verified_at": timezone.now()}
+        Ownership.objects.get_or_create(reader=self.owners_row, blog_id=blog.id, defaults=proved)
+        return self.owner
+
+    def load(self, blog, entries):
+        lines = [
+            {
+                "feed_url": blog.address,
+                "url": link_of(entry.article),
+                "guid": guid_of(entry.article),
+                "title": entry.article.title,
+                "published_at": entry.article.date.isoformat(),
+                "content_html": entry.text,
+            }
+            for entry in entries
+        ]
+        (self.folder / "archive.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        command("load", self.folder / "archive.jsonl")
+
+    def apply(self, blogs):
+        records = [{"id": blog.name, "name": blog.name, "feed": blog.address} for blog in blogs]
+        (self.folder / "list.json").write_text(json.dumps(records))
+        command("apply", self.folder / "list.json", "--force")
+
+    def let_the_worker_finish(self):
+        """Runs the jobs that follow up changes to posts. The others would request the blogs' made-up sites."""
+        for job in QUEUES["polling"]:
+            if job.name.startswith("aggregator.posts.") and job.when():
+                job.work()
