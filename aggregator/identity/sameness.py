@@ -98,7 +98,8 @@ def _whose(
     if not proofs:
         return known.unused_number, f"has {change} and none of this blog's posts"
     could_be_shared = min(len(known.last_entries), len(plan.new) + len(plan.known) + len(plan.present))
-    if 2 * len(agreeing) <= could_be_shared:
+    shared = agreeing | {post_id for post_id in plan.known if not _is_stock(traits[post_id])}
+    if 2 * len(shared) <= could_be_shared:
         return known.unused_number, f"has {change} and few of this blog's posts"
     proving = [plan.known[post_id].traits if post_id in plan.known else traits[post_id] for post_id in proofs]
     if change == "another name" and _mixes_in_others(proving, plan.new):

@@ -2,16 +2,11 @@
 
 import json
 import re
-import subprocess
-import sys
-import tarfile
-from io import BytesIO
 from urllib.parse import quote
 
-import pytest
 from standardwebhooks import Webhook
 
-from tests.support.instances import ROOT
+from tests.support.releases import released_program
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
 
@@ -54,16 +49,6 @@ apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
 INDEXING = "from tasks.jobs import mentions, reindexing; reindexing.reindex_posts(); mentions.keep_links()"
 IS_RESANITISED = "from aggregator.site.job_state import state_of; print(state_of('resanitising').get('before', 1))"
-
-
-@pytest.fixture
-def released_program(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"needs a clone whose history holds {RELEASE}")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        files.extractall(tmp_path / "release", filter="data")
-    return sys.executable, tmp_path / "release/manage.py"
 
 
 def as_released(document):
@@ -174,9 +159,9 @@ class Community:
         return seen
 
 
-def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, released_program, site, tmp_path):
+def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, site, tmp_path):
     in_place, restored = instance(), instance()
-    todays_program, in_place.program = in_place.program, released_program
+    todays_program, in_place.program = in_place.program, released_program(RELEASE, tmp_path)
     community = Community(in_place, site)
     assert in_place.run("showmigrations", "aggregator").stdout.split()[-1] == "0004_quick_compression"
     before = community.everything_seen(in_place)

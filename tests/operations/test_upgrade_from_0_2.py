@@ -1,0 +1,131 @@
+"""A site that 0.2.0 built opens whole, with its copies, decisions, owners, picks, archive and moves."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.releases import released_program
+from tests.support.sites import ago, item, rss
+
+RELEASE = "bb7b31e"
+DATE = ago(hours=3)
+TEXT = "It rained all week, and the tanks are full again at last."
+
+
+def article(title):
+    link = f"https://ann.example/{title.lower()}"
+    return item(title, link, guid=f"tag:ann.example,2026:{title}", date=DATE, text=f"{title}. {TEXT}")
+
+
+SHARED, HIDDEN, ERASED, WRONGED = map(article, ["Shared", "Hidden", "Erased", "Wronged"])
+OWN = [item(title, f"https://ann.example/{title}", date=ago(days=2)) for title in ("Retracted", "Cats")]
+
+
+def as_released(document):
+    return {name: value for name, value in document.items() if name != "backlog"}
+
+
+class Community:
+    def __init__(self, blogwire, site):
+        self.site, self.ids = site, {}
+        self.staff = blogwire.run("token", "staff").stdout.strip()
+        blogwire.start("web")
+        self.first_cursor = blogwire.call("changes/").json()["cursor"]
+        self.reader = blogwire.call("readers/", {}).json()["token"]
+        self.serve("ann", SHARED, HIDDEN, ERASED, *OWN)
+        self.serve("bo", SHARED, HIDDEN, ERASED, WRONGED)
+        self.serve("cy", item("Of Cy", date=ago(days=1)))
+        for name in ("ann", "bo", "cy"):
+            self.ids[name] = self.ask(blogwire, "POST", "blogs/", {"url": f"{site.url}/{name}"})["id"]
+        blogwire.run("poll", "--all")
+        self._decide(blogwire)
+        self._own(blogwire)
+        self._move_wrongly_and_load(blogwire)
+        self._pick(blogwire)
+
+    def serve(self, name, *items, head=""):
+        self.site.pages[f"/{name}"] = rss(*items, name=name, site=f"https://{name}.example/", head=head)
+
+    def ask(self, blogwire, method, path, body=None, token=None):
+        answer = blogwire.call(path, body, method=method, token=token or self.staff)
+        assert answer.status < 300, (path, answer.body)
+        return answer.body and answer.json()
+
+    def posts(self, blogwire, name):
+        return {post["title"]: post["id"] for post in blogwire.everything(f"posts/?blog={self.ids[name]}", self.staff)}
+
+    def _decide(self, blogwire):
+        """Bo's repost is hidden before Ann's own post comes, which that release then hides too."""
+        self.of_ann, self.of_bo = self.posts(blogwire, "ann"), self.posts(blogwire, "bo")
+        self.ask(blogwire, "PATCH", f"posts/{self.of_ann['Hidden']}/", {"hidden": True})
+        self.ask(blogwire, "DELETE", f"posts/{self.of_ann['Erased']}/")
+        self.ask(blogwire, "PATCH", f"posts/{self.of_bo['Wronged']}/", {"hidden": True})
+
+    def _own(self, blogwire):
+        claim = {"blog": self.ids["ann"]}
+        proof = self.ask(blogwire, "POST", "me/blogs/", claim, self.reader)["proof"]
+        self.serve("ann", WRONGED, SHARED, HIDDEN, ERASED, *OWN, head=f"<description>{proof}</description>")
+        assert self.ask(blogwire, "POST", "me/blogs/", claim, self.reader)["verified"]
+        self.ask(blogwire, "PATCH", f"posts/{self.of_ann['Retracted']}/", {"hidden": True}, self.reader)
+        self.ask(blogwire, "PATCH", f"blogs/{self.ids['ann']}/", {"exclude": "Cats"}, self.reader)
+
+    def _move_wrongly_and_load(self, blogwire):
+        self.serve("stranger", item("Not of Cy", "https://stranger.example/1", date=ago(hours=1)))
+        self.ask(blogwire, "PATCH", f"blogs/{self.ids['cy']}/", {"feed_url": f"{self.site.url}/stranger"})
+        blogwire.run("poll", "--all")
+        old = [{"feed_url": f"{self.site.url}/cy", "title": f"Old {n}", "published_at": "2015-03-01"} for n in range(3)]
+        (blogwire.folder / "archive.jsonl").write_text("\n".join(map(json.dumps, old)))
+        blogwire.run("load", "archive.jsonl")
+
+    def _pick(self, blogwire):
+        for pick in (f"saved/{self.of_ann['Shared']}", f"following/{self.ids['ann']}", f"muted/{self.ids['bo']}"):
+            self.ask(blogwire, "PUT", f"me/{pick}/", token=self.reader)
+        self.ask(blogwire, "POST", "me/read/", {"posts": [self.of_ann["Shared"]]}, self.reader)
+
+    def everything_seen(self, blogwire):
+        def seen(path, token):
+            text = json.dumps(self.ask(blogwire, "GET", path, token=token)).replace(blogwire.url, "")
+            text = re.sub(r'"[0-9a-f]{8}-(\d+)"', r"\1", text)  # a restore gives cursors a new first part
+            return json.loads(text, object_hook=as_released)
+
+        of_staff = ["posts/?include=content", f"posts/?blog={self.ids['bo']}", "posts/?q=tanks", "blogs/", "archive/"]
+        of_staff += ["stats/", f"changes/?since={self.first_cursor}"]
+        of_reader = ["posts/", "posts/?saved=true", "me/saved/", "me/following/", "me/muted/", "me/read/", "me/unread/"]
+        of_reader += ["me/blogs/", f"me/blogs/{self.ids['ann']}/posts/"]
+        return [seen(path, self.staff) for path in of_staff] + [seen(path, self.reader) for path in of_reader]
+
+
+@pytest.mark.parametrize("from_a_backup", [False, True])
+def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_path, from_a_backup):
+    blogwire = instance()
+    todays_program, blogwire.program = blogwire.program, released_program(RELEASE, tmp_path)
+    community = Community(blogwire, site)
+    assert blogwire.run("showmigrations", "aggregator").stdout.split()[-1] == "0013_many_machines"
+    before = community.everything_seen(blogwire)
+    assert set(community.posts(blogwire, "ann")) == {"Shared"}
+    if from_a_backup:
+        blogwire.run("backup", tmp_path / "backup.gz")
+        blogwire.kill()
+        blogwire = instance()
+        blogwire.run("restore", tmp_path / "backup.gz")
+    blogwire.kill()
+    blogwire.program = todays_program
+    blogwire.start("web")
+    assert community.everything_seen(blogwire) == before
+
+    def titles(name):
+        return set(community.posts(blogwire, name))
+
+    community.serve("di", HIDDEN, ERASED)
+    community.ids["di"] = community.ask(blogwire, "POST", "blogs/", {"url": f"{site.url}/di"})["id"]
+    blogwire.run("poll", "--all")
+    assert titles("ann") == {"Shared", "Wronged"}, "the author's post is no longer hidden with a copy"
+    assert (titles("bo"), titles("di")) == ({"Shared"}, set())
+
+    community.ask(blogwire, "PATCH", f"posts/{community.of_ann['Hidden']}/", {"hidden": False})
+    assert (titles("bo"), titles("di")) == ({"Shared", "Hidden"}, {"Hidden"})
+
+    community.ask(blogwire, "PATCH", f"blogs/{community.ids['cy']}/", {"feed_url": f"{site.url}/cy"})
+    assert titles("cy") == {"Of Cy", "Old 0", "Old 1", "Old 2"}
+    assert '"level":"error"' not in blogwire.log.read_text()
