@@ -1,8 +1,6 @@
 """Authors, staff, owners, a list and a reader use one site in any order, beside a model of what should come of it.
 
-A longer run, with another seed:
-
-    STATE_MACHINE_RUNS=200 STATE_MACHINE_SEED=7 make test ARGS='tests/state_machine -n 0'
+docs/architecture.md says how to run it for longer.
 """
 
 import os
