@@ -46,7 +46,7 @@ ACTIONS = (
         "accept_move",
         "Accept move",
         "Moved {} to the feed that its owner gave.",
-        lambda blog: editing.edit(blog.pk, feed_url=decisions.wanted_feed_url(blog)),
+        decisions.accept_move,
         decisions.wanted_feed_url,
         about=decisions.wanted_feed_url,
     ),

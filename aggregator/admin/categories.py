@@ -12,6 +12,7 @@ from django.utils.text import Truncator
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.blogs import editing
+from aggregator.changelog.recording import recording
 from aggregator.models import Blog, Category
 from aggregator.posts import categories
 from aggregator.stats import totals
@@ -23,7 +24,8 @@ def _carry_choices(old_slug: str, new_slug: str) -> None:
     slugs = categories.current_rules().slugs
     for blog_id, chosen in Blog.objects.exclude(categories=[]).values_list("pk", "categories"):
         if old_slug in chosen:
-            editing.edit(blog_id, categories=slugs & {*chosen, new_slug})
+            with recording() as log:  # this is within admin's transaction, so a worker sees to a large blog's posts
+                editing.change(Blog.objects.locked().get(pk=blog_id), log, categories=slugs & {*chosen, new_slug})
 
 
 @transaction.atomic

@@ -93,8 +93,6 @@ def move(blog: Blog, feed_url: str, log: Recorder, *, is_vouched_for: bool) -> N
 def note_reading(blog: Blog, feed: Feed, feed_number: int, log: Recorder) -> None:
     """Records which feed a poll has just found some entries in."""
     memory = blog.memory
-    if feed_number != memory.feed_number:
-        blog.ownerships.all().delete()  # whoever proved the last feed theirs has not proved this one
     if is_unread(blog):
         if mistaken := _stray_feeds(blog, feed, feed_number):
             _leave_strangers(blog, mistaken, log)

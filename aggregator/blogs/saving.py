@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aggregator.changelog.recording import Recorder, Type
-from aggregator.core.addresses import address_key, platform_of
+from aggregator.core.addresses import address_key, on_same_host, platform_of
 from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.prepared import exists
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
 from aggregator.feeds.topic_filters import RULES
-from aggregator.identity.addresses import stays_with_blog
 from aggregator.models import Address, Blog, BlogWork, FeedMemory, Group, PollHealth, Post, QueueEntry
 from aggregator.posts import blog_work, indexing
 
@@ -53,7 +52,7 @@ def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = No
     if "feed_url" in changed:
         Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
     is_held = "status" in changed and blog.status == Blog.Status.HELD
-    if is_held or ("feed_url" in changed and not stays_with_blog(old_feed_url, blog.feed_url)):
+    if is_held or ("feed_url" in changed and not on_same_host(old_feed_url, blog.feed_url)):
         blog.ownerships.all().delete()  # whoever proved it theirs may no longer be its author
     if changed & SIFTING_FIELDS and not blog.is_mirrored:
         blog_work.begin(blog, BlogWork.Kind.SIFT, log)

@@ -32,23 +32,15 @@ def _record_takedowns(apps: Any) -> None:
     down = posts.filter(state__in=["hidden", "erased"])
     follows_its_original = Q(hidden_as_copy=True, copy_of__in=down.filter(hidden_as_copy=False).values("pk"))
     copies = dict(down.filter(follows_its_original).values_list("pk", "copy_of"))
+    retracted = posts.filter(Q(state="retracted") | Q(state="hidden", state_before_hiding="retracted"))
+    made = [_takedown(Takedown, post, "retract", reaches_copies=False) for post in _without_texts(retracted)]
     takedowns = {}
-    for post in down.select_related("blog").defer("content_html", "withheld_html").iterator():
-        if post.pk in copies:
-            continue
-        blog = post.blog
-        takedowns[post.pk] = Takedown(
-            post_id=post.pk,
-            is_erasure=post.state == "erased",
-            reaches_copies=not post.copy_of and post.state_before_hiding != "held",
-            **{name: getattr(post, name) for name in ("guid", "url", "published_at", "blog_id")},
-            **{name: getattr(post, name) for name in ("guid_key", "link_key", "title_key")},
-            opening_key=0,
-            feed_url=blog.feed_url,
-            site_url=blog.url,
-            is_site_vouched_for="url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists(),
-        )
-    Takedown.objects.bulk_create(takedowns.values(), batch_size=500)
+    for post in _without_texts(down):
+        if post.pk not in copies:
+            event = "erase" if post.state == "erased" else "hide"
+            reaches_copies = not post.copy_of and post.state_before_hiding != "held"
+            takedowns[post.pk] = _takedown(Takedown, post, event, reaches_copies)
+    Takedown.objects.bulk_create([*made, *takedowns.values()], batch_size=500)
     for post_id, original in copies.items():
         posts.filter(pk=post_id).update(state=F("state_before_hiding"), takedown_id=takedowns[original].pk)
     names_no_public_post = Q(visible=True, copy_of__isnull=False) & ~Q(
@@ -57,6 +49,25 @@ def _record_takedowns(apps: Any) -> None:
     unsettled = posts.filter(Q(is_unsettled=True) | names_no_public_post, blog__is_mirrored=False)
     ids = {*copies, *unsettled.values_list("pk", flat=True)}
     UnsettledPost.objects.bulk_create((UnsettledPost(post_id=post_id) for post_id in sorted(ids)), batch_size=500)
+
+
+def _without_texts(posts: Any) -> Any:
+    return posts.select_related("blog").defer("content_html", "withheld_html").iterator()
+
+
+def _takedown(Takedown: Any, post: Any, event: str, reaches_copies: bool) -> Any:
+    blog = post.blog
+    return Takedown(
+        post_id=post.pk,
+        event=event,
+        reaches_copies=reaches_copies,
+        **{name: getattr(post, name) for name in ("guid", "url", "published_at", "blog_id")},
+        **{name: getattr(post, name) for name in ("guid_key", "link_key", "title_key")},
+        opening_key=0,
+        feed_url=blog.feed_url,
+        site_url=blog.url,
+        is_site_vouched_for="url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists(),
+    )
 
 
 def _number_feeds(apps: Any) -> None:
@@ -109,7 +120,7 @@ class Migration(migrations.Migration):
             name="Takedown",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("is_erasure", models.BooleanField(default=False)),
+                ("event", models.CharField(max_length=10)),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("reaches_copies", models.BooleanField(default=True)),
                 ("spared", models.JSONField(default=list)),
@@ -194,10 +205,10 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="takedown",
             name="post",
-            field=models.OneToOneField(
+            field=models.ForeignKey(
                 null=True,
                 on_delete=django.db.models.deletion.SET_NULL,
-                related_name="own_takedown",
+                related_name="own_takedowns",
                 to="aggregator.post",
             ),
         ),

@@ -5,16 +5,16 @@ from aggregator.models.posts import Post
 
 
 class Takedown(models.Model):
-    """That staff hid or erased a post. It outlives the post and its blog, and holds none of their text.
+    """That somebody hid or erased a post. It outlives the post and its blog, and holds none of their text.
 
     It keeps how the article is recognised and how good the blog's claim to it was, both as they were at the time.
     `posts/takedowns.py` works out which other posts that reaches.
     """
 
-    post = models.OneToOneField(Post, models.SET_NULL, null=True, related_name="own_takedown")
-    is_erasure = models.BooleanField(default=False)
+    post = models.ForeignKey(Post, models.SET_NULL, null=True, related_name="own_takedowns")
+    event = models.CharField(max_length=10)  # staff's `hide` or `erase`, or an owner's `retract`
     made_at = models.DateTimeField(default=timezone.now)
-    reaches_copies = models.BooleanField(default=True)  # until the post proves to be a copy itself
+    reaches_copies = models.BooleanField(default=True)  # staff's does, until the post proves to be a copy itself
     spared = models.JSONField(default=list)  # the ids of copies that staff have restored
 
     guid = models.CharField(max_length=2000, blank=True)

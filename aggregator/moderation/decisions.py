@@ -129,6 +129,11 @@ def renew_quota(blog: Blog) -> None:
     requesting.poll_now(Blog.objects.filter(pk=blog.pk))
 
 
+def accept_move(blog: Blog) -> None:
+    editing.edit(blog.pk, feed_url=wanted_feed_url(blog))
+    decline_move(blog)  # a claim outlasts a move on the same host, and the request has been answered
+
+
 def decline_move(blog: Blog) -> None:
     blog.ownerships.update(wanted_feed_url="")
 

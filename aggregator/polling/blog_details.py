@@ -10,6 +10,7 @@ from aggregator.blogs.saving import save_changes
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import save_fields
 from aggregator.feeds.results import Feed
+from aggregator.identity.addresses import stays_with_blog
 from aggregator.ingest.comparing import Comparison
 from aggregator.models import Blog, Post
 
@@ -27,6 +28,8 @@ def take_from_feed(blog: Blog, comparison: Comparison, feed_url: str, log: Recor
         renamed_at = now if blog.post_count else None
     else:
         fields |= {"name": blog.name, "url": blog.url}
+    if feed_url != blog.feed_url and not stays_with_blog(blog.feed_url, feed_url):
+        blog.ownerships.all().delete()  # on a shared host, a redirect may lead to a neighbour's feed
     save_changes(blog, log, feed_url=feed_url, **fields)
     hints = {name: value if isinstance(value, int) else list(value) for name, value in asdict(feed.hints).items()}
     feed_title = said["name"] or memory.feed_title

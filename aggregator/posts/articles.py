@@ -20,8 +20,8 @@ from aggregator.core.stopping import stopping
 from aggregator.identity.claims import Claim, addresses_of, claims_on
 from aggregator.identity.matching import same_article
 from aggregator.models import Blog, Post, Takedown, UnsettledPost
-from aggregator.models.transitions import Event
-from aggregator.posts import batches, takedowns, visibility
+from aggregator.models.transitions import Event, can_happen
+from aggregator.posts import sqlite_batches, takedowns, visibility
 
 MOST_COPIES = 200
 
@@ -40,7 +40,7 @@ def settle_waiting(until: float = math.inf) -> None:
     """Takes the latest first, since somebody may be waiting to see those. `until` is a monotonic time."""
     waiting = UnsettledPost.objects.order_by("-pk").values_list("post_id", flat=True)
     while not stopping.is_set() and time.monotonic() < until and (post_id := waiting.first()):
-        with batches.leaving_room():
+        with sqlite_batches.leaving_room():
             settle([post_id])
 
 
@@ -101,9 +101,11 @@ class Article:
                 visibility.publish(post.blog, [post.pk], self.log)
 
     def _take_down_again(self, post: Post, takedown: Takedown) -> None:
-        if not Takedown.objects.filter(post=post).exists():
+        event = Event(takedown.event)
+        if can_happen(event, post):
             save_fields(takedown, post_id=post.pk, blog_id=post.blog_id)
-            visibility.apply_event(post.blog, [post.pk], Event.ERASE if takedown.is_erasure else Event.HIDE, self.log)
+            visibility.apply_event(post.blog, [post.pk], event, self.log)
+            post.refresh_from_db(fields=["state"])
 
     def _choose_original(self, posts: list[Post]) -> None:
         """Of those that are public, the one with the best claim; or else the first that came under its present link."""

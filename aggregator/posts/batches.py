@@ -1,12 +1,10 @@
 """Working through stored posts in the background."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
@@ -14,10 +12,11 @@ from aggregator.changelog.recording import Recorder, recording
 from aggregator.core.lookups import among
 from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Post
+from aggregator.posts import sqlite_batches
+from aggregator.site.mirror import refuse_on_mirror
 
 MOST_CHARACTERS = 300_000  # of HTML at a time, since polls share the sandbox
 MOST_POSTS = 200  # to a transaction
-LONGEST_REST = 0.25  # seconds; a writer that waits for SQLite's lock tries for it every 0.1
 
 Position = tuple[datetime, int]  # a post's `listed_at` and id
 
@@ -46,9 +45,10 @@ def next_batch(posts: QuerySet[Post], after: Position | None) -> Batch:
 
 def in_batches(blog_id: int, posts: QuerySet[Post], change: Callable[[Blog, list[int], Recorder], object]) -> None:
     """Calls `change` with the locked blog and the ids of some of these posts, in a transaction for each batch."""
+    refuse_on_mirror()
     after = None
     while not stopping.is_set():
-        with leaving_room(), recording() as log:
+        with batch_transaction() as log:
             if not (blog := Blog.objects.locked().filter(pk=blog_id).first()):
                 return
             batch = next_batch(posts.filter(blog=blog), after)
@@ -58,15 +58,11 @@ def in_batches(blog_id: int, posts: QuerySet[Post], change: Callable[[Blog, list
 
 
 @contextmanager
-def leaving_room() -> Iterator[None]:
-    """Rests after a transaction for as long as it took.
-
-    SQLite keeps no queue for its lock. A writer that took it again at once would shut the others out.
-    """
-    started = time.monotonic()
-    yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(time.monotonic() - started, LONGEST_REST))
+def batch_transaction() -> Iterator[Recorder]:
+    """One of a run of transactions, between which other writers get their turn."""
+    with sqlite_batches.leaving_room(), recording(allowed_on_mirror=True) as log, sqlite_batches.index_left_unmerged():
+        yield log
+    sqlite_batches.merge_index()
 
 
 def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:

@@ -103,7 +103,7 @@ def _work_on(waiting: QuerySet[BlogWork], until: float = math.inf) -> None:
 
 def _step(seen: BlogWork) -> None:
     judged = sifting.judge_posts(seen.blog_id, _next_batch(seen).ids) if seen.kind == Kind.SIFT else None
-    with batches.leaving_room(), recording(allowed_on_mirror=True) as log:
+    with batches.batch_transaction() as log:
         blog = Blog.objects.locked().filter(pk=seen.blog_id).first()
         work = BlogWork.objects.select_for_update().filter(pk=seen.pk).first()
         if not (blog and work):

@@ -15,6 +15,7 @@ from aggregator.identity.claims import Claim, Home, addresses_of, claims_on
 from aggregator.identity.matching import same_article
 from aggregator.identity.traits import TELLING_TEXT, Traits, is_global
 from aggregator.models import Blog, Post, Takedown, UnsettledPost
+from aggregator.models.transitions import Event
 from aggregator.site.mirror import is_mirror
 
 OTHER_WORDS = "?"  # no post's traits have this, so it stands for words that are known only to differ
@@ -43,26 +44,30 @@ def unsettle(post_ids: Iterable[int]) -> None:
         UnsettledPost.objects.bulk_create(UnsettledPost(post_id=post_id) for post_id in post_ids)
 
 
-def record(blog: Blog, post_ids: Collection[int], *, is_erasure: bool) -> None:
-    """Notes that staff are taking these posts down, while they still have their text."""
-    posts, home = list(blog.posts.filter(pk__in=post_ids, own_takedown=None).defer(*Post.TEXTS)), home_of(blog)
+def record(blog: Blog, post_ids: Collection[int], event: Event) -> None:
+    """Notes that these posts are being taken down, while they still have their text."""
+    posts, home = Post.objects.filter(pk__in=post_ids).defer(*Post.TEXTS), home_of(blog)
+    if event == Event.ERASE:  # of a hidden post, that only goes further than what was decided before
+        Takedown.objects.filter(post__in=post_ids, event=Event.HIDE).update(event=event)
+    undecided = list(posts.exclude(own_takedowns__event=event))
     Takedown.objects.bulk_create(
         Takedown(
             post=post,
+            event=event,
+            reaches_copies=event != Event.RETRACT,
             **{name: getattr(post, name) for name in ("guid", "url", "published_at", "blog_id")},
             **{name: getattr(post, name) for name in ("guid_key", "link_key", "title_key")},
             opening_key=_opening_key(traits_of(post)),
             **home._asdict(),
         )
-        for post in posts
+        for post in undecided
     )
-    Takedown.objects.filter(post__in=post_ids).update(is_erasure=is_erasure)
-    unsettle(Post.objects.filter(sharing_a_name(posts)).exclude(blog=blog).values_list("pk", flat=True))
+    unsettle(Post.objects.filter(sharing_a_name(undecided)).exclude(blog=blog).values_list("pk", flat=True))
 
 
-def lift(post_ids: Collection[int]) -> None:
-    """Forgets the takedowns of posts that staff have restored."""
-    lifted = Takedown.objects.filter(post__in=post_ids)
+def lift(post_ids: Collection[int], event: Event) -> None:
+    """Forgets that this was done to these posts."""
+    lifted = Takedown.objects.filter(post__in=post_ids, event=event)
     unsettle(Post.objects.filter(takedown_id__in=lifted.values("pk")).values_list("pk", flat=True))
     lifted.delete()
 

@@ -14,6 +14,7 @@ from aggregator.posts import takedowns
 from aggregator.site import counting
 
 HIDDEN = Post.State.HIDDEN
+UNDOES = {Event.RESTORE: Event.HIDE, Event.REINSTATE: Event.RETRACT}
 COLUMNS = (*counting.COLUMNS, "state", "kept_out_by", "set_aside", "takedown_id", "archived", "clicks", "visits")
 # An erased post is an empty entry's, but for its address and keys. Without those, its feed would bring it back.
 NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
@@ -33,17 +34,20 @@ def apply_event(blog: Blog, post_ids: Collection[int], event: Event, log: Record
     own = Post.objects.filter(pk__in=post_ids)
     ids = list(own.filter(state__in=sources).values_list("pk", flat=True))
     movable = Post.objects.filter(pk__in=ids)
-    if event in (Event.HIDE, Event.ERASE):
-        takedowns.record(blog, ids, is_erasure=event == Event.ERASE)
+    # What happens to a hidden post changes the state that Restore will return it to.
+    beneath = own.filter(state=HIDDEN, state_before_hiding__in=sources if target not in (HIDDEN, BACK) else [])
+    if event in (Event.HIDE, Event.ERASE, Event.RETRACT):
+        takedowns.record(blog, [*ids, *beneath.values_list("pk", flat=True)], event)
+    elif event in UNDOES:
+        takedowns.lift(post_ids, UNDOES[event])
     if target == HIDDEN:
         movable.update(state_before_hiding=F("state"), state=HIDDEN, check_at=None)
     elif target == BACK:
-        takedowns.lift(ids)
         # One that had left its feed, and was not yet known to be deleted, is looked up again.
         movable.filter(state_before_hiding=Post.State.PUBLIC).update(check_at=F("missing_since"))
         movable.update(state=F("state_before_hiding"))
     else:
-        own.filter(state=HIDDEN, state_before_hiding__in=sources).update(state_before_hiding=target)
+        beneath.update(state_before_hiding=target)
         movable.update(state=target, check_at=None)
     publish(blog, ids, log)
     if event == Event.ERASE:

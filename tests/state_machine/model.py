@@ -89,6 +89,7 @@ class Model:
     blogs: dict = field(default_factory=dict)
     posts: list = field(default_factory=list)
     decisions: list = field(default_factory=list)
+    retracted: set = field(default_factory=set)  # by their owners; each is a blog's name and an article
     site_exclude: str = ""
     drops_old_posts: bool = False
 
@@ -110,6 +111,7 @@ class Model:
     def _add(self, blog, entry, archived):
         post = Post(blog, entry, is_held=blog.status == "held", is_archived=archived, is_read=archived)
         post.came_on_trial = bool(blog.own_address) and not archived
+        post.is_retracted = (blog.name, post.article) in self.retracted
         self.posts.append(post)
         for decision in self.decisions:  # one that outlived the blog's removal
             if (decision.post.blog.name, decision.post.article) == (blog.name, post.article):

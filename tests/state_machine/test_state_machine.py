@@ -248,6 +248,7 @@ class Site(RuleBasedStateMachine):
 
         for post in self.posts(number, is_the_owners):
             post.is_retracted = not post.is_retracted
+            self.model.retracted ^= {(post.blog.name, post.article)}
             self.world.as_owner_of(post.blog).expect(200, "PATCH", f"posts/{post.id}/", {"hidden": post.is_retracted})
 
     @rule(number=NTH)

@@ -148,3 +148,18 @@ def test_upgrading_takes_addresses_out_of_stored_errors(blog):
     (name,) = [path.stem for path in Path(migrations.__file__).parent.glob("*_settled_addresses.py")]
     import_module(f"aggregator.migrations.{name}").bring_rows_along(apps, None)
     assert blog.row.health.last_error.startswith("The feed redirects to an address at a.example, which is empty.")
+
+
+def test_a_secret_that_only_staff_know_of_stays_out_of_links(member, everything_public):
+    blog = member(path="/sesame/feed")
+    blog.publish(item("One", "one", text='<img src="one.png">'), site="")
+    assert "is secret" in command("settle", blog.url, "secret")
+    assert blog.poll().titles == ["One"]
+    assert "sesame" not in everything_public(blog)
+
+
+def test_a_site_with_no_admin_can_show_a_doubtful_address_but_no_plain_secret(member, shown):
+    doubtful, secret = member(path=DOUBTFUL), member(path=SECRET)
+    command("settle", doubtful.url, "public")
+    command("settle", secret.url, "public", fails=True)
+    assert (shown(doubtful), shown(secret)) == (doubtful.url, None)

@@ -138,3 +138,31 @@ def test_an_owners_moves_buy_no_more_polls_than_refreshing_does(own, reader):
         polls += poll_due()
     assert polls == 1
     assert own.row.queue.due_at < ago(minutes=-5, seconds=-1)
+
+
+def test_an_owners_hiding_outlives_the_removal_of_the_blog(own, reader, member):
+    reader.expect(200, "PATCH", f"posts/{own.post('Rain').pk}/", {"hidden": True})
+    command("remove", own.url)
+    again = member(path=own.path).poll()
+    assert (again.titles, again.post("Rain").state) == (["Sun"], "retracted")
+
+
+def test_a_claim_outlasts_a_slip_of_staffs_on_the_same_host(member, prove, reader, site):
+    own = prove(member(path="/~ann/feed"), item("Mine"))
+    for address in (f"{site.url}/~an/feed", own.url):
+        editing.edit(own.id, feed_url=address)
+    assert reader.get(f"me/blogs/{own.id}/")["verified"]
+
+
+def test_a_redirect_to_a_neighbours_path_ends_a_claim(member, prove, reader, site):
+    own = prove(member(path="/~mal/feed"), item("Hers"))
+    site.pages["/~ann/feed"] = rss(item("Hers"))
+    own.answer(Reply(status=301, headers={"Location": "/~ann/feed"}))
+    assert reader.everything("me/blogs/") == []
+
+
+def test_an_accepted_move_on_a_shared_host_no_longer_waits(member, prove, reader, site):
+    own = prove(member(path="/feed/@ann"), item("Mine"))
+    reader.expect(202, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{site.url}/feed/@annie"})
+    decisions.accept_move(own.row)
+    assert (own.row.feed_url, decisions.waiting(5)) == (f"{site.url}/feed/@annie", [])

@@ -8,7 +8,7 @@ from aggregator.blogs import editing, removing
 from aggregator.blogs.adding import add_by_address
 from aggregator.feeds.topic_filters import Rules
 from aggregator.models import Blog, Change, Post
-from aggregator.posts import batches, blog_work
+from aggregator.posts import batches, blog_work, sqlite_batches
 from tests.support.sites import ago, item
 from tests.support.totals import assert_totals_equal_a_recount
 
@@ -99,3 +99,15 @@ def test_no_statement_reads_or_writes_all_of_a_blogs_posts(large, change):
     of_the_blog = [query["sql"] for query in queries if f'"aggregator_post"."blog_id" = {large.id}' in query["sql"]]
     assert of_the_blog
     assert [sql for sql in of_the_blog if " LIMIT " not in sql] == []
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite's search index is merged by hand")
+def test_search_is_whole_after_the_index_is_merged_and_built_afresh(transactional_db, large, member, api, monkeypatch):
+    monkeypatch.setattr(sqlite_batches, "MANY_PAGES", 0)
+    member().publish(item("Post apart"))
+    removing.remove(large.id)
+    blog_work.finish()
+    assert api.titles("q=post") == ["Post apart"]
+    with connection.cursor() as cursor:
+        cursor.execute("INSERT INTO aggregator_search (aggregator_search, rank) VALUES ('integrity-check', 1)")
+        assert cursor.execute("SELECT v FROM aggregator_search_config WHERE k = 'automerge'").fetchone() == (4,)
