@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from html import escape
 from itertools import pairwise
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from aggregator.core.addresses import host_of
 
@@ -84,6 +84,15 @@ def redacted(body: bytes, url: str, base: str) -> bytes:
         if secrecy == Secrecy.SECRET and len(text) >= 8:  # a shorter one may also be a word of some post
             body = body.replace(text.encode(), b"")
     return body
+
+
+def gives_away(text: str, url: str, *, is_withheld: bool) -> bool:
+    """Whether text from an earlier reading of a feed holds a part of its address that is now kept out."""
+    base, folder = base_for_links(url, is_withheld=is_withheld), urljoin(url, ".")
+    if base == url:
+        return False
+    is_in_secret_folder = folder != base and folder in text
+    return is_in_secret_folder or redacted(text.encode(), url, base) != text.encode()
 
 
 def _parts(url: str) -> Iterator[tuple[str, Secrecy]]:

@@ -10,6 +10,7 @@ from django.conf import settings
 from aggregator.changelog.recording import Recorder
 from aggregator.core.bulk_rows import insert_rows, save_fields
 from aggregator.core.hashing import hash64
+from aggregator.core.secrecy import gives_away
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.languages import are_neighbours
 from aggregator.feeds.topic_filters import TopicFilter
@@ -118,7 +119,8 @@ class PostWriter:
             public["guid"] = private.pop("guid")
             self.newly_named.append(post)
         elif (first_id := entry_ids.entry_id(post)) != (item.entry.guid or item.entry.url):
-            private["entry_id"] = first_id
+            is_secret = gives_away(first_id, self.blog.feed_url, is_withheld=self.blog.settled_as_secret)
+            private["entry_id"] = "" if is_secret else first_id
         if is_edited := any(getattr(post, name) != value for name, value in public.items()):
             slugs, source = self.rules.filing(item.entry.tags, self.blog, filing_of(post))
             private |= {"updated_at": self.now, "categories": slugs, "category_source": source}

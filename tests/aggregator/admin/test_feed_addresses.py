@@ -13,7 +13,7 @@ from aggregator.blogrolls.reading import read_list
 from aggregator.blogs import editing
 from aggregator.changelog.recording import recording
 from aggregator.fetching import parsing
-from aggregator.models import Blog
+from aggregator.models import Blog, Post
 from aggregator.moderation import digest
 from aggregator.sync import copying, snapshots
 from tests.support.commands import command
@@ -152,10 +152,21 @@ def test_upgrading_takes_addresses_out_of_stored_errors(blog):
 
 def test_a_secret_that_only_staff_know_of_stays_out_of_links(member, everything_public):
     blog = member(path="/sesame/feed")
-    blog.publish(item("One", "one", text='<img src="one.png">'), site="")
+    blog.publish(item("One", "one", date="2020-05-01T10:07", text='<img src="one.png">'), site="")
     assert "is secret" in command("settle", blog.url, "secret")
     assert blog.poll().titles == ["One"]
     assert "sesame" not in everything_public(blog)
+
+
+def test_an_entrys_id_loses_a_secret_that_was_stored_in_it(member, site, everything_public):
+    blog = member(path=SECRET)
+    site.pages["/feed"] = rss(item("One", guid="one-"), item("Two", guid="two"))
+    blog.poll()
+    Post.objects.filter(guid="one-").update(guid=f"one-{TOKEN}")  # as 0.2.0 stored it
+    site.pages["/feed"] = rss(item("One", guid=f"one-{TOKEN}", text="New"), item("Two", guid="new two"))
+    assert sorted(blog.poll().titles) == ["One", "Two"]
+    assert TOKEN not in everything_public(blog)
+    assert blog.post("Two").entry_id == "two"
 
 
 def test_a_site_with_no_admin_can_show_a_doubtful_address_but_no_plain_secret(member, shown):
