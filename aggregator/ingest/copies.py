@@ -52,9 +52,9 @@ def may_have_copies(writers: Sequence[PostWriter], log: Recorder) -> bool:
     """For the new posts of several blogs: whether any shares its link or its guid with another post or a takedown."""
     if not (added := [post for writer in writers for post, _ in writer.added]):
         return False
-    if any(writer.near_takedowns for writer in writers):
-        return True
     log.lock()
+    if takedowns.near(added):
+        return True
     holders = Counter[int]()
     for post in added:
         holders.update({post.link_key, post.guid_key if is_global(post.guid) else 0} - {0})

@@ -41,7 +41,7 @@ class Part:
         texts = self.comparison.parsed.texts
         return {it.source_hash: sifting.subject_of(it, texts[it.source_hash].html) for it in entries}
 
-    def write(self, blog: Blog, log: Recorder, report: Report, rules: Rules) -> PostWriter:
+    def write(self, blog: Blog, log: Recorder, report: Report, rules: Rules, *, is_in_group: bool) -> PostWriter:
         """For the locked blog. Its copies and its entry ids are left to the caller."""
         if self.before:
             self.before(blog, log)
@@ -61,6 +61,7 @@ class Part:
             rules=rules,
             feed_number=feed_number,
             quota=quota,
+            is_in_group=is_in_group,
         )
         writer.add(self.new, is_backlog=self.is_backlog, archived=comparison.is_of_archive)
         writer.update(self.known)

@@ -50,7 +50,7 @@ def store_entries(
                 return False
             if part.verdicts and (topic_filter := sifting.filter_of(blog)) != part.topic_filter:
                 continue
-            writer = parts.pop(0).write(blog, log, report, categories.current_rules())
+            writer = parts.pop(0).write(blog, log, report, categories.current_rules(), is_in_group=False)
             unsettled = link_copies(writer, log)
             entry_ids.make_unique(writer.newly_named)
         articles.settle(unsettled[:SETTLED_AT_ONCE])

@@ -74,7 +74,7 @@ def _store(group: list[Offer]) -> set[int]:
         blogs = leases.lock_those_held([offer.leased for offer in group])
         site_rules, rules = sifting.site_rules(), categories.current_rules()
         blogs = [blog for blog in blogs if offered[blog.pk].topic_filter == TopicFilter(Rules.of(blog), site_rules)]
-        writers = [offered[blog.pk].write(blog, log, Report(), rules) for blog in blogs]
+        writers = [offered[blog.pk].write(blog, log, Report(), rules, is_in_group=True) for blog in blogs]
         if copies.may_have_copies(writers, log):
             raise MayHaveCopies
         entry_ids.make_unique([post for writer in writers for post in writer.newly_named])

@@ -45,6 +45,7 @@ class PostWriter:
     rules: Rules
     feed_number: int
     quota: Quota | None
+    is_in_group: bool  # of several blogs, whose takedowns are looked for at once, and which is undone if there are any
     added: list[tuple[Post, Incoming]] = field(default_factory=list)
     edited: list[tuple[Post, Incoming]] = field(default_factory=list)
     newly_named: list[Post] = field(default_factory=list)  # whose entry ids may be another's
@@ -59,7 +60,7 @@ class PostWriter:
             return
         self.added = added = [(self._new_post(item, spot, is_backlog, archived), item) for item, spot in kept]
         posts = [post for post, _ in reversed(added)]
-        nearby = takedowns.near(posts)
+        nearby = [] if self.is_in_group else takedowns.near(posts)
         for post in posts:
             post.takedown_id = takedowns.first_reaching(post, nearby)
             post.visible = visibility.is_visible(post)

@@ -2,12 +2,14 @@
 
 import pytest
 
+from aggregator.blogs import removing
 from aggregator.feeds.topic_filters import Rules
 from aggregator.ingest import parts, together
 from aggregator.models import Blog, Change, Post, QueueEntry
+from aggregator.models.transitions import Event
 from aggregator.poll_queue.requesting import poll_now
 from aggregator.polling.loop import BULK, PROMPT, poll_due
-from aggregator.posts import blog_work, visibility
+from aggregator.posts import blog_work, moderating, visibility
 from tests.support.sites import item, rss
 from tests.support.totals import assert_totals_equal_a_recount
 
@@ -66,6 +68,15 @@ def test_two_that_carry_one_article_are_stored_apart(blogs, member, poll, api, i
         earlier.set(status="paused")
     assert poll([shared], [item("Other" if is_stored_already else "Shared", text=TEXT)], [item("Third")]) == [set()]
     assert api.titles().count("Shared") == 1 and Post.objects.exclude(copy_of=None).count() == 1
+
+
+def test_a_copy_of_what_was_hidden_in_a_blog_that_has_gone_is_not_shown(blogs, member, poll, api):
+    gone = member().publish(item("Shared", text=TEXT))
+    moderating.apply_to_posts(Post.objects.filter(blog=gone.id), Event.HIDE)
+    removing.remove(gone.id)
+    Change.objects.all().delete()
+    assert poll([item("Shared", text=TEXT)], [item("Other")], [item("Third")]) == [set()]
+    assert sorted(api.titles()) == ["Other", "Third"]
 
 
 def test_one_that_fails_or_has_lost_its_lease_costs_the_others_nothing(blogs, poll, monkeypatch):
