@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from enum import IntEnum
 
+from aggregator.identity.stock_pages import is_stock
 from aggregator.identity.traits import Names, Traits, When, is_global, text_vote, title_vote, when
 
 CROWD = 8  # posts under one key beyond which the key says nothing about any of them
@@ -57,6 +58,8 @@ def match(
 
 def same_article(one: Traits, other: Traits) -> bool:
     """Whether posts of two blogs are one article. Two blogs may well each comment on a link, under its title."""
+    if is_stock(one) and is_stock(other) and when(one, other) not in (When.SAME_MOMENT, When.UNKNOWN):
+        return False
     same_guid = is_global(one.guid) and one.guid == other.guid
     same_link = bool(one.link) and one.link == other.link
     if same_guid and same_link and one.guid != one.link:

@@ -4,7 +4,6 @@ A feed that fails it gets a new number, and each post keeps the number of the fe
 entries cannot overwrite the blog's posts, and what the stranger brought can be told apart afterwards.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,16 +14,8 @@ from aggregator.core.addresses import comparable_url
 from aggregator.core.words import words
 from aggregator.feeds.results import Feed
 from aggregator.identity.planning import Incoming, Plan, make_plan
+from aggregator.identity.stock_pages import is_stock
 from aggregator.identity.traits import Traits, When, text_vote, when
-
-# What blogging software and its themes put on every new site, by title or by slug.
-STOCK_NAMES = {
-    *("hello world", "hello", "welcome", "welcome to jekyll", "first post", "my first post", "second post"),
-    *("third post", "first blog post", "the journey begins", "coming soon", "test", "test post", "sample page"),
-    *("about", "about me", "about us", "contact", "home", "archive", "archives", "search", "privacy policy"),
-    *("markdown syntax guide", "markdown style guide", "using mdx"),
-}
-FIRST_OF_WORDPRESS = re.compile(r"/\?p=1\Z")  # its guid, in whatever language it is written
 
 
 class StoredPost(NamedTuple):
@@ -93,12 +84,12 @@ def _whose(
     if not (plan.new or plan.known or plan.present):  # it brings nothing that would need a number
         return known.number, "has no posts to show whose it is"
     agreeing = plan.present | {post_id for post_id, item in plan.known.items() if _agree(item.traits, traits[post_id])}
-    proofs = [post_id for post_id in agreeing if not posts[post_id].is_stray and not _is_stock(traits[post_id])]
+    proofs = [post_id for post_id in agreeing if not posts[post_id].is_stray and not is_stock(traits[post_id])]
     change = "another name" if words(known.title) != words(feed.title) else "another site"
     if not proofs:
         return known.unused_number, f"has {change} and none of this blog's posts"
     could_be_shared = min(len(known.last_entries), len(plan.new) + len(plan.known) + len(plan.present))
-    shared = agreeing | {post_id for post_id in plan.known if not _is_stock(traits[post_id])}
+    shared = agreeing | {post_id for post_id in plan.known if not is_stock(traits[post_id])}
     if 2 * len(shared) <= could_be_shared:
         return known.unused_number, f"has {change} and few of this blog's posts"
     proving = [plan.known[post_id].traits if post_id in plan.known else traits[post_id] for post_id in proofs]
@@ -125,7 +116,7 @@ def _is_recognised(entry: Traits, post: Traits, is_second_hand: bool) -> bool:
     is_erased = not (post.title or post.text)
     if entry == post or is_erased or when(entry, post) == When.SAME_MOMENT:
         return True
-    return not _is_stock(post) and (is_second_hand or _agree(entry, post))
+    return not is_stock(post) and (is_second_hand or _agree(entry, post))
 
 
 def _agree(entry: Traits, post: Traits) -> bool:
@@ -140,11 +131,6 @@ def _agree(entry: Traits, post: Traits) -> bool:
             return (has_same_title and text >= 0) or text > 1
         case When.APART:
             return has_same_title and text > 1
-
-
-def _is_stock(post: Traits) -> bool:
-    names = {post.title, " ".join(words(post.slug))}
-    return bool(names & STOCK_NAMES or FIRST_OF_WORDPRESS.search(post.guid))
 
 
 def _mixes_in_others(proving: list[Traits], new: list[Incoming]) -> bool:

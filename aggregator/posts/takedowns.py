@@ -13,6 +13,7 @@ from aggregator.core.hashing import hash64
 from aggregator.core.prepared import prepared
 from aggregator.identity.claims import Claim, Home, addresses_of, claims_on
 from aggregator.identity.matching import same_article
+from aggregator.identity.stock_pages import is_stock
 from aggregator.identity.traits import TELLING_TEXT, Traits, is_global
 from aggregator.models import Blog, Post, Takedown, UnsettledPost
 from aggregator.models.transitions import Event
@@ -112,7 +113,9 @@ def is_back(post: Post, takedown: Takedown) -> bool:
     keys = ("guid_key", "link_key", "title_key")
     if takedown.post_id or any(getattr(post, name) != getattr(takedown, name) for name in keys):
         return False
-    if not takedown.guid_key and post.published_at != takedown.published_at:  # a column may keep its title and link
+    # A column may keep its title and link, and whoever takes over a site has a stock page under the very same guid.
+    names_may_be_reused = not takedown.guid_key or is_stock(traits_of(post))
+    if names_may_be_reused and post.published_at != takedown.published_at:
         return False
     return post.blog_id == takedown.blog_id or post.blog.addresses.filter(key__in=takedown.blog_addresses).exists()
 

@@ -1,6 +1,6 @@
 """A decision stays with what was decided on, whatever the order of polls and whatever was out of view."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import permutations
 
 import pytest
@@ -37,7 +37,7 @@ def carriers():
     return sorted(Post.objects.public().values_list("blog__name", flat=True))
 
 
-@pytest.mark.parametrize("order", permutations(["Ann", "Group", "Scraper", "decide"]), ids="-".join)
+@pytest.mark.parametrize("order", list(permutations(["Ann", "Group", "Scraper", "decide"])), ids="-".join)
 def test_a_decision_about_a_copy_is_about_that_copy_in_any_order(named, take_down, order):
     blogs = {}
     for step in order:
@@ -94,6 +94,19 @@ def test_a_blog_that_is_removed_and_added_again_brings_nothing_back(named, site,
     removing.remove(scraper.id)
     after = named("Scraper", path="/moved").publish(entry).row.posts.get()
     assert (after.state, after.excerpt) == (before.state, before.excerpt)
+
+
+@pytest.mark.parametrize(("days_old", "shown"), [(1, []), (900, ["Ann"])], ids=["the same page", "the author's"])
+def test_a_decision_about_a_stock_page_is_about_that_one_alone(named, take_down, days_old, shown):
+    def hello(days):
+        date = datetime(2026, 5, 1, tzinfo=UTC) - timedelta(days)
+        return item("Hello world!", "https://ann.example/hello-world/", guid="https://ann.example/?p=1", date=date)
+
+    taken_over = named("Ann", path="/ann").publish(hello(1))
+    take_down(taken_over.posts[0])
+    removing.remove(taken_over.id)
+    named("Ann", path="/ann").publish(hello(days_old))
+    assert carriers() == shown
 
 
 def test_a_decision_about_a_preview_outlives_polls_and_approval(db, site, take_down, api):
