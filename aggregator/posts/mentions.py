@@ -38,8 +38,9 @@ def keep_links() -> None:
 def _keep(ids: list[int]) -> None:
     """Links and counts commit together, since a link that has gone is the only sign of the count that it changes."""
     wanted: set[tuple[int, int, bool]] = set()
-    for posts in batches.with_content(Post.objects.public().filter(pk__in=ids), "url", "blog__url"):
-        sources = {post.pk: (post.url, post.blog.url, post.content_html) for post in posts}
+    sites = dict(Post.objects.public().filter(pk__in=ids).values_list("pk", "blog__url"))
+    for posts in batches.with_content(Post.objects.filter(pk__in=sites), "url"):
+        sources = {post.pk: (post.url, sites[post.pk], post.content_html) for post in posts}
         for post_id, (own, others) in run(lanes.call(lanes.Cost(), pages.keys_of_each, sources)).items():
             wanted |= {(post_id, key, key == own) for key in {own, *others} - {0}}
     stored: set[tuple[int, int, bool]] = set(Link.objects.filter(post__in=ids).values_list("post", "key", "is_own"))

@@ -3,7 +3,7 @@ import pytest
 from aggregator.blogs import editing, removing
 from aggregator.learning.pages import linked_keys, own_key
 from aggregator.models import Change, Link
-from aggregator.posts import mentions
+from aggregator.posts import batches, mentions
 from tests.support.sites import ago, item
 
 ESSAY = "https://ann.example/essay"
@@ -82,3 +82,18 @@ def test_a_copy_of_an_answer_is_no_second_answer(talk, member, api):
 )
 def test_which_links_lead_to_a_post(url, link, is_mention):
     assert (own_key(url, "https://a.example") in linked_keys(f'<a title="x" href="{link}">it</a>')) == is_mention
+
+
+def test_a_blog_may_be_removed_while_its_links_are_read(member, monkeypatch):
+    bob = member().publish(answer("Bob", ESSAY))
+    with_content = batches.with_content
+
+    def removing_meanwhile(*args):
+        for posts in with_content(*args):
+            removing.remove(bob.id)
+            yield posts
+
+    monkeypatch.setattr(batches, "with_content", removing_meanwhile)
+    mentions.keep_links()
+    mentions.keep_links()
+    assert not Link.objects.exists()
