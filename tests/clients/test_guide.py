@@ -6,6 +6,7 @@ import pytest
 
 from aggregator.models.transitions import Event
 from aggregator.posts import moderating
+from aggregator.posts.clicks import count_click
 from aggregator.sync import snapshots
 from tests.support.instances import ROOT
 from tests.support.servers import eventually
@@ -25,6 +26,7 @@ def examples(language, web):
 @pytest.fixture
 def web(serve, blog, member, site, travel, no_tries_yet):
     blog.publish(*ITEMS)
+    count_click(blog.post("Post 3"), "a visitor", "Firefox")
     site.pages["/journey"] = Reply("A journey", headers={"Content-Type": "text/html"})
     journey = item(JOURNEY, f"{site.url}/journey", tags=["travel"], date=ago(hours=1))
     member().publish(journey, item("The night mail", date=ago(days=90), text=ENGLISH))
@@ -51,7 +53,7 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     assert titles("found.results") == ["The night mail"]
     assert titles("following.results") == [JOURNEY, "The night mail"]
     assert titles("kept.results") == [JOURNEY] and value("[...saved.ids]") == [value("newest.id")]
-    assert len(titles("mostRead.results")) == 7
+    assert titles("mostRead.results") == ["Post 3"]
     assert "si" in value("languages.results.map((language) => language.code)")
     assert "si" in value("graph.series.map((series) => series.key)")
     assert (titles("unread.results")[0], value("counts.total")) == ("Post 1", 61)
