@@ -27,6 +27,7 @@ def leaving_room() -> Iterator[None]:
         yield
         return
     with (settings.DATA_DIR / "batches.lock").open("w") as lock:
+        # `FileLock` polls, so a second run of batches would seldom find the lock free. This wakes it.
         fcntl.flock(lock, fcntl.LOCK_EX)
         started = time.monotonic()
         yield
