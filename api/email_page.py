@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from aggregator.core.bulk_rows import save_fields
+from aggregator.core.db.bulk_rows import save_fields
 from aggregator.models import Ownership
 from api.policies import Policy, served_with
 

@@ -10,11 +10,11 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Delivery, PollHealth, QueueEntry
 from aggregator.operations import health
-from aggregator.site.credentials import as_staff, identify
-from aggregator.stats.totals import site_totals
+from aggregator.queries.stats.totals import site_totals
+from aggregator.store.changelog.recording import current_log
+from aggregator.store.credentials import as_staff, identify
 
 
 class Figures:

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from aggregator.blogs.lookup import members_at
 from aggregator.core.errors import Refusal
-from aggregator.poll_queue import requesting
+from aggregator.store.blogs.lookup import members_at
+from aggregator.store.poll_queue import requesting
 
 METHODS = ("weblogUpdates.ping", "weblogUpdates.extendedPing")
 MALFORMED = (ExpatError, xmlrpc.Error, ValueError, TypeError, LookupError, ArithmeticError)

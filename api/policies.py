@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.http import HttpRequest, HttpResponseBase
 
 from aggregator.core.steps import Steps
-from aggregator.listings.filters import PostSort, SavableFilter
+from aggregator.queries.listings.filters import PostSort, SavableFilter
 
 R = TypeVar("R", bound=HttpResponseBase)
 ViewFunction = Callable[..., HttpResponseBase]

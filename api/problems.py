@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from aggregator.core import errors
 from aggregator.core.files import StorageFailed
-from aggregator.listings.public_fields import to_json
+from aggregator.queries.listings.public_fields import to_json
 from api.deadlines import was_stopped
 
 DATABASE_DOWN = (OperationalError, InterfaceError)

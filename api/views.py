@@ -17,11 +17,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from aggregator.core.errors import TooSoon
+from aggregator.intake.websub import pushes, subscriptions
 from aggregator.operations import health
-from aggregator.pictures import links, making
-from aggregator.posts.clicks import clicked_post, count_click
-from aggregator.websub import pushes, subscriptions
-from api import doors, media_types
+from aggregator.store.pictures import links, thumbnails
+from aggregator.store.posts.clicks import clicked_post, count_click
+from api import landing_pages, media_types
 from api.origin import origin_of
 from api.policies import Policy, Rate, after_waiting, always_a_file, always_slow, served_with
 from api.problems import refusal_problem
@@ -36,8 +36,8 @@ THUMBNAIL_SECONDS = 10  # for which a browser or a CDN may go on showing the thu
 @vary_on_headers("Accept")
 def index(request: HttpRequest) -> HttpResponse:
     if media_types.accepts_a_page(media_types.header_of(request)):
-        return doors.signpost(origin_of(request))
-    site = doors.Site.at(origin_of(request))
+        return landing_pages.signpost(origin_of(request))
+    site = landing_pages.Site.at(origin_of(request))
     return JsonResponse({"posts": site.posts, "docs": site.docs, "graphql": site.graphql, "admin": site.admin})
 
 
@@ -84,9 +84,9 @@ def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> 
     if etag in parse_etags(request.headers.get("If-None-Match", "")):
         return HttpResponseNotModified(headers=headers)
     try:
-        file = making.thumbnail(owner, size)
+        file = thumbnails.thumbnail(owner, size)
     except TooSoon as not_yet:
-        return after_waiting(refusal_problem(not_yet), making.make_or_await(owner))
+        return after_waiting(refusal_problem(not_yet), thumbnails.make_or_await(owner))
     if not file:
         raise Http404
     return FileResponse(file, content_type="image/webp", headers=headers)

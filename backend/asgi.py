@@ -11,9 +11,9 @@ django.setup()
 
 import backend.urls  # noqa: E402, F401  So that the first request does not pay for importing both APIs.
 from aggregator.core.stopping import end_with_parent  # noqa: E402
-from api.front.app import Front  # noqa: E402
+from api.gateway.app import Gateway  # noqa: E402
 
 if (server := multiprocessing.parent_process()) and server.pid:
     end_with_parent(server.pid)
-application = Front()
+application = Gateway()
 gc.freeze()  # or each full collection would stop every request while it searched all that was imported

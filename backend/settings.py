@@ -37,13 +37,13 @@ REDIS_URL = env.setting("REDIS_URL", env.redis)
 
 DEBUG = env.setting("BLOGWIRE_DEBUG", env.switch, "off")
 SECRET_KEY = os.environ.get("BLOGWIRE_SECRET_KEY") or (
-    SimpleLazyObject(lambda: import_string("aggregator.site.credentials.shared_secret_key")())
+    SimpleLazyObject(lambda: import_string("aggregator.store.credentials.shared_secret_key")())
     if STORAGE
     else env.kept_secret(DATA_DIR / "secret-key")
 )
 
 # Without a public address, links are built from each request's host and cached apart, so any host will do.
-# With one, api/front/bridge.py puts it in the place of any host that is not listed here.
+# With one, api/gateway/bridge.py puts it in the place of any host that is not listed here.
 ALLOWED_HOSTS = [PUBLIC_HOST, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):

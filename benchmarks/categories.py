@@ -10,9 +10,9 @@ import django
 from django.core.management import call_command
 
 from aggregator.feeds.reading import read_feed
-from aggregator.learning.classifying import guess
-from aggregator.learning.rows import FILED_CHARACTERS, Filed
-from aggregator.terms.search_text import post_words, read_fields
+from aggregator.rules.learning.classifying import guess
+from aggregator.rules.learning.rows import FILED_CHARACTERS, Filed
+from aggregator.rules.terms.search_text import post_words, read_fields
 from benchmarks.rig import heading, row
 
 FOLDS = 5
@@ -20,7 +20,7 @@ FOLDS = 5
 
 def tagged_posts(folder: Path) -> dict[str, list[Filed]]:
     """By language: those to which their tags give one of a new site's categories."""
-    from aggregator.posts.categories import current_rules  # only once Django is set up
+    from aggregator.store.posts.categories import current_rules  # only once Django is set up
 
     posts, rules = defaultdict[str, list[Filed]](list), current_rules()
     for blog, file in enumerate(sorted(folder.iterdir())):

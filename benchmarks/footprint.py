@@ -22,7 +22,7 @@ UPDATE aggregator_queueentry SET due_at = now() WHERE blog_id IN (SELECT blog_id
 CLAIMS = """
 import statistics, time
 from aggregator.models import QueueEntry
-from aggregator.poll_queue.claiming import claim
+from aggregator.store.poll_queue.claiming import claim
 times = []
 for _ in range(12):
     started = time.perf_counter()

@@ -9,8 +9,8 @@ from html import escape
 from math import log
 from pathlib import Path
 
-from aggregator.schedule.history import HistoryError, parse_time, read_history
-from aggregator.schedule.simulation import NAMES, Result, simulate, tabulate
+from aggregator.rules.schedule.history import HistoryError, parse_time, read_history
+from aggregator.rules.schedule.simulation import NAMES, Result, simulate, tabulate
 
 CHART = Path(__file__).parent.parent / "docs/images/delay-against-budget.svg"
 COLOURS = {"blogwire": "#0b62c4", "round_robin": "#666", "miniflux": "#b8500f"}

@@ -92,12 +92,12 @@ PREPARE = """
 import time
 from django.contrib.auth.models import User
 from django.test import Client
-from aggregator.listings.cursors import Cursor
-from aggregator.listings.by_date import LATEST
+from aggregator.queries.listings.cursors import Cursor
+from aggregator.queries.listings.by_date import LATEST
 from aggregator.models import Post
 from aggregator.core.addresses import link_key
-from aggregator.discovery import grouping, word_usage
-from aggregator.stats import recounting
+from aggregator.store.learning import grouping, word_usage
+from aggregator.queries.stats import recounting
 Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
 word_usage.count_again()
 grouping.group_again()
@@ -205,7 +205,8 @@ def report_snapshot(site: Instance) -> None:
     row(f"Downloading its {len(whole) / 1e6:.0f} MB", time.monotonic() - started)
     with gzip.open(BytesIO(whole)) as lines:
         ids = {int(line.split(b",")[1][5:]) for line in lines if line.startswith(b'{"type":"post"')}
-    assert 5002 not in ids and len(ids) == SIZES[-1] - 1 - its_posts
+    assert 5002 not in ids
+    assert len(ids) == SIZES[-1] - 1 - its_posts
 
 
 def report(archives: list[Archive]) -> None:

@@ -46,7 +46,8 @@ def learning(rig: Rig, farm: Farm, embedded: bool) -> None:
             watch(1)
             waits.append(refresh_seconds(blogwire, token))
         seconds = time.monotonic() - imported
-        assert blogwire.call("posts/1/related/").json()["results"] and '"level":"error"' not in blogwire.log.read_text()
+        assert blogwire.call("posts/1/related/").json()["results"]
+        assert '"level":"error"' not in blogwire.log.read_text()
         row("Embedded" if embedded else "Production", seconds, *peaks, max(waits))
 
 

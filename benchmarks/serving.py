@@ -30,7 +30,8 @@ def wrk(url: str, folder: Path, headers: dict[str, str], body: str = "") -> floa
     command = ["wrk", "-t1", "-c32", "--timeout", "10s", "-s", str(script), *(f"-H{k}: {v}" for k, v in sent.items())]
     subprocess.run([*command, "-d1s", url], capture_output=True, check=True)
     report = subprocess.run([*command, f"-d{SECONDS}s", url], capture_output=True, text=True, check=True).stdout
-    assert "Non-2xx" not in report and "Socket errors" not in report, report
+    assert "Non-2xx" not in report, report
+    assert "Socket errors" not in report, report
     return float(re.findall(r"Requests/sec:\s+([\d.]+)", report)[0])
 
 

@@ -36,7 +36,7 @@ class Soak(Crowd):
         self.database, self.token = database_of(self.site), self.site.run("token", "soak").stdout.strip()
         self.started = {name: self.site.start(name) for name in (["up"] if embedded else ["web", "beat"])}
         self.started |= {} if embedded else {name: self.site.start("worker") for name in ("worker", "killed worker")}
-        self.era, _, head = self.site.call("changes/").json()["cursor"].partition("-")
+        self.generation, _, head = self.site.call("changes/").json()["cursor"].partition("-")
         self.positions, self.gaps, self.unannounced = [int(head)] * STREAMS, 0, set[int]()
         self.database_down = [0.0, 0.0]
         self.memory: dict[str, list[float]] = defaultdict(list)
@@ -81,7 +81,7 @@ class Soak(Crowd):
     async def stream(self, number: int) -> None:
         while True:
             headers = {
-                "Last-Event-ID": f"{self.era}-{self.positions[number]}",
+                "Last-Event-ID": f"{self.generation}-{self.positions[number]}",
                 "X-Forwarded-For": f"203.0.113.{number}",
             }
             with suppress(aiohttp.ClientError):

@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 
 from aggregator.feeds.html.sanitising import sanitise_again
-from aggregator.learning import pages
-from aggregator.learning.rows import TOLD_CHARACTERS, Told
-from aggregator.learning.stories import find_stories
-from aggregator.terms.search_text import Written, read_fields
+from aggregator.rules.learning import pages
+from aggregator.rules.learning.rows import TOLD_CHARACTERS, Told
+from aggregator.rules.learning.stories import find_stories
+from aggregator.rules.terms.search_text import Written, read_fields
 
 STORIES = 10
 

@@ -2,28 +2,28 @@
 
 from functools import partial
 
-from aggregator.discovery import rounds
-from aggregator.members import emails
-from aggregator.moderation import digest
+from aggregator.intake.polling import deletions, loop
+from aggregator.intake.websub import subscriptions
 from aggregator.operations import clock, health, retention
-from aggregator.pictures import making
-from aggregator.poll_queue import spending
-from aggregator.polling import deletions, loop
-from aggregator.posts import articles, blog_work, categories, clicks, mentions, reindexing, resanitising
-from aggregator.site.mirror import is_mirror
-from aggregator.sync import mirroring, snapshots, webhooks
-from aggregator.websub import subscriptions
-from api.front import warming
+from aggregator.operations.moderation import daily_email
+from aggregator.outputs.sync import mirroring, snapshots, webhooks
+from aggregator.people.members import emails
+from aggregator.store.learning import rounds
+from aggregator.store.mirror import is_mirror
+from aggregator.store.pictures import thumbnails
+from aggregator.store.poll_queue import spending
+from aggregator.store.posts import articles, blog_work, categories, clicks, mentions, reindexing, resanitising
+from api.gateway import warming
 from tasks.ticks import Job, after_changes
 
 QUEUES = {
     "polling": [Job(5, clock.heal, clock.was_ahead), Job(2, blog_work.finish, blog_work.any_waiting)],
-    "pictures": [Job(2, making.prepare_front_page, after_changes())],
+    "pictures": [Job(2, thumbnails.prepare_front_page, after_changes())],
     "deliveries": [
         Job(1, webhooks.deliver_due, webhooks.any_waiting),
         Job(1, snapshots.build_if_stale, after_changes()),
         Job(warming.EVERY // 4, warming.warm_responses, warming.has_readers),
-        Job(60, digest.send_if_due),
+        Job(60, daily_email.send_if_due),
     ],
     "learning": [
         Job(2, mentions.keep_links, after_changes()),
@@ -41,7 +41,7 @@ else:
         Job(1, loop.poll_due, loop.has_work),
         Job(2, deletions.check_missing_posts, deletions.any_due),
         Job(2, subscriptions.subscribe_due, subscriptions.any_due),
-        Job(2, articles.settle_waiting, articles.any_waiting),
+        Job(2, articles.reconcile_waiting, articles.any_waiting),
         Job(60, spending.keep_to_budget),
     ]
     QUEUES["deliveries"] += [Job(60, emails.warn_owners)]

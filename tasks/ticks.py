@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from cachetools import TTLCache, cached
 from django.db import InterfaceError, OperationalError, close_old_connections, connection
 
-from aggregator.changelog.recording import current_log
 from aggregator.core.files import StorageFailed
+from aggregator.store.changelog.recording import current_log
 
 logger = logging.getLogger(__name__)
 

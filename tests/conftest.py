@@ -16,12 +16,12 @@ from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
 from aggregator.models import Category, ChangeLog, StaffToken
-from aggregator.site.credentials import issue, new_reader
+from aggregator.store.credentials import issue, new_reader
 from api import limits
 from backend.postgresql import base as postgresql
 from tests.support.api import Api
 from tests.support.blogs import Member
-from tests.support.front import FrontClient
+from tests.support.gateway import GatewayClient
 from tests.support.instances import Instance, new_database
 from tests.support.mail import Smtp
 from tests.support.servers import Redis
@@ -34,7 +34,7 @@ PRODUCTION = "TEST_DATABASE_URL" in os.environ
 USE_A_STACK = {"db", "transactional_db", "django_db", "instance", "settings", "production"}
 OF_THE_BROWSER_ALONE = {
     "test_web.py",
-    "test_doors_in_a_browser.py",
+    "test_landing_pages_in_a_browser.py",
     "test_content_in_a_page.py",
     "test_clicks_in_a_browser.py",
 }
@@ -130,7 +130,7 @@ def travel(db):
 
 @pytest.fixture
 def client():
-    return FrontClient()
+    return GatewayClient()
 
 
 @pytest.fixture

@@ -41,7 +41,8 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     site = eventually(lambda: re.search(r"site is at (\S+)", web.log.read_text()), 120)[1]
 
     assert site == f"http://127.0.0.1:{web.port + 1}/" == web.call("/api/v1/").json()["site_url"]
-    assert b"<title>Blogwire</title>" in read(site) and f":{web.port}`" in read(f"{site}config.js").decode()
+    assert b"<title>Blogwire</title>" in read(site)
+    assert f":{web.port}`" in read(f"{site}config.js").decode()
 
     blogs, posts = web.everything("blogs/?limit=100"), web.everything("posts/?limit=100")
     assert len(blogs) == 38
@@ -77,4 +78,5 @@ def test_the_samples_never_repeat_themselves_and_link_only_to_what_is_already_pu
     posts = {f"/{slug}/{post.number}.html": post for slug, blog in samples.blogs.items() for post in blog.posts}
     assert len({post.title for post in posts.values()}) == len({post.html for post in posts.values()}) == len(posts)
     links = [(post, posts[path]) for post in posts.values() for path in re.findall(r'href="(/[^"]+)"', post.html)]
-    assert len(links) > 10 and all(target.at <= post.at for post, target in links)
+    assert len(links) > 10
+    assert all(target.at <= post.at for post, target in links)

@@ -17,7 +17,8 @@ def test_an_example_of_identity_comes_out_as_the_page_says(blog, number):
     for line in lines:
         guid, link, title, date = (cell.strip() for cell in line.split("|"))
         blog.publish(item(title, link, guid=guid, date=date))
-    assert len(blog.posts) == {"one": 1, "two": 2}[count] and title in blog.titles
+    assert len(blog.posts) == {"one": 1, "two": 2}[count]
+    assert title in blog.titles
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

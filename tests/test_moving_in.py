@@ -82,7 +82,9 @@ def assert_has_moved_in(folder):
         assert [it.id for it in feed.entries] == ["urn:ann:2", "urn:ann:1", "urn:ann:3"]
         assert (feed.feed.title, feed.feed.link) == ("Planet Example", "https://planet.example.org/")
     page = (folder / "site/index.html").read_text()
-    assert "https://planet.example.org/images/ann.png" in page and "First tea" in page and "Cats" not in page
+    assert "https://planet.example.org/images/ann.png" in page
+    assert "First tea" in page
+    assert "Cats" not in page
 
 
 @pytest.mark.parametrize("planet", ["venus", "pluto"])

@@ -15,7 +15,7 @@ from django.utils.text import Truncator
 
 from aggregator.admin.actions import Action
 from aggregator.admin.large_tables import CappedPaginator
-from aggregator.site.mirror import is_mirror
+from aggregator.store.mirror import is_mirror
 
 
 class BaseAdmin(admin.ModelAdmin):

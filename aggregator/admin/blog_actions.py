@@ -3,15 +3,15 @@
 from django.utils import timezone
 
 from aggregator.admin.actions import Action
-from aggregator.blogs import editing, moving, removing
-from aggregator.blogs.lookup import blog_with_feed
 from aggregator.core.secrecy import Secrecy, secrecy_of
-from aggregator.ingest.quota import Quota
+from aggregator.intake.ingest.quota import Quota
 from aggregator.models import Blog
 from aggregator.models.transitions import Event, can_happen
-from aggregator.moderation import decisions
-from aggregator.poll_queue import requesting
-from aggregator.posts import moderating
+from aggregator.operations.moderation import decisions
+from aggregator.store.blogs import editing, moving, removing
+from aggregator.store.blogs.lookup import blog_with_feed
+from aggregator.store.poll_queue import requesting
+from aggregator.store.posts import moderating
 
 
 def _event(event: Event, done: str) -> Action:
@@ -55,7 +55,7 @@ ACTIONS = (
         "show_feed_url",
         "Make address public",
         "Readers are now shown the feed address of {}.",
-        lambda blog: decisions.settle_feed_url(blog, is_secret=False),
+        lambda blog: decisions.review_feed_url(blog, is_secret=False),
         lambda blog: not blog.public_feed_url and secrecy_of(blog.feed_url) != Secrecy.SECRET,
         about=lambda blog: blog.feed_url,
     ),
@@ -63,7 +63,7 @@ ACTIONS = (
         "withhold_feed_url",
         "Keep address secret",
         "Only staff are shown the feed address of {}.",
-        lambda blog: decisions.settle_feed_url(blog, is_secret=True),
+        lambda blog: decisions.review_feed_url(blog, is_secret=True),
         lambda blog: blog.feed_secrecy != Secrecy.SECRET,
     ),
     Action(

@@ -12,11 +12,11 @@ from django.utils import timezone
 
 from aggregator.admin.large_tables import ShortFilter
 from aggregator.core.addresses import address_key, host_of
-from aggregator.core.lookups import among
-from aggregator.identity.placement import BOTTOM
+from aggregator.core.db.lookups import among
 from aggregator.models import Address, Blog, Group, Post
-from aggregator.moderation import decisions
-from aggregator.terms.queries import MOST_TERMS, terms
+from aggregator.operations.moderation import decisions
+from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.terms.queries import MOST_TERMS, terms
 
 TROUBLES: dict[str, tuple[str, Callable[[], Q]]] = {
     "held": ("Held", lambda: decisions.HELD),

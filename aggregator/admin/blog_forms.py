@@ -8,11 +8,12 @@ from typing import Any
 from django import forms
 
 from aggregator.admin.category_forms import categories_field
-from aggregator.blogs import adding, editing, moving, sources
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid, Refusal
-from aggregator.feeds.topic_filters import RULES, Rules, checked_rule
+from aggregator.feeds.topic_filters import RULES, TopicRules, checked_rule
+from aggregator.intake.joining import adding, sources
 from aggregator.models import Blog
+from aggregator.store.blogs import editing, moving
 
 
 @contextmanager
@@ -64,7 +65,7 @@ class RulesForm(forms.Form):
     exclude = _patterns("A post may match none of these.")
     only_tags = forms.CharField(required=False, help_text="With commas. A post must have one of them.")
 
-    def __init__(self, rules: Rules, data: Any = None, **initial: Any) -> None:
+    def __init__(self, rules: TopicRules, data: Any = None, **initial: Any) -> None:
         super().__init__(data, initial=asdict(rules) | {"only_tags": ", ".join(rules.only_tags)} | initial)
         self.rules = rules  # as typed, once the form is valid
 
@@ -73,7 +74,7 @@ class RulesForm(forms.Form):
             with refusals_on(self, name):
                 typed = self.cleaned_data[name]
                 value = self.cleaned_data[name] = checked_rule(name, [typed] if name == "only_tags" else typed)
-                self.rules = Rules(**asdict(self.rules) | {name: tuple(value) if name == "only_tags" else value})
+                self.rules = TopicRules(**asdict(self.rules) | {name: tuple(value) if name == "only_tags" else value})
 
 
 class EditForm(RulesForm):
@@ -103,7 +104,9 @@ class EditForm(RulesForm):
             name: getattr(blog, name)
             for name in (*blog.chosen, "handle", "categories", "feed_url", "excerpt_only", "notes")
         }
-        super().__init__(Rules.of(blog), data, groups="\n".join(group.name for group in blog.groups.all()), **initial)
+        super().__init__(
+            TopicRules.of(blog), data, groups="\n".join(group.name for group in blog.groups.all()), **initial
+        )
         self.blog = blog
         for name in Blog.DETAILS:
             self.fields[name].widget.attrs["placeholder"] = editing.from_feed(blog, name)

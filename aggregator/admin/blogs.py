@@ -13,15 +13,15 @@ from aggregator.admin import blog_actions, blog_filters, blog_forms, cells, next
 from aggregator.admin.base import BaseAdmin
 from aggregator.admin.large_tables import LanguageFilter
 from aggregator.admin.posts import newest_of
-from aggregator.blogrolls.opml import write_opml
-from aggregator.blogs.listed import members
 from aggregator.core.text import clean_line
-from aggregator.feeds.topic_filters import Rules, TopicFilter
-from aggregator.listings.blogs import poll_log
+from aggregator.feeds.topic_filters import TopicFilter, TopicRules
 from aggregator.models import Blog, ListEntry, Post
-from aggregator.moderation import decisions, looking, missing
-from aggregator.moderation.rule_previews import preview_rules
-from aggregator.posts import sifting
+from aggregator.operations.moderation import decisions, feed_previews, missing
+from aggregator.operations.moderation.rule_previews import preview_rules
+from aggregator.queries.listings.blogs import poll_log
+from aggregator.rules.blogrolls.opml import write_opml
+from aggregator.store.blogs.listed import members
+from aggregator.store.posts import topic_filtering
 
 
 class BlogAdmin(BaseAdmin):
@@ -95,10 +95,10 @@ class BlogAdmin(BaseAdmin):
         form = blog_forms.EditForm(row, request.POST if posted else None)
         is_going_ahead = self.is_going_ahead(request, form)
         if is_going_ahead and form.new_feed_url and "previewed" not in request.POST:
-            about = {"address": form.new_feed_url, "preview": looking.preview(row, form.new_feed_url)}
+            about = {"address": form.new_feed_url, "preview": feed_previews.preview(row, form.new_feed_url)}
             return self.asking_again(request, "new_feed", "Use this feed?", row=row, **about)
-        if is_going_ahead and form.rules != Rules.of(row) and "rules_previewed" not in request.POST:
-            topic_filter = TopicFilter(form.rules, sifting.site_rules())
+        if is_going_ahead and form.rules != TopicRules.of(row) and "rules_previewed" not in request.POST:
+            topic_filter = TopicFilter(form.rules, topic_filtering.site_rules())
             preview = preview_rules(row.posts.all(), lambda blog: topic_filter)
             return self.asking_again(request, "new_rules", "Use these rules?", preview=preview)
         if is_going_ahead and (blog := form.save()):

@@ -11,11 +11,11 @@ from django.utils.text import Truncator
 
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
-from aggregator.blogs import editing
-from aggregator.changelog.recording import recording
 from aggregator.models import Blog, Category
-from aggregator.posts import categories
-from aggregator.stats import totals
+from aggregator.queries.stats import totals
+from aggregator.store.blogs import editing
+from aggregator.store.changelog.recording import recording
+from aggregator.store.posts import categories
 
 
 def _carry_choices(old_slug: str, new_slug: str) -> None:

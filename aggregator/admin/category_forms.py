@@ -6,7 +6,7 @@ from django import forms
 
 from aggregator.core.errors import Refusal
 from aggregator.models import Category, Post
-from aggregator.posts import categories
+from aggregator.store.posts import categories
 
 
 def categories_field(help_text: str) -> forms.MultipleChoiceField:

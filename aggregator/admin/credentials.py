@@ -10,7 +10,7 @@ from aggregator.admin.actions import deletion
 from aggregator.admin.base import BaseAdmin
 from aggregator.core.hashing import hash64
 from aggregator.models.access import Credential
-from aggregator.site import credentials
+from aggregator.store import credentials
 
 
 def _form_key(request: HttpRequest) -> int:

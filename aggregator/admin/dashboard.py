@@ -12,10 +12,10 @@ from aggregator.admin.cells import duration
 from aggregator.admin.graphs import graph
 from aggregator.admin.large_tables import kept_if_slow
 from aggregator.models import Blog, Webhook
-from aggregator.moderation import decisions
 from aggregator.operations import health
-from aggregator.stats.timeseries import Interval, Metric, SeriesFilter, timeseries
-from aggregator.stats.totals import site_totals
+from aggregator.operations.moderation import decisions
+from aggregator.queries.stats.timeseries import Interval, Metric, SeriesFilter, timeseries
+from aggregator.queries.stats.totals import site_totals
 
 SHOWN = 4
 SPANS = {"48 hours": (Interval.HOUR, 2), "30 days": (Interval.DAY, 30)}

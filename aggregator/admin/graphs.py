@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from aggregator.admin.cells import duration
-from aggregator.stats.timeseries import Interval, Metric, Timeseries
+from aggregator.queries.stats.timeseries import Interval, Metric, Timeseries
 
 ROUND_COUNTS = [digit * 10**power for power in range(12) for digit in (2, 4, 6, 8, 10)]
 ROUND_SECONDS = [60 * minutes for minutes in (2, 4, 10, 20, 30, 40, 60, 120, 240, 360, 720, 1440, 2880, 5760)]

@@ -11,9 +11,9 @@ from django.utils.html import format_html
 
 from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
-from aggregator.blogs import groups
 from aggregator.core.words import label
 from aggregator.models import Group
+from aggregator.store.blogs import groups
 
 
 class GroupForm(forms.ModelForm):

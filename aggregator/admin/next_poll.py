@@ -7,11 +7,11 @@ from django.conf import settings
 from django.utils import timezone
 
 from aggregator.admin.cells import moment
+from aggregator.intake.polling.next_poll import hints_of
 from aggregator.models import Blog, Platform, QueueEntry, QueueState, Subscription
-from aggregator.poll_queue import spending
-from aggregator.polling.next_poll import hints_of
-from aggregator.schedule import timing
-from aggregator.schedule.rhythm import Rhythm
+from aggregator.rules.schedule import timing
+from aggregator.rules.schedule.rhythm import Rhythm
+from aggregator.store.poll_queue import spending
 
 
 def when(blog: Blog) -> str:

@@ -16,14 +16,14 @@ from aggregator.admin.large_tables import LanguageFilter, ShortFilter
 from aggregator.core.addresses import link_key
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.topic_filters import RULES
-from aggregator.identity.placement import BOTTOM
 from aggregator.models import Blog, Category, Post
 from aggregator.models.transitions import Event, can_happen
-from aggregator.moderation import erasing, missing
-from aggregator.posts import moderating
-from aggregator.posts.indexing import category_key
-from aggregator.search import filtering
-from aggregator.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
+from aggregator.operations.moderation import erasing, missing
+from aggregator.queries.search import filtering
+from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
+from aggregator.store.posts import moderating
+from aggregator.store.posts.indexing import category_key
 
 MOST_FOUND = MOST_ONE_BY_ONE
 BY_A_RULE = {

@@ -11,7 +11,7 @@ from aggregator.admin.actions import Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.admin.posts import newest_of
 from aggregator.models import Submission
-from aggregator.moderation import decisions, missing
+from aggregator.operations.moderation import decisions, missing
 
 
 def _is_pending(submission: Submission) -> bool:

@@ -15,7 +15,7 @@ from aggregator.admin.base import BaseAdmin
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid
 from aggregator.models import Change, Delivery, Webhook
-from aggregator.sync import webhooks
+from aggregator.outputs.sync import webhooks
 
 
 def _failed(webhook: Webhook) -> QuerySet[Delivery]:

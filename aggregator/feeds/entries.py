@@ -10,7 +10,7 @@ from typing import Any
 from aggregator.core.text import clean_line, shorten, without_emails
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.attachments import Attachment, File, attachments_of, files_played_in, pictures_among
-from aggregator.feeds.dates.reading import is_a_day, read_date
+from aggregator.feeds.dates.parsing import is_a_day, read_date
 from aggregator.feeds.html.content import Content, read_content
 from aggregator.feeds.html.excerpts import About, opening
 from aggregator.feeds.html.images import first_picture, source
@@ -56,7 +56,7 @@ class Draft:
 
 
 @dataclass(frozen=True, slots=True)
-class Channel:
+class FeedContext:
     """What a feed says of its blog, as far as that helps to read an item. A change in it has no item read again."""
 
     name: str
@@ -98,7 +98,7 @@ class Entry:
         }
 
 
-def clean(draft: Draft, source_hash: int, channel: Channel) -> Entry | None:
+def clean(draft: Draft, source_hash: int, channel: FeedContext) -> Entry | None:
     """None for an item with nothing in it."""
     links = [url for link in draft.links if (url := web_url(link, draft.base))]
     url = next(iter(links), "")

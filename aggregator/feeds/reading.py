@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line, shorten
-from aggregator.feeds.dates.reading import read_date
+from aggregator.feeds.dates.parsing import read_date
 from aggregator.feeds.decoding import decode
-from aggregator.feeds.entries import LONGEST_EXCERPT, RULES, Channel, Draft, clean
+from aggregator.feeds.entries import LONGEST_EXCERPT, RULES, Draft, FeedContext, clean
 from aggregator.feeds.html import sanitising
 from aggregator.feeds.json_reader import read_json
 from aggregator.feeds.local_links import moved_home, real_origin, with_links_home
@@ -46,7 +46,7 @@ def read_feed(
     split_feed = read_json(text, url) if text.startswith("{") else read_xml(text, url)
     feed = split_feed.feed
     origin = real_origin(feed.site_url, site_url, url)
-    channel = Channel(feed.title, moved_home(feed.site_url, url, origin), feed.language)
+    channel = FeedContext(feed.title, moved_home(feed.site_url, url, origin), feed.language)
     kept = _newest(split_feed.items, most)
     items = {_source_hash(split_feed.context, item): item for item in kept}
     drafts = _drafts(split_feed, [pair for pair in items.items() if pair[0] not in known])

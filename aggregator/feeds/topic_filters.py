@@ -49,7 +49,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rules:
+class TopicRules:
     filter: str = ""  # one pattern a line, all of which must match
     exclude: str = ""  # and none of these
     only_tags: tuple[str, ...] = ()
@@ -73,8 +73,8 @@ class Rules:
 class TopicFilter:
     """All that a blog's posts must pass."""
 
-    blog: Rules = Rules()
-    site: Rules = Rules()
+    blog: TopicRules = TopicRules()
+    site: TopicRules = TopicRules()
 
     def __bool__(self) -> bool:
         return bool(self.blog or self.site)

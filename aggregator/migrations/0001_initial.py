@@ -110,7 +110,7 @@ class Migration(migrations.Migration):
                 ("head", models.BigIntegerField(default=0)),
                 ("floor", models.BigIntegerField(default=0)),
                 ("last_removal", models.BigIntegerField(default=0)),
-                ("era", models.CharField(default=aggregator.models.sync.new_era, max_length=8)),
+                ("era", models.CharField(default=aggregator.models.sync.new_generation, max_length=8)),
                 ("past_eras", models.JSONField(default=dict)),
             ],
         ),

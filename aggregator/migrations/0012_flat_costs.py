@@ -1,4 +1,4 @@
-"""Totals that every write keeps. `stats/recounting.py` fills them, at the first start."""
+"""Totals that every write keeps. `operations/recounting.py` fills them, at the first start."""
 
 from typing import Any
 

@@ -2,7 +2,7 @@ from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally, Total
 from aggregator.models.discovery import Link, StoryPost, WordCounts
-from aggregator.models.jobs import BlogWork, Job, UnsettledPost
+from aggregator.models.jobs import BlogWork, Job, UnreconciledPost
 from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
@@ -54,7 +54,7 @@ __all__ = [
     "Tally",
     "Tier",
     "Total",
-    "UnsettledPost",
+    "UnreconciledPost",
     "Webhook",
     "WordCounts",
 ]

@@ -73,7 +73,7 @@ class Blog(TopicRules):
     PRIVATE = (Status.PENDING, Status.HIDDEN, REMOVED)
     UNPOLLED = (Status.PAUSED, Status.HIDDEN, REMOVED)
     DETAILS = ("name", "url", "description", "language", "image_url")  # which follow the feed, unless chosen
-    FEED_COLUMNS = ("feed_url", "settled_feed_url", "settled_as_secret")  # which `public_feed_url` reads
+    FEED_COLUMNS = ("feed_url", "reviewed_feed_url", "reviewed_as_secret")  # which `public_feed_url` reads
 
     name = models.CharField(max_length=300)
     chosen = models.JSONField(default=list)  # those of the `DETAILS` that a person set, and that no poll changes
@@ -83,8 +83,8 @@ class Blog(TopicRules):
     url = models.CharField("site address", max_length=2000, blank=True)
     feed_url = models.CharField("feed address", max_length=2000)
     # The feed address of which staff last said whether it is secret, and what they said.
-    settled_feed_url = models.CharField(max_length=2000, blank=True, default="", db_default="")
-    settled_as_secret = models.BooleanField(default=False, db_default=False)
+    reviewed_feed_url = models.CharField(max_length=2000, blank=True, default="", db_default="")
+    reviewed_as_secret = models.BooleanField(default=False, db_default=False)
     image_url = models.CharField("icon's source", max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False, editable=False)
     language = models.CharField(max_length=35, blank=True)
@@ -131,9 +131,9 @@ class Blog(TopicRules):
         spelled = secrecy_of(self.feed_url)
         if spelled == Secrecy.SECRET:
             return spelled
-        if self.settled_feed_url == self.feed_url:
-            return Secrecy.SECRET if self.settled_as_secret else Secrecy.PUBLIC
-        return Secrecy.DOUBTFUL if self.settled_as_secret else spelled
+        if self.reviewed_feed_url == self.feed_url:
+            return Secrecy.SECRET if self.reviewed_as_secret else Secrecy.PUBLIC
+        return Secrecy.DOUBTFUL if self.reviewed_as_secret else spelled
 
     @property
     def public_feed_url(self) -> str:

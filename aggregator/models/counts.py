@@ -30,7 +30,7 @@ class Ranking(models.Model):
 
 
 class Total(models.Model):
-    """How many public posts there are of some kind, for one blog or the site. `site/counting.py` keeps them."""
+    """How many public posts there are of some kind, for one blog or the site. `store/totals/counting.py` keeps them."""
 
     SITE, ANY_LANGUAGE = 0, "*"
 

@@ -12,7 +12,7 @@ class Job(models.Model):
 
 
 class BlogWork(models.Model):
-    """Something that remains to be done to each of a blog's posts. `posts/blog_work.py` does it."""
+    """Something that remains to be done to each of a blog's posts. `store/posts/blog_work.py` does it."""
 
     class Kind(models.IntegerChoices):
         """The most urgent comes first."""
@@ -21,8 +21,8 @@ class BlogWork(models.Model):
         SHOW = 2
         SET_ASIDE = 3
         RELEASE = 4
-        SIFT = 5
-        FILE = 6
+        REFILTER = 5
+        CATEGORISE = 6
         RENAME = 7
 
     # With a constraint, asking for work on every blog would wait for every poll.
@@ -37,8 +37,8 @@ class BlogWork(models.Model):
         indexes = [models.Index(fields=["kind", "batches", "id"], name="work_order")]
 
 
-class UnsettledPost(models.Model):
-    """A post whose article `posts/articles.py` has to look at again.
+class UnreconciledPost(models.Model):
+    """A post whose article `store/posts/articles.py` has to look at again.
 
     It is a row of its own so that any transaction can name another blog's post without locking it.
     """

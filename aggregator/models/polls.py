@@ -21,7 +21,7 @@ class PollHealth(QuickModel):
     not_modified = models.IntegerField(default=0)  # 304s in a row
     poll_number = models.IntegerField(default=0)  # of the latest record in its poll log
     poll_repeats = models.IntegerField(default=0)  # how many polls that record stands for
-    stored_on = models.DateField(null=True)  # the day that the next two are about (ingest/quota.py)
+    stored_on = models.DateField(null=True)  # the day that the next two are about (intake/ingest/quota.py)
     stored_bytes = models.BigIntegerField(default=0, db_default=0)
     is_over_quota = models.BooleanField(default=False, db_default=False)
 
@@ -39,8 +39,8 @@ class FeedMemory(QuickModel):
     last_entries = models.JSONField(default=list)  # [source hash, post id] for each entry that it then held
     feed_title = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict)  # `Blog.DETAILS` as the feed would have them
-    earlier_feed = models.JSONField(default=dict)  # by which a change of address is undone (blogs/moving.py)
-    feed_number = models.IntegerField(default=0, db_default=0)  # of its present feed (identity/sameness.py)
+    earlier_feed = models.JSONField(default=dict)  # by which a change of address is undone (store/blogs/moving.py)
+    feed_number = models.IntegerField(default=0, db_default=0)  # of its present feed (rules/identity/sameness.py)
     last_feed_number = models.IntegerField(default=0, db_default=0)  # the highest that it has given out
     stray_feeds = models.JSONField(default=list, db_default=[])  # the numbers of those that were given by mistake
     renamed_at = models.DateTimeField(null=True)  # when the blog last took a new name or site address from it

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
-from aggregator.core.prepared import Recipe
+from aggregator.core.db.prepared import LazyQuery
 from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
@@ -30,7 +30,7 @@ def is_later_copy(among: Q) -> Q:
 
     An article shows once in whatever spans several blogs, by leaving these out.
     """
-    return Q(copy_of__isnull=False) & Q(Recipe(_has_earlier_copy, among))
+    return Q(copy_of__isnull=False) & Q(LazyQuery(_has_earlier_copy, among))
 
 
 def _has_earlier_copy(among: Q) -> Exists:
@@ -62,7 +62,7 @@ class Post(QuickModel):
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
-    visible = models.BooleanField(default=True)  # by the rule in posts/visibility.py; ask `objects.public()`
+    visible = models.BooleanField(default=True)  # by the rule in store/posts/visibility.py; ask `objects.public()`
     set_aside = models.CharField(max_length=10, choices=SetAside, blank=True, default="", db_default="")
     takedown_id = models.BigIntegerField(null=True)  # the decision about another post that also hides this one
     kept_out_by = models.CharField(
@@ -70,7 +70,7 @@ class Post(QuickModel):
     )  # the topic rule that it breaks
     archived = models.BooleanField(default=False, db_default=False)  # `load` or `backfill` brought it
     backlog = models.BooleanField(default=False, db_default=False)  # an archive or a first import brought it
-    feed_number = models.IntegerField(default=0, db_default=0)  # see identity/sameness.py
+    feed_number = models.IntegerField(default=0, db_default=0)  # see rules/identity/sameness.py
     listed_at = models.DateTimeField()
     found_at = models.DateTimeField(null=True)
     published_at = models.DateTimeField(null=True)
@@ -91,7 +91,7 @@ class Post(QuickModel):
 
     language = models.CharField(max_length=35, blank=True)
     guid = models.CharField(max_length=2000, blank=True)
-    entry_id = models.CharField(max_length=500, null=True)  # see posts/entry_ids.py
+    entry_id = models.CharField(max_length=500, null=True)  # see store/posts/entry_ids.py
     url = models.CharField(max_length=2000, blank=True)
     title = models.TextField(blank=True)
     author = models.TextField(blank=True)

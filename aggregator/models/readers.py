@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from aggregator.core.prepared import prepared
+from aggregator.core.db.prepared import prepared
 from aggregator.models.access import Credential, StaffToken
 from aggregator.models.blogs import Blog
 from aggregator.models.posts import Post
@@ -42,7 +42,7 @@ def muted_by(caller: Caller) -> frozenset[int]:
 
 
 def is_read_by(reader_id: int) -> ExpressionWrapper:
-    """For a query of posts. `readers/mark_storage.py` gives the rule in words."""
+    """For a query of posts. `people/readers/mark_storage.py` gives the rule in words."""
     marks = Mark.objects.filter(reader=reader_id)
     own = marks.filter(post=OuterRef("pk"))
     of_blog = marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 
-def new_era() -> str:
+def new_generation() -> str:
     return secrets.token_hex(4)
 
 
@@ -19,9 +19,10 @@ class ChangeLog(models.Model):
     head = models.BigIntegerField(default=0)
     floor = models.BigIntegerField(default=0)  # changes up to this one have been dropped
     last_removal = models.BigIntegerField(default=0)
-    # A restore starts a new era. `past_eras` gives each earlier one's last change, and its end in microseconds.
-    era = models.CharField(max_length=8, default=new_era)
-    past_eras = models.JSONField(default=dict)
+    # A restore starts a new generation.
+    # `past_generations` gives each earlier one's last change, and its end in microseconds.
+    generation = models.CharField(max_length=8, default=new_generation)
+    past_generations = models.JSONField(default=dict)
 
 
 class Change(models.Model):
@@ -81,7 +82,7 @@ class Snapshot(models.Model):
     """One version of the snapshot. Versions share the files of the parts that have not changed."""
 
     etag = models.CharField(max_length=40, unique=True)
-    era = models.CharField(max_length=8)
+    generation = models.CharField(max_length=8)
     number = models.BigIntegerField()  # of the last change that it holds
     made_for = models.CharField(max_length=300)  # what else its lines depend on
     made_at = models.DateTimeField()

@@ -8,7 +8,7 @@ class Takedown(models.Model):
     """That somebody hid or erased a post. It outlives the post and its blog, and holds none of their text.
 
     It keeps how the article is recognised and how good the blog's claim to it was, both as they were at the time.
-    `posts/takedowns.py` works out which other posts that reaches.
+    `store/posts/takedowns.py` works out which other posts that reaches.
     """
 
     post = models.ForeignKey(Post, models.SET_NULL, null=True, related_name="own_takedowns")

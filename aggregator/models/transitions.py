@@ -1,6 +1,6 @@
 """Every way in which the status of a blog, or the state of a post, can change. Admin, REST and polling all obey it.
 
-`blogs/status.py` and `posts/visibility.py` carry the changes out.
+`store/blogs/status.py` and `store/posts/visibility.py` carry the changes out.
 """
 
 from enum import StrEnum, auto

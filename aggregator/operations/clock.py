@@ -1,7 +1,7 @@
 """Undoing what was stored while this machine's clock was ahead.
 
 A time that is later than it could be means either that, or that the clock is behind now. Whatever is brought forward
-here does no harm in the second case. Moving a post would, so that is left to `polling/future_posts.py`.
+here does no harm in the second case. Moving a post would, so that is left to `intake/polling/future_posts.py`.
 """
 
 from datetime import datetime
@@ -9,9 +9,9 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.prepared import exists
+from aggregator.core.db.prepared import exists
+from aggregator.intake.polling.future_posts import CLOCK_SLACK
 from aggregator.models import Delivery, Picture, Platform, PollHealth, Post, QueueEntry, QueueState, Subscription
-from aggregator.polling.future_posts import CLOCK_SLACK
 
 
 def was_ahead() -> bool:

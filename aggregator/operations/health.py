@@ -7,13 +7,14 @@ from datetime import timedelta
 from django.db.models import Max
 from django.utils import timezone
 
-from aggregator.core import deferred, disk
+from aggregator.core import disk
+from aggregator.core.db import deferred
+from aggregator.intake.polling.future_posts import CLOCK_SLACK
 from aggregator.models import Job, PollHealth
-from aggregator.poll_queue import claiming
-from aggregator.polling.future_posts import CLOCK_SLACK
-from aggregator.site import job_state
-from aggregator.site.mirror import is_mirror
-from aggregator.sync import mirroring, snapshots
+from aggregator.outputs.sync import mirroring, snapshots
+from aggregator.store import job_state
+from aggregator.store.mirror import is_mirror
+from aggregator.store.poll_queue import claiming
 
 STALLED_AFTER = timedelta(minutes=5)
 ATTENDED = "queue "  # and its name: a job's row, which is held while some worker takes that queue

@@ -11,16 +11,17 @@ from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from aggregator import models
-from aggregator.blogs.removing import remove
-from aggregator.changelog.recording import Recorder, locked_log
 from aggregator.core import files
 from aggregator.core.addresses import address_key
-from aggregator.identity.placement import NEWS
-from aggregator.listings.paging import RANKING_GRACE, RANKING_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
-from aggregator.posts import articles, batches, visibility
-from aggregator.site import counting, job_state
-from aggregator.site.mirror import is_mirror
+from aggregator.queries.listings.paging import RANKING_GRACE, RANKING_KEPT
+from aggregator.rules.identity.placement import NEWS
+from aggregator.store import job_state
+from aggregator.store.blogs.removing import remove
+from aggregator.store.changelog.recording import Recorder, locked_log
+from aggregator.store.mirror import is_mirror
+from aggregator.store.posts import articles, batches, visibility
+from aggregator.store.totals import counting
 
 CHANGES_KEPT = timedelta(days=30)
 READERS_KEPT = timedelta(days=180)  # since their last request
@@ -33,7 +34,7 @@ def prune() -> None:
     now = timezone.now()
     Ranking.objects.filter(used_at__lt=now - RANKING_KEPT - 2 * RANKING_GRACE).delete()
     Ranking.objects.filter(pk__in=Ranking.objects.order_by("-used_at").values("pk")[MOST_RANKINGS:]).delete()
-    if job_state.take_turn("retention", timedelta(hours=1)):
+    if job_state.acquire("retention", timedelta(hours=1)):
         prune_hourly(now)
 
 
@@ -95,7 +96,7 @@ def _drop_old_posts(before: datetime, now: datetime) -> None:
 
     for blog_id in set(old.values_list("blog", flat=True)):
         batches.in_batches(blog_id, old, drop)
-    articles.settle_waiting()
+    articles.reconcile_waiting()
 
 
 def _forget_old_addresses() -> None:

@@ -9,10 +9,9 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from aggregator.core.errors import Refusal
-from aggregator.operations import database_checks
+from aggregator.operations import database_checks, recounting
 from aggregator.operations.migration_lock import migration_lock
-from aggregator.site.mirror import would_overwrite_own_blogs
-from aggregator.stats import recounting
+from aggregator.store.mirror import would_overwrite_own_blogs
 
 # Every query here reads a few rows by index. PostgreSQL's defaults, made for reports on spinning disks, would compile
 # some of them and scan a new table whole for others. They are kept with the role: PgBouncer would not pass them on.

@@ -21,7 +21,7 @@ def main(seconds: float, megabytes: int, niceness: int) -> None:
     os.nice(niceness)
     # Starting up is not charged to the first call.
     import aggregator.feeds.reading
-    import aggregator.terms.search_text  # noqa: F401
+    import aggregator.rules.terms.search_text  # noqa: F401
 
     load_feedparser()
     load_model()

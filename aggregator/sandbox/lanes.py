@@ -45,7 +45,7 @@ class Crash(Exception):
 
 
 @dataclass
-class Cost:
+class SandboxUsage:
     """What one blog's calls have cost. One that is expected to be costly leaves the quick lane to others."""
 
     expected_costly: bool = False
@@ -62,7 +62,7 @@ class Call:
     answer: Future[IO[bytes]] = field(compare=False, default_factory=Future)
 
 
-def call(cost: Cost, function: Callable[..., T], *args: Any) -> Steps[T]:
+def call(cost: SandboxUsage, function: Callable[..., T], *args: Any) -> Steps[T]:
     """The function must be importable without Django, and raise nothing."""
     with SpooledTemporaryFile(IN_MEMORY) as pickled:
         pickle.dump((function, args), pickled)
@@ -156,7 +156,8 @@ class Lane:
 
 
 def _exchange(process: subprocess.Popen[bytes], pickled: IO[bytes]) -> IO[bytes]:
-    assert process.stdin and process.stdout
+    assert process.stdin
+    assert process.stdout
     pickled.seek(0)
     process.stdin.write(b"!")
     shutil.copyfileobj(pickled, process.stdin)

@@ -6,11 +6,11 @@ from typing import Any
 from strawberry import relay
 
 from aggregator.core.errors import Invalid
-from aggregator.listings import front_page, posts
-from aggregator.listings.cursors import END, Cursor
-from aggregator.listings.filters import SavableFilter
-from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
 from aggregator.models import Post
+from aggregator.queries.listings import front_page, posts
+from aggregator.queries.listings.cursors import END, Cursor
+from aggregator.queries.listings.filters import SavableFilter
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
 from api.graphql.context import Info
 from api.graphql.selecting import loader, selects, selects_blog_details
 from api.policies import Lifetime, lifetime_of_posts

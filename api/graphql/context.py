@@ -4,8 +4,8 @@ from functools import cached_property
 import strawberry
 from django.http import HttpRequest
 
-from aggregator.listings.public_fields import Viewer
 from aggregator.models import Caller, StaffToken
+from aggregator.queries.listings.public_fields import Viewer
 from api.policies import Lifetime
 
 

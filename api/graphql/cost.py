@@ -15,8 +15,8 @@ from graphql import (
 )
 
 from aggregator.core.errors import Refusal
-from aggregator.discovery import related, stories
-from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT
+from aggregator.queries import related, stories
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT
 
 MOST_TOKENS = 2000
 MOST_FIELDS = 400  # with fragments spread out

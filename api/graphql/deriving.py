@@ -15,7 +15,7 @@ from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.core.parameters import Parameter, Parameters
 from aggregator.feeds.attachments import Bytes
-from aggregator.listings.public_fields import PublicField
+from aggregator.queries.listings.public_fields import PublicField
 
 T = TypeVar("T")
 

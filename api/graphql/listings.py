@@ -7,11 +7,11 @@ from strawberry import relay
 
 from aggregator import models
 from aggregator.core.errors import Invalid
-from aggregator.discovery import related, stories
-from aggregator.listings import blogs, posts
-from aggregator.listings.at_random import random_id
-from aggregator.listings.filters import BlogFilter, PostFilter
-from aggregator.sync import following
+from aggregator.outputs.sync import following
+from aggregator.queries import related, stories
+from aggregator.queries.listings import blogs, posts
+from aggregator.queries.listings.at_random import random_id
+from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from api.graphql.connections import connection, paging, post_connection
 from api.graphql.context import Info
 from api.graphql.deriving import with_arguments

@@ -9,12 +9,12 @@ from strawberry.scalars import JSON
 
 from aggregator import models
 from aggregator.core.errors import Invalid
-from aggregator.listings import blogs
-from aggregator.listings.filters import PostFilter
-from aggregator.poll_queue import requesting
-from aggregator.readers import devices, lists, marks, picks
-from aggregator.readers.unread import unread_counts
-from aggregator.site.credentials import as_reader, as_reader_or_staff, new_reader
+from aggregator.people.readers import devices, lists, marks, picks
+from aggregator.people.readers.unread import unread_counts
+from aggregator.queries.listings import blogs
+from aggregator.queries.listings.filters import PostFilter
+from aggregator.store.credentials import as_reader, as_reader_or_staff, new_reader
+from aggregator.store.poll_queue import requesting
 from api import limits
 from api.graphql.context import Info
 from api.graphql.deriving import type_of

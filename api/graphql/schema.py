@@ -6,7 +6,7 @@ from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
-from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
 from api.graphql.deriving import resolve_directly
 from api.graphql.listings import ListingQueries

@@ -6,8 +6,8 @@ from typing import Any
 import strawberry
 
 from aggregator.core.parameters import number, parameter
-from aggregator.listings.paging import MOST_LIMIT
-from aggregator.stats import browsing, timeseries, topics, totals
+from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.graphql.context import Info
 from api.graphql.deriving import type_of, with_arguments
 from api.policies import Lifetime

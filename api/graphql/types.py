@@ -1,4 +1,4 @@
-"""Blogs, posts and changes. Most of their fields come from `listings/public_fields.py`."""
+"""Blogs, posts and changes. Most of their fields come from `queries/listings/public_fields.py`."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,10 +8,10 @@ import strawberry_django
 from strawberry import relay
 
 from aggregator import models
-from aggregator.listings import blogs
-from aggregator.listings.filters import PostFilter
-from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
-from aggregator.terms.snippets import Match
+from aggregator.queries.listings import blogs
+from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.rules.terms.snippets import Match
 from api.graphql.connections import paging, post_connection
 from api.graphql.context import Info
 from api.graphql.deriving import type_of, with_arguments, with_fields

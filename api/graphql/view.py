@@ -16,9 +16,9 @@ from strawberry.types.graphql import OperationType
 
 from aggregator.core.errors import Invalid, Refusal
 from aggregator.core.parameters import read_query_string, refuse_unknown
-from aggregator.listings.public_fields import to_json
-from aggregator.site.credentials import identify
-from api import doors, media_types
+from aggregator.queries.listings.public_fields import to_json
+from aggregator.store.credentials import identify
+from api import landing_pages, media_types
 from api.graphql.context import Context
 from api.graphql.schema import schema
 from api.origin import origin_of
@@ -88,7 +88,7 @@ def graphql(request: HttpRequest) -> HttpResponse:
     """A response with no data has the status that REST would give, so that proxies and logs can tell."""
     is_post, header = request.method == "POST", media_types.header_of(request)
     if not is_post and "query" not in request.GET and media_types.accepts_a_page(header):
-        return doors.graphiql()
+        return landing_pages.graphiql()
     media_type = media_types.of_graphql(header) or JSON
     allowed = [OperationType.QUERY, OperationType.MUTATION] if is_post else [OperationType.QUERY]
     try:

@@ -8,8 +8,8 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.listings.public_fields import to_json
-from api import doors, media_types
+from aggregator.queries.listings.public_fields import to_json
+from api import landing_pages, media_types
 from api.policies import Lifetime
 from api.rest.base import View, operation
 from api.rest.deriving import of
@@ -21,11 +21,11 @@ from api.rest.openapi import openapi_json
 class Root(View):
     permission_classes = [AllowAny]
 
-    @operation("getSite", "The site's name and addresses", {200: of(doors.Site)})
+    @operation("getSite", "The site's name and addresses", {200: of(landing_pages.Site)})
     def get(self, request: Request) -> HttpResponse:
         if media_types.accepts_a_page(media_types.header_of(request)):
-            return doors.signpost(self.origin)
-        return Response(doors.Site.at(self.origin))
+            return landing_pages.signpost(self.origin)
+        return Response(landing_pages.Site.at(self.origin))
 
 
 @extend_schema(exclude=True)
@@ -39,4 +39,4 @@ class Schema(View):
 
 @require_safe
 def docs(request: HttpRequest) -> HttpResponse:
-    return doors.rest_explorer()
+    return landing_pages.rest_explorer()

@@ -8,9 +8,9 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from aggregator.core.errors import Unidentified
-from aggregator.members import owning
 from aggregator.models import Reader, StaffToken
-from aggregator.site import credentials
+from aggregator.people.members import owning
+from aggregator.store import credentials
 
 
 class BearerAuthentication(BaseAuthentication):

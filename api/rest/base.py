@@ -16,8 +16,8 @@ from rest_framework.views import APIView
 
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import LARGEST_ID, Parameters, read_query_string, refuse_unknown
-from aggregator.members import owning
 from aggregator.models import Ownership, Reader
+from aggregator.people.members import owning
 from api import limits
 from api.origin import origin_of
 from api.policies import Lifetime, Negotiation, Policy, Work, with_lifetime, work_by_method

@@ -9,16 +9,17 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.blogrolls.opml import write_opml
-from aggregator.blogs import adding, editing, removing, submissions
-from aggregator.blogs.listed import public_members
 from aggregator.core.addresses import checked_address
-from aggregator.listings import blogs
-from aggregator.listings.filters import BlogFilter
-from aggregator.listings.public_fields import Json, blog_json
-from aggregator.members import owning
+from aggregator.intake.joining import adding, submissions
 from aggregator.models import Blog, Ownership, StaffToken, Submission
-from aggregator.poll_queue import requesting
+from aggregator.people.members import owning
+from aggregator.queries.listings import blogs
+from aggregator.queries.listings.filters import BlogFilter
+from aggregator.queries.listings.public_fields import Json, blog_json
+from aggregator.rules.blogrolls.opml import write_opml
+from aggregator.store.blogs import editing, removing
+from aggregator.store.blogs.listed import public_members
+from aggregator.store.poll_queue import requesting
 from api import limits
 from api.policies import Lifetime, Work
 from api.rest import serializers

@@ -12,7 +12,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from aggregator.core.parameters import Parameters
 from aggregator.feeds.attachments import Bytes
-from aggregator.listings.public_fields import PublicField
+from aggregator.queries.listings.public_fields import PublicField
 
 Serializer = serializers.Serializer[Any]
 

@@ -7,11 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.errors import Invalid
-from aggregator.discovery import related, stories
-from aggregator.listings.at_random import random_id
-from aggregator.listings.filters import PostFilter
-from aggregator.listings.public_fields import Json, post_json
 from aggregator.models import Post
+from aggregator.queries import related, stories
+from aggregator.queries.listings.at_random import random_id
+from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.listings.public_fields import Json, post_json
 from api.policies import Lifetime
 from api.rest import serializers
 from api.rest.base import View, operation

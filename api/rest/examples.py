@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from aggregator.listings.public_fields import Json
 from aggregator.models import Blog, Post
+from aggregator.queries.listings.public_fields import Json
 
 
 def with_examples(schema: Json) -> Json:

@@ -9,7 +9,7 @@ from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.request import Request
 
 from aggregator.core.errors import Invalid
-from aggregator.listings.public_fields import to_json
+from aggregator.queries.listings.public_fields import to_json
 from api.problems import problem
 
 

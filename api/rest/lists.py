@@ -3,9 +3,9 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.listings.public_fields import Json
 from aggregator.models import SavedList
-from aggregator.readers import lists
+from aggregator.people.readers import lists
+from aggregator.queries.listings.public_fields import Json
 from api.rest import serializers
 from api.rest.access import IsReaderOrStaff
 from api.rest.base import View, operation

@@ -8,10 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.errors import Forbidden
-from aggregator.listings.paging import MOST_LIMIT
-from aggregator.listings.public_fields import Json
-from aggregator.members import emails, owning, proving
 from aggregator.models import Ownership, Reader
+from aggregator.people.members import emails, owning, proving
+from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.listings.public_fields import Json
 from api import limits
 from api.policies import Work
 from api.rest import serializers

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from aggregator.core.parameters import Parameters, number, parameter, text
-from aggregator.listings.cursors import Cursor
-from aggregator.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
-from aggregator.listings.public_fields import Json
+from aggregator.queries.listings.cursors import Cursor
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
+from aggregator.queries.listings.public_fields import Json
 
 CURSOR_HELP = "From `next` or `previous`"
 

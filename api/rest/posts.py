@@ -10,23 +10,23 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.changelog import cursors
-from aggregator.changelog.recording import current_log
 from aggregator.core.errors import Forbidden
 from aggregator.core.parameters import Parameters, choice, parameter
-from aggregator.listings import posts
-from aggregator.listings.conditions import with_saved_list
-from aggregator.listings.filters import PostFilter, SavableFilter
-from aggregator.listings.public_fields import Json, post_json
-from aggregator.members import owning
 from aggregator.models import Ownership, Post, Reader
 from aggregator.models.transitions import Event
-from aggregator.moderation import erasing
-from aggregator.posts import categories, moderating
-from aggregator.publishing import syndication
-from aggregator.publishing.channels import Channel
-from aggregator.readers import lists
-from api import doors, media_types
+from aggregator.operations.moderation import erasing
+from aggregator.outputs.publishing import syndication
+from aggregator.outputs.publishing.feed_headers import FeedHeader
+from aggregator.people.members import owning
+from aggregator.people.readers import lists
+from aggregator.queries.listings import posts
+from aggregator.queries.listings.conditions import with_saved_list
+from aggregator.queries.listings.filters import PostFilter, SavableFilter
+from aggregator.queries.listings.public_fields import Json, post_json
+from aggregator.store.changelog import cursors
+from aggregator.store.changelog.recording import current_log
+from aggregator.store.posts import categories, moderating
+from api import landing_pages, media_types
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.rest import serializers
 from api.rest.access import IsStaffOrOwnerOrReadOnly
@@ -141,10 +141,10 @@ class Feed(View):
     permission_classes = [AllowAny]
     media_type = staticmethod(media_types.of_a_feed)
 
-    def respond(self, form: str, channel: Channel, found: list[Post], lifetime: Lifetime) -> HttpResponse:
+    def respond(self, form: str, channel: FeedHeader, found: list[Post], lifetime: Lifetime) -> HttpResponse:
         if media_types.of_a_feed(media_types.header_of(self.request)):
             # Never kept, since a CDN that ignores Vary would give it to subscribers.
-            return with_lifetime(doors.feed_page(channel, found), Lifetime.NEVER)
+            return with_lifetime(landing_pages.feed_page(channel, found), Lifetime.NEVER)
         content_type = f"{syndication.TYPES[form]}; charset=utf-8"
         return with_lifetime(HttpResponse(syndication.write_feed(form, channel, found), content_type), lifetime)
 
@@ -162,7 +162,7 @@ class PostsFeed(Feed):
         page = posts.list_posts(query, query.cursor, query.limit, self.caller, True, syndication.load_for_feed)
         filters = query.query_string(among=PostFilter)
         own_url = f"{self.address}?{filters}" if filters else self.address
-        channel = Channel.of(
+        channel = FeedHeader.of(
             with_saved_list(query, self.caller), self.origin, own_url, query.link(self.address, page.next)
         )
         return self.respond(form, channel, page.items, lifetime_of_posts(query))
@@ -182,5 +182,5 @@ class ListFeed(Feed):  # its address is the secret
             raise Http404
         asked = SavableFilter.parse(saved.filter)
         page = posts.list_posts(asked, query.cursor, query.limit, saved.reader, True, syndication.load_for_feed)
-        channel = Channel.of([asked], self.origin, self.address, query.link(self.address, page.next), saved.name)
+        channel = FeedHeader.of([asked], self.origin, self.address, query.link(self.address, page.next), saved.name)
         return self.respond(form, channel, page.items, Lifetime.NEVER if asked.personal else Lifetime.BRIEFLY)

@@ -7,12 +7,12 @@ from rest_framework.response import Response
 
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import ID, Parameters, parameter, text
-from aggregator.listings.filters import Ids, PostFilter, any_id
-from aggregator.listings.public_fields import Json
 from aggregator.models import Pick
-from aggregator.readers import devices, marks, picks
-from aggregator.readers.unread import unread_counts
-from aggregator.site.credentials import new_reader
+from aggregator.people.readers import devices, marks, picks
+from aggregator.people.readers.unread import unread_counts
+from aggregator.queries.listings.filters import Ids, PostFilter, any_id
+from aggregator.queries.listings.public_fields import Json
+from aggregator.store.credentials import new_reader
 from api import limits
 from api.rest import serializers
 from api.rest.access import IsReader

@@ -6,12 +6,12 @@ from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_fiel
 from rest_framework import serializers as s
 
 from aggregator import models
-from aggregator.blogs.submissions import Found
 from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
-from aggregator.listings import filters
-from aggregator.listings.public_fields import BLOG_FIELDS, POST_FIELDS
-from aggregator.members.owning import OwnBlog
-from aggregator.terms.snippets import Match
+from aggregator.intake.joining.submissions import Found
+from aggregator.people.members.owning import OwnBlog
+from aggregator.queries.listings import filters
+from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.rules.terms.snippets import Match
 from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, of
 
 

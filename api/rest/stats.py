@@ -5,8 +5,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.parameters import number, parameter
-from aggregator.listings.paging import MOST_LIMIT
-from aggregator.stats import browsing, timeseries, topics, totals
+from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.policies import Lifetime
 from api.rest.base import View, operation
 from api.rest.deriving import of, page_of

@@ -9,15 +9,15 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.changelog import cursors
-from aggregator.changelog.recording import current_log
 from aggregator.core.addresses import checked_address
-from aggregator.core.bulk_rows import save_fields
-from aggregator.listings.public_fields import Json
+from aggregator.core.db.bulk_rows import save_fields
 from aggregator.models import Webhook
-from aggregator.sync import following, snapshots, webhooks
+from aggregator.outputs.sync import following, snapshots, webhooks
+from aggregator.queries.listings.public_fields import Json
+from aggregator.store.changelog import cursors
+from aggregator.store.changelog.recording import current_log
 from api import limits
-from api.front.change_streams import CHANGE_STREAMS, Content, StreamQuery
+from api.gateway.change_streams import CHANGE_STREAMS, Content, StreamQuery
 from api.policies import Lifetime, Work
 from api.rest import ranges, serializers
 from api.rest.access import IsStaff

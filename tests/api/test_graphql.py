@@ -4,8 +4,8 @@ import pytest
 from graphql import get_introspection_query
 from strawberry.utils.str_converters import to_camel_case
 
-from aggregator.listings.filters import BlogFilter, PostFilter
-from aggregator.posts.clicks import count_click
+from aggregator.queries.listings.filters import BlogFilter, PostFilter
+from aggregator.store.posts.clicks import count_click
 from api.graphql.deriving import RENAMED
 from api.graphql.schema import schema
 from tests.support.api import Api
@@ -83,7 +83,8 @@ def every_node(api, field, arguments, nodes):
 )
 def test_both_apis_list_the_same(community, reader, field, query, arguments):
     rest = reader.everything(f"{field}/?{query}")
-    assert rest and every_node(reader, field, arguments, selection(rest[0])) == camel(rest)
+    assert rest
+    assert every_node(reader, field, arguments, selection(rest[0])) == camel(rest)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +161,8 @@ def test_a_blog_has_its_own_posts(community, api):
     query = """query($id: Int!, $after: String) {
         blog(id: $id) { posts(tag: "cricket", after: $after) { edges { node { title contentHtml } } } } }"""
     (edge,) = api.graphql(query, id=community[1].id, after=found[1]["pageInfo"]["endCursor"])["blog"]["posts"]["edges"]
-    assert edge["node"]["title"] == "Post 1 3" and SINHALA in edge["node"]["contentHtml"]
+    assert edge["node"]["title"] == "Post 1 3"
+    assert SINHALA in edge["node"]["contentHtml"]
 
 
 def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert_num_queries):
@@ -214,12 +216,14 @@ def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(communit
 
     phone.graphql(f"mutation {{ unsavePost(id: {post}) unfollowBlog(id: {first.id}) unmuteBlog(id: {second.id}) }}")
     phone.graphql("mutation { markRead(all: true) deleteOtherDevices }")
-    assert not any(it["results"] for it in phone.graphql(query).values()) and not phone.titles("unread=true")
+    assert not any(it["results"] for it in phone.graphql(query).values())
+    assert not phone.titles("unread=true")
     reader.graphql(query, 401)
 
     saved = phone.graphql('mutation { createList(name: "Mine", filter: {}) { id etag } }')["createList"]
     rename = 'mutation($id: Int!, $etag: String) { updateList(id: $id, name: "New", ifMatch: $etag) { name } }'
-    assert phone.graphql(rename, **saved) and "has changed" in phone.graphql(rename, 412, **saved)
+    assert phone.graphql(rename, **saved)
+    assert "has changed" in phone.graphql(rename, 412, **saved)
 
 
 BOMB = "{ ...f0 } " + " ".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40))

@@ -16,7 +16,8 @@ def test_the_endpoint_passes_every_must_of_the_audits_of_graphql_http(serve):
     command = ["node", "-e", AUDIT, npm_file("graphql-http"), f"{serve().url}/graphql/"]
     audits = json.loads(subprocess.run(command, capture_output=True, check=True, timeout=60).stdout)
     musts = [it for it in audits if it["name"].startswith("MUST")]
-    assert len(musts) > 10 and [it for it in musts if it["status"] != "ok"] == []
+    assert len(musts) > 10
+    assert [it for it in musts if it["status"] != "ok"] == []
     assert {it["id"] for it in audits if it["status"] != "ok"} == DECLINED
 
 
@@ -24,7 +25,8 @@ def test_each_media_type_is_cached_apart(serve):
     web, accepts = serve(), [f"{GRAPHQL_RESPONSE}, application/json;q=0.9", "*/*", f"{GRAPHQL_RESPONSE};q=0, */*"]
     answers = [web.call("/graphql/?query={__typename}", headers={"Accept": it}) for it in accepts * 2]
     assert [it.headers["Content-Type"] for it in answers] == [GRAPHQL_RESPONSE, *["application/json"] * 2] * 2
-    assert [it.headers["X-Cache"] for it in answers[3:]] == ["hit"] * 3 and "Accept," in answers[0].headers["Vary"]
+    assert [it.headers["X-Cache"] for it in answers[3:]] == ["hit"] * 3
+    assert "Accept," in answers[0].headers["Vary"]
 
 
 @pytest.mark.parametrize(("accept", "keys"), [(GRAPHQL_RESPONSE, {"errors"}), ("application/json", {"data", "errors"})])

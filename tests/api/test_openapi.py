@@ -18,7 +18,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from aggregator.sync import snapshots
+from aggregator.outputs.sync import snapshots
 from api.rest.openapi import openapi_json
 from tests.support.sites import ago, item, rss
 

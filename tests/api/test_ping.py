@@ -2,8 +2,8 @@ from xmlrpc import client as xmlrpc
 
 import pytest
 
-from aggregator.blogs.editing import edit
 from aggregator.models import Blog
+from aggregator.store.blogs.editing import edit
 from tests.support.sites import item
 
 HOME = "https://blog.example/"
@@ -36,14 +36,16 @@ def test_a_ping_is_an_anonymous_refresh_under_the_same_limit(blog, ping, api):
 @pytest.mark.parametrize("between", [(), (HOME + "a-post",)], ids=["WordPress", "weblogs.com"])
 def test_a_feeds_address_picks_its_blog_from_those_of_one_site(member, ping, between):
     _, wanted = member().publish(item("One")), member().publish(item("Two"))
-    assert not ping("A blog", HOME, *between, wanted.url)["flerror"] and asked() == [wanted.id]
+    assert not ping("A blog", HOME, *between, wanted.url)["flerror"]
+    assert asked() == [wanted.id]
 
 
 def test_a_stranger_or_a_hidden_blog_is_no_member_and_nothing_is_fetched(blog, ping, site):
     edit(blog.id, status="hidden")
     for address in (blog.url, site.url + "/new", "not an address", ""):
         assert ping("A blog", address) == {"flerror": True, "message": "No member has this address."}
-    assert not site.requests and Blog.objects.count() == 1
+    assert not site.requests
+    assert Blog.objects.count() == 1
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import json
 import feedparser
 import pytest
 
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, StaffToken
-from aggregator.polling.loop import poll_due
-from aggregator.posts.clicks import count_click
+from aggregator.store.posts.clicks import count_click
 from tests.support.api import Api
 from tests.support.sites import ago, item, rss
 
@@ -22,7 +22,8 @@ from tests.support.sites import ago, item, rss
 def test_a_bad_parameter_gets_a_problem_that_names_it(api, query):
     response, name = api.call("GET", query), query.partition("?")[2].partition("=")[0]
     assert (response.status_code, response["Content-Type"]) == (400, "application/problem+json")
-    assert response.json()["parameter"] == name and response.json()["detail"].startswith(name)
+    assert response.json()["parameter"] == name
+    assert response.json()["detail"].startswith(name)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,8 @@ def test_staff_add_edit_hide_and_remove_a_blog(staff, api, site):
         blog["id"],
     )
     assert staff.expect(200, "PATCH", path, {"groups": ["Hills"], "status": "hidden"})["groups"] == ["Hills"]
-    assert api.get(path, 404) and api.titles() == api.everything("blogs/?status=hidden") == []
+    assert api.get(path, 404)
+    assert api.titles() == api.everything("blogs/?status=hidden") == []
     assert len(staff.everything("blogs/?status=hidden")) == 1
     staff.expect(200, "PATCH", path, {"status": "active"})
     assert api.titles() == ["One"]
@@ -66,9 +68,8 @@ def test_writing_needs_a_staff_token_which_is_stored_hashed(blog, api, reader, s
 def test_anyone_may_refresh_once_in_five_minutes_and_staff_always(blog, api, staff):
     path = f"blogs/{blog.publish().id}/refresh/"
     first, second = api.call("POST", path), api.call("POST", path)
-    assert (first.status_code, second.status_code, poll_due()) == (202, 429, 1) and 290 < int(
-        second["Retry-After"]
-    ) <= 301
+    assert (first.status_code, second.status_code, poll_due()) == (202, 429, 1)
+    assert 290 < int(second["Retry-After"]) <= 301
     assert (staff.call("POST", path).status_code, poll_due()) == (202, 1)
 
 
@@ -87,9 +88,8 @@ def test_a_submission_stays_private_until_approved_and_tells_what_was_found(api,
         "One",
     )
     assert (missing["name"], missing["error"], missing["posts"]) == (None, "The server answered 404 Not Found.", [])
-    assert (working["status"], api.titles(), api.everything("blogs/")) == ("pending", [], []) and "secret" not in str(
-        working
-    )
+    assert (working["status"], api.titles(), api.everything("blogs/")) == ("pending", [], [])
+    assert "secret" not in str(working)
     (blog,) = staff.everything(f"blogs/?status=pending&url={site.url}/feed")
     staff.expect(200, "PATCH", f"blogs/{blog['id']}/", {"status": "active"})
     assert (api.get(working["status_url"])["blog"], api.titles()) == (blog["id"], ["One"])

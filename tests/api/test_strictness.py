@@ -53,7 +53,8 @@ def test_the_schema_names_a_token_for_just_the_operations_that_need_one(api):
 )
 def test_the_refusal_names_the_nearest_known_one(api, staff, method, path, body, named, nearest):
     problem = (api if method == "GET" else staff).expect(400, method, path, body)
-    assert problem["parameter"] == named and problem["detail"].endswith(f"The nearest known one is {nearest}.")
+    assert problem["parameter"] == named
+    assert problem["detail"].endswith(f"The nearest known one is {nearest}.")
 
 
 def test_an_odd_name_is_quoted_short_and_as_text(api):
@@ -64,7 +65,8 @@ def test_graphql_refuses_them_too(api, reader):
     query = {"query": "{ __typename }"}
     for path, body in (("/graphql/", query | {"variabels": {}}), ("/graphql/?query={__typename}&variabels=1", None)):
         (error,) = api.expect(400, "POST" if body else "GET", path, body)["errors"]
-        assert "variabels" in error["message"] and "is variables." in error["message"]
+        assert "variabels" in error["message"]
+        assert "is variables." in error["message"]
     assert api.post("/graphql?utm_source=a", query | {"extensions": {}}, 200) == {"data": {"__typename": "Query"}}
     assert "is language." in reader.graphql("query ($f: JSON) { unread(filter: $f) { total } }", 400, f={"lang": "si"})
 
@@ -73,7 +75,8 @@ def test_tracking_and_cache_busting_parameters_pass_and_are_not_passed_on(blog, 
     blog.publish(item("Two"), item("One"))
     for caller in (api, reader):
         page = caller.get("posts/?utm_source=a&limit=1&utm_campaign=b&fbclid=c&_=1700000000")
-        assert page == caller.get("posts/?limit=1") and "utm" not in page["next"]
+        assert page == caller.get("posts/?limit=1")
+        assert "utm" not in page["next"]
     assert api.get("stats/?_=1")["posts"] == 2
 
 
@@ -84,7 +87,9 @@ def test_a_value_that_would_have_no_effect_is_refused(blog, reader):
 
 def test_a_short_list_is_whole_unless_a_limit_is_given(api):
     whole = api.get("categories/")
-    assert len(whole["results"]) > 10 and whole["next"] is None
+    assert len(whole["results"]) > 10
+    assert whole["next"] is None
     first = api.get("categories/?limit=5")
-    assert len(first["results"]) == 5 and api.everything("categories/?limit=5") == whole["results"]
+    assert len(first["results"]) == 5
+    assert api.everything("categories/?limit=5") == whole["results"]
     assert api.get(api.get(first["next"])["previous"]) == first

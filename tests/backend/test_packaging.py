@@ -46,5 +46,6 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site, ver
         ours = [f"/static/{file.relative_to(it)}" for it in ROOT.glob("*/static") for file in it.glob("**/*.*")]
         paths = ["/admin/login/", "/static/admin/css/base.css", "docs/", "schema/", "/metrics", "posts.atom", *ours]
         paths.append(post["thumbnails"]["small"])
-        assert ours and {path: blogwire.call(path, token=token).status for path in paths} == dict.fromkeys(paths, 200)
+        assert ours
+        assert {path: blogwire.call(path, token=token).status for path in paths} == dict.fromkeys(paths, 200)
         assert '"level":"error"' not in blogwire.log.read_text()

@@ -5,9 +5,9 @@ from contextlib import suppress
 import pytest
 from django.db import IntegrityError, connection, connections, transaction
 
-from aggregator.core.bulk_rows import insert_values
+from aggregator.core.db.bulk_rows import insert_values
 from aggregator.models import Job
-from aggregator.posts import indexing
+from aggregator.store.posts import indexing
 
 pytestmark = [pytest.mark.production, pytest.mark.usefixtures("transactional_db")]
 
@@ -32,7 +32,8 @@ def test_they_are_seen_kept_and_dropped_as_if_they_had_been_sent_at_once():
         add("d")
         raise ZeroDivisionError
     connection.close()
-    assert names() == {"a", "c"} and Job.objects.get(name="c").state == {"100%": "'; --"}
+    assert names() == {"a", "c"}
+    assert Job.objects.get(name="c").state == {"100%": "'; --"}
 
 
 def test_one_that_fails_at_the_commit_takes_the_others_with_it():

@@ -9,11 +9,11 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django_redis import get_redis_connection
 
-from aggregator.models import Blog, BlogWork, Delivery, Job, Post, UnsettledPost
+from aggregator.models import Blog, BlogWork, Delivery, Job, Post, UnreconciledPost
 from aggregator.operations import health
-from aggregator.poll_queue.requesting import poll_now
-from aggregator.posts import categories
-from aggregator.sync import webhooks
+from aggregator.outputs.sync import webhooks
+from aggregator.store.poll_queue.requesting import poll_now
+from aggregator.store.posts import categories
 from backend import beat, file_queue
 from tasks import ticks
 from tasks.jobs import QUEUES
@@ -31,7 +31,7 @@ def wanted():
 def test_a_quiet_site_gets_no_frequent_tick_and_each_kind_of_work_brings_its_own(blog, site, settings, monkeypatch):
     monkeypatch.setattr(ticks, "AFTER_A_CHANGE", 0.001)
     monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
-    monkeypatch.setattr("api.front.warming.DEMAND", "unshared")
+    monkeypatch.setattr("api.gateway.warming.DEMAND", "unshared")
     settings.PUBLIC_URL = "http://testserver"
     blog.publish(item("One"))
     assert wanted() >= {"prepare_front_page", "build_if_stale", "keep_links"}
@@ -39,8 +39,8 @@ def test_a_quiet_site_gets_no_frequent_tick_and_each_kind_of_work_brings_its_own
 
     poll_now(Blog.objects.all())
     Post.objects.update(check_at=ago(seconds=1))
-    UnsettledPost.objects.create(post_id=blog.posts[0].pk)
-    BlogWork.objects.create(blog_id=blog.id, kind=BlogWork.Kind.SIFT)
+    UnreconciledPost.objects.create(post_id=blog.posts[0].pk)
+    BlogWork.objects.create(blog_id=blog.id, kind=BlogWork.Kind.REFILTER)
     categories.rules_changed()
     assert wanted() == {"poll_due", "settle_waiting", "check_missing_posts", "finish", "rebuild"}
     categories.rebuild()

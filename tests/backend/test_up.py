@@ -36,14 +36,16 @@ def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
     eventually(lambda: len(blogwire.everything("posts/")) == 2)
 
     output = eventually(lambda: "Ctrl-C" in (text := blogwire.log.read_text()) and text)
-    assert f"{blogwire.url}/graphql/" in output and re.search(r"username: admin  password: \S{12}", output)
+    assert f"{blogwire.url}/graphql/" in output
+    assert re.search(r"username: admin  password: \S{12}", output)
     assert blogwire.call("/static/admin/css/base.css").status == 200
     assert "Cannot listen" in blogwire.run("up", "--port", blogwire.port, check=False).stderr
 
     processes = psutil.Process(up.pid).children(recursive=True)
     up.send_signal(signal.SIGINT)
     assert up.wait(20) == 0
-    assert len(processes) >= 4 and psutil.wait_procs(processes, 5)[1] == []
+    assert len(processes) >= 4
+    assert psutil.wait_procs(processes, 5)[1] == []
     assert '"level":"error"' not in blogwire.log.read_text()
     assert list(blogwire.folder.glob("*.imported")) == []
 
@@ -53,10 +55,13 @@ def test_commands_work_on_a_new_data_folder_with_no_worker(instance, site):
     scatter_modules(blogwire.folder)
     site.pages |= {"/a": rss(item("One")), "/b": Reply(status=500)}
     (blogwire.folder / "blogs.txt").write_bytes(f"\ufeff{site.url}/a\r\n\r\n{site.url}/b\r\n".encode())
-    assert "2 added" in blogwire.run("add", "blogs.txt").stdout and not site.requests
-    assert "Polled 1 blogs" in blogwire.run("poll", site.url + "/a").stdout and not site.asked("/b")
+    assert "2 added" in blogwire.run("add", "blogs.txt").stdout
+    assert not site.requests
+    assert "Polled 1 blogs" in blogwire.run("poll", site.url + "/a").stdout
+    assert not site.asked("/b")
     report = blogwire.run("poll", "--all").stdout
-    assert "Polled 2 blogs" in report and f"{site.url}/b: The server answered 500" in report
+    assert "Polled 2 blogs" in report
+    assert f"{site.url}/b: The server answered 500" in report
     assert re.fullmatch(r"bw_\S+\n", blogwire.run("token", "laptop").stdout)
 
 

@@ -30,6 +30,7 @@ def test_a_browser_draws_a_formula_and_follows_a_footnote(page):
     formula = "<math><semantics><mfrac><mn>1</mn><mn>2</mn></mfrac><annotation>frac</annotation></semantics></math>"
     page.set_content(safe(f'<p>{formula}<a href="#n">note</a></p><ol><li id="n">Ceylon.</li></ol>'))
     above, below = (number.bounding_box() for number in page.locator("mn").all())
-    assert above["y"] < below["y"] and not page.locator("annotation").is_visible()
+    assert above["y"] < below["y"]
+    assert not page.locator("annotation").is_visible()
     page.get_by_role("link").click()
     assert page.locator(":target").inner_text() == "Ceylon."

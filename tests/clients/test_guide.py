@@ -5,9 +5,9 @@ import re
 import pytest
 
 from aggregator.models.transitions import Event
-from aggregator.posts import moderating
-from aggregator.posts.clicks import count_click
-from aggregator.sync import snapshots
+from aggregator.outputs.sync import snapshots
+from aggregator.store.posts import moderating
+from aggregator.store.posts.clicks import count_click
 from tests.support.instances import ROOT
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
@@ -52,7 +52,8 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     assert titles("sinhala.posts.edges.map((edge) => edge.node)") == [JOURNEY]
     assert titles("found.results") == ["The night mail"]
     assert titles("following.results") == [JOURNEY, "The night mail"]
-    assert titles("kept.results") == [JOURNEY] and value("[...saved.ids]") == [value("newest.id")]
+    assert titles("kept.results") == [JOURNEY]
+    assert value("[...saved.ids]") == [value("newest.id")]
     assert titles("mostRead.results") == ["Post 3"]
     assert "si" in value("languages.results.map((language) => language.code)")
     assert "si" in value("graph.series.map((series) => series.key)")

@@ -11,8 +11,8 @@ import pytest
 from blogwire_client import Client, Expired, Picks, Reader, Refused, Stale, Unavailable, documents
 
 from aggregator.models.transitions import Event
-from aggregator.posts import moderating
-from aggregator.sync import snapshots
+from aggregator.outputs.sync import snapshots
+from aggregator.store.posts import moderating
 from api.rest import serializers
 from api.rest.blogs import BlogQuery
 from api.rest.posts import PostQuery
@@ -93,10 +93,12 @@ def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
     saved = phone.sync(Picks("saved"))
     laptop.add("saved", second)
     laptop.remove("saved", first)
-    assert saved.ids == {first} and phone.sync(saved).ids == {second}
+    assert saved.ids == {first}
+    assert phone.sync(saved).ids == {second}
     assert phone.sync(Picks("saved", {first}, "00000000-1")).ids == {second}
     phone.add("muted", rain.id)
-    assert [post["title"] for post in laptop.posts()] == ["Tea"] and laptop.unread() == {tea.id: 1}
+    assert [post["title"] for post in laptop.posts()] == ["Tea"]
+    assert laptop.unread() == {tea.id: 1}
 
     seen = phone.cursor()
     tea.publish(item("More tea"))

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from aggregator.blogs import editing
-from aggregator.discovery import rounds
 from aggregator.models import Category
-from aggregator.posts import mentions
-from aggregator.posts.clicks import count_click
+from aggregator.store.blogs import editing
+from aggregator.store.learning import rounds
+from aggregator.store.posts import mentions
+from aggregator.store.posts.clicks import count_click
 from demo.pictures import landscape
 from demo.sounds import chimes
 from tests.support.browsing import heading, hosts, press, serious_faults, titles

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from aggregator.models.transitions import Event
-from aggregator.posts import articles, moderating
+from aggregator.store.posts import articles, moderating
 from tests.support.browsing import heading, press, titles
 from tests.support.instances import ROOT
 from tests.support.nginx import Nginx
@@ -56,13 +56,13 @@ def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, pu
     expect(titles(page)).to_have_text(["Shared"])
 
     own.publish(shared, item("Its own", date=ago(minutes=1)))
-    articles.settle_waiting()
+    articles.reconcile_waiting()
     expect(notice(page)).to_have_text("Show 1 new post")
     notice(page).click()
     expect(page.locator(".card .blog")).to_have_text(["Own", "Own"])
 
     moderating.apply_to_posts(own.row.posts.filter(title="Shared"), Event.RETRACT)
-    articles.settle_waiting()
+    articles.reconcile_waiting()
     notice(page).click()
     expect(page.locator(".card .blog")).to_have_text(["Own", "Group"])
 

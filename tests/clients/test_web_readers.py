@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from aggregator.blogs import editing
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Mark, Reader
-from aggregator.polling.loop import poll_due
+from aggregator.store.blogs import editing
 from tests.support.browsing import heading, press, serious_faults, titles
 from tests.support.sites import ago, item, rss
 
@@ -100,7 +100,8 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up,
     page.get_by_label("Feed's address").fill("https://elsewhere.example/feed")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("elsewhere.example/feed is waiting for an admin")
-    assert [post["title"] for post in web.everything("posts/")] == ["Tea"] and Blog.objects.get().chosen == []
+    assert [post["title"] for post in web.everything("posts/")] == ["Tea"]
+    assert Blog.objects.get().chosen == []
     page.set_viewport_size({"width": 320, "height": 700})
     faults = serious_faults(page)
 

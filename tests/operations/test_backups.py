@@ -14,14 +14,14 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from aggregator.blogs import removing
-from aggregator.changelog.recording import current_log
 from aggregator.models import Blog, Change, Post, QueueEntry, StaffToken
 from aggregator.operations import startup
 from aggregator.operations.backups import saving
-from aggregator.poll_queue import claiming, requesting
-from aggregator.site import job_state
-from aggregator.sync import snapshots, webhooks
+from aggregator.outputs.sync import snapshots, webhooks
+from aggregator.store import job_state
+from aggregator.store.blogs import removing
+from aggregator.store.changelog.recording import current_log
+from aggregator.store.poll_queue import claiming, requesting
 from tests.support.instances import Instance
 from tests.support.sites import item
 
@@ -65,7 +65,8 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
     assert snapshots.to_send() is None
 
     new = member().publish(item("One"), item("Two"), item("Three"))  # which takes the log past the lost cursor
-    assert new.id > removed.id and min(post.pk for post in new.posts) > removed_post
+    assert new.id > removed.id
+    assert min(post.pk for post in new.posts) > removed_post
     reader.post("me/read/", {"posts": [new.posts[0].pk]}, 204)
     assert reader.get(f"changes/?since={before[0]}")["results"][0]["id"] == new.id
     assert [mark["post"] for mark in reader.get(f"me/read/?since={before[1]}")["results"]] == [new.posts[0].pk]
@@ -80,7 +81,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
     blog.publish(item("Before"))
     requesting.poll_now(Blog.objects.all())
     claiming.claim(1)
-    job_state.take_turn("a long job", timedelta(days=1))
+    job_state.acquire("a long job", timedelta(days=1))
     head, last_id = current_log().head, saving.last_id
 
     def write():
@@ -100,7 +101,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
 
     assert (blog.titles, current_log().head, Change.objects.count()) == (["Before"], head, head)
     assert QueueEntry.objects.due(timezone.now()).count() == 1
-    assert job_state.take_turn("a long job", timedelta(days=1))
+    assert job_state.acquire("a long job", timedelta(days=1))
 
 
 def test_a_file_that_is_not_a_whole_backup_changes_nothing(file, blog, api):

@@ -6,7 +6,7 @@ import trustme
 
 from aggregator.models import Post
 from aggregator.models.transitions import Event
-from aggregator.posts import moderating
+from aggregator.store.posts import moderating
 from tests.support.servers import Redis, free_port
 from tests.support.sites import item
 

@@ -33,4 +33,5 @@ def test_every_process_logs_json_lines_that_hold_no_token_or_visitors_address(in
 
     text = blogwire.log.read_text()
     assert all(json.loads(line).keys() >= {"time", "level", "logger", "message"} for line in text.splitlines()), text
-    assert token[3:] not in text and VISITOR not in text
+    assert token[3:] not in text
+    assert VISITOR not in text

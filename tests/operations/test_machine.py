@@ -13,9 +13,9 @@ import pytest
 from django.utils import timezone
 from django.utils.http import http_date
 
+from aggregator.intake.polling.loop import poll_due
 from aggregator.operations import clock
-from aggregator.polling.loop import poll_due
-from aggregator.site import job_state
+from aggregator.store import job_state
 from tests.conftest import PRODUCTION
 from tests.support.servers import eventually
 from tests.support.sites import Raw, ago, item, rss
@@ -53,7 +53,8 @@ def test_a_full_disk_stops_no_read_and_heals(instance, site):
     assert blogwire.call(f"blogs/{first['blog']['id']}/refresh/", {}).status == 202
     eventually(lambda: len(blogwire.everything("posts/")) == 3)
     eventually(lambda: blogwire.call(f"posts/{second['id']}/").json()["clicks"] == 1)
-    assert len(list(data.glob("queue/*.draft"))) <= 1 and "started again" not in blogwire.log.read_text()
+    assert len(list(data.glob("queue/*.draft"))) <= 1
+    assert "started again" not in blogwire.log.read_text()
 
 
 @pytest.mark.parametrize("command", ["up", "web"])
@@ -71,7 +72,8 @@ def test_nothing_outlives_a_killed_parent_and_a_restart_works_at_once(instance, 
         return True
 
     eventually(lambda: all(map(is_gone, children)), 15)
-    assert eventually(lambda: blogwire.call("/healthz")).status == 200 and again.poll() is None
+    assert eventually(lambda: blogwire.call("/healthz")).status == 200
+    assert again.poll() is None
 
 
 @pytest.fixture
@@ -89,19 +91,21 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     blog, other, old = member(), member(), item("Old", date=ago(days=9))
     blog.publish(old)
     news = [item("Undated"), item("Dated", date=ago(hours=1), tags=["tea"]), old]
-    with_clock(2, lambda: (blog.publish(*news), job_state.take_turn("a job", timedelta(hours=1))))
+    with_clock(2, lambda: (blog.publish(*news), job_state.acquire("a job", timedelta(hours=1))))
     assert "clock" in api.get("/healthz", 503)["detail"]
     clock.heal()
     assert poll_due([blog.id]) == 1
     other.publish().publish(item("Later", tags=["tea"]))
     assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
-    assert blog.row.queue.due_at < ago(days=-1) and api.get("/healthz")["status"] == "ok"
-    assert job_state.take_turn("a job", timedelta(hours=1))
+    assert blog.row.queue.due_at < ago(days=-1)
+    assert api.get("/healthz")["status"] == "ok"
+    assert job_state.acquire("a job", timedelta(hours=1))
 
 
 def test_a_slow_clock_moves_no_post(blog, with_clock):
     before = blog.publish(item("One")).posts[0].listed_at
     blog.site.pages[blog.path] = Raw(f"HTTP/1.1 304 Not Modified\r\nDate: {http_date()}\r\n\r\n".encode())
     with_clock(-2, lambda: (clock.heal(), poll_due()))
-    assert len(blog.site.requests) == 2 and blog.posts[0].listed_at == before
+    assert len(blog.site.requests) == 2
+    assert blog.posts[0].listed_at == before
     assert blog.row.queue.due_at < timezone.now()

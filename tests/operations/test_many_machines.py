@@ -85,7 +85,8 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
     eventually(lambda: len(snapshot_ids(webs[0])) == len(posts) - 1)
     start = webs[0].call("snapshot/", headers={"Range": "bytes=0-99"})
     rest = webs[1].call("snapshot/", headers={"Range": "bytes=100-", "If-Range": start.headers["ETag"]})
-    assert rest.status == 206 and gzip.decompress(start.body + rest.body).count(b'"type":"post"') == len(posts) - 1
+    assert rest.status == 206
+    assert gzip.decompress(start.body + rest.body).count(b'"type":"post"') == len(posts) - 1
 
     # A worker is cut off at the worst moment: it has written a blog's posts, and is about to get the change log's lock.
     with psycopg.connect(community.database) as holder:
@@ -110,7 +111,8 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
     community.has_every_post_once()
     public = community.column("SELECT id FROM aggregator_post WHERE visible ORDER BY id")
     eventually(lambda: webs[0].call("posts/").status == 200, 60)
-    assert sorted(post["id"] for post in webs[0].everything("posts/", staff)) == public and first["id"] not in public
+    assert sorted(post["id"] for post in webs[0].everything("posts/", staff)) == public
+    assert first["id"] not in public
     assert webs[0].call("stats/", token=staff).json()["posts"] == len(public) == 3 * len(posts) - 2
     eventually(lambda: snapshot_ids(webs[0]) == public, 90, 0.5)
     (head,) = community.column("SELECT head FROM aggregator_changelog")
@@ -167,4 +169,5 @@ def test_a_bucket_that_hangs_or_dies_stops_only_what_needs_it(instance, cleanup,
     assert [blogwire.call(path).status for path in (post["thumbnails"]["small"], "snapshot/")] == [503, 503]
     assert blogwire.call(f"posts/{post['id']}/", {"hidden": True}, method="PATCH", token=token).status == 200
     eventually(lambda: "storage" in blogwire.call("/healthz").json()["detail"], 60)
-    assert "BLOGWIRE_STORAGE_URL" in blogwire.log.read_text() and SECRET_KEY not in blogwire.log.read_text()
+    assert "BLOGWIRE_STORAGE_URL" in blogwire.log.read_text()
+    assert SECRET_KEY not in blogwire.log.read_text()

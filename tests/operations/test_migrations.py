@@ -48,7 +48,9 @@ def test_the_released_database_is_migrated_whole(instance):
     assert [blog["name"] for blog in blogwire.everything("blogs/?sort=popular")] == ["Books", "Unread"]
     (books,) = blogwire.everything("blogs/?url=xn--bcher-kva.example/feed")
     public = str([books, blogwire.everything(f"blogs/{books['id']}/polls/")])
-    assert "an address at b.example, which is odd" in public and "sesame" not in public and "Rude" not in public
+    assert "an address at b.example, which is odd" in public
+    assert "sesame" not in public
+    assert "Rude" not in public
     assert blogwire.run("shell", "-v0", "-c", NOW).stdout.strip() == (
         "('xn--bcher-kva.example', False, 'scheduled') ('unread.example', True, 'new') "
         "('?asking.example', True, 'new') False 2"

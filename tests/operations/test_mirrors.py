@@ -12,19 +12,19 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 from PIL import Image
 
-from aggregator.blogrolls.results import ListedBlog
-from aggregator.blogs import editing, removing
-from aggregator.blogs.adding import add_by_address, add_listed
-from aggregator.blogs.submissions import submit
 from aggregator.core.errors import Forbidden
-from aggregator.discovery import rounds
+from aggregator.intake.joining.adding import add_by_address, add_listed
+from aggregator.intake.joining.submissions import submit
 from aggregator.models import Blog, Category, Job, Post
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
-from aggregator.poll_queue import requesting
-from aggregator.posts import mentions, moderating
-from aggregator.site import job_state
-from aggregator.sync import mirroring, snapshots
+from aggregator.outputs.sync import mirroring, snapshots
+from aggregator.rules.blogrolls.results import ListedBlog
+from aggregator.store import job_state
+from aggregator.store.blogs import editing, removing
+from aggregator.store.learning import rounds
+from aggregator.store.poll_queue import requesting
+from aggregator.store.posts import mentions, moderating
 from tests.support.prose import SUBJECTS, prose
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
@@ -124,7 +124,8 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     pause_mirror(False)
     mirror_catches_up()
 
-    assert mirror.log.read_text().count("Starting over") == 2 and "Traceback" not in mirror.log.read_text()
+    assert mirror.log.read_text().count("Starting over") == 2
+    assert "Traceback" not in mirror.log.read_text()
     assert mirror.everything("posts/?tag=hiking")[0]["clicks"] == 1
     assert kept.post("First").clicks == 0
     assert len(site.asked("/picture.png")) == 1
@@ -194,7 +195,8 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     rounds.learn()
     snapshots.build()
     expected = found(api)
-    assert all(expected) and expected[1][0][1:] == [1, ["food"], "learned"]
+    assert all(expected)
+    assert expected[1][0][1:] == [1, ["food"], "learned"]
 
     mirror = instance(BLOGWIRE_UPSTREAM=serve().url)
     token = mirror.run("token", "past the cache").stdout.strip()

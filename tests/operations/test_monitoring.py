@@ -6,9 +6,9 @@ import pytest
 from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
-from aggregator.site import job_state
-from aggregator.site.credentials import new_reader
-from aggregator.sync import mirroring
+from aggregator.outputs.sync import mirroring
+from aggregator.store import job_state
+from aggregator.store.credentials import new_reader
 from backend.logs import JsonFormatter
 from tests.support.sites import ago, item
 
@@ -58,4 +58,6 @@ def test_a_log_line_is_json_with_tokens_and_private_addresses_cut_out(db):
     record = logging.makeLogRecord({"msg": f"/api/v1/lists/{key}.atom", "exc_info": (ValueError, error, None)})
     line = JsonFormatter().format(record)
     assert json.loads(line)["message"] == "/api/v1/lists/….atom"
-    assert "ValueError" in line and token[3:] not in line and "\n" not in line
+    assert "ValueError" in line
+    assert token[3:] not in line
+    assert "\n" not in line

@@ -42,7 +42,8 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
         "rss10.xml": b"<rss",
         "opml.xml": b"<opml",
     }.items():
-        assert root in (body := get(f"/{old_address}", fourth).read()) and blog.url.encode() in body
+        assert root in (body := get(f"/{old_address}", fourth).read())
+        assert blog.url.encode() in body
 
     cleanup.callback((plain := HTTPConnection("::1" if has_ipv6() else "127.0.0.1", nginx.plain)).close)
     plain.request("GET", "/admin/")

@@ -12,10 +12,11 @@ from django.db.models import F
 from django.utils import timezone
 
 from aggregator import models
-from aggregator.blogs import saving, submissions
-from aggregator.blogs.lookup import blog_with_feed
+from aggregator.intake.joining import submissions
 from aggregator.operations import retention
-from aggregator.sync import webhooks
+from aggregator.outputs.sync import webhooks
+from aggregator.store.blogs import saving
+from aggregator.store.blogs.lookup import blog_with_feed
 from tests.support.instances import ROOT
 from tests.support.sites import ago, item
 
@@ -66,7 +67,8 @@ def test_rankings_addresses_groups_and_stray_thumbnails_are_bounded(blog, monkey
         default_storage.save(f"thumbnails/ee/{key}-small.webp", ContentFile(b"x"))
     retention.prune()
     assert sorted(models.Ranking.objects.values_list("key", flat=True)) == [0, 1]
-    assert models.Address.objects.count() == 1 and blog_with_feed(blog.url)
+    assert models.Address.objects.count() == 1
+    assert blog_with_feed(blog.url)
     assert not models.Group.objects.exists()
     assert [name for name in default_storage.listdir("thumbnails/ee")[1] if len(name) < 20] == ["ee01-small.webp"]
 

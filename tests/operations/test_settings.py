@@ -64,13 +64,16 @@ def test_a_wrong_setting_is_named_and_no_password_is_quoted(monkeypatch, name, v
 def test_start_up_stops_with_no_traceback_when_the_database_is_wrong_or_absent(tmp_path, scheme):
     address = f"{scheme}://user:hunter2@127.0.0.1:{free_port()}/blogwire"
     done = Instance(tmp_path, DATABASE_URL=address).run("worker", check=False)
-    assert done.returncode == 1 and "DATABASE_URL" in done.stderr
-    assert "hunter2" not in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1
+    assert "DATABASE_URL" in done.stderr
+    assert "hunter2" not in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_the_deployment_check_is_clean_with_an_https_address(tmp_path):
     done = Instance(tmp_path, BLOGWIRE_PUBLIC_URL="https://blogs.example.org").run("check", "--deploy")
-    assert "no issues" in done.stdout and not done.stderr
+    assert "no issues" in done.stdout
+    assert not done.stderr
 
 
 def test_the_docs_name_every_setting_and_command():

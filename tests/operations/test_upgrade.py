@@ -31,7 +31,7 @@ IN_ITS_ADMIN = """
 from django.contrib.auth.models import User
 from aggregator.credentials import issue
 from aggregator.models import Category, ClientKey, Post
-from aggregator.posts import visibility
+from aggregator.store.posts import visibility
 visibility.hide(Post.objects.filter(title="Rude"))
 Category.objects.create(slug="rain", name="Rain", rules="monsoon")
 User.objects.create_superuser("volunteer", password="a long password")
@@ -41,14 +41,14 @@ IN_TODAYS_ADMIN = """
 from django.contrib.auth import authenticate
 from aggregator.models import Post
 from aggregator.models.transitions import Event
-from aggregator.posts.moderating import apply_to_posts
+from aggregator.store.posts.moderating import apply_to_posts
 from django.contrib.auth.models import Group
 assert Group.objects.get(name="Moderator").permissions.filter(codename="change_post").exists()
 assert authenticate(username="volunteer", password="a long password")
 apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
 INDEXING = "from tasks.jobs import mentions, reindexing; reindexing.reindex_posts(); mentions.keep_links()"
-IS_RESANITISED = "from aggregator.site.job_state import state_of; print(state_of('resanitising').get('before', 1))"
+IS_RESANITISED = "from aggregator.store.job_state import state_of; print(state_of('resanitising').get('before', 1))"
 
 
 def as_released(document):
@@ -166,7 +166,8 @@ def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, site, t
     assert in_place.run("showmigrations", "aggregator").stdout.split()[-1] == "0004_quick_compression"
     before = community.everything_seen(in_place)
     titles = [post["title"] for post in before["posts/?include=content"]["results"]]
-    assert len(titles) == 6 and not any(word in str(titles) for word in ("Rude", "Spam", "hidden", "pending"))
+    assert len(titles) == 6
+    assert not any(word in str(titles) for word in ("Rude", "Spam", "hidden", "pending"))
     in_place.run("backup", tmp_path / "backup.gz")
     in_place.kill()
 
@@ -217,8 +218,10 @@ def assert_goes_on_working(blogwire, community, site):
     blogwire.run("shell", "-c", IN_TODAYS_ADMIN)
     statuses = [community.patch(blogwire, name, status="active")["status"] for name in ("hidden", "held", "paused")]
     titles = [post["title"] for post in blogwire.everything("posts/", community.staff)]
-    assert statuses == ["held", "active", "active"] and len(titles) == len(set(titles)) == 10
-    assert {"Since the upgrade", "Rude", "Spam of held", "Of hidden"} < set(titles) and "Spam of hidden" not in titles
+    assert statuses == ["held", "active", "active"]
+    assert len(titles) == len(set(titles)) == 10
+    assert {"Since the upgrade", "Rude", "Spam of held", "Of hidden"} < set(titles)
+    assert "Spam of hidden" not in titles
     newcomer = blogwire.call("blogs/", {"url": f"{site.url}/removed"}, token=community.staff).json()
     assert newcomer["id"] > community.ids["removed"], "an id that cursors and marks may name is never given out again"
     assert '"level":"error"' not in blogwire.log.read_text()

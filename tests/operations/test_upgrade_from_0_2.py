@@ -20,6 +20,10 @@ def article(title):
 
 SHARED, HIDDEN, ERASED, WRONGED = map(article, ["Shared", "Hidden", "Erased", "Wronged"])
 OWN = [item(title, f"https://ann.example/{title}", date=ago(days=2)) for title in ("Retracted", "Cats")]
+QUOTE_A_SECRET_ADDRESS = """
+from aggregator.models import Poll
+Poll.objects.update(detail="It redirects to https://a.example/s3cr3t/feed, which is empty.")
+"""
 
 
 def as_released(document):
@@ -102,6 +106,7 @@ def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_pa
     todays_program, blogwire.program = blogwire.program, released_program(RELEASE, tmp_path)
     community = Community(blogwire, site)
     assert blogwire.run("showmigrations", "aggregator").stdout.split()[-1] == "0013_many_machines"
+    blogwire.run("shell", "--command", QUOTE_A_SECRET_ADDRESS)
     before = community.everything_seen(blogwire)
     assert set(community.posts(blogwire, "ann")) == {"Shared"}
     if from_a_backup:
@@ -113,6 +118,8 @@ def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_pa
     blogwire.program = todays_program
     blogwire.start("web")
     assert community.everything_seen(blogwire) == before
+    polls = blogwire.call(f"blogs/{community.ids['cy']}/polls/").body.decode()
+    assert "It redirects to an address at a.example, which is empty." in polls
 
     def titles(name):
         return set(community.posts(blogwire, name))

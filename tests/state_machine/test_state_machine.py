@@ -15,8 +15,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from aggregator.models import Blog as BlogRow
 from aggregator.operations import retention
-from aggregator.posts import batches
-from aggregator.site.credentials import new_reader
+from aggregator.store.credentials import new_reader
+from aggregator.store.posts import batches
 from api import limits
 from tests.state_machine import checks
 from tests.state_machine.model import Blog, Model

@@ -7,15 +7,15 @@ from itertools import count
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Ownership, Reader, StaffToken
-from aggregator.poll_queue.requesting import poll_now
-from aggregator.polling.loop import poll_due
-from aggregator.site.credentials import issue, new_reader
+from aggregator.store.credentials import issue, new_reader
+from aggregator.store.poll_queue.requesting import poll_now
 from tasks.jobs import QUEUES
 from tests.state_machine.model import Article, Entry
 from tests.support.api import Api
 from tests.support.commands import command
-from tests.support.front import FrontClient
+from tests.support.gateway import GatewayClient
 from tests.support.sites import ago, item, rss
 
 WINDOW = 4  # entries in a feed
@@ -42,7 +42,7 @@ class World:
         self.feeds = {}  # each author's own, by name, the newest entry first
         self.public, self.staff, self.owner = Api(), Api(issue(StaffToken(name="staff"))), Api(new_reader())
         self.owners_row, self.reader = Reader.objects.get(), Api(new_reader())
-        self.admin = FrontClient()
+        self.admin = GatewayClient()
         self.admin.force_login(User.objects.create_superuser("volunteer"))
 
     def new_entry(self, site, *, is_old=False):
@@ -105,5 +105,5 @@ class World:
     def let_the_worker_finish(self):
         """Runs the jobs that follow up changes to posts. The others would request the blogs' made-up sites."""
         for job in QUEUES["polling"]:
-            if job.name.startswith("aggregator.posts.") and job.when():
+            if job.name.startswith("aggregator.store.posts.") and job.when():
                 job.work()

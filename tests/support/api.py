@@ -2,13 +2,13 @@
 
 import json
 
-from tests.support.front import FrontClient
+from tests.support.gateway import GatewayClient
 
 
 class Api:
     def __init__(self, token=None):
         self.token = token
-        self.client = FrontClient(headers={"Authorization": f"Bearer {token}"} if token else {})
+        self.client = GatewayClient(headers={"Authorization": f"Bearer {token}"} if token else {})
 
     def call(self, method, path, body=None):
         path = path if path.startswith(("http", "/")) else f"/api/v1/{path}"

@@ -1,11 +1,11 @@
 """Blogs in the test's own database, filled the way real ones are: by polling a feed over HTTP."""
 
-from aggregator.blogrolls.results import ListedBlog
-from aggregator.blogs.adding import add_listed
-from aggregator.blogs.lookup import blog_with_feed
+from aggregator.intake.joining.adding import add_listed
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, FeedMemory, PollHealth, Post, QueueEntry
-from aggregator.poll_queue.requesting import poll_now
-from aggregator.polling.loop import poll_due
+from aggregator.rules.blogrolls.results import ListedBlog
+from aggregator.store.blogs.lookup import blog_with_feed
+from aggregator.store.poll_queue.requesting import poll_now
 from tests.support.sites import rss
 
 

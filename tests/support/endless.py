@@ -40,8 +40,8 @@ else:
     from backend.asgi import application  # noqa: F401
 
     # isort: split
-    from aggregator.stats import totals as stats
-    from api.front import pools, sending
+    from aggregator.queries.stats import totals as stats
+    from api.gateway import pools, sending
 
     stats.site_totals = totals
     pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))

@@ -2,7 +2,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from aggregator.models import Blog, Post, Total
-from aggregator.stats import recounting
+from aggregator.operations import recounting
 
 
 def assert_totals_equal_a_recount():

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.blogs.sources import add_sources
+from aggregator.intake.joining.sources import add_sources
 from aggregator.operations.startup import PreparedCommand
 
 

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.blogrolls.results import BlogList, Fault
-from aggregator.blogs import applying, sources
-from aggregator.blogs.differences import Difference, difference
 from aggregator.feeds.topic_filters import RULES
-from aggregator.moderation.trials import try_feeds
+from aggregator.intake.joining import applying, sources
+from aggregator.intake.joining.differences import Difference, difference
+from aggregator.operations.moderation.trials import try_feeds
 from aggregator.operations.startup import PreparedCommand
-from aggregator.site.mirror import refuse_on_mirror
+from aggregator.rules.blogrolls.results import BlogList, Fault
+from aggregator.store.mirror import refuse_on_mirror
 
 
 class Command(PreparedCommand):

@@ -3,14 +3,14 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.db.models import Q
 
-from aggregator.archives.backfilling import Walk, backfill
-from aggregator.blogs.lookup import the_blog_at
+from aggregator.intake.archives.backfilling import Walk, backfill
+from aggregator.intake.polling import loop
 from aggregator.management.progress import progress
 from aggregator.models import Blog
 from aggregator.operations.startup import PreparedCommand
-from aggregator.polling import loop
-from aggregator.posts import articles
-from aggregator.site.mirror import refuse_on_mirror
+from aggregator.store.blogs.lookup import the_blog_at
+from aggregator.store.mirror import refuse_on_mirror
+from aggregator.store.posts import articles
 
 
 class Command(PreparedCommand):
@@ -34,7 +34,7 @@ class Command(PreparedCommand):
                 self.stdout.write(str(walk))
 
             backfill(blogs, bar.update, report)
-        articles.settle_waiting()
+        articles.reconcile_waiting()
         stopped = sum(bool(walk.problem) for walk in walks)
         self.stdout.write(
             f"{sum(it.counts.added for it in walks)} posts added, from {len(walks)} blogs; {stopped} stopped early."

@@ -3,10 +3,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
-from aggregator.blogrolls.documents import write_yaml
-from aggregator.blogrolls.opml import write_opml
-from aggregator.blogs.listed import members
 from aggregator.operations.startup import PreparedCommand
+from aggregator.rules.blogrolls.documents import write_yaml
+from aggregator.rules.blogrolls.opml import write_opml
+from aggregator.store.blogs.listed import members
 
 
 class Command(PreparedCommand):

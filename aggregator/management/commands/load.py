@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.archives.loading import SHOWN, load
+from aggregator.intake.archives.loading import SHOWN, load
 from aggregator.management.progress import progress
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import articles, indexing
-from aggregator.site.mirror import refuse_on_mirror
+from aggregator.store.mirror import refuse_on_mirror
+from aggregator.store.posts import articles, indexing
 
 
 class Command(PreparedCommand):
@@ -22,7 +22,7 @@ class Command(PreparedCommand):
         refuse_on_mirror()
         indexing.expect_many()
         loaded = load(paths, partial(progress, "posts"), adds_blogs=add)
-        articles.settle_waiting()
+        articles.reconcile_waiting()
         lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]
         lines += [f"not used: {key}, in {count} posts" for key, count in loaded.unused_keys.items()]
         lines += [f"no such blog: {blog}, with {count} posts" for blog, count in loaded.strangers.most_common(SHOWN)]

@@ -11,16 +11,16 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from tqdm import tqdm
 
-from aggregator.blogs.lookup import the_blog_at
 from aggregator.core import disk
 from aggregator.core.processes import start_function
 from aggregator.core.stopping import end_with_parent, stopping
+from aggregator.intake.polling import deletions, loop
 from aggregator.models import Blog, Platform, QueueState
 from aggregator.operations.startup import PreparedCommand
-from aggregator.poll_queue import requesting
-from aggregator.polling import deletions, loop
-from aggregator.posts import blog_work, indexing
-from aggregator.site.mirror import refuse_on_mirror
+from aggregator.store.blogs.lookup import the_blog_at
+from aggregator.store.mirror import refuse_on_mirror
+from aggregator.store.poll_queue import requesting
+from aggregator.store.posts import blog_work, indexing
 
 PROCESSES = os.cpu_count() or 1  # each has a sandbox, which keeps its core busy while it waits for the database
 

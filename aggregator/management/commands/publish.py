@@ -6,14 +6,14 @@ from django.core.management import CommandError, CommandParser
 from filelock import FileLock
 
 from aggregator.models import Blog
-from aggregator.moderation import decisions
 from aggregator.operations import retention
+from aggregator.operations.moderation import decisions
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import blog_work, resanitising
-from aggregator.publishing.folder import write_folder
-from aggregator.publishing.pages import site_files
-from aggregator.publishing.theme import Theme
-from aggregator.site.mirror import is_mirror
+from aggregator.outputs.publishing.folder import write_folder
+from aggregator.outputs.publishing.pages import site_files
+from aggregator.outputs.publishing.theme import Theme
+from aggregator.store.mirror import is_mirror
+from aggregator.store.posts import blog_work, resanitising
 
 SHOWN = 20  # of each kind of decision
 

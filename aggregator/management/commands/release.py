@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from aggregator.blogs import editing
-from aggregator.blogs.lookup import the_blog_at
 from aggregator.models.transitions import Event
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import blog_work, moderating
+from aggregator.store.blogs import editing
+from aggregator.store.blogs.lookup import the_blog_at
+from aggregator.store.posts import blog_work, moderating
 
 
 class Command(PreparedCommand):

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from aggregator.blogs.lookup import the_blog_at
-from aggregator.blogs.removing import remove
 from aggregator.operations.startup import PreparedCommand
-from aggregator.posts import blog_work
+from aggregator.store.blogs.lookup import the_blog_at
+from aggregator.store.blogs.removing import remove
+from aggregator.store.posts import blog_work
 
 
 class Command(PreparedCommand):

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from aggregator.schedule.budget import FEWEST, MOST
-from aggregator.schedule.history import HistoryError, parse_time, read_history
-from aggregator.schedule.simulation import simulate, tabulate
+from aggregator.rules.schedule.budget import FEWEST, MOST
+from aggregator.rules.schedule.history import HistoryError, parse_time, read_history
+from aggregator.rules.schedule.simulation import simulate, tabulate
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from aggregator.models import StaffToken
 from aggregator.operations.startup import PreparedCommand
-from aggregator.site.credentials import issue
+from aggregator.store.credentials import issue
 
 
 class Command(PreparedCommand):

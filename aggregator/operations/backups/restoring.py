@@ -17,13 +17,13 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max, Model
 from django.utils import timezone
 
-from aggregator.changelog.recording import locked_log
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.models import Blog, ClientKey, Job, QueueEntry, QueueState, Reader, StaffToken, Webhook
-from aggregator.models.sync import new_era
+from aggregator.models.sync import new_generation
+from aggregator.operations import recounting
 from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
 from aggregator.operations.last_ids import set_last_id
-from aggregator.stats import recounting
+from aggregator.store.changelog.recording import locked_log
 
 OUR_TABLES = ("aggregator_", "auth_", "django_")
 DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, TypeError, ValueError)
@@ -48,7 +48,7 @@ def restore(path: Path, *, replace: bool) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
         if not recounting.is_current():
             recounting.recount()
-        _start_era()
+        _start_generation()
         _end_leases()
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
@@ -86,11 +86,14 @@ def _load(lines: Iterator[Any], tables: dict[str, type[Model]]) -> None:
         raise EOFError
 
 
-def _start_era() -> None:
-    """The old era ends at the backup's last change and last mark, which no clock's error can move."""
+def _start_generation() -> None:
+    """The old generation ends at the backup's last change and last mark, which no clock's error can move."""
     log = locked_log()
-    log.past_eras[log.era] = [log.head, Reader.objects.aggregate(last=Max("last_mark", default=0))["last"]]
-    log.era = new_era()
+    log.past_generations[log.generation] = [
+        log.head,
+        Reader.objects.aggregate(last=Max("last_mark", default=0))["last"],
+    ]
+    log.generation = new_generation()
     log.save()
 
 

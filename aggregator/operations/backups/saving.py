@@ -12,8 +12,8 @@ import orjson
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from aggregator.core.db.long_reads import one_moment
 from aggregator.core.errors import Conflict
-from aggregator.core.long_reads import one_moment
 from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
 from aggregator.operations.last_ids import last_id
 

@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.core.management import CommandParser
 from django.db import connection
 
-from aggregator.blogs.sources import add_sources
+from aggregator.intake.joining.sources import add_sources
 from aggregator.models import Blog
-from aggregator.site.mirror import is_mirror
+from aggregator.store.mirror import is_mirror
 from backend import lean
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
 from backend.services import ServiceCommand

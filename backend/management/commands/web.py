@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 
 from aggregator.core.stopping import GRACE
-from aggregator.site.origin import note_origin
+from aggregator.store.origin import note_origin
 from backend import lean
 from backend.services import ServiceCommand
 

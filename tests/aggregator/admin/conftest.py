@@ -5,11 +5,11 @@ from django.contrib.auth.models import Permission, User
 from django.core.cache import cache
 
 from aggregator.admin import large_tables
-from aggregator.blogs.submissions import submit
+from aggregator.intake.joining.submissions import submit
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Change, Delivery
-from aggregator.polling.loop import poll_due
-from aggregator.sync import webhooks
-from tests.support.front import FrontClient
+from aggregator.outputs.sync import webhooks
+from tests.support.gateway import GatewayClient
 from tests.support.sites import item, rss
 
 
@@ -17,7 +17,7 @@ class Admin:
     """A signed-in admin. Paths start after /admin/aggregator/, and each call gives the page on which it ends."""
 
     def __init__(self, user):
-        self.client = FrontClient()
+        self.client = GatewayClient()
         self.client.force_login(user)
 
     def call(self, path, data=None):

@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.utils import timezone
 
-from aggregator.blogrolls.reading import read_list
-from aggregator.blogs.editing import edit
 from aggregator.core import outbound
 from aggregator.models import Blog, Change, Platform, Post, Subscription
+from aggregator.rules.blogrolls.parsing import read_list
+from aggregator.store.blogs.editing import edit
 from tests.support.sites import Reply, ago, item, rss
 
 SOON = timezone.now() + timedelta(hours=5)
@@ -38,7 +38,8 @@ def test_an_import_reports_each_skipped_line_and_an_export_gives_the_blogs_back(
     lines = b"https://a.example/feed\nftp://b.example/\nhttps://c.example/feed\nmailto:d"
     page = admin.post("blog/import/", {"file": SimpleUploadedFile("blogs.txt", lines)})
     assert "2 added, 0 already here, 2 skipped" in page
-    assert "line 2" in page.lower() and "line 4" in page.lower()
+    assert "line 2" in page.lower()
+    assert "line 4" in page.lower()
     exported = read_list(admin.call("blog/export/").content).blogs
     assert [blog.feed_url for blog in exported] == ["https://a.example/feed", "https://c.example/feed"]
 
@@ -138,14 +139,16 @@ def test_a_blogs_page_names_a_resting_platform_and_an_unused_hub(admin, blog):
     Platform.objects.create(name="127.0.0.1", rests_until=SOON)
     Subscription.objects.create(blog_id=blog.id, request_at=SOON)
     page = admin.get(f"blog/{blog.id}/change/")
-    assert "asked for a rest" in page and "needs BLOGWIRE_PUBLIC_URL" in page
+    assert "asked for a rest" in page
+    assert "needs BLOGWIRE_PUBLIC_URL" in page
 
 
 def test_a_blogs_page_shows_its_last_polls(admin, blog):
     blog.publish(item("One", date=ago())).answer(Reply(status=410))
     response = admin.call(f"blog/{blog.id}/change/")
     assert [poll.result for poll in response.context["polls"]] == ["failed", "changed"]
-    assert "gone for good" in response.text and "Added:" in response.text
+    assert "gone for good" in response.text
+    assert "Added:" in response.text
 
 
 def test_blogs_are_found_by_part_of_a_word_by_address_and_by_filter(admin, member):

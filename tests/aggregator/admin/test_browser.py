@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from aggregator.models import Blog
 from aggregator.models.transitions import Event
-from aggregator.posts import moderating
+from aggregator.store.posts import moderating
 from tests.support.sites import item, rss
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -123,7 +123,8 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     press("Save")
     press("Use this feed")
     sees(page, "Saved")
-    assert "Not mine" in blog.poll().titles and blog.row.chosen == ["description"]
+    assert "Not mine" in blog.poll().titles
+    assert blog.row.chosen == ["description"]
     press("Undo address change")
     sees(page, "are hidden")
     press("Undo address change")

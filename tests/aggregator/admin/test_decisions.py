@@ -1,7 +1,7 @@
 from aggregator.admin import large_tables
-from aggregator.blogs.editing import edit
-from aggregator.blogs.submissions import submit
+from aggregator.intake.joining.submissions import submit
 from aggregator.models import Blog, QueueEntry, Submission
+from aggregator.store.blogs.editing import edit
 from tests.support.sites import Reply, ago, item, rss
 
 
@@ -23,7 +23,8 @@ def test_the_dashboard_lists_all_that_waits(admin, submitted, held, member, fail
     response = admin.call("/admin/")
     matters = {each["group"].kind: each for each in response.context["decision_groups"]}
     assert list(matters) == ["submitted", "held", "moved", "gone", "undelivered"]
-    assert "Hello all" in response.text and "Cheap pills" in response.text
+    assert "Hello all" in response.text
+    assert "Cheap pills" in response.text
     assert [len(admin.listed(each["url"])) for each in matters.values()] == [1] * 5
 
 
@@ -46,7 +47,8 @@ def test_figures_that_were_slow_to_work_out_are_kept(admin, member, monkeypatch)
 def test_the_dashboard_says_when_polling_has_stalled(admin, blog):
     QueueEntry.objects.update(due_at=ago(hours=2))
     page = admin.get("/admin/")
-    assert "Polling has stalled" in page and "2 h" in page
+    assert "Polling has stalled" in page
+    assert "2 h" in page
 
 
 def test_approving_a_previewed_submission_publishes_its_posts(admin, submitted, api):

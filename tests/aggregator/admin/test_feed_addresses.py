@@ -1,21 +1,17 @@
 """The public is given a feed's address whole or not at all, and staff settle the doubtful ones."""
 
 import gzip
-from importlib import import_module
-from pathlib import Path
 
 import feedparser
 import pytest
-from django.apps import apps
 
-from aggregator import migrations
-from aggregator.blogrolls.reading import read_list
-from aggregator.blogs import editing
-from aggregator.changelog.recording import recording
-from aggregator.fetching import parsing
+from aggregator.intake.fetching import parsing
 from aggregator.models import Blog, Post
-from aggregator.moderation import digest
-from aggregator.sync import copying, snapshots
+from aggregator.operations.moderation import daily_email
+from aggregator.outputs.sync import copying, snapshots
+from aggregator.rules.blogrolls.parsing import read_list
+from aggregator.store.blogs import editing
+from aggregator.store.changelog.recording import recording
 from tests.support.commands import command
 from tests.support.sites import Reply, item, rss
 
@@ -68,7 +64,7 @@ def test_a_secret_that_a_feed_repeats_in_its_links_is_not_public(member, site, e
 
 def test_a_feeds_older_page_is_still_asked_for_with_its_secret():
     body = rss(item("One"), head='<atom:link rel="next" href="feed?page=2"/>').encode()
-    parsed = parsing.parse(body, parsing.Source(f"https://a.example{DOUBTFUL}"))
+    parsed = parsing.parse(body, parsing.FeedSource(f"https://a.example{DOUBTFUL}"))
     assert parsed.feed.next_url == f"https://a.example{DOUBTFUL}?page=2"
 
 
@@ -128,7 +124,7 @@ def test_an_answer_reaches_the_snapshot(member, admin, api):
 
 def test_the_daily_email_asks_about_an_address_without_quoting_it(member, smtp):
     member(path=DOUBTFUL)
-    digest.send_if_due()
+    daily_email.send_if_due()
     (mail,) = smtp.mails
     assert "may hold a secret" in str(mail)
     assert TOKEN not in str(mail)
@@ -141,13 +137,6 @@ def test_a_mirror_shows_just_the_addresses_that_upstream_does(member, api):
         with recording() as log:
             copying.copy("blog", [upstream | {"id": pk, "feed_url": url} for pk, url in enumerate(addresses, 1)], log)
         assert [blog.public_feed_url or None for blog in Blog.objects.order_by("pk")] == addresses
-
-
-def test_upgrading_takes_addresses_out_of_stored_errors(blog):
-    blog.set(last_error=f"The feed redirects to https://a.example{DOUBTFUL}, which is empty. An admin has to decide.")
-    (name,) = [path.stem for path in Path(migrations.__file__).parent.glob("*_settled_addresses.py")]
-    import_module(f"aggregator.migrations.{name}").bring_rows_along(apps, None)
-    assert blog.row.health.last_error.startswith("The feed redirects to an address at a.example, which is empty.")
 
 
 def test_a_secret_that_only_staff_know_of_stays_out_of_links(member, everything_public):

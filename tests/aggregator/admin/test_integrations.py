@@ -2,10 +2,10 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.sessions.models import Session
 
-from aggregator.changelog.recording import current_log
 from aggregator.models import ClientKey, Delivery, StaffToken, Webhook
-from aggregator.site.credentials import hash_of
-from aggregator.sync import webhooks
+from aggregator.outputs.sync import webhooks
+from aggregator.store.changelog.recording import current_log
+from aggregator.store.credentials import hash_of
 
 
 @pytest.mark.parametrize("kind", [ClientKey, StaffToken])
@@ -13,7 +13,8 @@ def test_a_secret_is_shown_once_and_works_until_it_is_revoked(admin, kind, caplo
     path = kind._meta.model_name
     response = admin.call(f"{path}/add/", {"name": "Front", "requests_per_minute": 60})
     secret = response.context["secret"]
-    assert secret in response.text and "no-store" in response["Cache-Control"]
+    assert secret in response.text
+    assert "no-store" in response["Cache-Control"]
     pk = kind.objects.get(secret_hash=hash_of(secret)).pk
     elsewhere = [
         admin.client.cookies.output(),
@@ -22,7 +23,8 @@ def test_a_secret_is_shown_once_and_works_until_it_is_revoked(admin, kind, caplo
         list(LogEntry.objects.values()),
         admin.get(f"{path}/{pk}/change/"),
     ]
-    assert secret not in str(elsewhere) and "messages" not in admin.client.cookies
+    assert secret not in str(elsewhere)
+    assert "messages" not in admin.client.cookies
     admin.post(f"{path}/{pk}/change/", {"name": "Back", "requests_per_minute": 60})
     assert kind.objects.get(secret_hash=hash_of(secret)).name == "Back"
     assert "Revoked “Back”" in admin.post(f"{path}/{pk}/delete/", {"post": "yes"})

@@ -1,8 +1,8 @@
 from django.utils import timezone
 
-from aggregator.blogs import editing
 from aggregator.models import Ownership, Reader
-from aggregator.posts import blog_work
+from aggregator.store.blogs import editing
+from aggregator.store.posts import blog_work
 from tests.support.sites import Reply, ago, item
 
 ITEMS = (item("On tea"), item("On cats"), item("On dogs"))
@@ -15,7 +15,8 @@ def test_a_blogs_rules_are_previewed_before_they_are_saved(admin, blog):
     assert "2 would show. 1 would leave, and 1 would return" in admin.post(path, typed)
     assert blog.titles == ["On tea", "On cats"]
     page = admin.post(path, typed | {"rules_previewed": "yes"})
-    assert blog.titles == ["On tea", "On dogs"] and "It does not match the blog's filter: tea|dogs" in page
+    assert blog.titles == ["On tea", "On dogs"]
+    assert "It does not match the blog's filter: tea|dogs" in page
     assert admin.listed("post/?state=filtered") == ["On cats"]
     assert "blog's filter" in admin.get(f"post/{blog.post('On cats').pk}/change/")
     assert "“(” is not a pattern" in admin.post(path, typed | {"filter": "(", "rules_previewed": "yes"})
@@ -41,10 +42,12 @@ def test_an_owners_move_is_accepted_or_declined_on_the_dashboard(admin, blog, re
 
     ask()
     admin.post(f"blog/{blog.id}/do/decline_move/")
-    assert blog.row.feed_url == blog.url and "new.example" not in admin.get("/admin/")
+    assert blog.row.feed_url == blog.url
+    assert "new.example" not in admin.get("/admin/")
     ask()
     admin.post(f"blog/{blog.id}/do/accept_move/")
-    assert blog.row.feed_url == "https://new.example/feed" and not Ownership.objects.exists()
+    assert blog.row.feed_url == "https://new.example/feed"
+    assert not Ownership.objects.exists()
 
 
 def test_whoever_asked_to_join_is_told_why_they_were_refused(admin, submitted, api, member):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from aggregator.blogs import editing
 from aggregator.models.transitions import Event
-from aggregator.posts import moderating
+from aggregator.store.blogs import editing
+from aggregator.store.posts import moderating
 from tests.support.sites import Reply, ago, item, rss
 
 TEXT = "It rained all week, and the tanks are full again at last."

@@ -1,6 +1,6 @@
 from aggregator.models import Category, Change
-from aggregator.posts import categories
-from aggregator.site import job_state
+from aggregator.store import job_state
+from aggregator.store.posts import categories
 from tests.support.sites import item
 
 
@@ -52,7 +52,7 @@ def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin,
 
 def test_corrections_and_defaults_are_chosen_on_their_pages_and_follow_a_new_slug(admin, admin_who_may, blog):
     def filings():
-        return [categories.filing_of(blog.post(title)) for title in ("One", "Two")]
+        return [categories.categorisation_of(blog.post(title)) for title in ("One", "Two")]
 
     page = f"post/{blog.publish(item('One'), item('Two')).post('One').pk}/change/"
     assert admin_who_may("view_post").call(page, {"categories": "art"}).status_code == 403

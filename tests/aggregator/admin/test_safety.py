@@ -3,7 +3,7 @@ import pytest
 from aggregator.admin import site as desk
 from aggregator.models import Blog, Category, Change, Delivery, Group, Poll, Post, Submission, Webhook
 from tests.support.blogs import set_fields
-from tests.support.front import FrontClient
+from tests.support.gateway import GatewayClient
 from tests.support.sites import item
 
 MARKUP = '"><img src=x onerror=alert(1)>'
@@ -32,7 +32,8 @@ def test_text_from_feeds_stays_text_on_every_page(admin, submitted, held, failed
     pages = [admin.call(path) for path in [*paths, f"delivery/{failed_delivery.pk}/change/"]]
     for page in [*pages, admin.call(f"blog/{held.id}/do/release/", {})]:
         assert "&lt;img src=x" in page.text, page.request
-        assert "<img src=x" not in page.text and 'href="javascript' not in page.text, page.request
+        assert "<img src=x" not in page.text, page.request
+        assert 'href="javascript' not in page.text, page.request
         assert "default-src 'self'" in page["Content-Security-Policy"]
 
 
@@ -81,6 +82,6 @@ def test_a_stranger_is_sent_to_the_login_page(client, blog):
 
 
 def test_a_step_needs_a_csrf_token(admin_user, blog):
-    client = FrontClient(enforce_csrf_checks=True)
+    client = GatewayClient(enforce_csrf_checks=True)
     client.force_login(admin_user)
     assert client.post(f"/admin/aggregator/blog/{blog.id}/do/hide/").status_code == 403

@@ -5,14 +5,14 @@ import re
 import pytest
 from django.utils import timezone
 
-from aggregator.blogs import editing
-from aggregator.blogs.submissions import submit
-from aggregator.members import owning
+from aggregator.intake.joining.submissions import submit
 from aggregator.models import ListEntry, Ownership, Reader, Submission
 from aggregator.models.transitions import Event
-from aggregator.moderation import erasing
-from aggregator.posts import moderating
-from tests.support.front import FrontClient
+from aggregator.operations.moderation import erasing
+from aggregator.people.members import owning
+from aggregator.store.blogs import editing
+from aggregator.store.posts import moderating
+from tests.support.gateway import GatewayClient
 from tests.support.sites import Reply, ago, item, rss
 
 TEXT = "It rained all week, and the tanks are full again at last."
@@ -148,7 +148,7 @@ def test_a_missing_permission_is_explained_on_a_page(admin_who_may):
 
 
 def test_an_expired_form_is_explained_on_a_page(db):
-    response = FrontClient(enforce_csrf_checks=True).post("/admin/login/", {})
+    response = GatewayClient(enforce_csrf_checks=True).post("/admin/login/", {})
     assert (response.status_code, "That form has expired" in response.text) == (403, True)
 
 

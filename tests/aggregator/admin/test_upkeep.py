@@ -5,10 +5,10 @@ from importlib import import_module
 from django.apps import apps
 from django.contrib.auth import models as auth
 
-from aggregator.blogs import editing
-from aggregator.blogs.submissions import submit
+from aggregator.intake.joining.submissions import submit
 from aggregator.models import Category, Change, Group, StaffToken, Submission, Webhook
-from tests.support.front import FrontClient
+from aggregator.store.blogs import editing
+from tests.support.gateway import GatewayClient
 from tests.support.sites import item
 
 
@@ -16,7 +16,8 @@ def test_the_group_filter_offers_every_group_that_has_a_blog(admin, blog):
     editing.edit(blog.id, groups=["Emptied"])
     editing.edit(blog.id, groups=[f"Group {n}" for n in range(40)])
     page = admin.get("blog/")
-    assert page.count("?group=group") == 40 and "Emptied" not in page
+    assert page.count("?group=group") == 40
+    assert "Emptied" not in page
 
 
 def test_a_group_is_respelt_merged_and_deleted_and_its_blogs_are_logged(admin, member, api):
@@ -38,15 +39,15 @@ def test_a_group_is_respelt_merged_and_deleted_and_its_blogs_are_logged(admin, m
 def test_posts_are_filtered_by_category_and_categories_are_counted(admin, blog):
     Category.objects.create(slug="kites", name="Kites", rules="kite")
     blog.publish(item("Up", tags=["Kite"]), item("Down"))
-    assert admin.listed("post/?category=kites") == ["Up"] and ">1 post<" in admin.get("category/")
+    assert admin.listed("post/?category=kites") == ["Up"]
+    assert ">1 post<" in admin.get("category/")
 
 
 def test_two_requests_for_one_blog_are_one_decision_and_refusing_asks_first(admin, submitted):
     first, _ = submitted(), submitted()
     assert len(admin.listed("submission/")) == admin.get("/admin/").count("/do/refuse/") == 1
-    assert (
-        "every request" in admin.post(f"submission/{first.pk}/do/refuse/") and Submission.objects.get(pk=first.pk).blog
-    )
+    assert "every request" in admin.post(f"submission/{first.pk}/do/refuse/")
+    assert Submission.objects.get(pk=first.pk).blog
     admin.post(f"submission/{first.pk}/do/refuse/", {"post": "yes"})
     assert [it.status for it in Submission.objects.all()] == ["refused"] * 2
 
@@ -54,9 +55,11 @@ def test_two_requests_for_one_blog_are_one_decision_and_refusing_asks_first(admi
 def test_a_request_cannot_bring_back_a_hidden_blog_without_a_warning(admin, blog):
     editing.edit(blog.id, status="hidden")
     request = submit(blog.url)
-    assert "hid this blog earlier" in (page := admin.get("/admin/")) and "/do/approve/" not in page
+    assert "hid this blog earlier" in (page := admin.get("/admin/"))
+    assert "/do/approve/" not in page
     admin.post(f"submission/{request.pk}/do/approve/")
-    assert "hid this blog earlier" in admin.post(f"submission/{request.pk}/do/restore/") and blog.row.status == "hidden"
+    assert "hid this blog earlier" in admin.post(f"submission/{request.pk}/do/restore/")
+    assert blog.row.status == "hidden"
 
 
 def test_nothing_is_promised_for_a_webhook_that_is_switched_off(admin, failed_delivery):
@@ -66,14 +69,16 @@ def test_nothing_is_promised_for_a_webhook_that_is_switched_off(admin, failed_de
         f"delivery/{failed_delivery.pk}/do/send_again/",
         f"webhook/{failed_delivery.webhook_id}/do/send_failed_again/",
     ):
-        assert "Switch it on first" in (page := admin.post(path)) and "will be sent again" not in page
+        assert "Switch it on first" in (page := admin.post(path))
+        assert "will be sent again" not in page
     admin.post(f"webhook/{failed_delivery.webhook_id}/do/switch_on/")
     assert "will be sent again" in admin.post(f"delivery/{failed_delivery.pk}/do/send_again/")
 
 
 def test_sending_a_keys_form_twice_issues_one(admin):
     assert "bw_" in admin.post("stafftoken/add/", {"name": "Mine"})
-    assert "issued already" in admin.post("stafftoken/add/", {"name": "Mine"}) and StaffToken.objects.count() == 1
+    assert "issued already" in admin.post("stafftoken/add/", {"name": "Mine"})
+    assert StaffToken.objects.count() == 1
 
 
 def test_a_new_user_can_log_in_and_moderate_and_no_more(admin, held):
@@ -87,17 +92,19 @@ def test_a_new_user_can_log_in_and_moderate_and_no_more(admin, held):
         "groups": [it.pk for it in offered],
     }
     admin.post("/admin/auth/user/add/", form)
-    ann = FrontClient()
+    ann = GatewayClient()
     ann.post("/admin/login/", {"username": "ann", "password": "a long secret"})
     ann.post(f"/admin/aggregator/blog/{held.id}/do/release/")
-    assert held.row.status == "active" and auth.User.objects.get(username="ann").groups.get().name == "Moderator"
+    assert held.row.status == "active"
+    assert auth.User.objects.get(username="ann").groups.get().name == "Moderator"
     for path in ("auth/user/", "aggregator/stafftoken/add/", f"aggregator/blog/{held.id}/delete/"):
         assert ann.get(f"/admin/{path}").status_code == 403
 
 
 def test_an_empty_dashboard_gives_a_first_step(admin, member):
     assert "Add your first blog" in admin.get("/admin/")
-    assert member() and "Add your first blog" not in admin.get("/admin/")
+    assert member()
+    assert "Add your first blog" not in admin.get("/admin/")
 
 
 def test_a_refusal_is_a_page_for_a_person_and_json_for_a_program(admin, client):
@@ -108,4 +115,5 @@ def test_a_refusal_is_a_page_for_a_person_and_json_for_a_program(admin, client):
         (404, "text/html"),
         (404, "text/html"),
     ]
-    assert "at most 11 MB" in too_large.text and client.get("/admn/")["Content-Type"] == "application/problem+json"
+    assert "at most 11 MB" in too_large.text
+    assert client.get("/admn/")["Content-Type"] == "application/problem+json"

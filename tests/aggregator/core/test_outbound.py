@@ -44,7 +44,8 @@ def test_a_redirect_to_a_private_address_is_refused(site, other_site, settings):
     site.pages["/"] = Reply(status=302, headers={"Location": private.url})
     with pytest.raises(FetchError, match="not on the public internet"):
         fetch(Request(site.url))
-    assert site.requests and not private.requests
+    assert site.requests
+    assert not private.requests
 
 
 def test_a_redirect_to_another_scheme_is_refused(site):
@@ -194,7 +195,8 @@ def test_a_proxy_in_the_environment_is_not_used(site, other_site, monkeypatch):
     monkeypatch.setenv("http_proxy", (proxy := other_site()).url)
     monkeypatch.setenv("no_proxy", "")
     fetch(Request(site.url))
-    assert site.requests and not proxy.requests
+    assert site.requests
+    assert not proxy.requests
 
 
 def test_a_certificate_must_be_trusted_and_name_the_host(site, names, monkeypatch, tmp_path):

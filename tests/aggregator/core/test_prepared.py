@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from aggregator.core.prepared import Recipe, prepared
+from aggregator.core.db.prepared import LazyQuery, prepared
 from aggregator.models import Blog, Post
 from tests.support.sites import ago, item
 
@@ -28,7 +28,7 @@ def test_a_kept_statement_gives_what_the_orm_gives_for_any_values(blog):
         lambda n: Q(title__in=TITLES[: n + 1]),
         lambda n: ~Q(pk__in=ids[: n + 1]) | Q(blog__in={0}),
         lambda n: Q(listed_at__gte=timezone.now() - timedelta(days=n + 1.5), copy_of=None, visible=True),
-        lambda n: Q(Recipe(has_post, TITLES[n]), pk=ids[n]),
+        lambda n: Q(LazyQuery(has_post, TITLES[n]), pk=ids[n]),
     ]
     for shape in shapes:
         for n in range(len(TITLES)):
@@ -36,7 +36,8 @@ def test_a_kept_statement_gives_what_the_orm_gives_for_any_values(blog):
                 Post.objects.filter(shape(n)).order_by("pk").values_list("title", flat=True)
             )
     assert len(builds) == len(shapes)
-    assert titles(Q(pk__in=[])) == [] and len(titles(~Q(pk__in=[]))) == len(TITLES)
+    assert titles(Q(pk__in=[])) == []
+    assert len(titles(~Q(pk__in=[]))) == len(TITLES)
     assert len(titles(Q(blog__in=Blog.objects.all()))) == len(TITLES)  # which has no shape
 
 

@@ -75,7 +75,8 @@ def test_our_own_feeds_carry_them(blog, client, form):
         assert second == {"url": f"{H}/1.mp3", "mime_type": "audio/mpeg", "size_in_bytes": 1000}
     else:
         parsed = feedparser.parse(body)
-        assert not parsed.bozo and parsed.entries[0].enclosures[0] == {
+        assert not parsed.bozo
+        assert parsed.entries[0].enclosures[0] == {
             "href": f"{H}/1.mp3",
             "length": "1000",
             "type": "audio/mpeg",

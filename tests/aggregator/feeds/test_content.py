@@ -151,8 +151,10 @@ def test_footnotes_work_within_the_post_under_ids_that_no_other_post_has(post):
     entry = post(html)
     page = LexborHTMLParser(entry.content_html)
     note, old, up, back = (link.attributes["href"] for link in page.css("a[href]"))
-    assert [page.css_first(it).tag for it in (note, old, back)] == ["li", "a", "sup"] and up == f"{URL}#top"
-    assert len(page.css("[id]")) == 3 and entry.excerpt.startswith("Tea Ceylon.")
+    assert [page.css_first(it).tag for it in (note, old, back)] == ["li", "a", "sup"]
+    assert up == f"{URL}#top"
+    assert len(page.css("[id]")) == 3
+    assert entry.excerpt.startswith("Tea Ceylon.")
     assert note[1:] not in post(html, "https://hill.example/p/2").content_html
     assert note[1:] not in post(f'<p id="{note[1:]}">x</p><a href="{note}">y</a>', "https://x.example/").content_html
 
@@ -161,7 +163,8 @@ def test_footnotes_work_within_the_post_under_ids_that_no_other_post_has(post):
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_whatever_comes_in_a_second_parser_finds_nothing_unsafe(post, html):
     safe = post(f"<p>x</p>{html}").content_html
-    assert faults_in(safe) == [] and not re.search("<(?!/?[a-z])", re.sub('="[^"]*"', "", safe))
+    assert faults_in(safe) == []
+    assert not re.search("<(?!/?[a-z])", re.sub('="[^"]*"', "", safe))
 
 
 def test_the_check_for_safety_can_fail():

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from aggregator.feeds.dates.reading import read_date
+from aggregator.feeds.dates.parsing import read_date
 
 
 @pytest.mark.parametrize(

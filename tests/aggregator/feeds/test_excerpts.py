@@ -81,12 +81,14 @@ def test_the_content_stands_in_for_a_summary_that_is_no_use(post, summary):
 
 
 def test_a_summary_that_its_author_wrote_comes_first(post):
-    assert post("A ride.", P).excerpt == "A ride." and post(PROSE, f"{P}<p>It rained.</p>").excerpt == PROSE
+    assert post("A ride.", P).excerpt == "A ride."
+    assert post(PROSE, f"{P}<p>It rained.</p>").excerpt == PROSE
 
 
 def test_a_long_excerpt_fills_its_room_in_any_script(post):
     excerpt = post("<p>මේ වැසි කාලයයි.</p>" * 60).excerpt
-    assert excerpt.endswith("…") and len(excerpt) > 400
+    assert excerpt.endswith("…")
+    assert len(excerpt) > 400
 
 
 def test_what_stands_behind_a_content_warning_stays_behind_it(post):

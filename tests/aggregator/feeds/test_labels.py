@@ -35,7 +35,8 @@ def test_one_bad_byte_harms_no_other_text_and_the_poll_log_names_the_label(blog,
     blog.answer(document(label, "a@...").encode(written).replace(b"@", b"\xe0"))
     (poll,) = api.get(f"blogs/{blog.id}/polls/")["results"]
     assert (blog.titles, blog.posts[0].excerpt, blog.row.health.last_error) == ([TITLE], "a\ufffd...", "")
-    assert poll["entries"][0]["action"] == "undecoded" and f"as {label or 'UTF-8'}," in poll["entries"][0]["why"]
+    assert poll["entries"][0]["action"] == "undecoded"
+    assert f"as {label or 'UTF-8'}," in poll["entries"][0]["why"]
 
 
 def test_a_replacement_character_that_the_feed_wrote_is_no_fault_of_decoding(read):

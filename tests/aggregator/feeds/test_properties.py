@@ -6,11 +6,11 @@ import orjson
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from aggregator.blogrolls.reading import read_list
-from aggregator.blogrolls.results import ListError
-from aggregator.feeds.dates.reading import read_date
+from aggregator.feeds.dates.parsing import read_date
 from aggregator.feeds.reading import read_feed
 from aggregator.feeds.results import FeedError
+from aggregator.rules.blogrolls.parsing import read_list
+from aggregator.rules.blogrolls.results import ListError
 from tests.support import markup
 
 URL = "https://a.example/rss"

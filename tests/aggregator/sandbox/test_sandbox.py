@@ -11,7 +11,7 @@ import pytest
 from aggregator.core.processes import start_helper
 from aggregator.core.steps import run, run_together
 from aggregator.sandbox import lanes
-from aggregator.sandbox.lanes import Cost, Crash, LaneLimit, TooCostly, call
+from aggregator.sandbox.lanes import Crash, LaneLimit, SandboxUsage, TooCostly, call
 from tests.support import hostile
 
 
@@ -25,11 +25,11 @@ def small_budgets(monkeypatch):
 
 
 def test_a_call_that_outgrows_the_quick_lane_is_finished_in_the_next():
-    cheap, costly = Cost(), Cost()
+    cheap, costly = SandboxUsage(), SandboxUsage()
     assert (run(call(cheap, hostile.spin, 0)), run(call(costly, hostile.spin, 0.2))) == (0, 0.2)
     assert (cheap.was_costly, costly.was_costly) == (False, True)
     with pytest.raises(TooCostly):
-        run(call(Cost(may_be_costly=False), hostile.spin, 0.2))
+        run(call(SandboxUsage(may_be_costly=False), hostile.spin, 0.2))
 
 
 @pytest.mark.parametrize(
@@ -44,20 +44,20 @@ def test_a_call_that_outgrows_the_quick_lane_is_finished_in_the_next():
 )
 def test_a_call_beyond_every_budget_fails_alone(work):
     with pytest.raises(TooCostly, match=r"0\.8 seconds of CPU time and 60 MB"):
-        run(call(Cost(), *work))
-    assert run(call(Cost(), hostile.hoard, 10)) == 10_000_000
+        run(call(SandboxUsage(), *work))
+    assert run(call(SandboxUsage(), hostile.hoard, 10)) == 10_000_000
 
 
 def test_a_call_that_hangs_without_computing_is_ended():
     with pytest.raises(TooCostly):
-        run(call(Cost(may_be_costly=False), time.sleep, 60))
+        run(call(SandboxUsage(may_be_costly=False), time.sleep, 60))
 
 
 def test_a_cheap_call_does_not_wait_for_costly_ones():
     finished = []
 
     def note(seconds):
-        finished.append((yield from call(Cost(), hostile.spin, seconds)))
+        finished.append((yield from call(SandboxUsage(), hostile.spin, seconds)))
 
     run_together(map(note, [0.6, 0.6, 0.6, 0]), 4)
     assert finished.index(0) < 2
@@ -65,18 +65,19 @@ def test_a_cheap_call_does_not_wait_for_costly_ones():
 
 def test_an_exception_comes_back_with_its_traceback():
     with pytest.raises(Crash, match="ZeroDivisionError"):
-        run(call(Cost(), operator.truediv, 1, 0))
+        run(call(SandboxUsage(), operator.truediv, 1, 0))
 
 
 def test_an_abandoned_call_leaves_its_lane_working():
     for seconds in (0.05, 0.3):
-        steps = call(Cost(), hostile.spin, seconds)
+        steps = call(SandboxUsage(), hostile.spin, seconds)
         wait([next(steps)], 0.02)
         steps.close()
-    assert run(call(Cost(), hostile.spin, 0.2)) == 0.2
+    assert run(call(SandboxUsage(), hostile.spin, 0.2)) == 0.2
 
 
 def test_ctrl_c_does_not_reach_a_helper_even_as_it_starts():
     with start_helper("this", [], {}, stdout=subprocess.DEVNULL) as helper:
         helper.send_signal(signal.SIGINT)
-    assert helper.returncode == 0 and signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, ())
+    assert helper.returncode == 0
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, ())

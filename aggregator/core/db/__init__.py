@@ -1,0 +1,1 @@
+"""Everything that goes round the ORM, or that differs between SQLite and PostgreSQL."""

@@ -1,0 +1,1 @@
+"""How blogs and posts arrive: joining, fetching, polling, pushes and archives."""

@@ -1,0 +1,44 @@
+"""Storing a blog's older posts. They fill gaps: a post that we have stays as it is."""
+
+from dataclasses import dataclass
+
+from aggregator.core.steps import Steps
+from aggregator.intake.fetching.parsing import Parsed
+from aggregator.intake.ingest.comparing import compare_archive
+from aggregator.intake.ingest.poll_log import Report
+from aggregator.intake.ingest.storing import store_entries
+from aggregator.models import Blog
+from aggregator.store.blogs import moving
+from aggregator.store.changelog.recording import Recorder
+from aggregator.store.poll_queue import leases
+
+
+@dataclass
+class Counts:
+    added: int = 0
+    known: int = 0
+    left_out: int = 0  # empty, behind a password, or older than the site keeps
+
+    def __str__(self) -> str:
+        return f"{self.added} added, {self.known} already here, {self.left_out} left out"
+
+
+def store_archived(blog_id: int, parsed: Parsed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
+    """A poll may take the blog's lease meanwhile, and what it stores is then compared too.
+
+    Older pages of the feed go with that feed, if it proves to be a stranger's. What a person loaded stays.
+    """
+
+    def count(blog: Blog, log: Recorder, report: Report) -> None:
+        counts.added += len(report.added)
+        counts.left_out += len(comparison.plan.new) - len(report.added)
+
+    is_stored = False
+    while not is_stored:
+        leased = leases.take_over(blog_id)
+        feed_number = leased.memory.feed_number if is_from_feed else moving.trusted_feed_number(leased)
+        comparison = yield from compare_archive(leased, parsed, feed_number)
+        is_stored = not comparison.plan.new or (
+            yield from store_entries(leased, comparison, is_backlog=True, after=count)
+        )
+    counts.known += len(parsed.incoming) - len(comparison.plan.new)

@@ -1,0 +1,51 @@
+"""The daily email that lists what needs a decision. It is plain text, and its subject quotes no feed."""
+
+import logging
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import send_mail
+
+from aggregator.operations.moderation import decisions
+from aggregator.store import job_state
+from aggregator.store.origin import site_origin
+
+logger = logging.getLogger(__name__)
+
+JOB = "digest"
+LOOK_AGAIN = timedelta(minutes=30)
+DAY = timedelta(days=1)
+SHOWN = 20
+
+
+def send_if_due() -> None:
+    """The turn is short until the email has gone, so a failed send or a killed worker does not cost the day."""
+    if not settings.DIGEST_TO or not job_state.acquire(JOB, LOOK_AGAIN, longest_hold=DAY):
+        return
+    if not (groups := decisions.waiting(SHOWN)):
+        return
+    count = sum(group.count for group in groups)
+    subject = f"{settings.SITE_NAME}: {count:,} {'thing needs' if count == 1 else 'things need'} a decision"
+    try:
+        send_mail(_one_line(subject), "\n".join(_lines(groups)), None, list(settings.DIGEST_TO))
+    except OSError as error:
+        logger.warning("The daily email could not be sent, and will be tried again: %s", error)
+    else:
+        job_state.hold(JOB, DAY)
+
+
+def _lines(groups: list[decisions.DecisionGroup]) -> Iterator[str]:
+    for group in groups:
+        yield f"{group.heading} ({group.count:,})"
+        for decision in group.first:
+            yield f"- {_one_line(decision.name)}"
+            yield f"  {_one_line(decision.why)}"
+        if group.more:
+            yield f"- and {group.more:,} more"
+        yield ""
+    yield f"Decide at {site_origin()}/admin/"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

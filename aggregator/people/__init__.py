@@ -1,0 +1,1 @@
+"""What readers keep, and what the owners of blogs can do."""

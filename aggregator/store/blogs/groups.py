@@ -1,0 +1,36 @@
+"""Respelling, merging and deleting groups. Each of their blogs is logged as changed."""
+
+from aggregator.core.text import clean_line
+from aggregator.core.words import label
+from aggregator.models import Blog, Group
+from aggregator.store.changelog.recording import Recorder, Type, recording
+
+
+def rename(group: Group, typed: str) -> Group:
+    """Given another group's name, it joins that one."""
+    key = label(typed)
+    with recording() as log:
+        members = _log_members(group, log)
+        if other := Group.objects.filter(key=key).exclude(pk=group.pk).first():
+            other.blogs.add(*members)
+            Group.objects.filter(pk=group.pk).delete()
+            return other
+        group.key, group.name = key, clean_line(typed)
+        Group.objects.filter(pk=group.pk).update(key=group.key, name=group.name)
+    return group
+
+
+def delete(group: Group) -> None:
+    with recording() as log:
+        _log_members(group, log)
+        Group.objects.filter(pk=group.pk).delete()
+
+
+def _log_members(group: Group, log: Recorder) -> list[Blog]:
+    members = list(
+        Blog.objects.select_for_update().filter(pk__in=group.blogs.values("pk")).only("status").order_by("pk")
+    )
+    for blog in members:
+        if blog.is_public:
+            log.blog(Type.BLOG_UPDATED, blog.pk)
+    return members

@@ -1,0 +1,1 @@
+"""Counts that are kept up to date as posts, polls and clicks are written."""

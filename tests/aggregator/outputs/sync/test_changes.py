@@ -1,0 +1,166 @@
+import gzip
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection, transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aggregator.models import Blog, Category, ChangeLog, Post
+from aggregator.models.transitions import Event
+from aggregator.outputs.sync import snapshot_parts, snapshots
+from aggregator.outputs.sync.following import ChangeFilter, follow
+from aggregator.store.blogs import editing, removing
+from aggregator.store.changelog.recording import Type, recording
+from aggregator.store.posts import categories, moderating
+from tests.support.sites import Reply, item
+
+POLLING_FIGURES = {
+    "activity_score",
+    "tier",
+    "post_count",
+    "last_post_at",
+    "next_poll_at",
+    "last_polled_at",
+    "last_error",
+}
+
+
+def since(api, cursor, query=""):
+    found, more = [], True
+    while more:
+        page = api.get(f"changes/?since={cursor}&limit=3&{query}")
+        found, cursor, more = found + page["results"], page["cursor"], page["more"]
+    return found
+
+
+def test_creations_edits_and_removals_come_in_order(api, member):
+    start = api.get("changes/")
+    assert (start["results"], start["more"]) == ([], False)
+    blog = member().publish(item("One", guid="1")).publish(item("One", guid="1", text="<p>More</p>"))
+    changes = since(api, start["cursor"])
+    assert [it["type"] for it in changes] == ["blog.created", "blog.updated", "post.created", "post.updated"]
+    assert changes[-1]["data"] == api.get(f"posts/{blog.posts[0].pk}/")
+    removing.remove(blog.id)
+    assert [it["type"] for it in since(api, changes[-1]["cursor"])] == ["post.removed", "blog.removed"]
+    assert {it["data"] for it in since(api, start["cursor"])} == {None}, "what is removed cannot be read from the log"
+
+
+def test_polls_that_change_nothing_write_nothing(api, blog):
+    blog.publish(item("One", guid="1"))
+    cursor = api.get("changes/")["cursor"]
+    blog.poll().answer(Reply(status=304)).answer(Reply(status=500)).publish(item("One", guid="2"))
+    assert api.get("changes/")["cursor"] == cursor
+
+
+def test_blog_narrows_the_log(api, member):
+    cursor, wanted = api.get("changes/")["cursor"], member()
+    member().publish(item("Theirs"))
+    wanted.publish(item("Mine"))
+    assert [it["data"]["title"] for it in since(api, cursor, f"blog={wanted.id}") if "post" in it["type"]] == ["Mine"]
+
+
+def test_cursors_that_are_too_old_foreign_or_nonsense_are_told_apart(api, member):
+    cursor = api.get("changes/")["cursor"]
+    member()
+    ChangeLog.objects.update(floor=1)
+    for expired in (cursor, "00000000-1", f"{cursor}99"):
+        assert "snapshot" in api.get(f"changes/?since={expired}", 410)["detail"]
+    assert api.get("changes/?since=yesterday", 400)["parameter"] == "since"
+
+
+def test_a_follower_misses_nothing_under_concurrent_writers_and_rollbacks(transactional_db):
+    cursor, seen, done = follow(ChangeFilter()).cursor, [], threading.Event()
+
+    def write(writer):
+        for number in range(25):
+            with transaction.atomic():
+                with recording() as log:
+                    log.posts(Type.POST_REMOVED, writer, [number])
+                done.wait(0.002 * (writer % 2))  # a slow commit, which a sequence would let others overtake
+                transaction.set_rollback(number % 5 == 0)
+        connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        writers, finished = [pool.submit(write, writer) for writer in range(4)], False
+        while not finished:
+            finished = all(writer.done() for writer in writers)
+            page = follow(ChangeFilter(cursor))
+            seen, cursor = seen + [event.change.number for event in page.results], page.cursor
+    assert seen == list(range(1, 81))
+
+
+blogs = st.integers(0, 1)
+steps = st.one_of(
+    st.tuples(
+        st.just("publish"),
+        blogs,
+        st.lists(st.tuples(st.integers(0, 4), st.sampled_from(["tea", "cricket"])), max_size=3),
+    ),
+    st.tuples(
+        st.just("edit"),
+        blogs,
+        st.sampled_from(
+            [{"name": "Renamed"}, {"groups": ["Hills"]}, *({"status": it} for it in ("hidden", "active", "paused"))]
+        ),
+    ),
+    st.tuples(st.sampled_from(["hide", "restore", "remove", "rule", "take over"]), blogs, st.none()),
+)
+
+
+def take(step, members):
+    action, blog, detail = step[0], members[step[1]], step[2]
+    if not Blog.objects.filter(pk=blog.id).exists():
+        return
+    if action == "publish":
+        blog.publish(*(item(f"Post {n}", guid=str(n), tags=[tag]) for n, tag in detail))
+    elif action == "take over":
+        blog.publish(item("Spins", "https://spins.example/1"), name="Casino")
+    elif action == "edit":
+        editing.edit(blog.id, **detail)
+    elif action == "remove":
+        removing.remove(blog.id)
+    elif action == "rule":
+        Category.objects.update_or_create(slug="drinks", defaults={"rules": "tea" if step[1] else ""})
+        categories.rules_changed()
+        categories.rebuild()
+    else:
+        moderating.apply_to_posts(Post.objects.filter(blog=blog.id, title__in=["Post 0", "Post 1"]), Event(action))
+
+
+def steady(document):
+    return {name: value for name, value in document.items() if name not in POLLING_FIGURES}
+
+
+@pytest.fixture
+def two(member, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "IDS", 2)
+    monkeypatch.setattr(snapshot_parts, "IDS", 2)
+    settings.MEDIA_ROOT, settings.PUBLIC_URL = tmp_path, "http://testserver"
+    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    return [member().publish(item(f"Post {n}", guid=str(n), tags=["tea"])) for n in range(2)]
+
+
+@settings(max_examples=30)
+@given(st.lists(steps, max_size=3), st.lists(steps, min_size=1, max_size=6))
+def test_the_snapshot_plus_the_changes_equals_the_live_data(two, api, before, after):
+    with transaction.atomic():
+        for step in before:
+            snapshots.build()  # so that the one that is read was made part by part
+            take(step, two)
+        snapshots.build()
+        head, *lines = map(json.loads, gzip.decompress(api.call("GET", "snapshot/").getvalue()).splitlines())
+        held, cursor = {(line["type"], line["id"]): line["data"] for line in lines}, head["cursor"]
+        for step in after:
+            take(step, two)
+            for change in since(api, cursor):
+                held[change["type"].partition(".")[0], change["id"]], cursor = change["data"], change["cursor"]
+
+        live = {("blog", it["id"]): it for it in api.everything("blogs/")}
+        for blog in two:
+            live |= {("post", it["id"]): it for it in api.everything(f"posts/?blog={blog.id}&include=content")}
+        assert {key: steady(it) for key, it in held.items() if it} == {key: steady(it) for key, it in live.items()}
+        assert sum(it.get("post_count", 0) for it in live.values()) == sum(kind == "post" for kind, _ in live)
+        transaction.set_rollback(True)

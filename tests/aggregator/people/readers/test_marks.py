@@ -1,0 +1,137 @@
+from collections import Counter
+
+import pytest
+from django.db import transaction
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aggregator.models import Device, Mark, Post
+from aggregator.people.readers import mark_storage, syncing
+from tests.support.api import Api
+from tests.support.sites import ago, item
+
+
+@pytest.fixture
+def five(blog):
+    return blog.publish(*(item(str(n), date=ago(hours=n + 1)) for n in range(5)))
+
+
+def ids(blog, titles):
+    return [blog.post(title).pk for title in titles]
+
+
+def test_a_reader_is_a_token_stored_hashed_and_can_delete_itself(api, five):
+    reader = Api(token := api.post("readers/")["token"])
+    reader.post("me/read/", {"blog": five.id}, 204)
+    assert token not in str(Device.objects.values())
+    reader.expect(204, "DELETE", "me/")
+    assert not Mark.objects.exists()
+    assert reader.get("posts/", 401)
+
+
+def test_posts_are_marked_and_unmarked_for_one_reader_alone(five, reader, api):
+    reader.post("me/read/", {"posts": [*ids(five, "013"), 999999]}, 204)
+    reader.expect(204, "DELETE", "me/read/", {"posts": ids(five, "1")})
+    assert reader.titles("unread=true") == list("124")
+    assert [post["read"] for post in reader.everything("posts/")] == [True, False, False, True, False]
+    assert reader.get("me/unread/") == {"total": 3, "results": [{"blog": five.id, "unread": 3}]}
+    assert Api(api.post("readers/")["token"]).titles("unread=true") == list("01234")
+    assert "read" not in api.everything("posts/")[0]
+    assert api.get("posts/?unread=true", 400)["parameter"] == "unread"
+
+
+def test_marking_a_blog_read_spares_what_the_reader_had_not_seen_wherever_it_lands(five, reader):
+    seen = reader.get("changes/")["cursor"]
+    five.publish(item("New"), item("From the archive", date=ago(days=99)))
+    reader.post("me/read/", {"blog": five.id, "up_to": seen}, 204)
+    assert reader.titles("unread=true") == ["New", "From the archive"]
+    reader.expect(204, "DELETE", f"me/read/?blog={five.id}")
+    assert reader.get("me/unread/")["total"] == 7
+
+
+def test_one_request_marks_everything_read_up_to_the_page_that_was_shown(five, member, reader):
+    other = member().publish(item("Other"))
+    reader.post("me/unread/", {"posts": ids(five, "1")}, 204)
+    shown = reader.call("GET", "posts/")["Blogwire-Cursor"]
+    other.publish(item("Later", date=ago(days=9)))
+    reader.post("me/read/", {"all": True, "up_to": shown}, 204)
+    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == (["Later"], 1)
+
+    cursor = reader.get("me/read/")["cursor"]
+    reader.post("me/read/", {"all": True}, 204)
+    assert reader.titles("unread=true") == []
+    assert [mark["blog"] for mark in reader.get(f"me/read/?since={cursor}")["results"]] == [other.id]
+    reader.expect(204, "DELETE", "me/read/", {"all": True})
+    assert len(reader.titles("unread=true")) == 7
+
+
+@pytest.mark.parametrize("body", [{}, {"all": False}, {"all": True, "blog": 1}, {"all": True, "posts": []}])
+def test_a_mark_is_for_just_one_thing(reader, body):
+    assert "just one" in reader.post("me/read/", body, 400)["detail"]
+
+
+def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
+    monkeypatch.setattr(mark_storage, "MOST_MARKS", 3)
+    other = member().publish(item("Other"))
+    reader.post("me/read/", {"posts": ids(five, "012")}, 204)
+    cursor = reader.get("me/read/")["cursor"]
+    assert "may mark 3" in reader.post("me/read/", {"posts": ids(other, ["Other"])}, 409)["detail"]
+    reader.post("me/read/", {"blog": five.id}, 204)
+    reader.post("me/read/", {"posts": ids(other, ["Other"])}, 204)
+    assert (reader.titles("unread=true"), Mark.objects.count()) == ([], 2)
+    reader.get(f"me/read/?since={cursor}", 410)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.booleans(), st.none() | st.sets(st.sampled_from("01234")), st.booleans()), max_size=8))
+def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, reader, monkeypatch, steps):
+    monkeypatch.setattr(syncing, "PAGE", 2)
+    with transaction.atomic():
+        own, up_to, cursor = {}, 0, ""
+        for read, titles, online in [*steps, (True, set(), True)]:
+            which = {"blog": five.id} if titles is None else {"posts": ids(five, titles)}
+            reader.post("me/read/" if read else "me/unread/", which, 204)
+            while online:
+                page = reader.get(f"me/read/?since={cursor}")
+                own |= {mark["post"]: mark["read"] for mark in page["results"] if mark["post"]}
+                up_to = next((mark["up_to_post"] for mark in page["results"] if not mark["post"]), up_to)
+                cursor, online = page["cursor"], page["more"]
+        assert all(own.get(post["id"], post["id"] <= up_to) == post["read"] for post in reader.everything("posts/"))
+        transaction.set_rollback(True)
+
+
+def test_reading_an_article_does_not_bring_out_its_copy(member, reader):
+    first, _ = (member().publish(item("Shared", text="The very same words.")) for _ in range(2))
+    reader.post("me/read/", {"blog": first.id}, 204)
+    assert reader.titles("unread=true") == []
+
+
+def test_undoing_a_blogs_mark_keeps_what_was_read_since(five, reader):
+    mark = {"blog": five.id, "up_to": reader.get("changes/")["cursor"]}
+    reader.post("me/read/", mark, 204)
+    reader.post("me/read/", {"posts": ids(five.publish(item("New")), ["New"])}, 204)
+    reader.expect(204, "DELETE", "me/read/", mark)
+    assert reader.titles("unread=true") == list("01234")
+
+
+@pytest.mark.parametrize("query", ["", "q=shared", "group=later", "blog={later}", "blog={later},{first}"])
+def test_unread_counts_agree_with_the_unread_listing_where_blogs_share_articles(member, reader, query):
+    shared = [item(f"Shared {n}", guid=f"urn:{n}") for n in range(3)]
+    first, later = member().publish(*shared), member(groups=["Later"]).publish(*shared, item("Its own"))
+    query = query.format(first=first.id, later=later.id)
+    for marked in ([], [first.post("Shared 0").pk], [later.post("Shared 1").pk]):
+        reader.post("me/read/", {"posts": marked}, 204)
+        listed = Counter(post["blog"]["id"] for post in reader.everything(f"posts/?unread=true&{query}"))
+        assert listed
+        assert {it["blog"]: it["unread"] for it in reader.get(f"me/unread/?{query}")["results"]} == listed
+
+
+def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their_own(five, member, reader):
+    only_archived = member().publish(item("Old"))
+    Post.objects.filter(title__in=["0", "1", "Old"]).update(archived=True)
+    for blog in (five, only_archived):
+        blog.set(archived_count=blog.row.posts.filter(archived=True).count())
+    reader.post("me/unread/", {"posts": [*ids(five, "0"), *ids(only_archived, ["Old"])]}, 204)
+    assert set(reader.titles("unread=true")) == {*"0234", "Old"}
+    reader.post("me/read/", {"all": True}, 204)
+    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == ([], 0)
