@@ -1,0 +1,33 @@
+"""Saving changes to stored posts, so that the totals follow whatever was changed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aggregator.core.db.bulk_rows import update_rows
+from aggregator.core.db.fields import assign_changed
+from aggregator.models import Post
+from aggregator.store.changelog.recording import Recorder
+
+
+def save_post(post: Post, log: Recorder, **values: Any) -> set[str]:
+    """Saves the values that differ on a post of a locked blog, and returns their names."""
+    return save_posts({post: values}, log)[post]
+
+
+def save_posts(edits: Mapping[Post, Mapping[str, Any]], log: Recorder) -> dict[Post, set[str]]:
+    """Saves each post's new values, and returns the names of those that differed.
+
+    Each post must have been loaded with `counting.COLUMNS`. It is taken out of the totals as it was, and added to them
+    as it is now.
+    """
+    changed_fields = {}
+    posts_by_fields: dict[tuple[str, ...], list[Post]] = {}
+    for post, values in edits.items():
+        log.totals.subtract(post)
+        changed_fields[post] = assign_changed(post, **values)
+        log.totals.add(post)
+        if changed_fields[post]:
+            posts_by_fields.setdefault(tuple(sorted(changed_fields[post])), []).append(post)
+    for fields, posts in posts_by_fields.items():
+        update_rows(posts, fields)
+    return changed_fields
