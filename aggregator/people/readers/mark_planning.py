@@ -47,7 +47,10 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
     in_view = _ids_by_blog(Post.objects.public().filter(among(partly_chosen, "blog"), archived=False))
     new_in_view = 0
     for blog_id in partly_chosen:
-        wanted = {post_id: before[blog_id].is_read(post_id) for post_id in in_view[blog_id] | out_of_view[blog_id]}
+        wanted = {
+            post_id: before[blog_id].is_read(post_id, archived=False)
+            for post_id in in_view[blog_id] | out_of_view[blog_id]
+        }
         wanted |= dict.fromkeys(chosen_ids[blog_id], read)
         needed = _fewest_marks(wanted, in_view[blog_id])
         if needed.up_to_post != (before[blog_id].up_to_post or 0):

@@ -6,33 +6,18 @@ A post is read if its own mark says so; with no mark of its own, if it is `archi
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.db.lookups import among
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Post, Reader
 from aggregator.people.readers.syncing import start_devices_over
+from aggregator.queries.read_state import BlogMarks, is_read_by_default
 
 MOST_MARKS = 10_000  # on single public posts, for each reader
 MOST_OUT_OF_VIEW = 50_000  # marks on single posts that are not public; those of the newest posts are kept
-
-
-@dataclass
-class BlogMarks:
-    """Marks in one blog: the blog's, where there is one, and whether each post with a mark of its own is read."""
-
-    up_to_post: int | None = None
-    posts: dict[int, bool] = field(default_factory=dict)
-
-    def covers(self, post_id: int) -> bool:
-        return post_id <= (self.up_to_post or 0)
-
-    def is_read(self, post_id: int) -> bool:
-        """Gives the state of a post that is not archived."""
-        return self.posts.get(post_id, self.covers(post_id))
 
 
 MarksByBlog = defaultdict[int, BlogMarks]
@@ -92,6 +77,5 @@ def refuse_too_many(marks_in_view: int) -> None:
 
 def _drop_needless_marks(reader: Reader) -> None:
     """Drops the marks that only repeat what their blog's mark says."""
-    of_blog = reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("post"))
-    covered = Q(Exists(of_blog)) | Q(post__archived=True)
+    covered = is_read_by_default(reader.pk, prefix="post__")
     reader.marks.exclude(post=None).filter(Q(covered, read=True) | Q(~covered, read=False)).delete()

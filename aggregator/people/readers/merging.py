@@ -67,7 +67,7 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
             if post_id in archived:
                 merged[blog_id].posts[post_id] = any(side.posts.get(post_id) for side in sides)
             else:
-                merged[blog_id].posts[post_id] = any(side.is_read(post_id) for side in sides)
+                merged[blog_id].posts[post_id] = any(side.is_read(post_id, archived=False) for side in sides)
     mark_storage.save_marks(kept, merged, numbers)
     mark_storage.keep_within_limits(kept, numbers)
 

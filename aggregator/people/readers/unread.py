@@ -1,48 +1,60 @@
-"""How many posts a reader has not read."""
+"""Counts the posts that a reader has not read."""
 
 from collections import Counter
 
-from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
+from django.db.models import Count, F, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from aggregator.core.db.lookups import among
 from aggregator.models import Blog, Post, Reader
-from aggregator.models.readers import is_read_by
 from aggregator.queries.listings.conditions import conditions_of, later_copies, with_saved_list
 from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.read_state import is_read_by, is_read_by_default, posts_unread_by_default
 
-OF_NO_EFFECT = {"sort", "list", "unread"}
+FILTERS_THAT_CHANGE_NO_COUNT = {"sort", "list", "unread"}
 
 
 def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
-    """By blog: the posts that a listing with this filter and `unread` would hold."""
-    filters, now = with_saved_list(asked, reader), timezone.now()
-    wanted, is_read = conditions_of(filters, reader, now).whole(), Q(is_read_by(reader.pk))
+    """Returns, by blog id, how many posts a listing would hold with this filter and `unread`."""
+    filters = with_saved_list(asked, reader)
+    now = timezone.now()
+    posts = Post.objects.public().filter(conditions_of(filters, reader, now).whole())
+    is_read = Q(is_read_by(reader.pk))
 
-    def by_blog(*more: Q) -> Counter[int]:
-        return Counter(dict(Post.objects.public().filter(wanted, *more).values_list("blog").annotate(Count("pk"))))
-
-    chosen = {name for each in filters for name in each.chosen()} - OF_NO_EFFECT
-    if chosen <= {"following"}:
-        counts = _beyond_blogs_marks(reader, among(reader.following) if chosen else Q())
-        # Marks of single posts are few, and so is what they change.
-        covered = reader.marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
-        marked_read, marked_unread = (Q(pk__in=reader.marks.filter(read=it).values("post")) for it in (True, False))
-        is_covered = Q(archived=True) | Q(Exists(covered))
-        counts -= by_blog(marked_read, ~is_covered)
-        counts += by_blog(marked_unread, is_covered)
+    filter_names = {name for post_filter in filters for name in post_filter.chosen()} - FILTERS_THAT_CHANGE_NO_COUNT
+    if filter_names <= {"following"}:
+        # The filter takes whole blogs, so start from their totals and correct those by the few marks on single posts.
+        counts = _count_unread_by_default(reader, only_followed="following" in filter_names)
+        read_by_default = is_read_by_default(reader.pk)
+        counts -= _count_by_blog(posts.filter(_has_own_mark(reader, read=True), ~read_by_default))
+        counts += _count_by_blog(posts.filter(_has_own_mark(reader, read=False), read_by_default))
     else:
-        counts = by_blog() - by_blog(is_read, Q(archived=True) | Q(blog__in=reader.marks.values("blog")))
-    if copies := later_copies(filters, reader, now):
-        counts -= by_blog(copies, ~is_read)
+        # This cheaper condition spares most posts the test of whether they are read.
+        may_be_read = Q(archived=True) | Q(blog__in=reader.marks.values("blog"))
+        counts = _count_by_blog(posts) - _count_by_blog(posts.filter(is_read, may_be_read))
+    if is_later_copy := later_copies(filters, reader, now):
+        counts -= _count_by_blog(posts.filter(is_later_copy, ~is_read))
     return dict(sorted(counts.items()))
 
 
-def _beyond_blogs_marks(reader: Reader, which: Q) -> Counter[int]:
-    """Each blog's own total, or where it is marked read, the posts that have come since."""
-    blogs = Blog.objects.public().filter(which, ~among(reader.muted), post_count__gt=F("archived_count"))
+def _count_by_blog(posts: QuerySet[Post]) -> Counter[int]:
+    return Counter(dict(posts.values_list("blog").annotate(Count("pk"))))
+
+
+def _has_own_mark(reader: Reader, read: bool) -> Q:
+    return Q(pk__in=reader.marks.filter(read=read).values("post"))
+
+
+def _count_unread_by_default(reader: Reader, only_followed: bool) -> Counter[int]:
+    """Counts by blog the posts that would be unread if none had a mark of its own. Muted blogs are left out."""
+    blogs = Blog.objects.public().filter(~among(reader.muted), post_count__gt=F("archived_count"))
+    if only_followed:
+        blogs = blogs.filter(among(reader.following))
     counts = dict(blogs.values_list("pk", F("post_count") - F("archived_count")))
-    later = Post.objects.public().filter(archived=False, blog=OuterRef("blog"), pk__gt=OuterRef("up_to_post"))
-    marks = reader.marks.filter(post=None, up_to_post__gt=0)
-    since = marks.values_list("blog", Subquery(later.values("blog").annotate(n=Count("*")).values("n")))
-    return +Counter(counts | {blog_id: count or 0 for blog_id, count in since if blog_id in counts})
+
+    later_post_count = posts_unread_by_default().values("blog").annotate(count=Count("*")).values("count")
+    blog_marks = reader.marks.filter(post=None, up_to_post__gt=0)
+    for blog_id, count in blog_marks.values_list("blog", Subquery(later_post_count)):
+        if blog_id in counts:
+            counts[blog_id] = count or 0
+    return Counter({blog_id: count for blog_id, count in counts.items() if count > 0})
