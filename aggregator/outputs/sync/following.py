@@ -1,59 +1,21 @@
-"""Reading the change log."""
+"""Reads pages of the change log, with the posts and blogs that the changes are about."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
-from aggregator.core.parameters import Parameters, number, parameter, text
+from aggregator.core.parameters import number, parameter
 from aggregator.models import Blog, Change, ChangeLog, Post
+from aggregator.outputs.sync.narrowing import ChangeSummary, StreamFilter, Treatment
 from aggregator.queries.listings import blogs, posts
-from aggregator.queries.listings.conditions import conditions_of
-from aggregator.queries.listings.filters import LOWER_CASE, Ids, SavableFilter, Texts, any_id, any_text
 from aggregator.queries.listings.public_fields import Json, blog_json, post_json
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import REMOVALS, current_log
 
 PAGE = 100
-OTHERS = "An update to any other post comes with no data, since it may have just left"
-
-
-class Filing(NamedTuple):
-    """Of a post, as it is now. One that has been removed has none of either."""
-
-    language: str = ""
-    categories: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class StreamFilter(Parameters):
-    since: str = parameter(text(), "A cursor from an earlier response", default="")
-    blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog_id__in=ids))
-    language: Texts = any_text(LOWER_CASE, f"BCP 47 codes. {OTHERS}")
-    category: Texts = any_text(LOWER_CASE, f"Slugs. {OTHERS}")
-
-    @property
-    def is_narrow(self) -> bool:
-        return self.blog is not None or bool(self.language or self.category)
-
-    @cached_property
-    def _as_sets(self) -> tuple[frozenset[int], frozenset[str], frozenset[str]]:
-        """Thousands of streams may each name 500 values, and each asks about every change."""
-        return frozenset(self.blog or ()), frozenset(self.language), frozenset(self.category)
-
-    def follows(self, blog_id: int) -> bool:
-        return self.blog is None or blog_id in self._as_sets[0]
-
-    def wants(self, filing: Filing | None) -> bool:
-        """A change to a blog has no filing, and is wanted in every language and category."""
-        if filing is None:
-            return True
-        _, languages, categories = self._as_sets
-        in_category = not categories or not categories.isdisjoint(filing.categories)
-        return in_category and (not languages or filing.language in languages)
+Filing = ChangeSummary
 
 
 @dataclass(frozen=True)
@@ -63,21 +25,30 @@ class ChangeFilter(StreamFilter):
 
 @dataclass(frozen=True)
 class LoggedChange:
-    """A change, with its post or blog as that is now: None once it has been removed, by this change or a later one."""
+    """Pairs a change with the present state of its post or blog.
+
+    The subject is None if it has been removed, whether by this change or by a later one.
+    """
 
     change: Change
     cursor: str
     subject: Post | Blog | None
 
     @property
-    def filing(self) -> Filing | None:
+    def summary(self) -> ChangeSummary:
         if isinstance(self.subject, Post):
-            return Filing(self.subject.language, self.subject.categories)
-        return Filing() if self.change.type.startswith("post") else None
+            return ChangeSummary(self.change.type, self.change.blog_id, self.subject.language, self.subject.categories)
+        return ChangeSummary(self.change.type, self.change.blog_id)
+
+    def without_data(self) -> "LoggedChange":
+        return replace(self, subject=None)
+
+    @property
+    def filing(self) -> Filing | None:
+        return self.summary
 
     def if_unwanted(self) -> "LoggedChange | None":
-        """What a follower gets in its place. The log does not say what a post was before, so they may hold it."""
-        return None if self.change.type == Change.Type.POST_CREATED else replace(self, subject=None)
+        return None if self.change.type == Change.Type.POST_CREATED else self.without_data()
 
     def as_json(self, origin: str) -> Json:
         data = None
@@ -96,7 +67,10 @@ class ChangePage:
 
 
 def public_rows(content: bool = True) -> dict[str, QuerySet[Any]]:
-    """By kind. With `content`, the posts are ready for `load_content`."""
+    """Returns the public blogs and posts under the keys "blog" and "post".
+
+    With `content`, the posts are ready to be passed to `load_content`.
+    """
     return {
         "blog": blogs.load_public_fields(blogs.blogs_for(None)),
         "post": posts.with_content_size(posts.public_posts()) if content else posts.public_posts(),
@@ -104,39 +78,53 @@ def public_rows(content: bool = True) -> dict[str, QuerySet[Any]]:
 
 
 def follow(asked: ChangeFilter, content: bool = True, log: ChangeLog | None = None) -> ChangePage:
-    """Up to the head of `log`, which is by default the log as it stands now."""
+    """Returns a page of the changes after the filter's cursor, going no further than the head of `log`.
+
+    By default `log` is the log as it stands. With no cursor, the page is empty and its cursor is the head.
+    """
     log = log or current_log()
     if not asked.since:
-        return ChangePage([], cursors.head_of(log), False)
-    changes = Change.objects.filter(number__gt=cursors.change_number(asked.since, log), number__lte=log.head)
-    if asked.language or asked.category:  # so that new posts that are not wanted take no place on the page
-        wanted = conditions_of([SavableFilter(language=asked.language, category=asked.category)], None, timezone.now())
-        is_wanted = Exists(Post.objects.public().filter(wanted.whole(), pk=OuterRef("object_id")))
-        changes = changes.filter(~Q(type=Change.Type.POST_CREATED) | is_wanted)
-    found = list(changes.filter(*asked.conditions()).order_by("number")[: asked.limit + 1])
-    cursors.change_number(asked.since, current_log())  # old changes may have been dropped while we read
-    taken = with_subjects(found[: asked.limit], log, content)
-    results = list(filter(None, (it if asked.wants(it.filing) else it.if_unwanted() for it in taken)))
-    more = len(found) > len(taken)
-    return ChangePage(results, taken[-1].cursor if more else cursors.head_of(log), more)
+        return ChangePage([], cursors.head_of(log), more=False)
+    after = cursors.change_number(asked.since, log)
+    changes = Change.objects.filter(asked.not_left_out(), number__gt=after, number__lte=log.head)
+    found = list(changes.order_by("number")[: asked.limit + 1])
+    # Check the cursor again, because old changes may have been dropped during the query.
+    cursors.change_number(asked.since, current_log())
+
+    page = with_subjects(found[: asked.limit], log, content)
+    results = []
+    for logged in page:
+        treatment = asked.treatment_of(logged.summary)
+        if treatment is Treatment.WHOLE:
+            results.append(logged)
+        elif treatment is Treatment.WITHOUT_DATA:
+            results.append(logged.without_data())
+    more = len(found) > len(page)
+    return ChangePage(results, page[-1].cursor if more else cursors.head_of(log), more)
 
 
 def with_subjects(changes: Sequence[Change], log: ChangeLog, content: bool = True) -> list[LoggedChange]:
-    """For the first of the changes: all, unless their posts' content would make too large a page."""
+    """Loads the post or blog of each change.
+
+    The list that is returned stops early if the posts' content would make too large a page.
+    """
     subjects: dict[str, dict[int, Any]] = {}
     for kind, rows in public_rows(content).items():
         ids = {change.object_id for change in changes if change.type.startswith(kind)}
         subjects[kind] = {row.pk: row for row in rows.filter(pk__in=ids)}
-    found = [
-        LoggedChange(
-            change,
-            cursors.cursor(log, change.number),
-            None if change.type in REMOVALS else subjects[change.type.partition(".")[0]].get(change.object_id),
-        )
-        for change in changes
-    ]
-    if not content:
-        return found
-    with_posts = [index for index, logged in enumerate(found) if isinstance(logged.subject, Post)]
-    loaded = posts.load_content([found[index].subject for index in with_posts])
-    return found[: with_posts[loaded]] if loaded < len(with_posts) else found
+
+    found = []
+    for change in changes:
+        kind = change.type.partition(".")[0]
+        subject = None if change.type in REMOVALS else subjects[kind].get(change.object_id)
+        found.append(LoggedChange(change, cursors.cursor(log, change.number), subject))
+    return _load_content_that_fits(found) if content else found
+
+
+def _load_content_that_fits(changes: list[LoggedChange]) -> list[LoggedChange]:
+    """Loads the posts' content, and returns the changes that come before the first post that does not fit."""
+    post_indexes = [index for index, logged in enumerate(changes) if isinstance(logged.subject, Post)]
+    loaded_count = posts.load_content([changes[index].subject for index in post_indexes])
+    if loaded_count < len(post_indexes):
+        return changes[: post_indexes[loaded_count]]
+    return changes
