@@ -1,0 +1,69 @@
+"""Works out what an entry in one of our feeds says about its post, whatever the feed's format."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from html import escape
+from typing import Any
+
+from django.db.models import QuerySet
+
+from aggregator.models import Blog, Post
+from aggregator.queries.listings.public_fields import POST_FIELDS, click_url, with_columns
+from aggregator.store.posts import entry_ids
+
+
+def load_for_feed(posts: QuerySet[Post]) -> QuerySet[Post]:
+    """Returns the queryset limited to the columns that a feed needs, apart from the posts' content."""
+    return with_columns(posts, POST_FIELDS, *(f"blog__{column}" for column in Blog.FEED_COLUMNS))
+
+
+def by_entry_id(posts: Sequence[Post]) -> dict[str, Post]:
+    """Returns the posts in order, each under an entry id that is unique in the feed."""
+    entries: dict[str, Post] = {}
+    for post in posts:
+        entry_id = entry_ids.entry_id(post)
+        if entry_id in entries:  # Copies of an article may share an id, and a feed of chosen posts may hold both.
+            entry_id = entry_ids.made_up(post)
+        entries[entry_id] = post
+    return entries
+
+
+def link_of(post: Post, origin: str = "") -> str:
+    """Returns the address to link to. A post with none links through the API at `origin`, or else to its blog."""
+    if post.url:
+        return post.url
+    return click_url(post, origin) if origin else post.blog.home_url
+
+
+def author_of(post: Post) -> str:
+    return post.author or post.blog.name
+
+
+def html_of(post: Post) -> str:
+    return post.content_html or escape(post.excerpt)
+
+
+def source_of(post: Post) -> dict[str, str]:
+    """Returns the title, feed address and home page of the post's blog, leaving out any that is empty."""
+    source = {"title": post.blog.name, "feed_url": post.blog.public_feed_url, "home_page_url": post.blog.url}
+    return {name: value for name, value in source.items() if value}
+
+
+def published_date(post: Post) -> datetime:
+    return post.published_at or post.found_at or post.listed_at
+
+
+def updated_date(post: Post) -> datetime:
+    """Returns when the post was last edited.
+
+    Storing a post for the first time is not an edit, or feed readers that go by this date would show a whole archive
+    as news.
+    """
+    if post.updated_at == post.found_at:
+        return min(published_date(post), post.updated_at)
+    return post.updated_at
+
+
+def attachment_fields(attachment: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """Returns an attachment's non-empty fields under a format's own names. `names` maps our names to those."""
+    return {their_name: attachment[our_name] for our_name, their_name in names.items() if attachment[our_name]}

@@ -1,0 +1,113 @@
+"""Writes a page of posts as Atom or RSS, with Django's feed generators."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from html import escape
+from typing import Any
+from xml.sax.xmlreader import AttributesImpl
+
+from django.utils.feedgenerator import Atom1Feed, Enclosure, Rss201rev2Feed, SyndicationFeed
+from django.utils.xmlutils import SimplerXMLGenerator
+
+from aggregator.models import Post
+from aggregator.outputs.publishing import feed_entries
+from aggregator.outputs.publishing.feed_headers import FeedHeader
+from aggregator.rules.identity.placement import BOTTOM
+
+MEDIA_RSS_NAMES = {"url": "url", "type": "type", "size": "fileSize", "duration": "duration"}
+
+
+def write_atom(header: FeedHeader, posts: Sequence[Post]) -> bytes:
+    return _write(AtomGenerator, header, posts)
+
+
+def write_rss(header: FeedHeader, posts: Sequence[Post]) -> bytes:
+    return _write(RssGenerator, header, posts)
+
+
+class StableDateMixin:
+    """Gives an empty feed a fixed date. Django would use the time of writing, so its bytes would differ every time."""
+
+    items: list[dict[str, Any]]
+
+    def latest_post_date(self) -> datetime:
+        return max((item["updateddate"] for item in self.items), default=BOTTOM)
+
+
+class AtomGenerator(StableDateMixin, Atom1Feed):
+    """Adds each entry's full content and its source blog to Django's Atom."""
+
+    def add_item_elements(self, handler: SimplerXMLGenerator, item: dict[str, Any]) -> None:
+        post = item["post"]
+        # Django writes the description as the entry's summary.
+        super().add_item_elements(handler, item | {"description": escape(post.excerpt) or None})
+        handler.addQuickElement("content", item["description"], {"type": "html"})
+
+        source = feed_entries.source_of(post)
+        handler.startElement("source", AttributesImpl({}))
+        handler.addQuickElement("title", source["title"])
+        if "feed_url" in source:
+            handler.addQuickElement("id", source["feed_url"])
+            handler.addQuickElement("link", "", {"rel": "self", "href": source["feed_url"]})
+        if post.blog.url:
+            handler.addQuickElement("link", "", {"rel": "alternate", "href": post.blog.url})
+        handler.endElement("source")
+
+
+class RssGenerator(StableDateMixin, Rss201rev2Feed):
+    """Adds each item's source blog to Django's RSS, and lists all of its attachments as Media RSS."""
+
+    def rss_attributes(self) -> dict[str, str]:
+        return {**super().rss_attributes(), "xmlns:media": "http://search.yahoo.com/mrss/"}
+
+    def add_item_elements(self, handler: SimplerXMLGenerator, item: dict[str, Any]) -> None:
+        post = item["post"]
+        # RSS allows an item only one enclosure.
+        super().add_item_elements(handler, item | {"enclosures": item["enclosures"][:1]})
+
+        source = feed_entries.source_of(post)
+        if "feed_url" in source:  # RSS requires a source to have an address.
+            handler.addQuickElement("source", source["title"], {"url": source["feed_url"]})
+        for attachment in post.attachments:
+            fields = feed_entries.attachment_fields(attachment, MEDIA_RSS_NAMES)
+            handler.startElement("media:content", AttributesImpl({name: str(value) for name, value in fields.items()}))
+            if attachment["title"]:
+                handler.addQuickElement("media:title", attachment["title"])
+            handler.endElement("media:content")
+
+
+def _write(generator: type[SyndicationFeed], header: FeedHeader, posts: Sequence[Post]) -> bytes:
+    feed = generator(
+        header.title,
+        header.home,
+        header.description,
+        subtitle=header.description,
+        feed_url=header.url or None,
+        feed_guid=header.url or uuid.uuid5(uuid.NAMESPACE_URL, header.title).urn,
+    )
+    for entry_id, post in feed_entries.by_entry_id(posts).items():
+        feed.add_item(
+            title=post.title,
+            link=feed_entries.link_of(post, header.origin),
+            description=feed_entries.html_of(post),
+            author_name=feed_entries.author_of(post),
+            pubdate=feed_entries.published_date(post),
+            updateddate=feed_entries.updated_date(post),
+            unique_id=entry_id,
+            unique_id_is_permalink=False,
+            categories=post.tags,
+            enclosures=_enclosures(post),
+            post=post,
+        )
+    return feed.writeString("utf-8").encode()
+
+
+def _enclosures(post: Post) -> list[Enclosure]:
+    """Returns the post's attachments with audio and video first. A length of 0 means that the size is unknown."""
+    attachments = sorted(post.attachments, key=_is_playable, reverse=True)
+    return [Enclosure(file["url"], str(file["size"] or 0), file["type"]) for file in attachments]
+
+
+def _is_playable(attachment: Mapping[str, Any]) -> bool:
+    return attachment["type"].startswith(("audio/", "video/"))
