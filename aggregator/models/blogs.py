@@ -1,3 +1,5 @@
+"""Blogs, with their groups, their addresses and the requests to add them."""
+
 from urllib.parse import urljoin
 
 from django.db import models
@@ -11,7 +13,8 @@ class Group(models.Model):
     """A folder of blogs, as in an OPML file."""
 
     name = models.CharField(max_length=200)
-    key = models.CharField(max_length=200, unique=True, editable=False)  # the name as filters compare it
+    # The name as filters compare it, without case or accents.
+    key = models.CharField(max_length=200, unique=True, editable=False)
 
     class Meta:
         ordering = ["key"]
@@ -21,7 +24,7 @@ class Group(models.Model):
 
 
 class TopicRules(QuickModel):
-    """What posts must pass to be shown (feeds/topic_filters.py)."""
+    """The rules that posts must pass to be shown. `feeds/topic_filters.py` applies them."""
 
     filter = models.TextField(blank=True, default="", db_default="")
     exclude = models.TextField(blank=True, default="", db_default="")
@@ -32,7 +35,7 @@ class TopicRules(QuickModel):
 
 
 class SiteFilter(TopicRules):
-    """The rules for every blog's posts, besides its own. It is one row, or none."""
+    """The topic rules that hold for every blog, on top of the blog's own. The table has one row, or none."""
 
     class Meta:
         verbose_name_plural = "site filter"
@@ -54,7 +57,7 @@ class BlogQuerySet(models.QuerySet["Blog"]):
         return joined.select_related("queue", "health", "memory")
 
     def locked(self) -> "BlogQuerySet":
-        """With their polling state, until the transaction ends."""
+        """Loads the blogs with their polling state, and locks all those rows until the transaction ends."""
         return self.with_polling_state().select_for_update().order_by("pk")
 
 
@@ -69,43 +72,64 @@ class Blog(TopicRules):
         GONE = "gone"
         HIDDEN = "hidden"
 
-    REMOVED = "removed"  # the status of a large blog for the seconds in which its posts are being deleted
+    # The status of a large blog for the seconds in which its posts are being deleted.
+    REMOVED = "removed"
+    # With these statuses a blog is not shown, and with the next it is not polled.
     PRIVATE = (Status.PENDING, Status.HIDDEN, REMOVED)
     UNPOLLED = (Status.PAUSED, Status.HIDDEN, REMOVED)
-    DETAILS = ("name", "url", "description", "language", "image_url")  # which follow the feed, unless chosen
-    FEED_COLUMNS = ("feed_url", "reviewed_feed_url", "reviewed_as_secret")  # which `public_feed_url` reads
+
+    # The fields that follow the feed, unless a person has `chosen` them.
+    DETAILS = ("name", "url", "description", "language", "image_url")
+    # The fields that `public_feed_url` reads.
+    FEED_COLUMNS = ("feed_url", "reviewed_feed_url", "reviewed_as_secret")
+    # The fields that each site works out from its own posts and clicks. They are neither logged nor mirrored.
+    COUNTED_FIELDS = frozenset({"post_count", "archived_count", "clicks", "visits", "last_post_at", "spice"})
+    # The fields that the public never sees. A field that is in neither set is public, and a change to it is logged.
+    INTERNAL_FIELDS = frozenset(
+        {"sort_name", "words", "notes", "is_withdrawing", "earlier_statuses", "has_left", "is_mirrored"}
+    )
 
     name = models.CharField(max_length=300)
-    chosen = models.JSONField(default=list)  # those of the `DETAILS` that a person set, and that no poll changes
+    # The names of the `DETAILS` that a person has set, and that no poll changes.
+    chosen = models.JSONField(default=list)
     sort_name = models.CharField(max_length=300, editable=False)
-    words = models.TextField(editable=False)  # for search
+    # The text by which a search finds the blog.
+    words = models.TextField(editable=False)
     description = models.TextField(blank=True)
     url = models.CharField("site address", max_length=2000, blank=True)
     feed_url = models.CharField("feed address", max_length=2000)
-    # The feed address of which staff last said whether it is secret, and what they said.
+    # The feed address that staff last reviewed, and whether they found it secret.
     reviewed_feed_url = models.CharField(max_length=2000, blank=True, default="", db_default="")
     reviewed_as_secret = models.BooleanField(default=False, db_default=False)
     image_url = models.CharField("icon's source", max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False, editable=False)
     language = models.CharField(max_length=35, blank=True)
     groups = models.ManyToManyField(Group, blank=True, related_name="blogs")
-    categories = models.JSONField(default=list, db_default=[])  # slugs, for posts whose tags give none
-    handle = models.CharField(
-        max_length=100, blank=True, default="", db_default=""
-    )  # its author's nickname in the community
-    notes = models.TextField(blank=True, default="", db_default="")  # for staff alone
+    # The slugs of the categories for posts whose tags give them none.
+    categories = models.JSONField(default=list, db_default=[])
+    # The author's nickname in the community.
+    handle = models.CharField(max_length=100, blank=True, default="", db_default="")
+    # Only staff see the notes.
+    notes = models.TextField(blank=True, default="", db_default="")
     excerpt_only = models.BooleanField(default=False, db_default=False)
-    is_withdrawing = models.BooleanField(default=False, db_default=False)  # its posts are being taken out of view
+    # True while the blog's posts are being taken out of view, a batch at a time.
+    is_withdrawing = models.BooleanField(default=False, db_default=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
-    earlier_statuses = models.JSONField(default=list)  # to which Restore and Resume return, the last first
-    has_left = models.BooleanField(default=False, db_default=False)  # it is hidden because its owner left
-    is_mirrored = models.BooleanField(default=False)  # a copy of upstream's
+    # A stack of the statuses to which Restore and Resume return.
+    earlier_statuses = models.JSONField(default=list)
+    # True if the blog is hidden because its owner left.
+    has_left = models.BooleanField(default=False, db_default=False)
+    # True on a mirror, for a blog that was copied from upstream.
+    is_mirrored = models.BooleanField(default=False)
     added_at = models.DateTimeField(default=timezone.now)
+
+    # These five are about visible posts alone. `archived_count` counts those from an archive, which count as read.
     post_count = models.IntegerField(default=0)
-    archived_count = models.IntegerField(default=0, db_default=0)  # of those, the ones that count as read
-    clicks = models.BigIntegerField(default=0, db_default=0)  # of its public posts
-    visits = models.BigIntegerField(default=0, db_default=0)  # likewise
+    archived_count = models.IntegerField(default=0, db_default=0)
+    clicks = models.BigIntegerField(default=0, db_default=0)
+    visits = models.BigIntegerField(default=0, db_default=0)
     last_post_at = models.DateTimeField(null=True)
+    # From 1 to 5, by the clicks on the blog's recent posts.
     spice = models.SmallIntegerField(default=1)
 
     objects = BlogQuerySet.as_manager()
@@ -121,28 +145,37 @@ class Blog(TopicRules):
     def __str__(self) -> str:
         return self.name
 
+    @classmethod
+    def is_logged(cls, field_name: str) -> bool:
+        """Whether a change to this field of a public blog goes into the change log, and so to mirrors and webhooks."""
+        return field_name not in cls.INTERNAL_FIELDS and field_name not in cls.COUNTED_FIELDS
+
     @property
     def is_public(self) -> bool:
         return self.status not in self.PRIVATE
 
     @property
     def feed_secrecy(self) -> Secrecy:
-        """An answer from staff holds for one address. The next one after a secret may carry it too, so is in doubt."""
-        spelled = secrecy_of(self.feed_url)
-        if spelled == Secrecy.SECRET:
-            return spelled
+        """Whether the feed address holds a secret, going by its spelling and by what staff have said.
+
+        A review by staff holds for one address. The address that follows a secret one may carry the same secret, so it
+        is doubtful until it is reviewed too.
+        """
+        by_spelling = secrecy_of(self.feed_url)
+        if by_spelling == Secrecy.SECRET:
+            return by_spelling
         if self.reviewed_feed_url == self.feed_url:
             return Secrecy.SECRET if self.reviewed_as_secret else Secrecy.PUBLIC
-        return Secrecy.DOUBTFUL if self.reviewed_as_secret else spelled
+        return Secrecy.DOUBTFUL if self.reviewed_as_secret else by_spelling
 
     @property
     def public_feed_url(self) -> str:
-        """The whole address, or an empty string where it is withheld."""
+        """The whole feed address, or an empty string if it may hold a secret."""
         return self.feed_url if self.feed_secrecy == Secrecy.PUBLIC else ""
 
     @property
     def feed_in_words(self) -> str:
-        """Names its feed in an email or a log."""
+        """Names the feed in an email or a log, without giving away a secret address."""
         return self.public_feed_url or address_in_words(self.feed_url, is_withheld=True)
 
     @property
@@ -152,19 +185,19 @@ class Blog(TopicRules):
 
     @property
     def awaits_release(self) -> bool:
-        """It is held, or will be again once it is resumed or restored."""
+        """Whether the blog is held, or will be held again once it is resumed or restored."""
         return self.Status.HELD in (self.status, *self.earlier_statuses)
 
 
 class Address(models.Model):
-    """Every address under which a blog has been known, so that adding an old one adds nothing."""
+    """An address under which a blog is or was known. Old ones are kept so that adding one makes no second blog."""
 
     key = models.BigIntegerField(primary_key=True)
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="addresses")
 
 
 class Submission(models.Model):
-    """A request to join."""
+    """A stranger's request that a blog be added."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -176,9 +209,8 @@ class Submission(models.Model):
     contact = models.CharField(max_length=200, blank=True)
     blog = models.ForeignKey(Blog, models.SET_NULL, null=True, related_name="submissions")
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
-    reason = models.CharField(
-        max_length=500, blank=True, default="", db_default=""
-    )  # for a refusal, shown to whoever asked
+    # Why the request was refused. Whoever asked is shown this.
+    reason = models.CharField(max_length=500, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

@@ -1,3 +1,12 @@
+"""Posts, the rule for which of them are visible, and the rows by which they are found and illustrated.
+
+A post is visible if its blog is public and it has every value in `SHOWABLE`. Each reason for hiding a post has a
+column of its own, so that one can be undone without touching another. `Post.visible` stores the outcome, for the
+indexes, and `store/posts/visibility.py` keeps it up to date. Whatever is served asks `Post.objects.public()`.
+"""
+
+from collections.abc import Mapping
+
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 
@@ -5,30 +14,44 @@ from aggregator.core.db.prepared import LazyQuery
 from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
+# The values of a post that no person, takedown, wrong move or retention has hidden.
+NOT_HIDDEN: Mapping[str, object] = {"state": "public", "set_aside": "", "takedown_id": None}
+# The values of a post that also passes the topic rules, so that only its blog's status can keep it out of view.
+SHOWABLE: Mapping[str, object] = {**NOT_HIDDEN, "kept_out_by": ""}
+
 CLICKED = Q(clicks__gt=0, visible=True)
 MENTIONED = Q(mentions__gt=0, visible=True)
 
 
 class PostQuerySet(models.QuerySet["Post"]):
     def public(self) -> "PostQuerySet":
-        """A large blog's posts lose their `visible` a batch at a time, but readers must lose them all at once."""
+        """Returns the posts that readers may see.
+
+        A large blog's posts lose `visible` a batch at a time, but readers must lose them all at once. The totals and
+        the change log follow `visible` alone.
+        """
         return self.filter(visible=True).exclude(blog__in=Blog.objects.withdrawing())
 
     def not_public(self) -> "PostQuerySet":
         return self.filter(visible=False)
 
     def not_hidden(self) -> "PostQuerySet":
-        """Those that would be public but for a filter, or their blog's status."""
-        return self.filter(state=Post.State.PUBLIC, set_aside="", takedown_id=None)
+        """Returns the posts that are public, or would be but for a topic rule or their blog's status."""
+        return self.filter(**NOT_HIDDEN)
+
+    def showable(self) -> "PostQuerySet":
+        """Returns the posts that are public, or would be but for their blog's status."""
+        return self.filter(**SHOWABLE)
 
     def held(self) -> "PostQuerySet":
-        return self.not_public().filter(state=Post.State.HELD)  # the first is for the index
+        # No held post is visible. Saying so lets the database use the index `post_unseen`.
+        return self.not_public().filter(state=Post.State.HELD)
 
 
 def is_later_copy(among: Q) -> Q:
-    """Whether a post repeats an article whose original or an earlier copy is public, and `among` these.
+    """Returns the condition that a post repeats an article whose original or earlier copy is public and meets `among`.
 
-    An article shows once in whatever spans several blogs, by leaving these out.
+    A listing of several blogs shows each article once by leaving such posts out.
     """
     return Q(copy_of__isnull=False) & Q(LazyQuery(_has_earlier_copy, among))
 
@@ -39,6 +62,8 @@ def _has_earlier_copy(among: Q) -> Exists:
 
 
 class Post(QuickModel):
+    """One piece of a blog's writing, as it is stored from an entry of a feed or an archive."""
+
     class State(models.TextChoices):
         PUBLIC = "public"
         HELD = "held", "Held for a decision"
@@ -57,41 +82,60 @@ class Post(QuickModel):
         LEARNED = "learned"
         ADMIN = "admin", "An admin"
 
-    TEXTS = ("content_html", "withheld_html")  # the large columns
+    # The large columns, which most queries defer.
+    TEXTS = ("content_html", "withheld_html")
+    # The fields that `should_be_visible` reads, apart from the blog.
+    VISIBILITY_FIELDS = tuple(SHOWABLE)
+    # The fields that each site works out from its own clicks and links. They are neither logged nor mirrored.
+    COUNTED_FIELDS = frozenset({"clicks", "visits", "heat", "mentions"})
 
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="posts", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.PUBLIC)
+    # The state to which Restore returns a hidden post.
     state_before_hiding = models.CharField(max_length=10, default="public", db_default="public")
-    visible = models.BooleanField(default=True)  # by the rule in store/posts/visibility.py; ask `objects.public()`
+    # The stored value of `should_be_visible`.
+    visible = models.BooleanField(default=True)
     set_aside = models.CharField(max_length=10, choices=SetAside, blank=True, default="", db_default="")
-    takedown_id = models.BigIntegerField(null=True)  # the decision about another post that also hides this one
-    kept_out_by = models.CharField(
-        max_length=20, blank=True, default="", db_default=""
-    )  # the topic rule that it breaks
-    archived = models.BooleanField(default=False, db_default=False)  # `load` or `backfill` brought it
-    backlog = models.BooleanField(default=False, db_default=False)  # an archive or a first import brought it
-    feed_number = models.IntegerField(default=0, db_default=0)  # see rules/identity/sameness.py
+    # The takedown of another post that also hides this one.
+    takedown_id = models.BigIntegerField(null=True)
+    # The topic rule that the post breaks, if it breaks any.
+    kept_out_by = models.CharField(max_length=20, blank=True, default="", db_default="")
+    # True if `load` or `backfill` brought the post.
+    archived = models.BooleanField(default=False, db_default=False)
+    # True if an archive or its blog's first import brought the post.
+    backlog = models.BooleanField(default=False, db_default=False)
+    # Which of its blog's feeds brought the post (rules/identity/sameness.py).
+    feed_number = models.IntegerField(default=0, db_default=0)
     listed_at = models.DateTimeField()
     found_at = models.DateTimeField(null=True)
     published_at = models.DateTimeField(null=True)
     updated_at = models.DateTimeField()
-    delay = models.IntegerField(null=True)  # seconds from publication to arrival, for a post that came as news
+    # The seconds from publication to arrival, for a post that came as news.
+    delay = models.IntegerField(null=True)
     clicks = models.IntegerField(default=0)
-    visits = models.IntegerField(default=0, db_default=0)  # clicks that were a visitor's first on its blog that day
+    # The clicks that were a visitor's first of the day on this blog.
+    visits = models.IntegerField(default=0, db_default=0)
+    # The order of the trending listing (store/posts/clicks.py).
     heat = models.FloatField(default=0)
-    mentions = models.IntegerField(default=0, db_default=0)  # other blogs that link to it
-    copy_of = models.BigIntegerField(null=True)  # the original, where another blog carries the same article
-    relinked_at = models.DateTimeField(null=True)  # when an edit last gave it another link
+    # How many other blogs link to the post.
+    mentions = models.IntegerField(default=0, db_default=0)
+    # The id of the original, if another blog carries the same article.
+    copy_of = models.BigIntegerField(null=True)
+    # When an edit last gave the post another link.
+    relinked_at = models.DateTimeField(null=True)
+    # When the post went missing from its feed, and when to ask whether its author has deleted it.
     missing_since = models.DateTimeField(null=True)
-    check_at = models.DateTimeField(null=True)  # when to ask whether its author has deleted it
+    check_at = models.DateTimeField(null=True)
 
+    # Hashes of the guid, the link and the title, by which entries are matched to posts. A missing value is 0.
     guid_key = models.BigIntegerField(default=0)
     link_key = models.BigIntegerField(default=0)
     title_key = models.BigIntegerField(default=0)
 
     language = models.CharField(max_length=35, blank=True)
     guid = models.CharField(max_length=2000, blank=True)
-    entry_id = models.CharField(max_length=500, null=True)  # see store/posts/entry_ids.py
+    # The post's id in the feeds that this site publishes (store/posts/entry_ids.py).
+    entry_id = models.CharField(max_length=500, null=True)
     url = models.CharField(max_length=2000, blank=True)
     title = models.TextField(blank=True)
     author = models.TextField(blank=True)
@@ -103,9 +147,8 @@ class Post(QuickModel):
     image_is_dead = models.BooleanField(default=False)
     attachments = models.JSONField(default=list, db_default=[])
     content_html = models.TextField(blank=True)
-    withheld_html = models.TextField(
-        blank=True, default="", db_default=""
-    )  # its full text, while its blog is `excerpt_only`
+    # The full text, for as long as the blog is `excerpt_only`.
+    withheld_html = models.TextField(blank=True, default="", db_default="")
 
     objects = PostQuerySet.as_manager()
 
@@ -136,14 +179,23 @@ class Post(QuickModel):
         return self.title or self.url
 
     @property
+    def should_be_visible(self) -> bool:
+        """Whether the post and its blog are both public, and no rule keeps the post out of view."""
+        return self.blog.is_public and not self.blog.is_withdrawing and self._has_values(SHOWABLE)
+
+    @property
     def shown_state(self) -> str:
-        """Its state as people are told it. A post that a rule hides is still `public` underneath."""
-        is_hidden_by_rule = self.state == self.State.PUBLIC and (self.set_aside or self.takedown_id)
-        return self.State.HIDDEN if is_hidden_by_rule else self.state
+        """The state as people are told it. A post that a rule hides is told as hidden, though `state` is public."""
+        if self.state == self.State.PUBLIC and not self._has_values(NOT_HIDDEN):
+            return self.State.HIDDEN
+        return self.state
 
     @property
     def full_html(self) -> str:
         return self.withheld_html or self.content_html
+
+    def _has_values(self, values: Mapping[str, object]) -> bool:
+        return all(getattr(self, name) == value for name, value in values.items())
 
 
 class Label(models.Model):
@@ -166,6 +218,8 @@ class SearchText(models.Model):
 
 
 class Category(models.Model):
+    """A subject that staff have named, with the tags that put a post in it."""
+
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     rules = models.TextField(
@@ -186,7 +240,10 @@ class Picture(models.Model):
     """The thumbnails made from one image, or the failure to make them."""
 
     key = models.CharField(max_length=16, primary_key=True)
-    size = models.IntegerField(default=0)  # bytes in storage; 0 until they are made
+    # The bytes that the thumbnails take in storage. It is 0 until they are made, and after they are evicted.
+    size = models.IntegerField(default=0)
     failures = models.SmallIntegerField(default=0)
+    # Until this time nobody fetches the image, because somebody is doing so or the last try failed.
     retry_at = models.DateTimeField(null=True)
+    # Roughly when a thumbnail was last asked for. The least recently used are evicted first.
     touched_at = models.DateTimeField(db_index=True)

@@ -1,84 +1,127 @@
-"""Writing a blog's row, with all that follows for its posts, its addresses and the change log."""
+"""Writes a blog's row, with all that follows for its posts, its addresses, its owners and the change log."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aggregator.core.addresses import address_key, on_same_host, platform_of
-from aggregator.core.db.bulk_rows import insert_rows, save_fields
-from aggregator.core.db.prepared import exists
+from aggregator.core.db.fields import assign_changed
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
 from aggregator.feeds.topic_filters import RULES
-from aggregator.models import Address, Blog, BlogWork, FeedMemory, Group, PollHealth, Post, QueueEntry
+from aggregator.models import Address, Blog, BlogWork, FeedMemory, Group, PollHealth, QueueEntry
+from aggregator.rules.identity.addresses import stays_with_blog
 from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import blog_work, indexing
 
+# A blog is sorted and found by these fields.
 SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
-SIFTING_FIELDS = {*RULES, "excerpt_only"}
-LOGGED_FIELDS = {
-    *Blog.DETAILS,
-    *SIFTING_FIELDS,
-    "feed_url",
-    "handle",
-    "image_is_dead",
-    "status",
-    "groups",
-    "categories",
-    "chosen",
-}
+# A change to one of these decides anew which of the blog's posts are shown, or how much of them.
+FILTERING_FIELDS = {*RULES, "excerpt_only"}
+# Every post carries these fields of its blog.
+FIELDS_ON_POSTS = {"name", "url"}
+
+MAX_GROUP_NAME_CHARACTERS = 200
+MAX_PLATFORM_CHARACTERS = 255
 
 
 def insert(blogs: Sequence[Blog], **queue_fields: Any) -> None:
-    """New blogs, with their polling state."""
+    """Inserts new blogs, each with its three rows of polling state."""
     for blog in blogs:
-        for name, value in indexing.blog_fields(blog).items():
-            setattr(blog, name, value)
-    insert_rows(blogs)
-    insert_rows([QueueEntry(blog=blog, platform=_platform(blog), **queue_fields) for blog in blogs])
-    insert_rows([PollHealth(blog=blog) for blog in blogs])
-    insert_rows([FeedMemory(blog=blog) for blog in blogs])
+        assign_changed(blog, **indexing.blog_fields(blog))
+    Blog.objects.bulk_create(blogs)
+    QueueEntry.objects.bulk_create(QueueEntry(blog=blog, platform=_platform(blog), **queue_fields) for blog in blogs)
+    PollHealth.objects.bulk_create(PollHealth(blog=blog) for blog in blogs)
+    FeedMemory.objects.bulk_create(FeedMemory(blog=blog) for blog in blogs)
 
 
-def save_changes(blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, **fields: Any) -> None:
-    """Saves what differs on a locked blog, and records what the public can see of it."""
-    was_public, old_feed_url = blog.is_public, blog.feed_url
-    if fields.get("image_url", blog.image_url) != blog.image_url:
-        fields.setdefault("image_is_dead", False)
-    changed = save_fields(blog, **fields)
-    if changed & SEARCHED_FIELDS:
-        save_fields(blog, **indexing.blog_fields(blog))
-    if changed & {"feed_url", "status"}:
-        save_fields(blog.queue, platform=_platform(blog))
-    if "feed_url" in changed:
-        Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
-    is_held = "status" in changed and blog.status == Blog.Status.HELD
-    if is_held or ("feed_url" in changed and not on_same_host(old_feed_url, blog.feed_url)):
-        blog.ownerships.all().delete()  # whoever proved it theirs may no longer be its author
-    if changed & SIFTING_FIELDS and not blog.is_mirrored:
-        blog_work.begin(blog, BlogWork.Kind.REFILTER, log)
-    if groups is not None and set(wanted := groups_named(groups)) != set(blog.groups.all()):
-        blog.groups.set(wanted)
+def save_changes(
+    blog: Blog, log: Recorder, *, groups: Iterable[str] | None = None, by_redirect: bool = False, **fields: Any
+) -> None:
+    """Saves the fields that differ on a locked blog, logs what the public can see of that, and updates its posts.
+
+    `by_redirect` says that a new `feed_url` comes from the feed's server, and not from a person.
+    Every poll that reads a feed calls this, so it makes no query when no field differs.
+    """
+    was_public = blog.is_public
+    old_feed_url = blog.feed_url
+    changed = _save_row(blog, fields)
+    if groups is not None and _set_groups(blog, groups):
         changed.add("groups")
 
+    if changed & {"feed_url", "status"}:
+        blog.queue.save(update_fields=assign_changed(blog.queue, platform=_platform(blog)))
+    if "feed_url" in changed:
+        Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
+    if _may_have_changed_hands(blog, changed, old_feed_url, by_redirect):
+        blog.ownerships.all().delete()
+    if changed & FILTERING_FIELDS and not blog.is_mirrored:
+        blog_work.begin(blog, BlogWork.Kind.REFILTER, log)
+
+    # A blog is logged before its posts when it comes into view, and after them when it leaves.
     if blog.is_public and not was_public:
         log.blog(Type.BLOG_CREATED, blog.pk)
         blog_work.begin(blog, BlogWork.Kind.SHOW, log)
     elif was_public and not blog.is_public:
-        save_fields(blog, is_withdrawing=True)
         blog_work.begin(blog, BlogWork.Kind.SHOW, log)
         log.blog(Type.BLOG_REMOVED, blog.pk)
-    elif blog.is_public and changed & LOGGED_FIELDS:
+    elif blog.is_public and any(Blog.is_logged(name) for name in changed):
         log.blog(Type.BLOG_UPDATED, blog.pk)
-    if changed & {"name", "url"} and exists(Post, blog=blog.pk):
+    if changed & FIELDS_ON_POSTS and blog.posts.exists():
         blog_work.begin(blog, BlogWork.Kind.RENAME, log)
 
 
 def groups_named(names: Iterable[str]) -> list[Group]:
-    wanted = {label(name): clean_line(name)[:200] for name in reversed(dict.fromkeys(names)) if label(name)}
-    return [Group.objects.get_or_create(key=key, defaults={"name": name})[0] for key, name in sorted(wanted.items())]
+    """Returns the groups with these names, creating the missing ones under the first spelling that is given."""
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if key := label(name):
+            spellings.setdefault(key, clean_line(name)[:MAX_GROUP_NAME_CHARACTERS])
+    groups = []
+    for key, name in sorted(spellings.items()):
+        group, _ = Group.objects.get_or_create(key=key, defaults={"name": name})
+        groups.append(group)
+    return groups
+
+
+def _save_row(blog: Blog, fields: dict[str, Any]) -> set[str]:
+    """Writes the fields that differ and those that follow from them in one UPDATE, and returns their names."""
+    was_public = blog.is_public
+    changed = assign_changed(blog, **fields)
+    if "image_url" in changed and "image_is_dead" not in fields:
+        changed |= assign_changed(blog, image_is_dead=False)
+    if changed & SEARCHED_FIELDS:
+        changed |= assign_changed(blog, **indexing.blog_fields(blog))
+    if was_public and not blog.is_public:
+        changed |= assign_changed(blog, is_withdrawing=True)
+    blog.save(update_fields=changed)
+    return changed
+
+
+def _set_groups(blog: Blog, names: Iterable[str]) -> bool:
+    """Puts the blog in exactly these groups, and returns whether that changed anything."""
+    wanted = groups_named(names)
+    if set(wanted) == set(blog.groups.all()):
+        return False
+    blog.groups.set(wanted)
+    return True
+
+
+def _may_have_changed_hands(blog: Blog, changed: set[str], old_feed_url: str, by_redirect: bool) -> bool:
+    """Returns whether those who proved the blog theirs may no longer be its authors, which ends every claim to it."""
+    if "status" in changed and blog.status == Blog.Status.HELD:
+        return True
+    if "feed_url" not in changed:
+        return False
+    # On a shared host, a redirect may lead to a neighbour's feed.
+    if by_redirect and not stays_with_blog(old_feed_url, blog.feed_url):
+        return True
+    return not on_same_host(old_feed_url, blog.feed_url)
 
 
 def _platform(blog: Blog) -> str:
-    """Blogs that only ask to join queue apart, so they take none of the members' turns on a platform."""
+    """Returns the name under which polls of the blog share a platform's rate limit.
+
+    Blogs that have only asked to join queue under a name of their own, so that they cannot delay the members.
+    """
     prefix = "?" if blog.status == Blog.Status.PENDING else ""
-    return (prefix + platform_of(blog.feed_url))[:255]
+    return (prefix + platform_of(blog.feed_url))[:MAX_PLATFORM_CHARACTERS]
