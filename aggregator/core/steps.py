@@ -1,7 +1,7 @@
-"""Work that waits without holding a thread: a generator that yields each future that it waits for.
+"""Runs work that waits without holding a thread: a generator that yields each future that it waits for.
 
 Django's connections belong to threads, so one thread takes all the steps of hundreds of polls, and none of them waits
-for another's server or parser.
+for another's server or parser. They share that thread's connection, so no step may yield inside a transaction.
 """
 
 from collections import deque
@@ -11,60 +11,102 @@ from itertools import islice
 from threading import Timer
 from typing import Any, TypeVar
 
+from django.db import connection
+
 T = TypeVar("T")
 
 Steps = Generator[Future[Any], None, T]
 
 
+class YieldedInTransaction(RuntimeError):
+    """A generator yielded inside `atomic()`, so other work on the same thread would have joined its transaction."""
+
+
+def advance(steps: Steps[Any]) -> Future[Any]:
+    """Runs the generator to its next yield, as `next` does, and returns the future that it waits for.
+
+    Raises StopIteration at the end. A generator that yields inside a transaction of its own is closed, which rolls
+    that transaction back, and YieldedInTransaction is raised.
+    """
+    open_before = len(connection.atomic_blocks)
+    future = next(steps)
+    if len(connection.atomic_blocks) > open_before:
+        place = _place_of_yield(steps)
+        steps.close()
+        raise YieldedInTransaction(f"A step yielded inside a transaction, in {place}. End the transaction first.")
+    return future
+
+
+def _place_of_yield(steps: Any) -> str:
+    """Returns the chain of `yield from` calls at which a generator is suspended, such as "poll > fetch"."""
+    names = []
+    while isinstance(steps, Generator):
+        names.append(getattr(steps, "__name__", "?"))
+        steps = getattr(steps, "gi_yieldfrom", None)
+    return " > ".join(names)
+
+
 def result_of(future: Future[T]) -> Steps[T]:
+    """Waits for the future and returns its result. The future is cancelled if the steps are abandoned meanwhile."""
     try:
         yield future
     finally:
-        future.cancel()  # for steps that are abandoned
+        future.cancel()
     return future.result()
 
 
 def give_way() -> Future[None]:
-    """Yielded between two parts of a long piece of work."""
+    """Returns a finished future. Long work yields one between its parts, so that other work can run."""
     done: Future[None] = Future()
     done.set_result(None)
     return done
 
 
 def pause(seconds: float) -> Future[None]:
+    """Returns a future that finishes after this many seconds."""
     later: Future[None] = Future()
     Timer(seconds, later.set_result, [None]).start()
     return later
 
 
 def run(steps: Steps[T]) -> T:
+    """Runs one generator to its end, blocking this thread while it waits, and returns its result."""
     try:
         while True:
-            wait([next(steps)])
+            wait([advance(steps)])
     except StopIteration as end:
         return end.value
 
 
 def ahead(all_steps: Iterable[Steps[T]], count: int) -> Iterator[T]:
-    """Their results in order, with so many begun before their turn. Each must wait for something."""
-    begun = deque[tuple[Future[Any], Steps[T]]]()
-    queued = ((next(steps), steps) for steps in all_steps)
+    """Yields the generators' results in order, while the next `count` generators have already taken their first step.
+
+    Each generator must yield at least once.
+    """
+    not_begun = iter(all_steps)
+    begun: deque[tuple[Future[Any], Steps[T]]] = deque()
     while True:
-        begun.extend(islice(queued, count + 1 - len(begun)))
+        for steps in islice(not_begun, count + 1 - len(begun)):
+            begun.append((advance(steps), steps))
         if not begun:
             return
-        first_wait, steps = begun.popleft()
-        wait([first_wait])
+        first_future, steps = begun.popleft()
+        wait([first_future])
         yield run(steps)
 
 
 def run_together(all_steps: Iterable[Steps[Any]], at_once: int) -> None:
-    queued, waiting = iter(all_steps), dict[Future[Any], Steps[Any]]()
+    """Runs every generator to its end on this thread, with up to `at_once` of them under way at a time."""
+    not_begun = iter(all_steps)
+    waiting: dict[Future[Any], Steps[Any]] = {}
     while True:
-        waiting |= {give_way(): steps for steps in islice(queued, at_once - len(waiting))}
+        for steps in islice(not_begun, at_once - len(waiting)):
+            waiting[give_way()] = steps
         if not waiting:
             return
         for done in wait(waiting, return_when=FIRST_COMPLETED).done:
             steps = waiting.pop(done)
-            if future := next(steps, None):
-                waiting[future] = steps
+            try:
+                waiting[advance(steps)] = steps
+            except StopIteration:
+                continue
