@@ -1,62 +1,59 @@
-"""The Celery app. Its messages are ticks, which only name a job: what there is to do is read from the database."""
+"""Builds the Celery app, which `celery -A backend` finds here. The tasks and their schedule are in tasks/."""
 
+import os
 import sys
 
-from celery import Celery, signals
-from celery.apps import worker
+import django
+from celery import Celery
 from django.conf import settings
+from kombu import Exchange, Queue
 
-from aggregator.core.stopping import stopping
-from tasks.jobs import QUEUES
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "backend.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks import both APIs, which a worker does not need.
+django.setup()
 
-worker.safe_say = lambda *message: None  # it writes plain text among the log's lines, and has no switch
+# Importing a module registers its tasks. Celery's `imports` setting would look for them in the working folder first.
+from aggregator.store.mirror import is_mirror  # noqa: E402
+from backend import celery_signals  # noqa: E402
+from tasks import deliveries, heartbeat, learning, pictures, polling, schedule  # noqa: E402, F401
 
-# Celery puts the working folder first on the path, where any stray file would be imported in place of a module.
+# Celery also puts the working folder first on the path, where a stray file would be imported in place of a module.
 import_path = sys.path.copy()
-app = Celery("blogwire")
+app = Celery("blogwire", task_cls="tasks.base:BackgroundTask")
 sys.path[:] = import_path
 
+beat_schedule = schedule.beat_schedule(for_mirror=is_mirror())
 app.conf.update(
+    beat_schedule=beat_schedule,
+    beat_scheduler="backend.beat:Scheduler",
+    task_queues=[Queue(name, Exchange(name), routing_key=name) for name in schedule.QUEUES],
+    task_routes=schedule.ROUTES,
+    task_default_queue="learning",
     task_ignore_result=True,
-    task_publish_retry=False,
+    task_publish_retry=False,  # Beat sends the task again when it is next due.
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    # Jobs wait on the network, and each runs once at a time in a process, so one thread each leaves none queued.
+    # Tasks wait on the network, and each runs once at a time in a process, so a thread for each leaves none queued.
     worker_pool="threads",
-    worker_concurrency=sum(map(len, QUEUES.values())) + 1,
+    worker_concurrency=len(beat_schedule) + 1,
     worker_prefetch_multiplier=16,
-    worker_enable_remote_control=False,
-    CELERY_DB_REUSE_MAX=10**9,
+    CELERY_DB_REUSE_MAX=10**9,  # Celery would otherwise close the database connection around every task.
 )
+app.steps["worker"].add(celery_signals.EndLongTasks)
+
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    # A Redis whose machine vanishes closes no connection.
+    # A Redis whose machine vanishes closes no connection, so only a time limit ends the wait for it.
     app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True}
 else:
-    queue = settings.DATA_DIR / "queue"
-    queue.mkdir(exist_ok=True)
+    queue_folder = settings.DATA_DIR / "queue"
+    queue_folder.mkdir(exist_ok=True)
     app.conf.broker_transport = "backend.file_queue:Transport"
     app.conf.broker_url = "filesystem://localhost"
     app.conf.broker_transport_options = {
-        "data_folder_in": str(queue),
-        "data_folder_out": str(queue),
-        "control_folder": str(queue),
-        "polling_interval": 0,  # the channel does the waiting
+        "data_folder_in": str(queue_folder),
+        "data_folder_out": str(queue_folder),
+        "control_folder": str(queue_folder),
+        "polling_interval": 0,  # Our channel does the waiting.
     }
-
-
-@app.task(name="tick")
-def tick(queue: str, name: str) -> None:
-    for job in QUEUES[queue]:
-        if job.name == name:
-            job.run()
-
-
-@signals.setup_logging.connect
-def keep_djangos_logging(**kwargs: object) -> None:
-    """Celery leaves logging alone once anything listens to this signal."""
-
-
-@signals.worker_shutting_down.connect
-def end_long_jobs(**kwargs: object) -> None:
-    stopping.set()
+    app.conf.worker_enable_remote_control = False  # The file queue carries no broadcasts.

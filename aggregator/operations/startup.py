@@ -28,9 +28,12 @@ class PreparedCommand(BaseCommand):
 
     requires_system_checks: list[str] = []  # they import both APIs, which a worker or a short command does not need
 
+    def prepare(self) -> None:
+        prepare()
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            prepare()
+            self.prepare()
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(refusal) from None

@@ -11,7 +11,7 @@ from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Ownership, Reader, StaffToken
 from aggregator.store.credentials import issue, new_reader
 from aggregator.store.poll_queue.requesting import poll_now
-from tasks.jobs import QUEUES
+from backend.celery import app
 from tests.state_machine.model import Article, Entry
 from tests.support.api import Api
 from tests.support.commands import command
@@ -103,7 +103,8 @@ class World:
         command("apply", self.folder / "list.json", "--force")
 
     def let_the_worker_finish(self):
-        """Runs the jobs that follow up changes to posts. The others would request the blogs' made-up sites."""
-        for job in QUEUES["polling"]:
-            if job.name.startswith("aggregator.store.posts.") and job.when():
-                job.work()
+        """Runs the tasks that follow up changes to posts. The others would request the blogs' made-up sites."""
+        for name in ("tasks.polling.finish_blog_work", "tasks.polling.reconcile_articles"):
+            task = app.tasks[name]
+            if task.may_have_work():
+                task.run()

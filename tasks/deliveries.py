@@ -1,0 +1,39 @@
+"""Defines the tasks of the `deliveries` queue, which send things out or have them ready for readers."""
+
+from celery import shared_task
+
+from aggregator.operations.moderation import daily_email
+from aggregator.outputs.sync import snapshots, webhooks
+from aggregator.people.members import emails
+from api.gateway import warming
+from tasks.recent_changes import RecentChanges
+
+
+@shared_task(has_work=warming.has_readers)
+def warm_cache() -> None:
+    """Makes the responses that readers ask for most, and caches them before they are asked for."""
+    warming.warm_responses()
+
+
+@shared_task(has_work=webhooks.any_waiting)
+def deliver_webhooks() -> None:
+    """Sends changes to webhooks, and tries failed deliveries again."""
+    webhooks.deliver_due()
+
+
+@shared_task(has_work=RecentChanges())
+def build_snapshot() -> None:
+    """Builds the snapshot again when it is out of date."""
+    snapshots.build_if_stale()
+
+
+@shared_task
+def send_daily_email() -> None:
+    """Sends moderators their daily email when it is due."""
+    daily_email.send_if_due()
+
+
+@shared_task
+def warn_blog_owners() -> None:
+    """Emails the owners of blogs whose feeds are failing."""
+    emails.warn_owners()

@@ -1,0 +1,97 @@
+"""Celery's own command, `celery -A backend`, in real processes."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.instances import ROOT
+from tests.support.servers import eventually
+from tests.support.sites import item, rss
+
+CELERY = (sys.executable, "-m", "celery", "-A", "backend")
+POLL = "tasks.polling.poll_due_blogs"
+
+
+@pytest.fixture
+def blogwire(instance, site):
+    site.pages["/feed"] = rss(item("One"))
+    return instance()
+
+
+@pytest.fixture
+def celery(blogwire, instance):
+    """Runs `celery -A backend` on the same data as `blogwire`, with no DJANGO_SETTINGS_MODULE."""
+    celery = instance()
+    celery.program = CELERY
+    celery.environment = {**blogwire.environment, "PYTHONPATH": str(ROOT)}
+    celery.environment.pop("DJANGO_SETTINGS_MODULE", None)
+    return celery
+
+
+def wait_for_success(log, task):
+    def has_succeeded():
+        return any(f"Task {task}[" in line and "succeeded" in line for line in log.read_text().splitlines())
+
+    eventually(has_succeeded, 60)
+
+
+def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache(blogwire, celery, site):
+    beat = celery.start("beat")
+    worker = celery.start("worker", "--loglevel", "info")
+    wait_for_success(celery.log, "tasks.learning.prune_old_rows")
+
+    blogwire.run("add", site.url + "/feed")
+    wait_for_success(celery.log, POLL)
+    blogwire.start("web")
+    (post,) = eventually(lambda: blogwire.everything("posts/"))
+    assert post["title"] == "One"
+
+    wait_for_success(celery.log, "tasks.deliveries.warm_cache")
+    assert blogwire.call("languages/").headers["X-Cache"] == "warm", "nobody has asked for this page before"
+
+    beat.terminate()
+    worker.terminate()
+    assert beat.wait(30) == 0
+    assert worker.wait(30) == 0
+    assert '"level":"error"' not in celery.log.read_text()
+    assert list(celery.folder.glob("celerybeat-schedule*")) == []
+
+
+def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery, site):
+    blogwire.run("add", site.url + "/feed")
+    worker = celery.start("worker", "-B", "--pool", "processes", "-c", 2, "-l", "info", "--logfile", "worker.log")
+    log = celery.folder / "worker.log"
+    wait_for_success(log, POLL)
+    assert site.asked("/feed")
+    worker.terminate()
+    assert worker.wait(30) == 0
+    assert {json.loads(line)["level"] for line in log.read_text().splitlines()} <= {"info", "warning"}
+
+
+def test_a_task_that_is_called_by_name_runs_on_its_queue(blogwire, celery, site):
+    blogwire.run("add", site.url + "/feed")
+    celery.run("call", POLL)
+    celery.start("worker", "-Q", "polling", "--pool", "solo", "-l", "info")
+    wait_for_success(celery.log, POLL)
+    assert site.asked("/feed")
+
+
+@pytest.mark.parametrize("command", ["worker", "beat"])
+def test_a_database_that_cannot_be_used_stops_the_start(celery, command):
+    celery.environment.pop("DATABASE_URL", None)
+    (celery.folder / "data").mkdir()
+    (celery.folder / "data/blogwire.sqlite3").write_text("This is not a database. " * 100)
+    celery.environment["BLOGWIRE_DATA_DIR"] = str(celery.folder / "data")
+    done = celery.run(command, check=False)
+    assert done.returncode == 1
+    assert "BLOGWIRE_DATA_DIR cannot be used" in done.stderr
+
+
+@pytest.mark.production
+def test_a_worker_answers_inspect_and_control_on_redis(blogwire, celery):
+    worker = blogwire.start("worker")
+    eventually(lambda: "pong" in celery.run("inspect", "ping", check=False).stdout, 60)
+    assert POLL in celery.run("inspect", "registered", "--timeout", 3).stdout
+    celery.run("control", "shutdown", check=False)
+    assert worker.wait(30) == 0
