@@ -1,4 +1,7 @@
-"""Reading settings from the environment. A wrong value stops start-up with a message that names it."""
+"""Reads and checks the values of environment variables. `variables.py` says which parser each variable has.
+
+A parser raises ValueError with advice on what to give instead. It never quotes an address, which may hold a password.
+"""
 
 import ipaddress
 import os
@@ -7,9 +10,10 @@ import secrets
 import ssl
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 import dj_database_url
@@ -20,16 +24,32 @@ from filelock import FileLock
 
 T = TypeVar("T")
 
-PERIODS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+SECONDS_IN_PERIOD = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 # The cache's client and Celery's both read REDIS_URL, and these are the options that mean the same to both.
 REDIS_OPTIONS = ("ssl_ca_certs", "ssl_cert_reqs", "ssl_certfile", "ssl_check_hostname", "ssl_keyfile")
 
 
-def setting(name: str, parse: Callable[[str], T], default: str = "") -> T:
-    try:
-        return parse(os.environ.get(name, "").strip() or default)
-    except (ValueError, OSError) as error:
-        raise ImproperlyConfigured(f"{name} is wrong: {error}") from None
+@dataclass(frozen=True)
+class Variable(Generic[T]):
+    """An environment variable, with all that the settings and the manual need to know of it."""
+
+    name: str
+    parse: Callable[[str], T]
+    description: str  # Markdown, with links relative to docs/reference/
+    default: str = ""  # parsed in place of a missing or empty value
+    default_in_words: str = ""  # for the manual, where the default depends on the machine or on other settings
+    strip: bool = True
+
+    def read(self) -> T:
+        """Returns the parsed value. A wrong one stops start-up with a message that names the variable."""
+        value = os.environ.get(self.name, "")
+        if self.strip:
+            value = value.strip()
+        try:
+            return self.parse(value or self.default)
+        except (ValueError, OSError) as error:
+            raise ImproperlyConfigured(f"{self.name} is wrong: {error}") from None
 
 
 def line(value: str) -> str:
@@ -39,6 +59,7 @@ def line(value: str) -> str:
 
 
 def folder(value: str) -> Path:
+    """Returns the absolute path of a writable folder, which is created if it is missing."""
     path = Path(value).expanduser().resolve()
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not os.access(path, os.W_OK):
@@ -56,7 +77,7 @@ def origin(value: str) -> str:
 
 
 def own_origin(value: str) -> str:
-    """An origin whose host Django will accept in a request."""
+    """Returns an origin whose host Django will accept in a request."""
     address = origin(value)
     domain, _ = split_domain_port(urlsplit(address).netloc)
     if address and not domain:
@@ -65,7 +86,7 @@ def own_origin(value: str) -> str:
 
 
 def web_folder(value: str) -> str:
-    """With a slash at its end, so that names can be joined to it."""
+    """Returns the address of a folder with a slash at its end, so that file names can be appended."""
     if not value:
         return ""
     parts = _address(value, ("http", "https"), "https://example.org/planet/")
@@ -88,23 +109,23 @@ def switch(value: str) -> bool:
     return value.lower() == "on"
 
 
-def number(least: float, most: float) -> Callable[[str], float]:
+def number(minimum: float, maximum: float) -> Callable[[str], float]:
     def parse(value: str) -> float:
-        if not re.fullmatch(r"\d+(\.\d+)?", value) or not least <= float(value) <= most:
-            raise ValueError(f"give a number from {least:g} to {most:g}")
+        if not re.fullmatch(r"\d+(\.\d+)?", value) or not minimum <= float(value) <= maximum:
+            raise ValueError(f"give a number from {minimum:g} to {maximum:g}")
         return float(value)
 
     return parse
 
 
 def rate(value: str) -> tuple[int, int] | None:
-    """A number of requests and the seconds in which they are allowed."""
+    """Returns a number of requests and the seconds in which they are allowed, or None for no limit."""
     if value.lower() == "off":
         return None
     count, _, period = value.lower().replace(" ", "").partition("/")
-    if not count.isdecimal() or int(count) < 1 or period not in PERIODS:
-        raise ValueError(f"give off, or a rate such as 600/minute (by {', '.join(PERIODS)})")
-    return int(count), PERIODS[period]
+    if not count.isdecimal() or int(count) < 1 or period not in SECONDS_IN_PERIOD:
+        raise ValueError(f"give off, or a rate such as 600/minute (by {', '.join(SECONDS_IN_PERIOD)})")
+    return int(count), SECONDS_IN_PERIOD[period]
 
 
 def emails(value: str) -> list[str]:
@@ -123,13 +144,14 @@ def postgresql(value: str) -> dict[str, Any]:
     if not value:
         return {}
     _address(value, ("postgres", "postgresql"), "postgresql://user:password@host/blogwire")
-    if not (database := dict(dj_database_url.parse(value)))["NAME"]:
+    database = dict(dj_database_url.parse(value))
+    if not database["NAME"]:
         raise ValueError("end the address with the name of a database")
     return database
 
 
 def redis(value: str) -> str:
-    """Gives the address with its options spelt as both clients read them."""
+    """Returns the address with its options spelt so that the cache's client and Celery's read them alike."""
     if not value:
         return ""
     parts = _address(value, ("redis", "rediss"), "redis://host:6379/0")
@@ -143,7 +165,7 @@ def redis(value: str) -> str:
 
 
 def _tls_options(given: dict[str, str]) -> dict[str, str]:
-    """Left to itself, Celery's client would trust any certificate."""
+    """Checks the TLS options and fills in their defaults, without which Celery would trust any certificate."""
     required = given.get("ssl_cert_reqs", "required").lower().removeprefix("cert_")
     if required not in ("required", "optional", "none"):
         raise ValueError("ssl_cert_reqs takes required, optional or none")
@@ -175,15 +197,15 @@ def bucket(value: str) -> dict[str, str]:
 
 
 def smtp(value: str) -> dict[str, Any]:
-    ports = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
-    parts = _address(value, ports, "smtp+tls://user:password@host:587 (or smtp://, smtps://)")
+    """Returns Django's settings for the mail server, by name."""
+    parts = _address(value, SMTP_PORTS, "smtp+tls://user:password@host:587 (or smtp://, smtps://)")
     if not parts.hostname:
         raise ValueError("name the mail server's host")
     if parts.query:
         raise ValueError("it takes no options. For TLS, begin it with smtp+tls:// or smtps://")
     return {
         "EMAIL_HOST": parts.hostname,
-        "EMAIL_PORT": parts.port or ports[parts.scheme],
+        "EMAIL_PORT": parts.port or SMTP_PORTS[parts.scheme],
         "EMAIL_HOST_USER": unquote(parts.username or ""),
         "EMAIL_HOST_PASSWORD": unquote(parts.password or ""),
         "EMAIL_USE_TLS": parts.scheme == "smtp+tls",
@@ -192,6 +214,7 @@ def smtp(value: str) -> dict[str, Any]:
 
 
 def kept_secret(path: Path) -> str:
+    """Returns the secret key in the file. The lock makes processes that start together generate only one."""
     try:
         with FileLock(path.with_suffix(".lock")):
             path.touch(mode=0o600)
@@ -210,7 +233,10 @@ def _is_mailbox(value: str) -> bool:
 
 
 def _address(value: str, schemes: Collection[str], example: str) -> SplitResult:
-    """The parser's own errors quote the address, and a / or # in a password would make a host or a path of it."""
+    """Splits an address without letting a password reach an error message.
+
+    The errors of `urlsplit` quote the address, and a / or # in a password would turn part of it into a host or a path.
+    """
     with suppress(ValueError):
         parts = urlsplit(value)
         if parts.scheme in schemes and parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment:

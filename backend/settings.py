@@ -1,6 +1,5 @@
-"""Django's settings. docs/configuration.md describes each variable that is read here."""
+"""Django's settings. `variables.py` declares the environment variables that are read here."""
 
-import os
 from email.utils import quote
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,48 +8,49 @@ import django_stubs_ext
 from django.conf import global_settings
 from django.utils.functional import SimpleLazyObject
 from django.utils.module_loading import import_string
-from platformdirs import user_data_dir
 
-from backend import __version__, logs
-from backend import environment as env
+from backend import __version__, logs, variables
+from backend.environment import kept_secret
 
 django_stubs_ext.monkeypatch()
 
 VERSION = __version__
-DATA_DIR = env.setting("BLOGWIRE_DATA_DIR", env.folder, user_data_dir("blogwire"))
-PUBLIC_URL = env.setting("BLOGWIRE_PUBLIC_URL", env.own_origin)
+DATA_DIR = variables.DATA_DIR.read()
+PUBLIC_URL = variables.PUBLIC_URL.read()
 PUBLIC_HOST = urlsplit(PUBLIC_URL).hostname or ""
-SITE_NAME = env.setting("BLOGWIRE_SITE_NAME", env.line, "Blogwire")
-SITE_URL = env.setting("BLOGWIRE_SITE_URL", env.web_folder)
-FACES_URL = env.setting("BLOGWIRE_FACES_URL", env.web_folder)
-UPSTREAM = env.setting("BLOGWIRE_UPSTREAM", env.origin)
-PRIVATE_NETWORKS = env.setting("BLOGWIRE_PRIVATE_NETWORKS", env.networks)
-TRUSTED_PROXIES = env.setting("BLOGWIRE_TRUSTED_PROXIES", env.networks, "127.0.0.1,::1")
-POLL_BUDGET = env.setting("BLOGWIRE_POLL_BUDGET", env.number(1, 144), "16")
-RATE_LIMIT = env.setting("BLOGWIRE_RATE_LIMIT", env.rate, "600/minute")
-THUMBNAILS = env.setting("BLOGWIRE_THUMBNAILS", env.switch, "on")
-THUMBNAIL_BYTES = int(env.setting("BLOGWIRE_THUMBNAIL_MB", env.number(1, 10_000_000), "500") * 1_000_000)
-KEEP_POSTS_DAYS = env.setting("BLOGWIRE_KEEP_POSTS_DAYS", env.number(0, 36_500), "0")
-DIGEST_TO = env.setting("BLOGWIRE_DIGEST_TO", env.emails)
-STORAGE = env.setting("BLOGWIRE_STORAGE_URL", env.bucket)
-REDIS_URL = env.setting("REDIS_URL", env.redis)
+SITE_NAME = variables.SITE_NAME.read()
+SITE_URL = variables.SITE_URL.read()
+FACES_URL = variables.FACES_URL.read()
+UPSTREAM = variables.UPSTREAM.read()
+PRIVATE_NETWORKS = variables.PRIVATE_NETWORKS.read()
+TRUSTED_PROXIES = variables.TRUSTED_PROXIES.read()
+POLL_BUDGET = variables.POLL_BUDGET.read()
+RATE_LIMIT = variables.RATE_LIMIT.read()
+THUMBNAILS = variables.THUMBNAILS.read()
+THUMBNAIL_BYTES = int(variables.THUMBNAIL_MB.read() * 1_000_000)
+KEEP_POSTS_DAYS = variables.KEEP_POSTS_DAYS.read()
+DIGEST_TO = variables.DIGEST_TO.read()
+STORAGE = variables.STORAGE_URL.read()
+REDIS_URL = variables.REDIS_URL.read()
 
-DEBUG = env.setting("BLOGWIRE_DEBUG", env.switch, "off")
-SECRET_KEY = os.environ.get("BLOGWIRE_SECRET_KEY") or (
-    SimpleLazyObject(lambda: import_string("aggregator.store.credentials.shared_secret_key")())
-    if STORAGE
-    else env.kept_secret(DATA_DIR / "secret-key")
-)
+DEBUG = variables.DEBUG.read()
+SECRET_KEY: Any = variables.SECRET_KEY.read()
+if not SECRET_KEY and STORAGE:
+    # Machines that share a bucket share no folder, so the key is kept in the database and read at its first use.
+    SECRET_KEY = SimpleLazyObject(lambda: import_string("aggregator.store.credentials.shared_secret_key")())
+elif not SECRET_KEY:
+    SECRET_KEY = kept_secret(DATA_DIR / "secret-key")
 
-# Without a public address, links are built from each request's host and cached apart, so any host will do.
-# With one, api/gateway/bridge.py puts it in the place of any host that is not listed here.
+# Without a public address, links are built from each request's host and cached by host, so any host is allowed.
+# With one, api/gateway/bridge.py replaces any host that is not listed here with the public host.
 ALLOWED_HOSTS = [PUBLIC_HOST, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = True
+    CSRF_COOKIE_SECURE = True
     SECURE_SSL_REDIRECT = True
     SECURE_REDIRECT_EXEMPT = [r"^(?!admin/)"]  # health checks and front ends on the same network speak plain HTTP
-    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     # Whether sibling hosts have TLS, and whether to enter browsers' preload lists, is for the domain's owner to say.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
@@ -108,13 +108,14 @@ MEDIA_ROOT = DATA_DIR / "files"
 storage = {"BACKEND": "backend.s3.Storage" if STORAGE else "backend.local_files.Storage", "OPTIONS": STORAGE}
 STORAGES = {**global_settings.STORAGES, "default": storage}
 
-database: dict[str, Any] = env.setting("DATABASE_URL", env.postgresql)
+database: dict[str, Any] = variables.DATABASE_URL.read()
 if database:
     database["ENGINE"] = "backend.postgresql"
     options = database.setdefault("OPTIONS", {})
     options.setdefault("connect_timeout", 5)
-    options.setdefault("tcp_user_timeout", 30_000)  # a server that vanishes must not hold a thread for ever
-    options.setdefault("keepalives_idle", 10)  # nor one whose answer was lost while this machine was cut off
+    # A thread must not wait for ever on a server that has vanished, or for an answer that the network lost.
+    options.setdefault("tcp_user_timeout", 30_000)
+    options.setdefault("keepalives_idle", 10)
     options.setdefault("keepalives_interval", 5)
 else:
     database = {
@@ -125,9 +126,9 @@ else:
             "timeout": 30,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
-                # A commit that a power cut undid would give out again the change numbers that clients have seen.
+                # If a power cut undid a commit, change numbers that clients have seen would be given out again.
                 "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; "
-                # Each of some forty threads has a cache of its own, which any other's write empties.
+                # The cache is small because each of some forty threads has its own, which any other's write empties.
                 "PRAGMA cache_size=-800"
             ),
         },
@@ -149,11 +150,11 @@ else:
 # The cache holds pickles, which another version might not be able to read.
 CACHES = {"default": {**cache, "KEY_PREFIX": f"blogwire:{VERSION}"}}
 
-globals().update(env.setting("BLOGWIRE_SMTP_URL", env.smtp, "smtp://localhost"))
+globals().update(variables.SMTP_URL.read())
 EMAIL_TIMEOUT = 30
 EMAIL_BACKEND = "backend.mail.EmailBackend"
 default_sender = f'"{quote(SITE_NAME)}" <blogwire@{PUBLIC_HOST or "localhost"}>'
-DEFAULT_FROM_EMAIL = env.setting("BLOGWIRE_MAIL_FROM", env.sender) or default_sender
+DEFAULT_FROM_EMAIL = variables.MAIL_FROM.read() or default_sender
 
 LOGGING = logs.LOGGING
 

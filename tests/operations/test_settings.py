@@ -1,12 +1,13 @@
-import re
 import runpy
 import sqlite3
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import CommandError, call_command, get_commands
+from django.core.management import CommandError, call_command
 from django.db import connection
 
+from backend.environment import Variable
+from backend.variables import declared_variables
 from tests.support.instances import ROOT, Instance
 from tests.support.servers import free_port
 
@@ -76,11 +77,22 @@ def test_the_deployment_check_is_clean_with_an_https_address(tmp_path):
     assert not done.stderr
 
 
-def test_the_docs_name_every_setting_and_command():
-    docs, source = (ROOT / "docs/configuration.md").read_text(), (ROOT / "backend/settings.py").read_text()
-    settings = re.findall(r'"(BLOGWIRE_\w+|DATABASE_URL|REDIS_URL)"', source)
-    commands = [name for name, app in get_commands().items() if app in ("aggregator", "backend")]
-    assert [name for name in settings + commands if not re.search(rf"`{name}\b", docs)] == []
+def test_the_settings_read_every_variable_that_is_declared(monkeypatch):
+    read = Variable.read
+    names = set()
+
+    def noting_read(variable):
+        names.add(variable.name)
+        return read(variable)
+
+    monkeypatch.setattr(Variable, "read", noting_read)
+    runpy.run_path(str(ROOT / "backend/settings.py"))
+    assert names == {variable.name for variable in declared_variables()}
+
+
+def test_a_secret_key_is_taken_exactly_as_it_is_given(monkeypatch):
+    monkeypatch.setenv("BLOGWIRE_SECRET_KEY", " spaced ")
+    assert runpy.run_path(str(ROOT / "backend/settings.py"))["SECRET_KEY"] == " spaced "
 
 
 def test_an_sqlite_that_is_too_old_is_named_at_start_up(db, monkeypatch):
