@@ -1,1 +1,1 @@
-"""What readers keep, and what the owners of blogs can do."""
+"""Holds what readers keep, and what the owners of blogs can do."""

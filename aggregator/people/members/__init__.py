@@ -1,1 +1,1 @@
-"""Bloggers who look after their own blogs."""
+"""Lets bloggers prove that a blog is theirs, and then look after it."""

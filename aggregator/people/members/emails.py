@@ -1,4 +1,4 @@
-"""Telling an owner, once, that their feed has been broken for some days. Only a confirmed address is told."""
+"""Emails an owner, once, when their feed has been broken for some days. Only a confirmed address is warned."""
 
 import logging
 import secrets
@@ -13,7 +13,6 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from aggregator.core.addresses import host_of
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.text import clean_line
 from aggregator.models import Blog, Ownership
@@ -23,77 +22,102 @@ from aggregator.store.origin import site_origin
 logger = logging.getLogger(__name__)
 
 JOB = "warnings"
-BROKEN_FOR = timedelta(days=3)
-LOOK_AGAIN = timedelta(minutes=30)
+WARN_AFTER = timedelta(days=3)
+RETRY_INTERVAL = timedelta(minutes=30)
+FIRST_PERMANENT_SMTP_CODE = 500
 
 
 def checked_email(typed: str) -> str:
-    try:
-        if address := typed.strip():
+    """Returns the address without surrounding spaces, or raises Invalid. An empty address is allowed."""
+    address = typed.strip()
+    if address:
+        try:
             validate_email(address)
-    except ValidationError:
-        raise Invalid("email", "give an email address, or an empty one for none") from None
+        except ValidationError:
+            raise Invalid("email", "give an email address, or an empty one for none") from None
     return address
 
 
 def set_email(ownership: Ownership, address: str) -> None:
-    """The request to confirm it quotes nothing that the owner wrote, since the address may be a stranger's."""
+    """Sets or clears an owner's address, and sends a new address a request to confirm it."""
     if address == ownership.email and ownership.email_is_confirmed:
         return
-    key = secrets.token_urlsafe(24) if address else None
+    key = None
     if address:
-        lines = [
-            f"Someone has asked {settings.SITE_NAME} to write to this address if the feed of the blog at "
-            f"{host_of(ownership.blog.feed_url)} stops working.",
-            f"If that was you, confirm it here:\n{_page(key)}",
-            "If not, do nothing, and you will hear no more.",
-        ]
-        if _send("Confirm your address", lines, address):
-            raise Conflict("The email could not be sent. Check the address, try later, or tell the site's admin.")
-    save_fields(ownership, email=address, email_key=key, email_is_confirmed=False)
+        key = secrets.token_urlsafe(24)
+        _ask_to_confirm(ownership.blog, address, key)
+    ownership.email = address
+    ownership.email_key = key
+    ownership.email_is_confirmed = False
+    # The row is not locked, and the claim may have ended while the email was being sent.
+    Ownership.objects.filter(pk=ownership.pk).update(email=address, email_key=key, email_is_confirmed=False)
+
+
+def _ask_to_confirm(blog: Blog, address: str, key: str) -> None:
+    # The email quotes nothing that the owner wrote, because the address may be a stranger's.
+    paragraphs = [
+        f"Someone has asked {settings.SITE_NAME} to write to this address if the feed of the blog at "
+        f"{host_of(blog.feed_url)} stops working.",
+        f"If that was you, confirm it here:\n{_page_url(key)}",
+        "If not, do nothing, and you will hear no more.",
+    ]
+    error = _send("Confirm your address", paragraphs, address)
+    if error:
+        raise Conflict("The email could not be sent. Check the address, try later, or tell the site's admin.")
 
 
 def warn_owners() -> None:
-    """A warning is noted before it is sent, so that no two workers send it, and unnoted if that fails."""
-    since = "blog__health__failing_since"
+    """Emails each owner whose feed has been failing for long enough, unless they were warned of this failure."""
     due = Ownership.objects.filter(
-        Q(warned_of=None) | ~Q(warned_of=F(since)),
+        Q(warned_of=None) | ~Q(warned_of=F("blog__health__failing_since")),
         email_is_confirmed=True,
         verified_at__isnull=False,
         blog__status__in=(Blog.Status.ACTIVE, Blog.Status.GONE),
-        **{f"{since}__lte": timezone.now() - BROKEN_FOR},
+        blog__health__failing_since__lte=timezone.now() - WARN_AFTER,
     )
-    if not due.exists() or not job_state.acquire(JOB, LOOK_AGAIN):
+    if not due.exists() or not job_state.acquire(JOB, RETRY_INTERVAL):
         return
     for ownership in due.select_related("blog__health"):
-        blog = ownership.blog
-        alike = Ownership.objects.filter(blog=blog, email=ownership.email)  # the same person, on several devices
-        if alike.exclude(warned_of=blog.health.failing_since).update(warned_of=blog.health.failing_since):
-            lines = [
-                f"{settings.SITE_NAME} has not been able to read the feed of {blog.name} since "
-                f"{blog.health.failing_since:%Y-%m-%d}, so your new posts do not show there.",
-                f"The feed: {blog.feed_in_words}\nWhat went wrong: {blog.health.last_error}",
-                "If you mend it, the posts follow by themselves. If it has moved, give its new address on the site.",
-                f"This is the only email about this fault. To get none in future:\n{_page(ownership.email_key)}",
-            ]
-            failure = _send("Your feed is broken", lines, ownership.email)
-            if failure and not _is_final(failure):
-                alike.update(warned_of=None)
+        _warn(ownership)
 
 
-def _page(key: str | None) -> str:
+def _warn(ownership: Ownership) -> None:
+    """Records the warning before sending it, so that no two workers send it. A temporary failure undoes the record."""
+    blog = ownership.blog
+    failing_since = blog.health.failing_since
+    # One person may have claimed the blog from several devices.
+    same_person = Ownership.objects.filter(blog=blog, email=ownership.email)
+    if not same_person.exclude(warned_of=failing_since).update(warned_of=failing_since):
+        return
+    paragraphs = [
+        f"{settings.SITE_NAME} has not been able to read the feed of {blog.name} since "
+        f"{failing_since:%Y-%m-%d}, so your new posts do not show there.",
+        f"The feed: {blog.feed_in_words}\nWhat went wrong: {blog.health.last_error}",
+        "If you mend it, the posts follow by themselves. If it has moved, give its new address on the site.",
+        f"This is the only email about this fault. To get none in future:\n{_page_url(ownership.email_key)}",
+    ]
+    error = _send("Your feed is broken", paragraphs, ownership.email)
+    if error and not _is_permanent(error):
+        same_person.update(warned_of=None)
+
+
+def _page_url(key: str | None) -> str:
+    """Returns the address of the page where an owner confirms their email, or asks for no more."""
     return f"{site_origin()}/email/{key}/"
 
 
 def _send(subject: str, paragraphs: list[str], address: str) -> Exception | None:
-    """Gives why it failed, if it did."""
+    """Sends an email, and returns the error if that fails."""
     try:
         send_mail(clean_line(f"{settings.SITE_NAME}: {subject}"), "\n\n".join(paragraphs), None, [address])
     except (OSError, ValueError) as error:
-        logger.warning("An email to a blog's owner could not be sent: %s", type(error).__name__)  # it may quote them
+        # Only the error's type is logged, because its text may quote the owner's address.
+        logger.warning("An email to a blog's owner could not be sent: %s", type(error).__name__)
         return error
     return None
 
 
-def _is_final(failure: Exception) -> bool:
-    return isinstance(failure, SMTPRecipientsRefused) and all(code >= 500 for code, _ in failure.recipients.values())
+def _is_permanent(error: Exception) -> bool:
+    if not isinstance(error, SMTPRecipientsRefused):
+        return False
+    return all(code >= FIRST_PERMANENT_SMTP_CODE for code, _ in error.recipients.values())

@@ -1,4 +1,4 @@
-"""What a blog's owner may see and do."""
+"""Lets a blog's owner see its figures, edit it, hide its posts and leave."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,6 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from aggregator.core.addresses import checked_address
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Forbidden
 from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
 from aggregator.models.transitions import Event
@@ -21,7 +20,7 @@ from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.poll_queue import requesting
 from aggregator.store.posts import blog_work, visibility
 
-EDITABLE = ("name", "image_url", "filter", "exclude", "only_tags", "excerpt_only", "feed_url")
+EDITABLE_FIELDS = ("name", "image_url", "filter", "exclude", "only_tags", "excerpt_only", "feed_url")
 NEEDS_OWNER = "This needs a staff token, or the token of a reader who has proved the blog theirs at me/blogs/."
 
 
@@ -48,77 +47,86 @@ class OwnPost:
 
 
 def verified(reader: Reader) -> QuerySet[Ownership]:
-    """An admin's hiding a blog takes it out of its owner's hands, until it is restored."""
+    """Returns the reader's proved claims. A blog that an admin has hidden is left out until it is restored."""
     return reader.ownerships.filter(verified_at__isnull=False).exclude(blog__status__in=Blog.PRIVATE)
 
 
 def own_blog(ownership: Ownership) -> OwnBlog:
-    posts, is_verified = Post.objects.filter(blog=ownership.blog_id), bool(ownership.verified_at)
+    """Describes a claim to the reader who made it. The clicks are shown only once the claim is proved."""
+    clicks = None
+    if ownership.verified_at:
+        clicks = Post.objects.filter(blog=ownership.blog_id).aggregate(total=Sum("clicks", default=0))["total"]
     return OwnBlog(
-        ownership.blog_id,
-        ownership.proof,
-        is_verified,
-        posts.aggregate(total=Sum("clicks", default=0))["total"] if is_verified else None,
-        ownership.email or None,
-        ownership.email_is_confirmed,
-        ownership.wanted_feed_url or None,
+        blog=ownership.blog_id,
+        proof=ownership.proof,
+        verified=ownership.verified_at is not None,
+        clicks=clicks,
+        email=ownership.email or None,
+        email_confirmed=ownership.email_is_confirmed,
+        wanted_feed_url=ownership.wanted_feed_url or None,
     )
 
 
 def own_posts(blog_id: int, start: int, count: int) -> Sequence[OwnPost]:
-    """Newest first, whatever their state."""
+    """Returns a page of the blog's posts, newest first, whether or not they are public."""
     posts = Post.objects.filter(blog=blog_id).order_by("-listed_at", "-pk")
-    some = posts.only("title", "url", "listed_at", "clicks", "state", "set_aside", "takedown_id", "kept_out_by")
+    posts = posts.only("title", "url", "listed_at", "clicks", "kept_out_by", *Post.VISIBILITY_FIELDS)
     return [
         OwnPost(
-            post.pk,
-            post.title,
-            post.url or None,
-            post.listed_at,
-            post.clicks,
-            post.shown_state,
-            post.kept_out_by or None,
+            id=post.pk,
+            title=post.title,
+            url=post.url or None,
+            listed_at=post.listed_at,
+            clicks=post.clicks,
+            state=post.shown_state,
+            kept_out_by=post.kept_out_by or None,
         )
-        for post in some[start : start + count]
+        for post in posts[start : start + count]
     ]
 
 
 def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
-    """Says whether a move to what may be another blog's address now waits for an admin."""
-    if others := sorted(changes.keys() - set(EDITABLE)):
-        raise Forbidden(f"Only staff may change {others[0]}. An owner may change {', '.join(EDITABLE)}.")
+    """Applies an owner's changes to their blog, and returns whether a new feed address must wait for an admin.
+
+    An address waits if it may belong to a different blog.
+    """
+    if forbidden := sorted(changes.keys() - set(EDITABLE_FIELDS)):
+        raise Forbidden(f"Only staff may change {forbidden[0]}. An owner may change {', '.join(EDITABLE_FIELDS)}.")
     with _as_owner(reader, blog_id) as (blog, ownership, log):
-        must_wait, old_feed_url = False, blog.feed_url
+        must_wait = False
+        old_feed_url = blog.feed_url
         if "feed_url" in changes:
             feed_url = checked_address("feed_url", changes["feed_url"])
-            if blog_with_feed(feed_url) not in (None, blog):  # which may be hidden, so it is not named
-                raise Conflict("That feed is another blog's here.")
-            if must_wait := not stays_with_blog(blog.feed_url, feed_url):
+            if blog_with_feed(feed_url) not in (None, blog):
+                raise Conflict("That feed is another blog's here.")  # The other blog may be hidden, so it is not named.
+            must_wait = not stays_with_blog(blog.feed_url, feed_url)
+            if must_wait:
                 del changes["feed_url"]
-            save_fields(ownership, wanted_feed_url=feed_url if must_wait else "")
+            Ownership.objects.filter(pk=ownership.pk).update(wanted_feed_url=feed_url if must_wait else "")
         editing.change(blog, log, is_vouched_for=False, **changes)
         if blog.feed_url != old_feed_url:
             requesting.take_next_turn(blog)
-        for entry in ListEntry.objects.filter(blog=blog):
-            save_fields(entry, set_by_owner=sorted({*entry.set_by_owner, *changes}))
+        if entry := ListEntry.objects.filter(blog=blog).first():
+            ListEntry.objects.filter(pk=entry.pk).update(set_by_owner=sorted({*entry.set_by_owner, *changes}))
     blog_work.catch_up(blog_id)
     return must_wait
 
 
 def leave(reader: Reader, blog_id: int) -> None:
-    """It is hidden and not deleted, so that no list brings it back, and an admin can."""
+    """Hides an owner's blog. Its row stays, so that no list of blogs adds it again and an admin can restore it."""
     with _as_owner(reader, blog_id) as (blog, _, log):
         notes = f"{blog.notes}\nIts owner left on {timezone.now():%Y-%m-%d}."
         editing.change(blog, log, status=Blog.Status.HIDDEN, notes=notes)
-        save_fields(blog, has_left=True)
+        blog.has_left = True
+        blog.save(update_fields=["has_left"])
         blog.ownerships.all().delete()
     blog_work.catch_up(blog_id)
 
 
 def set_hidden(reader: Reader, post: Post, is_hidden: bool) -> None:
-    """Other blogs' copies of it are not the owner's to hide."""
+    """Hides or shows one of an owner's posts. Copies of the post in other blogs are left alone."""
     with _as_owner(reader, post.blog_id) as (blog, _, log):
-        post = Post.objects.only("state", "set_aside", "takedown_id").get(pk=post.pk)
+        post = Post.objects.only(*Post.VISIBILITY_FIELDS).get(pk=post.pk)
         if not is_hidden and post.shown_state not in (Post.State.PUBLIC, Post.State.RETRACTED):
             raise Forbidden(f"This post is {post.shown_state}, which was not its owner's doing.")
         if is_hidden and post.state in (Post.State.HELD, Post.State.DELETED):
@@ -129,9 +137,10 @@ def set_hidden(reader: Reader, post: Post, is_hidden: bool) -> None:
 
 @contextmanager
 def _as_owner(reader: Reader, blog_id: int) -> Iterator[tuple[Blog, Ownership, Recorder]]:
-    """Asked under the blog's lock, since a hold may have just ended the claim."""
+    """Locks the blog and then checks that the reader owns it, because a hold may have just ended the claim."""
     with recording() as log:
         blog = Blog.objects.locked().filter(pk=blog_id).first()
-        if not blog or not (ownership := verified(reader).filter(blog=blog).first()):
+        ownership = verified(reader).filter(blog=blog_id).first()
+        if blog is None or ownership is None:
             raise Forbidden(NEEDS_OWNER)
         yield blog, ownership, log

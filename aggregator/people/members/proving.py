@@ -1,4 +1,4 @@
-"""Proving a blog one's own: by a proof in its feed's description, or in the head of its home page."""
+"""Lets a reader claim a blog, and looks for their proof in its feed's description and in its home page's head."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import domain_of
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Invalid, TooSoon
 from aggregator.core.steps import Steps, run
 from aggregator.feeds import proofs
@@ -18,24 +17,28 @@ from aggregator.store.mirror import refuse_on_mirror
 from aggregator.store.poll_queue import claiming
 from aggregator.store.posts.takedowns import home_of
 
-EACH_SECONDS = 8
-LONGEST_HEAD = 2_000_000  # bytes of a home page that are searched
+FETCH_TIMEOUT_SECONDS = 8
+MAX_SEARCHED_PAGE_BYTES = 2_000_000
 HOW = 'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
+HOME_PAGE_ELSEWHERE = "The home page does not count, as it is not on the feed's domain."
 
 
 @dataclass
-class Look:
+class ProofSearch:
+    """Collects what a search of a blog's feed and home page finds."""
+
     found: set[str] = field(default_factory=set)
-    troubles: list[str] = field(default_factory=list)
-    is_whole: bool = True  # every place that counts was read
+    problems: list[str] = field(default_factory=list)
+    is_complete: bool = True  # This stays true only if every place where a proof counts was read to its end.
 
 
 def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
-    """And whether the claim is new."""
+    """Returns the reader's claim to the blog, and whether this call created it."""
     refuse_on_mirror()
     with transaction.atomic():
-        Reader.objects.select_for_update().get(pk=reader.pk)
-        if not (blog := Blog.objects.public().filter(pk=blog_id).first()):
+        Reader.objects.select_for_update().get(pk=reader.pk)  # The lock keeps the count of claims below exact.
+        blog = Blog.objects.public().filter(pk=blog_id).first()
+        if blog is None:
             raise Invalid("blog", "there is no such blog")
         if blog.awaits_release:
             raise Conflict("This blog is held, so nobody can claim it until an admin has released it.")
@@ -45,58 +48,80 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
 
 
 def look_for_proof(ownership: Ownership) -> str:
-    """Says what was found. A blog that cannot be read changes nothing, since that is when it needs its owner."""
-    seen, now = Blog.objects.with_polling_state().get(pk=ownership.blog_id), timezone.now()
-    if wait := claiming.wait_asked(seen, seen.queue.platform):
+    """Looks for a claim's proof, verifies or unverifies the claim, and returns a message for the reader.
+
+    A blog that cannot be read changes nothing, because that is when it most needs its owner.
+    """
+    blog = Blog.objects.with_polling_state().get(pk=ownership.blog_id)
+    now = timezone.now()
+    if wait := claiming.wait_asked(blog, blog.queue.platform):
         raise TooSoon("The blog's server has asked us to wait.", wait)
-    look = run(_look(seen))
+    search = run(_search(blog))
+
     with transaction.atomic():
-        claims = Blog.objects.select_for_update().get(pk=seen.pk).ownerships
-        if not claims.filter(pk=ownership.pk).exists():
+        all_claims = Blog.objects.select_for_update().get(pk=blog.pk).ownerships
+        this_claim = all_claims.filter(pk=ownership.pk)
+        if not this_claim.exists():
             raise Conflict("The blog was held or moved meanwhile, which ended this claim.")
-        if ownership.proof in look.found:
-            if look.is_whole and not ownership.verified_at:  # so those who no longer show a proof are former owners
-                claims.filter(verified_at__isnull=False).exclude(proof__in=look.found).delete()
-            save_fields(ownership, verified_at=ownership.verified_at or now)
+        if ownership.proof in search.found:
+            if not ownership.verified_at:
+                if search.is_complete:  # Anybody whose proof has gone from the blog is a former owner.
+                    all_claims.filter(verified_at__isnull=False).exclude(proof__in=search.found).delete()
+                ownership.verified_at = now
+                this_claim.update(verified_at=now)
             return "The proof was found."
-        if look.is_whole:
-            save_fields(ownership, verified_at=None, wanted_feed_url="")
-    return " ".join(["The proof was not found.", *look.troubles, HOW.format(ownership.proof)])
+        if search.is_complete and (ownership.verified_at or ownership.wanted_feed_url):
+            ownership.verified_at = None
+            ownership.wanted_feed_url = ""
+            this_claim.update(verified_at=None, wanted_feed_url="")
+    return " ".join(["The proof was not found.", *search.problems, HOW.format(ownership.proof)])
 
 
-def _look(blog: Blog) -> Steps[Look]:
-    look = Look()
-    for place, steps in (("feed", _in_feed), ("home page", _in_home_page)):
-        if blog.ownerships.exclude(proof__in=look.found).exists():  # another's too, whose claim could otherwise end
+def _search(blog: Blog) -> Steps[ProofSearch]:
+    search = ProofSearch()
+    for place, search_place in (("feed", _search_feed), ("home page", _search_home_page)):
+        # Other readers' proofs are looked for too, because their claims may end if those are not found.
+        if blog.ownerships.exclude(proof__in=search.found).exists():
             try:
-                yield from steps(blog, look)
+                yield from search_place(blog, search)
             except (outbound.FetchError, lanes.TooCostly) as error:
-                look.troubles.append(f"The {place} could not be read. {error}")
-                look.is_whole = False
-    return look
+                search.problems.append(f"The {place} could not be read. {error}")
+                search.is_complete = False
+    return search
 
 
-def _in_feed(blog: Blog, look: Look) -> Steps[None]:
-    response = yield from downloading.fetch(blog.feed_url, EACH_SECONDS)
+def _search_feed(blog: Blog, search: ProofSearch) -> Steps[None]:
+    response = yield from downloading.fetch(blog.feed_url, FETCH_TIMEOUT_SECONDS)
     parsed = yield from downloading.parse(response, lanes.SandboxUsage(), finding.GLANCE)
     if isinstance(parsed, parsing.Unreadable):
         raise outbound.FetchError(parsed.why)
-    look.found.update(parsed.feed.proofs)
-    look.is_whole &= not parsed.feed.cut_off
+    search.found.update(parsed.feed.proofs)
+    if parsed.feed.cut_off:
+        search.is_complete = False
 
 
-def _in_home_page(blog: Blog, look: Look) -> Steps[None]:
-    """A feed can name any site as its home, and some name that of their theme's author."""
-    elsewhere = "The home page does not count, as it is not on the feed's domain."
-    domains = {domain_of(blog.feed_url), *([domain_of(blog.url)] if home_of(blog).is_site_vouched_for else [])}
-    if not blog.url or domain_of(blog.url) not in domains:
-        look.troubles.append(elsewhere if blog.url else "The blog names no home page.")
+def _search_home_page(blog: Blog, search: ProofSearch) -> Steps[None]:
+    """Searches the head of the home page, provided that it is on the feed's domain or a person has vouched for it.
+
+    A feed can name any site as its home page, and some name the site of their theme's author.
+    """
+    if not blog.url:
+        search.problems.append("The blog names no home page.")
         return
-    request = outbound.Request(blog.url, {"Accept": "text/html, */*;q=0.8"}, max_seconds=EACH_SECONDS)
+    trusted_domains = {domain_of(blog.feed_url)}
+    if home_of(blog).is_site_vouched_for:
+        trusted_domains.add(domain_of(blog.url))
+    if domain_of(blog.url) not in trusted_domains:
+        search.problems.append(HOME_PAGE_ELSEWHERE)
+        return
+
+    request = outbound.Request(blog.url, {"Accept": "text/html, */*;q=0.8"}, max_seconds=FETCH_TIMEOUT_SECONDS)
     response = yield from downloading.send(request)
-    if domain_of(response.url) not in domains:
-        look.troubles.append(elsewhere)
+    if domain_of(response.url) not in trusted_domains:  # The request was redirected.
+        search.problems.append(HOME_PAGE_ELSEWHERE)
         return
-    head = response.read()[:LONGEST_HEAD]
-    look.is_whole &= not response.may_be_cut_off or b"</head" in head.lower()
-    look.found.update((yield from lanes.call(lanes.SandboxUsage(), proofs.proofs_in_head, head, response.content_type)))
+    html = response.read()[:MAX_SEARCHED_PAGE_BYTES]
+    if response.may_be_cut_off and b"</head" not in html.lower():
+        search.is_complete = False
+    found = yield from lanes.call(lanes.SandboxUsage(), proofs.proofs_in_head, html, response.content_type)
+    search.found.update(found)

@@ -1,1 +1,1 @@
-"""What an anonymous reader keeps: read marks, bookmarks, follows, mutes, saved lists and devices."""
+"""Keeps an anonymous reader's read marks, bookmarks, follows, mutes, saved lists and devices."""

@@ -1,4 +1,4 @@
-"""Bringing a reader to a further device, by a code that a person can type. Each device has a token of its own."""
+"""Adds a device to a reader, by a code that a person can type. Each device has a token of its own."""
 
 import secrets
 import unicodedata
@@ -15,9 +15,12 @@ from aggregator.people.readers.merging import merge
 from aggregator.people.readers.syncing import locked_reader
 from aggregator.store.credentials import hash_of_token, issue, token_in
 
-MOST_DEVICES = 20  # for each reader
-CODE_LASTS = timedelta(minutes=10)
-ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's: nine of them are 45 bits
+MAX_DEVICES_PER_READER = 20
+CODE_LIFETIME = timedelta(minutes=10)
+# A code is nine characters of Crockford's base 32, which makes 45 bits.
+ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+CODE_GROUPS = 3
+CHARACTERS_PER_GROUP = 3
 LOOK_ALIKES = str.maketrans("OIL", "011")
 
 
@@ -28,10 +31,10 @@ class DeviceCode:
 
 
 def new_code(reader: Reader) -> DeviceCode:
-    """It ends any earlier one."""
-    _refuse_one_too_many(reader)
-    code = "-".join("".join(secrets.choice(ALPHABET) for _ in range(3)) for _ in range(3))
-    expires_at = timezone.now() + CODE_LASTS
+    """Issues a code by which a device can join the reader. Any earlier code stops working."""
+    _refuse_if_full(reader)
+    code = "-".join(_random_group() for _ in range(CODE_GROUPS))
+    expires_at = timezone.now() + CODE_LIFETIME
     Reader.objects.filter(pk=reader.pk).update(code_hash=_hash_of_code(code), code_expires_at=expires_at)
     return DeviceCode(code, expires_at)
 
@@ -40,27 +43,30 @@ def new_code(reader: Reader) -> DeviceCode:
 def join(code: str, caller: Caller, authorization: str) -> str:
     """Uses the code up, and returns the token that the device is to use from now on.
 
-    A device that is another reader's brings that reader's things and devices along, and its token stays the same.
+    If the device already belongs to another reader, the two readers are merged and the device keeps its token.
     """
-    waiting = Reader.objects.filter(code_hash=_hash_of_code(code), code_expires_at__gt=timezone.now())
+    with_code = Reader.objects.filter(code_hash=_hash_of_code(code), code_expires_at__gt=timezone.now())
     other = caller if isinstance(caller, Reader) else None
-    # Both are locked in order of id, so that two devices which enter each other's codes cannot wait for each other.
-    ids = [*waiting.values_list("pk", flat=True), *([other.pk] if other else [])]
+    ids = list(with_code.values_list("pk", flat=True))
+    if other:
+        ids.append(other.pk)
+    # Both readers are locked in order of id, so that two devices which enter each other's codes cannot deadlock.
     list(Reader.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
-    if not (reader := waiting.first()):
+    reader = with_code.first()
+    if reader is None:
         raise Invalid("code", "this code is mistyped, used or too old. Get a new one on the other device")
-    _end_code(reader)
+    _revoke_code(reader)
     if other is None or other == reader:
-        _refuse_one_too_many(reader)
+        _refuse_if_full(reader)
         return issue(Device(reader=reader))
-    _bring_along(reader, locked_reader(other))
+    _merge_within_limits(reader, locked_reader(other))
     return token_in(authorization)
 
 
-def _bring_along(reader: Reader, other: Reader) -> None:
+def _merge_within_limits(reader: Reader, other: Reader) -> None:
     try:
-        if reader.devices.count() + other.devices.count() > MOST_DEVICES:
-            raise Conflict(f"A reader may have {MOST_DEVICES} devices.")
+        if reader.devices.count() + other.devices.count() > MAX_DEVICES_PER_READER:
+            raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices.")
         merge(reader, other)
     except Conflict as limit:
         raise Conflict(f"Nothing was joined, since the two have too much between them. {limit}") from None
@@ -68,22 +74,27 @@ def _bring_along(reader: Reader, other: Reader) -> None:
 
 @transaction.atomic
 def end_others(reader: Reader, authorization: str) -> None:
-    """Of two devices that ask at once, one stays."""
-    _end_code(reader)  # which takes the reader's lock
+    """Signs out all of the reader's devices but the one that asks. If two devices ask at once, one of them stays."""
+    _revoke_code(reader)  # This update also locks the reader.
     if own := reader.devices.filter(secret_hash=hash_of_token(authorization)).first():
         reader.devices.exclude(pk=own.pk).delete()
 
 
-def _end_code(reader: Reader) -> None:
+def _revoke_code(reader: Reader) -> None:
     Reader.objects.filter(pk=reader.pk).update(code_hash=None, code_expires_at=None)
 
 
-def _refuse_one_too_many(reader: Reader) -> None:
-    if reader.devices.count() >= MOST_DEVICES:
-        raise Conflict(f"A reader may have {MOST_DEVICES} devices. Sign the others out first.")
+def _refuse_if_full(reader: Reader) -> None:
+    if reader.devices.count() >= MAX_DEVICES_PER_READER:
+        raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices. Sign the others out first.")
+
+
+def _random_group() -> str:
+    return "".join(secrets.choice(ALPHABET) for _ in range(CHARACTERS_PER_GROUP))
 
 
 def _hash_of_code(typed: str) -> str:
-    """With the site's key, since a plain hash of so short a code could be searched."""
-    characters = filter(str.isalnum, unicodedata.normalize("NFKC", typed).upper().translate(LOOK_ALIKES))
-    return salted_hmac("device code", "".join(characters), algorithm="sha256").hexdigest()
+    """Hashes a code with the site's key, because a plain hash of so short a code could be reversed by brute force."""
+    normalised = unicodedata.normalize("NFKC", typed).upper().translate(LOOK_ALIKES)
+    code = "".join(character for character in normalised if character.isalnum())
+    return salted_hmac("device code", code, algorithm="sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""Saved lists: stored filters that the query layer runs."""
+"""Creates and changes saved lists, which are stored filters of posts."""
 
 import secrets
 from collections.abc import Iterator, Mapping
@@ -17,9 +17,11 @@ from aggregator.people.readers.syncing import locked_reader
 from aggregator.queries.listings.filters import SavableFilter
 from aggregator.store.credentials import note_visit
 
-MOST_LISTS = 50  # for each reader
-MOST_BYTES = 100_000  # in the filters of all of a reader's lists, as JSON
-LARGEST_FILTER = 8000  # bytes, as JSON
+MAX_LISTS_PER_READER = 50
+MAX_NAME_LENGTH = 100
+# A filter is measured as JSON.
+MAX_FILTER_BYTES = 8000
+MAX_FILTER_BYTES_PER_READER = 100_000
 
 
 @transaction.atomic
@@ -33,37 +35,45 @@ def create(owner: Reader | StaffToken, name: str, given: Mapping[str, Any]) -> S
 
 @contextmanager
 def locked(owner: Reader | StaffToken, list_id: int, if_match: str | None) -> Iterator[SavedList]:
-    """To be changed or deleted. `if_match` is as the header of that name."""
+    """Locks one of the owner's lists so that it can be changed or deleted. `if_match` is the If-Match header."""
     with transaction.atomic():
         if isinstance(owner, Reader):
-            locked_reader(owner)  # since its lists share one limit
-        if not (saved := SavedList.objects.owned_by(owner).select_for_update().filter(pk=list_id).first()):
+            locked_reader(owner)  # All of a reader's lists share one limit of size.
+        saved = SavedList.objects.owned_by(owner).select_for_update().filter(pk=list_id).first()
+        if saved is None:
             raise Missing("You have no such list.")
-        # A proxy that compresses a response makes its tag weak, and it still names this version.
-        if if_match is not None and not {"*", etag(saved), f"W/{etag(saved)}"}.intersection(parse_etags(if_match)):
+        if if_match is not None and not _matches(saved, if_match):
             raise Stale("This list has changed since you read it. Read it again, and send its new etag.")
         yield saved
 
 
 def etag(saved: SavedList) -> str:
-    return f'"{hash64(orjson.dumps([saved.name, saved.filter], option=orjson.OPT_SORT_KEYS)) % 2**64:x}"'
+    content = orjson.dumps([saved.name, saved.filter], option=orjson.OPT_SORT_KEYS)
+    unsigned_hash = hash64(content) % 2**64
+    return f'"{unsigned_hash:x}"'
+
+
+def _matches(saved: SavedList, if_match: str) -> bool:
+    # A proxy that compresses a response makes its tag weak, but the tag still names this version.
+    accepted = {"*", etag(saved), f"W/{etag(saved)}"}
+    return any(tag in accepted for tag in parse_etags(if_match))
 
 
 def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) -> SavedList:
-    """Saves the list, within `create` or `locked`, whose transaction a refusal undoes."""
+    """Saves a list's new name or filter. Call it within `locked`, whose transaction a refusal rolls back."""
     size_before = _size(saved.filter)
     if name is not None:
         saved.name = clean_line(name)
-        if not 0 < len(saved.name) <= 100:
-            raise Invalid("name", "give 1 to 100 characters")
+        if not 0 < len(saved.name) <= MAX_NAME_LENGTH:
+            raise Invalid("name", f"give 1 to {MAX_NAME_LENGTH} characters")
     if given is not None:
         parsed = SavableFilter.parse(given)
         if parsed.personal and not saved.reader_id:
             raise Invalid(parsed.personal[0], "only a reader's list can have this")
         saved.filter = parsed.chosen()
-    has_grown = _size(saved.filter) > size_before  # a list that is over a limit can always be made smaller
-    if has_grown and _size(saved.filter) > LARGEST_FILTER:
-        raise Invalid("filter", f"a list's filter may take {LARGEST_FILTER} bytes. Give fewer or shorter values")
+    has_grown = _size(saved.filter) > size_before  # A list that is over a limit can always be made smaller.
+    if has_grown and _size(saved.filter) > MAX_FILTER_BYTES:
+        raise Invalid("filter", f"a list's filter may take {MAX_FILTER_BYTES} bytes. Give fewer or shorter values")
     saved.save()
     if has_grown and saved.reader:
         refuse_too_large(saved.reader)
@@ -71,13 +81,13 @@ def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) 
 
 
 def refuse_too_many(reader: Reader) -> None:
-    if reader.lists.count() > MOST_LISTS:
-        raise Conflict(f"A reader may keep {MOST_LISTS} lists.")
+    if reader.lists.count() > MAX_LISTS_PER_READER:
+        raise Conflict(f"A reader may keep {MAX_LISTS_PER_READER} lists.")
 
 
 def refuse_too_large(reader: Reader) -> None:
-    if sum(map(_size, reader.lists.values_list("filter", flat=True))) > MOST_BYTES:
-        raise Conflict(f"A reader's lists may take {MOST_BYTES} bytes in all. Delete or shorten one.")
+    if sum(map(_size, reader.lists.values_list("filter", flat=True))) > MAX_FILTER_BYTES_PER_READER:
+        raise Conflict(f"A reader's lists may take {MAX_FILTER_BYTES_PER_READER} bytes in all. Delete or shorten one.")
 
 
 def _size(chosen: Mapping[str, Any]) -> int:
@@ -85,7 +95,7 @@ def _size(chosen: Mapping[str, Any]) -> int:
 
 
 def with_feed(key: str) -> SavedList | None:
-    """Following a list's feed keeps its reader from expiring."""
+    """Returns the list whose feed has this key. This counts as a visit, which keeps the list's reader from expiring."""
     saved = SavedList.objects.select_related("reader").filter(key=key).first()
     if saved and saved.reader:
         note_visit(saved.reader)
@@ -93,4 +103,5 @@ def with_feed(key: str) -> SavedList | None:
 
 
 def feed_url(saved: SavedList, origin: str) -> str:
+    """Returns the address of the list's Atom feed, which needs no token."""
     return f"{origin}/api/v1/lists/{saved.key}.atom"

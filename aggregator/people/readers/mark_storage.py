@@ -1,24 +1,19 @@
-"""Loading and saving a reader's marks, and bounding how many it has.
-
-A post is read if its own mark says so; with no mark of its own, if it is `archived`, or its id is at most its blog's
-`up_to_post`. Devices work that out for themselves, and `is_read_by` does in a query.
-"""
+"""Loads and saves a reader's marks, and limits how many there are. `queries/read_state.py` says what they mean."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from django.db.models import Q
 
-from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.db.lookups import among
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Post, Reader
-from aggregator.people.readers.syncing import start_devices_over
+from aggregator.people.readers.syncing import BATCH_ROWS, expire_cursors
 from aggregator.queries.read_state import BlogMarks, is_read_by_default
 
-MOST_MARKS = 10_000  # on single public posts, for each reader
-MOST_OUT_OF_VIEW = 50_000  # marks on single posts that are not public; those of the newest posts are kept
-
+# These limit one reader's marks on single posts. Beyond the second limit, only those on the newest posts are kept.
+MAX_PUBLIC_MARKS = 10_000
+MAX_NON_PUBLIC_MARKS = 50_000
 
 MarksByBlog = defaultdict[int, BlogMarks]
 
@@ -40,42 +35,44 @@ def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int]) -> 
     reader.marks.filter(among(blog_ids, "blog"), post=None).delete()
     reader.marks.filter(among(post_ids, "post")).delete()
     # A post may have been deleted since the changes were worked out.
-    existing = set(Post.objects.filter(among(post_ids)).values_list("pk", flat=True))
-
-    def row(blog_id: int, post_id: int | None, up_to_post: int | None, read: bool) -> dict[str, int | None]:
-        mark = {"blog_id": blog_id, "post_id": post_id, "up_to_post": up_to_post, "read": read}
-        return {"reader_id": reader.pk, "number": next(numbers), **mark}
+    existing_ids = set(Post.objects.filter(among(post_ids)).values_list("pk", flat=True))
 
     rows = []
     for blog_id, marks in changes.items():
         if marks.up_to_post is not None:
-            rows.append(row(blog_id, None, marks.up_to_post, marks.up_to_post > 0))
-        rows += [row(blog_id, post_id, None, read) for post_id, read in marks.posts.items() if post_id in existing]
-    insert_values(Mark, rows)
+            rows.append(Mark(blog_id=blog_id, up_to_post=marks.up_to_post, read=marks.up_to_post > 0))
+        for post_id, read in marks.posts.items():
+            if post_id in existing_ids:
+                rows.append(Mark(blog_id=blog_id, post_id=post_id, read=read))
+    for row in rows:
+        row.reader_id = reader.pk
+        row.number = next(numbers)
+    Mark.objects.bulk_create(rows, batch_size=BATCH_ROWS)
 
 
 def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
-    """Makes room where the reader has too many marks, or else refuses, which undoes the caller's transaction."""
-    own = reader.marks.exclude(post=None)
-    in_view = own.filter(post__visible=True)
-    total = own.count()
-    if total <= MOST_MARKS:
+    """Makes room if the reader has too many marks, or else raises Conflict, which undoes the caller's transaction."""
+    post_marks = reader.marks.exclude(post=None)
+    public_marks = post_marks.filter(post__visible=True)
+    total = post_marks.count()
+    if total <= MAX_PUBLIC_MARKS:
         return
-    if total <= MOST_MARKS + MOST_OUT_OF_VIEW and in_view.count() <= MOST_MARKS:
+    if total <= MAX_PUBLIC_MARKS + MAX_NON_PUBLIC_MARKS and public_marks.count() <= MAX_PUBLIC_MARKS:
         return
     _drop_needless_marks(reader)
-    refuse_too_many(in_view.count())
-    oldest = own.filter(post__visible=False).order_by("-post_id").values("pk")[MOST_OUT_OF_VIEW:]
-    own.filter(pk__in=oldest).delete()
-    start_devices_over(reader, reader.marks.all(), "mark_floor", numbers)
+    refuse_too_many(public_marks.count())
+    oldest = post_marks.filter(post__visible=False).order_by("-post_id").values("pk")[MAX_NON_PUBLIC_MARKS:]
+    post_marks.filter(pk__in=oldest).delete()
+    expire_cursors(reader, reader.marks.all(), "mark_floor", numbers)
 
 
-def refuse_too_many(marks_in_view: int) -> None:
-    if marks_in_view > MOST_MARKS:
-        raise Conflict(f"A reader may mark {MOST_MARKS} single posts. Marking a blog read frees its marks.")
+def refuse_too_many(public_mark_count: int) -> None:
+    if public_mark_count > MAX_PUBLIC_MARKS:
+        raise Conflict(f"A reader may mark {MAX_PUBLIC_MARKS} single posts. Marking a blog read frees its marks.")
 
 
 def _drop_needless_marks(reader: Reader) -> None:
-    """Drops the marks that only repeat what their blog's mark says."""
-    covered = is_read_by_default(reader.pk, prefix="post__")
-    reader.marks.exclude(post=None).filter(Q(covered, read=True) | Q(~covered, read=False)).delete()
+    """Deletes the marks on single posts that only say what would be true without them."""
+    read_by_default = is_read_by_default(reader.pk, prefix="post__")
+    is_needless = Q(read_by_default, read=True) | Q(~read_by_default, read=False)
+    reader.marks.exclude(post=None).filter(is_needless).delete()

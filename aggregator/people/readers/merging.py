@@ -1,7 +1,7 @@
-"""Making two readers one. What comes of it does not depend on which of the two is kept.
+"""Merges two readers into one. The result does not depend on which of the two is kept.
 
-The marks and picks of both are numbered anew, above any cursor that a device of either can hold, so each device catches
-up as it always does.
+The marks and picks of both get new numbers, above any cursor that a device of either reader can hold, so each device
+catches up in the usual way.
 """
 
 from collections import defaultdict
@@ -11,18 +11,18 @@ from datetime import datetime
 from django.db.models import F
 from django.db.models.functions import Greatest
 
-from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Ownership, Pick, Reader
 from aggregator.people.readers import lists, mark_storage, picks
-from aggregator.people.readers.mark_storage import BlogMarks, MarksByBlog
-from aggregator.people.readers.syncing import numbering
+from aggregator.people.readers.mark_storage import MarksByBlog
+from aggregator.people.readers.syncing import BATCH_ROWS, numbering
+from aggregator.queries.read_state import BlogMarks
 
-ADDRESS_FIELDS = ("email", "email_key", "email_is_confirmed", "warned_of")
+EMAIL_FIELDS = ("email", "email_key", "email_is_confirmed", "warned_of")
 
 
 def merge(kept: Reader, other: Reader) -> None:
-    """Moves all that the other reader has, and deletes it. The caller's transaction must have locked both."""
+    """Moves all that `other` has to `kept`, and deletes `other`. The caller's transaction must have locked both."""
     Reader.objects.filter(pk=kept.pk).update(
         last_mark=Greatest(F("last_mark"), other.last_mark),
         mark_floor=Greatest(F("mark_floor"), other.mark_floor),
@@ -33,7 +33,7 @@ def merge(kept: Reader, other: Reader) -> None:
     other.lists.update(reader=kept)
     lists.refuse_too_many(kept)
     lists.refuse_too_large(kept)
-    _merge_claims(kept, other)
+    _merge_ownerships(kept, other)
     with numbering(kept) as numbers:
         _merge_picks(kept, other, numbers)
         _merge_marks(kept, other, numbers)
@@ -41,7 +41,7 @@ def merge(kept: Reader, other: Reader) -> None:
 
 
 def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
-    """A pick that either reader has is kept, even if the other once had it and removed it."""
+    """Keeps every pick that either reader has, even if the other reader once had that pick and removed it."""
     both = Pick.objects.filter(reader__in=[kept, other])
     merged = {}
     for pick in both.order_by("number").values("kind", "post_id", "blog_id", "removed"):
@@ -49,14 +49,15 @@ def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
         if subject not in merged or not pick["removed"]:
             merged[subject] = pick
     both.delete()
-    rows = [{"reader_id": kept.pk, "number": next(numbers), **pick} for pick in merged.values()]
-    insert_values(Pick, rows)
+    rows = [Pick(reader=kept, number=next(numbers), **pick) for pick in merged.values()]
+    Pick.objects.bulk_create(rows, batch_size=BATCH_ROWS)
     picks.keep_within_limits(kept, numbers)
 
 
 def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
-    """A post is read if either reader has read it. Of an archived post, only its own marks say anything."""
-    ours, theirs = mark_storage.load_marks(kept), mark_storage.load_marks(other)
+    """Marks a post read if either reader has read it."""
+    ours = mark_storage.load_marks(kept)
+    theirs = mark_storage.load_marks(other)
     archived = set(Mark.objects.filter(reader__in=[kept, other], post__archived=True).values_list("post", flat=True))
     merged: MarksByBlog = defaultdict(BlogMarks)
     for blog_id in ours.keys() | theirs.keys():
@@ -65,6 +66,7 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
         merged[blog_id].up_to_post = max(ends, default=None)
         for post_id in ours[blog_id].posts.keys() | theirs[blog_id].posts.keys():
             if post_id in archived:
+                # An archived post is read by default, which is no sign that anybody read it. Only its own marks count.
                 merged[blog_id].posts[post_id] = any(side.posts.get(post_id) for side in sides)
             else:
                 merged[blog_id].posts[post_id] = any(side.is_read(post_id, archived=False) for side in sides)
@@ -72,24 +74,32 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
     mark_storage.keep_within_limits(kept, numbers)
 
 
-def _merge_claims(kept: Reader, other: Reader) -> None:
+def _merge_ownerships(kept: Reader, other: Reader) -> None:
     for theirs in other.ownerships.all():
         if ours := kept.ownerships.filter(blog=theirs.blog_id).first():
-            _keep_one_claim(ours, theirs)
+            _keep_one_ownership(ours, theirs)
     other.ownerships.update(reader=kept)
     if kept.ownerships.count() > Ownership.MOST:
         raise Conflict(f"A reader may have {Ownership.MOST} claims to blogs.")
 
 
-def _keep_one_claim(*claims: Ownership) -> None:
-    """Of two claims to one blog, the one that was proved last stays, since the blog is likeliest to show its proof."""
-    dropped, staying = sorted(claims, key=_standing)
-    gained = {"wanted_feed_url": staying.wanted_feed_url or dropped.wanted_feed_url}
-    if (dropped.email_is_confirmed, bool(dropped.email)) > (staying.email_is_confirmed, bool(staying.email)):
-        gained |= {name: getattr(dropped, name) for name in ADDRESS_FIELDS}
+def _keep_one_ownership(first: Ownership, second: Ownership) -> None:
+    """Of two claims to one blog, keeps the one that was proved last, whose proof the blog is likeliest to show still.
+
+    The claim that stays takes over the other's requested feed address if it has none, and its email if that is better.
+    """
+    dropped, staying = sorted([first, second], key=_proof_rank)
+    values = {"wanted_feed_url": staying.wanted_feed_url or dropped.wanted_feed_url}
+    if _email_rank(dropped) > _email_rank(staying):
+        values.update({name: getattr(dropped, name) for name in EMAIL_FIELDS})
     dropped.delete()
-    Ownership.objects.filter(pk=staying.pk).update(**gained)
+    Ownership.objects.filter(pk=staying.pk).update(**values)
 
 
-def _standing(claim: Ownership) -> tuple[bool, datetime, int]:
-    return claim.verified_at is not None, claim.verified_at or claim.created_at, claim.pk
+def _proof_rank(ownership: Ownership) -> tuple[bool, datetime, int]:
+    return ownership.verified_at is not None, ownership.verified_at or ownership.created_at, ownership.pk
+
+
+def _email_rank(ownership: Ownership) -> tuple[bool, bool]:
+    """Ranks a confirmed email above an unconfirmed one, and that above none."""
+    return ownership.email_is_confirmed, bool(ownership.email)

@@ -1,23 +1,25 @@
-"""Bookmarks, follows and mutes. Each is added and removed by itself, so no device can overwrite another's."""
+"""Keeps a reader's picks, which are bookmarks, follows and mutes.
+
+Each pick is added and removed by itself, so no device can overwrite what another has done.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict, Missing
 from aggregator.models import Blog, Pick, Post, Reader
-from aggregator.people.readers.syncing import numbering, rows_since, start_devices_over
+from aggregator.people.readers.syncing import expire_cursors, numbering, rows_since
 
 Kind = Pick.Kind
 
-MOST = {Kind.SAVED: 5000, Kind.FOLLOWING: 2000, Kind.MUTED: 1000}  # for each reader
+MAX_PICKS_PER_READER = {Kind.SAVED: 5000, Kind.FOLLOWING: 2000, Kind.MUTED: 1000}
 NAMES = {Kind.SAVED: "bookmarks", Kind.FOLLOWING: "follows", Kind.MUTED: "mutes"}
-MOST_REMOVED = 1000
+MAX_REMOVED_PICKS = 1000  # A removed pick is kept for a while, to tell the reader's other devices.
 
 
 @dataclass(frozen=True)
 class Picked:
-    id: int  # of the post or blog
+    id: int  # This is the id of the post or blog.
     removed: bool
 
 
@@ -28,43 +30,46 @@ class Picks:
     more: bool
 
 
-def add(reader: Reader, kind: Kind, target: int) -> None:
+def add(reader: Reader, kind: Kind, object_id: int) -> None:
     public = Post.objects.public() if kind is Kind.SAVED else Blog.objects.public()
     with numbering(reader) as numbers:
-        if not public.filter(pk=target).exists():
+        if not public.filter(pk=object_id).exists():
             raise Missing(f"There is no such {public.model._meta.verbose_name}.")
-        if reader.picked(kind).filter((kind.column, target)).exists():
+        if reader.picked(kind).filter((kind.column, object_id)).exists():
             return
-        if reader.picked(kind).count() >= MOST[kind]:
-            raise Conflict(f"A reader may have {MOST[kind]} {NAMES[kind]}. Remove one first.")
-        reader.picks.filter((kind.column, target), kind=kind).delete()
-        reader.picks.create(kind=kind, number=next(numbers), **{kind.column: target})
+        if reader.picked(kind).count() >= MAX_PICKS_PER_READER[kind]:
+            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {NAMES[kind]}. Remove one first.")
+        reader.picks.filter((kind.column, object_id), kind=kind).delete()
+        reader.picks.create(kind=kind, number=next(numbers), **{kind.column: object_id})
 
 
-def remove(reader: Reader, kind: Kind, target: int) -> None:
-    """One that is not there is passed over: another device may have been first."""
+def remove(reader: Reader, kind: Kind, object_id: int) -> None:
+    """Removes a pick. A missing pick is not an error, because another device may have removed it first."""
     with numbering(reader) as numbers:
-        for pick in reader.picks.filter((kind.column, target), kind=kind, removed=False):
-            save_fields(pick, removed=True, number=next(numbers))
+        pick = reader.picks.filter((kind.column, object_id), kind=kind, removed=False)
+        pick.update(removed=True, number=next(numbers))
         _forget_removed(reader, numbers)
 
 
 def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
-    """Refuses if the reader has too many picks of a kind, which undoes the caller's transaction."""
+    """Raises Conflict if the reader has too many picks of a kind, which undoes the caller's transaction."""
     for kind in Kind:
-        if reader.picked(kind).count() > MOST[kind]:
-            raise Conflict(f"A reader may have {MOST[kind]} {NAMES[kind]}.")
+        if reader.picked(kind).count() > MAX_PICKS_PER_READER[kind]:
+            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {NAMES[kind]}.")
     _forget_removed(reader, numbers)
 
 
 def _forget_removed(reader: Reader, numbers: Iterator[int]) -> None:
-    if (removed := reader.picks.filter(removed=True)).count() > MOST_REMOVED:
+    removed = reader.picks.filter(removed=True)
+    if removed.count() > MAX_REMOVED_PICKS:
         removed.delete()
-        start_devices_over(reader, reader.picks.all(), "pick_floor", numbers)
+        expire_cursors(reader, reader.picks.all(), "pick_floor", numbers)
 
 
 def picks_since(reader: Reader, kind: Kind, since: str) -> Picks:
-    """With no cursor, those that the reader has now."""
+    """Returns the picks that have changed since a cursor, or with no cursor the picks that the reader has."""
     rows = reader.picks.filter(kind=kind)
-    picks, cursor, more = rows_since(reader, rows if since else rows.filter(removed=False), "pick_floor", since)
+    if not since:
+        rows = rows.filter(removed=False)
+    picks, cursor, more = rows_since(reader, rows, "pick_floor", since)
     return Picks([Picked(getattr(pick, kind.column), pick.removed) for pick in picks], cursor, more)

@@ -18,7 +18,7 @@ def test_an_owner_sets_their_name_face_and_filter_and_sees_their_clicks(own, rea
     assert api.titles() == ["Rain"]
     assert reader.get(f"me/blogs/{own.id}/")["clicks"] == 4
     posts = reader.everything(f"me/blogs/{own.id}/posts/?limit=1")
-    assert [(it["title"], it["clicks"], it["kept_out_by"]) for it in posts] == [
+    assert [(post["title"], post["clicks"], post["kept_out_by"]) for post in posts] == [
         ("Rain", 2, None),
         ("Sun", 2, "blog filter"),
     ]
@@ -28,7 +28,9 @@ def test_an_owner_can_touch_nothing_else(own, member, reader, api, staff):
     other = member().publish(item("Theirs"))
     reader.post("me/blogs/", {"blog": other.id})
     editing.edit(own.id, notes="Watch this one")
-    mine, theirs, before = own.posts[0].pk, other.posts[0].pk, staff.everything("blogs/")
+    mine = own.posts[0].pk
+    theirs = other.posts[0].pk
+    before = staff.everything("blogs/")
     staffs = {"status": "paused", "groups": [], "categories": [], "notes": "", "url": "a.example", "handle": "a"}
     for request in [
         *(("PATCH", f"blogs/{own.id}/", {"name": "Mine", name: value}) for name, value in staffs.items()),
@@ -45,16 +47,19 @@ def test_an_owner_can_touch_nothing_else(own, member, reader, api, staff):
     assert staff.everything("blogs/") == before
     assert len(api.titles()) == 3
     query = f"{{ blog(id: {own.id}) {{ notes }} }}"
-    assert [it.graphql(query)["blog"]["notes"] for it in (reader, staff)] == [None, "Watch this one"]
+    assert reader.graphql(query)["blog"]["notes"] is None
+    assert staff.graphql(query)["blog"]["notes"] == "Watch this one"
     assert "Watch" not in str([reader.expect(200, "PATCH", f"blogs/{own.id}/", {}), api.everything("blogs/")])
 
 
 def test_an_owner_hides_their_post_but_no_copy_and_undoes_no_admins_hiding(member, prove, reader, staff, api):
     article = item("Shared", guid="urn:shared")
-    own, other = prove(member(), article), member().publish(article)
+    own = prove(member(), article)
+    other = member().publish(article)
     path = f"posts/{own.post('Shared').pk}/"
     assert reader.expect(200, "PATCH", path, {"hidden": True})["hidden"]
-    assert (own.set(body_hash=0, reading_version="").poll().titles, other.titles) == ([], ["Shared"])
+    assert own.set(body_hash=0, reading_version="").poll().titles == []
+    assert other.titles == ["Shared"]
     assert not reader.expect(200, "PATCH", path, {"hidden": False})["hidden"]
     assert own.titles == ["Shared"]
     reader.expect(200, "PATCH", path, {"hidden": True})
@@ -64,13 +69,16 @@ def test_an_owner_hides_their_post_but_no_copy_and_undoes_no_admins_hiding(membe
 
 
 def test_an_owner_moves_their_feed_on_its_host_and_another_host_waits_for_an_admin(own, reader, other_site, member):
-    path, moved, elsewhere = f"blogs/{own.id}/", f"{own.site.url}/moved", f"{other_site().url}/feed"
+    path = f"blogs/{own.id}/"
+    moved = f"{own.site.url}/moved"
+    elsewhere = f"{other_site().url}/feed"
     assert reader.expect(200, "PATCH", path, {"feed_url": moved})["feed_url"] == moved
     assert "Spam" not in str(reader.expect(409, "PATCH", path, {"feed_url": member().set(name="Spam").url}))
     assert reader.expect(202, "PATCH", path, {"feed_url": elsewhere, "name": "Ann"})["feed_url"] == moved
     assert reader.get(f"me/blogs/{own.id}/")["wanted_feed_url"] == elsewhere
     ((decision,),) = (group.first for group in decisions.waiting(5))
-    assert (decision.name, decision.why) == ("Ann", f"From {moved} to {elsewhere}")
+    assert decision.name == "Ann"
+    assert decision.why == f"From {moved} to {elsewhere}"
 
 
 @pytest.fixture
@@ -88,14 +96,17 @@ def test_an_owners_choice_outlives_the_list_until_that_says_something_new(own, r
     assert "1 unchanged" in apply(name="Listed")
     assert own.row.name == "Mine"
     apply(name="Listed anew")
-    assert (own.row.name, own.row.filter) == ("Listed anew", "Rain")
+    assert own.row.name == "Listed anew"
+    assert own.row.filter == "Rain"
 
 
 def test_an_owner_leaves_and_no_list_brings_them_back(own, reader, api, apply):
     apply()
     reader.expect(204, "DELETE", f"blogs/{own.id}/")
     assert "stays hidden" in apply()
-    assert (api.titles(), api.everything("blogs/"), reader.everything("me/blogs/")) == ([], [], [])
+    assert api.titles() == []
+    assert api.everything("blogs/") == []
+    assert reader.everything("me/blogs/") == []
     assert own.row.notes.startswith("Its owner left on")
     assert Post.objects.count() == 2
 
@@ -125,8 +136,10 @@ def test_an_owners_move_to_what_proves_to_be_another_blogs_feed_is_held(own, rea
     site.pages["/ann"] = rss(item("Hers", "https://ann.example/1"), name="Ann", site="https://ann.example/")
     reader.expect(200, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{site.url}/ann"})
     poll_due()
-    assert (own.row.status, own.row.name) == ("held", "A blog")
-    assert (api.titles(), reader.everything("me/blogs/")) == (["Rain", "Sun"], [])
+    assert own.row.status == "held"
+    assert own.row.name == "A blog"
+    assert api.titles() == ["Rain", "Sun"]
+    assert reader.everything("me/blogs/") == []
 
 
 def test_an_owners_move_does_not_override_retry_after(own, reader):
@@ -149,7 +162,8 @@ def test_an_owners_hiding_outlives_the_removal_of_the_blog(own, reader, member):
     reader.expect(200, "PATCH", f"posts/{own.post('Rain').pk}/", {"hidden": True})
     command("remove", own.url)
     again = member(path=own.path).poll()
-    assert (again.titles, again.post("Rain").state) == (["Sun"], "retracted")
+    assert again.titles == ["Sun"]
+    assert again.post("Rain").state == "retracted"
 
 
 def test_a_claim_outlasts_a_slip_of_staffs_on_the_same_host(member, prove, reader, site):
@@ -170,4 +184,5 @@ def test_an_accepted_move_on_a_shared_host_no_longer_waits(member, prove, reader
     own = prove(member(path="/feed/@ann"), item("Mine"))
     reader.expect(202, "PATCH", f"blogs/{own.id}/", {"feed_url": f"{site.url}/feed/@annie"})
     decisions.accept_move(own.row)
-    assert (own.row.feed_url, decisions.waiting(5)) == (f"{site.url}/feed/@annie", [])
+    assert own.row.feed_url == f"{site.url}/feed/@annie"
+    assert decisions.waiting(5) == []

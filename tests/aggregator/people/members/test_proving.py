@@ -32,11 +32,14 @@ META = '<meta name="blogwire" content="PROOF">'
 )
 def test_a_proof_counts_only_where_the_owner_alone_can_write(blog, site, reader, api, in_feed, page, counts):
     claim = reader.post("me/blogs/", {"blog": blog.id})
-    assert (claim["blog"], claim["verified"], site.requests) == (blog.id, False, [])
+    assert claim["blog"] == blog.id
+    assert claim["verified"] is False
+    assert site.requests == []
     site.pages["/"] = page.replace("PROOF", claim["proof"])
     blog.publish(site=site.url, head=in_feed.replace("PROOF", claim["proof"]))
     again = reader.post("me/blogs/", {"blog": blog.id}, 200)
-    assert (again["proof"], again["verified"]) == (claim["proof"], counts)
+    assert again["proof"] == claim["proof"]
+    assert again["verified"] == counts
     assert reader.call("PATCH", f"blogs/{blog.id}/", {"name": "Mine"}).status_code == (200 if counts else 403)
     assert "blogwire-" not in api.get(f"blogs/{blog.id}/")["description"]
 
@@ -74,7 +77,8 @@ def test_a_new_owner_ends_the_claims_of_those_who_no_longer_show_a_proof(own, re
 
 @pytest.mark.parametrize("event", ["held by an admin", "taken over", "moved by staff", "redirected"])
 def test_a_hold_or_another_host_ends_the_claim_and_its_proof(own, reader, other_site, event):
-    proof, elsewhere = reader.get(f"me/blogs/{own.id}/")["proof"], other_site()
+    proof = reader.get(f"me/blogs/{own.id}/")["proof"]
+    elsewhere = other_site()
     elsewhere.pages["/feed"] = own.site.pages[own.path]
     if event == "taken over":
         own.publish(item("Pills", "https://pills.example/"), name="Pills")
@@ -87,17 +91,15 @@ def test_a_hold_or_another_host_ends_the_claim_and_its_proof(own, reader, other_
 
 
 def test_only_a_reader_claims_only_a_member_and_not_while_its_server_rests(member, reader, api, staff):
-    hidden, resting = member().set(status="hidden"), member().set(retry_after=timezone.now() + timedelta(hours=1))
-    assert [it.call("POST", "me/blogs/", {"blog": resting.id}).status_code for it in (api, staff, reader, reader)] == [
-        401,
-        403,
-        201,
-        429,
-    ]
+    hidden = member().set(status="hidden")
+    resting = member().set(retry_after=timezone.now() + timedelta(hours=1))
+    for caller, status in ((api, 401), (staff, 403), (reader, 201), (reader, 429)):
+        caller.post("me/blogs/", {"blog": resting.id}, status)
     assert reader.post("me/blogs/", {"blog": hidden.id}, 400)["parameter"] == "blog"
 
 
 def test_an_owner_is_kept_however_long_they_stay_away_and_an_unproved_claim_is_not(own):
     Api(new_reader()).post("me/blogs/", {"blog": own.id})
     prune_hourly(timezone.now() + timedelta(days=200))
-    assert (Reader.objects.count(), Ownership.objects.get().verified_at is not None) == (1, True)
+    assert Reader.objects.count() == 1
+    assert Ownership.objects.get().verified_at is not None

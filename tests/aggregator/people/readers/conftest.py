@@ -4,13 +4,16 @@ from aggregator.models import Post
 
 
 class Copy:
-    """A device's copy of its reader's marks and picks, kept as docs/front-ends.md says."""
+    """Keeps a copy of a reader's marks and picks, as the docs tell a device to."""
 
     def __init__(self, device):
-        self.device, self.cursors, self.rows = device, {}, {}
+        self.device = device
+        self.cursors = {}
+        self.rows = {}
 
     def sync(self, kind):
-        rows, more = self.rows.setdefault(kind, {}), True
+        rows = self.rows.setdefault(kind, {})
+        more = True
         while more:
             response = self.device.call("GET", f"me/{kind}/?since={self.cursors.get(kind, '')}")
             if response.status_code == 410:
@@ -20,14 +23,15 @@ class Copy:
             page = response.json()
             for row in page["results"]:
                 rows[(row["blog"], row["post"]) if kind == "read" else row["id"]] = row
-            self.cursors[kind], more = page["cursor"], page["more"]
+            self.cursors[kind] = page["cursor"]
+            more = page["more"]
         return rows
 
     def picked(self, kind):
         return {row["id"] for row in self.sync(kind).values() if not row["removed"]}
 
     def read(self):
-        """The titles of the public posts that its marks say are read."""
+        """Returns the titles of the public posts that the copied marks say are read."""
         marks = self.sync("read")
 
         def is_read(post):
@@ -45,7 +49,7 @@ def copy_on():
 
 @pytest.fixture
 def read_by():
-    """Gives the titles of the public posts that the API says a reader has read, in muted blogs too."""
+    """Returns the titles of the public posts that the API says a reader has read, in muted blogs too."""
 
     def titles(reader):
         ids = ",".join(map(str, Post.objects.values_list("pk", flat=True)))

@@ -34,7 +34,8 @@ def test_a_code_is_read_as_people_type_it(reader, api, monkeypatch, typed):
 
 
 def test_a_code_ends_with_its_time_or_with_the_next(reader, api):
-    first, second = code_of(reader), code_of(reader)
+    first = code_of(reader)
+    second = code_of(reader)
     api.post("readers/", {"code": first}, 400)
     assert ago(minutes=-9) < Reader.objects.get().code_expires_at <= ago(minutes=-10.1)
     Reader.objects.update(code_expires_at=ago(seconds=1))
@@ -50,7 +51,7 @@ def test_guessing_is_cut_short_in_both_apis_even_with_the_rate_limit_off(reader,
 
 
 def test_devices_are_capped_and_any_can_sign_the_others_out(reader, api, monkeypatch):
-    monkeypatch.setattr(devices, "MOST_DEVICES", 2)
+    monkeypatch.setattr(devices, "MAX_DEVICES_PER_READER", 2)
     phone = Api(api.post("readers/", {"code": code_of(reader)})["token"])
     assert "may have 2 devices" in reader.post("me/devices/", status=409)["detail"]
     phone.expect(204, "DELETE", "me/devices/")

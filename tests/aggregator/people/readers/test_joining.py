@@ -96,7 +96,7 @@ def test_every_device_of_both_catches_up_with_the_picks_of_both(laptop, phone, a
     assert [copy.picked("muted") for copy in copies] == [set()] * 4
 
 
-def test_an_empty_reader_gains_all_that_the_other_has(laptop, phone, join, tea):
+def test_an_empty_reader_gets_all_that_the_other_has(laptop, phone, join, tea):
     pick(laptop, f"following/{tea.id}")
     mark(laptop, tea, "Tea 1")
     join()
@@ -130,7 +130,7 @@ def test_an_archived_post_that_one_marked_unread_stays_so(laptop, phone, join, t
 
 
 def test_a_device_that_missed_a_dropped_pick_starts_over(laptop, phone, join, tea, copy_on, monkeypatch):
-    monkeypatch.setattr(picks, "MOST_REMOVED", 0)
+    monkeypatch.setattr(picks, "MAX_REMOVED_PICKS", 0)
     pick(phone, f"following/{tea.id}")
     (copy := copy_on(phone)).sync("following")
     pick(phone, f"following/{tea.id}", "DELETE")
@@ -143,7 +143,7 @@ def test_lists_keep_their_ids_and_their_feeds(laptop, phone, api, join, tea):
     pick(phone, f"following/{tea.id}")
     join()
     assert laptop.everything("lists/") == saved
-    assert [len(api.get(each["feed_url"].replace(".atom", ".json"))["items"]) for each in saved] == [3, 3]
+    assert [len(api.get(stored["feed_url"].replace(".atom", ".json"))["items"]) for stored in saved] == [3, 3]
 
 
 def test_claims_keep_their_proofs_and_addresses(laptop, phone, join, tea, rain):
@@ -159,10 +159,10 @@ def test_of_two_claims_to_one_blog_the_proved_one_stays(laptop, phone, join, tea
     claim(laptop, tea, proof="proved", verified_at=ago(days=1))
     claim(phone, tea, proof="not proved")
     join()
-    assert [(each["proof"], each["verified"]) for each in phone.everything("me/blogs/")] == [("proved", True)]
+    assert [(own["proof"], own["verified"]) for own in phone.everything("me/blogs/")] == [("proved", True)]
 
 
-def test_the_claim_that_stays_gains_the_others_address_and_waiting_move(laptop, phone, api, join, tea):
+def test_the_claim_that_stays_takes_the_others_address_and_waiting_move(laptop, phone, api, join, tea):
     address = {"email": "a@mail.example", "email_key": "key", "email_is_confirmed": True}
     claim(laptop, tea, proof="earlier", verified_at=ago(days=9), wanted_feed_url="https://new.example/", **address)
     claim(phone, tea, proof="later", verified_at=ago(days=1), email="typo@mail.example", email_key="other")
@@ -180,12 +180,12 @@ def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, joi
         claim(device, blog)
         api.post("readers/", {"code": code_of(device)})
     limits, name, most = {
-        "follows": (picks.MOST, Pick.Kind.FOLLOWING, 1),
-        "single posts": (vars(mark_storage), "MOST_MARKS", 1),
-        "lists": (vars(lists), "MOST_LISTS", 1),
-        "bytes": (vars(lists), "MOST_BYTES", 20),
+        "follows": (picks.MAX_PICKS_PER_READER, Pick.Kind.FOLLOWING, 1),
+        "single posts": (vars(mark_storage), "MAX_PUBLIC_MARKS", 1),
+        "lists": (vars(lists), "MAX_LISTS_PER_READER", 1),
+        "bytes": (vars(lists), "MAX_FILTER_BYTES_PER_READER", 20),
         "claims": (Ownership, "MOST", 1),
-        "devices": (vars(devices), "MOST_DEVICES", 3),
+        "devices": (vars(devices), "MAX_DEVICES_PER_READER", 3),
     }[what]
     (monkeypatch.setitem if isinstance(limits, dict) else monkeypatch.setattr)(limits, name, most)
     before = everything_kept()
@@ -194,7 +194,7 @@ def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, joi
 
 
 def test_what_both_have_counts_once_towards_a_limit(laptop, phone, join, tea, monkeypatch):
-    monkeypatch.setitem(picks.MOST, Pick.Kind.FOLLOWING, 1)
+    monkeypatch.setitem(picks.MAX_PICKS_PER_READER, Pick.Kind.FOLLOWING, 1)
     for device in (laptop, phone):
         pick(device, f"following/{tea.id}")
     join()
@@ -202,7 +202,7 @@ def test_what_both_have_counts_once_towards_a_limit(laptop, phone, join, tea, mo
 
 
 def test_a_refused_code_works_once_there_is_room(laptop, phone, monkeypatch):
-    monkeypatch.setattr(lists, "MOST_LISTS", 1)
+    monkeypatch.setattr(lists, "MAX_LISTS_PER_READER", 1)
     saved = [device.post("lists/", {"name": "Mine", "filter": {}}) for device in (laptop, phone)]
     code = code_of(laptop)
     phone.post("readers/", {"code": code}, 409)
@@ -234,7 +234,8 @@ def test_a_write_that_a_join_overtakes_is_refused_and_not_lost(laptop, phone, te
 def test_two_devices_that_enter_each_others_codes_at_once_lose_nothing(serve, laptop, phone, tea, rain):
     pick(laptop, f"following/{tea.id}")
     pick(phone, f"following/{rain.id}")
-    web, tries = serve(), [(laptop, code_of(phone)), (phone, code_of(laptop))]
+    web = serve()
+    tries = [(laptop, code_of(phone)), (phone, code_of(laptop))]
     with ThreadPoolExecutor(2) as pool:
         sent = [pool.submit(web.call, "readers/", {"code": code}, token=device.token) for device, code in tries]
     assert {answer.result().status for answer in sent} <= {201, 400, 409}

@@ -8,7 +8,8 @@ from tests.support.sites import ago, item
 
 
 def test_a_list_is_always_current_and_combines_with_other_filters(member, reader):
-    followed, other = member().publish(item("Tea", tags=["drinks"])), member()
+    followed = member().publish(item("Tea", tags=["drinks"]))
+    other = member()
     saved = reader.post("lists/", {"name": "Followed", "filter": {"blog": [followed.id]}})
     followed.publish(item("Rain"), item("Tea", tags=["drinks"]))
     other.publish(item("Coffee", tags=["drinks"]))
@@ -47,7 +48,7 @@ def test_a_wrong_filter_is_refused_by_name(reader, given, named):
 
 
 def test_lists_are_capped(reader, monkeypatch):
-    monkeypatch.setattr(lists, "MOST_LISTS", 1)
+    monkeypatch.setattr(lists, "MAX_LISTS_PER_READER", 1)
     reader.post("lists/", {"name": "x", "filter": {}})
     assert "may keep 1" in reader.post("lists/", {"name": "y", "filter": {}}, 409)["detail"]
 
@@ -56,7 +57,8 @@ def test_following_a_lists_feed_keeps_its_reader_alive(reader, api):
     saved = reader.post("lists/", {"name": "x", "filter": {"tag": "# Tea"}})
     Reader.objects.update(seen_on=ago(days=100))
     api.call("GET", saved["feed_url"])
-    assert (Reader.objects.get().seen_on, saved["filter"]) == (ago().date(), {"tag": ["tea"]})
+    assert Reader.objects.get().seen_on == ago().date()
+    assert saved["filter"] == {"tag": ["tea"]}
 
 
 def test_a_lists_feed_names_itself_and_pages_under_its_own_address(blog, reader, api):
@@ -87,7 +89,7 @@ def test_a_change_to_a_list_that_has_changed_since_it_was_read_is_refused(reader
         assert send("PATCH", stale, '{"filter": {"ids": [1, 1134]}}').status_code == 412
         assert send("DELETE", stale).status_code == 412
     assert reader.everything("lists/") == [changed.json()]
-    assert [send("PATCH", it, "{}").status_code for it in ("*", f'"other", W/{changed["ETag"]}')] == [200, 200]
+    assert [send("PATCH", tag, "{}").status_code for tag in ("*", f'"other", W/{changed["ETag"]}')] == [200, 200]
     assert send("DELETE", changed["ETag"]).status_code == 204
 
 

@@ -37,11 +37,13 @@ def three(blog):
 
 
 def add_posts(blog, shown):
-    """Adds a post for each of these, in order, which is public or filtered."""
+    """Adds a public post for each true value and a filtered post for each false one, in order."""
     now = ago()
     Post.objects.bulk_create(
-        Post(blog_id=blog.id, listed_at=now, updated_at=now, visible=each, kept_out_by="" if each else "blog filter")
-        for each in shown
+        Post(
+            blog_id=blog.id, listed_at=now, updated_at=now, visible=public, kept_out_by="" if public else "blog filter"
+        )
+        for public in shown
     )
 
 
@@ -61,7 +63,8 @@ def add_posts(blog, shown):
     ids=str,
 )
 def test_a_filter_marks_what_its_listing_holds_and_the_same_body_undoes_it(blogs, reader, read_by, copy_on, wanted):
-    listed, body = set(reader.titles(urlencode(wanted))), {"all": True, "filter": wanted}
+    listed = set(reader.titles(urlencode(wanted)))
+    body = {"all": True, "filter": wanted}
     assert 0 < len(listed) < 12
     reader.post("me/read/", body, 204)
     assert read_by(reader) == listed
@@ -113,7 +116,7 @@ def test_a_wrong_filter_is_refused_by_name_and_marks_nothing(three, reader, body
 
 
 def test_a_filter_that_needs_too_many_marks_is_refused_whole(blogs, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MOST_MARKS", 1)
+    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 1)
     assert "may mark 1" in reader.post("me/read/", {"all": True, "filter": {"tag": "hills"}}, 409)["detail"]
     assert not Mark.objects.exists()
 
@@ -179,7 +182,7 @@ def test_only_the_exceptions_in_a_large_blog_take_marks(blog, reader, usual):
 
 
 def test_posts_out_of_view_do_not_use_up_a_readers_marks(blog, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MOST_MARKS", 2)
+    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 2)
     add_posts(blog, [False, False, True] * 10)
     reader.post("me/read/", {"blog": blog.id}, 204)
     reader.post("me/unread/", {"posts": [blog.posts[0].pk]}, 204)
@@ -188,8 +191,8 @@ def test_posts_out_of_view_do_not_use_up_a_readers_marks(blog, reader, monkeypat
 
 
 def test_marks_on_posts_out_of_view_are_bounded_and_the_newest_are_kept(blog, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MOST_MARKS", 1)
-    monkeypatch.setattr(mark_storage, "MOST_OUT_OF_VIEW", 4)
+    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 1)
+    monkeypatch.setattr(mark_storage, "MAX_NON_PUBLIC_MARKS", 4)
     for _ in range(2):
         add_posts(blog, [False, True] * 6)
         reader.post("me/read/", {"blog": blog.id}, 204)
@@ -198,7 +201,8 @@ def test_marks_on_posts_out_of_view_are_bounded_and_the_newest_are_kept(blog, re
 
 
 def test_what_another_device_marks_while_the_marks_are_worked_out_is_kept(three, reader, read_by, monkeypatch):
-    plan, new = marks.plan_marks, three.post("New").pk
+    plan = marks.plan_marks
+    new = three.post("New").pk
 
     def overtaken(*args):
         planned = plan(*args)
@@ -223,7 +227,8 @@ def test_any_marking_changes_just_the_chosen_posts_that_are_in_view(blog, reader
         ids = dict(zip("012345", Post.objects.order_by("pk").values_list("pk", flat=True), strict=True))
         for title, post_id in ids.items():
             Post.objects.filter(pk=post_id).update(title=title)
-        expected, copy = set(), copy_on(reader)
+        expected = set()
+        copy = copy_on(reader)
         for way, read, titles, out_of_view in steps:
             Post.objects.filter(title__in=out_of_view).update(visible=False)
             chosen = [ids[title] for title in titles]

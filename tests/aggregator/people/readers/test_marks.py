@@ -55,7 +55,8 @@ def test_one_request_marks_everything_read_up_to_the_page_that_was_shown(five, m
     shown = reader.call("GET", "posts/")["Blogwire-Cursor"]
     other.publish(item("Later", date=ago(days=9)))
     reader.post("me/read/", {"all": True, "up_to": shown}, 204)
-    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == (["Later"], 1)
+    assert reader.titles("unread=true") == ["Later"]
+    assert reader.get("me/unread/")["total"] == 1
 
     cursor = reader.get("me/read/")["cursor"]
     reader.post("me/read/", {"all": True}, 204)
@@ -71,23 +72,26 @@ def test_a_mark_is_for_just_one_thing(reader, body):
 
 
 def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MOST_MARKS", 3)
+    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 3)
     other = member().publish(item("Other"))
     reader.post("me/read/", {"posts": ids(five, "012")}, 204)
     cursor = reader.get("me/read/")["cursor"]
     assert "may mark 3" in reader.post("me/read/", {"posts": ids(other, ["Other"])}, 409)["detail"]
     reader.post("me/read/", {"blog": five.id}, 204)
     reader.post("me/read/", {"posts": ids(other, ["Other"])}, 204)
-    assert (reader.titles("unread=true"), Mark.objects.count()) == ([], 2)
+    assert reader.titles("unread=true") == []
+    assert Mark.objects.count() == 2
     reader.get(f"me/read/?since={cursor}", 410)
 
 
 @settings(max_examples=40)
 @given(st.lists(st.tuples(st.booleans(), st.none() | st.sets(st.sampled_from("01234")), st.booleans()), max_size=8))
 def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, reader, monkeypatch, steps):
-    monkeypatch.setattr(syncing, "PAGE", 2)
+    monkeypatch.setattr(syncing, "PAGE_SIZE", 2)
     with transaction.atomic():
-        own, up_to, cursor = {}, 0, ""
+        own = {}
+        up_to = 0
+        cursor = ""
         for read, titles, online in [*steps, (True, set(), True)]:
             which = {"blog": five.id} if titles is None else {"posts": ids(five, titles)}
             reader.post("me/read/" if read else "me/unread/", which, 204)
@@ -95,7 +99,8 @@ def test_a_device_that_is_sometimes_offline_arrives_at_the_same_state(five, read
                 page = reader.get(f"me/read/?since={cursor}")
                 own |= {mark["post"]: mark["read"] for mark in page["results"] if mark["post"]}
                 up_to = next((mark["up_to_post"] for mark in page["results"] if not mark["post"]), up_to)
-                cursor, online = page["cursor"], page["more"]
+                cursor = page["cursor"]
+                online = page["more"]
         assert all(own.get(post["id"], post["id"] <= up_to) == post["read"] for post in reader.everything("posts/"))
         transaction.set_rollback(True)
 
@@ -117,13 +122,14 @@ def test_undoing_a_blogs_mark_keeps_what_was_read_since(five, reader):
 @pytest.mark.parametrize("query", ["", "q=shared", "group=later", "blog={later}", "blog={later},{first}"])
 def test_unread_counts_agree_with_the_unread_listing_where_blogs_share_articles(member, reader, query):
     shared = [item(f"Shared {n}", guid=f"urn:{n}") for n in range(3)]
-    first, later = member().publish(*shared), member(groups=["Later"]).publish(*shared, item("Its own"))
+    first = member().publish(*shared)
+    later = member(groups=["Later"]).publish(*shared, item("Its own"))
     query = query.format(first=first.id, later=later.id)
     for marked in ([], [first.post("Shared 0").pk], [later.post("Shared 1").pk]):
         reader.post("me/read/", {"posts": marked}, 204)
         listed = Counter(post["blog"]["id"] for post in reader.everything(f"posts/?unread=true&{query}"))
         assert listed
-        assert {it["blog"]: it["unread"] for it in reader.get(f"me/unread/?{query}")["results"]} == listed
+        assert {row["blog"]: row["unread"] for row in reader.get(f"me/unread/?{query}")["results"]} == listed
 
 
 def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their_own(five, member, reader):
@@ -134,4 +140,5 @@ def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their
     reader.post("me/unread/", {"posts": [*ids(five, "0"), *ids(only_archived, ["Old"])]}, 204)
     assert set(reader.titles("unread=true")) == {*"0234", "Old"}
     reader.post("me/read/", {"all": True}, 204)
-    assert (reader.titles("unread=true"), reader.get("me/unread/")["total"]) == ([], 0)
+    assert reader.titles("unread=true") == []
+    assert reader.get("me/unread/")["total"] == 0

@@ -28,7 +28,7 @@ def pick(reader, path, method="PUT", status=204):
 
 
 def ids(reader, kind):
-    return [it["id"] for it in reader.get(f"me/{kind}/")["results"]]
+    return [row["id"] for row in reader.get(f"me/{kind}/")["results"]]
 
 
 def names(reader, query=""):
@@ -39,29 +39,35 @@ def test_bookmarks_and_follows_are_one_readers_and_narrow_its_listings(two, read
     tea, rain = two
     for path in (f"saved/{tea.posts[1].pk}", f"saved/{tea.posts[1].pk}", f"following/{rain.id}"):
         pick(reader, path)
-    assert (ids(reader, "saved"), ids(reader, "following"), ids(reader, "muted")) == ([tea.posts[1].pk], [rain.id], [])
-    assert (reader.titles("saved=true"), reader.titles("following=true")) == (["Tea 1"], rain.titles)
+    assert ids(reader, "saved") == [tea.posts[1].pk]
+    assert ids(reader, "following") == [rain.id]
+    assert ids(reader, "muted") == []
+    assert reader.titles("saved=true") == ["Tea 1"]
+    assert reader.titles("following=true") == rain.titles
     assert [post["title"] for post in reader.everything("posts/") if post["saved"]] == ["Tea 1"]
     assert names(reader, "following=true") == ["Rain"]
     assert reader.get(f"blogs/{rain.id}/")["following"]
     assert reader.get("me/unread/?following=true")["total"] == 3
     feed_url = reader.post("lists/", {"name": "Kept", "filter": {"saved": True}})["feed_url"]
-    assert [it["title"] for it in api.get(feed_url.replace(".atom", ".json"))["items"]] == ["Tea 1"]
+    assert [entry["title"] for entry in api.get(feed_url.replace(".atom", ".json"))["items"]] == ["Tea 1"]
 
     stranger = Api(api.post("readers/")["token"])
-    assert stranger.titles("saved=true") == stranger.titles("following=true") == []
+    assert stranger.titles("saved=true") == []
+    assert stranger.titles("following=true") == []
     for path, name in [("posts", "saved"), ("posts", "following"), ("blogs", "following"), ("blogs", "muted")]:
         assert api.get(f"{path}/?{name}=true", 400)["parameter"] == name
     for _ in range(2):
         pick(reader, f"saved/{tea.posts[1].pk}", "DELETE")
-    assert reader.titles("saved=true") == ids(reader, "saved") == []
+    assert reader.titles("saved=true") == []
+    assert ids(reader, "saved") == []
 
 
 def test_bookmarks_are_paged_in_either_order(two, reader):
     for post in (post for blog in two for post in blog.posts[1:]):
         pick(reader, f"saved/{post.pk}")
     newest_first = ["Tea 1", "Rain 1", "Tea 2", "Rain 2"]
-    assert reader.titles("saved=true&limit=1") == reader.titles("saved=true&limit=3&sort=oldest")[::-1] == newest_first
+    assert reader.titles("saved=true&limit=1") == newest_first
+    assert reader.titles("saved=true&limit=3&sort=oldest")[::-1] == newest_first
 
 
 def test_only_what_is_public_can_be_picked_and_a_hidden_bookmark_comes_back_with_its_post(two, reader, staff, api):
@@ -87,7 +93,7 @@ def test_two_devices_that_save_at_once_lose_nothing(serve, blog, reader):
 
 @pytest.mark.parametrize("kind", Pick.Kind)
 def test_each_kind_is_capped_and_removing_one_makes_room(two, reader, monkeypatch, kind):
-    monkeypatch.setitem(picks.MOST, kind, 1)
+    monkeypatch.setitem(picks.MAX_PICKS_PER_READER, kind, 1)
     first, second = (blog.posts[0].pk if kind == "saved" else blog.id for blog in two)
     for _ in range(2):
         pick(reader, f"{kind}/{first}")
@@ -104,21 +110,28 @@ def test_each_kind_is_capped_and_removing_one_makes_room(two, reader, monkeypatc
     )
 )
 def test_a_device_that_is_sometimes_offline_arrives_at_the_same_bookmarks(two, reader, monkeypatch, steps):
-    monkeypatch.setattr(syncing, "PAGE", 2)
-    monkeypatch.setattr(picks, "MOST_REMOVED", 1)
+    monkeypatch.setattr(syncing, "PAGE_SIZE", 2)
+    monkeypatch.setattr(picks, "MAX_REMOVED_PICKS", 1)
     posts = [post.pk for blog in two for post in blog.posts]
     with transaction.atomic():
-        wanted, held, cursor = set(), set(), ""
+        wanted = set()
+        held = set()
+        cursor = ""
         for method, place, online in [*steps, ("PUT", 0, True)]:
             pick(reader, f"saved/{posts[place]}", method)
             (wanted.add if method == "PUT" else wanted.discard)(posts[place])
             while online:
                 if (response := reader.call("GET", f"me/saved/?since={cursor}")).status_code == 410:
-                    held, cursor = set(), ""
+                    held = set()
+                    cursor = ""
                     continue
-                for it in response.json()["results"]:
-                    (held.discard if it["removed"] else held.add)(it["id"])
-                cursor, online = response.json()["cursor"], response.json()["more"]
+                for row in response.json()["results"]:
+                    if row["removed"]:
+                        held.discard(row["id"])
+                    else:
+                        held.add(row["id"])
+                cursor = response.json()["cursor"]
+                online = response.json()["more"]
         assert held == wanted
         assert Pick.objects.filter(removed=True).count() <= 1
         transaction.set_rollback(True)
@@ -134,7 +147,8 @@ def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would
         item("ගමන", "https://c.example/2", text=SINHALA, tags=["noise"], date=ago(days=400)),
     )
     staff.expect(200, "PATCH", f"posts/{loud.posts[0].pk}/", {"categories": []})
-    post, feed = first.posts[0].pk, reader.post("lists/", {"name": "All", "filter": {}})["feed_url"]
+    post = first.posts[0].pk
+    feed = reader.post("lists/", {"name": "All", "filter": {}})["feed_url"]
     mentions.keep_links()
     rounds.learn()
     paths = ["posts/", "posts/?q=footbridge", "posts/?tag=travel", "posts/?sort=popular", "posts/?unread=true"]
@@ -145,7 +159,8 @@ def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would
     def answers():
         return {path: reader.call("GET", path).content for path in paths}
 
-    before, for_everyone = answers(), api.titles()
+    before = answers()
+    for_everyone = api.titles()
     pick(reader, f"muted/{loud.id}")
     muted = answers()
     assert api.titles() == for_everyone
@@ -158,18 +173,22 @@ def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would
 def test_a_muted_blog_leaves_the_counts_of_categories(member, reader, travel):
     blogs = [member().publish(item(f"Journey {n}", tags=["travel"])) for n in range(2)]
     pick(reader, f"muted/{blogs[0].id}")
-    assert [it["post_count"] for it in reader.everything("categories/") if it["slug"] == "travel"] == [1]
+    assert [row["post_count"] for row in reader.everything("categories/") if row["slug"] == "travel"] == [1]
 
 
 def test_what_is_asked_for_by_name_shows_though_its_blog_is_muted(two, reader):
-    tea, post = two[0], two[0].posts[0]
+    tea = two[0]
+    post = two[0].posts[0]
     for path in (f"muted/{tea.id}", f"following/{tea.id}", f"saved/{post.pk}"):
         pick(reader, path)
-    assert (reader.titles(f"blog={tea.id}"), reader.titles("following=true")) == (tea.titles, [])
-    assert reader.titles(f"ids={post.pk}") == reader.titles(f"url={post.url}") == reader.titles("saved=1") == ["Tea 0"]
+    assert reader.titles(f"blog={tea.id}") == tea.titles
+    assert reader.titles("following=true") == []
+    for query in (f"ids={post.pk}", f"url={post.url}", "saved=1"):
+        assert reader.titles(query) == ["Tea 0"]
     assert reader.get(f"me/unread/?blog={tea.id}")["total"] == 3
     assert sum(month["post_count"] for month in reader.everything(f"archive/?blog={tea.id}")) == 3
-    assert names(reader, "muted=true") == names(reader, f"ids={tea.id}") == ["Tea"]
+    assert names(reader, "muted=true") == ["Tea"]
+    assert names(reader, f"ids={tea.id}") == ["Tea"]
 
 
 def test_an_article_shows_under_the_blog_that_is_not_muted(member, reader):
