@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import Q
 
+from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.db.lookups import among
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Post, Reader
-from aggregator.people.readers.syncing import BATCH_ROWS, expire_cursors
+from aggregator.people.readers.syncing import expire_cursors
 from aggregator.queries.read_state import BlogMarks, is_read_by_default
 
 # These limit one reader's marks on single posts. Beyond the second limit, only those on the newest posts are kept.
@@ -37,17 +39,24 @@ def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int]) -> 
     # A post may have been deleted since the changes were worked out.
     existing_ids = set(Post.objects.filter(among(post_ids)).values_list("pk", flat=True))
 
+    def new_row(blog_id: int, read: bool, post_id: int | None = None, up_to_post: int | None = None) -> dict[str, Any]:
+        return {
+            "reader_id": reader.pk,
+            "number": next(numbers),
+            "blog_id": blog_id,
+            "post_id": post_id,
+            "up_to_post": up_to_post,
+            "read": read,
+        }
+
     rows = []
     for blog_id, marks in changes.items():
         if marks.up_to_post is not None:
-            rows.append(Mark(blog_id=blog_id, up_to_post=marks.up_to_post, read=marks.up_to_post > 0))
+            rows.append(new_row(blog_id, read=marks.up_to_post > 0, up_to_post=marks.up_to_post))
         for post_id, read in marks.posts.items():
             if post_id in existing_ids:
-                rows.append(Mark(blog_id=blog_id, post_id=post_id, read=read))
-    for row in rows:
-        row.reader_id = reader.pk
-        row.number = next(numbers)
-    Mark.objects.bulk_create(rows, batch_size=BATCH_ROWS)
+                rows.append(new_row(blog_id, read=read, post_id=post_id))
+    insert_values(Mark, rows)  # With `bulk_create`, a request that writes thousands of marks takes twice as long.
 
 
 def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:

@@ -15,7 +15,7 @@ from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Ownership, Pick, Reader
 from aggregator.people.readers import lists, mark_storage, picks
 from aggregator.people.readers.mark_storage import MarksByBlog
-from aggregator.people.readers.syncing import BATCH_ROWS, numbering
+from aggregator.people.readers.syncing import numbering
 from aggregator.queries.read_state import BlogMarks
 
 EMAIL_FIELDS = ("email", "email_key", "email_is_confirmed", "warned_of")
@@ -50,7 +50,7 @@ def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
             merged[subject] = pick
     both.delete()
     rows = [Pick(reader=kept, number=next(numbers), **pick) for pick in merged.values()]
-    Pick.objects.bulk_create(rows, batch_size=BATCH_ROWS)
+    Pick.objects.bulk_create(rows)
     picks.keep_within_limits(kept, numbers)
 
 

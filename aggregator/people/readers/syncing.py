@@ -23,7 +23,6 @@ Row = TypeVar("Row", Mark, Pick)
 FloorField = Literal["mark_floor", "pick_floor"]  # A cursor below this field of the reader's has expired.
 
 PAGE_SIZE = 1000
-BATCH_ROWS = 1000  # One statement inserts at most this many marks or picks.
 
 
 def locked_reader(reader: Reader) -> Reader:
@@ -78,4 +77,4 @@ def expire_cursors(reader: Reader, kept: QuerySet[Row], floor_field: FloorField,
     rows = list(kept.order_by("number"))
     for row in rows:
         row.number = next(numbers)
-    update_rows(rows, ["number"])  # There may be 60,000 rows, and `bulk_update` would hold the lock many times as long.
+    update_rows(rows, ["number"])  # There may be 60,000 rows, and `bulk_update` would take forty times as long.
