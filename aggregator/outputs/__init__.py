@@ -1,1 +1,1 @@
-"""What leaves the site besides API responses: feeds, the static folder, webhooks, snapshots and mirrors."""
+"""Sends posts out of Blogwire, as feeds, a static site, pages of changes, webhooks, snapshots and mirrors."""

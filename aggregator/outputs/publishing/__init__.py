@@ -1,1 +1,1 @@
-"""Posts as feeds, and as a folder of pages."""
+"""Publishes posts as feeds, and as a static site in a folder."""

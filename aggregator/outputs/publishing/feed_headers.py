@@ -1,6 +1,6 @@
-"""What one of our feeds says of itself."""
+"""Makes the title, description and links with which one of our feeds describes itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,8 +10,10 @@ from aggregator.core.text import shorten
 from aggregator.models import Blog, Category, Post
 from aggregator.queries.listings.filters import SavableFilter
 
-NAMED = 3  # values of one filter
-PHRASES = {  # in the order of a title. Any other filter is given under its own name
+MAX_NAMED_VALUES = 3  # A title names this many of one filter's values, and counts the rest.
+MAX_SUBJECT_LENGTH = 200
+# A title describes these filters in this order. Any other filter follows them, under its own name.
+PHRASES = {
     "sort": "{}",
     "unread": "unread",
     "saved": "bookmarked",
@@ -34,33 +36,46 @@ class FeedHeader:
     title: str
     description: str
     home: str
-    url: str  # empty where nobody has said where it will be served
-    origin: str = ""  # of the API, where there is one
+    url: str  # This is empty if nobody has said where the feed will be served.
+    origin: str = ""  # This is the API's origin. A static site has none.
     next_url: str | None = None
 
     @classmethod
     def of(cls, filters: Sequence[SavableFilter], origin: str, url: str, next_url: str | None, name: str = "") -> Self:
-        about = "; ".join(phrase for asked in filters for phrase in _phrases(asked))
-        title = f"{settings.SITE_NAME}: {shorten(name or about, 200)}" if name or about else settings.SITE_NAME
-        description = f"Posts of {settings.SITE_NAME}" + (f": {about}" if about else "")
+        """Returns the header of a feed of the API. Its title describes the filters, unless a list's name is given."""
+        about = "; ".join(phrase for post_filter in filters for phrase in _phrases(post_filter))
+        title = settings.SITE_NAME
+        if subject := name or about:
+            title = f"{title}: {shorten(subject, MAX_SUBJECT_LENGTH)}"
+        description = f"Posts of {settings.SITE_NAME}"
+        if about:
+            description = f"{description}: {about}"
         return cls(title, description, settings.SITE_URL or f"{origin}/", url, origin, next_url)
 
 
-def _phrases(asked: SavableFilter) -> list[str]:
-    chosen = asked.chosen(among=SavableFilter)
-    in_order = sorted(chosen, key=lambda name: [*PHRASES, name].index(name))
-    return [PHRASES.get(name, name + " {}").format(_in_words(name, chosen[name])) for name in in_order]
+def _phrases(post_filter: SavableFilter) -> list[str]:
+    chosen = post_filter.chosen(among=SavableFilter)
+    names = [name for name in PHRASES if name in chosen]
+    names += [name for name in chosen if name not in PHRASES]
+    return [PHRASES.get(name, name + " {}").format(_in_words(name, chosen[name])) for name in names]
 
 
-def _in_words(name: str, value: Any) -> str:
-    values: Any = value if isinstance(value, tuple) else (value,)
-    if name in ("blog", "exclude_blog"):
-        values = Blog.objects.public().filter(pk__in=values).order_by("sort_name").values_list("name", flat=True)
-    elif name == "mentioning":
-        values = Post.objects.public().filter(pk=value).values_list("title", flat=True)
-    elif name == "category":
+def _in_words(filter_name: str, value: Any) -> str:
+    values = value if isinstance(value, tuple) else (value,)
+    words = [str(label) for label in _labels(filter_name, values)]
+    named = ", ".join(words[:MAX_NAMED_VALUES]) or "none"
+    if len(words) > MAX_NAMED_VALUES:
+        return f"{named} and {len(words) - MAX_NAMED_VALUES} more"
+    return named
+
+
+def _labels(filter_name: str, values: tuple[Any, ...]) -> Iterable[Any]:
+    """Returns a filter's values with names in place of ids and slugs. Whatever is not public is left out."""
+    if filter_name in ("blog", "exclude_blog"):
+        return Blog.objects.public().filter(pk__in=values).order_by("sort_name").values_list("name", flat=True)
+    if filter_name == "mentioning":
+        return Post.objects.public().filter(pk__in=values).values_list("title", flat=True)
+    if filter_name == "category":
         names = dict(Category.objects.values_list("slug", "name"))
-        values = [names.get(slug, slug) for slug in values]
-    words = list(map(str, values))
-    more = f" and {len(words) - NAMED} more" if len(words) > NAMED else ""
-    return (", ".join(words[:NAMED]) or "none") + more
+        return [names.get(slug, slug) for slug in values]
+    return values

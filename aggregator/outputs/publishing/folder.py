@@ -1,4 +1,4 @@
-"""Bringing a folder's files up to date while a web server may be reading them."""
+"""Brings a folder's files up to date while a web server may be reading them."""
 
 import json
 import os
@@ -10,73 +10,87 @@ from typing import NamedTuple
 
 from aggregator.core.errors import Invalid
 
-DRAFTS = ".blogwire-drafts-"
-MANIFEST = ".blogwire-files"  # the names that we wrote, which are the only ones that we replace or delete
-NAMED = 5  # files, in an error
+DRAFTS_PREFIX = ".blogwire-drafts-"
+MANIFEST = ".blogwire-files"  # This lists the files that we wrote, which are the only ones that we replace or delete.
+MAX_FILES_IN_AN_ERROR = 5
 
 
-class Written(NamedTuple):
+class FileCounts(NamedTuple):
     changed: int
     same: int
     deleted: int
 
 
-def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> Written:
-    """Nothing changes until every file is made. They then take their places one by one, in the order given."""
+def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> FileCounts:
+    """Makes the folder hold these files, and deletes those that an earlier run wrote and that are not among them.
+
+    Nothing changes until every file has been drafted. The drafts then take their places one by one, in the order given.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    earlier, names, changed = _listed(folder), set[str](), dict[str, Path]()
-    for left_by_a_killed_run in folder.glob(f"{DRAFTS}*"):
+    earlier_names = _read_manifest(folder)
+    for left_by_a_killed_run in folder.glob(f"{DRAFTS_PREFIX}*"):
         shutil.rmtree(left_by_a_killed_run)
-    with TemporaryDirectory(prefix=DRAFTS, dir=folder) as drafts:
 
-        def draft(name: str, content: bytes) -> Path | None:
-            if (folder / name).is_file() and (folder / name).read_bytes() == content:
-                return None
-            path = Path(drafts, MANIFEST if name == MANIFEST else str(len(names)))
-            path.write_bytes(content)
-            return path
-
-        def note(ours: set[str]) -> None:
-            if path := draft(MANIFEST, json.dumps(sorted(ours), indent=0).encode()):
-                path.replace(folder / MANIFEST)
-
-        for name, content in files:
+    names: set[str] = set()
+    drafts: dict[str, Path] = {}
+    with TemporaryDirectory(prefix=DRAFTS_PREFIX, dir=folder) as drafts_folder:
+        for number, (name, content) in enumerate(files):
             names.add(name)
-            if path := draft(name, content):
-                changed[name] = path
-        _refuse_to_replace(folder, [name for name in changed if name not in earlier])
-        note(earlier | names)  # so that a run that is killed leaves no file that the next would not delete
-        for name, path in changed.items():
+            if not _has_content(folder / name, content):
+                drafts[name] = Path(drafts_folder, str(number))
+                drafts[name].write_bytes(content)
+        _refuse_to_replace(folder, [name for name in drafts if name not in earlier_names])
+
+        # Listing both sets first means that a killed run leaves no file which the next run would fail to delete.
+        _write_manifest(folder, earlier_names | names, drafts_folder)
+        for name, draft in drafts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            path.replace(folder / name)
-        for name in earlier - names:
+            draft.replace(folder / name)
+        for name in earlier_names - names:
             if (folder / name).is_file():
                 (folder / name).unlink()
-        note(names)
-    return Written(len(changed), len(names) - len(changed), len(earlier - names))
+        _write_manifest(folder, names, drafts_folder)
+    return FileCounts(changed=len(drafts), same=len(names) - len(drafts), deleted=len(earlier_names - names))
+
+
+def _has_content(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
 
 
 def _refuse_to_replace(folder: Path, new_names: list[str]) -> None:
-    """Whatever stands where one of our new files would go is somebody else's."""
+    """Raises Invalid if anything stands where one of our new files would go, because that is somebody else's."""
     theirs = sorted(name for name in new_names if os.path.lexists(folder / name))
     if theirs:
-        more = f" and {len(theirs) - NAMED} more" if len(theirs) > NAMED else ""
+        named = ", ".join(theirs[:MAX_FILES_IN_AN_ERROR])
+        if len(theirs) > MAX_FILES_IN_AN_ERROR:
+            named += f" and {len(theirs) - MAX_FILES_IN_AN_ERROR} more"
         raise Invalid(
             str(folder),
-            f"Publishing would replace files that it did not write: {', '.join(theirs[:NAMED])}{more}. "
+            f"Publishing would replace files that it did not write: {named}. "
             "Nothing was changed. Move them away, or publish to another folder.",
         )
 
 
-def _listed(folder: Path) -> set[str]:
-    """Reads the manifest. The folder may have come from a repository, so no name in it is trusted to stay inside."""
+def _write_manifest(folder: Path, names: set[str], drafts_folder: str) -> None:
+    content = json.dumps(sorted(names), indent=0).encode()
+    if not _has_content(folder / MANIFEST, content):
+        draft = Path(drafts_folder, MANIFEST)
+        draft.write_bytes(content)
+        draft.replace(folder / MANIFEST)
+
+
+def _read_manifest(folder: Path) -> set[str]:
+    """Returns the names of the files that earlier runs wrote.
+
+    The folder may have come from a repository, so any name that leads outside it is ignored.
+    """
     try:
         names = json.loads((folder / MANIFEST).read_bytes())
     except FileNotFoundError:
         return set()
     except (ValueError, RecursionError):
         names = None
-    if not isinstance(names, list) or not all(map(_is_a_name, names)):
+    if not isinstance(names, list) or not all(map(_is_file_name, names)):
         # To go on would leave earlier pages in place for good, with any posts that have since been hidden.
         raise Invalid(
             str(folder / MANIFEST),
@@ -86,7 +100,7 @@ def _listed(folder: Path) -> set[str]:
     return {name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())}
 
 
-def _is_a_name(name: object) -> bool:
+def _is_file_name(name: object) -> bool:
     try:
         return isinstance(name, str) and b"\0" not in os.fsencode(name)
     except UnicodeEncodeError:

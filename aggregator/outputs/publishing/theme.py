@@ -1,4 +1,4 @@
-"""The templates of a published site, and the files that go with them."""
+"""Finds and renders the static site's templates, and lists the other files that go with them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,29 +8,33 @@ from django.template import Context, Engine, TemplateDoesNotExist, TemplateSynta
 
 from aggregator.core.errors import Invalid
 
-OURS = Path(__file__).parent / "templates"
+BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
 
 
 class Theme:
-    """A file in the given folder takes the place of ours of the same name."""
+    """Lays a folder over the built-in templates, so that a file in it replaces the built-in file of the same name."""
 
     def __init__(self, folder: Path | None = None) -> None:
         if folder and not folder.is_dir():
             raise Invalid(str(folder), "There is no such folder of templates.")
-        self.folders = [folder, OURS] if folder else [OURS]
-        self.engine = Engine(dirs=list(map(str, self.folders)), debug=True)
+        self.folders = [folder, BUILT_IN_TEMPLATES] if folder else [BUILT_IN_TEMPLATES]
+        self.engine = Engine(dirs=[str(path) for path in self.folders], debug=True)
 
     def render(self, template: str, **context: Any) -> bytes:
         try:
             return self.engine.get_template(template).render(Context(context)).encode()
         except (TemplateSyntaxError, TemplateDoesNotExist, UnicodeDecodeError) as error:
-            at = getattr(error, "template_debug", {"name": template, "line": "?"})
+            place = getattr(error, "template_debug", {"name": template, "line": "?"})
             why = f"There is no template {error}." if isinstance(error, TemplateDoesNotExist) else str(error)
-            raise Invalid(f"{at['name']}, line {at['line']}", why) from None
+            raise Invalid(f"{place['name']}, line {place['line']}", why) from None
 
     def assets(self) -> Iterator[tuple[str, bytes]]:
-        """All but the templates and hidden files, as they are."""
-        found = {path.relative_to(it): path for it in reversed(self.folders) for path in sorted(it.rglob("*"))}
+        """Yields the name and the unchanged content of every file that is neither a template nor hidden."""
+        found = {}
+        for folder in reversed(self.folders):
+            for path in sorted(folder.rglob("*")):
+                found[path.relative_to(folder)] = path
         for name, path in found.items():
-            if path.is_file() and name.suffix != ".html" and not any(part.startswith(".") for part in name.parts):
+            is_hidden = any(part.startswith(".") for part in name.parts)
+            if path.is_file() and name.suffix != ".html" and not is_hidden:
                 yield name.as_posix(), path.read_bytes()

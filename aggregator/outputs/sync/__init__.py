@@ -1,1 +1,1 @@
-"""What follows the change log: `changes/`, webhooks, snapshots and mirrors."""
+"""Keeps others in step with the change log, through pages of changes, webhooks, snapshots and mirrors."""

@@ -1,25 +1,28 @@
-"""Making a mirror's rows equal to upstream's JSON. Doing so twice changes nothing."""
+"""Makes a mirror's rows equal to upstream's JSON. Copying the same JSON twice changes nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db.models import Model, Q
 
 from aggregator.core.addresses import address_key, link_key
-from aggregator.core.db.bulk_rows import save_fields
-from aggregator.models import Address, Blog, Category, PollHealth, Post, QueueEntry
+from aggregator.core.db.fields import assign_changed
+from aggregator.models import Address, Blog, Category, Post
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS, Json
 from aggregator.store.blogs import saving
 from aggregator.store.blogs.removing import erase
 from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import blog_work, indexing, visibility
+from aggregator.store.posts.saving import save_posts
 
-# Or set by other means.
-COUNTED_HERE = {"id", "blog", "groups", "clicks", "spice", "mentions", "post_count", "last_post_at"}
+# A mirror copies every public field, except the figures that it counts for itself.
+COPIED_BLOG_FIELDS = {field.name for field in BLOG_FIELDS} - Blog.COUNTED_FIELDS
+COPIED_POST_FIELDS = {"content_html", *(field.name for field in POST_FIELDS)} - Post.COUNTED_FIELDS
 
 
 def copy(kind: str, items: Iterable[Json], log: Recorder) -> None:
+    """Creates or updates the blogs or posts that the items describe. `kind` is "blog" or "post"."""
     if kind == "blog":
         for item in items:
             _copy_blog(item, log)
@@ -27,19 +30,21 @@ def copy(kind: str, items: Iterable[Json], log: Recorder) -> None:
     by_blog: dict[int, dict[int, Json]] = defaultdict(dict)
     for item in items:
         by_blog[item["blog"]["id"]][item["id"]] = item
-    # A post whose blog is not here is passed over: upstream logs both again when that blog becomes public.
+    # A post whose blog is not here is skipped, because upstream logs both again when that blog becomes public.
     for blog in Blog.objects.select_for_update().public().filter(pk__in=by_blog).order_by("pk"):
         _copy_posts(blog, by_blog[blog.pk], log)
 
 
-def drop(kind: str, which: Q, log: Recorder) -> None:
+def drop(kind: str, condition: Q, log: Recorder) -> None:
+    """Deletes the blogs or posts that meet the condition. `kind` is "blog" or "post"."""
     blogs = Blog.objects.locked()
     if kind == "blog":
-        for blog in blogs.filter(which).exclude(status=Blog.REMOVED):
+        for blog in blogs.filter(condition).exclude(status=Blog.REMOVED):
             erase(blog, log)
     else:
-        for blog in blogs.filter(pk__in=Post.objects.filter(which).values("blog")):
-            visibility.delete(blog, list(blog.posts.filter(which).values_list("pk", flat=True)), log)
+        for blog in blogs.filter(pk__in=Post.objects.filter(condition).values("blog")):
+            post_ids = list(blog.posts.filter(condition).values_list("pk", flat=True))
+            visibility.delete(blog, post_ids, log)
 
 
 def copy_categories(items: Iterable[Json]) -> None:
@@ -51,20 +56,23 @@ def copy_categories(items: Iterable[Json]) -> None:
 
 
 def _copy_blog(item: Json, log: Recorder) -> None:
-    public = [field.name for field in BLOG_FIELDS]
-    fields = _columns(Blog, public, item) | {"image_is_dead": not item["icon_url"]}
-    fields["reviewed_feed_url"] = fields["feed_url"]  # upstream gives only an address that is public
-    if Blog.objects.filter(pk=item["id"], status=Blog.REMOVED).exists():  # upstream hid it, and has just restored it
+    values = _column_values(Blog, COPIED_BLOG_FIELDS, item)
+    values["image_is_dead"] = not item["icon_url"]
+    values["reviewed_feed_url"] = values["feed_url"]  # Upstream gives a feed's address only if it is public.
+    if Blog.objects.filter(pk=item["id"], status=Blog.REMOVED).exists():
+        # Upstream hid this blog and has just restored it, so its removal must finish before it is added again.
         blog_work.finish(item["id"])
     if blog := Blog.objects.locked().filter(pk=item["id"]).first():
-        saving.save_changes(blog, log, groups=item["groups"], **fields)
+        saving.save_changes(blog, log, groups=item["groups"], **values)
     else:
-        blog = Blog(pk=item["id"], is_mirrored=True, **fields)
+        blog = Blog(pk=item["id"], is_mirrored=True, **values)
         saving.insert([blog])
         blog.groups.set(saving.groups_named(item["groups"]))
         log.blog(Type.BLOG_CREATED, blog.pk)
-    save_fields(blog.queue, **_columns(QueueEntry, public, item))
-    save_fields(blog.health, **_columns(PollHealth, public, item))
+
+    for row in (blog.queue, blog.health):
+        changed = assign_changed(row, **_column_values(type(row), COPIED_BLOG_FIELDS, item))
+        row.save(update_fields=changed)
     if blog.feed_url:
         Address.objects.update_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
     else:
@@ -74,31 +82,38 @@ def _copy_blog(item: Json, log: Recorder) -> None:
 def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     # After a restore, upstream may have given an id to another blog's post.
     drop("post", Q(pk__in=items) & ~Q(blog=blog), log)
-    public = ["content_html", *(field.name for field in POST_FIELDS)]
-    stored, new, edited = blog.posts.in_bulk(items), [], []
+    stored = blog.posts.in_bulk(items)
+    new = []
+    edits = {}
     for post_id, item in items.items():
-        fields = _columns(Post, public, item) | {"image_is_dead": not item["thumbnails"]}
-        fields["link_key"] = link_key(fields["url"])
-        if post_id not in stored:
-            new.append(Post(pk=post_id, blog=blog, **fields))
-            continue
-        with log.totals.changing(stored[post_id]):
-            if save_fields(stored[post_id], **fields):
-                edited.append(stored[post_id])
+        values = _column_values(Post, COPIED_POST_FIELDS, item)
+        values["image_is_dead"] = not item["thumbnails"]
+        values["link_key"] = link_key(values["url"])
+        if post_id in stored:
+            edits[stored[post_id]] = values
+        else:
+            new.append(Post(pk=post_id, blog=blog, **values))
+
+    edited = [post for post, changed in save_posts(edits, log).items() if changed]
     if new or edited:
         Post.objects.bulk_create(new)
         indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])
         visibility.count_in(blog, new, log)
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
-    if edited and blog.last_post_at:  # upstream may have listed one further back
+    if edited and blog.last_post_at:  # Upstream may have moved the blog's newest post further back.
         visibility.find_last_post(blog)
 
 
-def _columns(model: type[Model], public: list[str], item: Json) -> dict[str, Any]:
-    """The public fields that this model has as columns. An older upstream may lack some."""
+def _column_values(model: type[Model], field_names: Collection[str], item: Json) -> dict[str, Any]:
+    """Returns the item's values for those of the named fields that are plain columns of the model.
+
+    An older upstream may lack some of the fields, and those are left out.
+    """
     values = {}
     for column in model._meta.concrete_fields:
-        if column.name in public and column.name in item and column.name not in COUNTED_HERE:
+        if column.primary_key or column.is_relation:
+            continue
+        if column.name in field_names and column.name in item:
             value = column.to_python(item[column.name])
             values[column.name] = "" if value is None and not column.null else value
     return values

@@ -1,18 +1,15 @@
-"""The snapshot's file, which is stored in parts and joined as it is sent.
+"""Writes the parts in which the snapshot is stored.
 
-A part holds the lines for one range of ids, as deflate blocks that refer to nothing before them. So any parts join
-into one gzip member. Several members would be simpler, but a browser reads only the first.
+A part holds the JSON lines for one range of blog ids or post ids, as deflate blocks that refer to nothing before them.
+So any parts can be joined into one gzip file, which `snapshot_file.py` does.
 """
 
 import errno
-import io
 import secrets
-import struct
 import time
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -24,88 +21,59 @@ from aggregator.queries.listings import posts
 from aggregator.queries.listings.public_fields import Json, blog_json, post_json, to_json
 
 FOLDER = "snapshots"
-IDS = 250  # in a part
-IN_MEMORY, CHUNK = 1_000_000, 64 * 1024
-GZIP_HEADER, LAST_BLOCK = b"\x1f\x8b\x08\0\0\0\0\0\0\xff", b"\x03\0"
+IDS_PER_PART = 250
+MAX_BYTES_IN_MEMORY = 1_000_000  # A larger part is written to a temporary file before it is stored.
+COMPRESSION_LEVEL = 3
+RAW_DEFLATE = -15  # This value of `wbits` leaves out zlib's header and checksum.
 
 
 class Part(NamedTuple):
-    kind: str
-    place: int  # its ids, divided by `IDS`
+    """Describes one stored part. `Snapshot.parts` holds these as JSON arrays, so the order of the fields is fixed."""
+
+    kind: str  # This is "blog" or "post".
+    number: int  # Each id in the part, divided by `IDS_PER_PART`, gives this number.
     name: str
-    size: int  # of the file
-    length: int  # of its lines
+    size: int
+    uncompressed_size: int
     crc: int
     made_at: int
 
 
-def write(kind: str, place: int, origin: str) -> Part | None:
-    """None where nothing in that range is public."""
-    deflate, length, crc = zlib_ng.compressobj(3, wbits=-15), 0, 0
-    with SpooledTemporaryFile(IN_MEMORY) as file:
-        for data in _documents(kind, place, origin):
+def path_of(name: str) -> str:
+    """Returns where a part's file is in the default storage."""
+    return f"{FOLDER}/{name}"
+
+
+def write(kind: str, number: int, origin: str) -> Part | None:
+    """Writes a part to storage. Returns None if no row in its range is public."""
+    compressor = zlib_ng.compressobj(COMPRESSION_LEVEL, wbits=RAW_DEFLATE)
+    uncompressed_size = 0
+    crc = 0
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as file:
+        for data in _documents(kind, number, origin):
             line = to_json({"type": kind, "id": data["id"], "data": data}) + b"\n"
-            length, crc = length + len(line), zlib_ng.crc32(line, crc)
-            file.write(deflate.compress(line))
-        if not length:
+            uncompressed_size += len(line)
+            crc = zlib_ng.crc32(line, crc)
+            file.write(compressor.compress(line))
+        if not uncompressed_size:
             return None
-        file.write(deflate.flush(zlib_ng.Z_SYNC_FLUSH))
-        part = Part(kind, place, f"{kind}-{place}-{secrets.token_hex(4)}", file.tell(), length, crc, int(time.time()))
-        if not files.has_room_for(part.size):
+        file.write(compressor.flush(zlib_ng.Z_SYNC_FLUSH))
+        size = file.tell()
+        if not files.has_room_for(size):
             raise OSError(errno.ENOSPC, "There is no room for it on the disk.")
-        default_storage.save(f"{FOLDER}/{part.name}", File(file))
-    return part
+        name = f"{kind}-{number}-{secrets.token_hex(4)}"
+        default_storage.save(path_of(name), File(file))
+    return Part(kind, number, name, size, uncompressed_size, crc, made_at=int(time.time()))
 
 
-def _documents(kind: str, place: int, origin: str) -> Iterator[Json]:
-    rows = list(public_rows()[kind].filter(pk__range=(place * IDS, (place + 1) * IDS - 1)).order_by("pk"))
+def _documents(kind: str, number: int, origin: str) -> Iterator[Json]:
+    first_id = number * IDS_PER_PART
+    last_id = first_id + IDS_PER_PART - 1
+    rows = list(public_rows()[kind].filter(pk__range=(first_id, last_id)).order_by("pk"))
     if kind == "blog":
         yield from (blog_json(blog, origin) for blog in rows)
         return
-    while rows:
-        loaded = posts.load_content(rows)
-        yield from (post_json(post, origin) for post in rows[:loaded])
-        del rows[:loaded]
-
-
-class Joined:
-    def __init__(self, cursor: str, parts: Sequence[Part]) -> None:
-        line = to_json({"type": "snapshot", "cursor": cursor}) + b"\n"
-        length, crc = len(line), zlib_ng.crc32(line)
-        for part in parts:
-            length, crc = length + part.length, zlib_ng.crc32_combine(crc, part.crc, part.length)
-        stored_block = struct.pack("<BHH", 0, len(line), len(line) ^ 0xFFFF) + line  # the same bytes on every machine
-        first, last = GZIP_HEADER + stored_block, LAST_BLOCK + struct.pack("<II", crc, length % 2**32)
-        self._pieces: list[tuple[bytes | str, int]] = [(first, len(first))]
-        self._pieces += [*((part.name, part.size) for part in parts), (last, len(last))]
-        self.size = sum(size for _, size in self._pieces)
-
-    def open(self, start: int, stop: int) -> IO[bytes]:
-        """Raises OSError now, and not in the middle, if the first file that it needs cannot be had."""
-        chunks = self._chunks(start, stop)
-        return io.BufferedReader(_Reader(list(islice(chunks, 2)), chunks))
-
-    def _chunks(self, start: int, stop: int) -> Iterator[bytes]:
-        for piece, size in self._pieces:
-            if start < size and stop > 0:
-                with (
-                    io.BytesIO(piece) if isinstance(piece, bytes) else default_storage.open(f"{FOLDER}/{piece}") as file
-                ):
-                    file.seek(first := max(start, 0))
-                    for at in range(first, end := min(stop, size), CHUNK):
-                        yield file.read(min(CHUNK, end - at))
-            start, stop = start - size, stop - size
-
-
-class _Reader(io.RawIOBase):
-    def __init__(self, first: list[bytes], rest: Iterator[bytes]) -> None:
-        self._chunks, self._chunk = chain(first, rest), b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._chunk = self._chunk or next(self._chunks, b"")
-        count = min(len(buffer), len(self._chunk))
-        buffer[:count], self._chunk = self._chunk[:count], self._chunk[count:]
-        return count
+    while rows:  # The posts' content is loaded a few at a time, and let go of, because it may be large.
+        loaded_count = posts.load_content(rows)
+        yield from (post_json(post, origin) for post in rows[:loaded_count])
+        del rows[:loaded_count]

@@ -1,6 +1,6 @@
-"""Sending changes to webhooks, signed as https://www.standardwebhooks.com/ specifies.
+"""Sends changes to webhooks, signed as https://www.standardwebhooks.com/ specifies.
 
-A delivery is a row that is leased while it is sent, so each change arrives at least once, whatever is killed.
+A delivery is a row that is leased while it is sent, so each change arrives at least once even if a worker is killed.
 """
 
 import base64
@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from datetime import timedelta
+from http import HTTPStatus
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -17,7 +18,6 @@ from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import checked_address
-from aggregator.core.db.prepared import exists
 from aggregator.core.errors import Conflict
 from aggregator.core.stopping import stopping
 from aggregator.intake.fetching.headers import status_in_words
@@ -27,80 +27,107 @@ from aggregator.queries.listings.public_fields import to_json
 from aggregator.store.changelog.recording import current_log
 from aggregator.store.origin import site_origin
 
-RETRY_SECONDS = (5, 30, 120, 600, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 9 * 3600)  # a day in all
-MOST_SECONDS = 15
+RETRY_SECONDS = (5, 30, 120, 600, 1800, 3600, 2 * 3600, 4 * 3600, 8 * 3600, 9 * 3600)  # These add up to a day.
+MAX_REQUEST_SECONDS = 15
+MAX_RESPONSE_BYTES = 1_000_000
+MAX_REQUESTS_PER_WEBHOOK = 4  # This many may be under way at once.
+MAX_CHANGES_QUEUED_AT_ONCE = 1000
+CHECK_INTERVAL_SECONDS = 0.5  # While requests are under way, new changes are looked for this often.
 LEASE = timedelta(seconds=40)
-AT_ONCE = 4  # for each webhook
+
+Sending = dict[Future[outbound.Response], Delivery]
 
 
 def register(url: str, types: Sequence[str] = (), active: bool = True) -> Webhook:
+    """Creates a webhook, which will be sent the changes that come after this moment."""
     address = checked_address("url", url)
     return Webhook.objects.create(url=address, types=sorted(types), active=active, queued_up_to=current_log().head)
 
 
 def send_again(deliveries: QuerySet[Delivery]) -> int:
+    """Makes the deliveries due at once, with all of their retries ahead of them, and returns how many there are."""
     if deliveries.filter(webhook__active=False).exists():
         raise Conflict("Nothing was sent, as the webhook is switched off. Switch it on first.")
     return deliveries.update(status=Delivery.Status.PENDING, attempts=0, next_attempt_at=timezone.now())
 
 
 def any_waiting() -> bool:
-    if not exists(Webhook, active=True):
+    """Returns whether `deliver_due` has anything to do."""
+    active = Webhook.objects.filter(active=True)
+    if not active.exists():
         return False
-    is_behind = exists(Webhook, active=True, queued_up_to__lt=current_log().head)
-    return is_behind or exists(Webhook, active=True, deliveries__next_attempt_at__lte=timezone.now())
+    is_behind = active.filter(queued_up_to__lt=current_log().head).exists()
+    return is_behind or active.filter(deliveries__next_attempt_at__lte=timezone.now()).exists()
 
 
 def deliver_due() -> None:
-    in_flight: dict[Future[outbound.Response], Delivery] = {}
+    """Queues deliveries for new changes and sends those that are due, until none is left."""
+    sending: Sending = {}
     while not stopping.is_set():
-        busy = Counter(delivery.webhook_id for delivery in in_flight.values())
+        request_counts = Counter(delivery.webhook_id for delivery in sending.values())
         for webhook in Webhook.objects.filter(active=True):
-            _queue(webhook)
-            in_flight |= _send(webhook, AT_ONCE - busy[webhook.pk])
-        if not in_flight:
+            _queue_new_changes(webhook)
+            deliveries = _lease_due(webhook, MAX_REQUESTS_PER_WEBHOOK - request_counts[webhook.pk])
+            sending.update(_start_sending(webhook, deliveries))
+        if not sending:
             return
-        for pending in wait(in_flight, 0.5, FIRST_COMPLETED).done:
-            _record(in_flight.pop(pending), pending)
+        for future in wait(sending, CHECK_INTERVAL_SECONDS, FIRST_COMPLETED).done:
+            _record_result(sending.pop(future), future)
 
 
-def _queue(webhook: Webhook) -> None:
-    changes = list(Change.objects.filter(number__gt=webhook.queued_up_to).order_by("number")[:1000])
+def _queue_new_changes(webhook: Webhook) -> None:
+    new_changes = Change.objects.filter(number__gt=webhook.queued_up_to).order_by("number")
+    changes = list(new_changes[:MAX_CHANGES_QUEUED_AT_ONCE])
     if not changes:
         return
     with transaction.atomic():
-        if Webhook.objects.filter(pk=webhook.pk, queued_up_to=webhook.queued_up_to).update(queued_up_to=changes[-1].pk):
-            wanted = _without_archives([it for it in changes if not webhook.types or it.type in webhook.types])
-            now = timezone.now()
-            Delivery.objects.bulk_create(Delivery(webhook=webhook, change=it, next_attempt_at=now) for it in wanted)
+        # If another worker has already queued these changes, this updates no row.
+        unchanged = Webhook.objects.filter(pk=webhook.pk, queued_up_to=webhook.queued_up_to)
+        if not unchanged.update(queued_up_to=changes[-1].number):
+            return
+        wanted = [change for change in changes if not webhook.types or change.type in webhook.types]
+        now = timezone.now()
+        Delivery.objects.bulk_create(
+            Delivery(webhook=webhook, change=change, next_attempt_at=now) for change in _without_archived_posts(wanted)
+        )
 
 
-def _without_archives(changes: list[Change]) -> list[Change]:
-    """An archived post is no news when it is loaded, nor when it is then given a category. Its removal is."""
-    kinds = (Change.Type.POST_CREATED, Change.Type.POST_UPDATED)
-    posts = Post.objects.filter(pk__in=[change.object_id for change in changes if change.type in kinds])
-    archived = set(posts.filter(archived=True).values_list("pk", flat=True))
-    return [change for change in changes if not (change.type in kinds and change.object_id in archived)]
+def _without_archived_posts(changes: list[Change]) -> list[Change]:
+    """Leaves out the creation and the updates of posts from archives, which are not news. Their removals stay."""
+    types = (Change.Type.POST_CREATED, Change.Type.POST_UPDATED)
+    posts = Post.objects.filter(pk__in=[change.object_id for change in changes if change.type in types])
+    archived_ids = set(posts.filter(archived=True).values_list("pk", flat=True))
+    return [change for change in changes if not (change.type in types and change.object_id in archived_ids)]
 
 
-def _send(webhook: Webhook, count: int) -> dict[Future[outbound.Response], Delivery]:
+def _lease_due(webhook: Webhook, count: int) -> list[Delivery]:
+    """Leases up to `count` due deliveries, by putting off their next attempts, and returns them."""
     now = timezone.now()
     due = webhook.deliveries.filter(next_attempt_at__lte=now)
-    candidates = due.select_related("change").order_by("next_attempt_at", "pk")[:count]
-    mine = [delivery for delivery in candidates if due.filter(pk=delivery.pk).update(next_attempt_at=now + LEASE)]
-    if not mine:
+    leased = []
+    for delivery in due.select_related("change").order_by("next_attempt_at", "pk")[:count]:
+        # If another worker has just leased this delivery, this updates no row.
+        if due.filter(pk=delivery.pk).update(next_attempt_at=now + LEASE):
+            leased.append(delivery)
+    return leased
+
+
+def _start_sending(webhook: Webhook, deliveries: list[Delivery]) -> Sending:
+    if not deliveries:
         return {}
-    sent, origin, log = {}, site_origin(), current_log()
-    for delivery in mine:
+    origin = site_origin()
+    log = current_log()
+    sending = {}
+    for delivery in deliveries:
         (logged,) = with_subjects([delivery.change], log)
         body = to_json({**logged.as_json(origin), "timestamp": delivery.change.at})
-        headers = _signed(webhook.secret, f"msg_{webhook.pk}_{logged.cursor}", body)
-        request = outbound.Request(webhook.url, headers, body, 1_000_000, MOST_SECONDS, max_redirects=0)
-        sent[outbound.start(request)] = delivery
-    return sent
+        headers = _signed_headers(webhook.secret, f"msg_{webhook.pk}_{logged.cursor}", body)
+        request = outbound.Request(webhook.url, headers, body, MAX_RESPONSE_BYTES, MAX_REQUEST_SECONDS, max_redirects=0)
+        sending[outbound.start(request)] = delivery
+    return sending
 
 
-def _signed(secret: str, message_id: str, body: bytes) -> dict[str, str]:
+def _signed_headers(secret: str, message_id: str, body: bytes) -> dict[str, str]:
     timestamp = str(int(time.time()))
     key = base64.b64decode(secret.removeprefix("whsec_"))
     signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
@@ -112,18 +139,28 @@ def _signed(secret: str, message_id: str, body: bytes) -> dict[str, str]:
     }
 
 
-def _record(delivery: Delivery, pending: Future[outbound.Response]) -> None:
+def _record_result(delivery: Delivery, future: Future[outbound.Response]) -> None:
+    """Saves how an attempt ended, and plans the next one. A webhook that answers 410 is switched off."""
     now = timezone.now()
     try:
-        response = pending.result()
-        delivered, result = response.ok, status_in_words(response.status)
-        if response.status == 410:
-            Webhook.objects.filter(pk=delivery.webhook_id).update(active=False)
+        response = future.result()
     except outbound.FetchError as error:
-        delivered, result = False, str(error)
-    status, next_attempt_at = Delivery.Status.DELIVERED if delivered else Delivery.Status.FAILED, None
-    if not delivered and delivery.attempts < len(RETRY_SECONDS):
-        status, next_attempt_at = Delivery.Status.PENDING, now + timedelta(seconds=RETRY_SECONDS[delivery.attempts])
+        is_delivered = False
+        result = str(error)
+    else:
+        is_delivered = response.ok
+        result = status_in_words(response.status)
+        if response.status == HTTPStatus.GONE:
+            Webhook.objects.filter(pk=delivery.webhook_id).update(active=False)
+
+    next_attempt_at = None
+    if is_delivered:
+        status = Delivery.Status.DELIVERED
+    elif delivery.attempts < len(RETRY_SECONDS):
+        status = Delivery.Status.PENDING
+        next_attempt_at = now + timedelta(seconds=RETRY_SECONDS[delivery.attempts])
+    else:
+        status = Delivery.Status.FAILED
     Delivery.objects.filter(pk=delivery.pk).update(
         status=status,
         attempts=delivery.attempts + 1,

@@ -14,10 +14,12 @@ def parsed(api, path="posts.atom"):
 
 
 def ids(api, query=""):
-    """By title, and the same in every form."""
-    atom, rss = ({it.title: it.id for it in parsed(api, f"posts.{form}?{query}").entries} for form in ("atom", "rss"))
+    """Returns the entries' ids by title, having checked that every format gives the same."""
+    atom = {entry.title: entry.id for entry in parsed(api, f"posts.atom?{query}").entries}
+    rss = {entry.title: entry.id for entry in parsed(api, f"posts.rss?{query}").entries}
     items = json.loads(api.call("GET", f"posts.json?{query}").content)["items"]
-    assert atom == rss == {it["title"]: it["id"] for it in items}
+    assert rss == atom
+    assert {entry["title"]: entry["id"] for entry in items} == atom
     return atom
 
 
@@ -25,11 +27,9 @@ def test_an_entry_keeps_its_first_guid_or_link_through_edits_and_a_move_of_ours(
     date = ago(hours=3)
     blog.publish(item("Rain", guid="tag:a.example,2020:1", date=date), item("Sun"), item("Bare", None))
     first = ids(api)
-    assert (first["Rain"], first["Sun"], first["Bare"][:9]) == (
-        "tag:a.example,2020:1",
-        "https://blog.example/sun",
-        "urn:uuid:",
-    )
+    assert first["Rain"] == "tag:a.example,2020:1"
+    assert first["Sun"] == "https://blog.example/sun"
+    assert first["Bare"][:9] == "urn:uuid:"
     blog.publish(
         item("Rain", guid="https://new.example/?p=1", date=date), item("Sun", guid="urn:2"), item("Bare", None)
     )
@@ -40,7 +40,8 @@ def test_an_entry_keeps_its_first_guid_or_link_through_edits_and_a_move_of_ours(
 
 
 def test_an_id_that_is_or_was_another_posts_is_replaced(member, api):
-    ann, date = member(), ago(hours=3)
+    ann = member()
+    date = ago(hours=3)
     ann.publish(item("First", guid="1", date=date), item("Long", guid="x" * 600))
     member().publish(item("Second", guid="1"), *(item(title, "https://b.example/") for title in ("Third", "Fourth")))
     ann.publish(item("First", guid="urn:changed", date=date))
@@ -59,46 +60,54 @@ def test_an_article_keeps_its_id_when_its_own_blog_takes_it_over_from_a_copy(mem
     original = member(home, site=home.url).publish(article).posts[0]
     assert api.everything("posts/")[0]["id"] == original.pk
     assert ids(api) == {"Rain": "urn:rain"}
-    assert len({it.id for it in parsed(api, f"posts.atom?ids={copy.pk},{original.pk}").entries}) == 2
+    assert len({entry.id for entry in parsed(api, f"posts.atom?ids={copy.pk},{original.pk}").entries}) == 2
 
 
 def test_an_entry_names_its_blog_has_its_text_as_content_and_is_dated_as_its_blog_dated_it(member, api):
     blog = member(path="/feed?key=news", name="Ann & <co>")
     blog.site.pages["/feed"] = lambda seen: blog.site.pages[blog.path]
     blog.publish(item("Rain", text="<p>Wet <b>days</b></p>", date="2020-03-02T08:00:00"))
-    public_url, (atom,), (rss,) = blog.url, parsed(api).entries, parsed(api, "posts.rss").entries
-    assert (atom.content[0].value, atom.summary, atom.updated[:10]) == (
-        "<p>Wet <b>days</b></p>",
-        "Wet days",
-        "2020-03-02",
-    )
-    assert (atom.source.title, {it.rel: it.href for it in atom.source.links}) == (
-        "Ann & <co>",
-        {"self": public_url, "alternate": "https://blog.example/"},
-    )
-    assert (rss.source.title, rss.source.href) == ("Ann & <co>", public_url)
+    public_url = blog.url
+    (atom,) = parsed(api).entries
+    (rss,) = parsed(api, "posts.rss").entries
+    assert atom.content[0].value == "<p>Wet <b>days</b></p>"
+    assert atom.summary == "Wet days"
+    assert atom.updated[:10] == "2020-03-02"
+    assert atom.source.title == "Ann & <co>"
+    assert {link.rel: link.href for link in atom.source.links} == {
+        "self": public_url,
+        "alternate": "https://blog.example/",
+    }
+    assert rss.source.title == "Ann & <co>"
+    assert rss.source.href == public_url
     assert json.loads(api.call("GET", "posts.json").content)["items"][0]["_source"]["feed_url"] == public_url
 
 
 @pytest.mark.parametrize("form", ["atom", "rss"])
 def test_a_filtered_feed_says_what_it_is(member, api, reader, settings, form):
     settings.SITE_URL = "https://example.org/planet/"
-    ann, hidden = member(name="Ann").publish(), member(name="Spam").publish()
+    ann = member(name="Ann").publish()
+    hidden = member(name="Spam").publish()
     editing.edit(hidden.id, status="hidden")
     Category.objects.create(slug="hot-drinks", name="Hot drinks")
     feed = parsed(api, f"posts.{form}?blog={ann.id},{hidden.id}&category=hot-drinks&language=si&sort=popular").feed
-    assert (feed.title, feed.link) == ("Blogwire: popular; in Hot drinks; from Ann; language si", settings.SITE_URL)
+    assert feed.title == "Blogwire: popular; in Hot drinks; from Ann; language si"
+    assert feed.link == settings.SITE_URL
     saved = reader.post("lists/", {"name": "Mornings", "filter": {"tag": "tea"}})["feed_url"]
     feed = parsed(api, saved.replace(".atom", f".{form}")).feed
-    assert (feed.title, feed.subtitle) == ("Blogwire: Mornings", "Posts of Blogwire: tagged tea")
+    assert feed.title == "Blogwire: Mornings"
+    assert feed.subtitle == "Posts of Blogwire: tagged tea"
 
 
 def test_the_public_list_has_the_members_and_nothing_that_is_for_staff(member, api):
-    ann, hidden = member(path="/feed?key=news", groups=["Hills", "Tea"]), member()
+    ann = member(path="/feed?key=news", groups=["Hills", "Tea"])
+    hidden = member()
     editing.edit(ann.id, name="Ann", notes="Owes us a fee")
     editing.edit(hidden.id, status="hidden")
     response = api.call("GET", "blogs.opml")
     (listed,) = read_list(response.content).blogs
-    assert (listed.feed_url, listed.name, listed.groups) == (ann.url, "Ann", ("Hills", "Tea"))
+    assert listed.feed_url == ann.url
+    assert listed.name == "Ann"
+    assert listed.groups == ("Hills", "Tea")
     assert response["Content-Type"].startswith("text/x-opml")
     assert b"fee " not in response.content

@@ -36,15 +36,17 @@ def stamps(folder):
 def test_older_links_lead_through_every_post_and_no_link_leaves_the_folder_or_dangles(archive, folder, member):
     member().publish(archive[1][3])  # a copy
     command("publish", folder)
-    titles, link = [], "index.html"
+    titles = []
+    link = "index.html"
     while link:
         name, _, anchor = link.partition("#")
         articles = page(folder / name).css("article")
-        start = [it.id for it in articles].index(anchor) if anchor else 0
-        titles += [it.css_first("h2").text() for it in articles[start:]]
-        link = (older := page(folder / name).css_first("a[rel=next]")) and older.attributes["href"]
+        start = [article.id for article in articles].index(anchor) if anchor else 0
+        titles += [article.css_first("h2").text() for article in articles[start:]]
+        older = page(folder / name).css_first("a[rel=next]")
+        link = older.attributes["href"] if older else ""
     assert titles == [*(f"Post {n}" for n in reversed(range(45))), "Undated"]
-    links = {it.attributes["href"] for path in folder.glob("*.html") for it in page(path).css("[href]")}
+    links = {node.attributes["href"] for path in folder.glob("*.html") for node in page(path).css("[href]")}
     own = {link.partition("#")[0] for link in links if ":" not in link} - {""}
     assert own == {path.name for path in folder.iterdir()} - {".blogwire-files"}
 
@@ -92,7 +94,8 @@ def test_text_stays_text(blog, folder, settings):
     assert page(folder / "index.html").css_first("article h2").text() == "Option<T> & co"
     for name in ("atom.xml", "rss20.xml"):
         feed = feedparser.parse((folder / name).read_bytes(), sanitize_html=False)
-        assert (feed.bozo, feed.entries[0].source.title) == (False, NASTY)
+        assert feed.bozo is False
+        assert feed.entries[0].source.title == NASTY
 
 
 def test_feeds_name_the_sites_address_and_no_servers(blog, folder, settings):
@@ -100,7 +103,7 @@ def test_feeds_name_the_sites_address_and_no_servers(blog, folder, settings):
     blog.publish(item("Bare", None))
     command("publish", folder)
     feed = feedparser.parse((folder / "atom.xml").read_bytes())
-    assert [it.href for it in feed.feed.links] == [settings.SITE_URL, f"{settings.SITE_URL}atom.xml"]
+    assert [link.href for link in feed.feed.links] == [settings.SITE_URL, f"{settings.SITE_URL}atom.xml"]
     assert feed.entries[0].link == "https://blog.example/"
 
 

@@ -8,12 +8,13 @@ from django.db import connection, transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.models import Blog, Category, ChangeLog, Post
+from aggregator.models import Blog, Category, Change, ChangeLog, Post
 from aggregator.models.transitions import Event
 from aggregator.outputs.sync import snapshot_parts, snapshots
-from aggregator.outputs.sync.following import ChangeFilter, follow
+from aggregator.outputs.sync.following import ChangeFilter, follow, with_subjects
+from aggregator.outputs.sync.narrowing import StreamFilter, Treatment
 from aggregator.store.blogs import editing, removing
-from aggregator.store.changelog.recording import Type, recording
+from aggregator.store.changelog.recording import Type, current_log, recording
 from aggregator.store.posts import categories, moderating
 from tests.support.sites import Reply, item
 
@@ -29,23 +30,29 @@ POLLING_FIGURES = {
 
 
 def since(api, cursor, query=""):
-    found, more = [], True
+    found = []
+    more = True
     while more:
         page = api.get(f"changes/?since={cursor}&limit=3&{query}")
-        found, cursor, more = found + page["results"], page["cursor"], page["more"]
+        found = found + page["results"]
+        cursor = page["cursor"]
+        more = page["more"]
     return found
 
 
 def test_creations_edits_and_removals_come_in_order(api, member):
     start = api.get("changes/")
-    assert (start["results"], start["more"]) == ([], False)
+    assert start["results"] == []
+    assert start["more"] is False
     blog = member().publish(item("One", guid="1")).publish(item("One", guid="1", text="<p>More</p>"))
     changes = since(api, start["cursor"])
-    assert [it["type"] for it in changes] == ["blog.created", "blog.updated", "post.created", "post.updated"]
+    assert [change["type"] for change in changes] == ["blog.created", "blog.updated", "post.created", "post.updated"]
     assert changes[-1]["data"] == api.get(f"posts/{blog.posts[0].pk}/")
     removing.remove(blog.id)
-    assert [it["type"] for it in since(api, changes[-1]["cursor"])] == ["post.removed", "blog.removed"]
-    assert {it["data"] for it in since(api, start["cursor"])} == {None}, "what is removed cannot be read from the log"
+    assert [change["type"] for change in since(api, changes[-1]["cursor"])] == ["post.removed", "blog.removed"]
+    assert {change["data"] for change in since(api, start["cursor"])} == {None}, (
+        "what is removed cannot be read from the log"
+    )
 
 
 def test_polls_that_change_nothing_write_nothing(api, blog):
@@ -56,10 +63,30 @@ def test_polls_that_change_nothing_write_nothing(api, blog):
 
 
 def test_blog_narrows_the_log(api, member):
-    cursor, wanted = api.get("changes/")["cursor"], member()
+    cursor = api.get("changes/")["cursor"]
+    wanted = member()
     member().publish(item("Theirs"))
     wanted.publish(item("Mine"))
-    assert [it["data"]["title"] for it in since(api, cursor, f"blog={wanted.id}") if "post" in it["type"]] == ["Mine"]
+    changes = since(api, cursor, f"blog={wanted.id}")
+    assert [change["data"]["title"] for change in changes if "post" in change["type"]] == ["Mine"]
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [{}, {"blog": []}, {"language": "si"}, {"category": "travel"}, {"language": "si,ta", "category": "travel,none"}],
+    ids=str,
+)
+def test_a_filter_leaves_out_the_same_changes_in_a_query_as_in_memory(member, travel, wanted):
+    sinhala = "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
+    first = member().publish(item("ගමන", text=sinhala, tags=["travel"]), item("Journey", tags=["travel"]))
+    first.publish(item("Rain", guid="1")).publish(item("Rain", guid="1", text="More rain"))
+    second = member().publish(item("උදේ", text=f"{sinhala} උදේ"), item("Hidden", tags=["travel"]))
+    moderating.apply_to_post(second.post("Hidden").pk, Event.HIDE)
+    changes = with_subjects(list(Change.objects.all()), current_log(), content=False)
+    for blog in ({}, {"blog": second.id}):
+        asked = StreamFilter.parse(blog | wanted)
+        kept = {logged.change for logged in changes if asked.treatment_of(logged.summary) is not Treatment.LEFT_OUT}
+        assert set(Change.objects.filter(asked.not_left_out())) == kept
 
 
 def test_cursors_that_are_too_old_foreign_or_nonsense_are_told_apart(api, member):
@@ -72,7 +99,9 @@ def test_cursors_that_are_too_old_foreign_or_nonsense_are_told_apart(api, member
 
 
 def test_a_follower_misses_nothing_under_concurrent_writers_and_rollbacks(transactional_db):
-    cursor, seen, done = follow(ChangeFilter()).cursor, [], threading.Event()
+    cursor = follow(ChangeFilter()).cursor
+    seen = []
+    done = threading.Event()
 
     def write(writer):
         for number in range(25):
@@ -84,11 +113,13 @@ def test_a_follower_misses_nothing_under_concurrent_writers_and_rollbacks(transa
         connection.close()
 
     with ThreadPoolExecutor(4) as pool:
-        writers, finished = [pool.submit(write, writer) for writer in range(4)], False
+        writers = [pool.submit(write, writer) for writer in range(4)]
+        finished = False
         while not finished:
             finished = all(writer.done() for writer in writers)
             page = follow(ChangeFilter(cursor))
-            seen, cursor = seen + [event.change.number for event in page.results], page.cursor
+            seen = seen + [event.change.number for event in page.results]
+            cursor = page.cursor
     assert seen == list(range(1, 81))
 
 
@@ -103,7 +134,11 @@ steps = st.one_of(
         st.just("edit"),
         blogs,
         st.sampled_from(
-            [{"name": "Renamed"}, {"groups": ["Hills"]}, *({"status": it} for it in ("hidden", "active", "paused"))]
+            [
+                {"name": "Renamed"},
+                {"groups": ["Hills"]},
+                *({"status": status} for status in ("hidden", "active", "paused")),
+            ]
         ),
     ),
     st.tuples(st.sampled_from(["hide", "restore", "remove", "rule", "take over"]), blogs, st.none()),
@@ -111,7 +146,9 @@ steps = st.one_of(
 
 
 def take(step, members):
-    action, blog, detail = step[0], members[step[1]], step[2]
+    action = step[0]
+    blog = members[step[1]]
+    detail = step[2]
     if not Blog.objects.filter(pk=blog.id).exists():
         return
     if action == "publish":
@@ -136,9 +173,9 @@ def steady(document):
 
 @pytest.fixture
 def two(member, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "IDS", 2)
-    monkeypatch.setattr(snapshot_parts, "IDS", 2)
-    settings.MEDIA_ROOT, settings.PUBLIC_URL = tmp_path, "http://testserver"
+    monkeypatch.setattr(snapshot_parts, "IDS_PER_PART", 2)
+    settings.MEDIA_ROOT = tmp_path
+    settings.PUBLIC_URL = "http://testserver"
     monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
     return [member().publish(item(f"Post {n}", guid=str(n), tags=["tea"])) for n in range(2)]
 
@@ -152,15 +189,20 @@ def test_the_snapshot_plus_the_changes_equals_the_live_data(two, api, before, af
             take(step, two)
         snapshots.build()
         head, *lines = map(json.loads, gzip.decompress(api.call("GET", "snapshot/").getvalue()).splitlines())
-        held, cursor = {(line["type"], line["id"]): line["data"] for line in lines}, head["cursor"]
+        held = {(line["type"], line["id"]): line["data"] for line in lines}
+        cursor = head["cursor"]
         for step in after:
             take(step, two)
             for change in since(api, cursor):
-                held[change["type"].partition(".")[0], change["id"]], cursor = change["data"], change["cursor"]
+                held[change["type"].partition(".")[0], change["id"]] = change["data"]
+                cursor = change["cursor"]
 
-        live = {("blog", it["id"]): it for it in api.everything("blogs/")}
+        live = {("blog", blog["id"]): blog for blog in api.everything("blogs/")}
         for blog in two:
-            live |= {("post", it["id"]): it for it in api.everything(f"posts/?blog={blog.id}&include=content")}
-        assert {key: steady(it) for key, it in held.items() if it} == {key: steady(it) for key, it in live.items()}
-        assert sum(it.get("post_count", 0) for it in live.values()) == sum(kind == "post" for kind, _ in live)
+            live |= {("post", post["id"]): post for post in api.everything(f"posts/?blog={blog.id}&include=content")}
+        followed = {key: steady(document) for key, document in held.items() if document}
+        assert followed == {key: steady(document) for key, document in live.items()}
+        assert sum(document.get("post_count", 0) for document in live.values()) == sum(
+            kind == "post" for kind, _ in live
+        )
         transaction.set_rollback(True)

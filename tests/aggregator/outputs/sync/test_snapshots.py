@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from aggregator.models import Change, Job, Post, Snapshot
 from aggregator.models.transitions import Event
-from aggregator.outputs.sync import snapshot_parts, snapshots
+from aggregator.outputs.sync import snapshot_parts, snapshot_versions, snapshots
 from aggregator.store.posts import moderating
 from aggregator.store.posts.clicks import count_click
 from tests.support.sites import ago, item
@@ -20,8 +20,7 @@ TITLES = [f"Post {n}" for n in range(9)]
 
 @pytest.fixture
 def folder(blog, settings, tmp_path, monkeypatch):
-    for module in (snapshots, snapshot_parts):
-        monkeypatch.setattr(module, "IDS", 3)
+    monkeypatch.setattr(snapshot_parts, "IDS_PER_PART", 3)
     settings.MEDIA_ROOT = tmp_path
     blog.publish(*(item(title, text=f"The text of {title}") for title in reversed(TITLES)))
     return tmp_path / "snapshots"
@@ -35,7 +34,7 @@ def get(client, folder):
 
 
 def posts_in(body):
-    """As a browser reads it, which stops at the end of the first member."""
+    """Returns the posts by title, reading only the first gzip member as a browser does."""
     inflate = zlib.decompressobj(31)
     lines = list(map(json.loads, inflate.decompress(body).splitlines()))
     assert inflate.eof
@@ -64,7 +63,7 @@ def bytes_in(folder):
 
 @pytest.fixture
 def wait(monkeypatch):
-    """Moves the clock on, and gives the worker its next tick."""
+    """Moves the clock on, and runs the snapshot's job."""
 
     def wait(**span):
         then = timezone.now() + timedelta(**span)
@@ -96,20 +95,29 @@ def test_a_removal_writes_only_its_own_part_and_its_blogs_and_the_old_ones_then_
 
 def test_any_range_is_those_bytes_of_the_whole(get):
     snapshots.build()
-    whole, draw = get(), random.Random(1)
-    body, size = whole.content, int(whole["Content-Length"])
-    assert (size, whole["Accept-Ranges"], whole["Content-Type"]) == (len(body), "bytes", "application/gzip")
+    whole = get()
+    draw = random.Random(1)
+    body = whole.content
+    size = int(whole["Content-Length"])
+    assert size == len(body)
+    assert whole["Accept-Ranges"] == "bytes"
+    assert whole["Content-Type"] == "application/gzip"
     for first, last in [(0, 0), (size - 1, size + 5), *(sorted(draw.sample(range(size), 2)) for _ in range(20))]:
         part = get(Range=f"bytes={first}-{last}", If_Range=whole["ETag"])
-        assert (part.status_code, part.content) == (206, body[first : last + 1])
+        assert part.status_code == 206
+        assert part.content == body[first : last + 1]
         assert part["Content-Range"] == f"bytes {first}-{min(last, size - 1)}/{size}"
-    assert (get(Range="bytes=70-").content, get(Range="bytes=-12").content) == (body[70:], body[-12:])
+    assert get(Range="bytes=70-").content == body[70:]
+    assert get(Range="bytes=-12").content == body[-12:]
     for beyond in (f"bytes={size}-", "bytes=-0"):
-        assert (get(Range=beyond).status_code, get(Range=beyond)["Content-Range"]) == (416, f"bytes */{size}")
+        assert get(Range=beyond).status_code == 416
+        assert get(Range=beyond)["Content-Range"] == f"bytes */{size}"
     for unusable in ("bytes=9-2", "bytes=-", "bytes=0-1,5-6", "lines=1-2", "bytes=" + "9" * 5000 + "-"):
-        assert (get(Range=unusable).status_code, get(Range=unusable).content) == (200, body)
+        assert get(Range=unusable).status_code == 200
+        assert get(Range=unusable).content == body
     assert get(Range="bytes=70-", If_Range='"another"').content == body
-    assert (get(If_None_Match=whole["ETag"]).status_code, get(If_Match='"another"').status_code) == (304, 412)
+    assert get(If_None_Match=whole["ETag"]).status_code == 304
+    assert get(If_Match='"another"').status_code == 412
 
 
 def test_a_download_resumes_across_new_posts_but_not_across_a_removal(get, blog):
@@ -120,7 +128,8 @@ def test_a_download_resumes_across_new_posts_but_not_across_a_removal(get, blog)
     assert "Newer" in posts_in(get().content)
     assert get()["ETag"] != first["ETag"]
     rest = get(Range="bytes=100-", If_Range=first["ETag"])
-    assert (rest.status_code, rest.content) == (206, first.content[100:])
+    assert rest.status_code == 206
+    assert rest.content == first.content[100:]
     assert rest["Blogwire-Cursor"] == first["Blogwire-Cursor"]
 
     hide("Post 8")
@@ -142,7 +151,7 @@ def test_versions_that_nobody_asked_for_do_not_pile_up(folder):
 
 
 def test_versions_that_are_asked_for_take_bounded_room(get, folder, monkeypatch):
-    monkeypatch.setattr(snapshots, "SPARE_BYTES", 0)
+    monkeypatch.setattr(snapshot_versions, "SPARE_BYTES", 0)
     snapshots.build_if_stale()
     for _ in range(8):
         size = len(get().content)
@@ -151,7 +160,7 @@ def test_versions_that_are_asked_for_take_bounded_room(get, folder, monkeypatch)
 
 
 def test_only_so_many_versions_are_kept_however_small_they_are(get, monkeypatch):
-    monkeypatch.setattr(snapshots, "MOST_SUPERSEDED", 3)
+    monkeypatch.setattr(snapshot_versions, "MAX_SUPERSEDED_VERSIONS", 3)
     snapshots.build_if_stale()
     for _ in range(8):
         get()
@@ -199,10 +208,10 @@ def test_lost_files_are_made_again(get, folder):
     assert list(posts_in(get().content)) == TITLES
 
 
-def test_old_parts_are_renewed_in_turn_for_their_clicks(get, blog, monkeypatch):
+def test_old_parts_are_renewed_a_few_at_a_time_for_their_clicks(get, blog, monkeypatch):
     snapshots.build()
     count_click(blog.post("Post 0"), "a visitor", "Firefox")
-    monkeypatch.setattr(snapshots, "STALE_AFTER", -1)
+    monkeypatch.setattr(snapshots, "STALE_AFTER_SECONDS", -1)
     snapshots.build()
     assert posts_in(get().content)["Post 0"]["clicks"] == 1
 

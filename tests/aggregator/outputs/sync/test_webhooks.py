@@ -21,7 +21,8 @@ def test_a_delivery_passes_the_reference_verifier(hook, blog, site):
     webhooks.deliver_due()
     (sent,) = site.asked("/hook")
     payload = Verifier(hook["secret"]).verify(sent.body, sent.headers)
-    assert (payload["type"], payload["data"]["title"]) == ("post.created", "One")
+    assert payload["type"] == "post.created"
+    assert payload["data"]["title"] == "One"
     assert Delivery.objects.get().status == "delivered"
 
 
@@ -34,7 +35,9 @@ def test_a_failure_is_retried_under_one_id_for_a_day_and_can_be_sent_again(hook,
         waited += due - timezone.now()
         Delivery.objects.update(next_attempt_at=ago(seconds=1))
         webhooks.deliver_due()
-    assert (waited.days, Delivery.objects.get().status, site.asked("/elsewhere")) == (1, "failed", [])
+    assert waited.days == 1
+    assert Delivery.objects.get().status == "failed"
+    assert site.asked("/elsewhere") == []
     site.pages["/hook"] = "thanks"
     webhooks.send_again(Delivery.objects.all())
     webhooks.deliver_due()
@@ -64,7 +67,8 @@ def test_410_switches_a_webhook_off(hook, blog, site):
 
 def test_only_staff_manage_webhooks(hook, staff, reader, api):
     path = f"webhooks/{hook['id']}/"
-    assert (api.call("GET", path).status_code, reader.call("GET", "webhooks/").status_code) == (401, 403)
+    assert api.call("GET", path).status_code == 401
+    assert reader.call("GET", "webhooks/").status_code == 403
     assert staff.expect(200, "PATCH", path, {"active": False}) == {**hook, "active": False}
     staff.expect(204, "DELETE", path)
     assert staff.everything("webhooks/") == []
