@@ -6,7 +6,7 @@ export const triedApi = isLocal ? new URLSearchParams(location.search).get("api"
 
 const base = new URL("/api/v1/", triedApi || API || location.origin);
 const TOKEN = `token for ${base.origin}`;
-const PATIENCE = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
+const TIMEOUT_MS = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
 
 export function token() {
   try {
@@ -25,14 +25,14 @@ export function withoutEmpty(query) {
   return new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
 }
 
-/** `path` may be a whole address, as `next` is. */
+/** Returns the URL of a path of the API. `path` may also be a whole address, such as a page's `next`. */
 export function apiUrl(path, query = {}) {
   const url = new URL(path, base);
   for (const [name, value] of withoutEmpty(query)) url.searchParams.set(name, value);
   return url;
 }
 
-/** The answer, with the change cursor that it is current to as `since`. */
+/** Returns the API's answer for this reader. Its `since` is the change cursor up to which the answer is current. */
 export async function get(path, query) {
   try {
     return await request("GET", apiUrl(path, query), token());
@@ -42,7 +42,7 @@ export async function get(path, query) {
   }
 }
 
-/** For what is the same for every reader, and so can come from the cache. */
+/** Asks without the reader's token, so that an answer that is the same for everyone can come from the cache. */
 export function getShared(path, query) {
   return request("GET", apiUrl(path, query));
 }
@@ -56,7 +56,7 @@ async function request(method, url, bearer, body) {
     ...(bearer && { Authorization: `Bearer ${bearer}` }),
     ...(body && { "Content-Type": "application/json" }),
   };
-  const signal = AbortSignal.timeout(method === "GET" ? PATIENCE.read : PATIENCE.write);
+  const signal = AbortSignal.timeout(method === "GET" ? TIMEOUT_MS.read : TIMEOUT_MS.write);
   let response, answer;
   try {
     response = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });

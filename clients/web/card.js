@@ -1,4 +1,4 @@
-import { element, facts, picture, spoken } from "./elements.js";
+import { element, facts, picture, inLanguage } from "./elements.js";
 import { toggle } from "./reader.js";
 import { link } from "./router.js";
 import { count, when } from "./words.js";
@@ -12,7 +12,7 @@ export function blogLink(blog) {
 }
 
 export function card(post, level = "h2") {
-  const canPlay = post.attachments.find((it) => /^(audio|video)\//.test(it.type));
+  const canPlay = post.attachments.find((file) => /^(audio|video)\//.test(file.type));
   const isInTitle = Boolean(post.snippet) && post.snippet === post.title;
   const [className, words] = post.snippet && !isInTitle ? ["excerpt snippet", marked(post)] : ["excerpt", post.excerpt];
   const made = element(
@@ -24,10 +24,10 @@ export function card(post, level = "h2") {
       facts(blogLink(post.blog), when(post.listed_at), post.read && "Read"),
       element(
         level,
-        { className: "title", ...spoken(post.language) },
+        { className: "title", ...inLanguage(post.language) },
         postLink(post, isInTitle ? marked(post) : undefined),
       ),
-      element("p", { className, ...spoken(post.language) }, words),
+      element("p", { className, ...inLanguage(post.language) }, words),
       element(
         "div",
         { className: "foot" },
@@ -45,14 +45,14 @@ export function card(post, level = "h2") {
   return made;
 }
 
-/** Only its words, so that the keyboard's place in it is kept. */
+/** Replaces only the card's text, so that the keyboard's focus stays where it is. */
 export function updateCard(node, post) {
   const words = { ".title a": post.title || "Untitled", ".excerpt:not(.snippet)": post.excerpt };
   for (const [selector, text] of Object.entries(words)) {
-    const it = node.querySelector(selector);
-    if (!it || it.textContent === text) continue;
+    const target = node.querySelector(selector);
+    if (!target || target.textContent === text) continue;
     keepHeight(node);
-    it.textContent = text;
+    target.textContent = text;
   }
 }
 
@@ -62,13 +62,13 @@ export function emptyCard(node) {
   node.replaceChildren(element("p", {}, "This post is no longer listed here."));
 }
 
-/** So that the posts below it stay where they are. */
+/** Fixes a card's height, so that the posts below it stay where they are. */
 function keepHeight(node) {
   if (node.hidden) return;
   Object.assign(node.style, { height: `${node.getBoundingClientRect().height}px`, overflowY: "auto" });
 }
 
-/** Places in a snippet count code points, where JavaScript's strings count halves of some. */
+/** Returns the snippet with its matches marked. The API counts code points, where JavaScript counts UTF-16 units. */
 function marked({ snippet, snippet_matches: matches }) {
   const letters = [...snippet];
   const between = (start, end) => letters.slice(start, end).join("");

@@ -1,7 +1,7 @@
 import { element } from "./elements.js";
 import { languageName } from "./words.js";
 
-/** Links that each set one parameter of the view. `options` are pairs of a value and its label. */
+/** Returns links that each set one parameter of the view. `options` are pairs of a value and its label. */
 export function choices(view, name, label, options, className = "segments") {
   const links = options.map(([value, words]) => {
     const ariaCurrent = (view.params[name] ?? "") === value ? "true" : null;
@@ -10,7 +10,7 @@ export function choices(view, name, label, options, className = "segments") {
   return element("nav", { className, ariaLabel: label }, links);
 }
 
-/** Nothing where there is only one to choose from. */
+/** Returns the choices of a filter, or nothing where there is only one to choose from. */
 export function filter(view, name, label, all, options) {
   return (options.length > 1 || view.params[name]) && choices(view, name, label, [["", all], ...options], "chips");
 }

@@ -1,25 +1,25 @@
-// A post's own text and its attachments.
-import { element, outward, spoken } from "./elements.js";
+// Draws a post's own text and its attachments.
+import { element, outward, inLanguage } from "./elements.js";
 
-/** The one place that takes HTML, which the API has sanitised. What follows is for keyboards and screen readers. */
+/** Draws a post's HTML, which the API has sanitised, for keyboards and screen readers too. Nothing else takes HTML. */
 export function content(post) {
-  const made = element("div", { className: "content", ...spoken(post.language) });
+  const made = element("div", { className: "content", ...inLanguage(post.language) });
   if (post.content_html) made.innerHTML = post.content_html;
   else made.textContent = post.excerpt;
   for (const image of made.querySelectorAll("img:not([alt])")) image.alt = "";
   for (const wide of made.querySelectorAll("pre, table, math[display=block]")) wide.tabIndex = 0;
-  for (const it of made.querySelectorAll("a[href]")) {
-    const href = it.getAttribute("href");
-    if (!href.startsWith("#")) it.target = "_blank";
-    if (!it.textContent.trim() && !it.querySelector("img:not([alt=''])")) it.ariaLabel = href;
+  for (const anchor of made.querySelectorAll("a[href]")) {
+    const href = anchor.getAttribute("href");
+    if (!href.startsWith("#")) anchor.target = "_blank";
+    if (!anchor.textContent.trim() && !anchor.querySelector("img:not([alt=''])")) anchor.ariaLabel = href;
   }
   return made;
 }
 
-/** Those that the text does not already show. */
+/** Draws the attachments that the text does not already show. */
 export function attachments(post, text) {
-  const shown = new Set([...text.querySelectorAll("[src]")].map((it) => it.getAttribute("src")));
-  return post.attachments.filter((it) => !shown.has(it.url)).map(attachment);
+  const shown = new Set([...text.querySelectorAll("[src]")].map((node) => node.getAttribute("src")));
+  return post.attachments.filter((file) => !shown.has(file.url)).map(attachment);
 }
 
 function attachment({ url, type, title, duration, size }) {

@@ -9,8 +9,8 @@ export function nodes(...children) {
   return children.flat(Infinity).filter(Boolean);
 }
 
-/** The properties of a stranger's words, which may run right to left. */
-export function spoken(language) {
+/** Returns the properties of an element that holds a blog's own words, which may run right to left. */
+export function inLanguage(language) {
   return { lang: language ?? "", dir: "auto" };
 }
 
@@ -22,7 +22,7 @@ export function paragraph(...children) {
   return element("p", { className: "prose" }, children);
 }
 
-/** What stands in the place of a list that has nothing in it. */
+/** Returns the note that is shown in the place of an empty list. */
 export function emptyNote(words) {
   return element("p", { className: "empty" }, words);
 }
@@ -35,7 +35,7 @@ export function facts(...children) {
   return element(
     "p",
     { className: "facts" },
-    nodes(children).map((it) => element("bdi", {}, it)),
+    nodes(children).map((fact) => element("bdi", {}, fact)),
   );
 }
 
@@ -51,7 +51,7 @@ export function list(className, items) {
   return element(
     "ul",
     { className },
-    items.map((it) => element("li", {}, it)),
+    items.map((item) => element("li", {}, item)),
   );
 }
 
@@ -63,7 +63,7 @@ export function outward(href, properties, ...children) {
   return element("a", { href, target: "_blank", rel: "noopener", ...properties }, children);
 }
 
-/** The box stays if its picture fails, so nothing moves. */
+/** Returns a picture in a box. The box stays if the picture fails to load, so that nothing moves. */
 export function picture(className, src, standIn) {
   const image = src && element("img", { src, alt: "", loading: "lazy", onerror: () => image.remove() });
   return element("span", { className, ariaHidden: "true" }, standIn, image);

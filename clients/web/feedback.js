@@ -1,7 +1,7 @@
 // Whatever makes a request says, in its own place on the page, when that fails.
 import { element, nodes, title } from "./elements.js";
 
-/** A box of what `make` gives, or else of its failure and a way to try again. */
+/** Returns a box that holds the nodes from `make`, or else its error and a button to try again. */
 export async function part(make, { isPage, onRetried } = {}) {
   const box = element("div", { className: "part" });
   const fill = async () => box.replaceChildren(...nodes(await make()));
@@ -16,14 +16,14 @@ export async function part(make, { isPage, onRetried } = {}) {
   return box;
 }
 
-/** As `part`, for what the page does not wait for. */
+/** Returns an empty box at once, and fills it as `part` does, so that the page does not wait for it. */
 export function later(make) {
   const box = element("div", { className: "part" });
   part(make).then((made) => box.replaceWith(made));
   return box;
 }
 
-/** A button. `work` is given it, and may return some words to show beside it. */
+/** Returns a button. A press calls `work` with the button, and any text that `work` returns is shown beside it. */
 export function action(label, work, properties) {
   const button = element("button", { type: "button", ...properties }, label);
   const box = element("span", { className: "action" }, button);
@@ -31,16 +31,15 @@ export function action(label, work, properties) {
   return box;
 }
 
-/** `work` is given the form's values by name. */
+/** Returns a form. Submitting it calls `work` with the form's values by name. */
 export function form(fields, label, work) {
   const box = element("span", { className: "action" }, element("button", { className: "main" }, label));
   const made = element("form", {}, fields, box);
   made.onsubmit = (event) => {
     event.preventDefault();
-    const inputs = [...made.elements].filter((it) => it.name);
-    attempt(box, () =>
-      work(Object.fromEntries(inputs.map((it) => [it.name, it.type === "checkbox" ? it.checked : it.value]))),
-    );
+    const inputs = [...made.elements].filter((input) => input.name);
+    const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value);
+    attempt(box, () => work(Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]))));
   };
   return made;
 }
@@ -50,7 +49,7 @@ export function field(label, { tag = "input", ...properties }, hint) {
   return element("label", {}, element("span", {}, label), input, hint && element("small", {}, hint));
 }
 
-/** The button is not disabled meanwhile, which would take the keyboard's place from it. */
+/** Runs `work` and shows its outcome in the box. The button is not disabled meanwhile, or it would lose the focus. */
 export async function attempt(box, work) {
   if (box.classList.contains("busy")) return;
   box.classList.add("busy");

@@ -8,7 +8,7 @@ const days = new Intl.DateTimeFormat(document.documentElement.lang, {
   timeZone: "UTC",
 });
 
-/** Stacked bars for the largest series of `stats/timeseries/?by=language`. */
+/** Draws stacked bars for the largest series of `stats/timeseries/?by=language`. */
 export function graph(allSeries) {
   const series = allSeries.slice(0, COLOURS.length);
   if (!series.length) return ["No posts in these weeks."];

@@ -6,14 +6,14 @@ import { follow } from "./live.js";
 import { paged } from "./paged.js";
 import { count } from "./words.js";
 
-const CACHED_FOR = 2100; // milliseconds within which a listing shows any change
-const AFTER_FAILING = 10_000;
-const PAGE = 20;
+const MAX_CACHE_AGE_MS = 2100; // the API's listings show any change within this time
+const RETRY_AFTER_MS = 10_000;
+const PAGE_SIZE = 20;
 
 const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
 
 /**
- * The posts that match a query, kept true while they are in sight.
+ * Shows the posts that match a query, and keeps them up to date while they are in sight.
  *
  * The stream says only that something has happened. What is new in this listing is then asked of the API, so that no
  * rule of filters, order, copies or mutes is repeated here.
@@ -40,13 +40,15 @@ export class Listing {
   }
 
   constructor(query, empty) {
-    [this.#query, this.#empty] = [query, empty];
+    this.#query = query;
+    this.#empty = empty;
     this.node.classList.toggle("mutable", !query.blog && !query.saved);
   }
 
   async #load() {
     const first = await get("posts/", this.#query);
-    this.#place.since = this.shownUpTo = first.since;
+    this.#place.since = first.since;
+    this.shownUpTo = first.since;
     this.#hadMore = Boolean(first.next);
     this.#shown.clear();
     this.#notice.replaceChildren();
@@ -65,9 +67,9 @@ export class Listing {
     return node;
   }
 
-  /** Which of two blogs' posts stands for an article can change between two pages. */
+  /** Says whether the post or a copy is shown. Which of two copies the API lists can change between two pages. */
   #has(post) {
-    const isCopied = [...this.#shown.values()].some((it) => it.article === (post.copy_of ?? post.id));
+    const isCopied = [...this.#shown.values()].some((shown) => shown.article === (post.copy_of ?? post.id));
     return this.#shown.has(post.id) || (isCopied && !this.#query.saved);
   }
 
@@ -107,18 +109,18 @@ export class Listing {
     this.#keepAsking(signal);
   }
 
-  /** Until an answer is recent enough to hold the last change. */
+  /** Asks for the first page until an answer is recent enough to hold the last change. */
   async #keepAsking(signal) {
     if (this.#asking === signal) return;
     this.#asking = signal;
-    while (this.#askedAt - CACHED_FOR < this.#changedAt && !signal.aborted) {
-      await sleep(CACHED_FOR);
+    while (this.#askedAt - MAX_CACHE_AGE_MS < this.#changedAt && !signal.aborted) {
+      await sleep(MAX_CACHE_AGE_MS);
       const now = performance.now();
       try {
         this.#announce(await get("posts/", this.#query));
         this.#askedAt = now;
       } catch {
-        await sleep(AFTER_FAILING);
+        await sleep(RETRY_AFTER_MS);
       }
     }
     if (this.#asking === signal) this.#asking = null;
@@ -129,7 +131,7 @@ export class Listing {
     const last = results.findLastIndex((post) => this.#has(post));
     const above = last < 0 || !this.#hadMore ? results : results.slice(0, last);
     const news = above.filter((post) => !this.#has(post)).length;
-    const label = `Show ${count(news, "new post")}${news === PAGE ? " or more" : ""}`;
+    const label = `Show ${count(news, "new post")}${news === PAGE_SIZE ? " or more" : ""}`;
     const button = this.#notice.querySelector("button");
     if (!news) button?.parentNode.remove();
     else if (!button) this.#notice.prepend(action(label, () => this.#showNews(), { className: "main" }));

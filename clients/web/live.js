@@ -1,10 +1,11 @@
 import { apiUrl, getShared } from "./api.js";
 
 const CHANGES = ["post.created", "post.updated", "post.removed"];
-const PAUSE = { least: 2000, most: 30_000 };
+const MIN_PAUSE_MS = 2000;
+const MAX_PAUSE_MS = 30_000;
 
 /** Follows changes to posts from `place.since`, which it moves on, until the signal ends. */
-export function follow(place, narrowing, signal, { change, connected }, pause = PAUSE.least) {
+export function follow(place, narrowing, signal, { change, connected }, pause = MIN_PAUSE_MS) {
   if (signal.aborted) return;
   const stream = new EventSource(apiUrl("changes/stream/", { ...narrowing, since: place.since, content: false }));
   signal.addEventListener("abort", () => stream.close());
@@ -15,7 +16,7 @@ export function follow(place, narrowing, signal, { change, connected }, pause = 
     });
   }
   stream.onopen = () => {
-    pause = PAUSE.least;
+    pause = MIN_PAUSE_MS;
     connected(true);
   };
   // The browser resumes a broken stream by itself, but gives up on any error status, such as a proxy's 502.
@@ -25,8 +26,10 @@ export function follow(place, narrowing, signal, { change, connected }, pause = 
   };
 
   async function resume() {
-    const error = await getShared("changes/", { since: place.since, limit: 1, content: false }).catch((it) => it);
+    const error = await getShared("changes/", { since: place.since, limit: 1, content: false }).catch(
+      (failure) => failure,
+    );
     if (error.status === 410) place.since = "";
-    follow(place, narrowing, signal, { change, connected }, Math.min(2 * pause, PAUSE.most));
+    follow(place, narrowing, signal, { change, connected }, Math.min(2 * pause, MAX_PAUSE_MS));
   }
 }

@@ -4,7 +4,7 @@ import { address, go, start } from "./router.js";
 import { blog } from "./views/blog.js";
 import { archive, month, search, tag } from "./views/browse.js";
 import { directory } from "./views/directory.js";
-import { front } from "./views/front.js";
+import { frontPage } from "./views/front.js";
 import { join, request } from "./views/join.js";
 import { own } from "./views/own.js";
 import { post } from "./views/post.js";
@@ -26,13 +26,14 @@ const PAGES = [
 ];
 
 const header = document.querySelector("header");
-const [name, searchForm] = [header.querySelector(".name"), header.querySelector("form")];
+const name = header.querySelector(".name");
+const searchForm = header.querySelector("form");
 let shown;
 
 function choosePage(params) {
   if (params.view) return NAMED.get(params.view) ?? nothing;
   const [parameter, page, pattern] = PAGES.find(([parameter]) => params[parameter]) ?? [];
-  if (!page) return front;
+  if (!page) return frontPage;
   return pattern.test(params[parameter]) ? page : nothing;
 }
 
@@ -45,18 +46,18 @@ function middle(node) {
   return (left + right) / 2;
 }
 
-function dress(view) {
+function updateHeader(view) {
   const heading = view.node.querySelector("h1")?.textContent;
-  const isFront = choosePage(view.params) === front;
-  document.title = heading && !isFront ? `${heading} · ${name.textContent}` : name.textContent;
-  for (const it of header.querySelectorAll("nav a")) {
-    const named = new URL(it.href).searchParams.get("view");
-    it.ariaCurrent = (named ? named === view.params.view : isFront) ? "page" : null;
+  const isFrontPage = choosePage(view.params) === frontPage;
+  document.title = heading && !isFrontPage ? `${heading} · ${name.textContent}` : name.textContent;
+  for (const anchor of header.querySelectorAll("nav a")) {
+    const named = new URL(anchor.href).searchParams.get("view");
+    anchor.ariaCurrent = (named ? named === view.params.view : isFrontPage) ? "page" : null;
   }
   if (view !== shown) searchForm.q.value = view.params.view ? "" : (view.params.q ?? "");
   shown = view;
-  for (const it of view.node.querySelectorAll("nav.chips [aria-current]")) {
-    it.parentNode.scrollLeft += middle(it) - middle(it.parentNode); // on a phone, these scroll sideways
+  for (const anchor of view.node.querySelectorAll("nav.chips [aria-current]")) {
+    anchor.parentNode.scrollLeft += middle(anchor) - middle(anchor.parentNode); // on a phone, these scroll sideways
   }
   updateAges();
 }
@@ -73,16 +74,17 @@ async function nameTheSite() {
       element("a", { href: new URL("blogs.opml", site.feed) }, "Blogs as OPML"),
       element("a", { href: site.docs }, "API"),
     );
-  dress(shown);
+  updateHeader(shown);
 }
 
 const keepTrying = (work) => work().catch(() => setTimeout(keepTrying, 10_000, work));
 
-for (const it of header.querySelectorAll("a")) it.href = address(Object.fromEntries(new URL(it.href).searchParams));
+for (const anchor of header.querySelectorAll("a"))
+  anchor.href = address(Object.fromEntries(new URL(anchor.href).searchParams));
 searchForm.addEventListener("submit", (event) => {
   event.preventDefault();
   go(address({ q: searchForm.q.value.trim() }));
 });
-start(choosePage, dress);
+start(choosePage, updateHeader);
 keepTrying(nameTheSite);
 setInterval(updateAges, 60_000);

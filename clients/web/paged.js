@@ -3,7 +3,7 @@ import { element, emptyNote, nodes } from "./elements.js";
 import { action } from "./feedback.js";
 import { reload } from "./router.js";
 
-/** A listing of the API's, from its first page, with a button that brings the next. `draw` may pass an item over. */
+/** Draws the first page of a listing, and a button that brings the next. `draw` returns null to leave an item out. */
 export function paged(first, draw, { className, empty, more = "Show more" }) {
   if (!first.results.length) return emptyNote(empty);
   const items = element("div", { className }, first.results.map(draw));

@@ -1,4 +1,4 @@
-// Bookmarks, follows and mutes. A visitor becomes a reader with the first of them.
+// Keeps bookmarks, follows and mutes. A visitor becomes a reader with the first of them.
 import { keepToken, send, token } from "./api.js";
 import { action } from "./feedback.js";
 import { inEveryView } from "./router.js";
@@ -16,14 +16,16 @@ async function becomeReader() {
   if (!token()) keepToken(made.token); // unless another tab was first
 }
 
-/** `subject` is a post or a blog, as the API has just given it. */
+/** Returns a button that bookmarks, follows or mutes `subject`, which is a post or a blog fresh from the API. */
 export function toggle(kind, subject) {
   const path = `me/${kind}/${subject.id}/`;
   const change = async (button) => {
     const isWanted = button.ariaPressed !== "true";
     await sendAsReader(isWanted ? "PUT" : "DELETE", path);
-    for (const it of inEveryView(`[data-pick="${path}"]`)) it.ariaPressed = String(isWanted);
-    if (kind === "muted") for (const it of inEveryView(`.mutable [data-blog="${subject.id}"]`)) it.hidden = isWanted;
+    for (const twin of inEveryView(`[data-pick="${path}"]`)) twin.ariaPressed = String(isWanted);
+    if (kind === "muted") {
+      for (const card of inEveryView(`.mutable [data-blog="${subject.id}"]`)) card.hidden = isWanted;
+    }
   };
   const ariaLabel = `${LABELS[kind]} ${subject.name ?? subject.title}`;
   const box = action(LABELS[kind], change, { className: kind, ariaLabel, ariaPressed: String(Boolean(subject[kind])) });

@@ -3,12 +3,12 @@ import { triedApi, withoutEmpty } from "./api.js";
 import { element } from "./elements.js";
 import { part } from "./feedback.js";
 
-const KEPT = 12; // views that Back returns to as they were left
+const MAX_KEPT_VIEWS = 12; // views that Back returns to as they were left
 const main = document.querySelector("main");
 const kept = new Map();
 let current, pageFor, afterShowing;
 
-/** What a page is given: its `params`, and `whileSeen` for work that should stop when the reader looks away. */
+/** Holds what a page is given: its `params`, and `whileSeen` for work that should stop when the reader looks away. */
 class View {
   node = element("div", { className: "view" }, element("p", { className: "waiting" }, "Loading…"));
   params = Object.fromEntries(new URLSearchParams(location.search));
@@ -28,7 +28,7 @@ class View {
     if (isSeen) for (const task of this.#tasks) task(this.#seen.signal);
   }
 
-  /** This address, with some of its parameters changed. */
+  /** Returns this view's address, with some of its parameters changed. */
   with(changes) {
     return address({ ...this.params, ...changes });
   }
@@ -54,19 +54,20 @@ export function reload() {
   go(location.pathname + location.search);
 }
 
-/** What matches the selector, in this view and in those that Back would return to. */
+/** Returns the nodes that match the selector, in this view and in those that Back would return to. */
 export function inEveryView(selector) {
   return [...new Set([current, ...kept.values()])].flatMap((view) => [...view.node.querySelectorAll(selector)]);
 }
 
-/** For when the reader has become another, whose views these are not. */
+/** Drops the views that Back would return to. Call it when the reader changes, since they show the old reader's data. */
 export function forgetViews() {
   kept.clear();
 }
 
-/** `choosePage` takes parameters, and gives an async function from a view to its nodes. */
+/** Starts routing. `choosePage` takes parameters, and returns an async function from a view to its nodes. */
 export function start(choosePage, onShow) {
-  [pageFor, afterShowing] = [choosePage, onShow];
+  pageFor = choosePage;
+  afterShowing = onShow;
   document.addEventListener("click", followLink);
   document.addEventListener("visibilitychange", () => current.setSeen(!document.hidden));
   addEventListener("popstate", () => {
@@ -94,10 +95,11 @@ function show() {
   }
   const key = history.state?.key ?? Math.random();
   history.replaceState({ key }, "");
-  const view = (current = kept.get(key) ?? Object.assign(new View(), { key }));
+  const view = kept.get(key) ?? Object.assign(new View(), { key });
+  current = view;
   if (!kept.delete(key)) fill(view, isFirst);
   kept.set(key, view);
-  if (kept.size > KEPT) kept.delete(kept.keys().next().value);
+  if (kept.size > MAX_KEPT_VIEWS) kept.delete(kept.keys().next().value);
   main.replaceChildren(view.node);
   view.focused?.focus({ preventScroll: true });
   view.setSeen(!document.hidden);

@@ -14,7 +14,7 @@ export function monthName(month) {
   return months.format(new Date(`${month}-01`));
 }
 
-/** A language's name for itself. Browsers carry the names in only some languages, and fall back to their own. */
+/** Returns a language's name for itself. Browsers carry the names in only some languages, and fall back to their own. */
 export function languageName(code) {
   const known = { si: "සිංහල", ta: "தமிழ்", dv: "ދިވެހި", und: "Other" };
   try {

@@ -1,4 +1,4 @@
-"""A typed client for Blogwire's REST API."""
+"""Provides a typed client for Blogwire's REST API."""
 
 from blogwire_client.client import Client, Snapshot
 from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, ReadMark, Record, SavedList

@@ -1,3 +1,5 @@
+"""Reads posts, blogs, snapshots and changes, and repeats the requests that fail."""
+
 import gzip
 import json
 import time
@@ -27,7 +29,7 @@ class Snapshot:
 
 
 class Client:
-    """Reads the Blogwire at `url`. A request that fails is made up to `attempts` times, with `sleep` between."""
+    """Reads the Blogwire at `url`. A request that fails is made up to `attempts` times, with `sleep` between tries."""
 
     def __init__(
         self,
@@ -36,21 +38,29 @@ class Client:
         token: str | None = None,
         api_key: str | None = None,
         attempts: int = 6,
-        timeout: float = 40,  # over two of a stream's heartbeats
+        timeout: float = 40,  # seconds; longer than two of a stream's heartbeats
         sleep: Callable[[float], object] = time.sleep,
     ) -> None:
-        headers = {"User-Agent": "blogwire-client", "Authorization": token and f"Bearer {token}", "X-API-Key": api_key}
-        self._headers = {name: value for name, value in headers.items() if value}
+        self._headers = {"User-Agent": "blogwire-client"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
+        if api_key:
+            self._headers["X-API-Key"] = api_key
         self.token = token
         self._base = f"{url.rstrip('/')}/api/v1/"
-        self._attempts, self._timeout, self._sleep = attempts, timeout, sleep
+        self._attempts = attempts
+        self._timeout = timeout
+        self._sleep = sleep
 
     def get(self, path: str, **query: object) -> Any:
-        """The JSON at any path under /api/v1/."""
+        """Returns the JSON at any path under /api/v1/."""
         return self._read(_address(path, query), json.load)
 
     def send(self, method: str, path: str, body: object = None, *, if_match: str | None = None) -> Any:
-        """Any write. A POST, a PATCH or one with `if_match` is tried once, since it may have worked unseen."""
+        """Sends any write, and returns the JSON of its answer, if there is any.
+
+        A POST, a PATCH or a write with `if_match` is tried only once, since it may have worked though no answer came.
+        """
         headers = {} if if_match is None else {"If-Match": if_match}
         attempts = self._attempts if method in ("PUT", "DELETE") and not headers else 1
         return self._retrying(partial(self._open, path, method, body, headers), _json_if_any, attempts)
@@ -62,7 +72,7 @@ class Client:
         return self.get(f"blogs/{id}/")
 
     def posts(self, **filters: Unpack[PostFilter]) -> Iterator[Post]:
-        """Every match. Pages of `limit` posts are fetched as they are needed."""
+        """Yields every post that matches. Pages of `limit` posts are fetched as they are needed."""
         return self._pages("posts/", filters)
 
     def blogs(self, **filters: Unpack[BlogFilter]) -> Iterator[Blog]:
@@ -72,30 +82,33 @@ class Client:
         """Downloads to a temporary file first, so memory stays small and a slow caller holds no connection."""
         download = _Download()
         try:
-            self._retrying(lambda: self._open("snapshot/", headers=download.rest()), download.take, self._attempts)
+            self._retrying(
+                lambda: self._open("snapshot/", headers=download.resuming_headers()), download.save, self._attempts
+            )
         except BaseException:
             download.file.close()
             raise
-        lines = _lines(download.file)
+        lines = _json_lines(download.file)
         return Snapshot(next(lines)["cursor"], lines)
 
     def cursor(self) -> str:
-        """The present place in the change log."""
+        """Returns the cursor of the present place in the change log."""
         return self.get("changes/")["cursor"]
 
     def changes(self, since: str, **filters: Unpack[ChangeFilter]) -> Iterator[Change]:
-        """The changes from a cursor until now. Raises `Expired` if they are no longer kept."""
-        for page in self._since("changes/", since, **filters):
+        """Yields the changes from a cursor until now. Raises `Expired` if they are no longer kept."""
+        for page in self._pages_since("changes/", since, **filters):
             yield from page["results"]
 
     def follow(self, since: str, **filters: Unpack[ChangeFilter]) -> Generator[Change, None, None]:
-        """As `changes`, but it goes on to wait for more, and resumes after an outage of any length."""
+        """Yields the changes from a cursor, then waits for more. It resumes after an outage of any length."""
         failures = 0
         while True:
             try:
                 with self._open(_address("changes/stream/", {"since": since, **filters})) as stream:
                     for event in events(stream):
-                        since, failures = event.get(b"id", b"").decode() or since, 0
+                        failures = 0
+                        since = event.get(b"id", b"").decode() or since
                         if b"data" in event:
                             yield json.loads(event[b"data"])
                 raise Unavailable("The server ended the stream.")
@@ -103,12 +116,13 @@ class Client:
                 failures += 1
                 self._sleep(transport.pause(failures, error))
 
-    def _since(self, path: str, cursor: str, **filters: object) -> Iterator[Any]:
+    def _pages_since(self, path: str, cursor: str, **filters: object) -> Iterator[Any]:
         more = True
         while more:
             page = self.get(path, since=cursor, **filters)
             yield page
-            cursor, more = page["cursor"], page["more"]
+            cursor = page["cursor"]
+            more = page["more"]
 
     def _pages(self, path: str, filters: Mapping[str, object]) -> Iterator[Any]:
         page = self.get(path, **filters)
@@ -142,34 +156,36 @@ def _json_if_any(response: HTTPResponse) -> Any:
 
 
 def _address(path: str, query: Mapping[str, object]) -> str:
-    spelt = {
-        name: ",".join(map(str, value)) if isinstance(value, Sequence) and not isinstance(value, str) else value
-        for name, value in query.items()
-        if value is not None
-    }
-    return f"{path}?{urlencode(spelt, safe=',')}" if spelt else path
+    parameters = {}
+    for name, value in query.items():
+        if isinstance(value, Sequence) and not isinstance(value, str):
+            value = ",".join(map(str, value))
+        if value is not None:
+            parameters[name] = value
+    return f"{path}?{urlencode(parameters, safe=',')}" if parameters else path
 
 
 class _Download:
-    """One that is cut off goes on from where it was, if the server still has that version."""
+    """Saves a response to a file. After a break it resumes where it was, if the server still has that version."""
 
     def __init__(self) -> None:
-        self.file, self._etag = TemporaryFile(), ""  # noqa: SIM115
+        self.file = TemporaryFile()  # noqa: SIM115
+        self._etag = ""
 
-    def rest(self) -> dict[str, str]:
+    def resuming_headers(self) -> dict[str, str]:
         return {"Range": f"bytes={self.file.tell()}-", "If-Range": self._etag} if self._etag else {}
 
-    def take(self, response: HTTPResponse) -> None:
+    def save(self, response: HTTPResponse) -> None:
         if response.status != 206:
             self.file.seek(0)
             self.file.truncate()
         self._etag = response.headers.get("ETag", "")
         copyfileobj(response, self.file)
-        if response.length:  # reading in pieces takes a broken connection for the end
+        if response.length:  # read in pieces, a broken connection looks like the end of the body
             raise IncompleteRead(b"", response.length)
         self.file.seek(0)
 
 
-def _lines(file: IO[bytes]) -> Iterator[Any]:
+def _json_lines(file: IO[bytes]) -> Iterator[Any]:
     with file, gzip.open(file) as lines:
         yield from map(json.loads, lines)

@@ -1,4 +1,4 @@
-"""What the API takes and gives. Times are RFC 3339 text, which `datetime.fromisoformat` reads."""
+"""Declares the types that the API takes and returns. Times are RFC 3339 text, which `datetime.fromisoformat` reads."""
 
 from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict

@@ -1,21 +1,25 @@
+"""Declares the errors that the client raises."""
+
+
 class BlogwireError(Exception):
     pass
 
 
 class Refused(BlogwireError):
-    """Asking again would not help."""
+    """The server refused the request, and asking again would not help."""
 
     def __init__(self, status: int, detail: str, parameter: str | None = None) -> None:
         super().__init__(detail)
-        self.status, self.parameter = status, parameter
+        self.status = status
+        self.parameter = parameter
 
 
 class Expired(Refused):
-    """410: the cursor is no longer kept. Start over, from a snapshot or from the listing's first page."""
+    """The server no longer keeps the cursor (410). Start over, from a snapshot or from the listing's first page."""
 
 
 class Stale(Refused):
-    """412: the list has changed since it was read. Read it again."""
+    """The list has changed since it was read (412). Read it again."""
 
 
 class Unavailable(BlogwireError):

@@ -1,10 +1,10 @@
-"""Reading Blogwire's server-sent events."""
+"""Reads Blogwire's server-sent events."""
 
 from collections.abc import Iterable, Iterator
 
 
 def events(lines: Iterable[bytes]) -> Iterator[dict[bytes, bytes]]:
-    """The fields of each event. One that a broken connection cut short is left out."""
+    """Yields the fields of each event. An event that a broken connection cut short is left out."""
     fields: dict[bytes, bytes] = {}
     for line in lines:
         if line.strip():

@@ -1,4 +1,4 @@
-"""What a reader keeps."""
+"""Reads and changes a reader's bookmarks, follows, mutes, read marks and saved lists."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +12,7 @@ from blogwire_client.errors import Expired
 
 @dataclass
 class Picks:
-    """A device's copy of a reader's bookmarks, follows or mutes."""
+    """Holds a device's copy of a reader's bookmarks, follows or mutes."""
 
     kind: PickKind
     ids: set[int] = field(default_factory=set)
@@ -20,13 +20,14 @@ class Picks:
 
 
 class Reader(Client):
-    """A client with a reader's token. Its listings leave out muted blogs."""
+    """Calls the API with a reader's token, so that listings leave out the reader's muted blogs."""
 
     @classmethod
     def new(cls, url: str, code: str | None = None, **options: Any) -> Self:
-        """A new reader or, with another device's code, that one. Keep its `token`."""
+        """Returns a new reader or, given a code from another device, that device's reader. Keep its `token`."""
         body = {} if code is None else {"code": code}
-        return cls(url, token=Client(url, **options).send("POST", "readers/", body)["token"], **options)
+        token = Client(url, **options).send("POST", "readers/", body)["token"]
+        return cls(url, token=token, **options)
 
     def device_code(self) -> DeviceCode:
         return self.send("POST", "me/devices/")
@@ -49,7 +50,8 @@ class Reader(Client):
         """Brings the copy up to date, from nothing if its cursor has expired, and returns it."""
         with suppress(Expired):
             return self._catch_up(picks)
-        picks.ids, picks.cursor = set(), ""
+        picks.ids = set()
+        picks.cursor = ""
         return self._catch_up(picks)
 
     def mark(
@@ -62,19 +64,25 @@ class Reader(Client):
         filter: PostFilter | None = None,
         up_to: str | None = None,
     ) -> None:
-        """Give posts, a blog, or all that `posts(**filter)` gives. A change cursor in `up_to` spares later posts."""
+        """Marks as read or unread some posts, one blog's posts, or all the posts that `posts(**filter)` yields.
+
+        With a change cursor in `up_to`, the posts that came after that cursor are left as they are.
+        """
         post_ids = None if posts is None else list(posts)
         body = {"posts": post_ids, "blog": blog, "all": all, "filter": filter, "up_to": up_to}
-        self.send("POST", "me/read/" if read else "me/unread/", _given(body))
+        self.send("POST", "me/read/" if read else "me/unread/", _without_none(body))
 
     def marks(self, since: str = "") -> tuple[list[ReadMark], str]:
-        """The marks since a cursor, or all, and the next cursor. Raises `Expired` if the device must start over."""
-        pages = list(self._since("me/read/", since))
+        """Returns the marks made since a cursor (or all marks), and the next cursor.
+
+        Raises `Expired` if the device must start over.
+        """
+        pages = list(self._pages_since("me/read/", since))
         return [mark for page in pages for mark in page["results"]], pages[-1]["cursor"]
 
     def unread(self, **filters: Unpack[PostFilter]) -> dict[int, int]:
-        """Counts, by blog."""
-        return {it["blog"]: it["unread"] for it in self.get("me/unread/", **filters)["results"]}
+        """Returns the number of unread posts for each blog's id."""
+        return {count["blog"]: count["unread"] for count in self.get("me/unread/", **filters)["results"]}
 
     def lists(self) -> list[SavedList]:
         return self.get("lists/")["results"]
@@ -83,20 +91,23 @@ class Reader(Client):
         return self.send("POST", "lists/", {"name": name, "filter": filter})
 
     def update_list(self, saved: SavedList, name: str | None = None, filter: PostFilter | None = None) -> SavedList:
-        """Raises `Stale` if another device has changed it since `saved` was read, as `delete_list` does."""
-        body = _given({"name": name, "filter": filter})
+        """Raises `Stale` if another device has changed the list since `saved` was read, as `delete_list` does."""
+        body = _without_none({"name": name, "filter": filter})
         return self.send("PATCH", f"lists/{saved['id']}/", body, if_match=saved["etag"])
 
     def delete_list(self, saved: SavedList) -> None:
         self.send("DELETE", f"lists/{saved['id']}/", if_match=saved["etag"])
 
     def _catch_up(self, picks: Picks) -> Picks:
-        for page in self._since(f"me/{picks.kind}/", picks.cursor):
-            for it in page["results"]:
-                (picks.ids.discard if it["removed"] else picks.ids.add)(it["id"])
+        for page in self._pages_since(f"me/{picks.kind}/", picks.cursor):
+            for pick in page["results"]:
+                if pick["removed"]:
+                    picks.ids.discard(pick["id"])
+                else:
+                    picks.ids.add(pick["id"])
             picks.cursor = page["cursor"]
         return picks
 
 
-def _given(body: Mapping[str, object]) -> dict[str, object]:
+def _without_none(body: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in body.items() if value is not None}

@@ -1,4 +1,4 @@
-"""One request, and how long to wait before the next."""
+"""Sends one request, and works out how long to wait after a failure."""
 
 import json
 import random
@@ -12,12 +12,12 @@ from urllib.request import Request, urlopen
 
 from blogwire_client.errors import BlogwireError, Expired, Refused, Stale, Unavailable
 
-LONGEST_BACKOFF = 60
+MAX_BACKOFF_SECONDS = 60
 
 
 @contextmanager
 def send(method: str, url: str, headers: Mapping[str, str], body: object, timeout: float) -> Iterator[HTTPResponse]:
-    """A failure while the caller reads the body is `Unavailable` too."""
+    """Yields the open response. A failure while the caller reads its body raises `Unavailable` too."""
     request = Request(url, method=method)
     if body is not None:
         request.data = json.dumps(body).encode()
@@ -31,28 +31,37 @@ def send(method: str, url: str, headers: Mapping[str, str], body: object, timeou
             yield response
     except HTTPError as error:
         with error:
-            raise _explained(error) from None
+            raise _as_client_error(error) from None
     except (OSError, HTTPException) as error:
         raise Unavailable(f"{url}: {error}") from error
 
 
 def pause(failures: int, error: Unavailable) -> float:
-    """Doubles with each failure. Chance keeps the clients of one outage from all coming back at once."""
-    return max(error.retry_after, min(2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.5, 1))
+    """Returns the seconds to wait, which double with each failure.
+
+    A random factor keeps the clients of one outage from all coming back at once.
+    """
+    backoff = min(2 ** (failures - 1), MAX_BACKOFF_SECONDS)
+    return max(error.retry_after, backoff * random.uniform(0.5, 1))
 
 
-def _explained(error: HTTPError) -> BlogwireError:
-    detail, parameter = f"{error.code} {error.reason}", None
+def _as_client_error(error: HTTPError) -> BlogwireError:
+    detail = f"{error.code} {error.reason}"
+    parameter = None
     with suppress(OSError, HTTPException, ValueError, LookupError, TypeError):  # a proxy's errors are not ours
         problem = json.load(error)
-        detail, parameter = problem["detail"], problem.get("parameter")
+        detail = problem["detail"]
+        parameter = problem.get("parameter")
     if error.code in (408, 429) or error.code >= 500:
         return Unavailable(detail, _retry_after(error.headers.get("Retry-After", "")))
-    return {410: Expired, 412: Stale}.get(error.code, Refused)(error.code, detail, parameter)
+    refusal = {410: Expired, 412: Stale}.get(error.code, Refused)
+    return refusal(error.code, detail, parameter)
 
 
 def _retry_after(value: str) -> float:
     try:
-        return int(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+        if value.isdecimal():
+            return int(value)
+        return parsedate_to_datetime(value).timestamp() - time.time()
     except ValueError:
         return 0

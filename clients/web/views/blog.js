@@ -1,5 +1,5 @@
 import { get } from "../api.js";
-import { columns, element, face, facts, outward, row, spoken, title } from "../elements.js";
+import { columns, element, face, facts, outward, row, inLanguage, title } from "../elements.js";
 import { later } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { feedLink, monthsPanel, tagsPanel } from "../panels.js";
@@ -14,7 +14,7 @@ export async function blog(view) {
     "div",
     {},
     title(blog.name),
-    blog.description && element("p", spoken(blog.language), blog.description),
+    blog.description && element("p", inLanguage(blog.language), blog.description),
     facts(
       blog.handle,
       count(blog.post_count, "post"),

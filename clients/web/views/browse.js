@@ -1,4 +1,4 @@
-// Finding posts: by words, by tag and by month.
+// Holds the pages that find posts by words, by tag and by month.
 import { get, getShared } from "../api.js";
 import { blogLink } from "../card.js";
 import { choices, languageFilter } from "../choices.js";
@@ -56,12 +56,12 @@ export async function month(view) {
   ]);
   const step = (to, rel, words) => to && link({ blog, month: to.month }, { rel }, `${words}: ${monthName(to.month)}`);
   const earlier = step(
-    months.results.find((it) => it.month < month),
+    months.results.find((other) => other.month < month),
     "prev",
     "Earlier",
   );
   const next = step(
-    months.results.findLast((it) => it.month > month),
+    months.results.findLast((other) => other.month > month),
     "next",
     "Later",
   );

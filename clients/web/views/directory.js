@@ -37,7 +37,7 @@ export async function directory(view) {
       "group",
       "Group",
       "All groups",
-      groups.results.map((it) => [it.name, it.name]),
+      groups.results.map(({ name }) => [name, name]),
     ),
     paged(first, member, { className: "members", empty, more: "More blogs" }),
   ];

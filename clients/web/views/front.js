@@ -1,7 +1,7 @@
 import { get, getShared } from "../api.js";
 import { blogLink, postLink } from "../card.js";
 import { choices, filter, languageFilter } from "../choices.js";
-import { columns, element, facts, list, panel, row, section, spoken, title } from "../elements.js";
+import { columns, element, facts, list, panel, row, section, inLanguage, title } from "../elements.js";
 import { later, part } from "../feedback.js";
 import { graph } from "../graph.js";
 import { Listing } from "../listing.js";
@@ -18,9 +18,9 @@ const NOTHING_RANKED = {
   popular: "Nobody has opened a post of the last week yet.",
   discussed: "No blog has linked to a post of the last month yet.",
 };
-const ANSWERS = 3; // shown of a story, until it is opened
+const MAX_ANSWERS_SHOWN = 3; // of a story, until the reader opens it
 
-export async function front(view) {
+export async function frontPage(view) {
   const { sort, language, category } = view.params;
   const query = { sort, language, category, window: WINDOWS[sort], ranked_only: WINDOWS[sort] && true };
   const [listing, languages, categories, talk] = await Promise.all([
@@ -29,7 +29,7 @@ export async function front(view) {
     getShared("categories/"),
     !category && !sort && part(() => stories(language)),
   ]);
-  const inUse = categories.results.filter((it) => it.post_count).sort((a, b) => b.post_count - a.post_count);
+  const inUse = categories.results.filter(({ post_count: posts }) => posts).sort((a, b) => b.post_count - a.post_count);
   return [
     Object.assign(title("Posts"), { className: "unseen" }),
     row(choices(view, "sort", "Order", ORDERS), feedLink(query), languageFilter(view, languages)),
@@ -38,7 +38,7 @@ export async function front(view) {
       "category",
       "Category",
       "Everything",
-      inUse.map((it) => [it.slug, it.name]),
+      inUse.map(({ slug, name }) => [slug, name]),
     ),
     talk,
     columns(
@@ -62,13 +62,13 @@ function story({ posts: [leader, ...rest], blogs }) {
       "rows",
       posts.map((post) => facts(postLink(post), blogLink(post.blog))),
     );
-  const others = rest.slice(ANSWERS);
+  const others = rest.slice(MAX_ANSWERS_SHOWN);
   const made = element(
     "article",
     { className: "panel story" },
     facts(blogLink(leader.blog), count(blogs, "blog")),
-    element("h3", { className: "title", ...spoken(leader.language) }, postLink(leader)),
-    rows(rest.slice(0, ANSWERS)),
+    element("h3", { className: "title", ...inLanguage(leader.language) }, postLink(leader)),
+    rows(rest.slice(0, MAX_ANSWERS_SHOWN)),
     others.length && element("details", {}, element("summary", {}, count(others.length, "more post")), rows(others)),
   );
   made.dataset.blog = leader.blog.id;

@@ -3,7 +3,7 @@ import { element, list, panel, paragraph, title } from "../elements.js";
 import { field, form } from "../feedback.js";
 import { address, go, link } from "../router.js";
 
-const ASK_EVERY = 3000;
+const ASK_EVERY_MS = 3000;
 
 export async function join() {
   const fields = [
@@ -27,7 +27,8 @@ export async function join() {
 
 export async function request(view) {
   const read = () => getShared(`submissions/${view.params.request}/`);
-  const [answer, trouble] = [element("div", { role: "status" }), element("p", { className: "wrong", role: "alert" })];
+  const answer = element("div", { role: "status" });
+  const trouble = element("p", { className: "wrong", role: "alert" });
   let submission;
   const show = (latest) => {
     if (JSON.stringify(latest) !== JSON.stringify(submission)) answer.replaceChildren(verdict(latest), finding(latest));
@@ -38,8 +39,8 @@ export async function request(view) {
   view.whileSeen((signal) => {
     const isOpen = () => submission.status === "pending" && !submission.found;
     const timer = setInterval(
-      () => isOpen() && read().then(show, (it) => (trouble.textContent = it.message)),
-      ASK_EVERY,
+      () => isOpen() && read().then(show, (error) => (trouble.textContent = error.message)),
+      ASK_EVERY_MS,
     );
     signal.addEventListener("abort", () => clearInterval(timer));
   });

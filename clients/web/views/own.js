@@ -1,4 +1,4 @@
-// A member's own page: proving a blog one's own, and then looking after it.
+// Holds the page on which a member proves that a blog is theirs, and then looks after it.
 import { get, send, token } from "../api.js";
 import { blogLink } from "../card.js";
 import { element, facts, list, panel, paragraph, row, title } from "../elements.js";
@@ -97,7 +97,7 @@ function settings(blog, claim) {
   ];
   const save = async (values) => {
     const changes = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== saved[name]));
-    const tags = "only_tags" in changes && { only_tags: values.only_tags.split("\n").filter((it) => it.trim()) };
+    const tags = "only_tags" in changes && { only_tags: values.only_tags.split("\n").filter((tag) => tag.trim()) };
     await send("PATCH", `blogs/${blog.id}/`, { ...changes, ...tags });
     Object.assign(saved, values);
     return `Saved. ${changes.feed_url ? waiting(await get(`me/blogs/${blog.id}/`)) : ""}`;

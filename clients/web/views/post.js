@@ -1,7 +1,7 @@
 import { get, send, token } from "../api.js";
 import { blogLink, card } from "../card.js";
 import { attachments, content } from "../content.js";
-import { columns, element, facts, list, outward, panel, row, section, spoken, title } from "../elements.js";
+import { columns, element, facts, list, outward, panel, row, section, inLanguage, title } from "../elements.js";
 import { attempt, later } from "../feedback.js";
 import { blogRow, postsPanel } from "../panels.js";
 import { paged } from "../paged.js";
@@ -24,7 +24,7 @@ export async function post(view) {
     "article",
     { className: "panel whole" },
     facts(blogLink(post.blog), post.author, when(post.listed_at), post.clicks && count(post.clicks, "click")),
-    Object.assign(title(post.title || "Untitled"), post.title && spoken(post.language)),
+    Object.assign(title(post.title || "Untitled"), post.title && inLanguage(post.language)),
     actions,
     attachments(post, text),
     text,
@@ -39,7 +39,7 @@ export async function post(view) {
 async function mentions(post) {
   const first = await get(`posts/${post.id}/mentions/`);
   if (!first.results.length) return null;
-  const cards = paged(first, (it) => card(it, "h3"), { className: "cards mutable" });
+  const cards = paged(first, (answer) => card(answer, "h3"), { className: "cards mutable" });
   return section("Posts that link to this one", cards);
 }
 

@@ -1,4 +1,4 @@
-// A reader's own listings.
+// Holds the pages of a reader's followed blogs and bookmarks.
 import { send, token } from "../api.js";
 import { choices } from "../choices.js";
 import { columns, emptyNote, row, title } from "../elements.js";

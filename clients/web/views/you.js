@@ -1,4 +1,4 @@
-// What a reader has chosen, and its devices.
+// Holds the page that shows what a reader has chosen, and joins their devices.
 import { get, keepToken, send, token } from "../api.js";
 import { element, list, panel, paragraph, row, title } from "../elements.js";
 import { action, field, form } from "../feedback.js";
@@ -31,7 +31,7 @@ async function picked(kind) {
 async function ownBlogs() {
   const claims = await get("me/blogs/");
   const { results } = claims.results.length
-    ? await get("blogs/", { ids: claims.results.map((it) => it.blog) })
+    ? await get("blogs/", { ids: claims.results.map((claim) => claim.blog) })
     : claims;
   const links = results.map((blog) => link({ own: blog.id }, { dir: "auto" }, blog.name));
   return links.length && panel("Your own blogs", list("rows", links));
