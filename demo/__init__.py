@@ -1,1 +1,1 @@
-"""Blogwire on sample blogs that are served from loopback and keep publishing."""
+"""Runs Blogwire on sample blogs that are served from loopback and keep publishing."""

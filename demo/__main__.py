@@ -1,4 +1,4 @@
-"""`python -m demo`: runs the real `blogwire up` on the sample blogs, in a folder that goes when it stops."""
+"""Runs the real `blogwire up` on the sample blogs, in a data folder that is deleted when the demo stops."""
 
 import argparse
 import os
@@ -11,14 +11,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from demo.community import Community
+from demo.activity import Activity
 from demo.samples import Samples
 from demo.servers import origin_of, serve_blogs, serve_site
 
 BLOGWIRE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-PAUSE, SLOWING = 6, 1.09  # seconds before the second post; each later pause is longer, so that they last an hour
-NAME = "Island Blogs"
+FIRST_PAUSE_SECONDS = 6  # between the first two new posts
+PAUSE_GROWTH = 1.09  # each pause is so many times the last, so that the posts last an hour
+CLICKS_AT_START = 60
+CLICKS_PER_POST = 2
+SITE_NAME = "Island Blogs"
 
 
 def main() -> None:
@@ -38,50 +41,60 @@ def main() -> None:
     site = serve_site(options.host, options.port + 1, options.port)
     origin = serve_blogs(samples.blogs, options.port + 2)
     feeds = {slug: f"{origin}/{slug}/feed.xml" for slug in samples.blogs}
-    with _blogwire(options.host, options.port, site, list(feeds.values())) as (up, community):
-        _await_stories(up, community)
-        community.click(60)
+    with _running_blogwire(options.host, options.port, site, list(feeds.values())) as (up, activity):
+        _wait_for_stories(up, activity)
+        activity.click(CLICKS_AT_START)
         print(f"\nThe community's site is at {site}/\n", flush=True)
-        for turn, draft in enumerate(samples.to_come):
+        for index, draft in enumerate(samples.to_come):
             samples.publish(draft, datetime.now(UTC))
             with suppress(OSError):  # `up` starts a web process again if it dies
-                community.refresh(feeds[draft.blog.slug])
-                community.click(2)
-            _wait(up, PAUSE * SLOWING**turn)
+                activity.refresh(feeds[draft.blog.slug])
+                activity.click(CLICKS_PER_POST)
+            _wait(up, FIRST_PAUSE_SECONDS * PAUSE_GROWTH**index)
         print("The sample blogs have nothing more to say. Blogwire runs on until Ctrl-C.", flush=True)
         sys.exit(up.wait())
 
 
 @contextmanager
-def _blogwire(host: str, port: int, site: str, feeds: list[str]) -> Iterator[tuple[subprocess.Popen[bytes], Community]]:
+def _running_blogwire(
+    host: str, port: int, site: str, feeds: list[str]
+) -> Iterator[tuple[subprocess.Popen[bytes], Activity]]:
     with TemporaryDirectory(prefix="blogwire-demo-") as folder:
         environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith("BLOGWIRE_") and name not in ("DATABASE_URL", "REDIS_URL")
-        } | {"BLOGWIRE_DATA_DIR": folder, "BLOGWIRE_PRIVATE_NETWORKS": "127.0.0.1/32"}
-        environment |= {"BLOGWIRE_SITE_NAME": NAME, "BLOGWIRE_SITE_URL": site}
-        (sources := Path(folder, "blogs.txt")).write_text("\n".join(feeds))
+        }
+        environment |= {
+            "BLOGWIRE_DATA_DIR": folder,
+            "BLOGWIRE_PRIVATE_NETWORKS": "127.0.0.1/32",
+            "BLOGWIRE_SITE_NAME": SITE_NAME,
+            "BLOGWIRE_SITE_URL": site,
+        }
+        sources = Path(folder, "blogs.txt")
+        sources.write_text("\n".join(feeds))
         token = subprocess.check_output([*BLOGWIRE, "token", "demo"], env=environment, text=True).strip()
-        for command in (["add", str(sources)], ["poll", "--all"]):  # first, so that no count is cached half done
+        # The first import ends before the server starts, so that no count is cached while it is half done.
+        for command in (["add", str(sources)], ["poll", "--all"]):
             subprocess.run([*BLOGWIRE, *command], env=environment, check=True)
         with subprocess.Popen([*BLOGWIRE, "up", "--host", host, "--port", str(port)], env=environment) as up:
             try:
-                yield up, Community(origin_of(host, port), token)
+                yield up, Activity(origin_of(host, port), token)
             finally:
                 up.terminate()
                 up.wait()
 
 
-def _await_stories(up: subprocess.Popen[bytes], community: Community) -> None:
+def _wait_for_stories(up: subprocess.Popen[bytes], activity: Activity) -> None:
     while True:
         _wait(up, 0.3)
-        with suppress(OSError, ValueError, KeyError):  # it does not listen yet, or something else has its port
-            if community.has_stories():
+        with suppress(OSError, ValueError, KeyError):  # `up` does not listen yet, or something else has its port
+            if activity.has_stories():
                 return
 
 
 def _wait(up: subprocess.Popen[bytes], seconds: float) -> None:
+    """Pauses, and ends the demo if `up` ends meanwhile."""
     with suppress(subprocess.TimeoutExpired):
         sys.exit(up.wait(seconds))
 

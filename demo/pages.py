@@ -1,18 +1,18 @@
-"""What a sample blog serves: a feed, a home page, and each post's page, picture and sound."""
+"""Builds what a sample blog serves: a feed, a home page, and each post's page, picture and sound."""
 
 from email.utils import format_datetime
 from html import escape
 
 from demo.pictures import landscape
-from demo.samples import Blog, Post
+from demo.samples import SampleBlog, SamplePost
 from demo.sounds import chimes
 
-IN_FEED = 20
+MAX_POSTS_IN_FEED = 20
 STYLE = "body{font:1.1rem/1.7 system-ui;max-width:42rem;margin:2rem auto;padding:0 1rem}img{width:100%}"
 
 
-def page(blog: Blog, home: str, name: str) -> tuple[str, bytes] | None:
-    """The content type and body of what is called `name` under the blog's address, `home`."""
+def page(blog: SampleBlog, home: str, name: str) -> tuple[str, bytes] | None:
+    """Returns the content type and body of the file `name` under the blog's address, `home`, if there is one."""
     number, _, kind = name.partition(".")
     post = next((post for post in blog.posts if str(post.number) == number), None)
     if not name:
@@ -31,7 +31,7 @@ def page(blog: Blog, home: str, name: str) -> tuple[str, bytes] | None:
     return None
 
 
-def _html(blog: Blog, title: str, body: str) -> tuple[str, bytes]:
+def _html(blog: SampleBlog, title: str, body: str) -> tuple[str, bytes]:
     document = f"""<!doctype html>
 <html lang="{blog.language}" dir="auto">
 <meta name="viewport" content="width=device-width">
@@ -44,11 +44,11 @@ def _html(blog: Blog, title: str, body: str) -> tuple[str, bytes]:
     return "text/html; charset=utf-8", document.encode()
 
 
-def _content(post: Post, home: str) -> str:
+def _content(post: SamplePost, home: str) -> str:
     return f'<img src="{home}{post.number}.jpg" alt="">{post.html}'
 
 
-def _feed(blog: Blog, home: str) -> str:
+def _feed(blog: SampleBlog, home: str) -> str:
     return f"""<?xml version="1.0" encoding="UTF-8"?>
 <rss version="2.0"><channel>
 <title>{escape(blog.name)}</title>
@@ -56,11 +56,11 @@ def _feed(blog: Blog, home: str) -> str:
 <description>{escape(blog.about)}</description>
 <language>{blog.language}</language>
 <image><url>{home}icon.jpg</url><title>{escape(blog.name)}</title><link>{home}</link></image>
-{"".join(_item(blog, post, home) for post in reversed(blog.posts[-IN_FEED:]))}
+{"".join(_item(blog, post, home) for post in reversed(blog.posts[-MAX_POSTS_IN_FEED:]))}
 </channel></rss>"""
 
 
-def _item(blog: Blog, post: Post, home: str) -> str:
+def _item(blog: SampleBlog, post: SamplePost, home: str) -> str:
     audio = f'<enclosure url="{home}{post.number}.wav" type="audio/wav" length="0"/>' if blog.has_audio else ""
     return f"""<item>
 <title>{escape(post.title)}</title>

@@ -1,4 +1,4 @@
-"""The sample blogs, what each has published so far, and what they have yet to say."""
+"""Loads the sample blogs, with the posts that they have published and the drafts that they will publish."""
 
 import random
 import re
@@ -15,7 +15,7 @@ LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
 
 
 @dataclass(frozen=True)
-class Post:
+class SamplePost:
     number: int
     title: str
     html: str
@@ -24,19 +24,19 @@ class Post:
 
 
 @dataclass
-class Blog:
+class SampleBlog:
     slug: str
     language: str
     name: str
     about: str
     tags: list[str]
     has_audio: bool = False
-    posts: list[Post] = field(default_factory=list)
+    posts: list[SamplePost] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Draft:
-    blog: Blog
+    blog: SampleBlog
     title: str
     text: str
     tag: str
@@ -44,16 +44,20 @@ class Draft:
 
 class Samples:
     def __init__(self, now: datetime) -> None:
-        """Each blog keeps its last post back."""
-        self.blogs: dict[str, Blog] = {}
+        """Publishes the blogs' history. Each blog's last post is kept back, in `to_come`."""
+        self.blogs: dict[str, SampleBlog] = {}
         self._paths: dict[str, str] = {}  # of posts, by title
-        chance, past, kept_back, answers = random.Random(5), [], [], []
+        rng = random.Random(5)
+        past = []  # pairs of an age and a draft
+        kept_back = []
+        answers = []
         for file in sorted(HERE.glob("blogs/*.toml")):
             for slug, about in _read(file).items():
                 posts = about.pop("posts")
-                blog = self.blogs[slug] = Blog(slug, file.stem, **about)
+                blog = SampleBlog(slug, file.stem, **about)
+                self.blogs[slug] = blog
                 *drafts, last = (Draft(blog, *post) for post in posts)
-                past += [(HISTORY * chance.random() ** 1.5, draft) for draft in drafts]
+                past += [(HISTORY * rng.random() ** 1.5, draft) for draft in drafts]
                 kept_back.append(last)
         for post in _read(HERE / "talk.toml")["posts"]:
             draft = Draft(self.blogs[post["blog"]], post["title"], post["text"], post["tag"])
@@ -61,16 +65,18 @@ class Samples:
                 past.append((timedelta(hours=post["hours"]), draft))
             else:
                 answers.append(draft)
-        for age, draft in sorted(past, key=lambda it: it[0], reverse=True):
+        for age, draft in sorted(past, key=lambda pair: pair[0], reverse=True):
             self.publish(draft, now - age)
-        chance.shuffle(kept_back)
+        rng.shuffle(kept_back)
         self.to_come = [draft for pair in zip_longest(answers, kept_back) for draft in pair if draft]
 
     def publish(self, draft: Draft, at: datetime) -> None:
-        blog, number = draft.blog, len(draft.blog.posts) + 1
+        blog = draft.blog
+        number = len(blog.posts) + 1
         html = LINK.sub(lambda link: f'<a href="{self._paths[link[2]]}">{link[1]}</a>', draft.text)
-        html = html if html.startswith("<") else f"<p>{html}</p>"
-        blog.posts.append(Post(number, draft.title, html, [*blog.tags, draft.tag], at))
+        if not html.startswith("<"):
+            html = f"<p>{html}</p>"
+        blog.posts.append(SamplePost(number, draft.title, html, [*blog.tags, draft.tag], at))
         self._paths[draft.title] = f"/{blog.slug}/{number}.html"
 
 

@@ -1,4 +1,4 @@
-"""The demo's own web servers: one for the sample blogs, and one for the community's site."""
+"""Runs the demo's own web servers: one for the sample blogs, and one for the community's site."""
 
 import socket
 import sys
@@ -10,13 +10,14 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from demo.pages import page
-from demo.samples import Blog
+from demo.samples import SampleBlog
 
 SITE = Path(__file__).parents[1] / "clients" / "web"
 
 
-class Server(ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
+class DemoServer(ThreadingTCPServer):
+    allow_reuse_address = True
+    daemon_threads = True
     request_queue_size = 64
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -24,7 +25,7 @@ class Server(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-class Quiet(SimpleHTTPRequestHandler):
+class QuietHandler(SimpleHTTPRequestHandler):
     def reply(self, content_type: str, body: bytes) -> None:
         self.send_response(200)
         self.send_header("Content-Type", content_type)
@@ -40,45 +41,46 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
-def serve_blogs(blogs: dict[str, Blog], port: int) -> str:
-    """Returns the origin. Each blog lives at /SLUG/."""
+def serve_blogs(blogs: dict[str, SampleBlog], port: int) -> str:
+    """Starts serving each blog at /SLUG/, and returns the server's origin."""
 
-    class Handler(Quiet):
+    class BlogHandler(QuietHandler):
         def do_GET(self) -> None:
             slug, _, name = self.path[1:].partition("/")
-            if slug in blogs and (found := page(blogs[slug], f"{origin}/{slug}/", name)):
+            found = page(blogs[slug], f"{origin}/{slug}/", name) if slug in blogs else None
+            if found:
                 self.reply(*found)
             else:
                 self.send_error(404)
 
-    origin = _serve("127.0.0.1", port, Handler)
+    origin = _serve("127.0.0.1", port, BlogHandler)
     return origin
 
 
 def serve_site(host: str, port: int, api_port: int) -> str:
-    """Returns the origin. The site finds the API on whichever host name it was opened by."""
+    """Starts serving clients/web, and returns its origin. The site finds the API on the host that it was opened by."""
 
-    class Handler(Quiet):
+    class SiteHandler(QuietHandler):
         def do_GET(self) -> None:
             if self.path == "/config.js":
                 self.reply("text/javascript", b"export const API = `http://${location.hostname}:%d`;" % api_port)
             else:
                 super().do_GET()
 
-    return _serve(host, port, Handler)
+    return _serve(host, port, SiteHandler)
 
 
 def origin_of(host: str, port: int) -> str:
-    """Where this machine reaches what listens on `host`."""
+    """Returns the origin at which this machine reaches a server that listens on `host`."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _serve(host: str, port: int, handler: type[Quiet]) -> str:
-    """For as long as the process lives."""
-    Server.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+def _serve(host: str, port: int, handler: type[QuietHandler]) -> str:
+    """Starts a server that runs for as long as the process lives, and returns its origin."""
+    DemoServer.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        server = Server((host, port), partial(handler, directory=SITE))
+        server = DemoServer((host, port), partial(handler, directory=SITE))
     except (OSError, OverflowError) as error:
         sys.exit(
             f"The demo cannot listen on port {port}: {error}. It takes three ports in a row; PORT= gives the first."

@@ -1,4 +1,4 @@
-"""The life of the demo: blogs that publish and say so, and visitors who click."""
+"""Acts, through the API, as blogs that announce their posts and as visitors who click."""
 
 import json
 import random
@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 
 @dataclass(frozen=True)
-class Community:
+class Activity:
     api: str
     token: str
 
@@ -18,14 +18,17 @@ class Community:
         return bool(self._results("stories/"))
 
     def refresh(self, feed_url: str) -> None:
-        """No schedule polls often enough to watch, so a blog that has published asks for a poll."""
-        for known in self._results(f"blogs/?url={feed_url}"):
-            self._as_staff("POST", f"blogs/{known['id']}/refresh/")
+        """Asks for a poll of a blog that has published, since no schedule polls often enough to watch."""
+        for blog in self._results(f"blogs/?url={feed_url}"):
+            self._as_staff("POST", f"blogs/{blog['id']}/refresh/")
 
     def click(self, times: int) -> None:
         posts = self._results("posts/?limit=30")
+        if not posts:
+            return
         random.shuffle(posts)
-        for post in random.choices(posts, [1 / rank for rank in range(1, len(posts) + 1)], k=times) if posts else []:
+        weights = [1 / rank for rank in range(1, len(posts) + 1)]
+        for post in random.choices(posts, weights, k=times):
             # A visitor counts once for each post, so each claims an address from the range kept for examples.
             visitor = {"User-Agent": "Demo visitor", "X-Forwarded-For": f"192.0.2.{random.randrange(256)}"}
             self._ask("GET", f"/go/{post['id']}/", visitor)
