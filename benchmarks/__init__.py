@@ -1,1 +1,1 @@
-"""Speed and memory, each measured as a ratio in one run. docs/performance.md says how to run them."""
+"""Measures speed and memory. benchmarks/README.md says how to run each module."""

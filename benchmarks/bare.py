@@ -1,4 +1,4 @@
-"""The least that granian can do to send a page: the limit for any cache in front of it."""
+"""Sends one fixed page with nothing but granian, which is the most that any cache of ours could achieve."""
 
 import os
 from pathlib import Path

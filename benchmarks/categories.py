@@ -1,4 +1,4 @@
-"""How often learned categories are given and right, on captured feeds whose tags are hidden a fifth at a time."""
+"""Measures how often learned categories are given and right, on captured feeds with a fifth of their tags hidden."""
 
 import argparse
 import os
@@ -19,19 +19,22 @@ FOLDS = 5
 
 
 def tagged_posts(folder: Path) -> dict[str, list[Filed]]:
-    """By language: those to which their tags give one of a new site's categories."""
+    """Returns, by language, the posts whose tags put them in one of a new site's categories."""
     from aggregator.store.posts.categories import current_rules  # only once Django is set up
 
-    posts, rules = defaultdict[str, list[Filed]](list), current_rules()
+    posts: dict[str, list[Filed]] = defaultdict(list)
+    rules = current_rules()
     for blog, file in enumerate(sorted(folder.iterdir())):
         for entry in read_feed(file.read_bytes(), url="https://blog.example/feed").entries:
             if slugs := rules.categories(entry.tags):
-                fields = read_fields(post_words(entry.title, "", [], entry.text, entry.language)[:FILED_CHARACTERS])
-                posts[entry.language].append(Filed(len(posts[entry.language]), blog, fields.title, fields.text, slugs))
+                words = post_words(entry.title, "", [], entry.text, entry.language)
+                fields = read_fields(words[:FILED_CHARACTERS])
+                same_language = posts[entry.language]
+                same_language.append(Filed(len(same_language), blog, fields.title, fields.text, slugs))
     return posts
 
 
-def trial(name: str, languages: dict[str, list[Filed]], fold_of: Callable[[Filed], int]) -> None:
+def cross_validate(name: str, languages: dict[str, list[Filed]], fold_of: Callable[[Filed], int]) -> None:
     verdicts = []
     for posts in languages.values():
         for fold in range(FOLDS):
@@ -50,5 +53,5 @@ if __name__ == "__main__":
     call_command("migrate", verbosity=0)
     found = tagged_posts(parser.parse_args().folder)
     heading("Tags hidden", "Posts", "Given", "Right")
-    trial("On some posts of each blog", found, lambda post: post.id)
-    trial("On whole blogs", found, lambda post: post.blog)
+    cross_validate("On some posts of each blog", found, lambda post: post.id)
+    cross_validate("On whole blogs", found, lambda post: post.blog)

@@ -1,4 +1,4 @@
-"""The soak's clients: ordinary readers, and abusers that send the costliest requests that the limits allow."""
+"""Plays the soak's clients: ordinary readers, and abusers that send the costliest requests that the limits allow."""
 
 import asyncio
 import random
@@ -14,13 +14,13 @@ import aiohttp
 READERS = 40
 PATHS = ("posts/", "posts/?sort=popular&window=day", "posts/?category=travel", "posts/?q=the", "blogs/", "stats/")
 QUERY = {"query": "{ posts { edges { node { id title blog { name } } } } }"}
-COSTLY = (
+COSTLY_FIELDS = (  # each with the number of aliases of it that one query may hold
     (10, "timeseries(days: 366, by: BLOG) { series { key points { at value } } }"),
     (15, 'posts(first: 60, q: "\\"the of the of\\"") { edges { node { id } } }'),
 )
 
 
-class Call(NamedTuple):
+class TimedRequest(NamedTuple):
     started: float
     ended: float
     status: int | str
@@ -29,8 +29,10 @@ class Call(NamedTuple):
 
 class Crowd:
     def __init__(self, port: int, end: float) -> None:
-        self.port, self.end, self.dice = port, end, random.Random(1)
-        self.calls: dict[str, list[Call]] = defaultdict(list)
+        self.port = port
+        self.end = end
+        self.rng = random.Random(1)
+        self.calls: dict[str, list[TimedRequest]] = defaultdict(list)
 
     async def __aenter__(self) -> None:
         self.session = aiohttp.ClientSession(f"http://127.0.0.1:{self.port}", connector=aiohttp.TCPConnector(limit=0))
@@ -39,19 +41,21 @@ class Crowd:
         await self.session.close()
 
     async def repeat(self, step: Callable[..., Awaitable[None]], every: float, *args: Any) -> None:
-        await asyncio.sleep(self.dice.random() * min(every, 1))
-        while (started := time.monotonic()) < self.end:
+        await asyncio.sleep(self.rng.random() * min(every, 1))
+        while time.monotonic() < self.end:
+            started = time.monotonic()
             await step(*args)
             await asyncio.sleep(min(started + every, self.end) - time.monotonic())
 
     async def call(
-        self, who: str, path: str, body: Any, client: str, headers: Any = None, patience: float = 60
+        self, who: str, path: str, body: Any, client: str, headers: Any = None, timeout_seconds: float = 60
     ) -> object:
-        started, sent = time.monotonic(), {"X-Forwarded-For": client, "User-Agent": "Firefox", **(headers or {})}
+        started = time.monotonic()
+        sent = {"X-Forwarded-For": client, "User-Agent": "Firefox", **(headers or {})}
         status: int | str
         try:
             async with (
-                asyncio.timeout(patience),
+                asyncio.timeout(timeout_seconds),
                 self.session.request(
                     "GET" if body is None else "POST", path, json=body, headers=sent, allow_redirects=False
                 ) as answer,
@@ -60,32 +64,32 @@ class Crowd:
                 status = answer.status
         except (aiohttp.ClientError, TimeoutError) as error:
             status = type(error).__name__
-        self.calls[who].append(Call(started, time.monotonic(), status, path))
+        self.calls[who].append(TimedRequest(started, time.monotonic(), status, path))
         return status
 
     async def read(self, number: int) -> None:
-        """One request in nine is a search that nobody else makes, and so is never cached."""
-        search = f"/api/v1/posts/?q=blog+{self.dice.randrange(10_000)}"
-        click = f"/go/{self.dice.randint(1, 100)}/"
-        path = self.dice.choice(["/graphql/", click, search, *(f"/api/v1/{path}" for path in PATHS)])
+        """Makes one request as a reader. One request in nine is a search that nobody else makes, and so is never cached."""
+        search = f"/api/v1/posts/?q=blog+{self.rng.randrange(10_000)}"
+        click = f"/go/{self.rng.randint(1, 100)}/"
+        path = self.rng.choice(["/graphql/", click, search, *(f"/api/v1/{path}" for path in PATHS)])
         await self.call("readers", path, QUERY if path == "/graphql/" else None, f"192.0.2.{number}")
 
     def abusers(self, bulky_blog: int) -> Iterator[Awaitable[None]]:
-        """Three clients, each with a rate limit of its own."""
+        """Yields the tasks of three abusive clients, each of which has a rate limit of its own."""
         yield from (self.repeat(self.flood, 0.05) for _ in range(4))
         yield from (self.repeat(self.ask_too_much, 1) for _ in range(8))
         yield from (self.repeat(self.ask_and_never_read, 30, bulky_blog) for _ in range(30))
 
     async def flood(self) -> None:
-        path = self.dice.choice([f"/api/v1/posts/?limit=100&q=the+{self.dice.random()}", "/healthz"])
+        path = self.rng.choice([f"/api/v1/posts/?limit=100&q=the+{self.rng.random()}", "/healthz"])
         await self.call("the flooder", path, None, "198.51.100.1")
 
     async def ask_too_much(self) -> None:
-        """As many aliases as are allowed, under new names each time. It often hangs up."""
-        count, field = self.dice.choice(COSTLY)
-        query = " ".join(f"a{self.dice.getrandbits(40)}: {field}" for _ in range(count))
+        """Sends a query with as many aliases as are allowed, under new names each time, and often hangs up."""
+        count, field = self.rng.choice(COSTLY_FIELDS)
+        query = " ".join(f"a{self.rng.getrandbits(40)}: {field}" for _ in range(count))
         await self.call(
-            "the costly", "/graphql/", {"query": f"{{ {query} }}"}, "198.51.100.2", None, self.dice.uniform(0, 20)
+            "the costly", "/graphql/", {"query": f"{{ {query} }}"}, "198.51.100.2", None, self.rng.uniform(0, 20)
         )
 
     async def ask_and_never_read(self, blog: int) -> None:
@@ -93,12 +97,12 @@ class Crowd:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
             connection.setblocking(False)
             await asyncio.get_running_loop().sock_connect(connection, ("127.0.0.1", self.port))
-            path = f"/api/v1/posts/?blog={blog}&include=content&limit={self.dice.randint(3, 100)}"
+            path = f"/api/v1/posts/?blog={blog}&include=content&limit={self.rng.randint(3, 100)}"
             connection.send(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nX-Forwarded-For: 198.51.100.3\r\n\r\n".encode())
             await asyncio.sleep(min(29, self.end - time.monotonic()))
 
 
-def readers(port: int, end: float) -> dict[str, list[Call]]:
+def readers(port: int, end: float) -> dict[str, list[TimedRequest]]:
     async def read() -> None:
         async with crowd:
             await asyncio.gather(*(crowd.repeat(crowd.read, 1, number) for number in range(READERS)))

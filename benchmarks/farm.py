@@ -1,6 +1,6 @@
-"""A feed farm: each blog on a domain of its own, over TLS, and one domain in twenty dead. One process serves them.
+"""Serves a farm of feeds from one process: each blog on a domain of its own, over TLS, with one domain in twenty dead.
 
-A `bare` one has no names, no TLS and no dead hosts: each blog is at an IP address of its own.
+A `bare` farm has no names, no TLS and no dead hosts: each blog is at an IP address of its own.
 """
 
 import asyncio
@@ -23,27 +23,33 @@ import uvloop
 from benchmarks import network
 from tests.support.servers import eventually
 
-SHOWN = 20  # posts in a feed
+POSTS_IN_A_FEED = 20
+WORDS_IN_A_PARAGRAPH = 66
 DEAD_EVERY = 20
-COMMON = "the of and to a in that is was for it with as on we at by this from they but not have had were about"
+COMMON_WORDS = "the of and to a in that is was for it with as on we at by this from they but not have had were about"
 SYLLABLES = "an ba ce de er fo ing ka ly man ner on per ra sion ter un ver wa tion"
 TAGS = ["travel", "cricket", "poetry", "technology", "politics", "food", "weekend", "notes", "family", "rain"]
 HOST = re.compile(r"blog(\d+)\.example")
 BARE_HOST = re.compile(r"127\.1\.(\d+)\.(\d+)")
 
-Maker = Callable[[int, str], str | bytes]  # of a feed, from the count of its blog's posts and its site's address
+# Builds a feed from the number of posts that its blog has published, and the address of the blog's site.
+FeedMaker = Callable[[int, str], str | bytes]
 
 
 def paragraphs(count: int) -> list[str]:
-    """About 500 bytes each, from 20,000 words whose frequencies fall off as a language's do."""
-    dice = random.Random(1)
-    words = COMMON.split() + ["".join(dice.choices(SYLLABLES.split(), k=dice.randint(2, 4))) for _ in range(20_000)]
-    drawn = dice.choices(words, [1 / (rank + 3) for rank in range(len(words))], k=count * 66)
-    return [
-        f'&lt;p&gt;{" ".join(part[:30])}, &lt;a href="/about"&gt;{part[30]}&lt;/a&gt; it’s'
-        f" &lt;em&gt;{part[31]}&lt;/em&gt; {' '.join(part[32:])}.&lt;/p&gt;"
-        for part in (drawn[start : start + 66] for start in range(0, len(drawn), 66))
-    ]
+    """Returns escaped paragraphs of about 500 bytes, from 20,000 words with a language's spread of frequencies."""
+    rng = random.Random(1)
+    words = COMMON_WORDS.split() + ["".join(rng.choices(SYLLABLES.split(), k=rng.randint(2, 4))) for _ in range(20_000)]
+    weights = [1 / (rank + 3) for rank in range(len(words))]
+    texts = []
+    drawn = rng.choices(words, weights, k=count * WORDS_IN_A_PARAGRAPH)
+    for start in range(0, len(drawn), WORDS_IN_A_PARAGRAPH):
+        part = drawn[start : start + WORDS_IN_A_PARAGRAPH]
+        texts.append(
+            f'&lt;p&gt;{" ".join(part[:30])}, &lt;a href="/about"&gt;{part[30]}&lt;/a&gt; it’s'
+            f" &lt;em&gt;{part[31]}&lt;/em&gt; {' '.join(part[32:])}.&lt;/p&gt;"
+        )
+    return texts
 
 
 def is_dead(blog: int) -> bool:
@@ -52,9 +58,16 @@ def is_dead(blog: int) -> bool:
 
 class Farm:
     def __init__(
-        self, blogs: int, posts: int = SHOWN, special: Mapping[int, Maker] | None = None, bare: bool = False
+        self,
+        blogs: int,
+        posts: int = POSTS_IN_A_FEED,
+        special: Mapping[int, FeedMaker] | None = None,
+        bare: bool = False,
     ) -> None:
-        self.blogs, self.started, self.first_posts, self.special = blogs, time.time(), posts, special or {}
+        self.blogs = blogs
+        self.started = time.time()
+        self.first_posts = posts
+        self.special = special or {}
         self.bare = bare
         self.healthy = [blog for blog in range(blogs) if (bare or not is_dead(blog)) and blog not in self.special]
         self.posts = multiprocessing.RawArray("i", [posts] * blogs)  # how many each blog has published
@@ -64,7 +77,8 @@ class Farm:
         self._process = multiprocessing.get_context("fork").Process(target=lambda: uvloop.run(self._serve()))
 
     def __enter__(self) -> Self:
-        self._folder, self._authority = Path(tempfile.mkdtemp(prefix="blogwire-farm-")), trustme.CA()
+        self._folder = Path(tempfile.mkdtemp(prefix="blogwire-farm-"))
+        self._authority = trustme.CA()
         network.enter_own_network(self._folder)
         network.trust(self._authority, self._folder)
         hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
@@ -105,18 +119,35 @@ class Farm:
         await asyncio.Event().wait()
 
     def _exists(self, name: str) -> bool | None:
+        """Says whether a host name exists. Returns None for a dead domain, whose name servers never answer."""
         found = HOST.fullmatch(name)
-        return None if found and is_dead(int(found[1])) else bool(found and int(found[1]) < self.blogs)
+        if not found:
+            return False
+        blog = int(found[1])
+        return None if is_dead(blog) else blog < self.blogs
+
+    def _blog_asked_for(self, request: str) -> int | None:
+        """Returns the number of the blog whose feed an HTTP request asks for, if it asks for a feed."""
+        host = (BARE_HOST if self.bare else HOST).search(request)
+        if not host or not re.match(r"GET /feed[ ?]", request):
+            return None
+        return 256 * int(host[1]) + int(host[2]) if self.bare else int(host[1])
 
     async def _answer(self, reader: asyncio.StreamReader, writer: Any) -> None:
         try:
             request = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1")
-            status, body, etag = "404 Not Found", b"", '"none"'
-            if re.match(r"GET /feed[ ?]", request) and (host := (BARE_HOST if self.bare else HOST).search(request)):
-                blog = 256 * int(host[1]) + int(host[2]) if self.bare else int(host[1])
+            status = "404 Not Found"
+            body = b""
+            etag = '"none"'
+            blog = self._blog_asked_for(request)
+            if blog is not None:
                 etag = f'"v{self.posts[blog]}"'
-                status, body = ("304 Not Modified", b"") if etag in request else ("200 OK", self._feed(blog))
-                self.not_modified.value += not body
+                if etag in request:
+                    status = "304 Not Modified"
+                    self.not_modified.value += 1
+                else:
+                    status = "200 OK"
+                    body = self._feed(blog)
                 await asyncio.sleep(self.delay.value)
             head = f"HTTP/1.1 {status}\r\nETag: {etag}\r\nContent-Type: application/xml\r\nConnection: close\r\n"
             writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
@@ -125,20 +156,22 @@ class Farm:
         writer.close()
 
     def _feed(self, blog: int) -> bytes:
-        count, site = self.posts[blog], self.url(blog).removesuffix("feed")
+        count = self.posts[blog]
+        site = self.url(blog).removesuffix("feed")
         if blog in self.special:
             body = self.special[blog](count, site.rstrip("/"))
             return body.encode() if isinstance(body, str) else body
         head = f'<?xml version="1.0"?><rss version="2.0"><channel><title>Blog {blog}</title><link>{site}</link>'
-        items = (self._item(blog, number) for number in reversed(range(max(0, count - SHOWN), count)))
+        items = (self._item(blog, number) for number in reversed(range(max(0, count - POSTS_IN_A_FEED), count)))
         return head.encode() + b"".join(items) + b"</channel></rss>"
 
     def _new_item(self, blog: int, number: int) -> bytes:
-        dice, link = random.Random(blog * 10_000 + number), self.url(blog).replace("feed", str(number))
+        rng = random.Random(blog * 10_000 + number)
+        link = self.url(blog).replace("feed", str(number))
         age = max(0, self.first_posts - number) * 86400 + blog
         return (
             f"<item><title>Post {number} of blog {blog}</title><link>{link}</link><guid>{link}</guid>"
             f"<pubDate>{formatdate(self.started - age + number, usegmt=True)}</pubDate>"
-            f"{''.join(f'<category>{tag}</category>' for tag in dice.sample(TAGS, 2))}"
-            f"<description>{''.join(dice.choices(self._paragraphs, k=8))}</description></item>"
+            f"{''.join(f'<category>{tag}</category>' for tag in rng.sample(TAGS, 2))}"
+            f"<description>{''.join(rng.choices(self._paragraphs, k=8))}</description></item>"
         ).encode()

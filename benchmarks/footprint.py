@@ -1,10 +1,11 @@
-"""Memory of a worker, and the cost of a claim against the number of blogs due."""
+"""Measures the memory of a worker, and the cost of a claim against the number of blogs due."""
 
 from benchmarks.farm import Farm
 from benchmarks.rig import Rig, heading, megabytes, row, sql
 from tests.support.servers import eventually
 
-BLOGS, ROUNDS = 1000, 50
+BLOGS = 1000
+ROUNDS = 50
 COPIES = """
 INSERT INTO {table} SELECT (jsonb_populate_record(one, jsonb_build_object('id', 1 + n, 'blog_id', 1 + n))).*
 FROM {table} one, generate_series(1, %s) n
@@ -35,9 +36,11 @@ print(statistics.median(times) * 1000)
 
 
 def worker_memory(rig: Rig, farm: Farm) -> None:
-    """One round in five brings a new post on every blog. The dead domains back off."""
+    """Weighs a worker after each round of polls. One round in five finds a new post on every healthy blog."""
     blogwire = rig.blogwire(farm)
-    database, worker, sizes = blogwire.environment["DATABASE_URL"], blogwire.start("worker"), []
+    database = blogwire.environment["DATABASE_URL"]
+    worker = blogwire.start("worker")
+    sizes = []
     blogwire.start("beat")
     for number in range(ROUNDS):
         if number % 5 == 4:
@@ -60,7 +63,7 @@ def worker_memory(rig: Rig, farm: Farm) -> None:
 
 
 def claim_cost(rig: Rig) -> None:
-    """Half the blogs share one platform. Nothing is fetched."""
+    """Times a claim of 64 due blogs, where half of all blogs share one platform. Nothing is fetched."""
     costs = []
     for due in (2000, 200_000):
         blogwire = rig.blogwire(Farm(1))

@@ -14,9 +14,15 @@ from aggregator.rules.schedule.simulation import NAMES, Result, simulate, tabula
 
 CHART = Path(__file__).parent.parent / "docs/images/delay-against-budget.svg"
 COLOURS = {"blogwire": "#0b62c4", "round_robin": "#666", "miniflux": "#b8500f"}
-WIDTH, HEIGHT = 440, 360  # of one panel
-LEFT, RIGHT, TOP, BOTTOM = 64, 416, 44, 304
-POLL_TICKS, DELAY_TICKS = (1, 2, 4, 8, 16, 32, 64), (3, 10, 30, 100, 300, 1000)
+# The size of one panel, and the edges of its plot, in pixels.
+WIDTH = 440
+HEIGHT = 360
+LEFT = 64
+RIGHT = 416
+TOP = 44
+BOTTOM = 304
+POLL_GRIDLINES = (1, 2, 4, 8, 16, 32, 64)
+DELAY_GRIDLINES = (3, 10, 30, 100, 300, 1000)
 
 Runs = list[dict[str, Result]]
 
@@ -35,7 +41,9 @@ def main() -> None:
 
 
 def replay(file: Path, start: str, end: str, budgets: list[float]) -> tuple[str, Runs]:
-    title, history, runs = f"{file.stem}: {start} to {end}", read_history(file), []
+    title = f"{file.stem}: {start} to {end}"
+    history = read_history(file)
+    runs = []
     for budget in budgets:
         runs.append(simulate(history, parse_time(start), parse_time(end), budget))
         print(f"{title}, budget {budget:g}\n{tabulate(runs[-1])}\n", flush=True)
@@ -57,10 +65,10 @@ def chart(panels: dict[str, Runs]) -> Iterator[str]:
 
 
 def axes() -> Iterator[str]:
-    for polls in POLL_TICKS:
+    for polls in POLL_GRIDLINES:
         yield f'<path d="M{x(polls)} {TOP}V{BOTTOM}" stroke="#e6e6e6"/>'
         yield label(x(polls), BOTTOM + 18, str(polls))
-    for delay in DELAY_TICKS:
+    for delay in DELAY_GRIDLINES:
         yield f'<path d="M{LEFT} {y(delay)}H{RIGHT}" stroke="#e6e6e6"/>'
         yield label(LEFT - 6, y(delay) + 4, str(delay), anchor="end")
     yield label((LEFT + RIGHT) // 2, BOTTOM + 40, "Polls a blog a day")
@@ -80,11 +88,11 @@ def label(across: int, down: int, text: str, anchor: str = "middle") -> str:
 
 
 def x(polls: float) -> int:
-    return round(LEFT + (RIGHT - LEFT) * log(polls / POLL_TICKS[0], POLL_TICKS[-1] / POLL_TICKS[0]))
+    return round(LEFT + (RIGHT - LEFT) * log(polls / POLL_GRIDLINES[0], POLL_GRIDLINES[-1] / POLL_GRIDLINES[0]))
 
 
 def y(delay: float) -> int:
-    return round(BOTTOM - (BOTTOM - TOP) * log(delay / DELAY_TICKS[0], DELAY_TICKS[-1] / DELAY_TICKS[0]))
+    return round(BOTTOM - (BOTTOM - TOP) * log(delay / DELAY_GRIDLINES[0], DELAY_GRIDLINES[-1] / DELAY_GRIDLINES[0]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The uncached time of each listing at 100,000 and at 1,000,000 posts, and of admin's pages at the larger size."""
+"""Times each uncached listing at 100,000 and at 1,000,000 posts, and admin's pages at the larger size."""
 
 import gzip
 import re
@@ -17,7 +17,8 @@ from tests.support.instances import Answer, Instance
 from tests.support.servers import eventually
 
 SIZES = (100_000, 1_000_000)  # posts
-BLOGS, MORE_BLOGS = 10_000, 100_000  # the rest have no posts
+BLOGS = 10_000
+MORE_BLOGS = 100_000  # the added blogs have no posts
 LISTINGS = {
     "First page": "",
     "Deep page": "cursor={deep}",
@@ -97,7 +98,7 @@ from aggregator.queries.listings.by_date import LATEST
 from aggregator.models import Post
 from aggregator.core.addresses import link_key
 from aggregator.store.learning import grouping, word_usage
-from aggregator.queries.stats import recounting
+from aggregator.operations import recounting
 Post.objects.filter(pk=7).update(link_key=link_key("https://blog.example/7"))
 word_usage.count_again()
 grouping.group_again()
@@ -127,19 +128,17 @@ class Archive:
         self.site.start("web")
         self.token = self.site.call("readers/", {}).json()["token"]  # a reader is never served from the cache
         followed = {"name": "Followed", "filter": {"blog": list(range(20, 10_001, 20))}}
-        self.values = {"deep": deep, "list": self.site.call("lists/", followed, token=self.token).json()["id"]}
-        self.values |= {"month": days_ago(90), "next_month": days_ago(60)}
+        saved_list = self.site.call("lists/", followed, token=self.token).json()
+        self.values = {"deep": deep, "list": saved_list["id"], "month": days_ago(90), "next_month": days_ago(60)}
         self.site.call("me/read/", {"posts": list(range(posts - 400, posts))}, token=self.token)
 
     def run_script(self, name: str, **values: int) -> None:
         script = Path(__file__).with_name(name).read_text()
-        sql(
-            self.site.environment["DATABASE_URL"],
-            re.sub(r"(?<!:):(posts|blogs)", lambda it: str(values[it[1]]), script),
-        )
+        script = re.sub(r"(?<!:):(posts|blogs)", lambda match: str(values[match[1]]), script)
+        sql(self.site.environment["DATABASE_URL"], script)
 
     def picky_reader(self) -> str:
-        """The token of one that has as many bookmarks, follows and mutes as it may."""
+        """Returns the token of a new reader that has as many bookmarks, follows and mutes as it may."""
         token = self.site.call("readers/", {}).json()["token"]
         for pick in PICKS:
             sql(self.site.environment["DATABASE_URL"], PICK.format(*pick))
@@ -147,16 +146,19 @@ class Archive:
         return token
 
     def api(self, path: str) -> Callable[[], Answer]:
-        """`new` and `old` are other posts at each call, since what a post's words cost differs much."""
-        turns = ({"new": self.posts - 50 - turn, "old": 5001 + turn} for turn in count())
-        return lambda: self.site.call(path.format(**self.values, **next(turns)), token=self.token)
+        """Returns a function that asks for the path.
+
+        `{new}` and `{old}` name other posts at each call, since the cost of a post's words varies widely.
+        """
+        post_ids = ({"new": self.posts - 50 - number, "old": 5001 + number} for number in count())
+        return lambda: self.site.call(path.format(**self.values, **next(post_ids)), token=self.token)
 
     def admin(self, path: str) -> Callable[[], Answer]:
         return lambda: self.site.call(f"/admin/{path}", headers={"Cookie": f"sessionid={self.session}"})
 
 
 def milliseconds(calls: list[Callable[[], Answer]], rounds: int) -> list[float]:
-    """The median for each call. They take turns, so that noise falls on all alike."""
+    """Returns the median time of each call. The calls alternate, so that noise falls on all alike."""
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(rounds):
         for call, taken in zip(calls, times, strict=True):
@@ -181,43 +183,44 @@ def report_picky_readers(readers: list[Callable[..., Answer]]) -> None:
 
 
 def report_snapshot(site: Instance) -> None:
-    """From a removal until the snapshot that is sent lacks it, with a worker on the queue that builds it."""
+    """Times how long a removed post stays in the snapshot, while a worker serves the queue that builds it."""
     staff = site.run("token", "benchmark").stdout.strip()
 
-    def seconds_until_level(started: float) -> float:
+    def seconds_until_current(started: float) -> float:
         head = site.call("changes/", token=staff).json()["cursor"]
         eventually(lambda: site.call("snapshot/", method="HEAD").headers["Blogwire-Cursor"] == head, 1800, 0.1)
         return time.monotonic() - started
 
     heading("The snapshot, at the larger size", "s")
     worker = site.start("worker", "--beat", "--queues", "deliveries")
-    row("The first build", seconds_until_level(time.monotonic()))
-    its_posts = site.call("blogs/2500/").json()["post_count"]
+    row("The first build", seconds_until_current(time.monotonic()))
+    blogs_posts = site.call("blogs/2500/").json()["post_count"]
     for name, path, body in (
         ("Hiding a post", "posts/5002/", {"hidden": True}),
-        (f"Hiding a blog of {its_posts} posts, spread over the years", "blogs/2500/", {"status": "hidden"}),
+        (f"Hiding a blog of {blogs_posts} posts, spread over the years", "blogs/2500/", {"status": "hidden"}),
     ):
         started = time.monotonic()
         assert site.call(path, body, method="PATCH", token=staff).status == 200
-        row(name, seconds_until_level(started))
+        row(name, seconds_until_current(started))
     site.kill(worker)
-    started, whole = time.monotonic(), site.call("snapshot/").body
+    started = time.monotonic()
+    whole = site.call("snapshot/").body
     row(f"Downloading its {len(whole) / 1e6:.0f} MB", time.monotonic() - started)
     with gzip.open(BytesIO(whole)) as lines:
         ids = {int(line.split(b",")[1][5:]) for line in lines if line.startswith(b'{"type":"post"')}
     assert 5002 not in ids
-    assert len(ids) == SIZES[-1] - 1 - its_posts
+    assert len(ids) == SIZES[-1] - 1 - blogs_posts
 
 
 def report(archives: list[Archive]) -> None:
     heading("Uncached, ms", *(f"{posts:,} posts" for posts in SIZES), "Ratio")
-    for name, path in (
-        {name: f"posts/?{query}" for name, query in LISTINGS.items()} | {f"`{it}`": it for it in FINDING}
-    ).items():
+    paths = {name: f"posts/?{query}" for name, query in LISTINGS.items()}
+    paths |= {f"`{path}`": path for path in FINDING}
+    for name, path in paths.items():
         calls = [archive.api(path) for archive in archives]
         assert all(call().json().get("results", True) for call in calls), name
         compare(name, calls, 21)
-    report_picky_readers([partial(it.site.call, token=it.picky_reader()) for it in archives])
+    report_picky_readers([partial(archive.site.call, token=archive.picky_reader()) for archive in archives])
     archives[-1].run_script("blogs.sql", blogs=MORE_BLOGS)
     sql(archives[-1].site.environment["DATABASE_URL"], "VACUUM ANALYZE")
     report_snapshot(archives[-1].site)

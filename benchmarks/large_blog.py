@@ -1,4 +1,4 @@
-"""Work on all the posts of one large blog: how long it takes, and how long it makes another reader's write wait."""
+"""Times work on all the posts of one large blog, and how long that work makes a reader's write wait."""
 
 import argparse
 import json
@@ -30,8 +30,9 @@ prune_hourly(timezone.now())
 
 
 def load(blogwire: Instance, count: int) -> None:
-    """One post an hour, of about 3 KB, and a second blog with one post."""
-    texts, now = paragraphs(5000), datetime.now(UTC)
+    """Loads a blog with one post of about 3 KB for each hour, and a second blog with one post."""
+    texts = paragraphs(5000)
+    now = datetime.now(UTC)
     with (blogwire.folder / "archive.jsonl").open("w") as archive:
         for number in range(count + 1):
             post = {
@@ -47,12 +48,13 @@ def load(blogwire: Instance, count: int) -> None:
 
 
 def measure(rig: Rig, count: int, embedded: bool) -> dict[str, tuple[float, float]]:
-    """Gives, for each piece of work, the seconds until all of it was done and the longest other write."""
+    """Returns, for each piece of work, the seconds until all of it was done and the longest other write."""
     blogwire = rig.blogwire(embedded=embedded)
     load(blogwire, count)
     staff = blogwire.run("token", "staff").stdout.strip()
     blogwire.start("up")
-    reader, results = blogwire.call("readers/", {}).json()["token"], {}
+    reader = blogwire.call("readers/", {}).json()["token"]
+    results = {}
 
     def keep_writing(waits: list[float], done: threading.Event) -> None:
         while not done.wait(0.05):
@@ -61,7 +63,9 @@ def measure(rig: Rig, count: int, embedded: bool) -> dict[str, tuple[float, floa
             waits.append(time.monotonic() - started if answer.status == 204 else float("inf"))
 
     def timed(name: str, work: Callable[[], object]) -> None:
-        waits, done, started = [0.0], threading.Event(), time.monotonic()
+        waits = [0.0]
+        done = threading.Event()
+        started = time.monotonic()
         writer = threading.Thread(target=keep_writing, args=[waits, done])
         writer.start()
         work()
@@ -97,7 +101,8 @@ if __name__ == "__main__":
     posts = parser.parse_args().posts
     with Rig() as rig:
         for embedded in (True, False):
-            small, large = measure(rig, posts // 4, embedded), measure(rig, posts, embedded)
+            small = measure(rig, posts // 4, embedded)
+            large = measure(rig, posts, embedded)
             stack = "On SQLite" if embedded else "On PostgreSQL"
             heading(stack, f"{posts // 4:,} posts, s", f"{posts:,} posts, s", "Ratio", "Longest other write, s")
             for name, (seconds, wait) in large.items():

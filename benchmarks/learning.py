@@ -1,4 +1,4 @@
-"""What `blogwire up` costs while it imports and then learns."""
+"""Measures what `blogwire up` costs while it imports and then learns."""
 
 import json
 import time
@@ -22,7 +22,8 @@ def refresh_seconds(blogwire: Instance, token: str) -> float:
     def polled_at() -> str:
         return blogwire.call("blogs/1/", token=token).json()["last_polled_at"]
 
-    before, started = polled_at(), time.monotonic()
+    before = polled_at()
+    started = time.monotonic()
     blogwire.call("blogs/1/refresh/", {}, token=token)
     eventually(lambda: polled_at() != before, 60)
     return time.monotonic() - started
@@ -30,25 +31,36 @@ def refresh_seconds(blogwire: Instance, token: str) -> float:
 
 def learning(rig: Rig, farm: Farm, embedded: bool) -> None:
     with rig.blogwire(farm, embedded) as blogwire:
-        token, database = blogwire.run("token", "benchmark").stdout.strip(), database_of(blogwire)
-        up, peaks, waits = blogwire.start("up"), [0.0, 0.0], []
+        token = blogwire.run("token", "benchmark").stdout.strip()
+        database = database_of(blogwire)
+        up = blogwire.start("up")
+        peak_megabytes = {"importing": 0.0, "learning": 0.0}
+        waits = []
 
-        def watch(phase: int) -> bool:
+        def read_and_weigh(phase: str) -> None:
             blogwire.call("posts/")
             blogwire.graphql("{ posts { edges { node { title } } } }")
-            peaks[phase] = max(peaks[phase], megabytes(up, "pss"))
+            peak_megabytes[phase] = max(peak_megabytes[phase], megabytes(up, "pss"))
+
+        def has_imported() -> bool:
+            read_and_weigh("importing")
             return not sql(database, UNPOLLED)
 
-        eventually(lambda: watch(0), 600, 0.5)
-        imported, ((head,),) = time.monotonic(), sql(database, "SELECT head FROM aggregator_changelog")
-        while (learned := state(blogwire, "learning")).get("seen", 0) < head or learned["has_more"]:
+        def has_learned(head: int) -> bool:
+            progress = state(blogwire, "learning")
+            return progress.get("seen", 0) >= head and not progress["has_more"]
+
+        eventually(has_imported, 600, 0.5)
+        imported = time.monotonic()
+        head = sql(database, "SELECT head FROM aggregator_changelog")[0][0]
+        while not has_learned(head):
             assert time.monotonic() < imported + 600
-            watch(1)
+            read_and_weigh("learning")
             waits.append(refresh_seconds(blogwire, token))
         seconds = time.monotonic() - imported
         assert blogwire.call("posts/1/related/").json()["results"]
         assert '"level":"error"' not in blogwire.log.read_text()
-        row("Embedded" if embedded else "Production", seconds, *peaks, max(waits))
+        row("Embedded" if embedded else "Production", seconds, *peak_megabytes.values(), max(waits))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Exporting 100,000 blogs, and importing that export into a new site."""
+"""Times an export of 100,000 blogs, and the import of that export into a new site."""
 
 import subprocess
 import time
@@ -14,15 +14,16 @@ OUTLINE = (
 
 
 def timed(site: Instance, *args: str, output: str) -> tuple[float, float]:
-    """Seconds, and MB at most."""
-    started, most = time.monotonic(), 0.0
+    """Runs a command, and returns its seconds and its peak memory in MB."""
+    started = time.monotonic()
+    peak_megabytes = 0.0
     with (site.folder / output).open("wb") as file:
         process = subprocess.Popen([*site.program, *args], env=site.environment, cwd=site.folder, stdout=file)
         while process.poll() is None:
-            most = max(most, megabytes(process))
+            peak_megabytes = max(peak_megabytes, megabytes(process))
             time.sleep(0.2)
     assert process.returncode == 0
-    return time.monotonic() - started, most
+    return time.monotonic() - started, peak_megabytes
 
 
 if __name__ == "__main__":
@@ -33,10 +34,11 @@ if __name__ == "__main__":
         first.run("add", "./first")
         heading("100,000 blogs", "MB in the file", "Export, s", "Import, s", "Import, MB at most")
         for form, embedded in (("opml", False), ("yaml", True)):
-            second, exported = rig.blogwire(embedded=embedded), first.folder / form
+            second = rig.blogwire(embedded=embedded)
+            exported = first.folder / form
             export, _ = timed(first, "export", "--format", form, output=form)
-            seconds, most = timed(second, "add", str(exported), output="report")
+            seconds, peak_megabytes = timed(second, "add", str(exported), output="report")
             timed(second, "export", "--format", form, output=form)
             assert (second.folder / form).read_bytes() == exported.read_bytes()
             stack = "SQLite" if embedded else "PostgreSQL"
-            row(f"{form.upper()}, into {stack}", exported.stat().st_size / 1e6, export, seconds, most)
+            row(f"{form.upper()}, into {stack}", exported.stat().st_size / 1e6, export, seconds, peak_megabytes)

@@ -1,4 +1,4 @@
-"""The speed and memory of `load` and `publish`, on an archive in JSON Lines and on ten times as much."""
+"""Measures the speed and memory of `load` and `publish`, on an archive in JSON Lines and on ten times as much."""
 
 import argparse
 import json
@@ -14,8 +14,12 @@ from tests.support.instances import Instance
 
 
 def write_copies(posts: list[dict[str, Any]], times: int, folder: Path) -> None:
-    """Each copy has blogs and posts of its own, at hosts that do not exist. The blogs' posts are mixed, by date."""
-    blogs = {url: number for number, url in enumerate({post["feed_url"]: 0 for post in posts})}
+    """Writes an archive that holds each post so many times, in order of date, and a list of the archive's blogs.
+
+    Each copy has blogs and posts of its own, at hosts that do not exist.
+    """
+    feed_urls = dict.fromkeys(post["feed_url"] for post in posts)
+    blogs = {url: number for number, url in enumerate(feed_urls)}
     with (folder / "archive.jsonl").open("w") as archive:
         for number, post in enumerate(sorted(posts, key=lambda post: post["published_at"])):
             for copy in range(times):
@@ -28,32 +32,36 @@ def write_copies(posts: list[dict[str, Any]], times: int, folder: Path) -> None:
 
 
 def timed(blogwire: Instance, *args: str) -> tuple[float, float]:
-    """Seconds for the whole command, and the most that it and its children held at once."""
-    started, most = time.monotonic(), 0.0
+    """Runs a command, and returns its seconds and the peak memory, in MB, of it and its children together."""
+    started = time.monotonic()
+    peak_megabytes = 0.0
     quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen([*blogwire.program, *args], env=blogwire.environment, cwd=blogwire.folder, **quiet)
     while process.poll() is None:
-        most = max(most, megabytes(process, "pss"))
+        peak_megabytes = max(peak_megabytes, megabytes(process, "pss"))
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
     assert process.returncode == 0
-    return time.monotonic() - started, most
+    return time.monotonic() - started, peak_megabytes
 
 
 def measure(rig: Rig, posts: list[dict[str, Any]], times: int, embedded: bool) -> None:
-    blogwire, count = rig.blogwire(embedded=embedded), len(posts) * times
+    blogwire = rig.blogwire(embedded=embedded)
+    count = len(posts) * times
     write_copies(posts, times, blogwire.folder)
     blogwire.run("apply", "list.txt")
-    (seconds, most), (again, _) = (timed(blogwire, "load", "archive.jsonl") for _ in range(2))
+    seconds, peak_megabytes = timed(blogwire, "load", "archive.jsonl")
+    seconds_again, _ = timed(blogwire, "load", "archive.jsonl")
     assert sql(database_of(blogwire), "SELECT count(*) FROM aggregator_post") == [(count,)]
-    _, publishing = (timed(blogwire, "publish", "site") for _ in range(2))
+    timed(blogwire, "publish", "site")
+    publishing_seconds, _ = timed(blogwire, "publish", "site")
     row(
         "Embedded" if embedded else "Production",
         f"{count:,}",
         round(count / seconds),
-        round(count / again),
-        round(most),
-        publishing[0],
+        round(count / seconds_again),
+        round(peak_megabytes),
+        publishing_seconds,
     )
 
 

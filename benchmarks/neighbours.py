@@ -1,4 +1,4 @@
-"""How long a plain blog's refresh takes while a costly feed is being read, and what the worker then weighs."""
+"""Times a plain blog's refresh while a costly feed is being read, and measures the worker's memory meanwhile."""
 
 import time
 from typing import Any
@@ -9,11 +9,11 @@ from tests.support import hostile
 from tests.support.servers import eventually
 from tests.support.sites import rss
 
-PLAIN = 0
+PLAIN_BLOG = 0
 
 
 def largest(version: int, site: str) -> str:
-    """A thousand ordinary posts, all new, in 19 MB."""
+    """Returns a feed of a thousand ordinary posts, all new, in 19 MB."""
     texts = paragraphs(5000)
     items = (
         f"<item><title>Long {version} {n}</title><link>{site}/{version}/{n}</link>"
@@ -23,12 +23,13 @@ def largest(version: int, site: str) -> str:
     return rss(*items, site=site)
 
 
-COSTLY: dict[int, Any] = dict(enumerate((*hostile.FEEDS, largest), 1))
+COSTLY_FEEDS: dict[int, Any] = dict(enumerate((*hostile.FEEDS, largest), 1))
 
 
 def report(rig: Rig, farm: Farm, embedded: bool) -> None:
     blogwire = rig.blogwire(farm, embedded)
-    token, worker = blogwire.run("token", "neighbours").stdout.strip(), worker_of(blogwire.start("up"))
+    token = blogwire.run("token", "neighbours").stdout.strip()
+    worker = worker_of(blogwire.start("up"))
 
     def polled_at(blog: int) -> str | None:
         return blogwire.call(f"blogs/{blog + 1}/", token=token).json()["last_polled_at"]
@@ -40,12 +41,15 @@ def report(rig: Rig, farm: Farm, embedded: bool) -> None:
         return before
 
     def beside(name: str, blogs: list[int]) -> None:
-        time.sleep(3)  # for the last one's memory to be given back
-        waits, peak, started = [0.0], 0.0, time.monotonic()
+        time.sleep(3)  # lets the worker give back the memory of the last measurement
+        waits = [0.0]
+        peak = 0.0
+        started = time.monotonic()
         waiting = {blog: refresh(blog) for blog in blogs}
         while len(waits) < 4 or any(polled_at(blog) == before for blog, before in waiting.items()):
-            asked, before = time.monotonic(), refresh(PLAIN)
-            while polled_at(PLAIN) == before:
+            asked = time.monotonic()
+            before = refresh(PLAIN_BLOG)
+            while polled_at(PLAIN_BLOG) == before:
                 assert time.monotonic() < started + 300
                 peak = max(peak, megabytes(worker, "pss"))
                 time.sleep(0.05)
@@ -57,13 +61,13 @@ def report(rig: Rig, farm: Farm, embedded: bool) -> None:
         "On SQLite, beside" if embedded else "On PostgreSQL, beside", "Longest refresh, s", "Worker and sandbox, MB"
     )
     beside("Nothing", [])
-    for blog, maker in COSTLY.items():
+    for blog, maker in COSTLY_FEEDS.items():
         beside(f"`{maker.__name__}`", [blog])
-    beside("All at once", list(COSTLY))
+    beside("All at once", list(COSTLY_FEEDS))
     blogwire.kill()
 
 
 if __name__ == "__main__":
-    with Farm(len(COSTLY) + 1, special=COSTLY) as farm, Rig() as rig:
+    with Farm(len(COSTLY_FEEDS) + 1, special=COSTLY_FEEDS) as farm, Rig() as rig:
         for embedded in (True, False):
             report(rig, farm, embedded)

@@ -1,19 +1,24 @@
-"""`blogwire poll --all` beside Miniflux, on one farm and one PostgreSQL."""
+"""Times `blogwire poll --all` beside Miniflux, on one farm and one PostgreSQL."""
 
 import time
 from collections.abc import Callable
 from statistics import median
 
-from benchmarks.farm import SHOWN, Farm
+from benchmarks.farm import POSTS_IN_A_FEED, Farm
 from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_parser, row, sql
 
 BLOGS = 1000
+# The targets are ratios to Miniflux's speed in the same run, on a bare farm.
+TARGET_FOR_A_FIRST_IMPORT = 1
+TARGET_FOR_ONE_NEW_POST = 4
 FAILING = "SELECT blog_id FROM aggregator_pollhealth WHERE failures > 0"
 
 
-class Race:
+class Comparison:
     def __init__(self, rig: Rig, farm: Farm, program: str) -> None:
-        self.farm, self.blogwire, self.miniflux = farm, rig.blogwire(farm), Miniflux(program, rig, farm)
+        self.farm = farm
+        self.blogwire = rig.blogwire(farm)
+        self.miniflux = Miniflux(program, rig, farm)
         self.database = database_of(self.blogwire)
 
     def poll(self) -> float:
@@ -21,8 +26,13 @@ class Race:
         self.blogwire.run("poll", "--all")
         return time.monotonic() - started
 
-    def compare(self, name: str, target: object, rounds: int, before: Callable[[], object] | None = None) -> None:
-        """Each command is timed whole, with its start-up and its wait for the last dead domain."""
+    def compare(
+        self, name: str, rounds: int, before: Callable[[], object] | None = None, target: int | None = None
+    ) -> None:
+        """Prints one row. Each command is timed whole, with its start-up and its wait for the last dead domain.
+
+        `before` runs before each round. Without it no feed changes, so every answer must be a 304.
+        """
         ours: list[float] = []
         theirs: list[float] = []
         healthy = len(self.farm.healthy)
@@ -40,20 +50,22 @@ class Race:
             counts = sql(self.database, "SELECT count(*) FROM aggregator_post")
             counts += sql(self.miniflux.database, "SELECT count(*) FROM entries")
             assert counts == [(self.farm.published(),)] * 2, counts
-        row(name, healthy / median(ours), healthy / median(theirs), f"{median(theirs) / median(ours):.2f}", target)
+        ratio = median(theirs) / median(ours)
+        shown_target = target if target and self.farm.bare else ""
+        row(name, healthy / median(ours), healthy / median(theirs), f"{ratio:.2f}", shown_target)
 
     def run(self) -> None:
         heading("Healthy feeds a second", "Blogwire", "Miniflux", "Ratio", "Target")
-        self.compare(f"First import, {SHOWN} posts each", 1, 1, lambda: None)
-        for each in (self.database, self.miniflux.database):
-            sql(each, "VACUUM ANALYZE")
-        self.compare("One new post each", 4 if self.farm.bare else 2, 3, self.farm.publish_everywhere)
-        # Waiting for them would be all that the next rows measured.
+        self.compare(f"First import, {POSTS_IN_A_FEED} posts each", 1, lambda: None, TARGET_FOR_A_FIRST_IMPORT)
+        for database in (self.database, self.miniflux.database):
+            sql(database, "VACUUM ANALYZE")
+        self.compare("One new post each", 3, self.farm.publish_everywhere, TARGET_FOR_ONE_NEW_POST)
+        # The dead domains are switched off, or the wait for them would be all that the next rows measured.
         sql(self.database, f"UPDATE aggregator_queueentry SET due_at = NULL WHERE blog_id IN ({FAILING})")
         sql(self.miniflux.database, "UPDATE feeds SET disabled = true WHERE parsing_error_count > 0")
-        self.compare("304, with no dead domain", 1 if self.farm.bare else 0.5, 5)
+        self.compare("304, with no dead domain", 5)
         self.farm.delay.value = 1
-        self.compare("The same, every host taking a second", 3, 1)
+        self.compare("The same, every host taking a second", 1)
 
 
 if __name__ == "__main__":
@@ -61,4 +73,4 @@ if __name__ == "__main__":
     parser.add_argument("--bare", action="store_true", help="on IP addresses, with no TLS and no dead domains")
     arguments = parser.parse_args()
     with Farm(BLOGS, bare=arguments.bare) as farm, Rig() as rig:
-        Race(rig, farm, arguments.miniflux).run()
+        Comparison(rig, farm, arguments.miniflux).run()

@@ -1,4 +1,4 @@
-"""What the benchmarks set up alike: private servers, Blogwire, Miniflux, and a table of results."""
+"""Sets up what the benchmarks share: private servers, Blogwire, Miniflux, and a table of results."""
 
 import argparse
 import os
@@ -28,7 +28,7 @@ def miniflux_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def sql(database: str, statement: str, *values: Any) -> list[Any]:
-    """`database` is PostgreSQL's address, or SQLite's file."""
+    """Runs a statement, and returns its rows. `database` is PostgreSQL's address, or SQLite's file."""
     if "://" not in database:
         with closing(sqlite3.connect(database, timeout=60, isolation_level=None)) as embedded:
             return embedded.execute(statement, values).fetchall()
@@ -42,22 +42,25 @@ def database_of(blogwire: Instance) -> str:
 
 
 def worker_of(up: subprocess.Popen[bytes]) -> psutil.Process:
-    return eventually(lambda: next((it for it in psutil.Process(up.pid).children() if "worker" in it.cmdline()), None))
+    def workers() -> list[psutil.Process]:
+        return [child for child in psutil.Process(up.pid).children() if "worker" in child.cmdline()]
+
+    return eventually(workers)[0]
 
 
 def megabytes(process: subprocess.Popen[bytes] | psutil.Process, kind: str = "rss") -> float:
-    """Of a process and its children. With `pss`, a page that several share is counted once."""
-    root, total = psutil.Process(process.pid), 0
-    for each in [root, *root.children(recursive=True)]:
+    """Returns the memory of a process and its children. With `pss`, a page that several share is counted once."""
+    root = psutil.Process(process.pid)
+    total = 0
+    for member in [root, *root.children(recursive=True)]:
         with suppress(psutil.NoSuchProcess):  # the sandbox's processes come and go
-            total += getattr(each.memory_full_info(), kind)
+            total += getattr(member.memory_full_info(), kind)
     return total / 1e6
 
 
 def row(*cells: object) -> None:
-    print(
-        "| " + " | ".join(f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
-    )
+    texts = [f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells]
+    print("| " + " | ".join(texts) + " |", flush=True)
 
 
 def heading(*cells: str) -> None:
@@ -69,7 +72,8 @@ def heading(*cells: str) -> None:
 class Rig(ExitStack):
     def __enter__(self) -> "Rig":
         print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-        self.postgres, self.redis = self.enter_context(Postgres(durable=True)), self.enter_context(Redis())
+        self.postgres = self.enter_context(Postgres(durable=True))
+        self.redis = self.enter_context(Redis())
         self._instances = 0
         return self
 
@@ -80,7 +84,8 @@ class Rig(ExitStack):
                 "DATABASE_URL": new_database(self.postgres.url),
                 "REDIS_URL": f"{self.redis.url}/{self._instances}",
             }
-        instance = self.enter_context(Instance(self.enter_context(tempfile.TemporaryDirectory()), **environment))
+        folder = self.enter_context(tempfile.TemporaryDirectory())
+        instance = self.enter_context(Instance(folder, **environment))
         if farm:
             (instance.folder / "farm.opml").write_bytes(farm.opml())
             instance.run("add", "farm.opml")
@@ -88,11 +93,15 @@ class Rig(ExitStack):
 
 
 class Miniflux:
-    """With 48 workers and 20 open connections, which is several times its defaults."""
+    """Runs Miniflux with 48 workers and 20 open connections, which is several times its defaults."""
 
     def __init__(self, program: str, rig: Rig, farm: Farm) -> None:
-        self.program, self.database, port = program, new_database(rig.postgres.url), free_port()
-        self.url, self.token, password = f"http://127.0.0.1:{port}", secrets.token_hex(), secrets.token_hex()
+        port = free_port()
+        password = secrets.token_hex()
+        self.program = program
+        self.database = new_database(rig.postgres.url)
+        self.url = f"http://127.0.0.1:{port}"
+        self.token = secrets.token_hex()
         self.environment = {
             "DATABASE_URL": f"{self.database}?sslmode=disable",
             "LISTEN_ADDR": f"127.0.0.1:{port}",
@@ -112,7 +121,7 @@ class Miniflux:
         sql(self.database, "INSERT INTO api_keys (user_id, token, description) VALUES (1, %s, 'wrk')", self.token)
 
     def refresh(self) -> float:
-        """Seconds to poll every feed."""
+        """Polls every feed, and returns the seconds that it took."""
         sql(self.database, "UPDATE feeds SET next_check_at = now() - interval '1 day', parsing_error_count = 0")
         started = time.monotonic()
         subprocess.run(

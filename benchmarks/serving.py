@@ -1,4 +1,4 @@
-"""Requests a second under wrk, beside Miniflux's listing; and 2,000 event streams on one process."""
+"""Measures requests a second under wrk beside Miniflux, and the cost of 2,000 event streams on one process."""
 
 import asyncio
 import json
@@ -17,7 +17,9 @@ from benchmarks.rig import Miniflux, Rig, heading, megabytes, miniflux_parser, r
 from tests.support.instances import Instance
 from tests.support.servers import eventually, free_port, listens
 
-SECONDS, STREAMS = 10, 2000
+SECONDS = 10
+STREAMS = 2000
+TARGET_FOR_AN_UNCACHED_REST_PAGE = 8  # times Miniflux's rate in the same run
 FIELDS = "id title excerpt url author language tags imageUrl listedAt clickUrl blog { id name url }"
 QUERY = json.dumps(
     {"query": f"{{ posts(first: 20) {{ edges {{ node {{ {FIELDS} }} }} pageInfo {{ hasNextPage endCursor }} }} }}"}
@@ -25,9 +27,12 @@ QUERY = json.dumps(
 
 
 def wrk(url: str, folder: Path, headers: dict[str, str], body: str = "") -> float:
-    (script := folder / "request.lua").write_text(f'wrk.method = "POST"\nwrk.body = [[{body}]]' if body else "")
+    """Returns the requests a second that wrk achieves, after a second's warming."""
+    script = folder / "request.lua"
+    script.write_text(f'wrk.method = "POST"\nwrk.body = [[{body}]]' if body else "")
     sent = {"Accept-Encoding": "gzip", "Content-Type": "application/json", **headers}
-    command = ["wrk", "-t1", "-c32", "--timeout", "10s", "-s", str(script), *(f"-H{k}: {v}" for k, v in sent.items())]
+    command = ["wrk", "-t1", "-c32", "--timeout", "10s", "-s", str(script)]
+    command += [f"-H{name}: {value}" for name, value in sent.items()]
     subprocess.run([*command, "-d1s", url], capture_output=True, check=True)
     report = subprocess.run([*command, f"-d{SECONDS}s", url], capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
@@ -36,9 +41,13 @@ def wrk(url: str, folder: Path, headers: dict[str, str], body: str = "") -> floa
 
 
 def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
-    folder, staff = blogwire.folder, {"Authorization": f"Bearer {blogwire.run('token', 'wrk').stdout.strip()}"}
+    folder = blogwire.folder
+    token = blogwire.run("token", "wrk").stdout.strip()
+    staff = {"Authorization": f"Bearer {token}"}
     blogwire.start("web", "--workers", 2)
-    rest, graphql, port = f"{blogwire.url}/api/v1/posts/", f"{blogwire.url}/graphql/", free_port()
+    rest = f"{blogwire.url}/api/v1/posts/"
+    graphql = f"{blogwire.url}/graphql/"
+    port = free_port()
     (folder / "page").write_bytes(blogwire.call("posts/", headers={"Accept-Encoding": "gzip"}).body)
     options = f"--interface asginl --workers 2 --no-ws --no-log --port {port} benchmarks.bare:application"
     bare = subprocess.Popen(
@@ -53,11 +62,11 @@ def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
     row("Miniflux", yardstick, "1", "")
     for name, target, url, headers, body in (
         ("Bare granian, the same bytes", "", f"http://127.0.0.1:{port}/", {}, ""),
-        ("REST, warm", 400, rest, {}, ""),
+        ("REST, warm", "", rest, {}, ""),
         ("GraphQL, warm", "", graphql, {}, QUERY),
-        ("REST, uncached", 8, rest, staff, ""),
+        ("REST, uncached", TARGET_FOR_AN_UNCACHED_REST_PAGE, rest, staff, ""),
         ("REST, uncached, with content", "", f"{rest}?include=content", staff, ""),
-        ("GraphQL, uncached", 5, graphql, staff, QUERY),
+        ("GraphQL, uncached", "", graphql, staff, QUERY),
     ):
         rate = wrk(url, folder, headers, body)
         row(name, rate, rate / yardstick, target)
@@ -65,8 +74,9 @@ def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
 
 
 async def streams(blogwire: Instance, farm: Farm) -> None:
-    """The delay runs from the change's commit to its arrival at the last reader."""
-    web, database = blogwire.start("web"), blogwire.environment["DATABASE_URL"]
+    """Times a new post from its commit to its arrival at the last of the streams."""
+    web = blogwire.start("web")
+    database = blogwire.environment["DATABASE_URL"]
 
     async def connect(number: int) -> Any:
         reader, writer = await asyncio.open_connection("127.0.0.1", blogwire.port)
@@ -87,7 +97,8 @@ async def streams(blogwire: Instance, farm: Farm) -> None:
         farm.posts[0] += 1
         await asyncio.to_thread(blogwire.run, "poll", farm.url(0))
         last = max(await arrivals)
-    delay = last - sql(database, "SELECT max(at) FROM aggregator_change")[0][0].timestamp()
+    committed_at = sql(database, "SELECT max(at) FROM aggregator_change")[0][0]
+    delay = last - committed_at.timestamp()
     threads = sum(process.num_threads() for process in psutil.Process(web.pid).children())
     ((open_connections,),) = sql(
         database, "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
@@ -98,7 +109,8 @@ async def streams(blogwire: Instance, farm: Farm) -> None:
 
 def main(program: str) -> None:
     with Farm(1000, bare=True) as farm, Rig() as rig:
-        blogwire, miniflux = rig.blogwire(farm, BLOGWIRE_RATE_LIMIT="100000000/minute"), Miniflux(program, rig, farm)
+        blogwire = rig.blogwire(farm, BLOGWIRE_RATE_LIMIT="100000000/minute")
+        miniflux = Miniflux(program, rig, farm)
         blogwire.run("poll")
         miniflux.refresh()
         for database in (blogwire.environment["DATABASE_URL"], miniflux.database):

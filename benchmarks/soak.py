@@ -1,4 +1,4 @@
-"""Ten minutes of 10,000 blogs, hostile feeds, readers and abusers, while a worker is killed and the servers fail."""
+"""Runs 10,000 blogs, hostile feeds, readers and abusers for ten minutes, while a worker dies and the servers fail."""
 
 import argparse
 import asyncio
@@ -18,27 +18,40 @@ import aiohttp
 import psutil
 
 from benchmarks import crowd
-from benchmarks.crowd import Call, Crowd
+from benchmarks.crowd import Crowd, TimedRequest
 from benchmarks.farm import Farm
 from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql, worker_of
 from tests.support import hostile
 from tests.support.servers import eventually
 
-BLOGS, FIRST_POSTS, POSTS_A_SECOND, STREAMS = 10_000, 3, 10, 50
+BLOGS = 10_000
+FIRST_POSTS = 3
+POSTS_A_SECOND = 10
+STREAMS = 50
 HOSTILE: dict[int, Any] = dict(enumerate(hostile.FEEDS))  # the first blogs of the list
-HOSTILE_EVERY, OUTAGE = 60, 10  # seconds
+HOSTILE_EVERY_SECONDS = 60
+OUTAGE_SECONDS = 10
 
 
 class Soak(Crowd):
     def __init__(self, rig: Rig, farm: Farm, seconds: float, embedded: bool) -> None:
-        self.rig, self.farm, self.seconds, self.embedded = rig, farm, seconds, embedded
+        self.rig = rig
+        self.farm = farm
+        self.seconds = seconds
+        self.embedded = embedded
         self.site = rig.blogwire(farm, embedded, BLOGWIRE_RATE_LIMIT="600/minute")
-        self.database, self.token = database_of(self.site), self.site.run("token", "soak").stdout.strip()
-        self.started = {name: self.site.start(name) for name in (["up"] if embedded else ["web", "beat"])}
-        self.started |= {} if embedded else {name: self.site.start("worker") for name in ("worker", "killed worker")}
+        self.database = database_of(self.site)
+        self.token = self.site.run("token", "soak").stdout.strip()
+        commands = {"web": "web", "beat": "beat", "worker": "worker", "killed worker": "worker"}
+        if embedded:
+            commands = {"up": "up"}
+        self.started = {name: self.site.start(command) for name, command in commands.items()}
         self.generation, _, head = self.site.call("changes/").json()["cursor"].partition("-")
-        self.positions, self.gaps, self.unannounced = [int(head)] * STREAMS, 0, set[int]()
-        self.database_down = [0.0, 0.0]
+        self.positions = [int(head)] * STREAMS
+        self.gaps = 0
+        self.unannounced: set[int] = set()
+        self.database_down_from = 0.0
+        self.database_down_until = 0.0
         self.memory: dict[str, list[float]] = defaultdict(list)
         super().__init__(self.site.port, time.monotonic() + seconds)
 
@@ -49,19 +62,19 @@ class Soak(Crowd):
             await asyncio.gather(
                 self.faults(),
                 self.repeat(self.publish, 1 / POSTS_A_SECOND),
-                self.repeat(self.provoke, HOSTILE_EVERY),
+                self.repeat(self.provoke, HOSTILE_EVERY_SECONDS),
                 self.repeat(self.weigh, 1),
                 *self.abusers(bulky_blog=len(HOSTILE)),
             )
             await self.announce()
-            await asyncio.to_thread(self.settle)
+            await asyncio.to_thread(self.wait_for_stragglers)
             for stream in streams:
                 stream.cancel()
         self.calls |= reading.result()
 
     async def publish(self) -> None:
-        """A blog that publishes asks for a refresh, as the schedule alone would poll few in ten minutes."""
-        blog = self.dice.choice(self.farm.healthy)
+        """Publishes on one blog and asks for a refresh, since the schedule alone would poll few in ten minutes."""
+        blog = self.rng.choice(self.farm.healthy)
         self.farm.posts[blog] += 1
         self.unannounced.add(blog)
         await self.announce()
@@ -85,18 +98,26 @@ class Soak(Crowd):
                 "X-Forwarded-For": f"203.0.113.{number}",
             }
             with suppress(aiohttp.ClientError):
-                path, patient = "/api/v1/changes/stream/", aiohttp.ClientTimeout()
-                async with self.session.get(path, headers=headers, timeout=patient) as answer:
+                no_timeout = aiohttp.ClientTimeout()
+                async with self.session.get("/api/v1/changes/stream/", headers=headers, timeout=no_timeout) as answer:
                     rest = bytearray()
                     async for chunk in answer.content.iter_any():
                         rest += chunk
                         if b"\n\n" in rest[-len(chunk) - 1 :]:
                             *events, rest = rest.split(b"\n\n")
-                            for event in (event for event in events if event.startswith(b"id: ")):
-                                position = int(event[: event.index(b"\n")].rpartition(b"-")[2])
-                                self.gaps += position != self.positions[number] + 1
-                                self.positions[number] = position
+                            self.note_events(number, events)
             await asyncio.sleep(1)
+
+    def note_events(self, stream: int, events: list[bytearray]) -> None:
+        """Moves the stream's position on, and counts each event that does not follow the one before."""
+        for event in events:
+            if not event.startswith(b"id: "):
+                continue
+            id_line = event[: event.index(b"\n")]
+            position = int(id_line.rpartition(b"-")[2])
+            if position != self.positions[stream] + 1:
+                self.gaps += 1
+            self.positions[stream] = position
 
     async def weigh(self) -> None:
         def sizes() -> dict[str, float]:
@@ -123,30 +144,30 @@ class Soak(Crowd):
         for server in (self.rig.redis, self.rig.postgres):
             await asyncio.sleep(self.seconds * 0.25)
             if server is self.rig.postgres:
-                self.database_down = [time.monotonic(), float("inf")]
+                self.database_down_from = time.monotonic()
+                self.database_down_until = float("inf")
             await asyncio.to_thread(server.stop)
-            await asyncio.sleep(OUTAGE)
+            await asyncio.sleep(OUTAGE_SECONDS)
             await asyncio.to_thread(server.start)
-        self.database_down[1] = time.monotonic() + 1
+        self.database_down_until = time.monotonic() + 1
 
     def lock_sqlite(self) -> None:
         with closing(sqlite3.connect(self.database, timeout=60)) as holder:
             holder.execute("BEGIN IMMEDIATE")
-            time.sleep(OUTAGE)
+            time.sleep(OUTAGE_SECONDS)
 
-    def settle(self) -> None:
+    def wait_for_stragglers(self) -> None:
         """Waits, without helping, for the last posts to arrive and the streams to catch up."""
-        posts, head = (
-            "SELECT count(*) FROM aggregator_post WHERE title LIKE 'Post %'",
-            "SELECT head FROM aggregator_changelog",
-        )
+        posts = "SELECT count(*) FROM aggregator_post WHERE title LIKE 'Post %'"
+        head = "SELECT head FROM aggregator_changelog"
         with suppress(AssertionError):
             eventually(lambda: sql(self.database, posts)[0][0] >= self.farm.published(), 300, 2)
             eventually(lambda: not sql(self.database, "SELECT 1 FROM aggregator_queueentry WHERE lease != 0"), 120, 1)
             eventually(lambda: set(self.positions) == set(sql(self.database, head)[0]), 600, 1)
 
-    def is_excused(self, call: Call) -> bool:
-        return call.status == 503 and call.started < self.database_down[1] and call.ended > self.database_down[0]
+    def is_excused(self, call: TimedRequest) -> bool:
+        met_the_outage = call.started < self.database_down_until and call.ended > self.database_down_from
+        return call.status == 503 and met_the_outage
 
     def verdict(self) -> bool:
         stored = Counter(title for (title,) in sql(self.database, "SELECT title FROM aggregator_post"))
@@ -156,16 +177,18 @@ class Soak(Crowd):
         failing = {
             pk - 1 for (pk,) in sql(self.database, "SELECT blog_id FROM aggregator_pollhealth WHERE last_error != ''")
         }
+        posts_doubled = [title for title in wanted if stored[title] > 1]
+        streams_behind = [position for position in self.positions if position != last]
+        not_served = [call for call in self.calls["readers"] if call.status not in (200, 302, 404)]
+        statuses = Counter(call.status for calls in self.calls.values() for call in calls)
         faults = {
             "Posts lost": len(wanted - stored.keys()),
-            "Posts doubled": sum(stored[title] > 1 for title in wanted),
+            "Posts doubled": len(posts_doubled),
             "Healthy blogs failing": len(failing.intersection(self.farm.healthy)),
             "Gaps in the change log": last - changes + abs(created - stored.total()),
-            "Gaps in streams, or streams left behind": self.gaps + sum(position != last for position in self.positions),
-            "Readers refused or failed": sum(
-                call.status not in (200, 302, 404) and not self.is_excused(call) for call in self.calls["readers"]
-            ),
-            "Answers of 500": sum(call.status == 500 for calls in self.calls.values() for call in calls),
+            "Gaps in streams, or streams left behind": self.gaps + len(streams_behind),
+            "Readers refused or failed": len([call for call in not_served if not self.is_excused(call)]),
+            "Answers of 500": statuses[500],
         }
         heading(f"{len(wanted):,} posts, {changes:,} changes", "Count")
         for name, count in faults.items():
@@ -179,14 +202,15 @@ class Soak(Crowd):
         return not any(faults.values())
 
     def report_readers(self) -> None:
-        start, calls = self.end - self.seconds, sorted(self.calls["readers"])
+        start = self.end - self.seconds
+        calls = sorted(self.calls["readers"])
         _report_waits("Readers' wait", calls, lambda call: "All")
         _report_waits("In minute", calls, lambda call: str(int(call.started - start) // 60 + 1))
         _report_waits("For", calls, lambda call: re.sub(r"\d{2,}|(?<=[+/])\d", "N", call.path))
         print()
 
 
-def _report_waits(title: str, calls: list[Call], group_of: Callable[[Call], str]) -> None:
+def _report_waits(title: str, calls: list[TimedRequest], group_of: Callable[[TimedRequest], str]) -> None:
     groups = defaultdict(list)
     for call in calls:
         groups[group_of(call)].append((call.ended - call.started) * 1000)
@@ -199,8 +223,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, choices=range(2, 31), metavar="2-30")
     parser.add_argument("--embedded", action="store_true", help="`blogwire up` on SQLite")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     with Farm(BLOGS, FIRST_POSTS, HOSTILE) as farm, Rig() as rig, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        soak = Soak(rig, farm, given.minutes * 60, given.embedded)
+        soak = Soak(rig, farm, arguments.minutes * 60, arguments.embedded)
         asyncio.run(soak.run(pool))
         sys.exit(not soak.verdict())

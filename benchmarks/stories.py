@@ -13,10 +13,10 @@ from aggregator.rules.learning.rows import TOLD_CHARACTERS, Told
 from aggregator.rules.learning.stories import find_stories
 from aggregator.rules.terms.search_text import Written, read_fields
 
-STORIES = 10
+MAX_STORIES = 10
 
 
-def told(number: int, post: dict[str, str], blog: int) -> Told:
+def as_row(number: int, post: dict[str, str], blog: int) -> Told:
     (html,) = sanitise_again([post["content_html"]])
     fields = read_fields(Written(post["title"], "", [], html, "en").words()[:TOLD_CHARACTERS])
     own, links = pages.keys_of_each({number: (post["url"], "", html)})[number]
@@ -31,20 +31,33 @@ def main() -> None:
     with lzma.open(options.archive, "rt", encoding="utf-8") as lines:
         posts = [json.loads(line) for line in lines]
     blogs = sorted({post["feed_url"] for post in posts})
-    rows = sorted((told(n, it, blogs.index(it["feed_url"])) for n, it in enumerate(posts)), key=lambda it: it.day)
+    rows = [as_row(number, post, blogs.index(post["feed_url"])) for number, post in enumerate(posts)]
+    rows.sort(key=lambda row: row.day)
+    print_stories(posts, rows)
+
+
+def print_stories(posts: list[dict[str, str]], rows: list[Told]) -> None:
+    """Prints the largest stories of each week, leaving out any that shares a post with one already printed."""
     weeks = defaultdict(list)
     for row in rows:
         weeks[row.day // 7].append(row)
-    blog_of, shown = {row.id: row.blog for row in rows}, list[set[int]]()
-    for replayed, week in enumerate(sorted(weeks.values(), key=lambda week: -len({row.blog for row in week})), 1):
-        stories = [it for it in find_stories(rows[: rows.index(week[-1]) + 1]) if {row.id for row in week} & set(it)]
-        for story in sorted(stories, key=lambda it: (-len({blog_of[n] for n in it}), -len(it))):
-            if len(shown) < STORIES and not any(earlier & set(story) for earlier in shown):
-                shown.append(set(story))
-                print(f"Week {replayed}, of {len(week)} posts, to {posts[week[-1].id]['published_at'][:10]}")
-                print(*(f"  {posts[n]['title']} (blog {blog_of[n]})" for n in story), sep="\n")
-        if len(shown) == STORIES:
-            break
+    busiest_first = sorted(weeks.values(), key=lambda week: -len({row.blog for row in week}))
+    blog_of = {row.id: row.blog for row in rows}
+    shown: list[set[int]] = []
+    for replayed, week in enumerate(busiest_first, 1):
+        known_by_then = rows[: rows.index(week[-1]) + 1]
+        ids_of_week = {row.id for row in week}
+        stories = [story for story in find_stories(known_by_then) if ids_of_week & set(story)]
+        stories.sort(key=lambda story: (-len({blog_of[number] for number in story}), -len(story)))
+        for story in stories:
+            if any(earlier & set(story) for earlier in shown):
+                continue
+            shown.append(set(story))
+            print(f"Week {replayed}, of {len(week)} posts, to {posts[week[-1].id]['published_at'][:10]}")
+            for number in story:
+                print(f"  {posts[number]['title']} (blog {blog_of[number]})")
+            if len(shown) == MAX_STORIES:
+                return
 
 
 if __name__ == "__main__":
