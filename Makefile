@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UNPACK := tar -C api/static/vendor --transform 's,.*/,,' -xzf
+# Workers take one test at a time, in the order that tests/conftest.py gives, so that they all finish together.
+PYTEST := $(BIN)/pytest -n 4 --dist load --maxschedchunk 1
 ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
+
+# Under this variable, each process that the tests start would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test test-production check generate vendor
 
@@ -12,10 +17,10 @@ demo: .venv/ready  ## sample blogs on loopback, and the site in clients/web
 	@exec $(BIN)/python -m demo $(ADDRESS)
 
 test: .venv/dev-ready  ## on SQLite, with no server
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself
-	$(BIN)/python -m tests.support.servers $(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m tests.support.servers $(PYTEST) $(ARGS)
 
 check: export BLOGWIRE_DATA_DIR = .venv/data
 check: .venv/dev-ready
@@ -26,7 +31,7 @@ check: .venv/dev-ready
 	$(BIN)/blogwire makemigrations --check --dry-run
 
 generate: export BLOGWIRE_DATA_DIR = .venv/data
-generate: .venv/dev-ready  ## the locks and the API schemas
+generate: .venv/dev-ready  ## the locks, the API schemas and the reference's generated tables
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header pyproject.toml -o requirements.txt
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header pyproject.toml --extra dev \
 		--constraint requirements.txt --no-annotate -o requirements-dev.txt

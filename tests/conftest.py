@@ -1,10 +1,8 @@
+import gc
 import os
 import socket
-import threading
 from contextlib import ExitStack
 from itertools import count
-from pathlib import Path
-from socketserver import TCPServer
 
 import pytest
 from django.conf import settings
@@ -21,39 +19,96 @@ from api import limits
 from backend.postgresql import base as postgresql
 from tests.support.api import Api
 from tests.support.blogs import Member
+from tests.support.databases import SQLITE_FILE, MigratedDatabase
 from tests.support.gateway import GatewayClient
 from tests.support.instances import Instance, new_database
-from tests.support.mail import Smtp
+from tests.support.mail import MailServer
 from tests.support.servers import Redis
 from tests.support.sites import Site
+
+pytest_plugins = ["tests.support.skips"]
 
 property_settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 property_settings.load_profile("seeded")
 
 PRODUCTION = "TEST_DATABASE_URL" in os.environ
-USE_A_STACK = {"db", "transactional_db", "django_db", "instance", "settings", "production"}
-OF_THE_BROWSER_ALONE = {
+# A test that has none of these fixtures or marks comes out the same on both stacks, so it runs on SQLite alone.
+USES_THE_DATABASE = {"db", "transactional_db", "django_db"}
+USES_A_STACK = {*USES_THE_DATABASE, "instance", "settings", "production"}
+# These files test what a browser does, and run on SQLite alone too.
+BROWSER_FILES = {
     "test_web.py",
     "test_landing_pages_in_a_browser.py",
     "test_content_in_a_page.py",
     "test_clicks_in_a_browser.py",
 }
 postgresql.LONGEST_IDLE = 0  # a test's own transaction idles while it waits for a server
+gc.set_threshold(20_000)  # as in Blogwire's own processes
 
 
 @receiver(post_migrate)
 def keep_the_change_logs_row(**kwargs):
-    """A migration adds it, and the flush after each transactional test would take it away."""
+    """Puts back the row that a migration adds, which the flush after each transactional test takes away."""
     ChangeLog.objects.get_or_create(pk=1)
 
 
-def pytest_collection_modifyitems(items):
-    if PRODUCTION:  # the rest come out the same on both stacks
-        items[:] = [it for it in items if USE_A_STACK & {*it.fixturenames, *(mark.name for mark in it.iter_markers())}]
-        items[:] = [it for it in items if it.path.name not in OF_THE_BROWSER_ALONE]
-    for test in items:
-        if not PRODUCTION and test.get_closest_marker("production"):
-            test.add_marker(pytest.mark.skip(reason="needs PostgreSQL and Redis: make test-production"))
+def pytest_configure(config):
+    config.addinivalue_line("markers", "embedded: needs SQLite, and is left out on PostgreSQL")
+
+
+def fixtures_and_marks(test):
+    return {*test.fixturenames, *(mark.name for mark in test.iter_markers())}
+
+
+def runs_on_this_stack(test):
+    names = fixtures_and_marks(test)
+    if not PRODUCTION:
+        return "production" not in names
+    return bool(names & USES_A_STACK) and "embedded" not in names and test.path.name not in BROWSER_FILES
+
+
+def starts_early(test):
+    """Says whether a test needs a folder but not the test database. Most such tests start processes, and are long."""
+    names = fixtures_and_marks(test)
+    return "tmp_path" in names and not names & USES_THE_DATABASE
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the other stack's tests, and moves long tests up so that no worker is left alone with one at the end.
+
+    The rest keep pytest-django's order, in which the tests that flush the database come after those that do not.
+    """
+    config.hook.pytest_deselected(items=[test for test in items if not runs_on_this_stack(test)])
+    items[:] = sorted(filter(runs_on_this_stack, items), key=starts_early, reverse=True)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would search all the modules and tests again
+
+
+@pytest.fixture(scope="session")
+def migrated_database(request, tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp()
+    if hasattr(request.config, "workerinput"):  # each xdist worker has a folder inside the run's
+        folder = folder.parent
+    return MigratedDatabase(folder / "template")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, migrated_database):
+    """Starts the test database as a copy of the migrated one, so that Django finds no migration to apply."""
+    test_settings = settings.DATABASES["default"].setdefault("TEST", {})
+    if PRODUCTION:
+        test_settings["TEMPLATE"] = migrated_database.name
+    else:
+        migrated_database.copy_to_file(settings.DATA_DIR / test_settings["NAME"])
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """Keeps Django from deleting the copy of the SQLite file. That copy goes with the data folder."""
+    return not PRODUCTION
 
 
 @pytest.fixture
@@ -64,15 +119,17 @@ def cleanup():
 
 @pytest.fixture
 def no_tries_yet(monkeypatch):
-    """Of a device's code, which are limited whatever the settings say."""
+    """Forgets earlier tests' attempts at a device's code, which are rate limited whatever the settings say."""
     monkeypatch.setattr(limits, "limiter", limits.Limiter())
-    for key in get_redis_connection().keys("blogwire:limit:*") if PRODUCTION else ():
-        get_redis_connection().delete(key)
+    if PRODUCTION:
+        for key in get_redis_connection().keys("blogwire:limit:*"):
+            get_redis_connection().delete(key)
 
 
 @pytest.fixture
 def site(cleanup):
-    cleanup.callback((server := Site()).close)
+    server = Site()
+    cleanup.callback(server.close)
     return server
 
 
@@ -94,8 +151,12 @@ def other_site(cleanup):
 
 @pytest.fixture
 def names(monkeypatch):
-    """The .example names that exist: each with its address, or with a wait after which its look-up fails."""
-    known, system = {}, socket.getaddrinfo
+    """Returns a dict of the .example names that exist.
+
+    Each maps to its address, or to a function that waits, after which the look-up fails.
+    """
+    known = {}
+    system = socket.getaddrinfo
 
     def look_up(host, *args, **options):
         name = host.decode() if isinstance(host, bytes) else host
@@ -124,7 +185,7 @@ def blog(member):
 
 @pytest.fixture
 def travel(db):
-    """An earlier test that commits may have emptied the table of categories."""
+    """Returns the category Travel. An earlier test that commits may have emptied the table of categories."""
     return Category.objects.get_or_create(slug="travel", defaults={"name": "Travel", "rules": "travel"})[0]
 
 
@@ -149,15 +210,22 @@ def reader(db):
 
 
 @pytest.fixture
-def instance(tmp_path, cleanup):
-    """Makes a Blogwire with a database and a queue of its own, on the stack under test. Nothing is started."""
+def instance(tmp_path, cleanup, migrated_database):
+    """Makes a Blogwire with a database and a queue of its own, on the stack under test. Nothing is started.
+
+    With `migrated=False` its database is empty, as on a first start.
+    """
     numbers = count(1)
 
-    def make(**environment):
+    def make(migrated=True, **environment):
+        folder = tmp_path / f"instance-{next(numbers)}"
         if PRODUCTION:
-            database = new_database(os.environ["TEST_DATABASE_URL"])
+            server_url = os.environ["TEST_DATABASE_URL"]
+            database = migrated_database.copy_on_postgresql() if migrated else new_database(server_url)
             environment = {"DATABASE_URL": database, "REDIS_URL": cleanup.enter_context(Redis()).url, **environment}
-        return cleanup.enter_context(Instance(tmp_path / f"instance-{next(numbers)}", **environment))
+        elif migrated:
+            migrated_database.copy_to_file(folder / "data" / SQLITE_FILE)
+        return cleanup.enter_context(Instance(folder, **environment))
 
     return make
 
@@ -168,13 +236,15 @@ def serve(transactional_db, tmp_path, cleanup):
 
     def start(*args, **environment):
         name = connection.settings_dict["NAME"]
-        shared = {"BLOGWIRE_DATA_DIR": str(settings.DATA_DIR)}
+        # Importing strawberry-django looks for GDAL, by running any compiler and linker on the path some thirty times.
+        shared = {"BLOGWIRE_DATA_DIR": str(settings.DATA_DIR), "PATH": os.devnull}
         if PRODUCTION:
             database = f"{os.environ['TEST_DATABASE_URL'].rpartition('/')[0]}/{name}"
             shared |= {"DATABASE_URL": database, "REDIS_URL": settings.REDIS_URL}
-        elif not (link := settings.DATA_DIR / "blogwire.sqlite3").is_symlink():
+        else:
+            link = settings.DATA_DIR / SQLITE_FILE
             link.unlink(missing_ok=True)
-            link.symlink_to(Path(name))
+            link.symlink_to(name)
         web = cleanup.enter_context(Instance(tmp_path / "web", **shared | environment))
         web.start("web", *args)
         return web
@@ -183,12 +253,10 @@ def serve(transactional_db, tmp_path, cleanup):
 
 
 @pytest.fixture
-def smtp(db, settings):
-    with TCPServer(("127.0.0.1", 0), Smtp) as server:
-        server.mails, server.busy, server.has_no_mailbox = [], False, False
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
-        settings.DIGEST_TO = ["keeper@example.org"]
-        yield server
-        server.shutdown()
+def smtp(db, settings, cleanup):
+    server = MailServer()
+    cleanup.callback(server.close)
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
+    settings.DIGEST_TO = ["keeper@example.org"]
+    return server

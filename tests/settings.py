@@ -1,14 +1,19 @@
-"""Blogwire's own settings, with nothing taken from the developer's environment but the test servers."""
+"""Holds Blogwire's own settings, with nothing taken from the developer's environment but the test servers."""
 
 import atexit
 import os
 import shutil
 import tempfile
 
+RAM_DISK = "/dev/shm"
+MIN_FREE_BYTES_ON_RAM_DISK = 2_000_000_000
+
 for name in [name for name in os.environ if name.startswith("BLOGWIRE_") or name in ("DATABASE_URL", "REDIS_URL")]:
     del os.environ[name]
 
-folder = tempfile.mkdtemp(prefix="blogwire-test-")
+# The database and the cache make many small writes, which a disk would sync one by one.
+has_ram_disk = os.access(RAM_DISK, os.W_OK) and shutil.disk_usage(RAM_DISK).free > MIN_FREE_BYTES_ON_RAM_DISK
+folder = tempfile.mkdtemp(prefix="blogwire-test-", dir=RAM_DISK if has_ram_disk else None)
 atexit.register(shutil.rmtree, folder, ignore_errors=True)
 os.environ.update(
     BLOGWIRE_DATA_DIR=folder,

@@ -39,7 +39,8 @@ def every_row(*but):
 
 
 def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_since(file, member, site, staff, reader):
-    blog, removed = member(groups=["Friends"]), member()
+    blog = member(groups=["Friends"])
+    removed = member()
     blog.publish(item("සිංහල බ්ලොග්", tags=["Travel"]), item("Kept"))
     removed_post = removed.publish(item("Removed")).posts[0].pk
     removing.remove(removed.id)
@@ -61,7 +62,8 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
 
     assert every_row("ChangeLog", "Job") == rows
     assert authenticate(username="keeper", password="a long password")
-    assert (staff.titles("q=බ්ලොග්"), staff.titles("q=lost")) == (["සිංහල බ්ලොග්"], [])
+    assert staff.titles("q=බ්ලොග්") == ["සිංහල බ්ලොග්"]
+    assert staff.titles("q=lost") == []
     assert snapshots.to_send() is None
 
     new = member().publish(item("One"), item("Two"), item("Three"))  # which takes the log past the lost cursor
@@ -74,7 +76,7 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
     reader.get(f"me/read/?since={since[1]}", 410)
     site.pages["/hook"] = ""
     webhooks.deliver_due()
-    assert sum(json.loads(seen.body)["type"] == "post.created" for seen in site.asked("/hook")) == 3
+    assert [json.loads(seen.body)["type"] for seen in site.asked("/hook")].count("post.created") == 3
 
 
 def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_the_restore(file, blog, monkeypatch):
@@ -82,7 +84,8 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
     requesting.poll_now(Blog.objects.all())
     claiming.claim(1)
     job_state.acquire("a long job", timedelta(days=1))
-    head, last_id = current_log().head, saving.last_id
+    head = current_log().head
+    last_id = saving.last_id
 
     def write():
         removing.remove(blog.id)
@@ -90,7 +93,8 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
 
     def write_between_two_tables(model):
         if model.__name__ == "Post":
-            (writer := threading.Thread(target=write)).start()
+            writer = threading.Thread(target=write)
+            writer.start()
             writer.join()
         return last_id(model)
 
@@ -99,7 +103,9 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer_and_its_leases_end_at_
     assert not Blog.objects.exists()
     call_command("restore", file)
 
-    assert (blog.titles, current_log().head, Change.objects.count()) == (["Before"], head, head)
+    assert blog.titles == ["Before"]
+    assert current_log().head == head
+    assert Change.objects.count() == head
     assert QueueEntry.objects.due(timezone.now()).count() == 1
     assert job_state.acquire("a long job", timedelta(days=1))
 
@@ -108,7 +114,8 @@ def test_a_file_that_is_not_a_whole_backup_changes_nothing(file, blog, api):
     blog.publish(item("Kept"))
     startup.prepare()
     call_command("backup", file)
-    whole, rows = file.read_bytes(), every_row()
+    whole = file.read_bytes()
+    rows = every_row()
     text = gzip.decompress(whole)
     for content, complaint in [
         (b"", "not a whole"),
@@ -163,18 +170,21 @@ def test_an_embedded_site_moves_to_postgresql_and_back(tmp_path, file, site, mem
         token = embedded.run("token", "moved").stdout.strip()
         embedded.start("web")
         search = f"posts/?include=content&q={quote('பதிவுகள்')}"
-        posts, cursor = embedded.everything(search), embedded.call("changes/").json()["cursor"]
+        posts = embedded.everything(search)
+        cursor = embedded.call("changes/").json()["cursor"]
         embedded.run("backup", file)
         embedded.kill()
 
         call_command("restore", file, "--replace")
         moved = api.everything(search)
-        assert [post | {"click_url": ""} for post in moved] == [post | {"click_url": ""} for post in posts] != []
+        assert [post | {"click_url": ""} for post in moved] == [post | {"click_url": ""} for post in posts]
+        assert moved
         assert type(api)(token).get("webhooks/")["results"] == []
         assert api.get(f"changes/?since={cursor}")["results"] == []
         requesting.poll_now(Blog.objects.all())
         member().publish(item("New"))
-        assert (Post.objects.count(), StaffToken.objects.count()) == (2, 1)
+        assert Post.objects.count() == 2
+        assert StaffToken.objects.count() == 1
 
         call_command("backup", file)
         assert "2 blogs and 2 posts" in embedded.run("restore", file, "--replace").stdout

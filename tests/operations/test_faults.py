@@ -1,4 +1,7 @@
-"""Faults on real servers and processes. Each test ends with every post stored once and a change log with no gap."""
+"""Causes faults on real servers and processes.
+
+Each test ends with every post stored once, and a change log with no gap.
+"""
 
 import json
 
@@ -13,9 +16,11 @@ from tests.support.servers import Postgres, Redis, eventually
 
 @pytest.fixture
 def community(tmp_path, cleanup, other_site):
-    postgres, server = cleanup.enter_context(Postgres()), cleanup.enter_context(Redis())
+    postgres = cleanup.enter_context(Postgres())
+    server = cleanup.enter_context(Redis())
     made = Community(new_database(postgres.url), [other_site() for _ in range(6)], cleanup)
-    made.postgres, made.redis = postgres, server
+    made.postgres = postgres
+    made.redis = server
     made.blogwire = cleanup.enter_context(Instance(tmp_path, DATABASE_URL=made.database, REDIS_URL=server.url))
     made.join(made.blogwire)
     return made
@@ -38,7 +43,7 @@ def test_polling_resumes_after_a_worker_is_killed_mid_batch_and_postgresql_crash
     assert community.column("SELECT blog_id FROM aggregator_queueentry WHERE state = 'leased'")
     blogwire.start("worker")
     with redis.Redis.from_url(community.redis.url) as client:
-        eventually(lambda: any(it["cmd"] == "brpop" for it in client.client_list()))
+        eventually(lambda: any(peer["cmd"] == "brpop" for peer in client.client_list()))
 
     token = blogwire.call("readers/", {}).json()["token"]
     community.postgres.stop("immediate")
@@ -72,7 +77,7 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.redis.stop()
     community.publish()
     assert blogwire.call("posts/").status == 200
-    eventually(lambda: "A tick could not be sent" in blogwire.log.read_text())
+    eventually(lambda: "A task could not be sent" in blogwire.log.read_text())
     community.redis.start()
     community.has_every_post_once()
 
@@ -83,6 +88,6 @@ def test_two_beats_and_three_workers_poll_each_blog_once_through_restarts_of_bot
     community.has_every_post_once()
 
     assert community.requests() == community.round * len(community.feeds)
-    assert blogwire.log.read_text().count("A tick could not be sent") <= 2  # from each beat, not for each tick
+    assert blogwire.log.read_text().count("A task could not be sent") <= 2  # from each beat, not for each task
     assert [process.poll() for process in processes] == [None] * len(processes)
     assert all(json.loads(line)["level"] for line in blogwire.log.read_text().splitlines())

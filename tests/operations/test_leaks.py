@@ -38,7 +38,9 @@ def test_the_poll_log_forgets_the_title_of_a_hidden_post_that_stood_twice(blog, 
 @pytest.mark.skipif(not shutil.which("redis-server"), reason="needs Redis")
 @pytest.mark.parametrize(("name", "is_trusted"), [("127.0.0.1", False), ("other.example", True), ("127.0.0.1", True)])
 def test_the_broker_talks_only_to_a_redis_whose_certificate_holds(instance, tmp_path, cleanup, name, is_trusted):
-    authority, port, pem = trustme.CA(), free_port(), tmp_path / "redis.pem"
+    authority = trustme.CA()
+    port = free_port()
+    pem = tmp_path / "redis.pem"
     authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(pem)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     tls = ("--tls-port", port, "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no")
@@ -46,6 +48,6 @@ def test_the_broker_talks_only_to_a_redis_whose_certificate_holds(instance, tmp_
     trust = f"?ssl_ca_certs={tmp_path / 'ca.pem'}" if is_trusted else ""
     connect = "from backend.celery import app; app.connection_for_write().ensure_connection(max_retries=0).channel()"
     done = instance(REDIS_URL=f"rediss://127.0.0.1:{port}/0{trust}").run("shell", "-c", connect, check=False)
-    assert (
-        ("CERTIFICATE_VERIFY_FAILED" in done.stderr) == bool(done.returncode) == (name != "127.0.0.1" or not is_trusted)
-    )
+    should_refuse = name != "127.0.0.1" or not is_trusted
+    assert bool(done.returncode) == should_refuse
+    assert ("CERTIFICATE_VERIFY_FAILED" in done.stderr) == should_refuse

@@ -9,7 +9,8 @@ VISITOR = "192.0.2.77"
 
 
 def test_every_process_logs_json_lines_that_hold_no_token_or_visitors_address(instance, site):
-    blogwire = instance(BLOGWIRE_UPSTREAM=site.url)  # which answers 404, and so gives the worker something to say
+    # The upstream answers 404, and so gives the worker something to say.
+    blogwire = instance(migrated=False, BLOGWIRE_UPSTREAM=site.url)
     worker, beat, web = (blogwire.start(command) for command in ("worker", "beat", "web"))
     headers = {"X-Forwarded-For": VISITOR}
     token = blogwire.call("readers/", {}, headers=headers).json()["token"]

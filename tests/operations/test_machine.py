@@ -1,9 +1,8 @@
-"""A full disk, a killed supervisor and a clock that was wrong."""
+"""Tests a full disk, a killed supervisor and a clock that was wrong."""
 
 import os
 import signal
 import subprocess
-import time
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -16,34 +15,44 @@ from django.utils.http import http_date
 from aggregator.intake.polling.loop import poll_due
 from aggregator.operations import clock
 from aggregator.store import job_state
-from tests.conftest import PRODUCTION
 from tests.support.servers import eventually
 from tests.support.sites import Raw, ago, item, rss
 
 ON_A_SMALL_DISK = ("unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=30m none data && exec "$@"', "sh")
 
 
-@pytest.mark.skipif(PRODUCTION, reason="the disk is SQLite's")
+def fill_the_disk(file):
+    with suppress(OSError):
+        while file.write(bytes(4096)):
+            pass
+
+
+@pytest.mark.embedded
 def test_a_full_disk_stops_no_read_and_heals(instance, site):
-    blogwire = instance()
+    blogwire = instance(migrated=False)
     (blogwire.folder / "data").mkdir()
     try:
         subprocess.run([*ON_A_SMALL_DISK, "true"], cwd=blogwire.folder, check=True)
     except (OSError, subprocess.CalledProcessError):
         pytest.skip("needs a mount namespace")
-    blogwire.program, site.pages["/feed"] = (*ON_A_SMALL_DISK, *blogwire.program), rss(item("One"), item("Two"))
-    data = Path(f"/proc/{blogwire.start('up', site.url + '/feed').pid}/cwd/data")
+    blogwire.program = (*ON_A_SMALL_DISK, *blogwire.program)
+    site.pages["/feed"] = rss(item("One"), item("Two"))
+    up = blogwire.start("up", site.url + "/feed")
+    data = Path(f"/proc/{up.pid}/cwd/data")
     first, second = eventually(lambda: blogwire.everything("posts/"))
     blogwire.call(f"/go/{first['id']}/", headers={"User-Agent": "Firefox"})
 
     with (data / "filler").open("wb", buffering=0) as filler:
-        for _ in range(30):  # beat's messages come and go
-            with suppress(OSError):
-                while filler.write(bytes(4096)):
-                    pass
-            blogwire.call("readers/", {})  # until the write-ahead log has no room left either
-            time.sleep(0.05)
-    assert "disk is full" in blogwire.call("/healthz").json()["detail"]
+
+        def is_reported_full():
+            fill_the_disk(filler)  # each time, because a queued message frees its room when it is taken
+            blogwire.call("readers/", {})  # the write-ahead log has room of its own, which this uses up
+            return "disk is full" in blogwire.call("/healthz").json().get("detail", "")
+
+        def refuses_a_write():
+            return is_reported_full() and blogwire.call("readers/", {}).status == 503
+
+        eventually(refuses_a_write)
     assert blogwire.call(f"/go/{second['id']}/", headers={"User-Agent": "Firefox"}).status == 302
     assert len(blogwire.everything("posts/?sort=trending&limit=1")) == 2
     site.pages["/feed"] = rss(item("Three"), item("One"), item("Two"))
@@ -59,9 +68,13 @@ def test_a_full_disk_stops_no_read_and_heals(instance, site):
 
 @pytest.mark.parametrize("command", ["up", "web"])
 def test_nothing_outlives_a_killed_parent_and_a_restart_works_at_once(instance, site, command):
-    blogwire, site.pages["/feed"] = instance(), rss(item("One"))
-    parent = blogwire.start(command, *([site.url + "/feed"] if command == "up" else []))
-    eventually(lambda: command == "web" or blogwire.everything("posts/"))
+    blogwire = instance()
+    if command == "up":
+        site.pages["/feed"] = rss(item("One"))
+        parent = blogwire.start("up", site.url + "/feed")
+        eventually(lambda: blogwire.everything("posts/"))
+    else:
+        parent = blogwire.start("web")
     children = psutil.Process(parent.pid).children(recursive=True)
     os.kill(parent.pid, signal.SIGKILL)
     again = blogwire.start(command)
@@ -88,7 +101,9 @@ def with_clock(monkeypatch):
 
 
 def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api, with_clock):
-    blog, other, old = member(), member(), item("Old", date=ago(days=9))
+    blog = member()
+    other = member()
+    old = item("Old", date=ago(days=9))
     blog.publish(old)
     news = [item("Undated"), item("Dated", date=ago(hours=1), tags=["tea"]), old]
     with_clock(2, lambda: (blog.publish(*news), job_state.acquire("a job", timedelta(hours=1))))
@@ -96,7 +111,8 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     clock.heal()
     assert poll_due([blog.id]) == 1
     other.publish().publish(item("Later", tags=["tea"]))
-    assert (api.titles(), api.titles("tag=tea")) == (["Later", "Undated", "Dated", "Old"], ["Later", "Dated"])
+    assert api.titles() == ["Later", "Undated", "Dated", "Old"]
+    assert api.titles("tag=tea") == ["Later", "Dated"]
     assert blog.row.queue.due_at < ago(days=-1)
     assert api.get("/healthz")["status"] == "ok"
     assert job_state.acquire("a job", timedelta(hours=1))

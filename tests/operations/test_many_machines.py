@@ -1,4 +1,4 @@
-"""Two web machines and two workers that share no folder, behind PgBouncer, with their files in a bucket."""
+"""Runs two web machines and two workers that share no folder, behind PgBouncer, with their files in a bucket."""
 
 import gzip
 import json
@@ -25,7 +25,8 @@ BROWSER = {"User-Agent": "Firefox"}
 
 
 def picture():
-    Image.new("RGB", (400, 300), "teal").save(file := BytesIO(), "JPEG")
+    file = BytesIO()
+    Image.new("RGB", (400, 300), "teal").save(file, "JPEG")
     return file.getvalue()
 
 
@@ -40,8 +41,10 @@ def snapshot_ids(web):
 def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_and_come_back(tmp_path, cleanup):
     if not can_make_machines():
         pytest.skip("needs root, ip and network namespaces")
-    network, postgres = cleanup.enter_context(Network()), cleanup.enter_context(Postgres())
-    bouncer, bucket = cleanup.enter_context(PgBouncer(postgres, HUB)), cleanup.enter_context(Bucket(HUB))
+    network = cleanup.enter_context(Network())
+    postgres = cleanup.enter_context(Postgres())
+    bouncer = cleanup.enter_context(PgBouncer(postgres, HUB))
+    bucket = cleanup.enter_context(Bucket(HUB))
     redis = cleanup.enter_context(Redis("--bind", "0.0.0.0", "--protected-mode", "no"))
     receiver, *sites = [Site(f"10.77.0.{number}") for number in range(2, 9)]
     for site in (receiver, *sites):
@@ -65,7 +68,8 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
         return cleanup.enter_context(made)
 
     # All four start at once, on an empty database.
-    webs, workers = [machine("web-1"), machine("web-2")], {name: machine(name) for name in ("worker-1", "worker-2")}
+    webs = [machine("web-1"), machine("web-2")]
+    workers = {name: machine(name) for name in ("worker-1", "worker-2")}
     processes = [worker.start("worker", "--beat") for worker in workers.values()]
     processes += [web.start("web", "--host", web.host, wait=False) for web in webs]
     eventually(lambda: all(web.call("/healthz").status == 200 for web in webs), 90)
@@ -75,7 +79,8 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
     community.has_every_post_once()
 
     # What a worker made, or one web machine gave out, holds on the other.
-    first, second, *_ = posts = webs[0].everything("posts/")
+    posts = webs[0].everything("posts/")
+    first, second = posts[:2]
     eventually(lambda: community.column("SELECT count(*) FROM aggregator_picture WHERE size > 0") == [len(sites)])
     assert [Image.open(BytesIO(web.call(first["thumbnails"]["small"]).body)).size for web in webs] == [(320, 240)] * 2
     assert [len(site.asked("/picture.jpg")) for site in sites] == [1] * len(sites)
@@ -113,13 +118,14 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
     eventually(lambda: webs[0].call("posts/").status == 200, 60)
     assert sorted(post["id"] for post in webs[0].everything("posts/", staff)) == public
     assert first["id"] not in public
-    assert webs[0].call("stats/", token=staff).json()["posts"] == len(public) == 3 * len(posts) - 2
+    assert webs[0].call("stats/", token=staff).json()["posts"] == len(public)
+    assert len(public) == 3 * len(posts) - 2
     eventually(lambda: snapshot_ids(webs[0]) == public, 90, 0.5)
     (head,) = community.column("SELECT head FROM aggregator_changelog")
     eventually(lambda: len({seen.headers["webhook-id"] for seen in receiver.requests}) == head, 60)
     assert community.column("SELECT count(*) FROM aggregator_delivery") == [head]
 
-    assert [it.processes[0].poll() for it in (lost, webs[0])] == [None, None]
+    assert [cut.processes[0].poll() for cut in (lost, webs[0])] == [None, None]
     assert [path for path in tmp_path.glob("*/data/**/*") if path.is_file()] == []
     assert all(name.startswith(("our/files/thumbnails/", "our/files/snapshots/")) for name in bucket.names())
 
@@ -127,8 +133,10 @@ def test_nothing_is_lost_or_doubled_when_a_web_machine_and_a_worker_are_cut_off_
 @needs_pgbouncer
 def test_the_commands_that_read_or_write_everything_work_behind_pgbouncer(tmp_path, cleanup, site):
     postgres = cleanup.enter_context(Postgres())
-    database, bouncer = new_database(postgres.url), cleanup.enter_context(PgBouncer(postgres))
-    blogwire, site.pages["/feed"] = Instance(tmp_path, DATABASE_URL=bouncer.before(database)), rss(item("One"))
+    database = new_database(postgres.url)
+    bouncer = cleanup.enter_context(PgBouncer(postgres))
+    blogwire = Instance(tmp_path, DATABASE_URL=bouncer.before(database))
+    site.pages["/feed"] = rss(item("One"))
     blogwire.run("add", site.url + "/feed")
     blogwire.run("poll")
     assert site.url + "/feed" in blogwire.run("export").stdout
@@ -156,7 +164,7 @@ def test_a_bucket_that_hangs_or_dies_stops_only_what_needs_it(instance, cleanup,
     bucket.process.send_signal(signal.SIGSTOP)
     with ThreadPoolExecutor(8) as threads:
         clients = [{"X-Forwarded-For": f"192.0.2.{number}"} for number in range(8)]
-        stuck = [threads.submit(blogwire.call, post["thumbnails"]["small"], headers=it) for it in clients]
+        stuck = [threads.submit(blogwire.call, post["thumbnails"]["small"], headers=client) for client in clients]
         assert all(blogwire.call("posts/", token=token).status == 200 for _ in range(20))
         assert not any(request.done() for request in stuck)
         assert next(as_completed(stuck)).result().status == 503

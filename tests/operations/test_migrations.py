@@ -1,4 +1,4 @@
-"""Rows of the first release that a site built in a test would not have: odd names, old leaks, polls in flight."""
+"""Migrates rows of the first release that no site built in a test has: odd names, old leaks and polls under way."""
 
 RELEASED = """
 from django.db import connection
@@ -6,10 +6,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from aggregator.core.addresses import comparable_url
 from aggregator.core.hashing import hash64
-apps, now = MigrationExecutor(connection).migrate([("aggregator", "0004_quick_compression")]).apps, timezone.now()
+apps = MigrationExecutor(connection).migrate([("aggregator", "0004_quick_compression")]).apps
+now = timezone.now()
 def make(model, apps=apps, **fields):
     return apps.get_model("aggregator", model).objects.create(**fields)
-url, error = "https://bücher.example/feed", "The feed redirects to https://b.example/?token=sesame, which is odd."
+url = "https://bücher.example/feed"
+error = "The feed redirects to https://b.example/?token=sesame, which is odd."
 blog = make("Blog", name="Books", feed_url=url, platform="bücher.example",
             line="leased", lease=7, next_poll_at=now, last_polled_at=now,
             last_read_at=now, last_error=error, pushed_until=now)
@@ -35,7 +37,7 @@ print(Subscription.objects.get().expires_at is None, QueueEntry.objects.due(time
 
 
 def test_the_released_database_is_migrated_whole(instance):
-    blogwire = instance()
+    blogwire = instance(migrated=False)
     blogwire.run("shell", "-c", RELEASED)
     blogwire.start("web")
     posts = blogwire.everything("posts/?ids=1,2,3,4")

@@ -4,6 +4,7 @@ import os
 import signal
 from datetime import timedelta
 from io import BytesIO
+from operator import itemgetter
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -46,8 +47,10 @@ LISTINGS = (
 
 
 def contents(source):
-    pages = {path: source.everything(path) for path in LISTINGS}
-    return {path: [{k: row[k] for k in row.keys() - OWN - OF_POLLING} for row in rows] for path, rows in pages.items()}
+    def mirrored_fields(row):
+        return {name: row[name] for name in row.keys() - OWN - OF_POLLING}
+
+    return {path: list(map(mirrored_fields, source.everything(path))) for path in LISTINGS}
 
 
 def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_restore(
@@ -60,7 +63,8 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     def pause_mirror(paused):
         os.killpg(process.pid, signal.SIGSTOP if paused else signal.SIGCONT)
 
-    Image.new("RGB", (640, 480), "teal").save(picture := BytesIO(), "PNG")
+    picture = BytesIO()
+    Image.new("RGB", (640, 480), "teal").save(picture, "PNG")
     site.pages["/picture.png"] = Reply(picture.getvalue(), headers={"Content-Type": "image/png"})
     first = item("First", text=f'<p>{WORD}</p><img src="{site.url}/picture.png">', tags=["Hiking"], date=ago(days=9))
     Category.objects.create(slug="walks", name="Walks", rules="hiking")
@@ -129,7 +133,7 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     assert mirror.everything("posts/?tag=hiking")[0]["clicks"] == 1
     assert kept.post("First").clicks == 0
     assert len(site.asked("/picture.png")) == 1
-    assert sum(seen.path.startswith("/feed") for seen in site.requests) == 6  # one for each `publish`
+    assert len([seen for seen in site.requests if seen.path.startswith("/feed")]) == 6  # one for each `publish`
 
 
 def test_a_mirror_refuses_a_database_with_blogs_of_its_own(settings, site, member):
@@ -153,7 +157,8 @@ def test_a_broken_snapshot_removes_nothing_and_is_asked_for_again_after_a_pause(
         mirroring.catch_up()
         mirroring.catch_up()
         assert job_state.state_of(mirroring.JOB).keys() == {"error"}
-    assert (blog.titles, len(site.asked("/api/v1/snapshot/"))) == (["Kept"], 4)
+    assert blog.titles == ["Kept"]
+    assert len(site.asked("/api/v1/snapshot/")) == 4
 
 
 def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anything(blog, site, settings, api):
@@ -173,16 +178,18 @@ def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anyth
     ):
         with pytest.raises(Forbidden, match=r"managed at https://upstream\.example"):
             change()
-    assert (api.titles(), site.requests, Blog.objects.count()) == (["Kept"], [], 1)
+    assert api.titles() == ["Kept"]
+    assert site.requests == []
+    assert Blog.objects.count() == 1
 
 
 def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     def found(source):
-        post = next(it for it in source.everything("posts/?limit=100") if it["title"] == "Answered")
+        post = next(post for post in source.everything("posts/?limit=100") if post["title"] == "Answered")
         paths = ("posts/?sort=discussed", f"posts/{post['id']}/related/", f"posts/{post['id']}/mentions/")
-        stories = [[it["id"] for it in story["posts"]] for story in source.everything("stories/")]
-        keys = ("id", "mentions", "categories", "category_source")
-        return [stories, *([[it[key] for key in keys] for it in source.everything(path)] for path in paths)]
+        stories = [[told["id"] for told in story["posts"]] for story in source.everything("stories/")]
+        findings = itemgetter("id", "mentions", "categories", "category_source")
+        return [stories, *(list(map(findings, source.everything(path))) for path in paths)]
 
     for subject, words in SUBJECTS.items():
         Category.objects.get_or_create(slug=subject, defaults={"rules": subject})  # an earlier test may have flushed it
@@ -196,7 +203,7 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     snapshots.build()
     expected = found(api)
     assert all(expected)
-    assert expected[1][0][1:] == [1, ["food"], "learned"]
+    assert expected[1][0][1:] == (1, ["food"], "learned")
 
     mirror = instance(BLOGWIRE_UPSTREAM=serve().url)
     token = mirror.run("token", "past the cache").stdout.strip()

@@ -14,7 +14,8 @@ from tests.support.sites import ago, item
 
 
 def test_health_fails_when_polling_has_stalled_but_not_when_a_long_queue_moves(member, api):
-    waiting, moving = member(), member()
+    waiting = member()
+    moving = member()
     assert api.get("/healthz")["status"] == "ok"
     waiting.set(due_at=ago(minutes=6))
     assert "stalled" in api.get("/healthz", 503)["detail"]
@@ -27,7 +28,7 @@ def test_health_fails_when_the_database_is_down(api):
         raise OperationalError("connection refused")
 
     with connection.execute_wrapper(refuse), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(connection, "close", lambda: None)  # the test's transaction lives in it
+        patch.setattr(connection, "close", lambda: None)  # the test's transaction lives in sample
         assert "database" in api.get("/healthz", 503)["detail"]
 
 
@@ -46,14 +47,16 @@ def test_metrics_are_in_prometheus_format_and_for_staff_alone(blog, api, reader,
     reader.get("/metrics", 403)
     assert admin_client.get("/metrics").status_code == 200
     families = text_string_to_metric_families(staff.call("GET", "/metrics").content.decode())
-    values = {(it.name, *it.labels.values()): it.value for family in families for it in family.samples}
+    values = {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
     assert values["blogwire_posts",] == 2
-    assert values["blogwire_healthy",] == values["blogwire_blogs", "active"] == 1
+    assert values["blogwire_healthy",] == 1
+    assert values["blogwire_blogs", "active"] == 1
     assert values["blogwire_changes_total",] >= 3
 
 
 def test_a_log_line_is_json_with_tokens_and_private_addresses_cut_out(db):
-    token, key = new_reader(), "k" * 32
+    token = new_reader()
+    key = "k" * 32
     error = ValueError(f"Bearer {token}\n\udcff")
     record = logging.makeLogRecord({"msg": f"/api/v1/lists/{key}.atom", "exc_info": (ValueError, error, None)})
     line = JsonFormatter().format(record)

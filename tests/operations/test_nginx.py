@@ -11,7 +11,8 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
 ):
     web = serve(BLOGWIRE_PUBLIC_URL=f"https://{HOST}", BLOGWIRE_RATE_LIMIT="5/hour")
     cdn = other_site().server_address[0]
-    (nginx := Nginx(tmp_path, cleanup)).start(web, cdn=cdn)
+    nginx = Nginx(tmp_path, cleanup)
+    nginx.start(web, cdn=cdn)
     trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
     first, second, third, fourth = (other_site().server_address[0] for _ in range(4))
 
@@ -34,7 +35,8 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     blog.publish(item("Live"))
     events = (json.loads(line[5:]) for line in stream if line.startswith(b"data:"))
     post = next(event["data"] for event in events if event["type"] == "post.created")
-    assert (post["title"], post["click_url"]) == ("Live", f"https://{HOST}/go/{post['id']}/")
+    assert post["title"] == "Live"
+    assert post["click_url"] == f"https://{HOST}/go/{post['id']}/"
 
     for old_address, root in {
         "atom.xml?x=1": b"<feed",
@@ -42,15 +44,18 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
         "rss10.xml": b"<rss",
         "opml.xml": b"<opml",
     }.items():
-        assert root in (body := get(f"/{old_address}", fourth).read())
+        body = get(f"/{old_address}", fourth).read()
+        assert root in body
         assert blog.url.encode() in body
 
-    cleanup.callback((plain := HTTPConnection("::1" if has_ipv6() else "127.0.0.1", nginx.plain)).close)
+    plain = HTTPConnection("::1" if has_ipv6() else "127.0.0.1", nginx.plain)
+    cleanup.callback(plain.close)
     plain.request("GET", "/admin/")
     assert plain.getresponse().headers["Location"] == f"https://{HOST}/admin/"
 
     plain.close()
-    (challenges := tmp_path / "html/.well-known/acme-challenge").mkdir(parents=True)
+    challenges = tmp_path / "html/.well-known/acme-challenge"
+    challenges.mkdir(parents=True)
     (challenges / "token").write_text("proof")
     plain.request("GET", "/.well-known/acme-challenge/token")
     assert plain.getresponse().read() == b"proof"

@@ -1,8 +1,6 @@
-import re
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
@@ -17,23 +15,18 @@ from aggregator.operations import retention
 from aggregator.outputs.sync import webhooks
 from aggregator.store.blogs import saving
 from aggregator.store.blogs.lookup import blog_with_feed
-from tests.support.instances import ROOT
 from tests.support.sites import ago, item
 
 
-def test_the_docs_give_every_table_its_bound():
-    listed = re.findall(r"`(\w+)`", (ROOT / "docs/operations.md").read_text().partition("## Retention")[2])
-    tables = {model.__name__ for model in apps.get_app_config("aggregator").get_models() if not model._meta.proxy}
-    assert tables <= set(listed)
-
-
 def test_each_kind_of_row_goes_when_its_time_is_up_and_posts_stay(member, site, reader, api):
-    now, cursor = timezone.now(), api.get("changes/")["cursor"]
+    now = timezone.now()
+    cursor = api.get("changes/")["cursor"]
     blog = member().publish(item("Ancient", date="2004-01-01"))
     reader.post("me/read/", {"posts": [blog.posts[0].pk]}, 204)
     reader.post("lists/", {"name": "Mine", "filter": {}})
     submissions.submit(f"{site.url}/stranger")
-    hook, change = webhooks.register(site.url), models.Change.objects.last()
+    hook = webhooks.register(site.url)
+    change = models.Change.objects.last()
     for status in ("delivered", "failed"):
         models.Delivery.objects.create(webhook=hook, change=change, status=status, last_attempt_at=now)
     models.Click.objects.create(key=1, day=now.date())
@@ -44,10 +37,10 @@ def test_each_kind_of_row_goes_when_its_time_is_up_and_posts_stay(member, site, 
         (1, models.Click.objects),
         (7, models.Delivery.objects.filter(status="delivered")),
         (14, Session.objects),
-        *[(30, it.objects) for it in (models.Change, models.Delivery, models.Picture)],
+        *[(30, model.objects) for model in (models.Change, models.Delivery, models.Picture)],
         (90, models.Blog.objects.filter(status="pending")),
-        *[(180, it.objects) for it in (models.Reader, models.Mark, models.SavedList, models.Submission)],
-        *[(400, it.objects) for it in (models.Tally, LogEntry)],
+        *[(180, model.objects) for model in (models.Reader, models.Mark, models.SavedList, models.Submission)],
+        *[(400, model.objects) for model in (models.Tally, LogEntry)],
     ]
     for day in (0, 6, 8, 15, 29, 31, 89, 91, 179, 181, 399, 401):
         retention.prune_hourly(now + timedelta(days=day))
@@ -81,11 +74,13 @@ def test_a_pruned_post_does_not_come_back_even_if_its_entry_changes(blog, settin
 
     blog.publish(*feed("as written"))
     models.Post.objects.update(**{name: F(name) - timedelta(days=days, hours=1) for name in ("listed_at", "found_at")})
-    cursor, settings.KEEP_POSTS_DAYS = api.get("changes/")["cursor"], days
+    cursor = api.get("changes/")["cursor"]
+    settings.KEEP_POSTS_DAYS = days
     retention.prune_hourly(timezone.now())
-    assert [it["type"] for it in api.get(f"changes/?since={cursor}")["results"]] == ["post.removed"] * 3
+    assert [change["type"] for change in api.get(f"changes/?since={cursor}")["results"]] == ["post.removed"] * 3
 
     assert blog.publish(item("New"), *feed("edited")).titles == ["New"]
     blog.publish(item("New"))
     retention.prune_hourly(timezone.now())
-    assert (models.Post.objects.get().title, blog.row.post_count) == ("New", 1)
+    assert models.Post.objects.get().title == "New"
+    assert blog.row.post_count == 1

@@ -1,4 +1,4 @@
-"""What start-up makes of a database or a Redis that is not as it should be."""
+"""Tests what start-up makes of a database or a Redis that is not as it should be."""
 
 import os
 import shutil
@@ -79,9 +79,8 @@ def test_a_file_that_is_no_sqlite_database_is_named(tmp_path):
     assert "BLOGWIRE_DATA_DIR cannot be used" in refusal(Instance(tmp_path), "export")
 
 
+@pytest.mark.embedded  # PostgreSQL does so by default
 def test_sqlite_puts_each_commit_on_the_disk_before_it_returns(db):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL does so by default")
     full = 2
     assert connection.cursor().execute("PRAGMA synchronous").fetchone() == (full,)
 
@@ -106,8 +105,10 @@ with migration_lock(), connection.cursor() as cursor:
 
 @pytest.fixture
 def tls_redis(tmp_path, cleanup):
-    """The address of a Redis whose authority is in ca.pem."""
-    authority, port, pem = trustme.CA(), free_port(), tmp_path / "redis.pem"
+    """Returns the address of a Redis whose authority is in ca.pem."""
+    authority = trustme.CA()
+    port = free_port()
+    pem = tmp_path / "redis.pem"
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     tls = ("--tls-port", port, "--tls-cert-file", pem, "--tls-key-file", pem, "--tls-auth-clients", "no")
@@ -120,8 +121,8 @@ def tls_redis(tmp_path, cleanup):
 def test_celerys_spelling_of_tls_options_serves_the_cache_and_the_queue(tmp_path, tls_redis, options):
     use_both = """
 from django_redis import get_redis_connection
-from backend.celery import tick
-tick.apply_async(["polling", "none"], queue="polling")
+from backend.celery import app
+app.send_task("tasks.polling.poll_due_blogs")
 print(get_redis_connection().llen("polling"))
 """
     assert Instance(tmp_path, REDIS_URL=f"{tls_redis}?{options}").run("shell", "-v0", "-c", use_both).stdout == "1\n"

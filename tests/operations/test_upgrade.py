@@ -1,4 +1,4 @@
-"""A site that the released code built opens whole: its database in place, and its backup."""
+"""Checks that a site that the first release built opens whole, both from its database and from its backup."""
 
 import json
 import re
@@ -27,11 +27,12 @@ NEW_FIELDS = {
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
 PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
 ANSWER = '<a href="https://blog.example/monsoon">C++ hackers</a>'
+# The release runs this, so it imports from the release's own modules.
 IN_ITS_ADMIN = """
 from django.contrib.auth.models import User
 from aggregator.credentials import issue
 from aggregator.models import Category, ClientKey, Post
-from aggregator.store.posts import visibility
+from aggregator.posts import visibility
 visibility.hide(Post.objects.filter(title="Rude"))
 Category.objects.create(slug="rain", name="Rain", rules="monsoon")
 User.objects.create_superuser("volunteer", password="a long password")
@@ -47,21 +48,30 @@ assert Group.objects.get(name="Moderator").permissions.filter(codename="change_p
 assert authenticate(username="volunteer", password="a long password")
 apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
-INDEXING = "from tasks.jobs import mentions, reindexing; reindexing.reindex_posts(); mentions.keep_links()"
+INDEXING = """
+from aggregator.store.posts import mentions, reindexing
+reindexing.reindex_posts()
+mentions.keep_links()
+"""
 IS_RESANITISED = "from aggregator.store.job_state import state_of; print(state_of('resanitising').get('before', 1))"
 
 
 def as_released(document):
-    new = NEW_FIELDS | ({"categories", "filter"} if "groups" in document else set())
-    new |= {"id"} if "date_published" in document else set()  # of an entry in a feed, which is now its blog's own
+    """Returns a JSON object without the fields that have been added or changed since the release."""
+    new = set(NEW_FIELDS)
+    if "groups" in document:  # a blog
+        new |= {"categories", "filter"}
+    if "date_published" in document:  # an entry in a feed, whose id in the release was not its blog's own
+        new.add("id")
     return {name: value for name, value in document.items() if name not in new}
 
 
-class Community:
-    """Blogs in every status, and what readers, front ends and staff have made of them."""
+class UsedSite:
+    """Fills a Blogwire with blogs in every status, and with what readers, front ends and staff make of them."""
 
     def __init__(self, blogwire, site):
-        self.site, self.ids = site, {}
+        self.site = site
+        self.ids = {}
         self.diary = [
             item("Monsoon", date=ago(hours=5), text=PROSE, tags=["Travel"], author="Ann", guid="1"),
             item("අද උදේ අපි ගමට ගියා", "https://blog.example/si", date=ago(days=2), text="ගමන හරිම ලස්සනයි."),
@@ -78,7 +88,8 @@ class Community:
         site.pages["/hook"] = Reply(status=204)
 
     def serve_diary(self, *items):
-        feed, etag = rss(*items, name="diary"), f'"{len(items)}"'
+        feed = rss(*items, name="diary")
+        etag = f'"{len(items)}"'
         self.site.pages["/diary"] = lambda seen: (
             Reply(status=304) if seen.headers.get("if-none-match") == etag else Reply(feed, headers={"ETag": etag})
         )
@@ -89,9 +100,8 @@ class Community:
     def _add_blogs(self, blogwire):
         site = self.site
         for name in ("diary", "held", "hidden", "paused", "gone", "pending", "removed"):
-            site.pages[f"/{name}"] = rss(
-                item(f"Of {name}", date=ago(days=4), text=ANSWER * (name == "paused")), name=name
-            )
+            text = ANSWER if name == "paused" else None
+            site.pages[f"/{name}"] = rss(item(f"Of {name}", date=ago(days=4), text=text), name=name)
             if name == "diary":
                 self.serve_diary(*self.diary)
             if name == "pending":
@@ -124,7 +134,7 @@ class Community:
         ]
 
     def everything_seen(self, blogwire):
-        """Through both APIs, with every credential and cursor that was given out."""
+        """Returns what both APIs answer, with every credential and cursor that was given out."""
 
         def ask(path, token=self.staff, **options):
             answer = blogwire.call(path, token=token, **options)
@@ -153,16 +163,19 @@ class Community:
         seen["graphql"] = ask("/graphql/", self.reader, body=query)
         seen["key"] = ask("posts/", None, headers={"X-API-Key": self.key})
         seen["feed"] = ask(self.list["feed_url"].replace(".atom", ".json"), None)["items"]
-        for page in seen.values():  # links are spelt in another order now, and old ones are among the paths above
+        for page in seen.values():  # the release spells links in another order, and its links are among the paths above
             if "next" in page:
-                page["next"], page["previous"] = bool(page["next"]), bool(page["previous"])
+                page["next"] = bool(page["next"])
+                page["previous"] = bool(page["previous"])
         return seen
 
 
 def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, site, tmp_path):
-    in_place, restored = instance(), instance()
-    todays_program, in_place.program = in_place.program, released_program(RELEASE, tmp_path)
-    community = Community(in_place, site)
+    in_place = instance(migrated=False)
+    restored = instance(migrated=False)
+    todays_program = in_place.program
+    in_place.program = released_program(RELEASE, tmp_path)
+    community = UsedSite(in_place, site)
     assert in_place.run("showmigrations", "aggregator").stdout.split()[-1] == "0004_quick_compression"
     before = community.everything_seen(in_place)
     titles = [post["title"] for post in before["posts/?include=content"]["results"]]
@@ -183,13 +196,15 @@ def test_a_site_of_the_release_opens_whole_and_goes_on_working(instance, site, t
 
 
 def assert_is_indexed_while_it_serves(blogwire, token):
+    def titles_and_mentions(query):
+        return [(post["title"], post["mentions"]) for post in blogwire.everything(f"posts/?{query}", token)]
+
     def found():
         queries = ("q=hackers", "q=hacker", "q=c%2B%2B", "q=travel", "author=ann", "sort=discussed&q=tanks")
-        return [
-            [(it["title"], it["mentions"]) for it in blogwire.everything(f"posts/?{query}", token)] for query in queries
-        ]
+        return list(map(titles_and_mentions, queries))
 
-    answer, monsoon = [("Of paused", 0)], [("Monsoon", 1)]
+    answer = [("Of paused", 0)]
+    monsoon = [("Monsoon", 1)]
     assert found() == [answer, [], [], [], [], [("Monsoon", 0)]]
     assert [tag["name"] for tag in blogwire.everything("tags/")] == ["Travel"]
     blogwire.run("shell", "-c", INDEXING)
@@ -203,7 +218,7 @@ def assert_goes_on_working(blogwire, community, site):
     assert "if-none-match" not in site.asked("/diary")[0].headers, "today's rules read every feed again"
     blogwire.start("worker")
     blogwire.start("beat")
-    eventually(lambda: blogwire.run("shell", "-v0", "-c", IS_RESANITISED).stdout.strip() == "None", 60)
+    eventually(lambda: blogwire.run("shell", "-v0", "-c", IS_RESANITISED).stdout.strip() == "None", 60, pause=0.5)
     (change,) = blogwire.call(f"changes/?since={head}", token=community.staff).json()["results"]
     assert change["data"]["excerpt"] == "It rained all week, and the tanks are full again.", "it has lost its code"
     eventually(lambda: site.asked("/hook"))
@@ -219,7 +234,8 @@ def assert_goes_on_working(blogwire, community, site):
     statuses = [community.patch(blogwire, name, status="active")["status"] for name in ("hidden", "held", "paused")]
     titles = [post["title"] for post in blogwire.everything("posts/", community.staff)]
     assert statuses == ["held", "active", "active"]
-    assert len(titles) == len(set(titles)) == 10
+    assert len(titles) == 10
+    assert len(set(titles)) == 10
     assert {"Since the upgrade", "Rude", "Spam of held", "Of hidden"} < set(titles)
     assert "Spam of hidden" not in titles
     newcomer = blogwire.call("blogs/", {"url": f"{site.url}/removed"}, token=community.staff).json()

@@ -1,4 +1,4 @@
-"""A site that 0.2.0 built opens whole, with its copies, decisions, owners, picks, archive and moves."""
+"""Checks that a site that 0.2.0 built opens whole, with its copies, decisions, owners, picks, archive and moves."""
 
 import json
 import re
@@ -30,9 +30,10 @@ def as_released(document):
     return {name: value for name, value in document.items() if name != "backlog"}
 
 
-class Community:
+class UsedSite:
     def __init__(self, blogwire, site):
-        self.site, self.ids = site, {}
+        self.site = site
+        self.ids = {}
         self.staff = blogwire.run("token", "staff").stdout.strip()
         blogwire.start("web")
         self.first_cursor = blogwire.call("changes/").json()["cursor"]
@@ -54,14 +55,15 @@ class Community:
     def ask(self, blogwire, method, path, body=None, token=None):
         answer = blogwire.call(path, body, method=method, token=token or self.staff)
         assert answer.status < 300, (path, answer.body)
-        return answer.body and answer.json()
+        return answer.json() if answer.body else None
 
     def posts(self, blogwire, name):
         return {post["title"]: post["id"] for post in blogwire.everything(f"posts/?blog={self.ids[name]}", self.staff)}
 
     def _decide(self, blogwire):
-        """Bo's repost is hidden before Ann's own post comes, which that release then hides too."""
-        self.of_ann, self.of_bo = self.posts(blogwire, "ann"), self.posts(blogwire, "bo")
+        """Hides and erases posts. Bo's repost is hidden before Ann's own post comes, which 0.2.0 then hides too."""
+        self.of_ann = self.posts(blogwire, "ann")
+        self.of_bo = self.posts(blogwire, "bo")
         self.ask(blogwire, "PATCH", f"posts/{self.of_ann['Hidden']}/", {"hidden": True})
         self.ask(blogwire, "DELETE", f"posts/{self.of_ann['Erased']}/")
         self.ask(blogwire, "PATCH", f"posts/{self.of_bo['Wronged']}/", {"hidden": True})
@@ -102,9 +104,10 @@ class Community:
 
 @pytest.mark.parametrize("from_a_backup", [False, True])
 def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_path, from_a_backup):
-    blogwire = instance()
-    todays_program, blogwire.program = blogwire.program, released_program(RELEASE, tmp_path)
-    community = Community(blogwire, site)
+    blogwire = instance(migrated=False)
+    todays_program = blogwire.program
+    blogwire.program = released_program(RELEASE, tmp_path)
+    community = UsedSite(blogwire, site)
     assert blogwire.run("showmigrations", "aggregator").stdout.split()[-1] == "0013_many_machines"
     blogwire.run("shell", "--command", QUOTE_A_SECRET_ADDRESS)
     before = community.everything_seen(blogwire)
@@ -112,7 +115,7 @@ def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_pa
     if from_a_backup:
         blogwire.run("backup", tmp_path / "backup.gz")
         blogwire.kill()
-        blogwire = instance()
+        blogwire = instance(migrated=False)
         blogwire.run("restore", tmp_path / "backup.gz")
     blogwire.kill()
     blogwire.program = todays_program
@@ -127,11 +130,13 @@ def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_pa
     community.serve("di", HIDDEN, ERASED)
     community.ids["di"] = community.ask(blogwire, "POST", "blogs/", {"url": f"{site.url}/di"})["id"]
     blogwire.run("poll", "--all")
-    assert titles("ann") == {"Shared", "Wronged"}, "the author's post is no longer hidden with a copy"
-    assert (titles("bo"), titles("di")) == ({"Shared"}, set())
+    assert titles("ann") == {"Shared", "Wronged"}, "the author's post is not hidden with a copy"
+    assert titles("bo") == {"Shared"}
+    assert titles("di") == set()
 
     community.ask(blogwire, "PATCH", f"posts/{community.of_ann['Hidden']}/", {"hidden": False})
-    assert (titles("bo"), titles("di")) == ({"Shared", "Hidden"}, {"Hidden"})
+    assert titles("bo") == {"Shared", "Hidden"}
+    assert titles("di") == {"Hidden"}
 
     community.ask(blogwire, "PATCH", f"blogs/{community.ids['cy']}/", {"feed_url": f"{site.url}/cy"})
     assert titles("cy") == {"Of Cy", "Old 0", "Old 1", "Old 2"}

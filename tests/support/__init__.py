@@ -1,1 +1,1 @@
-"""What tests and benchmarks share: loopback blogs, real processes, and servers of their own."""
+"""Holds what tests and benchmarks share: loopback blogs, real processes, and servers of their own."""

@@ -1,4 +1,4 @@
-"""Both APIs, called through the front in the test's own process."""
+"""Calls both APIs through the gateway, in the test's own process."""
 
 import json
 
@@ -29,13 +29,17 @@ class Api:
         found = []
         while path:
             page = self.get(path)
-            found, path = found + page["results"], page["next"]
+            found += page["results"]
+            path = page["next"]
         return found
 
     def titles(self, query=""):
         return [post["title"] for post in self.everything(f"posts/?{query}")]
 
     def graphql(self, query, status=200, **variables):
+        """Returns the answer's data or, where an error's status is expected, the first error's message."""
         answer = self.post("/graphql/", {"query": query, "variables": variables}, status)
-        assert status != 200 or "errors" not in answer, answer
-        return answer["data"] if status == 200 else answer["errors"][0]["message"]
+        if status != 200:
+            return answer["errors"][0]["message"]
+        assert "errors" not in answer, answer
+        return answer["data"]

@@ -1,4 +1,4 @@
-"""Blogs in the test's own database, filled the way real ones are: by polling a feed over HTTP."""
+"""Makes blogs in the test's own database, and fills them the way real ones are filled: by polling a feed over HTTP."""
 
 from aggregator.intake.joining.adding import add_listed
 from aggregator.intake.polling.loop import poll_due
@@ -10,15 +10,15 @@ from tests.support.sites import rss
 
 
 def set_fields(blogs, **fields):
-    """Each on whichever of a blog's four rows has it."""
+    """Sets each field on whichever of a blog's four rows has it."""
     ids = list(blogs.values_list("pk", flat=True))
     for name, value in fields.items():
-        (model,) = [it for it in (Blog, QueueEntry, PollHealth, FeedMemory) if hasattr(it, name)]
+        (model,) = [model for model in (Blog, QueueEntry, PollHealth, FeedMemory) if hasattr(model, name)]
         model.objects.filter(pk__in=ids).update(**{name: value})
 
 
 def bare_blogs(blogs):
-    """Many at once, with no feed."""
+    """Saves many blogs at once, with no feed behind them."""
     made = Blog.objects.bulk_create(blogs)
     for model in (QueueEntry, PollHealth, FeedMemory):
         model.objects.bulk_create(model(blog=blog) for blog in made)
@@ -27,7 +27,10 @@ def bare_blogs(blogs):
 
 class Member:
     def __init__(self, site, path, /, groups=(), **channel):
-        self.site, self.path, self.url, self.channel = site, path, site.url + path, channel
+        self.site = site
+        self.path = path
+        self.url = site.url + path
+        self.channel = channel
         add_listed([ListedBlog(self.url, groups=tuple(groups))])
         self.id = blog_with_feed(self.url).pk
 
@@ -54,7 +57,7 @@ class Member:
 
     @property
     def posts(self):
-        """Its public posts, newest first."""
+        """Returns the blog's public posts, newest first."""
         return list(Post.objects.public().filter(blog=self.id).order_by("-listed_at", "-pk"))
 
     @property

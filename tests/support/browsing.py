@@ -1,12 +1,12 @@
-"""Looking at a page in a browser."""
+"""Finds and checks things on a page in a browser."""
 
 from urllib.parse import urlsplit
 
 from tests.support.checkers import npm_file
 
 FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .filter((it) => ["serious", "critical"].includes(it.impact))
-  .map((it) => `${it.id}: ${it.nodes[0].html}`)"""
+  .filter((violation) => ["serious", "critical"].includes(violation.impact))
+  .map((violation) => `${violation.id}: ${violation.nodes[0].html}`)"""
 
 
 def hosts(page):
@@ -26,7 +26,10 @@ def press(page, name, role="button"):
 
 
 def serious_faults(page):
-    """By axe, and whether the page is wider than its window."""
+    """Returns the serious faults of accessibility that axe finds, and "too wide" if the page overflows its window."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(npm_file("axe-core/axe.min.js").read_text() + "; null")
-    return page.evaluate(FAULTS) + ["too wide"] * page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    faults = page.evaluate(FAULTS)
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append("too wide")
+    return faults

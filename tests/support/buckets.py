@@ -1,4 +1,4 @@
-"""A real S3 server that belongs to the caller: OpenStack Swift, as Debian's python3-swift installs it."""
+"""Runs a real S3 server that belongs to the caller: OpenStack Swift, as Debian's python3-swift installs it."""
 
 import subprocess
 import tempfile
@@ -10,12 +10,15 @@ from tests.support.servers import eventually, free_port, listens
 
 PYTHON = "/usr/bin/python3"
 HAS_SWIFT = Path("/usr/lib/python3/dist-packages/swift").exists()
-ACCESS_KEY, SECRET_KEY = "site:keeper", "open-sesame"
+ACCESS_KEY = "site:keeper"
+SECRET_KEY = "open-sesame"
 
 
 class Bucket:
     def __init__(self, host="127.0.0.1"):
-        self.host, self.port, self.folder = host, free_port(), tempfile.TemporaryDirectory(prefix="blogwire-swift-")
+        self.host = host
+        self.port = free_port()
+        self.folder = tempfile.TemporaryDirectory(prefix="blogwire-swift-")
         endpoint = f"http://{host}:{self.port}"
         self.environment = {
             "BLOGWIRE_STORAGE_URL": "s3://planet/our/files",
@@ -43,4 +46,4 @@ class Bucket:
         self.folder.cleanup()
 
     def names(self):
-        return [it["Key"] for it in self.client.list_objects_v2(Bucket="planet").get("Contents", [])]
+        return [stored["Key"] for stored in self.client.list_objects_v2(Bucket="planet").get("Contents", [])]

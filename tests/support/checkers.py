@@ -1,4 +1,4 @@
-"""The packages of tests/package.json."""
+"""Finds files in the npm packages of tests/package.json."""
 
 import pytest
 
@@ -6,6 +6,7 @@ from tests.support.instances import ROOT
 
 
 def npm_file(path):
-    if not (file := ROOT / "tests/node_modules" / path).exists():
+    file = ROOT / "tests/node_modules" / path
+    if not file.exists():
         pytest.skip("needs npm, for the packages in tests/package.json")
     return file

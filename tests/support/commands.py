@@ -1,4 +1,4 @@
-"""Commands, run in the test's own process."""
+"""Runs management commands in the test's own process."""
 
 from io import StringIO
 
@@ -6,8 +6,9 @@ from django.core.management import CommandError, call_command
 
 
 def command(*args, fails=False):
-    """All that it printed, and why it failed if it was to."""
-    out, failure = StringIO(), ""
+    """Returns all that the command printed, followed by its error if it is expected to fail."""
+    out = StringIO()
+    failure = ""
     try:
         call_command(*map(str, args), stdout=out, stderr=out)
     except CommandError as error:

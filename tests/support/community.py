@@ -1,3 +1,5 @@
+"""Plays a community of blogs, for the tests in which servers and processes fail."""
+
 import threading
 
 import psycopg
@@ -5,20 +7,24 @@ import psycopg
 from tests.support.servers import eventually
 from tests.support.sites import item, rss
 
-BLOGS_EACH = 4
-RESUMES_WITHIN = 120  # seconds
+BLOGS_PER_SITE = 4
+MAX_SECONDS_TO_RESUME = 120
 
 
 class Community:
-    """Blogs that all publish one post in each round, and the database that they should end up in."""
+    """Serves blogs that all publish one post in each round, and checks the database that the posts should reach."""
 
     def __init__(self, database, sites, cleanup, text=lambda url: None):
-        self.database, self.sites, self.text = database, sites, text
-        self.round, self.answering, self.feeds = 1, threading.Event(), []
+        self.database = database
+        self.sites = sites
+        self.text = text
+        self.round = 1
+        self.feeds = []
+        self.answering = threading.Event()  # while it is clear, every request for a feed waits
         self.answering.set()
         cleanup.callback(self.answering.set)
         for site in self.sites:
-            for path in map("/{}".format, range(BLOGS_EACH)):
+            for path in map("/{}".format, range(BLOGS_PER_SITE)):
                 site.pages[path] = lambda seen, url=site.url + path: self.feed(url)
                 self.feeds.append(site.url + path)
 
@@ -39,7 +45,7 @@ class Community:
             return [row[0] for row in cursor] if cursor.description else []
 
     def publish(self):
-        """Stands in for the hours after which each blog would come due."""
+        """Adds a post to each blog, and makes the blogs due, as they would be some hours later."""
         self.round += 1
         self.column("UPDATE aggregator_queueentry SET due_at = now() WHERE state != 'leased'")
 
@@ -48,7 +54,9 @@ class Community:
 
     def has_every_post_once(self):
         expected = sorted(f"{url}/{number + 1}" for url in self.feeds for number in range(self.round))
-        eventually(lambda: len(self.column("SELECT id FROM aggregator_post")) >= len(expected), RESUMES_WITHIN, 0.25)
+        eventually(
+            lambda: len(self.column("SELECT id FROM aggregator_post")) >= len(expected), MAX_SECONDS_TO_RESUME, 0.25
+        )
         assert sorted(self.column("SELECT url FROM aggregator_post")) == expected
         created = self.column("SELECT object_id FROM aggregator_change WHERE type = 'post.created' ORDER BY 1")
         assert created == self.column("SELECT id FROM aggregator_post ORDER BY 1")

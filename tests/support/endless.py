@@ -1,4 +1,7 @@
-"""`blogwire`, with other time limits and a `stats/` whose query never ends. The file `queries` logs each such query."""
+"""Runs `blogwire` with other time limits, and with a `stats/` whose query never ends.
+
+The file `queries` logs the start and the end of each such query.
+"""
 
 import os
 import sys
@@ -9,7 +12,7 @@ import django
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
-PATIENCE = int(os.environ.get("PATIENCE", "30"))
+CLIENT_TIMEOUT_SECONDS = int(os.environ.get("PATIENCE", "30"))
 
 
 def note(event):
@@ -34,7 +37,8 @@ if __name__ == "__main__":
     from backend import cli
     from backend.management.commands import web
 
-    web.APPLICATION, web.IDLE_SECONDS = "tests.support.endless:application", PATIENCE
+    web.APPLICATION = "tests.support.endless:application"
+    web.IDLE_SECONDS = CLIENT_TIMEOUT_SECONDS
     cli.main()
 else:
     from backend.asgi import application  # noqa: F401
@@ -45,4 +49,5 @@ else:
 
     stats.site_totals = totals
     pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))
-    sending.PATIENCE = sending.STALLED = PATIENCE
+    sending.PATIENCE = CLIENT_TIMEOUT_SECONDS
+    sending.STALLED = CLIENT_TIMEOUT_SECONDS

@@ -1,16 +1,15 @@
-"""The real front, called in the test's own process.
+"""Calls the real gateway in the test's own process.
 
-Its event loop runs on a thread of its own. What it would hand to its pools' threads is done on the caller's, so that
-it sees the test's transaction. Each request meets a new `Gateway`, and so an empty cache. `tests/api/front/` tests a
-warm one, in real processes.
+The work that the gateway would hand to its pools' threads is done on the caller's thread, so that it sees the test's
+transaction. Each request meets a new `Gateway`, and so an empty cache. `tests/api/gateway/` tests a warm one, in real
+processes.
 """
 
 import asyncio
 import threading
-from concurrent.futures import Executor, Future
+from collections import deque
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from queue import SimpleQueue
+from functools import cache, partial
 from unittest.mock import patch
 
 from django.core.handlers.wsgi import WSGIRequest
@@ -25,62 +24,85 @@ from api.gateway.app import Gateway
 CSRF_TOKEN = "x" * 32
 
 
-class CallersThread(Executor):
-    def __init__(self):
-        self.work = SimpleQueue()
+class SingleThreadLoop(asyncio.SelectorEventLoop):
+    """Stops whenever work is handed to a thread, does that work itself, and goes on.
 
-    def submit(self, function, *args):
-        self.work.put((future := Future(), function, args))
+    It has to stop, because Django refuses to query the database while an event loop is running.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.handed_over = deque()
+
+    def run_in_executor(self, executor, function, *args):
+        work = partial(function, *args)
+        if executor is pools.CHORES:
+            work = partial(without_counting_queries, work)
+        future = self.create_future()
+        self.handed_over.append((future, work))
+        self.stop()
         return future
 
-    def serve_until(self, done):
-        done.add_done_callback(lambda _: self.work.put(None))
-        while item := self.work.get(timeout=60):
-            future, function, args = item
+    def complete(self, coroutine):
+        task = self.create_task(coroutine)
+        task.add_done_callback(lambda _: self.stop())
+        while True:
+            self._run_until_stopped()
+            if task.done() and not self.handed_over:
+                return task.result()
+            self._do_handed_over_work()
+            if task.done():
+                self.call_soon(self.stop)
+
+    def _run_until_stopped(self):
+        # Playwright leaves its own loop marked as running on this thread, and asyncio allows only one.
+        other_loop = asyncio._get_running_loop()
+        asyncio._set_running_loop(None)
+        try:
+            self.run_forever()
+        finally:
+            asyncio._set_running_loop(other_loop)
+
+    def _do_handed_over_work(self):
+        while self.handed_over:
+            future, work = self.handed_over.popleft()
+            if future.cancelled():
+                continue
             try:
-                future.set_result(function(*args))
+                future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
-        return done.result()
 
 
 @cache
-def event_loop():
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="front", daemon=True).start()
-    return loop
+def event_loop_of(thread_id):
+    return SingleThreadLoop()
 
 
-def uncounted(chore, *args):
-    """A process reads these few rows four times a second, not for each request, so query counts leave them out."""
+def without_counting_queries(work):
+    """Keeps the gateway's own reads out of query counts. A process makes them a few times a second, not per request."""
     logged = len(connection.queries_log)
-    result = chore(*args)
+    result = work()
     while len(connection.queries_log) > logged:
         connection.queries_log.pop()
     return result
 
 
 @contextmanager
-def on_this_thread():
-    loop, executor = event_loop(), CallersThread()
-
-    def hand_over(threads, *work):
-        work = (uncounted, *work) if threads is pools.CHORES else work
-        return type(loop).run_in_executor(loop, executor, *work)
-
+def keeping_the_connection():
+    """Stops Django and the gateway from closing the connection, which they would for its being in a transaction."""
     with ExitStack() as stack:
-        stack.enter_context(patch.object(loop, "run_in_executor", hand_over))
-        # These would close the connection, for being in a transaction.
         stack.enter_context(patch.object(pools, "close_old_connections", lambda: None))
         for signal in (request_started, request_finished):
             signal.disconnect(close_old_connections)
             stack.callback(signal.connect, close_old_connections)
-        yield executor
+        yield
 
 
 def exchange(scope, body):
-    """The ASGI messages that the front sends."""
-    unread, sent = [{"type": "http.request", "body": body}], []
+    """Returns the ASGI messages that the gateway sends in answer to one request."""
+    unread = [{"type": "http.request", "body": body}]
+    sent = []
 
     async def receive():
         return unread.pop() if unread else await asyncio.Future()
@@ -88,19 +110,24 @@ def exchange(scope, body):
     async def send(message):
         sent.append(message)
 
-    with on_this_thread() as executor:
-        executor.serve_until(asyncio.run_coroutine_threadsafe(Gateway()(scope, receive, send), event_loop()))
+    async def answer():
+        async with asyncio.timeout(60):
+            await Gateway()(scope, receive, send)
+
+    with keeping_the_connection():
+        event_loop_of(threading.get_ident()).complete(answer())
     return sent
 
 
 class GatewayClient(Client):
-    """Django's test client, with the front between it and Django."""
+    """Works as Django's test client does, with the gateway between it and Django."""
 
     def __init__(self, enforce_csrf_checks=False, **options):
         super().__init__(**options)
-        self.handler, self.sends_csrf_token = self.through_the_front, not enforce_csrf_checks
+        self.handler = self.through_the_gateway
+        self.sends_csrf_token = not enforce_csrf_checks
 
-    def through_the_front(self, environ):
+    def through_the_gateway(self, environ):
         if self.sends_csrf_token:
             environ["HTTP_COOKIE"] += f"; csrftoken={CSRF_TOKEN}"
             environ["HTTP_X_CSRFTOKEN"] = CSRF_TOKEN
@@ -123,5 +150,6 @@ class GatewayClient(Client):
                 response.cookies.load(value.decode())
             else:
                 response[name.decode()] = value.decode("latin-1")
-        response.wsgi_request, response.url = request, response.get("Location")
+        response.wsgi_request = request
+        response.url = response.get("Location")
         return response

@@ -1,4 +1,4 @@
-"""Feeds that cost far more than their size, and functions that overspend in the sandbox."""
+"""Builds feeds that cost far more than their size, and holds functions that overspend in the sandbox."""
 
 import os
 import signal
@@ -9,7 +9,7 @@ from tests.support.sites import rss
 
 
 def swelling(version=0, site="https://hostile.example"):
-    """3.6 MB, in which each of 200,000 short links would be completed from an address of 1,900 characters."""
+    """Returns 3.6 MB, in which each of 200,000 short links is relative to an address of 1,900 characters."""
     links = escape("<a href=a>") * 1000
     items = (
         f"<item><title>Swell {version} {n}</title><link>{site}/{'x' * 1900}/{version}/{n}/</link>"
@@ -20,7 +20,7 @@ def swelling(version=0, site="https://hostile.example"):
 
 
 def lookalikes(version=0, site="https://hostile.example"):
-    """Entries that share titles in eights, with texts that are slow to compare with the last version's."""
+    """Returns entries that share titles in eights, with texts that are slow to compare with the last version's."""
     text = ("a b " if version % 2 == 0 else "a a ") * 75
     items = (
         f"<item><title>Alike {n // 8}</title><link>{site}/{version}/{n}</link>"
@@ -31,7 +31,7 @@ def lookalikes(version=0, site="https://hostile.example"):
 
 
 def pictures(version=0, site="https://hostile.example", entries=20):
-    """4.7 MB of image tags."""
+    """Returns 4.7 MB of image tags."""
     items = (
         f"<item><title>Pictures {version} {n}</title><link>{site}/{version}/{n}/</link>"
         f"<description><![CDATA[{'<img src=a width=1>' * 6200}{'<img src=a>' * 10_700}]]></description></item>"
@@ -41,13 +41,13 @@ def pictures(version=0, site="https://hostile.example", entries=20):
 
 
 def restless(version=0, site="https://hostile.example"):
-    """A thousand posts that stay, under a name that changes."""
+    """Returns the same thousand posts in each version, under a blog's name that changes."""
     items = (f"<item><title>Still {n}</title><link>{site}/{n}</link></item>" for n in range(1000))
     return rss(*items, name=f"Restless {version}", site=site)
 
 
 def bulky(version=0, site="https://hostile.example"):
-    """One post, of which three make a page of 8 MB."""
+    """Returns one post so large that three such make a page of 8 MB."""
     text = "අආඇඈඉඊඋඌ " * 105_000
     return rss(
         f"<item><title>Bulk {version}</title><link>{site}/{version}</link><description>{text}</description></item>"

@@ -1,10 +1,26 @@
-"""A mail server on loopback."""
+"""Runs a mail server on loopback."""
 
+import threading
 from email import message_from_bytes, policy
-from socketserver import StreamRequestHandler
+from socketserver import StreamRequestHandler, TCPServer
 
 
-class Smtp(StreamRequestHandler):
+class MailServer(TCPServer):
+    """Keeps what it is sent in `mails`. Set `busy` or `has_no_mailbox` to make it refuse."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), SmtpHandler)
+        self.mails = []
+        self.busy = False
+        self.has_no_mailbox = False
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+
+class SmtpHandler(StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"220 ready\r\n")
         for line in self.rfile:

@@ -1,20 +1,16 @@
-"""Hostile pieces of HTML, and a judge of what may be put in a page. It shares nothing with the sanitiser."""
+"""Holds hostile pieces of HTML, and judges what may be put in a page. It shares no code with the sanitiser."""
 
 import re
 
 from selectolax.lexbor import LexborHTMLParser
 
 RUN = "window.ran=1"
+_HAZARDOUS_TAGS = (
+    "math mi mtext mglyph malignmark semantics annotation maction svg desc foreignObject title style script table "
+    "form select noscript xmp pre a textarea template iframe object details code p"
+)
 PIECES = [
-    *(
-        form.format(name)
-        for name in (
-            *("math", "mi", "mtext", "mglyph", "malignmark", "semantics", "annotation", "maction", "svg", "desc"),
-            *("foreignObject", "title", "style", "script", "table", "form", "select", "noscript", "xmp", "pre", "a"),
-            *("textarea", "template", "iframe", "object", "details", "code", "p"),
-        )
-        for form in ("<{}>", "</{}>")
-    ),
+    *(form.format(name) for name in _HAZARDOUS_TAGS.split() for form in ("<{}>", "</{}>")),
     *('<annotation-xml encoding="text/html">', "<!--", "-->", "<![CDATA[", "]]>", '">', "&lt;", "text"),
     f"<img src=x onerror={RUN}>",
     f"&lt;img src=x onerror={RUN}&gt;",
@@ -30,11 +26,11 @@ PIECES = [
     f'<details open ontoggle="{RUN}"><video src="javascript:{RUN}" autoplay poster="data:x">',
 ]
 
-_TAGS = re.compile(
+_SAFE_TAGS = re.compile(
     "a|p|pre|code|span|img|li|table|tbody|details|video|math|mi|mtext|semantics|annotation|html|head|body"
 )
 _ID = "post-[0-9a-f]{16}-[0-9]+"
-_VALUES = {
+_SAFE_VALUES = {
     **dict.fromkeys(("title", "dir", "open", "controls"), "(?s).*"),
     **dict.fromkeys(("src", "poster"), "https?://.*"),
     "href": f"https?://.*|#{_ID}",
@@ -46,11 +42,12 @@ _VALUES = {
 
 
 def faults_in(html):
-    """For what is made of `PIECES`."""
-    nodes = LexborHTMLParser(html).css("*")
-    return [node.tag for node in nodes if not _TAGS.fullmatch(node.tag)] + [
-        (name, value)
-        for node in nodes
-        for name, value in node.attributes.items()
-        if not re.fullmatch(_VALUES.get(name, "(?!)"), value or "")
-    ]
+    """Returns the unsafe tags and attributes in HTML. It knows only the safe ones that can come of `PIECES`."""
+    faults = []
+    for node in LexborHTMLParser(html).css("*"):
+        if not _SAFE_TAGS.fullmatch(node.tag):
+            faults.append(node.tag)
+        for name, value in node.attributes.items():
+            if name not in _SAFE_VALUES or not re.fullmatch(_SAFE_VALUES[name], value or ""):
+                faults.append((name, value))
+    return faults

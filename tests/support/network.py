@@ -1,4 +1,7 @@
-"""Machines, as network namespaces around a hub. The calling thread is on the hub, and the real network is untouched."""
+"""Simulates machines, as network namespaces around a hub.
+
+The calling thread is on the hub, and the real network is untouched.
+"""
 
 import ctypes
 import os
@@ -22,11 +25,13 @@ def can_make_machines():
 
 class Machine:
     def __init__(self, number):
-        self.name, self.cable, self.address = f"blogwire-{uuid.uuid4().hex[:8]}", f"cable{number}", f"10.77.{number}.2"
+        self.name = f"blogwire-{uuid.uuid4().hex[:8]}"
+        self.cable = f"cable{number}"
+        self.address = f"10.77.{number}.2"
         self.prefix = ("ip", "netns", "exec", self.name)
 
     def cut_off(self):
-        """Nobody is told: its processes run on, and their connections stay open."""
+        """Pulls the machine's cable. Nobody is told: its processes run on, and their connections stay open."""
         ip(f"link set {self.cable} down")
 
     def bring_back(self):
@@ -45,7 +50,9 @@ class Network(ExitStack):
         return self
 
     def machine(self):
-        self.machines.append(machine := Machine(number := len(self.machines) + 1))
+        number = len(self.machines) + 1
+        machine = Machine(number)
+        self.machines.append(machine)
         ip(f"netns add {machine.name}")
         self.callback(ip, f"netns delete {machine.name}")
         ip(f"link add {machine.cable} type veth peer name eth0 netns {machine.name}")

@@ -1,4 +1,4 @@
-"""deploy/nginx.conf in a real nginx, with only its ports and its folders changed."""
+"""Runs deploy/nginx.conf in a real nginx, with only its ports and its folders changed."""
 
 import os
 import shutil
@@ -26,7 +26,10 @@ class Nginx:
     def __init__(self, folder, cleanup):
         if not PROGRAM or not shutil.which("openssl"):
             pytest.skip("needs nginx and openssl")
-        self.folder, self.cleanup, self.plain, self.secure = folder, cleanup, free_port(), free_port()
+        self.folder = folder
+        self.cleanup = cleanup
+        self.plain = free_port()
+        self.secure = free_port()
 
     def start(self, web, front_end=None, cdn=None):
         example = (ROOT / "deploy/nginx.conf").read_text()
@@ -47,7 +50,10 @@ class Nginx:
         self.run(example)
 
     def run(self, servers):
-        """These may use the port `secure`, with the certificate in fullchain.pem and its key in privkey.pem."""
+        """Starts nginx with these server blocks.
+
+        They may use the port `secure`, with the certificate in fullchain.pem and its key in privkey.pem.
+        """
         folders = "".join(f"{name}_temp_path {name};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         (self.folder / "nginx.conf").write_text(
             f"daemon off; master_process off; pid pid; events {{}} http {{ {TYPES} {folders}\n{servers} }}"

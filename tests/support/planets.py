@@ -1,4 +1,4 @@
-"""Entries as Venus keeps them in its cache, and splices them into its feed."""
+"""Builds entries as Planet Venus keeps them in its cache and splices them into its feed."""
 
 from html import escape
 

@@ -1,4 +1,4 @@
-"""Made-up posts, in which a subject's words are mixed with everyday ones."""
+"""Makes up posts in which a subject's words are mixed with everyday ones."""
 
 import random
 
@@ -13,7 +13,7 @@ SUBJECTS = {
 
 
 def prose(seed, subject=(), own=8):
-    """With `own` words that no other post has."""
+    """Returns a post's text, which includes `own` words that no other post has."""
     draw = random.Random(seed)
     unique = ["".join(draw.choices("bcdfghjklmnprstvw", k=7)) for _ in range(own)]
     chosen = [*draw.sample(list(subject), min(len(subject), 8)), *unique, *EVERYDAY]

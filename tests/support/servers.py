@@ -1,4 +1,4 @@
-"""A PostgreSQL and a Redis that belong to the caller, who may stop or flush them.
+"""Runs a PostgreSQL and a Redis that belong to the caller, who may stop or flush them.
 
 `python -m tests.support.servers COMMAND...` runs a command with both at TEST_DATABASE_URL and TEST_REDIS_URL.
 """
@@ -19,7 +19,11 @@ PORTS = range(20_000, 32_000)  # below those that the system hands to any socket
 
 
 def free_port(in_a_row=1):
-    """It stays free while its server starts or is down: the UDP port of that number is held, as a sign to others."""
+    """Returns a free TCP port, or the first of several in a row.
+
+    The UDP port of the same number is held until this process ends. Other callers see that, so the TCP port stays
+    free while its server starts or is down.
+    """
     for first in PORTS:
         with suppress(OSError), ExitStack() as held:
             for port in range(first, first + in_a_row):
@@ -31,7 +35,7 @@ def free_port(in_a_row=1):
 
 
 def eventually(check, seconds=30, pause=0.05):
-    """The first true value of `check()`. Until the time is up, a refused connection counts as false."""
+    """Returns the first true value of `check()`. Until the time is up, a refused connection counts as false."""
     deadline = time.monotonic() + seconds
     while True:
         try:
@@ -51,9 +55,12 @@ def listens(port, host="127.0.0.1"):
 
 class Postgres:
     def __init__(self, durable=False):
-        self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="blogwire-postgres-"))
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="blogwire-postgres-"))
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
-        self.options = f"-p {self.port} -k {self.folder} -c max_connections=200" + ("" if durable else " -c fsync=off")
+        self.options = f"-p {self.port} -k {self.folder} -c max_connections=200"
+        if not durable:
+            self.options += " -c fsync=off"
         self.user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         if self.user:
             shutil.chown(self.folder, self.user)
@@ -81,7 +88,8 @@ class Postgres:
 
 class Redis:
     def __init__(self, *options):
-        self.port, self.options = free_port(), options
+        self.port = free_port()
+        self.options = options
         self.url = f"redis://127.0.0.1:{self.port}"
 
     def __enter__(self):
@@ -102,10 +110,13 @@ class Redis:
 
 
 class PgBouncer:
-    """In transaction mode. Each transaction gets another connection than the last, so nothing can rely on one."""
+    """Pools in transaction mode. Each transaction gets another connection than the last, so none can be relied on."""
 
     def __init__(self, postgres, host="127.0.0.1", **settings):
-        self.postgres, self.host, self.port, self.settings = postgres, host, free_port(), settings
+        self.postgres = postgres
+        self.host = host
+        self.port = free_port()
+        self.settings = settings
 
     def __enter__(self):
         folder = self.postgres.folder
@@ -114,7 +125,8 @@ class PgBouncer:
         settings |= {"auth_file": folder / "users", "pool_mode": "transaction", "default_pool_size": 10}
         settings |= {"min_pool_size": 3, "server_round_robin": 1, "max_client_conn": 300, **self.settings}
         lines = ["[databases]", f"* = host=127.0.0.1 port={self.postgres.port}", "[pgbouncer]"]
-        (folder / "pgbouncer.ini").write_text("\n".join([*lines, *(f"{k} = {v}" for k, v in settings.items())]))
+        lines += [f"{name} = {value}" for name, value in settings.items()]
+        (folder / "pgbouncer.ini").write_text("\n".join(lines))
         self.process = subprocess.Popen([PGBOUNCER, "-q", folder / "pgbouncer.ini"], user=self.postgres.user)
         eventually(lambda: listens(self.port, self.host))
         return self
@@ -124,6 +136,7 @@ class PgBouncer:
         self.process.wait()
 
     def before(self, database_url):
+        """Returns the URL at which that database is reached through PgBouncer."""
         return f"postgresql://postgres@{self.host}:{self.port}/{database_url.rpartition('/')[2]}"
 
 

@@ -1,4 +1,4 @@
-"""Web servers on loopback, and feeds for them to serve."""
+"""Runs web servers on loopback, and builds feeds for them to serve."""
 
 import threading
 import time
@@ -15,11 +15,11 @@ class Reply:
     body: bytes | str = b""
     status: int = 200
     headers: dict = field(default_factory=dict)
-    delay: float = 0
+    delay: float = 0  # seconds, to play a slow server
 
 
 class Raw(bytes):
-    """A whole answer, sent as it is."""
+    """Holds a whole HTTP response, which is sent as it is."""
 
 
 @dataclass
@@ -64,7 +64,8 @@ class Site(ThreadingTCPServer):
 
     def __init__(self, host="127.0.0.1"):
         super().__init__((host, 0), Handler)
-        self.pages, self.requests = {}, []
+        self.pages = {}
+        self.requests = []
         self.url = "http://{}:{}".format(*self.server_address)
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -72,7 +73,7 @@ class Site(ThreadingTCPServer):
         super().finish_request(self.tls.wrap_socket(request, server_side=True) if self.tls else request, client_address)
 
     def handle_error(self, request, client_address):
-        """Clients hang up on purpose here."""
+        """Logs nothing, because many tests' clients hang up on purpose."""
 
     def asked(self, path):
         return [seen for seen in self.requests if seen.path.partition("?")[0] == path]
@@ -87,7 +88,10 @@ def ago(**span):
 
 
 def item(title, link=..., *, guid=None, date=None, text=None, tags=(), author=None, more=""):
-    """An RSS item. Its link follows from its title unless one, or None, is given. `text` is HTML, and `more` XML."""
+    """Returns an RSS item. Its link follows from its title unless a link, or None, is given.
+
+    `text` is HTML, and `more` is XML.
+    """
     if link is ...:
         link = f"https://blog.example/{title.lower().replace(' ', '-')}"
     if isinstance(date, str):
@@ -95,7 +99,8 @@ def item(title, link=..., *, guid=None, date=None, text=None, tags=(), author=No
     fields = [("title", title), ("link", link), ("description", text), ("dc:creator", author)]
     fields += [("pubDate", date and format_datetime(date)), *(("category", tag) for tag in tags)]
     inner = "".join(f"<{name}>{escape(value)}</{name}>" for name, value in fields if value)
-    return f"<item>{inner}{more}" + (f'<guid isPermaLink="false">{escape(guid)}</guid>' if guid else "") + "</item>"
+    guid_element = f'<guid isPermaLink="false">{escape(guid)}</guid>' if guid else ""
+    return f"<item>{inner}{more}{guid_element}</item>"
 
 
 def rss(*items, name="A blog", site="https://blog.example/", head=""):

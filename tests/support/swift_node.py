@@ -1,6 +1,6 @@
-"""One node of OpenStack Swift with its S3 API, in one process. It is run by the Python that Swift is installed in.
+"""Runs one node of OpenStack Swift with its S3 API, in one process, under the Python that Swift is installed in.
 
-Arguments: a folder, the address and port to listen on, the access key, and the secret key.
+Its arguments are a folder, the address and port to listen on, the access key, and the secret key.
 """
 
 import sys
@@ -35,7 +35,8 @@ for name, controller in (
     ("container", ContainerController),
     ("object", ObjectController),
 ):
-    listener, ring = eventlet.listen(("127.0.0.1", 0)), RingBuilder(1, 1, 0)
+    listener = eventlet.listen(("127.0.0.1", 0))
+    ring = RingBuilder(1, 1, 0)
     ring.add_dev(
         {
             "id": 0,
