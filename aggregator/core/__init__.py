@@ -1,1 +1,1 @@
-"""What knows nothing of blogs or posts: errors, text, addresses, outbound HTTP, and ways to wait and to write."""
+"""Holds what knows nothing of blogs or posts: errors, text, addresses, outbound HTTP, processes and database helpers."""

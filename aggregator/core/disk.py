@@ -1,20 +1,20 @@
-"""Whether there is room to write."""
+"""Tells whether there is room to write."""
 
 import shutil
 import tempfile
 
 from django.conf import settings
 
-LEAST_FREE = 2_000_000
+MIN_FREE_BYTES = 2_000_000
 
 
 def free_bytes() -> int:
-    """Where the data is kept, or where large answers wait, whichever has less."""
+    """Returns the free space of the data folder or of the temporary folder, whichever has less."""
     try:
         return min(shutil.disk_usage(folder).free for folder in (settings.DATA_DIR, tempfile.gettempdir()))
-    except FileNotFoundError:  # no temporary folder could be written to
+    except FileNotFoundError:  # Python found no temporary folder that it could write to.
         return 0
 
 
 def is_full() -> bool:
-    return free_bytes() < LEAST_FREE
+    return free_bytes() < MIN_FREE_BYTES

@@ -1,8 +1,8 @@
-"""Refusals whose messages are fit to show to whoever asked."""
+"""Defines the refusals, which are the errors whose messages are fit to show to whoever asked."""
 
 
 class Refusal(Exception):
-    pass
+    """The request will not be carried out, and the message says why."""
 
 
 class Invalid(Refusal):
@@ -10,7 +10,8 @@ class Invalid(Refusal):
 
     def __init__(self, parameter: str, reason: str) -> None:
         super().__init__(f"{parameter}: {reason}")
-        self.parameter, self.reason = parameter, reason
+        self.parameter = parameter
+        self.reason = reason
 
 
 class Unidentified(Refusal):
@@ -38,6 +39,8 @@ class Expired(Refusal):
 
 
 class TooSoon(Refusal):
+    """The caller may try again after `seconds`."""
+
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)
         self.seconds = int(seconds) + 1

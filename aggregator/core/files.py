@@ -1,4 +1,4 @@
-"""The files that all processes share: in the data folder, or in the bucket that BLOGWIRE_STORAGE_URL names."""
+"""Helps with the files that all processes share, in the data folder or in the bucket of BLOGWIRE_STORAGE_URL."""
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -11,7 +11,7 @@ class StorageFailed(OSError):
 
 
 def listing(folder: str) -> tuple[list[str], list[str]]:
-    """Its folders and its files. A bucket cannot tell an empty folder from none."""
+    """Returns the names of a folder's subfolders and files. A missing folder is empty, as it is in a bucket."""
     try:
         return default_storage.listdir(folder)
     except FileNotFoundError:
@@ -19,5 +19,5 @@ def listing(folder: str) -> tuple[list[str], list[str]]:
 
 
 def has_room_for(size: int) -> bool:
-    """The database needs the last of a disk more."""
-    return bool(settings.STORAGE) or disk.free_bytes() > size + 2 * disk.LEAST_FREE
+    """Says whether a file of this many bytes can be stored and still leave the database room to write."""
+    return bool(settings.STORAGE) or disk.free_bytes() > size + 2 * disk.MIN_FREE_BYTES

@@ -1,4 +1,4 @@
-"""Declaring what a request may ask for, once.
+"""Declares in one place what a request may ask for.
 
 A declaration is a dataclass of `parameter()` fields. It reads a query string, GraphQL arguments and a saved list's
 JSON alike, and both API schemas are made from it. Values that mean the same are read to one spelling, which is also
@@ -19,22 +19,23 @@ from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line
 from aggregator.core.urls import is_tracking
 
-MOST_VALUES = 500  # of one parameter
-LONGEST_OF_MANY = 200
-MOST_PAIRS = 1000  # in a query string
+MOST_VALUES = 500  # This limits the values of one parameter.
+MAX_LENGTH_OF_EACH_VALUE = 200  # This applies where a parameter takes several.
+MAX_QUERY_PARAMETERS = 1000
+MAX_SHOWN_NAME_LENGTH = 100
 LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
 class Kind:
-    """What one value may be."""
+    """Describes what one value of a parameter may be."""
 
-    type: type  # for the schemas
-    read: Callable[[str], Any]  # raises ValueError, saying what to give instead
+    type: type  # The API schemas declare this type.
+    read: Callable[[str], Any]  # This raises ValueError, saying what to give instead.
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] | None = None
     longest: int = 2000
-    separator: str = ","  # a pattern, for between several
+    separator: str = ","  # This regular expression splits several values.
 
 
 def text(normalise: Callable[[str], Any] = str, longest: int = 2000) -> Kind:
@@ -45,18 +46,21 @@ def number(least: int, most: int) -> Kind:
     def read(given: str) -> int:
         if given.isascii() and given.isdecimal() and least <= int(given) <= most:
             return int(given)
-        raise ValueError(f"give a whole number from {least} to {most}" if most < LARGEST_ID else "give whole numbers")
+        if most < LARGEST_ID:
+            raise ValueError(f"give a whole number from {least} to {most}")
+        raise ValueError("give whole numbers")
 
     return Kind(int, read, bounds=(least, most))
 
 
 def choice(options: type[StrEnum]) -> Kind:
-    """An enum in GraphQL."""
+    """Returns the kind of a value that is a member of this enum. GraphQL declares an enum for it."""
     words = one_of(options)
     return Kind(options, lambda given: options(words.read(given)), words.choices)
 
 
 def one_of(options: Iterable[str]) -> Kind:
+    """Returns the kind of a value that is one of these words. GraphQL declares a string for it."""
     choices = tuple(map(str, options))
 
     def read(given: str) -> str:
@@ -68,12 +72,16 @@ def one_of(options: Iterable[str]) -> Kind:
 
 
 def _read_moment(given: str) -> str:
-    """A date stays one. A + that was not escaped arrives as a space."""
+    """Returns a date as an ISO date, and a time as an ISO time in UTC."""
     try:
         if len(given) <= len("2000-01-01"):
             return date.fromisoformat(given).isoformat()
-        moment = datetime.fromisoformat(re.sub(r"(:[\d.]+) (?=\d\d(:?\d\d)?$)", r"\1+", given.upper()))
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat().replace("+00:00", "Z")
+        # The + of an offset arrives as a space if the client did not escape it.
+        with_plus = re.sub(r"(:[\d.]+) (?=\d\d(:?\d\d)?$)", r"\1+", given.upper())
+        moment = datetime.fromisoformat(with_plus)
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=UTC)
+        return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
     except (ValueError, OverflowError):
         raise ValueError("give a date or a time, such as 2024-03-01 or 2024-03-01T09:30:00Z") from None
 
@@ -85,7 +93,7 @@ def _read_flag(given: str) -> bool:
 
 
 FLAG = Kind(bool, _read_flag)
-MOMENT = text(_read_moment, 50)
+MOMENT = text(_read_moment, longest=50)
 ID = number(0, LARGEST_ID)
 
 
@@ -98,6 +106,7 @@ class Parameter:
     where: Callable[[Any], Any] | None
 
     def read(self, given: Any) -> Any:
+        """Returns the value in its one spelling; several values come as a sorted tuple. Raises ValueError."""
         if given is None:
             return self.default
         if not self.many:
@@ -108,29 +117,35 @@ class Parameter:
         values = given if isinstance(given, list | tuple) else [given]
         if len(values) > MOST_VALUES:
             raise ValueError(f"give at most {MOST_VALUES} values")
-        return tuple(sorted({self.kind.read(cleaned) for it in values if (cleaned := _cleaned(it, LONGEST_OF_MANY))}))
+        cleaned_values = (_cleaned(value, MAX_LENGTH_OF_EACH_VALUE) for value in values)
+        distinct = {self.kind.read(value) for value in cleaned_values if value}
+        return tuple(sorted(distinct))
 
 
 def parameter(
     kind: Kind, description: str, *, default: Any = None, many: bool = False, where: Callable[[Any], Any] | None = None
 ) -> Any:
-    """`many` takes several values, with commas. `where` makes a value other than the default into a condition."""
+    """Declares a field of a `Parameters` dataclass.
+
+    With `many`, it takes several values, with commas. `where` makes a value other than the default into a condition.
+    """
     return field(default=default, metadata={"parameter": Parameter(kind, description, default, many, where)})
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """With no fields added, it takes no parameter."""
+    """The base of every declaration. Used as it is, it declares a request that takes no parameter."""
 
     @classmethod
     @cache
     def declared(cls) -> Mapping[str, Parameter]:
-        return {each.name: each.metadata["parameter"] for each in fields(cls)}
+        return {declared.name: declared.metadata["parameter"] for declared in fields(cls)}
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
-        declared, values = cls.declared(), {}
+        declared = cls.declared()
         refuse_unknown(given, declared, "parameter")
+        values = {}
         for name, value in given.items():
             try:
                 values[name] = declared[name].read(value)
@@ -139,50 +154,64 @@ class Parameters:
         return cls(**values).checked()
 
     def checked(self) -> Self:
-        """For rules that span several parameters."""
+        """Returns the parameters to use. A subclass overrides this to apply rules that span several of them."""
         return self
 
     def chosen(self, among: "type[Parameters] | None" = None) -> dict[str, Any]:
-        """The values that are not the defaults, in order of name."""
-        declared = sorted((among or self).declared().items())
-        return {name: getattr(self, name) for name, it in declared if getattr(self, name) != it.default}
+        """Returns the values that are not the defaults, in order of name. `among` keeps only those it declares."""
+        chosen = {}
+        for name, declared in sorted((among or self).declared().items()):
+            value = getattr(self, name)
+            if value != declared.default:
+                chosen[name] = value
+        return chosen
 
     def conditions(self) -> list[Any]:
+        """Returns the condition that each chosen value's `where` makes of it."""
         declared = self.declared()
-        return [where(value) for name, value in self.chosen().items() if (where := declared[name].where)]
+        conditions = []
+        for name, value in self.chosen().items():
+            if where := declared[name].where:
+                conditions.append(where(value))
+        return conditions
 
     def query_string(self, among: "type[Parameters] | None" = None) -> str:
         return urlencode({name: written(value) for name, value in self.chosen(among).items()}, safe=",")
 
 
 def written(value: Any) -> str:
+    """Returns a value as a query string spells it."""
     if isinstance(value, tuple):
         return ",".join(map(written, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def read_query_string(raw: str) -> dict[str, str]:
-    """As WSGI gives it. Tracking and cache-busting parameters are dropped, and a repeat means what a comma does."""
+    """Returns the parameters of a query string, which must be in Latin-1 as WSGI passes it.
+
+    Tracking and cache-busting parameters are dropped. The values of a repeated parameter are joined with commas.
+    """
+    query = raw.encode("latin-1").decode(errors="replace")
     try:
-        given = parse_qs(raw.encode("latin-1").decode(errors="replace"), True, max_num_fields=MOST_PAIRS)
+        given = parse_qs(query, keep_blank_values=True, max_num_fields=MAX_QUERY_PARAMETERS)
     except ValueError:
-        raise Invalid("query", f"give at most {MOST_PAIRS} parameters") from None
+        raise Invalid("query", f"give at most {MAX_QUERY_PARAMETERS} parameters") from None
     return {name: ",".join(values) for name, values in given.items() if name != "_" and not is_tracking(name)}
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str], noun: str) -> None:
     for name in given:
         if name not in known:
-            shown = clean_line(name[:100])
+            shown = clean_line(name[:MAX_SHOWN_NAME_LENGTH])
             nearest = get_close_matches(shown.lower(), known, n=1, cutoff=0)
             advice = f"The nearest known one is {nearest[0]}." if nearest else "This request takes none."
             raise Invalid(shown, f"there is no such {noun}. {advice}")
 
 
-def _cleaned(given: Any, longest: int) -> str:
+def _cleaned(given: Any, max_length: int) -> str:
     if not isinstance(given, str | int | None):
         raise ValueError("give text or a whole number")
     as_text = "" if given is None else str(given)
-    if len(as_text) > longest:
-        raise ValueError(f"give at most {longest} characters")
+    if len(as_text) > max_length:
+        raise ValueError(f"give at most {max_length} characters")
     return clean_line(as_text)

@@ -1,4 +1,4 @@
-"""Starting another Python process on this code."""
+"""Starts other Python processes on this code."""
 
 import gc
 import multiprocessing
@@ -20,9 +20,11 @@ MAY_FORK = sys.platform == "linux"
 def module_command(
     module: str, args: Sequence[str], environment: Mapping[str, str]
 ) -> tuple[list[str], dict[str, str]]:
+    """Returns the command line and the whole environment that run a module of this project."""
     # -P keeps the working directory, and any tasks.py or api/ in it, off the path.
     path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
-    return [sys.executable, "-P", "-m", module, *args], {**os.environ, "PYTHONPATH": path, **environment}
+    command = [sys.executable, "-P", "-m", module, *args]
+    return command, {**os.environ, "PYTHONPATH": path, **environment}
 
 
 def start_module(
@@ -35,25 +37,25 @@ def start_module(
 def start_helper(
     module: str, args: Sequence[str], environment: Mapping[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
-    """One that leaves Ctrl-C to its parent. It inherits this thread's mask, and so does from the start."""
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    """Starts a module that leaves Ctrl-C to its parent from its first moment, by inheriting a blocked SIGINT."""
+    earlier_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         return start_module(module, args, environment, **streams)
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier_mask)
 
 
 def start_function(function: Callable[..., object], *args: Any) -> BaseProcess:
     """Runs a module's function in a process that has Django set up.
 
-    That may be a fork, so the caller must have no other thread and no open connection.
+    The process may be a fork, so the caller must have no other thread and no open connection.
     """
     process: BaseProcess
     if MAY_FORK:
-        gc.freeze()  # or the child would copy, and keep searching, all that is already loaded
+        gc.freeze()  # Otherwise the child's garbage collector would touch, and so copy, all that is loaded.
         process = multiprocessing.get_context("fork").Process(target=function, args=args)
     else:
-        os.environ["PYTHONSAFEPATH"] = "1"  # the same as -P
+        os.environ["PYTHONSAFEPATH"] = "1"  # This does what -P does.
         name = f"{function.__module__}:{function.__name__}"
         process = multiprocessing.get_context("spawn").Process(target=_set_up_and_call, args=(name, *args))
     process.start()
@@ -61,7 +63,7 @@ def start_function(function: Callable[..., object], *args: Any) -> BaseProcess:
 
 
 def _set_up_and_call(function_name: str, *args: Any) -> None:
-    import django  # the sandbox and the supervisor import this module too, and do without Django
+    import django  # The sandbox and the supervisor import this module too, and do without Django.
 
     django.setup()
     pkgutil.resolve_name(function_name)(*args)

@@ -1,4 +1,4 @@
-"""Web addresses, as feeds write them and as people type them."""
+"""Reads web addresses, as feeds write them and as people type them."""
 
 import re
 from urllib.parse import quote, urljoin, urlsplit
@@ -7,11 +7,14 @@ import idna
 
 from aggregator.core.text import clean_line, without_controls
 
-LONGEST_URL = 2000
+MAX_URL_LENGTH = 2000
+MAX_PORT = 65535
 
-_WEB = re.compile(
+# This matches the start of an http or https address. Its groups are the scheme, the host and the port.
+_ORIGIN = re.compile(
     r"(https?)://((?:[^\s\x00-\x2c/:-@\[-^`{-\x7f]++|\[[0-9a-f:.]++\]))(?::([0-9]{0,5}))?(?=[/?#]|\Z)", re.IGNORECASE
 )
+# A colon that only digits follow begins a port, as in localhost:8000, and so ends no scheme.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*+:(?![0-9]+(?:[/?#]|\Z))", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\s"<>]')
 _TRACKING = re.compile(
@@ -26,37 +29,45 @@ _PARAMETER = re.compile(r""";\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*+)"|([^;\s]*+))"""
 
 
 def web_url(raw: str, base: str = "") -> str:
-    """An absolute http(s) address with no password in it, or "" where `raw` gives none."""
+    """Returns `raw` as an absolute http(s) address with no password in it, or "" where it cannot be one."""
     url = raw.strip()
     if not url.isprintable():
         url = re.sub(r"[\t\r\n]", "", without_controls(url)).strip()
-    if not url or len(url) > LONGEST_URL:
+    if not url or len(url) > MAX_URL_LENGTH:
         return ""
     try:
         if not _SCHEME.match(url):
             url = f"https://{url}" if re.match(r"www\.[\w-]+\.\w", url) else _joined(base, url)
-        start = _WEB.match(url)
-        if not start or int(start[3] or 0) > 65535 or not start[2].strip("."):
+        origin = _ORIGIN.match(url)
+        if not origin:
             return ""
-        if start[2].startswith("[") or not start[2].isascii():
-            urlsplit(url)
+        scheme, host, port = origin.groups()
+        if int(port or 0) > MAX_PORT or not host.strip("."):
+            return ""
+        if host.startswith("[") or not host.isascii():
+            urlsplit(url)  # This raises ValueError for a bad IPv6 address, or for Unicode that stands for a / or an @.
     except ValueError:
         return ""
-    url = start[1].lower() + _UNSAFE.sub(lambda unsafe: quote(unsafe[0]), url[start.end(1) :])
-    return url if len(url) <= LONGEST_URL else ""
+    rest = _UNSAFE.sub(lambda unsafe: quote(unsafe[0]), url[len(scheme) :])
+    url = scheme.lower() + rest
+    return url if len(url) <= MAX_URL_LENGTH else ""
 
 
 def _joined(base: str, reference: str) -> str:
+    origin = _ORIGIN.match(base)
+    if not origin:
+        return urljoin(base, reference)
     # Most relative links start at the root, and urljoin takes five times as long over them.
-    if reference[0] == "/" and reference[1:2] != "/" and "/." not in reference and (site := _WEB.match(base)):
-        return site[0] + reference
-    if (site := _WEB.match(base)) and reference.startswith(site[2] + "/"):  # only the scheme was left out
-        return f"{site[1]}://{reference}"
+    if reference.startswith("/") and not reference.startswith("//") and "/." not in reference:
+        return origin[0] + reference
+    scheme, host, _ = origin.groups()
+    if reference.startswith(f"{host}/"):  # Only the scheme was left out.
+        return f"{scheme}://{reference}"
     return urljoin(base, reference)
 
 
 def is_tracking(name: str) -> bool:
-    """Whether a query parameter of this name only marks a campaign."""
+    """Says whether a query parameter of this name only marks a campaign."""
     return bool(_TRACKING.match(name))
 
 
@@ -68,11 +79,13 @@ def without_tracking(url: str) -> str:
     kept = [pair for pair in pairs if not _TRACKING.match(pair)]
     if len(kept) < len(pairs):
         address = f"{path}?{'&'.join(kept)}" if any(kept) else path
-    return address if "=" in fragment and _TRACKING.match(fragment) else address + hash_mark + fragment
+    if "=" in fragment and _TRACKING.match(fragment):
+        return address
+    return address + hash_mark + fragment
 
 
 def ascii_host(host: str) -> str:
-    """An international name as DNS spells it, by IDNA2008. One that has no such spelling stays as it is."""
+    """Returns an international name as DNS spells it, by IDNA2008. A name with no such spelling stays as it is."""
     try:
         return host if host.isascii() else idna.encode(host, uts46=True).decode()
     except idna.IDNAError:
@@ -80,31 +93,35 @@ def ascii_host(host: str) -> str:
 
 
 def header_links(header: str) -> list[dict[str, str]]:
-    """Each link of a Link header (RFC 8288), as the attributes that it would have in a page."""
-    return [
-        {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(rest)} | {"href": href}
-        for href, rest in _HEADER_LINK.findall(header)
-    ]
+    """Returns each link of a Link header (RFC 8288), as the attributes that it would have in a page."""
+    links = []
+    for href, parameters in _HEADER_LINK.findall(header):
+        link = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(parameters)}
+        link["href"] = href
+        links.append(link)
+    return links
 
 
 def typed_address(raw: str) -> str:
-    """The address that a person means. Raises ValueError, with the reason, where there is none."""
+    """Returns the address that a person means. Raises ValueError, with the reason, where there is none."""
     address = clean_line(raw).strip("<>\"'“”‘’ \u200b\u200e\u200f")
     if not address:
         raise ValueError("The address is empty.")
     if " " in address:
         raise ValueError("A web address has no spaces in it.")
-    if len(address) > LONGEST_URL:
-        raise ValueError(f"The address is longer than {LONGEST_URL:,} characters.")
+    if len(address) > MAX_URL_LENGTH:
+        raise ValueError(f"The address is longer than {MAX_URL_LENGTH:,} characters.")
     address = re.sub(r"(?i)^feed:(?://)?", "", address)
     address = re.sub(r"(?i)^(https?)(?::/*|//)", r"\1://", address)
     has_scheme = _SCHEME.match(address)
     if has_scheme and not address.lower().startswith(("http:", "https:")):
         raise ValueError("Only http and https addresses can be read.")
-    address = address if has_scheme else "https://" + address.removeprefix("//")
+    if not has_scheme:
+        address = "https://" + address.removeprefix("//")
     if re.match(r"\w+://[^/?#]*@", address):
         raise ValueError("An email address, or an address with a user name or password in it, cannot be used.")
     url = web_url(address)
-    if not url or not (has_scheme or re.match(r"https://(?:localhost\b|\[|[^/?#.]+\.[^/?#.])", url)):
+    has_likely_host = re.match(r"https://(?:localhost\b|\[|[^/?#.]+\.[^/?#.])", url)
+    if not url or not (has_scheme or has_likely_host):
         raise ValueError("This is not a web address, such as https://blog.example/feed.")
     return url

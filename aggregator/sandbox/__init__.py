@@ -1,1 +1,1 @@
-"""Running pure functions on what blogs send, in other processes, under a budget of CPU time and memory."""
+"""Runs pure functions on what blogs send, in other processes, under a budget of CPU time and memory."""

@@ -1,4 +1,4 @@
-"""The process of one lane. It takes pickled calls on its input until that closes, and dies of any that overspends."""
+"""Runs the process of one lane, which takes pickled calls until its input closes, and dies of any that overspends."""
 
 import gc
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from aggregator.feeds.languages import load_model
 from aggregator.feeds.xml.reader import load_feedparser
 
-WALL_CLOCK = 15  # times the CPU budget, for a call that hangs without computing
+WALL_SECONDS_PER_CPU_SECOND = 15  # This limit ends a call that hangs without computing.
 
 
 def main(seconds: float, megabytes: int, niceness: int) -> None:
@@ -26,29 +26,38 @@ def main(seconds: float, megabytes: int, niceness: int) -> None:
     load_feedparser()
     load_model()
     gc.freeze()
-    gc.set_threshold(20_000)  # parsing makes many short-lived objects, and few cycles
+    gc.set_threshold(20_000)  # Parsing makes many short-lived objects, and few cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(OSError, ValueError):  # only Linux has these
-        Path("/proc/self/oom_score_adj").write_text("1000")  # where the whole machine runs out, this goes first
-    with suppress(OSError, ValueError):
-        in_use = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_DATA, (in_use + megabytes * 1_000_000,) * 2)
-    while sys.stdin.buffer.read(1):  # a byte that says that a call follows
+    _limit_memory(megabytes)
+    while sys.stdin.buffer.read(1):  # One byte announces each call.
         # Neither signal is handled, so each ends the process even in the middle of C code.
         signal.setitimer(signal.ITIMER_PROF, seconds)
-        signal.setitimer(signal.ITIMER_REAL, seconds * WALL_CLOCK)
+        signal.setitimer(signal.ITIMER_REAL, seconds * WALL_SECONDS_PER_CPU_SECOND)
         _answer_one_call()
 
 
+def _limit_memory(megabytes: int) -> None:
+    """Lets this process grow by so many megabytes. Only Linux has the means, and elsewhere there is no limit."""
+    with suppress(OSError, ValueError):
+        Path("/proc/self/oom_score_adj").write_text("1000")  # If the whole machine runs out, this is killed first.
+    with suppress(OSError, ValueError):
+        data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+        limit = data_pages * resource.getpagesize() + megabytes * 1_000_000
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+
+
 def _answer_one_call() -> None:
+    """Writes the answer's length in 8 bytes, then the pickled result, traceback and seconds of CPU time."""
     started = time.process_time()
     function, args = pickle.load(sys.stdin.buffer)
+    value = None
+    failure = ""
     try:
-        value, failure = function(*args), ""
+        value = function(*args)
     except MemoryError:
         raise
     except Exception:
-        value, failure = None, traceback.format_exc()
+        failure = traceback.format_exc()
     del args
     answer = pickle.dumps((value, failure, time.process_time() - started))
     for timer in (signal.ITIMER_PROF, signal.ITIMER_REAL):
@@ -61,4 +70,4 @@ def _answer_one_call() -> None:
 try:
     main(float(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))
 except MemoryError:
-    os.abort()  # as a library in Rust or C does
+    os.abort()  # A library in Rust or C does the same, and the lane takes any signal to mean an overspent budget.

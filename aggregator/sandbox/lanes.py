@@ -1,6 +1,7 @@
-"""Calls go to the quickest lane first, and one that outgrows a lane's budget starts again in the next.
+"""Sends calls to the sandbox's lanes, each of which is a process with a larger budget than the one before.
 
-So a call waits only behind calls of about its own cost, however costly others are.
+A call goes to the quickest lane first, and one that outgrows a lane's budget starts again in the next. So a call waits
+only behind calls of about its own cost, however costly others are.
 """
 
 import os
@@ -25,33 +26,34 @@ T = TypeVar("T")
 
 
 class LaneLimit(NamedTuple):
-    seconds: float  # of CPU time
+    seconds: float  # This counts CPU time.
     megabytes: int
 
 
 LIMITS = (LaneLimit(0.4, 40), LaneLimit(3, 80), LaneLimit(20, 300))
-QUICK_LANE_IDLES = 60  # seconds before its process ends; the others' end at once, and give their memory back
-IN_MEMORY = 200_000  # larger calls and results wait on disk
-BYTES_A_SECOND = 200_000  # a call yields to smaller ones, for longer the larger it is
-PIPE_BYTES = 256 * 1024  # so that a usual feed crosses at one go
+QUICK_LANE_IDLE_SECONDS = 60  # Then its process ends. The other lanes' end at once, and give their memory back.
+NICENESS_PER_LANE = 5
+MAX_BYTES_IN_MEMORY = 200_000  # Larger calls and results wait on disk.
+BYTES_PER_SECOND_OF_DELAY = 200_000  # A call lets smaller ones go first, for longer the larger it is.
+PIPE_BYTES = 256 * 1024  # A usual feed then crosses in one write.
 
 
 class TooCostly(Exception):
-    """The message is fit to show to the blog's author."""
+    """A call outgrew every budget that it may use. The message is fit to show to the blog's author."""
 
 
 class Crash(Exception):
-    """Our own code failed."""
+    """Our own code failed in the sandbox."""
 
 
 @dataclass
 class SandboxUsage:
-    """What one blog's calls have cost. One that is expected to be costly leaves the quick lane to others."""
+    """Says which lanes one blog's calls may use, and records whether they turned out costly."""
 
-    expected_costly: bool = False
-    may_be_costly: bool = True  # if not, the quick lane's budget is all that it gets
+    expected_costly: bool = False  # If so, its calls leave the quick lane to others.
+    may_be_costly: bool = True  # If not, the quick lane's budget is all that a call gets.
     was_costly: bool = False
-    core: int = 0  # each number has lanes of its own, for a command that wants several cores
+    core: int = 0  # Each number has lanes of its own, for a command that wants several cores.
 
 
 @dataclass(order=True)
@@ -63,11 +65,15 @@ class Call:
 
 
 def call(cost: SandboxUsage, function: Callable[..., T], *args: Any) -> Steps[T]:
-    """The function must be importable without Django, and raise nothing."""
-    with SpooledTemporaryFile(IN_MEMORY) as pickled:
+    """Returns `function(*args)`, which is run in the sandbox. Raises TooCostly if it outgrows its budget.
+
+    The function must be importable without Django. Any exception that it raises comes back as a Crash.
+    """
+    with SpooledTemporaryFile(MAX_BYTES_IN_MEMORY) as pickled:
         pickle.dump((function, args), pickled)
-        del args  # many calls may be waiting
-        waiting = Call(time.monotonic() + pickled.tell() / BYTES_A_SECOND, pickled, cost.may_be_costly)
+        del args  # Many calls may be waiting, and each need keep only its pickle.
+        due = time.monotonic() + pickled.tell() / BYTES_PER_SECOND_OF_DELAY
+        waiting = Call(due, pickled, may_move=cost.may_be_costly)
         first_lane = 1 if cost.expected_costly else 0
         _lanes(os.getpid(), cost.core)[first_lane].add(waiting)
         try:
@@ -77,28 +83,37 @@ def call(cost: SandboxUsage, function: Callable[..., T], *args: Any) -> Steps[T]
             raise
     with answer:
         value, failure, seconds = pickle.load(answer)
-    cost.was_costly |= seconds > LIMITS[0].seconds
+    if seconds > LIMITS[0].seconds:
+        cost.was_costly = True
     if failure:
         raise Crash(failure)
     return value
 
 
 def backlog() -> int:
+    """Returns how many calls wait for the quick lane."""
     return _lanes(os.getpid(), 0)[0].calls.qsize()
 
 
 @cache
 def _lanes(pid: int, core: int) -> list["Lane"]:
-    """Keyed by process, because a fork does not inherit their threads."""
+    """Returns this process's lanes, the quickest first. A fork inherits no thread, so it needs lanes of its own."""
     lanes: list[Lane] = []
+    slower = None
     for number in reversed(range(len(LIMITS))):
-        lanes.insert(0, Lane(number, lanes[0] if lanes else None))
+        lane = Lane(number, slower)
+        lanes.insert(0, lane)
+        slower = lane
     return lanes
 
 
 class Lane:
+    """A queue of calls, and a thread that passes them one at a time to a process that it starts when needed."""
+
     def __init__(self, number: int, slower: "Lane | None") -> None:
-        self.number, self.slower, self.calls = number, slower, PriorityQueue[Call]()
+        self.number = number
+        self.slower = slower
+        self.calls: PriorityQueue[Call] = PriorityQueue()
         self.process: subprocess.Popen[bytes] | None = None
         threading.Thread(target=self._serve, name="sandbox", daemon=True).start()
 
@@ -106,15 +121,17 @@ class Lane:
         self.calls.put(call)
 
     def _serve(self) -> None:
-        idles = 0 if self.number else QUICK_LANE_IDLES
+        idle_seconds = QUICK_LANE_IDLE_SECONDS if self.number == 0 else 0
         while True:
             try:
-                call = self.calls.get(timeout=idles if self.process else None)
+                call = self.calls.get(timeout=idle_seconds if self.process else None)
             except Empty:
                 self._end_process()
                 continue
+            if call.answer.cancelled():
+                continue
             try:
-                if not call.answer.cancelled() and (answer := self._attempt(call)):
+                if answer := self._attempt(call):
                     call.answer.set_result(answer)
             except Exception as error:
                 self._end_process()
@@ -122,12 +139,13 @@ class Lane:
                     call.answer.set_exception(error)
 
     def _attempt(self, call: Call) -> IO[bytes] | None:
-        """None where the call has gone on to the next lane."""
+        """Returns the pickled answer, or None where the call has gone on to the next lane."""
         if not self.process or self.process.poll() is not None:
             self.process = self._start_process()
         with suppress(BrokenPipeError, EOFError):
             return _exchange(self.process, call.pickled)
-        if (status := self.process.wait()) > 0:
+        status = self.process.wait()
+        if status > 0:  # An overspent budget ends the process by a signal, for which the status is negative.
             raise Crash(f"The sandbox's process ended with status {status}.")
         self._end_process()
         if not (self.slower and call.may_move):
@@ -137,10 +155,11 @@ class Lane:
         return None
 
     def _start_process(self) -> subprocess.Popen[bytes]:
+        seconds, megabytes = LIMITS[self.number]
         return start_helper(
             __package__,
-            [*map(str, LIMITS[self.number]), str(5 * self.number)],
-            # So glibc frees large blocks, and does not give back each post's tree only to ask for it again.
+            [str(seconds), str(megabytes), str(NICENESS_PER_LANE * self.number)],
+            # With these, glibc frees large blocks, and does not give back each post's tree only to ask for it again.
             {"MALLOC_MMAP_THRESHOLD_": "2000000", "MALLOC_TRIM_THRESHOLD_": "4000000"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -156,17 +175,21 @@ class Lane:
 
 
 def _exchange(process: subprocess.Popen[bytes], pickled: IO[bytes]) -> IO[bytes]:
+    """Sends a call to a lane's process and returns its answer. Raises EOFError or BrokenPipeError if it dies."""
     assert process.stdin
     assert process.stdout
     pickled.seek(0)
     process.stdin.write(b"!")
     shutil.copyfileobj(pickled, process.stdin)
     process.stdin.flush()
-    answer = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115  The caller closes it.
-    left = int.from_bytes(process.stdout.read(8)) or 1
-    while left:
-        if not (chunk := process.stdout.read(min(left, IN_MEMORY))):
+    answer = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115  The caller closes it.
+    bytes_left = int.from_bytes(process.stdout.read(8))
+    if not bytes_left:
+        raise EOFError
+    while bytes_left:
+        chunk = process.stdout.read(min(bytes_left, MAX_BYTES_IN_MEMORY))
+        if not chunk:
             raise EOFError
-        left -= answer.write(chunk)
+        bytes_left -= answer.write(chunk)
     answer.seek(0)
     return answer

@@ -1,4 +1,4 @@
-"""Long work in a process of its own, which runs only when the CPU is spare and then gives all its memory back."""
+"""Does long work in a process of its own, which runs only when the CPU is spare and then gives all its memory back."""
 
 import os
 import pickle
@@ -16,7 +16,9 @@ from typing import Any
 from aggregator.core.processes import start_helper
 from aggregator.core.stopping import stopping
 
-MOST_SECONDS = 600  # of CPU time
+MAX_CPU_SECONDS = 600
+NICENESS = 10
+STOP_CHECK_SECONDS = 0.2
 
 
 class Stopped(Exception):
@@ -24,8 +26,8 @@ class Stopped(Exception):
 
 
 @dataclass
-class Rows:
-    """They stay on disk, and can be gone through again and again."""
+class RowsOnDisk:
+    """Pickled rows in an open file, which can be iterated over any number of times."""
 
     descriptor: int
 
@@ -37,21 +39,26 @@ class Rows:
 
 
 def call_in_new_process(function: str, *arguments: Iterable[Any]) -> Any:
-    """The function is named as `module:name`, so that only the other process imports what it needs."""
+    """Returns the result of a function that takes iterables of rows. Raises Stopped if the worker shuts down first.
+
+    The function is named as `module:name`, so that only the other process imports what it needs.
+    """
     with ExitStack() as stack:
-        answer, *files = (stack.enter_context(TemporaryFile()) for _ in range(1 + len(arguments)))
+        answer = stack.enter_context(TemporaryFile())
+        files = [stack.enter_context(TemporaryFile()) for _ in arguments]
         for file, rows in zip(files, arguments, strict=True):
             for row in rows:
                 pickle.dump(row, file)
             file.flush()
         descriptors = [file.fileno() for file in files]
-        words = [function, *map(str, descriptors)]
-        process = start_helper(__name__, words, {"OPENBLAS_NUM_THREADS": "1"}, stdout=answer, pass_fds=descriptors)
+        command_args = [function, *map(str, descriptors)]
+        environment = {"OPENBLAS_NUM_THREADS": "1"}
+        process = start_helper(__name__, command_args, environment, stdout=answer, pass_fds=descriptors)
         stack.callback(process.wait)
         stack.callback(process.kill)
         while process.returncode is None and not stopping.is_set():
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.2)
+                process.wait(STOP_CHECK_SECONDS)
         if stopping.is_set():
             raise Stopped
         if process.returncode:
@@ -61,11 +68,13 @@ def call_in_new_process(function: str, *arguments: Iterable[Any]) -> Any:
 
 
 def _main(function: str, *descriptors: str) -> None:
-    signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
-    os.nice(10)
-    with suppress(OSError):  # where the whole machine runs out, this goes first
+    signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
+    os.nice(NICENESS)
+    with suppress(OSError):  # If the whole machine runs out of memory, this process is killed first.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    pickle.dump(pkgutil.resolve_name(function)(*(Rows(int(it)) for it in descriptors)), sys.stdout.buffer)
+    arguments = [RowsOnDisk(int(descriptor)) for descriptor in descriptors]
+    result = pkgutil.resolve_name(function)(*arguments)
+    pickle.dump(result, sys.stdout.buffer)
 
 
 if __name__ == "__main__":

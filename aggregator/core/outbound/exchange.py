@@ -1,4 +1,4 @@
-"""One request, through its redirects."""
+"""Makes one request with libcurl, and follows its redirects."""
 
 import asyncio
 import socket
@@ -18,11 +18,13 @@ from aggregator.core.outbound.messages import BROKEN, FetchError, NoAnswer, OurF
 from aggregator.core.text import clean_line
 from aggregator.core.urls import ascii_host, web_url
 
-STOP = 0  # a callback ends the transfer by taking none of the bytes that it is given
+STOP = 0  # A callback ends the transfer by taking none of the bytes that it is given.
 REDIRECTS = (301, 302, 303, 307, 308)
+PERMANENT_REDIRECTS = (301, 308)
+MAX_DETAIL_LENGTH = 200
 # The lines of these headers add up. Of any other header, the last line counts.
-LISTS = ("cache-control", "link", "content-encoding", "content-length", "transfer-encoding")
-UNANSWERED = {
+LIST_HEADERS = ("cache-control", "link", "content-encoding", "content-length", "transfer-encoding")
+REASONS_BY_CURL_CODE = {
     pycurl.E_COULDNT_CONNECT: "The server could not be reached",
     pycurl.E_PEER_FAILED_VERIFICATION: "The server's TLS certificate is not valid",
     pycurl.E_SSL_CONNECT_ERROR: "A secure connection to the server could not be made",
@@ -30,40 +32,51 @@ UNANSWERED = {
 }
 
 
-async def carry_out(transfers: pycurl.AsyncCurlMulti, request: Request) -> Response:
-    with closing(Exchange(transfers, request)) as this:
+async def perform(transfers: pycurl.AsyncCurlMulti, request: Request) -> Response:
+    """Returns the response to a request. Every failure is raised as a FetchError, in words fit to publish."""
+    with closing(Exchange(transfers, request)) as exchange:
         try:
             async with asyncio.timeout(request.max_seconds):
-                return await this.follow()
+                return await exchange.follow()
         except TimeoutError:
-            kind = FetchError if this.answered else NoAnswer
-            raise kind(f"{this.waits_for} within {request.max_seconds:g} seconds.") from None
+            error_class = FetchError if exchange.answered else NoAnswer
+            raise error_class(f"{exchange.timeout_reason} within {request.max_seconds:g} seconds.") from None
         except pycurl.error as error:
-            code, detail = error.args[0], clean_line(error.args[1])  # it may quote the server
-            kind = FetchError if this.answered else NoAnswer
-            reason = UNANSWERED.get(code, BROKEN)
-            raise kind(f"{reason}: {detail[:200].rstrip('. ')}." if detail else f"{reason}.") from None
+            error_class = FetchError if exchange.answered else NoAnswer
+            raise error_class(_curl_error_in_words(error)) from None
         except ValueError as error:
             raise FetchError("The address is not a valid one.") from error
         except OSError as error:
             raise OurFault(f"Blogwire's own machine failed: {error.strerror}.") from error
 
 
+def _curl_error_in_words(error: pycurl.error) -> str:
+    reason = REASONS_BY_CURL_CODE.get(error.args[0], BROKEN)
+    detail = clean_line(error.args[1])  # libcurl's message may quote the server.
+    if not detail:
+        return f"{reason}."
+    return f"{reason}: {detail[:MAX_DETAIL_LENGTH].rstrip('. ')}."
+
+
 class LentSocket(socket.socket):
-    """pycurl copies it and lets go of it, unclosed, for which Python would word a warning each time."""
+    """A socket that closes quietly. pycurl copies a socket and drops it unclosed, which would cause a warning."""
 
     __del__ = socket.socket.close
 
 
 class Exchange:
-    """Its cookies last through its redirects, and no longer."""
+    """One request and its redirects. Cookies last through the redirects, and no longer."""
 
     def __init__(self, transfers: pycurl.AsyncCurlMulti, request: Request) -> None:
-        self.transfers, self.request, self.curl = transfers, request, pycurl.Curl()
-        self.answered, self.waits_for = False, ""
-        self.status, self.headers = 0, dict[str, str]()
-        self.body: Body | None = None  # from the end of the headers on, unless they redirect
-        self.failure: Exception | None = None  # libcurl's callbacks cannot raise
+        self.transfers = transfers
+        self.request = request
+        self.curl = pycurl.Curl()
+        self.answered = False
+        self.timeout_reason = ""
+        self.status = 0
+        self.headers: dict[str, str] = {}
+        self.body: Body | None = None  # This is set at the end of the headers, unless they redirect.
+        self.failure: Exception | None = None  # libcurl's callbacks cannot raise, so they leave their error here.
         self.transfer: asyncio.Future[pycurl.Curl] | None = None
 
     def close(self) -> None:
@@ -73,15 +86,16 @@ class Exchange:
 
     async def follow(self) -> Response:
         self._set_up()
-        url = permanent_url = self.request.url
+        url = self.request.url
+        permanent_url = url
         for _ in range(self.request.max_redirects + 1):
             if not url.lower().startswith(("http://", "https://")):
                 raise FetchError("The address, or one that it redirects to, is not an http or https address.")
-            await self._ask(url)
-            if not self._redirects():
+            await self._send(url)
+            if not self._is_redirected():
                 return await self._response(url, permanent_url)
             target = web_url(_location(self.headers["location"]), url)
-            if self.status in (301, 308) and permanent_url == url:
+            if self.status in PERMANENT_REDIRECTS and permanent_url == url:
                 permanent_url = target
             url = target
         raise OverLimit(f"The address redirects more than {self.request.max_redirects} times.")
@@ -100,16 +114,17 @@ class Exchange:
             "Connection": "close",
             **self.request.headers,
         }
+        header_lines = [f"{name}: {value}".encode() for name, value in headers.items()]
         options: dict[int, Any] = {
-            pycurl.HTTPHEADER: [*(f"{name}: {value}".encode() for name, value in headers.items()), b"Expect:"],
-            # HTTP/2 gains nothing on a connection that is used once, and it forbids headers that proxies pass on.
+            pycurl.HTTPHEADER: [*header_lines, b"Expect:"],  # An empty header stops libcurl from adding its own.
+            # HTTP/2 saves nothing on a connection that is used once, and it forbids headers that proxies pass on.
             pycurl.HTTP_VERSION: pycurl.CURL_HTTP_VERSION_1_1,
             # These three leave the body as it came, for `Body` to read.
             pycurl.HTTP_CONTENT_DECODING: False,
             pycurl.HTTP_TRANSFER_DECODING: False,
             pycurl.IGNORE_CONTENT_LENGTH: True,
             pycurl.COOKIEFILE: "",
-            pycurl.PROXY: "",  # or the environment's proxy would connect for us, to any address
+            pycurl.PROXY: "",  # Otherwise the environment's proxy would connect for us, to any address.
             pycurl.FORBID_REUSE: True,
             pycurl.NOSIGNAL: True,
             pycurl.OPENSOCKETFUNCTION: self._open_socket,
@@ -124,20 +139,23 @@ class Exchange:
         for option, value in options.items():
             self.curl.setopt(option, value)
 
-    async def _ask(self, url: str) -> None:
+    async def _send(self, url: str) -> None:
         parts = urlsplit(url)
-        host, port = ascii_host(parts.hostname or ""), parts.port or (443 if parts.scheme == "https" else 80)
+        host = ascii_host(parts.hostname or "")
+        default_port = 443 if parts.scheme == "https" else 80
+        port = parts.port or default_port
         if not host.isascii():
             raise ValueError("the host is no valid international name")
-        self.waits_for = "The host name's servers did not answer"
-        addresses = [f"[{it}]" if ":" in it else it for it in await hosts.look_up(host)]
+        self.timeout_reason = "The host name's servers did not answer"
+        addresses = [_bracketed(address) for address in await hosts.look_up(host)]
         if addresses:
             self.curl.setopt(pycurl.RESOLVE, [f"+{host}:{port}:{','.join(addresses)}"])
-        path = quote(url.partition(parts.netloc)[2].partition("#")[0], safe=string.punctuation)
-        path = path if path.startswith("/") else f"/{path}"
-        self.curl.setopt(pycurl.URL, f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}{path}")
-        self.curl.setopt(pycurl.REQUEST_TARGET, path)  # libcurl would respell escapes, which a server may have signed
-        self.waits_for, self.status, self.failure = "The server did not finish answering", 0, None
+        target = _request_target(url, parts.netloc)
+        self.curl.setopt(pycurl.URL, f"{parts.scheme}://{_bracketed(host)}:{port}{target}")
+        self.curl.setopt(pycurl.REQUEST_TARGET, target)  # libcurl would respell escapes, which a server may sign.
+        self.timeout_reason = "The server did not finish answering"
+        self.status = 0
+        self.failure = None
         self.transfer = self.transfers.add_handle(self.curl)
         try:
             await asyncio.shield(self.transfer)
@@ -145,36 +163,39 @@ class Exchange:
             if self.failure:
                 raise self.failure from None
             # A body is judged by what has come of it, however the connection ended. A redirect's does not matter.
-            if not self.body and not self._redirects():
+            if not self.body and not self._is_redirected():
                 raise
 
-    def _redirects(self) -> bool:
+    def _is_redirected(self) -> bool:
         return bool(self.request.max_redirects) and self.status in REDIRECTS and "location" in self.headers
 
     def _open_socket(self, purpose: int, target: Any) -> socket.socket | int:
-        """Judges the very address about to be connected, however libcurl came by it."""
+        """Opens libcurl's socket, but only if we may reach the very address that it is about to connect to."""
         try:
             if hosts.may_reach(target.addr[0]):
                 return LentSocket(target.family, target.socktype, target.protocol)
             self.failure = FetchError(hosts.NOT_PUBLIC)
         except OSError as error:
-            self.failure = error if target.family == socket.AF_INET else None  # a machine may well lack IPv6
+            self.failure = error if target.family == socket.AF_INET else None  # A machine may well lack IPv6.
         return pycurl.SOCKET_BAD
 
     def _take_header(self, line: bytes) -> int:
         name, colon, value = (part.strip(" \t\r\n") for part in line.decode("latin-1").partition(":"))
         if line.upper().startswith(b"HTTP/"):
-            self.answered, self.status, self.headers = True, _status(line), {}
+            self.answered = True
+            self.status = _status(line)
+            self.headers = {}
         elif colon:
-            earlier = self.headers.get(name := name.lower())
-            self.headers[name] = f"{earlier}, {value}" if earlier and name in LISTS else value
-        elif not name and self.status >= 200:
+            name = name.lower()
+            earlier = self.headers.get(name)
+            self.headers[name] = f"{earlier}, {value}" if earlier and name in LIST_HEADERS else value
+        elif not name and self.status >= 200:  # An empty line ends the headers. More follow a status of 1xx.
             return len(line) if self._begin_body() else STOP
         return len(line)
 
     def _begin_body(self) -> bool:
-        """Says whether there is a body to wait for."""
-        if self._redirects():
+        """Gets ready for the body, and says whether there is one to wait for."""
+        if self._is_redirected():
             return False
         try:
             self.body = Body(self.status, self.headers, self.request.max_bytes)
@@ -194,13 +215,25 @@ class Exchange:
         return STOP if self.body.has_its_length else len(received)
 
 
+def _bracketed(host: str) -> str:
+    """Returns a host as a URL spells it, which for an IPv6 address is in brackets."""
+    return f"[{host}]" if ":" in host else host
+
+
+def _request_target(url: str, netloc: str) -> str:
+    """Returns the path and the query as they are written, escaping only what cannot be sent."""
+    after_host = url.partition(netloc)[2]
+    target = quote(after_host.partition("#")[0], safe=string.punctuation)
+    return target if target.startswith("/") else f"/{target}"
+
+
 def _status(line: bytes) -> int:
     code = line.partition(b" ")[2].strip()[:3]
     return int(code) if code.isdigit() else 0
 
 
 def _location(header: str) -> str:
-    """Servers write UTF-8 there; any other bytes go back as they came."""
+    """Decodes a Location header. Servers write UTF-8 there, and any other bytes are escaped to go back as they came."""
     raw = header.encode("latin-1")
     try:
         return raw.decode()
@@ -210,5 +243,5 @@ def _location(header: str) -> str:
 
 @cache
 def _authorities() -> str | None:
-    """The system's trusted certificates, or those in SSL_CERT_FILE."""
+    """Returns the path of the system's file of trusted certificates, or of SSL_CERT_FILE."""
     return ssl.get_default_verify_paths().cafile

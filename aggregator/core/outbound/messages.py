@@ -1,4 +1,4 @@
-"""A request, its response, and the ways in which it can fail."""
+"""Defines a request, its response, and the ways in which it can fail."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,31 +19,31 @@ class NoAnswer(FetchError):
 
 
 class OverLimit(FetchError):
-    pass
+    """The response is too large, or there were too many redirects."""
 
 
 class OurFault(FetchError):
-    """This machine ran out of something."""
+    """This machine ran out of something, such as sockets or disk space."""
 
 
 @dataclass(frozen=True)
 class Request:
     url: str
     headers: Mapping[str, str] = field(default_factory=dict)
-    body: bytes | None = None  # makes it a POST
+    body: bytes | None = None  # A request with a body is a POST.
     max_bytes: int = MAX_BYTES
     max_seconds: float = MAX_SECONDS
-    max_redirects: int = MAX_REDIRECTS  # with 0, a redirect is the answer
+    max_redirects: int = MAX_REDIRECTS  # With 0, a redirect is returned as the response.
 
 
 @dataclass(frozen=True)
 class Response:
     status: int
-    headers: Mapping[str, str]  # names in lower case
-    url: str  # after every redirect
-    permanent_url: str  # after the permanent redirects that came first
+    headers: Mapping[str, str]  # The names are in lower case.
+    url: str  # This is where the last redirect led.
+    permanent_url: str  # This is where the permanent redirects led, up to the first that was not permanent.
     file: IO[bytes]
-    may_be_cut_off: bool = False  # nothing marked the body's end, so only its content can show that it is whole
+    may_be_cut_off: bool = False  # Nothing marked the body's end, so only its content can show that it is whole.
 
     @property
     def ok(self) -> bool:
@@ -54,5 +54,6 @@ class Response:
         return self.headers.get("content-type", "")
 
     def read(self) -> bytes:
+        """Returns the body and closes its file, so it can be called only once."""
         with self.file:
             return self.file.read()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.db import connection
 
-from aggregator.core.stopping import GRACE
+from aggregator.core.stopping import ORPHAN_GRACE_SECONDS
 from aggregator.store.origin import note_origin
 from backend import lean
 from backend.services import ServiceCommand
@@ -32,7 +32,7 @@ def free_address(host: str, port: int) -> str:
 
 def _try_listening(address: str, port: int, family: int) -> None:
     """What is left of a Blogwire that was killed takes a moment to go."""
-    deadline = time.monotonic() + GRACE + 1
+    deadline = time.monotonic() + ORPHAN_GRACE_SECONDS + 1
     while True:
         try:
             return socket.create_server((address, port), family=family).close()

@@ -65,7 +65,8 @@ def test_only_the_leading_permanent_redirects_count_as_a_move(site):
     hops = {"/a": (301, "/b"), "/b": (302, "/c"), "/c": (301, "/d")}
     site.pages = {path: Reply(status=status, headers={"Location": to}) for path, (status, to) in hops.items()}
     response = fetch(Request(site.url + "/a"))
-    assert (response.permanent_url, response.url) == (site.url + "/b", site.url + "/d")
+    assert response.permanent_url == site.url + "/b"
+    assert response.url == site.url + "/d"
 
 
 def test_the_size_limit_counts_bytes_after_decompression(site):
@@ -107,18 +108,19 @@ def test_addresses_go_out_as_written(site):
 @pytest.mark.parametrize(("sent", "asked"), [("/é".encode(), "/%C3%A9"), (b"/\xe9", "/%E9"), (b"/a b", "/a%20b")])
 def test_a_redirect_may_hold_raw_bytes(site, sent, asked):
     site.pages["/"] = Raw(b"HTTP/1.1 302 Found\r\nLocation: %s\r\nContent-Length: 99\r\n\r\ncut off" % sent)
-    assert (fetch(Request(site.url)).status, site.requests[-1].path) == (404, asked)
+    assert fetch(Request(site.url)).status == 404
+    assert site.requests[-1].path == asked
 
 
 def test_a_cookie_lasts_through_the_redirects_of_one_fetch_and_stays_on_its_host(site, other_site):
     elsewhere = other_site()
     gate = Reply(status=302, headers={"Location": "/", "Set-Cookie": "seen=1"})
     onwards = Reply(status=302, headers={"Location": elsewhere.url})
-    site.pages["/"], elsewhere.pages["/"] = lambda seen: onwards if "cookie" in seen.headers else gate, "in"
+    site.pages["/"] = lambda seen: onwards if "cookie" in seen.headers else gate
+    elsewhere.pages["/"] = "in"
     assert [fetch(Request(site.url)).read() for _ in range(2)] == [b"in"] * 2
-    assert [seen.headers.get("cookie") for seen in site.requests + elsewhere.requests] == [None, "seen=1"] * 2 + [
-        None
-    ] * 2
+    assert [seen.headers.get("cookie") for seen in site.requests] == [None, "seen=1", None, "seen=1"]
+    assert [seen.headers.get("cookie") for seen in elsewhere.requests] == [None, None]
 
 
 @pytest.mark.parametrize(
@@ -136,7 +138,8 @@ def test_a_cookie_lasts_through_the_redirects_of_one_fetch_and_stays_on_its_host
 def test_odd_but_readable_answers_are_read(site, head):
     site.pages["/"] = Raw(head + b"\r\nbody")
     response = fetch(Request(site.url))
-    assert (response.status, response.read()) == (200, b"body")
+    assert response.status == 200
+    assert response.read() == b"body"
 
 
 def test_the_lines_of_a_header_that_is_a_list_add_up(site):
@@ -170,13 +173,15 @@ def test_dead_domains_hold_up_no_other(site, names):
             fetch(Request("http://dead0.example/", max_seconds=0.1))
     finally:
         released.set()
-    assert all("name servers failed" in str(each.exception()) for each in dead)
+    assert all("name servers failed" in str(future.exception()) for future in dead)
 
 
 def test_a_private_name_cannot_be_told_from_a_missing_one(names, settings):
-    settings.PRIVATE_NETWORKS, names["intranet.example"] = [], "127.0.0.1"
+    settings.PRIVATE_NETWORKS = []
+    names["intranet.example"] = "127.0.0.1"
     private, missing = (start(Request(f"http://{host}.example/")).exception() for host in ("intranet", "missing"))
-    assert (type(private), str(private)) == (type(missing), str(missing))
+    assert type(private) is type(missing)
+    assert str(private) == str(missing)
     assert "127.0.0.1" in str(private.__cause__)
 
 
@@ -192,7 +197,8 @@ def test_the_address_is_judged_again_as_it_is_connected_to(site, settings, monke
 
 
 def test_a_proxy_in_the_environment_is_not_used(site, other_site, monkeypatch):
-    monkeypatch.setenv("http_proxy", (proxy := other_site()).url)
+    proxy = other_site()
+    monkeypatch.setenv("http_proxy", proxy.url)
     monkeypatch.setenv("no_proxy", "")
     fetch(Request(site.url))
     assert site.requests
@@ -200,10 +206,13 @@ def test_a_proxy_in_the_environment_is_not_used(site, other_site, monkeypatch):
 
 
 def test_a_certificate_must_be_trusted_and_name_the_host(site, names, monkeypatch, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority = trustme.CA()
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("blog.example").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    site.tls, site.pages["/"], port = context, "secure", site.server_address[1]
+    site.tls = context
+    site.pages["/"] = "secure"
+    port = site.server_address[1]
     names |= {"blog.example": "127.0.0.1", "other.example": "127.0.0.1"}
     with pytest.raises(NoAnswer, match=r"certificate is not valid: .*issuer"):
         fetch(Request(f"https://blog.example:{port}/"))

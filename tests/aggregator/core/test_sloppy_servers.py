@@ -14,9 +14,13 @@ from tests.support.nginx import Nginx
 from tests.support.sites import Handler, Raw, Reply, item, rss
 
 BODY = rss(*(item(f"Post {n}") for n in range(2000))).encode()
-GZIP, ZLIB, BROTLI = gzip.compress(BODY), zlib.compress(BODY), brotli.compress(BODY, quality=1)
+GZIP = gzip.compress(BODY)
+ZLIB = zlib.compress(BODY)
+BROTLI = brotli.compress(BODY, quality=1)
 GZIP_WITH_EVERY_FIELD = b"\x1f\x8b\x08\x1e" + bytes(6) + b"\x02\0\0\0feed.xml\0a comment\0\0\0" + GZIP[10:]
-GZIPPED, DEFLATED, CHUNKED = "Content-Encoding: gzip", "Content-Encoding: deflate", "Transfer-Encoding: chunked"
+GZIPPED = "Content-Encoding: gzip"
+DEFLATED = "Content-Encoding: deflate"
+CHUNKED = "Transfer-Encoding: chunked"
 
 
 def response(body, *headers, status="HTTP/1.1 200 OK"):
@@ -75,7 +79,8 @@ BROKEN = {
 @pytest.fixture
 def secure(site, monkeypatch, tmp_path):
     """Puts the site behind TLS. As many servers do, it then hangs up with no close_notify."""
-    authority, site.tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority = trustme.CA()
+    site.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(site.tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setattr(exchange, "_authorities", lambda: str(tmp_path / "ca.pem"))
@@ -97,7 +102,8 @@ def get(request, site):
 @pytest.mark.parametrize("name", WHOLE)
 def test_a_whole_body_is_read_however_sloppily_it_is_sent(get, name):
     answer = get(WHOLE[name])
-    assert (answer.status, answer.read()) == (200, BODY)
+    assert answer.status == 200
+    assert answer.read() == BODY
 
 
 @pytest.mark.parametrize("name", BROKEN)
@@ -126,7 +132,8 @@ def test_the_size_limit_holds_for_every_encoding(get, coding, compress):
     "reply", [with_length(b""), with_length(BODY), response(chunks(BODY), CHUNKED)], ids=["empty", "length", "chunks"]
 )
 def test_a_server_that_never_hangs_up_is_not_waited_for(get, reply, monkeypatch, cleanup):
-    cleanup.callback((over := threading.Event()).set)
+    over = threading.Event()
+    cleanup.callback(over.set)
     monkeypatch.setattr(Handler, "finish", lambda handler: over.wait())
     assert get(reply, max_seconds=10).status == 200
 

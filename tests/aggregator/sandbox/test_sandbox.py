@@ -18,16 +18,19 @@ from tests.support import hostile
 @pytest.fixture(autouse=True)
 def small_budgets(monkeypatch):
     monkeypatch.setattr(lanes, "LIMITS", (LaneLimit(0.1, 20), LaneLimit(0.8, 60)))
-    monkeypatch.setattr(lanes, "QUICK_LANE_IDLES", 1)
+    monkeypatch.setattr(lanes, "QUICK_LANE_IDLE_SECONDS", 1)
     lanes._lanes.cache_clear()
     yield
     lanes._lanes.cache_clear()
 
 
 def test_a_call_that_outgrows_the_quick_lane_is_finished_in_the_next():
-    cheap, costly = SandboxUsage(), SandboxUsage()
-    assert (run(call(cheap, hostile.spin, 0)), run(call(costly, hostile.spin, 0.2))) == (0, 0.2)
-    assert (cheap.was_costly, costly.was_costly) == (False, True)
+    cheap = SandboxUsage()
+    costly = SandboxUsage()
+    assert run(call(cheap, hostile.spin, 0)) == 0
+    assert run(call(costly, hostile.spin, 0.2)) == 0.2
+    assert not cheap.was_costly
+    assert costly.was_costly
     with pytest.raises(TooCostly):
         run(call(SandboxUsage(may_be_costly=False), hostile.spin, 0.2))
 
@@ -57,7 +60,8 @@ def test_a_cheap_call_does_not_wait_for_costly_ones():
     finished = []
 
     def note(seconds):
-        finished.append((yield from call(SandboxUsage(), hostile.spin, seconds)))
+        result = yield from call(SandboxUsage(), hostile.spin, seconds)
+        finished.append(result)
 
     run_together(map(note, [0.6, 0.6, 0.6, 0]), 4)
     assert finished.index(0) < 2
