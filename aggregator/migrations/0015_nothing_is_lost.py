@@ -10,24 +10,31 @@ from django.db.models import F, Q
 
 from aggregator.core.addresses import address_key
 
-SIFT = 5
-UNDO_WITHIN = 7 * 86400  # seconds
+REFILTER = 5
+UNDO_WITHIN_SECONDS = 7 * 86400
 
 
 def carry_over(apps: Any, editor: Any) -> None:
     _record_takedowns(apps)
     _number_feeds(apps)
-    blogs, posts = apps.get_model("aggregator", "Blog").objects, apps.get_model("aggregator", "Post").objects
+    blogs = apps.get_model("aggregator", "Blog").objects
+    posts = apps.get_model("aggregator", "Post").objects
     posts.filter(Q(archived=True) | Q(blog__status="pending")).update(backlog=True)
     BlogWork = apps.get_model("aggregator", "BlogWork")
-    BlogWork.objects.bulk_create(BlogWork(blog=blog, kind=SIFT) for blog in blogs.filter(is_unsifted=True).only("pk"))
-    if editor.connection.vendor == "postgresql":  # it alters no table whose foreign keys are still to be checked
+    unfiltered = blogs.filter(is_unsifted=True).only("pk")
+    BlogWork.objects.bulk_create(BlogWork(blog=blog, kind=REFILTER) for blog in unfiltered)
+    if editor.connection.vendor == "postgresql":
+        # PostgreSQL alters no table whose foreign keys are still to be checked.
         editor.connection.check_constraints()
 
 
 def _record_takedowns(apps: Any) -> None:
-    """Nothing comes into view here. A job then frees the posts that were hidden with a worse claim than their own."""
-    Takedown, UnsettledPost = apps.get_model("aggregator", "Takedown"), apps.get_model("aggregator", "UnsettledPost")
+    """Makes a takedown for each post that a person hid, erased or retracted.
+
+    Nothing comes into view here. A job later frees the originals that had been hidden along with a copy.
+    """
+    Takedown = apps.get_model("aggregator", "Takedown")
+    UnsettledPost = apps.get_model("aggregator", "UnsettledPost")
     posts = apps.get_model("aggregator", "Post").objects
     down = posts.filter(state__in=["hidden", "erased"])
     follows_its_original = Q(hidden_as_copy=True, copy_of__in=down.filter(hidden_as_copy=False).values("pk"))
@@ -71,14 +78,15 @@ def _takedown(Takedown: Any, post: Any, event: str, reaches_copies: bool) -> Any
 
 
 def _number_feeds(apps: Any) -> None:
-    """A change of address that can still be undone was recorded by the id of the last post before it."""
+    """Numbers the feeds of blogs that have moved. A move had been recorded by the id of the last post before it."""
     posts = apps.get_model("aggregator", "Post").objects
     for memory in apps.get_model("aggregator", "FeedMemory").objects.filter(earlier_feed__has_key="last_post"):
         old = memory.earlier_feed
         since_the_move = posts.filter(blog=memory.pk, pk__gt=old["last_post"], archived=False)
-        is_on_trial = time.time() - old["at"] < UNDO_WITHIN and not old.get("is_same_blog")
+        is_on_trial = time.time() - old["at"] < UNDO_WITHIN_SECONDS and not old.get("is_same_blog")
         if is_on_trial and since_the_move.update(feed_number=1):
-            memory.feed_number = memory.last_feed_number = 1
+            memory.feed_number = 1
+            memory.last_feed_number = 1
         memory.earlier_feed = {
             **{name: old[name] for name in ("feed_url", "at", "addresses", "shown")},
             "memory": old["memory"] | {"feed_number": 0},

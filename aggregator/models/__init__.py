@@ -1,3 +1,5 @@
+"""The tables, with their constraints and small querysets. The code that writes them is in `store/`."""
+
 from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally, Total

@@ -1,3 +1,5 @@
+"""Credentials and keys. `store/credentials.py` issues and checks them."""
+
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils import timezone
@@ -14,6 +16,8 @@ class Credential(models.Model):
 
 
 class StaffToken(Credential):
+    """A token that lets a program act as staff through the API."""
+
     name = models.CharField(max_length=100)
 
     def __str__(self) -> str:
@@ -21,7 +25,7 @@ class StaffToken(Credential):
 
 
 class ClientKey(Credential):
-    """Gives a front end that renders on a server a rate limit of its own."""
+    """A key that gives a front end that renders on a server a rate limit of its own."""
 
     name = models.CharField(max_length=100)
     requests_per_minute = models.PositiveIntegerField(default=6000, validators=[MinValueValidator(1)])
@@ -31,6 +35,6 @@ class ClientKey(Credential):
 
 
 class SecretKey(models.Model):
-    """Django's, for machines that share no folder. It is one row, or none, and no backup holds it."""
+    """Django's `SECRET_KEY`, for machines that share no folder. There is at most one row, and no backup holds it."""
 
     value = models.CharField(max_length=100)

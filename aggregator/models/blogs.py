@@ -1,5 +1,6 @@
 """Blogs, with their groups, their addresses and the requests to add them."""
 
+import secrets
 from urllib.parse import urljoin
 
 from django.db import models
@@ -23,7 +24,7 @@ class Group(models.Model):
         return self.name
 
 
-class TopicRules(QuickModel):
+class TopicRuleFields(QuickModel):
     """The rules that posts must pass to be shown. `feeds/topic_filters.py` applies them."""
 
     filter = models.TextField(blank=True, default="", db_default="")
@@ -34,7 +35,7 @@ class TopicRules(QuickModel):
         abstract = True
 
 
-class SiteFilter(TopicRules):
+class SiteFilter(TopicRuleFields):
     """The topic rules that hold for every blog, on top of the blog's own. The table has one row, or none."""
 
     class Meta:
@@ -61,8 +62,8 @@ class BlogQuerySet(models.QuerySet["Blog"]):
         return self.with_polling_state().select_for_update().order_by("pk")
 
 
-class Blog(TopicRules):
-    """What readers see of a blog. Polling keeps its own state in `queue`, `health` and `memory` (polls.py)."""
+class Blog(TopicRuleFields):
+    """What readers see of a blog. Polling keeps its state in three more rows: `queue`, `health` and `memory`."""
 
     class Status(models.TextChoices):
         ACTIVE = "active"
@@ -74,8 +75,9 @@ class Blog(TopicRules):
 
     # The status of a large blog for the seconds in which its posts are being deleted.
     REMOVED = "removed"
-    # With these statuses a blog is not shown, and with the next it is not polled.
+    # The statuses with which a blog is not shown.
     PRIVATE = (Status.PENDING, Status.HIDDEN, REMOVED)
+    # The statuses with which a blog is not polled.
     UNPOLLED = (Status.PAUSED, Status.HIDDEN, REMOVED)
 
     # The fields that follow the feed, unless a person has `chosen` them.
@@ -196,6 +198,10 @@ class Address(models.Model):
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="addresses")
 
 
+def new_submission_key() -> str:
+    return secrets.token_urlsafe(24)
+
+
 class Submission(models.Model):
     """A stranger's request that a blog be added."""
 
@@ -204,6 +210,7 @@ class Submission(models.Model):
         APPROVED = "approved"
         REFUSED = "refused"
 
+    # The secret in the address at which whoever asked can see the answer.
     key = models.CharField(max_length=43, unique=True, editable=False)
     url = models.CharField(max_length=2000)
     contact = models.CharField(max_length=200, blank=True)

@@ -1,8 +1,13 @@
+"""Counts of clicks, events and posts, and the rankings that are made from them."""
+
 from django.db import models
 
 
 class Click(models.Model):
-    """Proof that a visitor's click on a post, or visit to a blog, has been counted today. It names neither."""
+    """Proof that a visitor's click on a post, or visit to a blog, has been counted today.
+
+    The key is a salted hash, so the row names neither the visitor nor what they read.
+    """
 
     key = models.BigIntegerField(primary_key=True)
     day = models.DateField(db_index=True)
@@ -12,6 +17,7 @@ class Tally(models.Model):
     """How often something happened in an hour: in all, or for one language, category or blog."""
 
     metric = models.CharField(max_length=10)
+    # What the count is broken down by, and for which language, category or blog. Both are empty for the whole count.
     by = models.CharField(max_length=10, blank=True)
     key = models.CharField(max_length=50, blank=True)
     hour = models.DateTimeField()
@@ -30,9 +36,13 @@ class Ranking(models.Model):
 
 
 class Total(models.Model):
-    """How many public posts there are of some kind, for one blog or the site. `store/totals/counting.py` keeps them."""
+    """How many visible posts there are of some kind, for one blog or for the whole site.
 
-    SITE, ANY_LANGUAGE = 0, "*"
+    `store/totals/counting.py` keeps these rows up to date.
+    """
+
+    SITE = 0
+    ANY_LANGUAGE = "*"
 
     class Kind(models.TextChoices):
         POSTS = "posts"
@@ -43,21 +53,26 @@ class Total(models.Model):
         HOUR = "hour"
 
     pk = models.CompositePrimaryKey("blog", "kind", "at", "key", "language")
-    blog = models.BigIntegerField()  # its id, or `SITE`
+    # The blog's id, or `SITE`.
+    blog = models.BigIntegerField()
     kind = models.CharField(max_length=10, choices=Kind)
-    at = models.BigIntegerField()  # the start of a month, day or hour, in epoch seconds; otherwise 0
-    key = models.CharField(max_length=210)  # a tag or a category; empty for all posts
-    language = models.CharField(max_length=35)  # the site's tags are also kept for `ANY_LANGUAGE`
+    # The start of a month, day or hour in epoch seconds, or 0 for the other kinds.
+    at = models.BigIntegerField()
+    # A tag or a category. It is empty for a count of all posts.
+    key = models.CharField(max_length=210)
+    # The site's tags are counted under `ANY_LANGUAGE` too.
+    language = models.CharField(max_length=35)
     count = models.IntegerField()
-    timed = models.IntegerField()  # of those posts, the ones that have a `delay`
-    delay = models.BigIntegerField()  # the sum of theirs
+    # How many of the counted posts have a `delay`, and the sum of those delays.
+    timed = models.IntegerField()
+    delay = models.BigIntegerField()
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["language", "-count", "key"], condition=models.Q(blog=0, kind="tag"), name="total_tags"
             ),
-            # Without the site's rows, or the planner would look for those among all the blogs'.
+            # This leaves out the site's own rows, or the planner would search all the blogs' rows for them.
             models.Index(
                 fields=["kind", "key", "at", "blog", "count"],
                 condition=models.Q(at__gt=0, blog__gt=0),

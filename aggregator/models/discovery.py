@@ -1,4 +1,4 @@
-"""What background jobs work out from the posts. All of it can be worked out again."""
+"""Background jobs work these rows out from the posts, and can work all of them out again."""
 
 from django.db import models
 
@@ -6,14 +6,16 @@ from aggregator.models.posts import Post
 
 
 class Link(models.Model):
-    """A page that a public post links to, or that it is.
+    """A page that a public post links to, or the post's own page.
 
-    It outlives its post, until the job that removes it has counted that page's mentions again.
+    The row outlives its post, until the job that removes it has counted that page's mentions again.
     """
 
     pk = models.CompositePrimaryKey("post", "key")
     post = models.ForeignKey(Post, models.DO_NOTHING, related_name="links", db_index=False, db_constraint=False)
+    # A hash of the page's address.
     key = models.BigIntegerField()
+    # True for the post's own page, and false for one that it links to.
     is_own = models.BooleanField()
 
     class Meta:
@@ -21,15 +23,21 @@ class Link(models.Model):
 
 
 class StoryPost(models.Model):
+    """A post's place in a story, which is a set of posts from several blogs about one thing."""
+
     post = models.OneToOneField(Post, models.DO_NOTHING, primary_key=True, related_name="+", db_constraint=False)
-    story = models.BigIntegerField()  # the id of its leading post
-    place = models.IntegerField()  # the leading post's is 0
-    last_at = models.DateTimeField(db_index=True)  # when the story's newest post was listed
+    # The id of the story's leading post.
+    story = models.BigIntegerField()
+    # The post's position in the story. The leading post's is 0.
+    place = models.IntegerField()
+    # When the story's newest post was listed.
+    last_at = models.DateTimeField(db_index=True)
 
 
 class WordCounts(models.Model):
-    """The one row that says how usual each word is. It holds no word."""
+    """The one row that says how usual each word is. It holds only counts, and none of the words."""
 
-    key = models.BigIntegerField(primary_key=True)  # a hash of the rest
+    # A hash of the other fields.
+    key = models.BigIntegerField(primary_key=True)
     packed = models.TextField()
     scale = models.FloatField()

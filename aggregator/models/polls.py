@@ -1,3 +1,5 @@
+"""What polling keeps about each blog, apart from its place in the queue."""
+
 from django.db import models
 
 from aggregator.models.base import QuickModel
@@ -9,19 +11,28 @@ class PollHealth(QuickModel):
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="health")
     last_polled_at = models.DateTimeField(null=True, db_index=True)
-    last_read_at = models.DateTimeField(null=True)  # the last poll that succeeded
+    # When a poll last succeeded.
+    last_read_at = models.DateTimeField(null=True)
     last_result = models.CharField(max_length=10, blank=True)
     last_error = models.TextField(blank=True)
-    failures = models.IntegerField(default=0)  # in a row
+    # How many polls in a row have failed.
+    failures = models.IntegerField(default=0)
     failing_since = models.DateTimeField(null=True)
-    was_silent = models.BooleanField(default=False)  # no server answered the last poll
-    moved_to = models.CharField(max_length=2000, blank=True)  # a redirect's target, until an admin decides
-    address_is_untried = models.BooleanField(default=True)  # so a page there may be searched for its feed
-    is_costly = models.BooleanField(default=False)  # its feed outgrew the sandbox's quick lane
-    not_modified = models.IntegerField(default=0)  # 304s in a row
-    poll_number = models.IntegerField(default=0)  # of the latest record in its poll log
-    poll_repeats = models.IntegerField(default=0)  # how many polls that record stands for
-    stored_on = models.DateField(null=True)  # the day that the next two are about (intake/ingest/quota.py)
+    # True if no server answered the last poll.
+    was_silent = models.BooleanField(default=False)
+    # The target of a redirect that waits for an admin's decision.
+    moved_to = models.CharField(max_length=2000, blank=True)
+    # True until the address has given a feed. Until then, a web page that is found there is searched for its feed.
+    address_is_untried = models.BooleanField(default=True)
+    # True if the feed outgrew the sandbox's quick lane.
+    is_costly = models.BooleanField(default=False)
+    # How many polls in a row were answered with a 304.
+    not_modified = models.IntegerField(default=0)
+    # The number of the latest record in the blog's poll log, and how many polls that record stands for.
+    poll_number = models.IntegerField(default=0)
+    poll_repeats = models.IntegerField(default=0)
+    # The day that `stored_bytes` and `is_over_quota` are about (intake/ingest/quota.py).
+    stored_on = models.DateField(null=True)
     stored_bytes = models.BigIntegerField(default=0, db_default=0)
     is_over_quota = models.BooleanField(default=False, db_default=False)
 
@@ -29,28 +40,38 @@ class PollHealth(QuickModel):
 class FeedMemory(QuickModel):
     """What earlier polls learned of a blog's feed."""
 
-    NO_VALIDATORS = {"etag": "", "last_modified": "", "body_hash": 0}  # with these, the next poll reads the feed
+    # With these values, the next poll downloads and reads the feed even if it has not changed.
+    NO_VALIDATORS = {"etag": "", "last_modified": "", "body_hash": 0}
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="memory")
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
     body_hash = models.BigIntegerField(default=0)
-    reading_version = models.CharField(max_length=50, blank=True)  # of the rules by which it was last read
-    last_entries = models.JSONField(default=list)  # [source hash, post id] for each entry that it then held
+    # The version of the rules by which the feed was last read.
+    reading_version = models.CharField(max_length=50, blank=True)
+    # A pair of source hash and post id for each entry that the feed then held.
+    last_entries = models.JSONField(default=list)
     feed_title = models.CharField(max_length=300, blank=True)
-    details = models.JSONField(default=dict)  # `Blog.DETAILS` as the feed would have them
-    earlier_feed = models.JSONField(default=dict)  # by which a change of address is undone (store/blogs/moving.py)
-    feed_number = models.IntegerField(default=0, db_default=0)  # of its present feed (rules/identity/sameness.py)
-    last_feed_number = models.IntegerField(default=0, db_default=0)  # the highest that it has given out
-    stray_feeds = models.JSONField(default=list, db_default=[])  # the numbers of those that were given by mistake
-    renamed_at = models.DateTimeField(null=True)  # when the blog last took a new name or site address from it
+    # The values that `Blog.DETAILS` would have if they all followed the feed.
+    details = models.JSONField(default=dict)
+    # What is needed to undo a change of address. `store/blogs/moving.py` lists the keys.
+    earlier_feed = models.JSONField(default=dict)
+    # The number of the blog's present feed (rules/identity/sameness.py), and the highest number given out so far.
+    feed_number = models.IntegerField(default=0, db_default=0)
+    last_feed_number = models.IntegerField(default=0, db_default=0)
+    # The numbers of the feeds that the blog was given by mistake.
+    stray_feeds = models.JSONField(default=list, db_default=[])
+    # When the blog last took a new name or site address from its feed.
+    renamed_at = models.DateTimeField(null=True)
+    # When the blog tends to post, and what its feed says about how often to poll (rules/schedule/).
     rhythm = models.JSONField(default=dict)
     hints = models.JSONField(default=dict)
-    hub_key = models.BigIntegerField(default=0)  # stands for the hub and topic of its subscription
+    # A hash of the hub and the topic of the blog's WebSub subscription.
+    hub_key = models.BigIntegerField(default=0)
 
 
 class Poll(models.Model):
-    """One record of a blog's poll log, which is a ring of `KEPT` slots."""
+    """One record of a blog's poll log. The log is a ring of slots, so a new record overwrites the oldest."""
 
     KEPT = 20
 
@@ -65,7 +86,8 @@ class Poll(models.Model):
     at = models.DateTimeField()
     result = models.CharField(max_length=10, choices=Result)
     detail = models.TextField(blank=True)
-    times = models.IntegerField(default=1)  # like polls in a row share a record
+    # How many polls the record stands for. Polls in a row that end alike share one record.
+    times = models.IntegerField(default=1)
     entries = models.JSONField(default=list)
 
     class Meta:
@@ -78,14 +100,19 @@ class Subscription(models.Model):
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True)
     hub = models.CharField(max_length=2000)
     topic = models.CharField(max_length=2000)
-    key = models.CharField(max_length=43, unique=True)  # names the callback
+    # The secret in the callback's address.
+    key = models.CharField(max_length=43, unique=True)
     secret = models.CharField(max_length=43)
     request_at = models.DateTimeField(db_index=True)
     awaits_verification = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True)
-    answer = models.TextField(blank=True)  # the hub's to our last request, in words
+    # The hub's answer to our last request, in words.
+    answer = models.TextField(blank=True)
     answered_at = models.DateTimeField(null=True)
     pushed_at = models.DateTimeField(null=True)
-    pushes = models.IntegerField(default=0)  # in the hour of `pushed_at`
-    announced = models.BooleanField(default=False)  # a push has told of posts that a poll is yet to find
-    missed = models.BooleanField(default=False)  # a poll found a post that was not pushed, and no push has come since
+    # How many pushes came in the hour of `pushed_at`.
+    pushes = models.IntegerField(default=0)
+    # True if a push has told of posts that no poll has found yet.
+    announced = models.BooleanField(default=False)
+    # True if a poll found a post that was not pushed, and no push has come since.
+    missed = models.BooleanField(default=False)

@@ -1,3 +1,5 @@
+"""The polling queue. `store/poll_queue/` takes blogs from it and puts them back."""
+
 from datetime import datetime
 
 from django.db import models
@@ -8,6 +10,8 @@ from aggregator.models.blogs import Blog
 
 
 class Tier(models.TextChoices):
+    """The band that a blog's activity score puts it in."""
+
     HOT = "hot"
     ACTIVE = "active"
     QUIET = "quiet"
@@ -15,51 +19,71 @@ class Tier(models.TextChoices):
 
 
 class QueueState(models.TextChoices):
-    NEW = "new"  # it has never been polled
+    # The blog has never been polled.
+    NEW = "new"
+    # The blog waits for its next regular poll.
     SCHEDULED = "scheduled"
-    REQUESTED = "requested"  # someone asked for a refresh
-    ORDERED = "ordered"  # staff did, which also overrides a platform's rest
-    WAITING = "waiting"  # it came due while its platform was busy or resting
-    LEASED = "leased"  # a worker is polling it
-    ISOLATED = "isolated"  # two workers in a row died with it, so it is polled alone, to see whether it is to blame
+    # Someone asked for a refresh.
+    REQUESTED = "requested"
+    # Staff asked for a refresh, which also overrides a platform's rest.
+    ORDERED = "ordered"
+    # The blog came due while its platform was busy or resting.
+    WAITING = "waiting"
+    # A worker is polling the blog.
+    LEASED = "leased"
+    # Two workers in a row died while polling the blog, so it is polled alone to see whether it is to blame.
+    ISOLATED = "isolated"
 
 
 class QueueQuerySet(models.QuerySet["QueueEntry"]):
     def due(self, now: datetime) -> "QueueQuerySet":
-        """Apart from those that wait for their platform."""
+        """Returns the entries that are due, apart from those that are leased or wait for their platform."""
         states = [state for state in QueueState if state != QueueState.WAITING]
-        overdue = self.filter(state__in=states, tier__in=Tier.values, due_at__lte=now)  # the tiers, for the index
+        # Naming every tier lets the database use the index `queue_by_tier`.
+        overdue = self.filter(state__in=states, tier__in=Tier.values, due_at__lte=now)
         return overdue.exclude(state=QueueState.LEASED, lease_ends_at__gt=now)
 
     def leased(self, now: datetime) -> "QueueQuerySet":
         return self.filter(state=QueueState.LEASED, lease_ends_at__gt=now)
 
     def reschedule(self, due_at: datetime) -> int:
-        """A poll in flight loses its lease, and with it the right to store what it finds."""
+        """Sets the next poll. A poll in flight loses its lease, and with it the right to store what it finds."""
         return self.update(state=QueueState.SCHEDULED, due_at=due_at, lease=0)
 
 
 class QueueEntry(QuickModel):
     """A blog's place in the polling queue."""
 
-    SUSPECTED, GUILTY = 2, 3  # values of `lapses`
+    # With this many `lapses`, a blog is polled alone.
+    SUSPECTED = 2
+    # With this many, the blog is taken to be what kills the workers.
+    GUILTY = 3
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="queue")
     state = models.CharField(max_length=10, choices=QueueState, default=QueueState.NEW)
-    due_at = models.DateTimeField(null=True)  # never, where it is null
+    # When the blog is next polled. If this is null, it never is.
+    due_at = models.DateTimeField(null=True)
     platform = models.CharField(max_length=255)
-    deadline = models.DateTimeField(null=True)  # orders the blogs that wait for one platform
-    activity_score = models.FloatField(default=0)  # expected posts a day
+    # The order of the blogs that wait for one platform.
+    deadline = models.DateTimeField(null=True)
+    # How many posts a day the blog is expected to write.
+    activity_score = models.FloatField(default=0)
     tier = models.CharField(max_length=10, choices=Tier, default=Tier.DORMANT)
 
-    lease = models.BigIntegerField(default=0)  # a random number, known to whoever may store the blog's posts
-    lease_ends_at = models.DateTimeField(null=True)  # its worker keeps moving this on
-    lapses = models.SmallIntegerField(default=0)  # leases in a row whose workers died
+    # A random number, known only to whoever may store the blog's posts.
+    lease = models.BigIntegerField(default=0)
+    # The worker that holds the lease keeps moving this on.
+    lease_ends_at = models.DateTimeField(null=True)
+    # How many leases in a row ended because their workers died.
+    lapses = models.SmallIntegerField(default=0)
 
-    poll_again = models.BooleanField(default=False)  # a refresh came during the poll
+    # True if a refresh was asked for during the poll.
+    poll_again = models.BooleanField(default=False)
     refreshed_at = models.DateTimeField(null=True)
+    # The blog's server has asked not to be polled before this time.
     retry_after = models.DateTimeField(null=True)
-    pushed_until = models.DateTimeField(null=True)  # while a hub pushes its posts, it is polled less
+    # Until this time a hub pushes the blog's posts, so it is polled less often.
+    pushed_until = models.DateTimeField(null=True)
 
     objects = QueueQuerySet.as_manager()
 
@@ -68,7 +92,8 @@ class QueueEntry(QuickModel):
             models.Index(fields=["state", "tier", "due_at"], name="queue_by_tier"),
             models.Index(
                 fields=["state", "due_at"],
-                condition=Q(state="new") | Q(state="requested") | Q(state="ordered"),  # SQLite cannot use an IN here
+                # SQLite would not use the index if this were written with IN.
+                condition=Q(state="new") | Q(state="requested") | Q(state="ordered"),
                 name="queue_unscheduled",
             ),
             models.Index(fields=["platform", "deadline"], condition=Q(state="waiting"), name="queue_by_platform"),
@@ -76,7 +101,7 @@ class QueueEntry(QuickModel):
 
 
 class Platform(models.Model):
-    """A domain or an IP address that has blogs waiting their turn, or has asked for a rest."""
+    """A domain or an IP address that has blogs waiting to be polled, or that has asked for a rest."""
 
     name = models.CharField(max_length=255, primary_key=True)
     rests_until = models.DateTimeField(null=True)

@@ -1,4 +1,4 @@
-"""A reader, and what it keeps."""
+"""Readers, with their devices, read marks, picks and saved lists."""
 
 from functools import cached_property
 from typing import Any
@@ -14,12 +14,17 @@ from aggregator.models.posts import Post
 
 
 class Reader(models.Model):
+    """Someone who uses a front end. A reader is known only by the tokens of their devices."""
+
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     seen_on = models.DateField(db_index=True)
+    # The last number given to one of the reader's marks or picks. Devices ask for what came after a number.
     last_mark = models.BigIntegerField(default=0)
-    mark_floor = models.BigIntegerField(default=0)  # a device whose cursor is older must start over
-    pick_floor = models.BigIntegerField(default=0, db_default=0)  # likewise
-    code_hash = models.CharField(max_length=64, null=True, unique=True)  # of the code by which a device may join
+    # A device whose cursor is older than these numbers must fetch all the marks, or all the picks, again.
+    mark_floor = models.BigIntegerField(default=0)
+    pick_floor = models.BigIntegerField(default=0, db_default=0)
+    # The hash of the code by which another device may join.
+    code_hash = models.CharField(max_length=64, null=True, unique=True)
     code_expires_at = models.DateTimeField(null=True)
 
     def picked(self, kind: "Pick.Kind") -> QuerySet[Any, int]:
@@ -51,7 +56,7 @@ def is_read_by(reader_id: int) -> ExpressionWrapper:
 
 
 def picked_by(reader_id: int, *, kind: "Pick.Kind") -> QuerySet[Any, int]:
-    """The ids of those posts or blogs."""
+    """Returns the ids of the posts that a reader has saved, or of the blogs that they follow or have muted."""
     return Pick.objects.filter(reader=reader_id, kind=kind, removed=False).values_list(kind.column, flat=True)
 
 
@@ -65,7 +70,10 @@ class Device(Credential):
 
 
 class Mark(models.Model):
-    """That a reader has or has not read one post; or, with no post, has read a blog's posts up to an id."""
+    """That a reader has or has not read one post. A mark with no post says that a blog is read up to `up_to_post`.
+
+    `queries/read_state.py` says how the marks combine.
+    """
 
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="marks", db_index=False)
     number = models.BigIntegerField()
@@ -83,7 +91,7 @@ class Mark(models.Model):
 
 
 class Pick(models.Model):
-    """A reader's bookmark, follow or mute. One that is `removed` stays a while, to tell the reader's other devices."""
+    """A reader's bookmark, follow or mute. A `removed` pick stays for a while, to tell the reader's other devices."""
 
     class Kind(models.TextChoices):
         SAVED = "saved"
@@ -123,6 +131,7 @@ class SavedList(models.Model):
     reader = models.ForeignKey(Reader, models.CASCADE, null=True, related_name="lists")
     name = models.CharField(max_length=100)
     filter = models.JSONField()
-    key = models.CharField(max_length=43, unique=True)  # names its feed
+    # The secret in the address of the list's feed.
+    key = models.CharField(max_length=43, unique=True)
 
     objects = SavedListQuerySet.as_manager()

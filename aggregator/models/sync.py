@@ -1,3 +1,5 @@
+"""The change log, and the webhooks and snapshots that pass its changes on."""
+
 import base64
 import secrets
 
@@ -16,16 +18,21 @@ def new_webhook_secret() -> str:
 class ChangeLog(models.Model):
     """The one row from which changes are numbered."""
 
+    # The number of the latest change.
     head = models.BigIntegerField(default=0)
-    floor = models.BigIntegerField(default=0)  # changes up to this one have been dropped
+    # The changes up to this number have been dropped.
+    floor = models.BigIntegerField(default=0)
+    # The number of the latest change that took something away from the public.
     last_removal = models.BigIntegerField(default=0)
-    # A restore starts a new generation.
-    # `past_generations` gives each earlier one's last change, and its end in microseconds.
+    # Restoring a backup starts a new generation, because the same numbers are then given to other changes.
     generation = models.CharField(max_length=8, default=new_generation)
+    # For each earlier generation, its last change and the time of its end in microseconds.
     past_generations = models.JSONField(default=dict)
 
 
 class Change(models.Model):
+    """The numbered record that a post or a blog was created, updated or removed. It holds no copy of either."""
+
     class Type(models.TextChoices):
         POST_CREATED = "post.created"
         POST_UPDATED = "post.updated"
@@ -45,10 +52,13 @@ class Change(models.Model):
 
 
 class Webhook(models.Model):
+    """An address to which changes are posted."""
+
     url = models.CharField(max_length=2000)
     secret = models.CharField(max_length=60, default=new_webhook_secret, editable=False)
     types = models.JSONField(default=list, blank=True, help_text="The change types to send. None means all.")
     active = models.BooleanField(default=True)
+    # The number of the last change for which deliveries have been queued.
     queued_up_to = models.BigIntegerField(editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
@@ -57,6 +67,8 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
+    """The sending of one change to one webhook, with its attempts so far."""
+
     class Status(models.TextChoices):
         PENDING = "pending"
         DELIVERED = "delivered"
@@ -83,9 +95,13 @@ class Snapshot(models.Model):
 
     etag = models.CharField(max_length=40, unique=True)
     generation = models.CharField(max_length=8)
-    number = models.BigIntegerField()  # of the last change that it holds
-    made_for = models.CharField(max_length=300)  # what else its lines depend on
+    # The number of the last change that the snapshot holds.
+    number = models.BigIntegerField()
+    # What its lines depend on besides the data. If this changes, every part is made again.
+    made_for = models.CharField(max_length=300)
     made_at = models.DateTimeField()
-    seconds = models.FloatField()  # that it took
-    kept_until = models.DateTimeField(null=True)  # once there is a later one, for downloads that have begun
+    # How long it took to make.
+    seconds = models.FloatField()
+    # Once there is a later snapshot, this one is kept until this time for downloads that have begun.
+    kept_until = models.DateTimeField(null=True)
     parts = models.JSONField()

@@ -1,4 +1,4 @@
-"""Every way in which the status of a blog, or the state of a post, can change. Admin, REST and polling all obey it.
+"""Lists every way in which a blog's status or a post's state can change. Admin, REST and polling all obey it.
 
 `store/blogs/status.py` and `store/posts/visibility.py` carry the changes out.
 """
@@ -9,11 +9,14 @@ from typing import NamedTuple
 from aggregator.models.blogs import Blog
 from aggregator.models.posts import Post
 
-Status, State = Blog.Status, Post.State
+Status = Blog.Status
+State = Post.State
 
 
 class Event(StrEnum):
-    # An admin's doing
+    """Something that happens to a blog or a post."""
+
+    # An admin does these.
     APPROVE = auto()
     RELEASE = auto()
     PAUSE = auto()
@@ -21,12 +24,12 @@ class Event(StrEnum):
     HIDE = auto()
     RESTORE = auto()
     ERASE = auto()
-    # A blog's owner's
+    # A blog's owner does these.
     RETRACT = auto()
     REINSTATE = auto()
-    # An admin's, or polling's
+    # An admin or a poll does this.
     HOLD = auto()
-    # What polling finds
+    # Polls do these.
     GIVE_UP = auto()
     REVIVE = auto()
     VANISH = auto()
@@ -34,11 +37,14 @@ class Event(StrEnum):
 
 
 class Transition(NamedTuple):
+    """The statuses or states in which an event can happen, and the one to which it leads."""
+
     sources: tuple[str, ...]
     target: str
 
 
-BACK = "back"  # to whatever it was before it was hidden or paused
+# As a target, this stands for whatever the blog or the post was before it was hidden or paused.
+BACK = "back"
 
 BLOG_TRANSITIONS = {
     Event.APPROVE: Transition((Status.PENDING,), Status.ACTIVE),
@@ -46,7 +52,7 @@ BLOG_TRANSITIONS = {
     Event.RELEASE: Transition((Status.HELD,), Status.ACTIVE),
     Event.GIVE_UP: Transition((Status.ACTIVE,), Status.GONE),
     Event.REVIVE: Transition((Status.GONE,), Status.ACTIVE),
-    # Not a pending blog: a paused one is public.
+    # A pending blog cannot be paused, because a paused blog is public.
     Event.PAUSE: Transition((Status.ACTIVE, Status.HELD, Status.GONE), Status.PAUSED),
     Event.RESUME: Transition((Status.PAUSED,), BACK),
     Event.HIDE: Transition((Status.ACTIVE, Status.PENDING, Status.HELD, Status.PAUSED, Status.GONE), Status.HIDDEN),
@@ -68,6 +74,7 @@ POST_TRANSITIONS = {
 def can_happen(event: Event, row: Blog | Post) -> bool:
     if isinstance(row, Blog):
         return row.status in BLOG_TRANSITIONS[event].sources
-    if event == Event.RESTORE:  # it also lifts what a rule has hidden
+    if event == Event.RESTORE:
+        # Restore also brings back a post that only a rule hides.
         return row.shown_state == State.HIDDEN
     return row.state in POST_TRANSITIONS[event].sources

@@ -1,1 +1,1 @@
-"""The writes: blogs, posts, pictures, totals, the change log and the polling queue."""
+"""Holds everything that writes: blogs, posts, pictures, totals, the change log and the polling queue."""

@@ -1,6 +1,7 @@
-"""Tokens and keys. They are random enough that a plain hash protects them."""
+"""Issues and checks tokens and keys. They are random enough that a plain hash protects them."""
 
 import secrets
+from datetime import date
 from hashlib import sha256
 
 from django.db import transaction
@@ -17,8 +18,6 @@ NEEDS_READER = "This needs a reader's token, which POST readers/ gives."
 NEEDS_STAFF = "This needs a staff token, which `blogwire token NAME` prints."
 NEEDS_EITHER = "This needs a reader's token or a staff token."
 
-_seen = Deferred(lambda reader_id, day: Reader.objects.filter(pk=reader_id).update(seen_on=day))
-
 
 def issue(holder: Credential) -> str:
     """Saves the holder under a new secret, and returns the secret."""
@@ -29,16 +28,17 @@ def issue(holder: Credential) -> str:
 
 
 def identify(authorization: str) -> Caller:
-    """Who sent this Authorization header."""
+    """Returns who sent this Authorization header, or None if it is empty. Raises `Unidentified` for a bad token."""
     if not authorization:
         return None
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() == "bearer":
-        for reader in _readers_with(hash_of(secret)):
-            note_visit(reader)
-            return reader
-        for staff in _staff_with(hash_of(secret)):
-            return staff
+        secret_hash = hash_of(secret)
+        if readers := _readers_with(secret_hash):
+            note_visit(readers[0])
+            return readers[0]
+        if staff_tokens := _staff_with(secret_hash):
+            return staff_tokens[0]
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
 
 
@@ -53,13 +53,24 @@ def _staff_with(secret_hash: str) -> QuerySet[StaffToken]:
 
 
 def note_visit(reader: Reader) -> None:
-    if reader.seen_on != (today := timezone.now().date()):
-        _seen(reader.pk, today)
+    """Records that the reader was seen today, so that retention keeps them. It never waits for a lock."""
+    today = timezone.now().date()
+    if reader.seen_on != today:
+        _write_visit_soon(reader.pk, today)
+
+
+def _write_visit(reader_id: int, day: date) -> None:
+    Reader.objects.filter(pk=reader_id).update(seen_on=day)
+
+
+_write_visit_soon = Deferred(_write_visit)
 
 
 @transaction.atomic
 def new_reader() -> str:
-    return issue(Device(reader=Reader.objects.create(seen_on=timezone.now().date())))
+    """Creates a reader, and returns the token of their first device."""
+    reader = Reader.objects.create(seen_on=timezone.now().date())
+    return issue(Device(reader=reader))
 
 
 def as_reader(caller: Caller) -> Reader:
@@ -81,7 +92,9 @@ def as_reader_or_staff(caller: Caller) -> Reader | StaffToken:
 
 
 def shared_secret_key() -> str:
-    return SecretKey.objects.get_or_create(pk=1, defaults={"value": secrets.token_urlsafe(50)})[0].value
+    """Returns the `SECRET_KEY` that every machine of this site uses, and makes one if there is none."""
+    key, _ = SecretKey.objects.get_or_create(pk=1, defaults={"value": secrets.token_urlsafe(50)})
+    return key.value
 
 
 def hash_of(secret: str) -> str:
@@ -89,6 +102,7 @@ def hash_of(secret: str) -> str:
 
 
 def token_in(authorization: str) -> str:
+    """Returns the token in an Authorization header, without its scheme."""
     return authorization.partition(" ")[2].strip()
 
 

@@ -1,7 +1,7 @@
-"""What a mirror may not do: change a blog or a post, or poll.
+"""Says whether this site is a mirror, which may neither poll nor change a blog or a post.
 
-Every such change is made inside `changelog.recording()`, which asks here first, so a new one is refused with no
-code of its own. tasks/jobs.py leaves the polling jobs out.
+Every such change is made inside `recording()`, which asks here first, so a new kind of change is refused with no code
+of its own. The polling jobs are not scheduled on a mirror.
 """
 
 from django.conf import settings
@@ -15,6 +15,7 @@ def is_mirror() -> bool:
 
 
 def would_overwrite_own_blogs() -> bool:
+    """Returns whether this site is set up as a mirror, although it has blogs that did not come from upstream."""
     return is_mirror() and Blog.objects.filter(is_mirrored=False).exists()
 
 

@@ -1,4 +1,4 @@
-"""Where this site can be reached."""
+"""Knows the address at which this site can be reached."""
 
 from contextlib import suppress
 
@@ -7,14 +7,18 @@ from django.db import OperationalError
 
 from aggregator.store import job_state
 
+# The web process keeps the address on which it listens in this job's state, under `origin`.
+JOB = "web"
+DEFAULT_ORIGIN = "http://127.0.0.1:8000"
+
 
 def site_origin() -> str:
-    """The start of links that are written with no request at hand."""
-    return settings.PUBLIC_URL or job_state.state_of("web").get("origin", "http://127.0.0.1:8000")
+    """Returns the start of links that are written with no request at hand."""
+    return settings.PUBLIC_URL or job_state.state_of(JOB).get("origin", DEFAULT_ORIGIN)
 
 
 def note_origin(address: str) -> None:
-    """Web must start on a full disk too."""
-    if job_state.state_of("web").get("origin") != address:
+    """Records the web process's address. A failure to write is ignored, since it must start on a full disk too."""
+    if job_state.state_of(JOB).get("origin") != address:
         with suppress(OperationalError):
-            job_state.remember("web", origin=address)
+            job_state.remember(JOB, origin=address)

@@ -1,1 +1,1 @@
-"""Adding blogs: by address, from a list, or at the request of a stranger."""
+"""Adds blogs: by address, from a list, or at the request of a stranger."""

@@ -1,4 +1,4 @@
-"""Making the members equal to a list. No blog is deleted, so applying the earlier list undoes a mistake."""
+"""Makes the members equal to a list. No blog is deleted, so applying the earlier list undoes a mistake."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,74 +7,108 @@ from aggregator.core.addresses import address_key
 from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line, shorten
 from aggregator.intake.joining import adding
-from aggregator.intake.joining.differences import Difference, Kept, entry_of
+from aggregator.intake.joining.differences import Difference, KeptBlog
+from aggregator.intake.joining.pairing import entry_of
 from aggregator.models import Blog, ListEntry
 from aggregator.models.transitions import Event, can_happen
-from aggregator.rules.blogrolls.results import BlogList, Fault, Skipped
+from aggregator.rules.blogrolls.results import BlogList, Fault, ListedBlog, Skipped
 from aggregator.store import job_state
 from aggregator.store.blogs import editing, removing
 from aggregator.store.blogs.status import apply_event
-from aggregator.store.changelog.recording import recording
+from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.posts import blog_work
 
-JOB = "list"  # its state: hashes of the entries that the last list `skipped`
+# This job's state holds hashes of the entries that the last list skipped, under `skipped`.
+JOB = "list"
+# A list is refused if it would hide more than one in this many of its blogs.
+MAX_GONE_ONE_IN = 5
+MAX_SHOWN_CHARACTERS = 200
 
 
 def too_many_gone(difference: Difference) -> str:
-    """Says why a list is refused, if it is. A blog that may be given to somebody else counts as one that is hidden."""
-    moved = sum(kept.is_in_doubt and kept.blog.is_public for kept in difference.kept)
-    gone, applied = len(difference.gone) + moved, difference.applied
+    """Returns why a list is refused, or an empty string if it is not.
+
+    A blog that may be given somebody else's feed counts as one that is hidden.
+    """
+    moved = [kept for kept in difference.kept if kept.is_in_doubt and kept.blog.is_public]
+    gone = len(difference.gone) + len(moved)
+    if gone * MAX_GONE_ONE_IN <= difference.applied:
+        return ""
     action = "hide, or move to what may be other blogs' feeds," if moved else "hide"
-    why = f"This would {action} {gone:,} of the list's {applied:,} blogs, which is more than a fifth."
-    return why if 5 * gone > applied else ""
+    return f"This would {action} {gone:,} of the list's {difference.applied:,} blogs, which is more than a fifth."
 
 
 def newly_skipped(found: BlogList) -> list[Skipped]:
+    """Returns the entries that cannot be read, apart from repeats and those that the last list skipped too."""
     known = set(job_state.state_of(JOB).get("skipped", ()))
-    return [it for it in found.skipped if it.fault != Fault.REPEAT and hash64(it.reason) not in known]
+    return [skip for skip in found.skipped if skip.fault != Fault.REPEAT and hash64(skip.reason) not in known]
 
 
 def apply(found: BlogList, difference: Difference) -> None:
-    """A blog to a transaction, so that no poll waits for long. If it is cut short, the next run does the rest."""
+    """Carries out the difference. If it is cut short, the next run does the rest.
+
+    Each stored blog is changed in a transaction of its own, so that no poll waits for long.
+    """
     for kept in difference.kept:
-        entry = entry_of(kept.blog)
-        if kept.changes or kept.returns or (entry.state, entry.said) != (ListEntry.State.APPLIED, kept.listed.said()):
+        if _needs_update(kept):
             _update(kept)
     adding.add_listed(difference.new, ListEntry.State.APPLIED)
     for blog in difference.gone:
         _drop(blog.pk)
-    job_state.remember(JOB, skipped=[hash64(it.reason) for it in found.skipped])
+    job_state.remember(JOB, skipped=[hash64(skip.reason) for skip in found.skipped])
     blog_work.finish()
 
 
-def _update(kept: Kept) -> None:
-    fields, said = {name: wanted for name, (_, wanted) in kept.changes.items()}, kept.listed.said()
+def _needs_update(kept: KeptBlog) -> bool:
+    entry = entry_of(kept.blog)
+    is_recorded = entry.state == ListEntry.State.APPLIED and entry.said == kept.listed.said()
+    return bool(kept.changes) or kept.returns or not is_recorded
+
+
+def _update(kept: KeptBlog) -> None:
+    fields = {name: wanted for name, (_, wanted) in kept.changes.items()}
     events = [Event.RESTORE, Event.APPROVE] if kept.returns else []
     if "paused" in fields:
-        events.append(Event.PAUSE if fields.pop("paused") else Event.RESUME)
+        is_paused = fields.pop("paused")
+        events.append(Event.PAUSE if is_paused else Event.RESUME)
     if "groups" in fields:
         fields["groups"] = kept.listed.groups
     with recording() as log:
         if "feed_url" in fields:
-            asking = Blog.objects.locked().filter(
-                status=Blog.Status.PENDING, addresses__key=address_key(kept.listed.feed_url)
-            )
-            for newcomer in asking:
-                removing.merge_into(newcomer, kept.blog, log)
-        for blog in Blog.objects.locked().filter(pk=kept.blog.pk):
-            entry, old_status = entry_of(blog), blog.status
-            editing.change(blog, log, is_vouched_for=not kept.is_in_doubt, **fields)
-            for event in events:
-                if can_happen(event, blog):
-                    apply_event(blog, event, log)
-            if blog.status != old_status:
-                editing.restart_polling(blog, old_status)
-            entry.set_by_owner = [name for name in entry.set_by_owner if said.get(name) == entry.said.get(name)]
-            entry.state, entry.key, entry.said = ListEntry.State.APPLIED, kept.listed.key, said
-            entry.save()
+            _merge_requests_from_new_address(kept, log)
+        blog = Blog.objects.locked().filter(pk=kept.blog.pk).first()
+        if blog is None:
+            return
+        entry = entry_of(blog)
+        old_status = blog.status
+        editing.change(blog, log, is_vouched_for=not kept.is_in_doubt, **fields)
+        for event in events:
+            if can_happen(event, blog):
+                apply_event(blog, event, log)
+        if blog.status != old_status:
+            editing.restart_polling(blog, old_status)
+        _record_entry(entry, kept.listed)
+
+
+def _merge_requests_from_new_address(kept: KeptBlog, log: Recorder) -> None:
+    """Frees the address that a member moves to, if they had asked to join again from there."""
+    pending = Blog.objects.locked().filter(status=Blog.Status.PENDING)
+    for newcomer in pending.filter(addresses__key=address_key(kept.listed.feed_url)):
+        removing.merge_into(newcomer, kept.blog, log)
+
+
+def _record_entry(entry: ListEntry, listed: ListedBlog) -> None:
+    said = listed.said()
+    # A field stops being the owner's when the list says something new about it.
+    entry.set_by_owner = [name for name in entry.set_by_owner if said.get(name) == entry.said.get(name)]
+    entry.state = ListEntry.State.APPLIED
+    entry.key = listed.key
+    entry.said = said
+    entry.save()
 
 
 def _drop(blog_id: int) -> None:
+    """Hides a blog that has left the list, in such a way that it is restored if it returns."""
     with recording() as log:
         for blog in Blog.objects.locked().public().filter(pk=blog_id):
             editing.change(blog, log, status=Blog.Status.HIDDEN)
@@ -82,8 +116,10 @@ def _drop(blog_id: int) -> None:
 
 
 def in_words(difference: Difference) -> Iterator[str]:
+    """Yields a line for each thing that applying the list does, and then a summary."""
     for listed in difference.new:
-        yield f"+ {listed.name or listed.feed_url} ({listed.feed_url}){' paused' if listed.paused else ''}"
+        paused = " paused" if listed.paused else ""
+        yield f"+ {listed.name or listed.feed_url} ({listed.feed_url}){paused}"
     for kept in difference.kept:
         if kept.returns:
             before = "been hidden" if kept.blog.status == Blog.Status.HIDDEN else "asked to join"
@@ -98,13 +134,21 @@ def in_words(difference: Difference) -> Iterator[str]:
         yield f"! {listed.feed_url} is another address of {blog}, which is in the list already"
     for blog in difference.gone:
         yield f"- {blog} ({blog.feed_url})"
-    added = len(difference.new) + sum(kept.returns for kept in difference.kept)
-    changed = sum(bool(kept.changes) and not kept.returns for kept in difference.kept)
-    same = len(difference.new) + len(difference.kept) - added - changed
-    yield f"{added} added, {changed} changed, {len(difference.gone)} hidden, {same} unchanged"
+    yield _summary(difference)
+
+
+def _summary(difference: Difference) -> str:
+    returning = [kept for kept in difference.kept if kept.returns]
+    changed = [kept for kept in difference.kept if kept.changes and not kept.returns]
+    added = len(difference.new) + len(returning)
+    unchanged = len(difference.kept) - len(returning) - len(changed)
+    return f"{added} added, {len(changed)} changed, {len(difference.gone)} hidden, {unchanged} unchanged"
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, bool) or not value:
-        return {True: "yes", False: "no"}.get(value, "(not set)")
-    return f"“{shorten(clean_line(', '.join(value) if isinstance(value, list) else value), 200)}”"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not value:
+        return "(not set)"
+    text = ", ".join(value) if isinstance(value, list) else value
+    return f"“{shorten(clean_line(text), MAX_SHOWN_CHARACTERS)}”"

@@ -1,165 +1,120 @@
-"""How the members differ from a list. Nothing is changed here."""
+"""Works out how the stored blogs differ from a list. It changes nothing; `applying.py` does that."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from aggregator.core.addresses import address_key
 from aggregator.core.words import label
-from aggregator.models import Address, Blog, ListEntry
+from aggregator.intake.joining.pairing import StoredBlogs, entry_of, has_same_name, last_listed, pair, stays_at_home
+from aggregator.models import Blog, ListEntry
 from aggregator.rules.blogrolls.columns import read_record
 from aggregator.rules.blogrolls.results import BlogList, ListedBlog, Record, Skipped
-from aggregator.rules.identity.addresses import stays_with_blog
-from aggregator.rules.identity.sameness import is_same_site
 from aggregator.store.blogs.listed import as_listed
-
-State = ListEntry.State
 
 
 @dataclass(frozen=True)
-class Kept:
-    """A blog that is here and in the list."""
+class KeptBlog:
+    """A blog that is both stored and in the list."""
 
     blog: Blog
     listed: ListedBlog
-    changes: dict[str, tuple[Any, Any]]  # what each field is, and is to be; None where it is not set
-    returns: bool  # it had been dropped, or had asked to join
-    is_in_doubt: bool  # it moves, and nothing but its key says that the new address is this blog's
+    # The present and the wanted value of each field that differs. None stands for a value that is not set.
+    changes: dict[str, tuple[Any, Any]]
+    # True if the blog had been dropped from the list, or had asked to join.
+    returns: bool
+    # True if the blog moves, and nothing but its key says that the new address is this blog's.
+    is_in_doubt: bool
 
     @property
     def stays_hidden(self) -> bool:
         return self.blog.status == Blog.Status.HIDDEN and not self.returns
 
 
-@dataclass
+@dataclass(frozen=True)
 class Difference:
-    new: list[ListedBlog] = field(default_factory=list)
-    kept: list[Kept] = field(default_factory=list)
-    gone: list[Blog] = field(default_factory=list)
-    twins: list[tuple[ListedBlog, Blog]] = field(default_factory=list)  # a second address of a blog in the list
-    applied: int = 0  # public blogs that the list has looked after so far
+    """All that applying a list would do."""
 
-
-def entry_of(blog: Blog) -> ListEntry:
-    return getattr(blog, "list_entry", None) or ListEntry(blog=blog)
+    new: list[ListedBlog]
+    kept: list[KeptBlog]
+    # The blogs that have left the list, and are to be hidden.
+    gone: list[Blog]
+    # The entries at a second address of a blog that is in the list already.
+    twins: list[tuple[ListedBlog, Blog]]
+    # How many public blogs the list has looked after so far.
+    applied: int
 
 
 def difference(found: BlogList) -> Difference:
-    blogs = {blog.pk: blog for blog in Blog.objects.select_related("list_entry").prefetch_related("groups")}
-    owners = {key: blogs.get(pk) for key, pk in Address.objects.values_list("key", "blog")}
-    result, matched = Difference(), dict[Blog, ListedBlog]()
-
-    def doubt(listed: ListedBlog) -> tuple[bool, bool]:
-        """Of two entries at addresses of one blog, the surer has its key, or else its present address."""
-        blog = owners.get(key := address_key(listed.feed_url))
-        if not blog:
-            return False, False
-        return bool(its_key := _value(blog, "key")) and listed.key != its_key, address_key(blog.feed_url) != key
-
-    def match_by_address(entries: Iterable[ListedBlog], *, pending: bool) -> Iterator[ListedBlog]:
-        """Gives the rest."""
-        for listed in entries:
-            blog = owners.get(address_key(listed.feed_url))
-            if not blog or (blog.status == Blog.Status.PENDING) != pending:
-                yield listed
-            elif matched.setdefault(blog, listed) is not listed:
-                result.twins.append((listed, blog))
-
-    unknown = list(match_by_address(sorted(found.blogs, key=doubt), pending=False))
-    for by in ("key", "name"):
-        left = [blog for blog in blogs.values() if blog not in matched and _may_have_moved(blog, by)]
-        pairs = dict(_pairs(left, unknown, by))
-        taken = set(pairs.values())
-        matched |= pairs
-        unknown = [listed for listed in unknown if listed not in taken]
-
-    # Requests to join come last, since a member who has moved may have asked again from the new address.
-    result.new = list(match_by_address(unknown, pending=True))
-    for blog, listed in matched.items():
-        changed = changes(blog, listed)
-        is_at_new_address = "feed_url" in changed and owners.get(address_key(listed.feed_url)) != blog
-        is_in_doubt = is_at_new_address and not _has_same_name(blog, listed) and not _stays_at_home(blog, listed)
-        result.kept.append(Kept(blog, listed, changed, _returns(blog), is_in_doubt))
-    applied = [blog for blog in blogs.values() if entry_of(blog).state == State.APPLIED and blog.is_public]
-    spared = set(_marks_of(found.skipped, owners))
-    result.gone = [blog for blog in applied if blog not in matched and spared.isdisjoint(_marks(blog))]
-    result.applied = len(applied)
-    return result
+    stored = StoredBlogs()
+    pairing = pair(found.blogs, stored)
+    kept = [_kept_blog(blog, listed, stored) for blog, listed in pairing.pairs.items()]
+    applied = [blog for blog in stored.all if blog.is_public and entry_of(blog).state == ListEntry.State.APPLIED]
+    missing = [blog for blog in applied if blog not in pairing.pairs]
+    gone = _without_mistyped(missing, found.skipped, stored)
+    return Difference(new=pairing.unknown, kept=kept, gone=gone, twins=pairing.twins, applied=len(applied))
 
 
-def changes(blog: Blog, listed: ListedBlog) -> dict[str, tuple[Any, Any]]:
-    """What the list says holds, and what it no longer says is taken back. What it never said is left alone."""
-    entry, wanted = entry_of(blog), listed.said()
-    shown, chosen = _as_read(as_listed(blog)), _as_read(as_listed(blog, chosen_only=True))
-    found = {}
-    for name in dict.fromkeys([*wanted, *entry.said]):
-        value, is_news = wanted.get(name), wanted.get(name) != entry.said.get(name)
-        if name == "feed_url":  # the feed may have redirected since, or someone may have moved it
-            differs = is_news and bool(entry.said) and value != blog.feed_url
+def _kept_blog(blog: Blog, listed: ListedBlog, stored: StoredBlogs) -> KeptBlog:
+    changes = _changes(blog, listed)
+    is_at_new_address = "feed_url" in changes and stored.at(listed.feed_url) != blog
+    is_in_doubt = is_at_new_address and not has_same_name(blog, listed) and not stays_at_home(blog, listed)
+    return KeptBlog(blog, listed, changes, _returns(blog), is_in_doubt)
+
+
+def _without_mistyped(missing: list[Blog], skipped: Sequence[Skipped], stored: StoredBlogs) -> list[Blog]:
+    """Leaves out the blogs that a skipped entry seems to be about, since those have not left the list."""
+    entries = [skip.entry for skip in skipped]
+    keys = {entry.key for entry in entries if entry.key}
+    names = {entry.name for entry in entries if entry.name}
+    by_address = {stored.at(entry.feed_url) for entry in entries if entry.feed_url}
+
+    def is_mistyped(blog: Blog) -> bool:
+        return blog in by_address or last_listed(blog, "key") in keys or last_listed(blog, "name") in names
+
+    return [blog for blog in missing if not is_mistyped(blog)]
+
+
+def _changes(blog: Blog, listed: ListedBlog) -> dict[str, tuple[Any, Any]]:
+    """Returns the present and the wanted value of each field that the list would change.
+
+    What the list says holds, and what it has stopped saying is taken back. What it never said is left alone.
+    A field that the blog's owner has set is left alone too, until the list says something new about it.
+    """
+    entry = entry_of(blog)
+    said = listed.said()
+    shown = _as_read_from_a_list(as_listed(blog))
+    chosen = _as_read_from_a_list(as_listed(blog, chosen_only=True))
+    changes = {}
+    for name in dict.fromkeys([*said, *entry.said]):
+        wanted = said.get(name)
+        is_news = wanted != entry.said.get(name)
+        if name == "key" or (name in entry.set_by_owner and not is_news):
+            continue
+        if name == "feed_url":
+            # The feed may have redirected since, or someone may have moved it. Only a new address in the list moves it.
+            differs = is_news and bool(entry.said) and wanted != blog.feed_url
         else:
-            present = shown.get(name) if value else chosen.get(name)
-            differs = _comparable(name, value) != _comparable(name, present)
-        if differs and name != "key" and (is_news or name not in entry.set_by_owner):
-            found[name] = shown.get(name), value
-    if not (blog.is_public or _returns(blog)):
-        found.pop("paused", None)
-    return found
+            # Where the list says nothing, only a choice is taken back, and not a value that follows the feed.
+            present = shown.get(name) if wanted else chosen.get(name)
+            differs = _comparable(name, wanted) != _comparable(name, present)
+        if differs:
+            changes[name] = shown.get(name), wanted
+    if not blog.is_public and not _returns(blog):
+        changes.pop("paused", None)
+    return changes
 
 
-def _as_read(present: ListedBlog) -> dict[str, Any]:
-    """As it would come out of a list, so that an export never differs from its own site."""
-    found = next(read_record(Record("", present.said())))
-    return (found if isinstance(found, ListedBlog) else present).said()
+def _as_read_from_a_list(present: ListedBlog) -> dict[str, Any]:
+    """Returns a blog's fields as reading a list would clean them, so that an export never differs from its own site."""
+    read = next(read_record(Record("", present.said())))
+    return read.said() if isinstance(read, ListedBlog) else present.said()
 
 
 def _comparable(name: str, value: Any) -> Any:
-    return {label(group) for group in value or ()} - {""} if name == "groups" else value or None
+    if name == "groups":
+        return {label(group) for group in value or ()} - {""}
+    return value or None
 
 
 def _returns(blog: Blog) -> bool:
-    return blog.status == Blog.Status.PENDING or entry_of(blog).state == State.DROPPED
-
-
-def _may_have_moved(blog: Blog, by: str) -> bool:
-    """Two people may share a name, so that does not count for a blog that left the list earlier."""
-    return by == "key" or entry_of(blog).state != State.DROPPED
-
-
-def _value(blog: Blog, by: str) -> str:
-    entry = entry_of(blog)
-    return entry.key if by == "key" else entry.said.get("name", "")
-
-
-def _pairs(blogs: Sequence[Blog], entries: Sequence[ListedBlog], by: str) -> Iterator[tuple[Blog, ListedBlog]]:
-    """Those that alone, on each side, have some key or name."""
-    here, there = Counter(_value(blog, by) for blog in blogs), Counter(getattr(listed, by) for listed in entries)
-    named = {getattr(listed, by): listed for listed in entries}
-    for blog in blogs:
-        if (value := _value(blog, by)) and here[value] == there[value] == 1 and not _took_its_row(blog, named[value]):
-            yield blog, named[value]
-
-
-def _took_its_row(blog: Blog, listed: ListedBlog) -> bool:
-    """A key of digits may be only a row's number, so it does not outweigh another name at another address."""
-    has_other_name = bool(listed.name and _value(blog, "name")) and not _has_same_name(blog, listed)
-    return listed.key.isdecimal() and has_other_name and not _stays_at_home(blog, listed)
-
-
-def _has_same_name(blog: Blog, listed: ListedBlog) -> bool:
-    return bool(listed.name) and label(listed.name) in (label(_value(blog, "name")), label(blog.name))
-
-
-def _stays_at_home(blog: Blog, listed: ListedBlog) -> bool:
-    return stays_with_blog(blog.feed_url, listed.feed_url) or is_same_site(blog.url, listed.url)
-
-
-def _marks(blog: Blog) -> set[Any]:
-    return {blog, ("key", _value(blog, "key")), ("name", _value(blog, "name"))}
-
-
-def _marks_of(skipped: Iterable[Skipped], owners: dict[int, Blog | None]) -> Iterator[Any]:
-    """A blog whose entry has only been mistyped has not left the list."""
-    for entry in (it.entry for it in skipped):
-        yield from ((by, value) for by in ("key", "name") if (value := getattr(entry, by)))
-        yield entry.feed_url and owners.get(address_key(entry.feed_url))
+    return blog.status == Blog.Status.PENDING or entry_of(blog).state == ListEntry.State.DROPPED

@@ -1,6 +1,6 @@
-"""Adding what a person names on the command line or uploads: addresses, and files that list blogs."""
+"""Adds what a person names on the command line or uploads: addresses, and files that list blogs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -15,6 +15,8 @@ LIST_SUFFIXES = (".opml", ".xml", ".ini", ".txt", ".csv", ".tsv", ".json", ".yml
 
 
 class Imported(NamedTuple):
+    """The outcome of importing a list."""
+
     added: int
     found: BlogList
 
@@ -24,6 +26,7 @@ class Imported(NamedTuple):
 
 
 def read_upload(name: str, file: IO[bytes]) -> BlogList:
+    """Reads a list of blogs from an open file. Raises `Invalid`, under the file's name, if it is no such list."""
     try:
         return read_list(file.read(LARGEST_LIST + 1), settings.FACES_URL)
     except ListError as error:
@@ -43,12 +46,15 @@ def import_list(found: BlogList) -> Imported:
 
 
 def remarks(found: BlogList) -> list[str]:
-    left = [*(f"skipped {it}" for it in found.skipped), *(f"not used: {it}" for it in found.unused)]
-    return [found.guess, *left] if found.guess else left
+    """Returns a line for each thing about a list that was guessed, skipped or not used."""
+    lines = [found.guess] if found.guess else []
+    lines += [f"skipped {skip}" for skip in found.skipped]
+    lines += [f"not used: {unused}" for unused in found.unused]
+    return lines
 
 
 def add_sources(sources: Iterable[str], report: Callable[[str], object]) -> list[Invalid]:
-    """Goes on past a source that fails, and returns the failures."""
+    """Adds each address or file, and reports what was done. It goes on past a failure, and returns the failures."""
     failures = []
     for source in sources:
         try:
@@ -59,24 +65,26 @@ def add_sources(sources: Iterable[str], report: Callable[[str], object]) -> list
     return failures
 
 
-def _add_source(source: str) -> Iterator[str]:
-    """Yields lines that say what was done."""
+def _add_source(source: str) -> list[str]:
+    """Adds an address or a file, and returns lines that say what was done."""
+    if _is_a_file(source):
+        imported = import_list(read_file(source))
+        return [f"{source}: {line}" for line in (*remarks(imported.found), imported)]
+    try:
+        blog, is_new = add_by_address(source)
+    except Invalid as error:
+        raise Invalid(source, error.reason) from None
+    if is_new:
+        return [f"Added {blog.name} ({blog.feed_url})"]
+    return [f"{blog.name} is already here ({blog.status})"]
+
+
+def _is_a_file(source: str) -> bool:
+    """Returns whether a file was meant, even a missing one: blogs.opml is a file, and example.org/feed.xml is not."""
     path = Path(source).expanduser()
-    is_address = "://" in source or not (
-        path.exists() or source.startswith(("/", ".", "~")) or _named_like_a_list(path)
-    )
-    if is_address:
-        try:
-            blog, new = add_by_address(source)
-        except Invalid as error:
-            raise Invalid(source, error.reason) from None
-        yield f"Added {blog.name} ({blog.feed_url})" if new else f"{blog.name} is already here ({blog.status})"
-        return
-    imported = import_list(read_file(source))
-    yield from (f"{source}: {line}" for line in remarks(imported.found))
-    yield f"{source}: {imported}"
-
-
-def _named_like_a_list(path: Path) -> bool:
-    """As blogs.opml is, and example.org/feed.xml is not."""
-    return path.suffix.lower() in LIST_SUFFIXES and (len(path.parts) == 1 or "." not in path.parts[0])
+    if "://" in source:
+        return False
+    if path.exists() or source.startswith(("/", ".", "~")):
+        return True
+    starts_with_a_host = len(path.parts) > 1 and "." in path.parts[0]
+    return path.suffix.lower() in LIST_SUFFIXES and not starts_with_a_host

@@ -1,10 +1,9 @@
-"""Strangers' requests to join.
+"""Takes strangers' requests to join, and tells them what became of those.
 
 Nothing is fetched while the stranger waits. They are told afterwards what the poll found, in words that are fit for
-anyone: a host that we may not reach is not told from one that does not exist.
+anyone: a host that we may not reach is reported just as one that does not exist.
 """
 
-import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,10 +12,12 @@ from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
 from aggregator.intake.joining.adding import create
 from aggregator.models import Blog, QueueState, Submission
+from aggregator.models.blogs import new_submission_key
 from aggregator.store.changelog.recording import recording
 
-MOST_PENDING = 500
-SHOWN = 5
+MAX_PENDING_REQUESTS = 500
+RETRY_AFTER_SECONDS = 86400
+MAX_POSTS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -36,32 +37,35 @@ class Found:
 
 
 def submit(typed: str, contact: str = "") -> Submission:
+    """Records a request that a blog be added. A blog that is new is created as pending, and is polled soon."""
     url = checked_address("url", typed)
-    if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MOST_PENDING:
-        raise TooSoon(f"{MOST_PENDING} requests are already waiting for an answer.", 86400)
+    if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MAX_PENDING_REQUESTS:
+        raise TooSoon(f"{MAX_PENDING_REQUESTS} requests are already waiting for an answer.", RETRY_AFTER_SECONDS)
     with recording() as log:
         blog, _ = create(url, log, QueueState.NEW, status=Blog.Status.PENDING)
         status = Submission.Status.APPROVED if blog.is_public else Submission.Status.PENDING
         return Submission.objects.create(
-            key=secrets.token_urlsafe(24), url=url, contact=clean_line(contact), blog=blog, status=status
+            key=new_submission_key(), url=url, contact=clean_line(contact), blog=blog, status=status
         )
 
 
 def found_for(submission: Submission) -> Found | None:
-    """None until its first poll. Nor is anything told of a blog that an admin has hidden."""
-    blog = (
-        Blog.objects.select_related("health")
-        .exclude(status=Blog.Status.HIDDEN)
-        .filter(pk=submission.blog_id or 0)
-        .first()
-    )
-    if not blog or not blog.health.last_polled_at:
+    """Returns what polling found at a request's address.
+
+    It returns None until the first poll, and for a blog that an admin has hidden.
+    """
+    if submission.blog_id is None:
         return None
-    posts = blog.posts.not_hidden().filter(kept_out_by="").order_by("-listed_at", "-pk")
+    blog = Blog.objects.select_related("health").filter(pk=submission.blog_id).first()
+    if blog is None or blog.status == Blog.Status.HIDDEN or not blog.health.last_polled_at:
+        return None
+    posts = blog.posts.showable().order_by("-listed_at", "-pk")[:MAX_POSTS_SHOWN]
+    # Until its feed has been read, a pending blog is only named after its host.
+    has_own_name = blog.health.last_read_at is not None or blog.is_public
     return Found(
-        blog.health.last_polled_at,
-        blog.public_feed_url or None,
-        blog.name if blog.health.last_read_at or blog.is_public else None,
-        blog.health.last_error or None,
-        [FoundPost(*row) for row in posts.values_list("title", "url", "published_at")[:SHOWN]],
+        polled_at=blog.health.last_polled_at,
+        feed_url=blog.public_feed_url or None,
+        name=blog.name if has_own_name else None,
+        error=blog.health.last_error or None,
+        posts=[FoundPost(*row) for row in posts.values_list("title", "url", "published_at")],
     )

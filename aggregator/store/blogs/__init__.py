@@ -1,1 +1,1 @@
-"""Adding, editing and removing blogs."""
+"""Saves, edits, moves and removes blogs, and looks them up by address."""

@@ -1,4 +1,4 @@
-"""Changes that a person makes to a blog."""
+"""Makes the changes that a person asks for in a blog: staff, the blog's owner, or a list of blogs."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 from django.utils import timezone
 
 from aggregator.core.addresses import checked_address, host_of
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, without_controls
 from aggregator.feeds.languages import primary_tag
@@ -22,7 +21,10 @@ from aggregator.store.posts.categories import checked_slugs
 
 
 def edit(blog_id: int, **changes: Any) -> Blog:
-    """Takes what `change` does, and goes on with the work that this leaves for the blog's stored posts."""
+    """Locks and edits a blog, goes on with the work that this leaves for its posts, and returns the blog.
+
+    The keyword arguments are passed on to the function below, which describes them.
+    """
     with recording() as log:
         change(_locked(blog_id), log, **changes)
     blog_work.catch_up(blog_id)
@@ -40,39 +42,63 @@ def change(
     is_vouched_for: bool = True,
     **given: Any,
 ) -> None:
-    """A locked blog. Each of `Blog.DETAILS` that is given outlives every poll, and an empty one follows the feed.
+    """Edits a locked blog. Raises `Invalid` for a bad value, and `Conflict` for a change that cannot be made.
 
-    `is_vouched_for` says that staff chose the feed address for this very blog.
+    Each of `Blog.DETAILS` that is given a value outlives every poll, and one that is given as empty follows the feed
+    again. `is_vouched_for` says that staff chose the feed address for this very blog.
     """
-    old_status, feed_url, fields = blog.status, feed_url and checked_address("feed_url", feed_url), checked(given)
-    if is_moving := feed_url not in ("", blog.feed_url):
+    old_status = blog.status
+    if feed_url:
+        feed_url = checked_address("feed_url", feed_url)
+    fields = checked(given)
+
+    is_moving = feed_url not in ("", blog.feed_url)
+    if is_moving:
         moving.move(blog, feed_url, log, is_vouched_for=is_vouched_for)
-    chosen = [name for name in Blog.DETAILS if fields.get(name, name in blog.chosen)]
-    fields |= {name: from_feed(blog, name) for name in Blog.DETAILS if fields.get(name) == ""}
-    save_changes(blog, log, groups=groups, chosen=chosen, **fields)
+    save_changes(blog, log, groups=groups, **_with_choices(blog, fields))
     if categories is not None:
         save_changes(blog, log, categories=checked_slugs(categories))
         blog_work.begin(blog, BlogWork.Kind.CATEGORISE, log)
     if status and status != blog.status:
         move_to_status(blog, status, log)
+
     if is_moving or blog.status != old_status:
         restart_polling(blog, old_status)
     if is_moving and is_vouched_for and blog.queue.due_at:
-        save_fields(blog.queue, state=QueueState.ORDERED, due_at=timezone.now())
+        blog.queue.state = QueueState.ORDERED
+        blog.queue.due_at = timezone.now()
+        blog.queue.save(update_fields=["state", "due_at"])
+
+
+def _with_choices(blog: Blog, fields: dict[str, Any]) -> dict[str, Any]:
+    """Returns the fields with `chosen` added, and with the feed's value for each detail that was given as empty."""
+    chosen = []
+    handed_back = {}
+    for name in Blog.DETAILS:
+        if fields.get(name) == "":
+            handed_back[name] = from_feed(blog, name)
+        elif name in fields or name in blog.chosen:
+            chosen.append(name)
+    return fields | handed_back | {"chosen": chosen}
 
 
 def from_feed(blog: Blog, name: str) -> str:
-    """What one of its details would be, had nobody chosen it."""
-    said = blog.memory.details.get(name) or ("" if name in blog.chosen else getattr(blog, name))
-    return said or (blog.memory.feed_title or host_of(blog.feed_url) if name == "name" else "")
+    """Returns what one of a blog's `DETAILS` would be, had nobody chosen it."""
+    if said := blog.memory.details.get(name):
+        return said
+    if name not in blog.chosen and getattr(blog, name):
+        return getattr(blog, name)
+    if name == "name":
+        return blog.memory.feed_title or host_of(blog.feed_url)
+    return ""
 
 
 def checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    """A blog's own columns, as they are stored."""
-    return {name: _checked(name, value) for name, value in given.items()}
+    """Returns values that a person typed for a blog's fields as they are stored. Raises `Invalid` for a bad one."""
+    return {name: _checked_value(name, value) for name, value in given.items()}
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked_value(name: str, value: Any) -> Any:
     if name in RULES:
         return checked_rule(name, value)
     if name == "excerpt_only":
@@ -82,13 +108,16 @@ def _checked(name: str, value: Any) -> Any:
     line = clean_line(value or "")
     if line and name in ("url", "image_url"):
         return checked_address(name, line)
-    if line and name == "language" and not (line := primary_tag(line)):
-        raise Invalid("language", "Give a language's code, such as en, si or ta.")
+    if line and name == "language":
+        language = primary_tag(line)
+        if not language:
+            raise Invalid("language", "Give a language's code, such as en, si or ta.")
+        return language
     return line
 
 
 def decide(blog_id: int, event: Event) -> Blog:
-    """Approves, holds, releases, pauses, resumes, hides or restores."""
+    """Approves, holds, releases, pauses, resumes, hides or restores a blog, and returns it."""
     with recording() as log:
         blog = _locked(blog_id)
         old_status = blog.status
@@ -103,12 +132,28 @@ def _locked(blog_id: int) -> Blog:
 
 
 def restart_polling(blog: Blog, old_status: str) -> None:
-    """The blog is due as soon as its server allows, if it is polled at all. A poll in flight loses its lease."""
-    now, is_polled = timezone.now(), blog.status not in Blog.UNPOLLED
-    save_fields(blog.memory, **FeedMemory.NO_VALIDATORS)
-    save_fields(blog.health, failures=0, moved_to="")
-    due_at = max(now, blog.queue.retry_after or now) if is_polled else None
-    save_fields(blog.queue, state=QueueState.SCHEDULED, due_at=due_at, lease=0)
-    if is_polled and old_status in Blog.UNPOLLED:  # its hub was told 410 meanwhile
-        save_fields(blog.queue, pushed_until=None)
+    """Makes a locked blog due as soon as its server allows, if it is polled at all, and has its feed read afresh.
+
+    A poll that is in flight loses its lease.
+    """
+    now = timezone.now()
+    for name, value in FeedMemory.NO_VALIDATORS.items():
+        setattr(blog.memory, name, value)
+    blog.memory.save(update_fields=list(FeedMemory.NO_VALIDATORS))
+
+    blog.health.failures = 0
+    blog.health.moved_to = ""
+    blog.health.save(update_fields=["failures", "moved_to"])
+
+    is_polled = blog.status not in Blog.UNPOLLED
+    queue = blog.queue
+    queue.state = QueueState.SCHEDULED
+    queue.due_at = max(now, queue.retry_after or now) if is_polled else None
+    queue.lease = 0
+    queue.save(update_fields=["state", "due_at", "lease"])
+
+    if is_polled and old_status in Blog.UNPOLLED:
+        # The blog's hub was answered with a 410 while the blog was not polled, so we must subscribe again.
+        queue.pushed_until = None
+        queue.save(update_fields=["pushed_until"])
         Subscription.objects.filter(blog=blog).update(request_at=now, expires_at=None)

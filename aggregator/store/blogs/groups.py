@@ -1,4 +1,4 @@
-"""Respelling, merging and deleting groups. Each of their blogs is logged as changed."""
+"""Renames, merges and deletes groups. Each of their public blogs is logged as changed."""
 
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
@@ -7,7 +7,7 @@ from aggregator.store.changelog.recording import Recorder, Type, recording
 
 
 def rename(group: Group, typed: str) -> Group:
-    """Given another group's name, it joins that one."""
+    """Renames a group and returns it. Given another group's name, it is merged into that group, which is returned."""
     key = label(typed)
     with recording() as log:
         members = _log_members(group, log)
@@ -15,7 +15,8 @@ def rename(group: Group, typed: str) -> Group:
             other.blogs.add(*members)
             Group.objects.filter(pk=group.pk).delete()
             return other
-        group.key, group.name = key, clean_line(typed)
+        group.key = key
+        group.name = clean_line(typed)
         Group.objects.filter(pk=group.pk).update(key=group.key, name=group.name)
     return group
 
@@ -27,9 +28,9 @@ def delete(group: Group) -> None:
 
 
 def _log_members(group: Group, log: Recorder) -> list[Blog]:
-    members = list(
-        Blog.objects.select_for_update().filter(pk__in=group.blogs.values("pk")).only("status").order_by("pk")
-    )
+    """Locks the group's blogs, logs the public ones as updated, and returns them all."""
+    blogs = Blog.objects.select_for_update().filter(pk__in=group.blogs.values("pk"))
+    members = list(blogs.only("status").order_by("pk"))
     for blog in members:
         if blog.is_public:
             log.blog(Type.BLOG_UPDATED, blog.pk)

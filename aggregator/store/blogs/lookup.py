@@ -1,7 +1,8 @@
-"""Which blog is at an address."""
+"""Finds the blog that is at an address."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
 from django.db.models import Q
 
@@ -9,26 +10,28 @@ from aggregator.core.addresses import address_key, checked_address, comparable_u
 from aggregator.core.errors import Invalid
 from aggregator.models import Address, Blog
 
-SHARING_A_SITE = 10
+MAX_BLOGS_PER_SITE = 10
 
 
 def blog_with_feed(feed_url: str) -> Blog | None:
-    """Under any address that its feed has had."""
+    """Returns the blog whose feed is at this address, or ever was."""
     return Blog.objects.filter(addresses__key=address_key(feed_url)).first()
 
 
 def has_address(typed: str) -> Q:
-    """As its site's address or its feed's."""
+    """Returns the condition that a blog has this address for its site or its feed, however the address is spelled."""
     url = checked_address("url", typed)
     site = comparable_url(url).rstrip("/")
-    spellings = [
-        f"{start}{www}{site}{end}" for start in ("http://", "https://") for www in ("", "www.") for end in ("", "/")
-    ]
+    variations = product(("http://", "https://"), ("", "www."), ("", "/"))
+    spellings = [f"{scheme}{www}{site}{slash}" for scheme, www, slash in variations]
     return Q(url__in=[url, *spellings]) | Q(pk__in=Address.objects.filter(key=address_key(url)).values("blog"))
 
 
 def the_blog_at(typed: str) -> Blog:
-    """Whatever its status. A feed's address wins over a site's, which several blogs may share."""
+    """Returns the one blog at this address, whatever its status. Raises `Invalid` if there is none, or several.
+
+    A feed's address wins over a site's, which several blogs may share.
+    """
     if blog := blog_with_feed(checked_address(typed, typed)):
         return blog
     found = list(Blog.objects.filter(has_address(typed)))
@@ -41,12 +44,15 @@ def the_blog_at(typed: str) -> Blog:
 
 
 def members_at(addresses: Sequence[str]) -> list[Blog]:
-    """The public blogs whose feed is at one of the addresses; or else, those whose site is at the first."""
+    """Returns the public blogs whose feed is at one of the addresses, or else those whose site is at the first."""
     urls = []
     for typed in addresses:
         with suppress(Invalid):
             urls.append(checked_address("url", typed))
+    if not urls:
+        return []
     members = Blog.objects.public().order_by("pk")
-    if by_feed := list(members.filter(addresses__key__in=list(map(address_key, urls))).distinct()):
+    by_feed = list(members.filter(addresses__key__in=[address_key(url) for url in urls]).distinct())
+    if by_feed:
         return by_feed
-    return list(members.filter(has_address(urls[0]))[:SHARING_A_SITE]) if urls else []
+    return list(members.filter(has_address(urls[0]))[:MAX_BLOGS_PER_SITE])

@@ -1,6 +1,5 @@
-"""Deleting a blog, with its posts."""
+"""Deletes a blog with its posts, or merges it into another."""
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.models import Blog, BlogWork, ListEntry, QueueState, Submission
 from aggregator.models.transitions import Event
 from aggregator.store.blogs.editing import restart_polling
@@ -11,6 +10,7 @@ from aggregator.store.posts import blog_work, takedowns
 
 
 def remove(blog_id: int) -> None:
+    """Removes a blog, if it exists. A large blog's posts may still be being deleted when this returns."""
     with recording() as log:
         for blog in Blog.objects.locked().filter(pk=blog_id):
             erase(blog, log)
@@ -18,29 +18,44 @@ def remove(blog_id: int) -> None:
 
 
 def erase(blog: Blog, log: Recorder) -> None:
-    """A locked blog leaves view, and frees its addresses, at once. Its row goes with the last of its posts."""
+    """Removes a locked blog. It leaves view and frees its addresses at once, and its row goes with its last post."""
     was_public = blog.is_public
-    save_fields(blog, status=Blog.REMOVED, is_withdrawing=True, url="")
-    save_fields(blog.queue, state=QueueState.SCHEDULED, due_at=None, lease=0)
+    blog.status = Blog.REMOVED
+    blog.is_withdrawing = True
+    blog.url = ""
+    blog.save(update_fields=["status", "is_withdrawing", "url"])
+
+    blog.queue.state = QueueState.SCHEDULED
+    blog.queue.due_at = None
+    blog.queue.lease = 0
+    blog.queue.save(update_fields=["state", "due_at", "lease"])
+
     blog.submissions.filter(status=Submission.Status.PENDING).update(status=Submission.Status.REFUSED)
     blog.submissions.update(blog=None)
-    takedowns.outlive(blog)
-    for rows in (blog.addresses.all(), blog.ownerships.all(), blog.work.all(), ListEntry.objects.filter(blog=blog)):
-        rows.delete()
+    takedowns.keep_addresses(blog)
+    blog.addresses.all().delete()
+    blog.ownerships.all().delete()
+    blog.work.all().delete()
+    ListEntry.objects.filter(blog=blog).delete()
+
     blog_work.begin(blog, BlogWork.Kind.REMOVE, log)
     if was_public:
         log.blog(Type.BLOG_REMOVED, blog.pk)
 
 
-def merge_into(newcomer: Blog, owner: Blog, log: Recorder) -> None:
-    """A blog that was never read has turned out to be another's feed, under a second address."""
-    owner = Blog.objects.locked().get(pk=owner.pk)
-    if owner.status == Blog.Status.PENDING and newcomer.is_public:
-        apply_event(owner, Event.APPROVE, log)
-        restart_polling(owner, Blog.Status.PENDING)
-    newcomer.addresses.update(blog=owner)
-    if owner.is_public:
+def merge_into(newcomer: Blog, known: Blog, log: Recorder) -> None:
+    """Merges a locked blog that was never read into the known blog whose feed it has proved to be.
+
+    The known blog gets the newcomer's addresses, groups and requests to join, and the newcomer is removed.
+    """
+    known = Blog.objects.locked().get(pk=known.pk)
+    if known.status == Blog.Status.PENDING and newcomer.is_public:
+        apply_event(known, Event.APPROVE, log)
+        restart_polling(known, Blog.Status.PENDING)
+    newcomer.addresses.update(blog=known)
+    if known.is_public:
         newcomer.submissions.update(status=Submission.Status.APPROVED)
-    newcomer.submissions.update(blog=owner)
-    save_changes(owner, log, groups=[group.name for blog in (owner, newcomer) for group in blog.groups.all()])
+    newcomer.submissions.update(blog=known)
+    groups = [*known.groups.all(), *newcomer.groups.all()]
+    save_changes(known, log, groups=[group.name for group in groups])
     erase(newcomer, log)

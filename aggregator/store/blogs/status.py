@@ -1,59 +1,80 @@
-"""Changing a blog's status, by the table in `models/transitions.py`."""
+"""Changes a blog's status, by the table in `models/transitions.py`."""
 
-import secrets
+from typing import Any
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.models import Blog, BlogWork, ListEntry, Submission
+from aggregator.models.blogs import new_submission_key
 from aggregator.models.transitions import BACK, BLOG_TRANSITIONS, Event, can_happen
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import blog_work
 
+# The statuses that cover an earlier one, each with the event that uncovers it again.
 UNDONE_BY: dict[str, Event] = {Blog.Status.HIDDEN: Event.RESTORE, Blog.Status.PAUSED: Event.RESUME}
 
 
 def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
-    """To a locked blog."""
+    """Applies an event to a locked blog. Raises `Conflict` if the blog's status does not allow it."""
     if not can_happen(event, blog):
         raise Conflict(f"This blog is {blog.status}, so “{event}” does not apply to it.")
-    status, earlier = BLOG_TRANSITIONS[event].target, list(blog.earlier_statuses)
+    status = BLOG_TRANSITIONS[event].target
+    earlier = list(blog.earlier_statuses)
     if status == BACK:
         status = earlier.pop() if earlier else Blog.Status.ACTIVE
     elif status in UNDONE_BY:
         earlier.append(blog.status)
+    fields: dict[str, Any] = {"status": status, "earlier_statuses": earlier}
+
     if event == Event.APPROVE:
         blog.submissions.update(status=Submission.Status.APPROVED)
-        # It has had only a preview, so its first import is still to come.
-        save_fields(blog.health, last_read_at=None, stored_bytes=0)
+        # The blog has had only a preview, so its first import is still to come.
+        blog.health.last_read_at = None
+        blog.health.stored_bytes = 0
+        blog.health.save(update_fields=["last_read_at", "stored_bytes"])
     elif blog.status == Blog.Status.PENDING:
         blog.submissions.update(status=Submission.Status.REFUSED)
     if event == Event.RESTORE:
         ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).update(state=ListEntry.State.ADDED)
-        save_fields(blog, has_left=False)
+        fields["has_left"] = False
     if status == Blog.Status.PENDING:
         _reopen_requests(blog)
-    save_changes(blog, log, status=status, earlier_statuses=earlier)
+
+    save_changes(blog, log, **fields)
     if event == Event.RELEASE:
         blog_work.begin(blog, BlogWork.Kind.RELEASE, log)
-        save_fields(blog.memory, reading_version="")  # edits that waited are found by reading the feed whole
+        # The edits that waited while the blog was held are found by reading its feed whole.
+        blog.memory.reading_version = ""
+        blog.memory.save(update_fields=["reading_version"])
 
 
 def _reopen_requests(blog: Blog) -> None:
-    """Hiding the blog refused its requests to join, and it is by a request that a waiting blog is listed."""
+    """Gives a blog that is pending again an open request to join, by which staff will find it.
+
+    Hiding the blog had refused its requests.
+    """
     if not blog.submissions.update(status=Submission.Status.PENDING, reason=""):
-        blog.submissions.create(key=secrets.token_urlsafe(24), url=blog.feed_url)
+        blog.submissions.create(key=new_submission_key(), url=blog.feed_url)
 
 
 def move_to_status(blog: Blog, wanted: str, log: Recorder) -> None:
-    """For callers that name a status, not an event. A hidden or paused blog first goes back to what it was."""
+    """Applies the events that lead a locked blog to a status, for callers that name a status and not an event.
+
+    A hidden or paused blog first goes back to what it was. Raises `Conflict` if no event leads on from there.
+    """
     was_held = blog.status == Blog.Status.HELD
     while blog.status != wanted and blog.status in UNDONE_BY and wanted != Blog.Status.HIDDEN:
         apply_event(blog, UNDONE_BY[blog.status], log)
     if blog.status == wanted:
         return
-    events = [event for event, it in BLOG_TRANSITIONS.items() if it.target == wanted and blog.status in it.sources]
-    if not events:
-        raise Conflict(f"A blog that is {blog.status} cannot be made {wanted}.")
-    if events[0] != Event.RELEASE or was_held:  # publishing held posts is a decision of its own
-        apply_event(blog, events[0], log)
+    event = _event_between(blog.status, wanted)
+    # Publishing held posts is a decision of its own, so a blog that was held underneath stays held.
+    if event != Event.RELEASE or was_held:
+        apply_event(blog, event, log)
+
+
+def _event_between(status: str, wanted: str) -> Event:
+    for event, transition in BLOG_TRANSITIONS.items():
+        if transition.target == wanted and status in transition.sources:
+            return event
+    raise Conflict(f"A blog that is {status} cannot be made {wanted}.")

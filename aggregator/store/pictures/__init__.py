@@ -1,1 +1,1 @@
-"""Thumbnails of posts and icons of blogs."""
+"""Makes and keeps the thumbnails of posts and the icons of blogs."""

@@ -1,9 +1,16 @@
-"""Fetching images, and keeping their thumbnails under the disk cap."""
+"""Fetches images, and keeps their thumbnails in storage under the limit on disk space.
+
+A `Picture` row says how things stand with one image:
+
+- If it has a `size`, its thumbnails are in storage.
+- If its `retry_at` is less than `LEASE` ahead, somebody is fetching it. If that is further ahead, the last try failed.
+- If it has neither, its thumbnails were evicted, and are made again when somebody asks for one.
+"""
 
 import logging
 from concurrent.futures import Future
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import IO
 
 from django.conf import settings
@@ -20,118 +27,159 @@ from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Picture, Post
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Type, recording
-from aggregator.store.pictures.links import SIZES, download_url, picture_key
+from aggregator.store.pictures.links import BLOG_COLUMNS, POST_COLUMNS, SIZES, download_url, picture_key
 from aggregator.store.pictures.resizing import UnusableImage, resize
 
 logger = logging.getLogger(__name__)
 
-MOST_BYTES, MOST_SECONDS = 10_000_000, 10
+MAX_IMAGE_BYTES = 10_000_000
+MAX_FETCH_SECONDS = 10
+MAX_FETCHES_AT_ONCE = 24
+# Whoever fetches an image has it to themselves for this long, and the others look this often whether it is ready.
 LEASE = timedelta(seconds=30)
-RETRIES = (timedelta(minutes=30), timedelta(hours=6), timedelta(days=2))  # then the image counts as dead
-AFTER_OUR_FAULT = timedelta(minutes=5)  # the blog is not asked for an image again and again
-DEAD = len(RETRIES) + 1  # failures
-FRONT_PAGE = 100  # the newest posts, whose thumbnails are made before anyone asks
-AT_ONCE = 24
+LOOK_AGAIN_SECONDS = 0.25
 
+# The waits after each failure in a row. One more failure, and the image counts as dead.
+RETRY_WAITS = (timedelta(minutes=30), timedelta(hours=6), timedelta(days=2))
+FAILURES_WHEN_DEAD = len(RETRY_WAITS) + 1
+WAIT_WHEN_DEAD = timedelta(days=30)
+# When we cannot store a thumbnail, this wait keeps us from asking the blog for the image again and again.
+WAIT_AFTER_OUR_FAULT = timedelta(minutes=5)
 
-_touch = Deferred(lambda key, now: Picture.objects.filter(key=key).update(touched_at=now))
-_give_up_later = Deferred(lambda key, owner: _give_up(owner), most=100)
+# Thumbnails are made before anyone asks for this many of the newest posts, and as many of the trending ones.
+PREPARED_POSTS = 100
+# A picture's `touched_at` is written at most once in this time.
+TOUCH_EVERY = timedelta(hours=1)
 
 
 def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
-    """None where it cannot be had. Raises TooSoon where it has yet to be made."""
-    picture, now = Picture.objects.filter(key=picture_key(owner)).first(), timezone.now()
+    """Opens a thumbnail, or returns None if the image cannot be had. Raises `TooSoon` if it has yet to be made."""
+    picture = Picture.objects.filter(key=picture_key(owner)).first()
+    now = timezone.now()
     if picture and picture.size:
-        if picture.touched_at < now - timedelta(hours=1):
-            _touch(picture.key, now)
+        if picture.touched_at < now - TOUCH_EVERY:
+            _touch_soon(picture.key, now)
         with suppress(FileNotFoundError):
             return default_storage.open(_file_name(picture.key, size))
     elif picture and _has_failed(picture):
-        if picture.failures >= DEAD:  # found so for another post
-            _give_up_later((picture.key, owner.pk), owner)
+        if picture.failures >= FAILURES_WHEN_DEAD:
+            # The image was found dead for another owner, and this one still advertises it.
+            _give_up_soon((picture.key, owner.pk), owner)
         return None
-    raise TooSoon("This thumbnail is being made.", MOST_SECONDS)
+    raise TooSoon("This thumbnail is being made.", MAX_FETCH_SECONDS)
+
+
+def _touch(key: str, now: datetime) -> None:
+    Picture.objects.filter(key=key).update(touched_at=now)
+
+
+_touch_soon = Deferred(_touch)
+_give_up_soon = Deferred(lambda key, owner: _give_up(owner), most=100)
 
 
 def make_or_await(owner: Post | Blog) -> Steps[None]:
-    """Of several callers, one fetches and the rest wait."""
-    pictures = Picture.objects.filter(key=picture_key(owner))
-    if not all(default_storage.exists(_file_name(picture_key(owner), size)) for size in SIZES[type(owner)]):
-        pictures.filter(size__gt=0).update(size=0, retry_at=None)  # the database was restored or moved without them
-    for _ in range(MOST_SECONDS * 4):
-        if (picture := pictures.first()) and (picture.size or _has_failed(picture)):
+    """Makes the owner's thumbnails. Of several callers, one fetches the image and the rest wait for it."""
+    key = picture_key(owner)
+    pictures = Picture.objects.filter(key=key)
+    if not all(default_storage.exists(_file_name(key, size)) for size in SIZES[type(owner)]):
+        # If the row says that they were made, the database was restored or moved without the files.
+        pictures.filter(size__gt=0).update(size=0, retry_at=None)
+    for _ in range(int(MAX_FETCH_SECONDS / LOOK_AGAIN_SECONDS)):
+        picture = pictures.first()
+        if picture and (picture.size or _has_failed(picture)):
             return
-        if disk.is_full() or (yield from _make(owner)):
+        if disk.is_full():
             return
-        yield pause(0.25)
+        has_fetched = yield from _make(owner)
+        if has_fetched:
+            return
+        yield pause(LOOK_AGAIN_SECONDS)
 
 
 def _has_failed(picture: Picture) -> bool:
-    return bool(picture.retry_at and picture.retry_at > timezone.now() + LEASE)
+    return picture.retry_at is not None and picture.retry_at > timezone.now() + LEASE
 
 
 def prepare_front_page() -> None:
+    """Makes the thumbnails of the newest and the trending posts, and their blogs' icons, before anyone asks."""
     if not settings.THUMBNAILS or disk.is_full():
         return
-    posts = Post.objects.public().only("blog_id", "image_url", "image_is_dead").order_by("-listed_at")
-    clicked = posts.filter(clicks__gt=0).order_by("-heat")
-    shown = [*posts[:FRONT_PAGE], *clicked[:FRONT_PAGE]]
-    blogs = Blog.objects.filter(pk__in={post.blog_id for post in shown}).only("url", "image_url", "image_is_dead")
-    everything: list[Post | Blog] = [*shown, *blogs]
-    owners = {key: owner for owner in everything if (key := picture_key(owner))}
-    # One that the cap pushed out has no `retry_at`, and is made again only on request.
-    settled = Picture.objects.filter(key__in=owners).exclude(size=0, retry_at__lte=timezone.now())
-    done = dict(settled.values_list("key", "failures"))
-    for owner in everything:
-        if done.get(picture_key(owner), 0) >= DEAD:
+    owners = _front_page_owners()
+    owner_by_key = {picture_key(owner): owner for owner in owners}
+    owner_by_key.pop("", None)
+    # Only a picture whose retry is due is tried again. An evicted one has no `retry_at`, and waits for a request.
+    left_alone = Picture.objects.filter(key__in=owner_by_key).exclude(size=0, retry_at__lte=timezone.now())
+    failures_by_key = dict(left_alone.values_list("key", "failures"))
+    for owner in owners:
+        if failures_by_key.get(picture_key(owner), 0) >= FAILURES_WHEN_DEAD:
             _give_up(owner)
-    wanted = (owner for key, owner in owners.items() if key not in done and not stopping.is_set())
-    run_together(map(_make, wanted), AT_ONCE)
+    wanted = [owner for key, owner in owner_by_key.items() if key not in failures_by_key]
+    # The generator is lazy, so that no further fetch starts once the process has been told to stop.
+    run_together((_make(owner) for owner in wanted if not stopping.is_set()), MAX_FETCHES_AT_ONCE)
+
+
+def _front_page_owners() -> list[Post | Blog]:
+    posts = Post.objects.public().only(*POST_COLUMNS)
+    newest = posts.order_by("-listed_at")[:PREPARED_POSTS]
+    trending = posts.filter(clicks__gt=0).order_by("-heat")[:PREPARED_POSTS]
+    shown = [*newest, *trending]
+    blogs = Blog.objects.filter(pk__in={post.blog_id for post in shown}).only(*BLOG_COLUMNS)
+    return [*shown, *blogs]
 
 
 def _make(owner: Post | Blog) -> Steps[bool]:
-    """Says whether the work fell to this caller."""
-    now, key = timezone.now(), picture_key(owner)
-    Picture.objects.get_or_create(key=key, defaults={"touched_at": now, "retry_at": now})
-    free = Picture.objects.filter(Q(retry_at=None) | Q(retry_at__lte=now), key=key, size=0)
-    if not (free.exists() and free.update(retry_at=now + LEASE, touched_at=now)):
+    """Fetches the image and stores its thumbnails. Returns False, having done nothing, if the lease is not free."""
+    key = picture_key(owner)
+    if not _take_lease(key):
         return False
-    answer = outbound.start(
-        outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MOST_BYTES, MOST_SECONDS)
-    )
+    request = outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MAX_IMAGE_BYTES, MAX_FETCH_SECONDS)
+    answer = outbound.start(request)
     yield answer
     try:
-        _keep(owner, answer)
-        _keep_under_cap()
+        _store_outcome(owner, answer)
+        _evict_over_limit()
     except OSError as error:
         logger.warning("A thumbnail could not be stored: %s", error)
-        Picture.objects.filter(key=key, size=0).update(retry_at=timezone.now() + AFTER_OUR_FAULT)
+        Picture.objects.filter(key=key, size=0).update(retry_at=timezone.now() + WAIT_AFTER_OUR_FAULT)
     return True
 
 
-def _keep(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
+def _take_lease(key: str) -> bool:
+    now = timezone.now()
+    Picture.objects.get_or_create(key=key, defaults={"touched_at": now, "retry_at": now})
+    free = Picture.objects.filter(Q(retry_at=None) | Q(retry_at__lte=now), key=key, size=0)
+    # The UPDATE decides between callers. Reading first spares the losers SQLite's write lock.
+    return free.exists() and bool(free.update(retry_at=now + LEASE, touched_at=now))
+
+
+def _store_outcome(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
     picture = Picture.objects.get(key=picture_key(owner))
     try:
         files = _thumbnails_from(answer.result(), SIZES[type(owner)])
     except outbound.OurFault:
+        # This is no failure of the image's. It is tried again when the lease runs out.
         return
     except (outbound.FetchError, UnusableImage) as error:
-        dead = isinstance(error, outbound.OverLimit | UnusableImage) or picture.failures >= len(RETRIES)
-        wait = timedelta(days=30) if dead else RETRIES[picture.failures]
-        Picture.objects.filter(key=picture.key).update(
-            failures=DEAD if dead else picture.failures + 1, retry_at=timezone.now() + wait
-        )
-        if dead:
-            _give_up(owner)
+        _record_failure(owner, picture, is_final=isinstance(error, outbound.OverLimit | UnusableImage))
         return
     discard(picture.key)
     for size, data in files.items():
         default_storage.save(_file_name(picture.key, size), ContentFile(data))
-    Picture.objects.filter(key=picture.key).update(size=sum(map(len, files.values())), failures=0, retry_at=None)
+    stored_bytes = sum(len(data) for data in files.values())
+    Picture.objects.filter(key=picture.key).update(size=stored_bytes, failures=0, retry_at=None)
+
+
+def _record_failure(owner: Post | Blog, picture: Picture, *, is_final: bool) -> None:
+    row = Picture.objects.filter(key=picture.key)
+    if is_final or picture.failures >= len(RETRY_WAITS):
+        row.update(failures=FAILURES_WHEN_DEAD, retry_at=timezone.now() + WAIT_WHEN_DEAD)
+        _give_up(owner)
+    else:
+        row.update(failures=picture.failures + 1, retry_at=timezone.now() + RETRY_WAITS[picture.failures])
 
 
 def _thumbnails_from(response: outbound.Response, sizes: dict[str, int]) -> dict[str, bytes]:
-    """Raises FetchError where another try may succeed, and UnusableImage where it will not."""
+    """Returns the files by size. Raises `FetchError` if another try may succeed, and `UnusableImage` if none will."""
     if response.status in (404, 410):
         raise UnusableImage
     if not response.ok:
@@ -145,7 +193,7 @@ def _thumbnails_from(response: outbound.Response, sizes: dict[str, int]) -> dict
 
 
 def _give_up(owner: Post | Blog) -> None:
-    """Stops advertising thumbnails that cannot be made."""
+    """Stops advertising thumbnails that cannot be made, unless the owner has been given another image meanwhile."""
     same = {"pk": owner.pk, "image_url": owner.image_url}
     with recording(allowed_on_mirror=True) as log:
         if isinstance(owner, Blog):
@@ -155,16 +203,21 @@ def _give_up(owner: Post | Blog) -> None:
             log.posts(Type.POST_UPDATED, owner.blog_id, [owner.pk])
 
 
-def _keep_under_cap() -> None:
+def _evict_over_limit() -> None:
+    """Deletes the least recently used thumbnails until the rest fit in `THUMBNAIL_BYTES`."""
     made = Picture.objects.filter(size__gt=0)
     excess = made.aggregate(total=Sum("size", default=0))["total"] - settings.THUMBNAIL_BYTES
-    while excess > 0 and (oldest := made.order_by("touched_at").first()):
+    while excess > 0:
+        oldest = made.order_by("touched_at").first()
+        if oldest is None:
+            return
         made.filter(key=oldest.key).update(size=0)
         discard(oldest.key)
         excess -= oldest.size
 
 
 def discard(key: str) -> None:
+    """Deletes a picture's files from storage, and leaves its row as it is."""
     for sizes in SIZES.values():
         for size in sizes:
             default_storage.delete(_file_name(key, size))

@@ -1,1 +1,1 @@
-"""Writing posts: storing, labelling, hiding and counting clicks."""
+"""Writes posts: saves, indexes, categorises and hides them, and counts their clicks and mentions."""

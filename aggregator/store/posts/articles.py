@@ -1,6 +1,11 @@
-"""Articles that several blogs carry: which post is the original, and which are hidden by a takedown.
+"""Reconciles the posts that carry one article: chooses the original, and hides the posts that a takedown reaches.
 
-A poll may lock only its own blog, so it notes an `UnreconciledPost` and leaves the other blogs' rows to this module.
+Several blogs may carry the same article, as when an author also writes for a group blog. The post whose blog's site
+best matches the article's address (its `SiteMatch`) is the original, and the others name it in `copy_of`.
+
+That involves the rows of several blogs, but a poll may lock only its own blog, or two polls could wait for each other.
+So whoever changes a post only queues it, as an `UnreconciledPost`. This module then locks all the blogs concerned, in
+the order of their ids, and works everything out afresh. Reconciling a post twice therefore does no harm.
 """
 
 import math
@@ -13,8 +18,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import save_fields
-from aggregator.core.db.prepared import exists
+from aggregator.core.db.fields import assign_changed
 from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Post, Takedown, UnreconciledPost
 from aggregator.models.transitions import Event, can_happen
@@ -23,110 +27,142 @@ from aggregator.rules.identity.site_matches import SiteMatch, addresses_of, site
 from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.posts import sqlite_batches, takedowns, visibility
 
-MOST_COPIES = 200
+# At most this many posts are reconciled together, which bounds the blogs that one transaction locks.
+MAX_COPIES = 200
+# An original may itself have become a copy since it was chosen, so `copy_of` is followed this many times.
+MAX_STEPS_TO_ORIGINAL = 2
 
 
 def reconcile(post_ids: Iterable[int]) -> None:
+    """Reconciles the article of each of these posts, in a transaction for each."""
     for post_id in post_ids:
         with locked(post_id):
             pass
 
 
 def any_waiting() -> bool:
-    return exists(UnreconciledPost)
+    return UnreconciledPost.objects.exists()
 
 
 def reconcile_waiting(until: float = math.inf) -> None:
-    """Takes the latest first, since somebody may be waiting to see those. `until` is a monotonic time."""
+    """Reconciles queued posts until none is left, or `time.monotonic()` reaches `until`.
+
+    The latest are taken first, since somebody may be waiting to see those.
+    """
     waiting = UnreconciledPost.objects.order_by("-pk").values_list("post_id", flat=True)
-    while not stopping.is_set() and time.monotonic() < until and (post_id := waiting.first()):
+    while not stopping.is_set() and time.monotonic() < until:
+        post_id = waiting.first()
+        if post_id is None:
+            return
         with sqlite_batches.leaving_room():
             reconcile([post_id])
 
 
 @contextmanager
 def locked(post_id: int) -> Iterator["Article"]:
-    """Locks the blogs that may carry this post's article, and settles it as the transaction ends."""
-    noted = list(UnreconciledPost.objects.filter(post_id=post_id).values_list("pk", flat=True))
-    members = _possible_copies(post_id)
+    """Locks the blogs that may carry this post's article, and reconciles the article as the block ends."""
+    # These are read first, so that a row that is queued from here on is left for another run.
+    queued = list(UnreconciledPost.objects.filter(post_id=post_id).values_list("pk", flat=True))
+    blog_by_post = _possible_copies(post_id)
     with recording() as log:
-        blogs = Blog.objects.select_for_update().filter(pk__in=members.values()).order_by("pk")
-        article = Article({blog.pk: blog for blog in blogs}, Post.objects.filter(pk__in=members).order_by("pk"), log)
+        blogs = Blog.objects.select_for_update().filter(pk__in=blog_by_post.values()).order_by("pk")
+        posts = Post.objects.filter(pk__in=blog_by_post).order_by("pk")
+        article = Article({blog.pk: blog for blog in blogs}, posts, log)
         yield article
-        article.settle()
-        # Posts with the very same names have the very same copies, so they are settled too.
-        names = article.posts.filter(pk=post_id).values("guid_key", "link_key").first()
-        twins = article.posts.filter(**names).values("pk") if names else []
-        UnreconciledPost.objects.filter(Q(pk__in=noted) | Q(post_id__in=twins)).delete()
+        article.reconcile()
+        # Posts with the very same guid and link have the very same copies, so they are reconciled too.
+        keys = posts.filter(pk=post_id).values("guid_key", "link_key").first()
+        same_keys = posts.filter(**keys).values("pk") if keys else []
+        UnreconciledPost.objects.filter(Q(pk__in=queued) | Q(post_id__in=same_keys)).delete()
 
 
 def _possible_copies(post_id: int) -> dict[int, int]:
-    """Maps the post, those that share a link or a guid with it, their originals and all their copies to their blogs."""
-    named = list(Post.objects.filter(pk=post_id).only("blog_id", "guid", "guid_key", "link_key"))
-    sharing = Post.objects.filter(takedowns.sharing_a_name(named)).order_by("pk")
-    ids = {post_id, *sharing.values_list("pk", flat=True)[:MOST_COPIES]}
-    for _ in range(2):
-        ids |= set(filter(None, Post.objects.filter(pk__in=ids).values_list("copy_of", flat=True)))
+    """Returns the ids of the posts that may carry this post's article, each with its blog's id.
+
+    They are the post itself, those that share a link or a guid with it, their originals, and all the copies of those.
+    """
+    own = list(Post.objects.filter(pk=post_id).only("blog_id", "guid", "guid_key", "link_key"))
+    sharing = Post.objects.filter(takedowns.sharing_a_name(own)).order_by("pk")
+    ids = {post_id, *sharing.values_list("pk", flat=True)[:MAX_COPIES]}
+    for _ in range(MAX_STEPS_TO_ORIGINAL):
+        originals = Post.objects.filter(pk__in=ids).values_list("copy_of", flat=True)
+        ids |= {original for original in originals if original}
     related = Post.objects.filter(Q(pk__in=ids) | Q(copy_of__in=ids)).order_by("pk")
-    return dict(related.values_list("pk", "blog_id")[:MOST_COPIES]) | {post.pk: post.blog_id for post in named}
+    blog_by_post = dict(related.values_list("pk", "blog_id")[:MAX_COPIES])
+    # The limit must not cut off the post itself.
+    return blog_by_post | {post.pk: post.blog_id for post in own}
 
 
 @dataclass
 class Article:
-    blogs: dict[int, Blog]  # locked
+    """The posts that may carry one article, with their locked blogs. They may prove to be several articles."""
+
+    blogs: dict[int, Blog]
     posts: QuerySet[Post]
     log: Recorder
 
-    def settle(self) -> None:
-        self._apply_takedowns(self._loaded())
-        for alike in _group_alike(self._loaded()):
-            self._choose_original(alike)
+    def reconcile(self) -> None:
+        # Takedowns come first, and the posts are then loaded again, because an original should be a visible post.
+        self._apply_takedowns(self._load_posts())
+        for posts in _group_by_article(self._load_posts()):
+            self._choose_original(posts)
 
-    def _loaded(self) -> list[Post]:
+    def _load_posts(self) -> list[Post]:
         posts = list(self.posts.defer(*Post.TEXTS))
         for post in posts:
             post.blog = self.blogs[post.blog_id]
         return posts
 
     def _apply_takedowns(self, posts: list[Post]) -> None:
-        nearby = takedowns.near(posts)
-        for takedown in nearby:
+        candidates = takedowns.near(posts)
+        for takedown in candidates:
             if takedown.reaches_copies and any(takedowns.outranks(post, takedown) for post in posts):
-                save_fields(takedown, reaches_copies=False)
-                takedowns.queue_for_reconciling(
-                    Post.objects.filter(takedown_id=takedown.pk).values_list("pk", flat=True)
-                )
-            if back := next((post for post in posts if takedowns.is_back(post, takedown)), None):
-                self._take_down_again(back, takedown)
+                takedowns.stop_reaching_copies(takedown)
+            for post in posts:
+                if takedowns.is_back(post, takedown):
+                    self._take_down_again(post, takedown)
+                    break
         for post in posts:
-            if save_fields(post, takedown_id=takedowns.first_reaching(post, nearby)):
+            if changed := assign_changed(post, takedown_id=takedowns.first_reaching(post, candidates)):
+                post.save(update_fields=changed)
                 visibility.publish(post.blog, [post.pk], self.log)
 
     def _take_down_again(self, post: Post, takedown: Takedown) -> None:
+        """Repeats the decision on a post that was deleted with its blog, and has come from the same feed again."""
         event = Event(takedown.event)
         if can_happen(event, post):
-            save_fields(takedown, post_id=post.pk, blog_id=post.blog_id)
+            takedowns.attach(takedown, post)
             visibility.apply_event(post.blog, [post.pk], event, self.log)
             post.refresh_from_db(fields=["state"])
 
     def _choose_original(self, posts: list[Post]) -> None:
-        """Of those that are public, the one with the best claim; or else the first that came under its present link."""
+        """Makes one of an article's posts the original, and the others its copies.
+
+        A visible post wins over a hidden one, and then the best `SiteMatch` wins. Among equals, a post that has always
+        had its present link wins over one that an edit gave it, and then the first to have arrived wins.
+        """
         counts = Counter(address for post in posts for address in addresses_of(post.guid, post.url))
         shared = [address for address, count in counts.items() if count > 1]
 
         def rank(post: Post) -> tuple[bool, list[SiteMatch], bool, int]:
-            claims = site_matches(shared, takedowns.home_of(post.blog)) if shared else []
-            return post.visible, claims, not post.relinked_at, -post.pk
+            matches = site_matches(shared, takedowns.home_of(post.blog)) if shared else []
+            return post.visible, matches, not post.relinked_at, -post.pk
 
         original = max(posts, key=rank)
         for post in posts:
-            if save_fields(post, copy_of=None if post == original else original.pk):
-                save_fields(post, updated_at=timezone.now())
+            copy_of = None if post == original else original.pk
+            if post.copy_of != copy_of:
+                post.copy_of = copy_of
+                post.updated_at = timezone.now()
+                post.save(update_fields=["copy_of", "updated_at"])
                 self.log.post_updated(post)
 
 
-def _group_alike(posts: list[Post]) -> list[list[Post]]:
-    """By article, as they are now: an edit may part two posts, or bring them together again."""
+def _group_by_article(posts: list[Post]) -> list[list[Post]]:
+    """Groups the posts by what they say at present, since an edit may part two posts or bring them together again.
+
+    A post joins every group in which it matches a post of another blog, and so merges those groups.
+    """
     traits = {post: takedowns.traits_of(post) for post in posts}
 
     def is_same(one: Post, other: Post) -> bool:
@@ -134,7 +170,12 @@ def _group_alike(posts: list[Post]) -> list[list[Post]]:
 
     groups: list[list[Post]] = []
     for post in posts:
-        alike = [group for group in groups if any(is_same(post, other) for other in group)]
-        groups = [group for group in groups if group not in alike]
-        groups.append([*(other for group in alike for other in group), post])
+        merged: list[Post] = []
+        apart = []
+        for group in groups:
+            if any(is_same(post, other) for other in group):
+                merged += group
+            else:
+                apart.append(group)
+        groups = [*apart, [*merged, post]]
     return groups

@@ -1,4 +1,11 @@
-"""Working through stored posts in the background."""
+"""Works through many stored posts a batch at a time, so that no transaction holds its locks for long.
+
+There are two ways to do so:
+
+- Work that needs only the database uses `in_batches`, which locks the blog for each batch.
+- Work that needs the sandbox must hold no lock while it waits. It reads posts through `with_content`, works on them,
+  and then reads them again through `under_lock` to write the results to those that have not changed meanwhile.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,71 +22,93 @@ from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.mirror import refuse_on_mirror
 from aggregator.store.posts import sqlite_batches
 
-MOST_CHARACTERS = 300_000  # of HTML at a time, since polls share the sandbox
-MOST_POSTS = 200  # to a transaction
+# This much HTML goes to the sandbox at a time, since polls share it.
+MOST_CHARACTERS = 300_000
+# One transaction changes at most this many posts, and takes no further post once they hold this much HTML.
+MOST_POSTS = 200
+MAX_CHARACTERS_PER_TRANSACTION = 900_000
 
-Position = tuple[datetime, int]  # a post's `listed_at` and id
+TEXT_LENGTH = Length("content_html") + Length("withheld_html")
 
 
-class Batch(NamedTuple):
+class PostPosition(NamedTuple):
+    """A post's place among its blog's posts."""
+
+    listed_at: datetime
+    post_id: int
+
+
+class PostBatch(NamedTuple):
     ids: list[int]
-    goes_on_after: Position | None  # None for the last batch
+    # The next batch starts after this position. It is None for the last batch.
+    continues_after: PostPosition | None
 
 
-def next_batch(posts: QuerySet[Post], after: Position | None) -> Batch:
-    """Takes as many of one blog's posts as a short transaction has time for, the newest first."""
+def next_batch(posts: QuerySet[Post], after: PostPosition | None) -> PostBatch:
+    """Returns as many of one blog's posts as a short transaction has time for, the newest first."""
     if after:
-        posts = posts.filter(listed_at__lte=after[0]).exclude(Q(listed_at=after[0], pk__gte=after[1]))
-    size = Length("content_html") + Length("withheld_html")
-    rows = posts.order_by("-listed_at", "-pk").values_list("listed_at", "pk", size)[: MOST_POSTS + 1]
+        already_done = Q(listed_at=after.listed_at, pk__gte=after.post_id)
+        posts = posts.filter(listed_at__lte=after.listed_at).exclude(already_done)
+    # One row more than a batch shows whether there is another batch.
+    rows = posts.order_by("-listed_at", "-pk").values_list("listed_at", "pk", TEXT_LENGTH)[: MOST_POSTS + 1]
     ids: list[int] = []
-    room, last = 3 * MOST_CHARACTERS, None
-    for listed_at, post_id, characters in rows:
-        if len(ids) == MOST_POSTS or room < 0:
-            return Batch(ids, last)
+    characters = 0
+    last = None
+    for listed_at, post_id, length in rows:
+        if len(ids) == MOST_POSTS or characters > MAX_CHARACTERS_PER_TRANSACTION:
+            return PostBatch(ids, last)
         ids.append(post_id)
-        room -= characters
-        last = listed_at, post_id
-    return Batch(ids, None)
+        characters += length
+        last = PostPosition(listed_at, post_id)
+    return PostBatch(ids, None)
 
 
 def in_batches(blog_id: int, posts: QuerySet[Post], change: Callable[[Blog, list[int], Recorder], object]) -> None:
-    """Calls `change` with the locked blog and the ids of some of these posts, in a transaction for each batch."""
+    """Calls `change` with the locked blog and the ids of some of these posts, in a transaction for each batch.
+
+    Nothing records how far it got. Work that must outlive the process belongs in `blog_work.py`.
+    """
     refuse_on_mirror()
     after = None
     while not stopping.is_set():
         with batch_transaction() as log:
-            if not (blog := Blog.objects.locked().filter(pk=blog_id).first()):
+            blog = Blog.objects.locked().filter(pk=blog_id).first()
+            if blog is None:
                 return
             batch = next_batch(posts.filter(blog=blog), after)
             change(blog, batch.ids, log)
-        if not (after := batch.goes_on_after):
+        after = batch.continues_after
+        if after is None:
             return
 
 
 @contextmanager
 def batch_transaction() -> Iterator[Recorder]:
-    """One of a run of transactions, between which other writers get their turn."""
+    """Opens one of a run of transactions, and lets other writers in before the next."""
     with sqlite_batches.leaving_room(), recording(allowed_on_mirror=True) as log, sqlite_batches.index_left_unmerged():
         yield log
     sqlite_batches.merge_index()
 
 
 def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:
+    """Yields the posts with their HTML and these columns, in lists that are small enough for the sandbox."""
     batches: list[list[int]] = []
     room = 0
-    for post_id, size in posts.order_by("-pk").values_list("pk", Length("content_html") + Length("withheld_html")):
-        if size > room or not batches:
+    for post_id, length in posts.order_by("-pk").values_list("pk", TEXT_LENGTH):
+        if length > room or not batches:
             batches.append([])
             room = MOST_CHARACTERS
         batches[-1].append(post_id)
-        room -= size
+        room -= length
     for ids in batches:
         yield list(Post.objects.filter(pk__in=ids).only("blog_id", "content_html", *columns).order_by("-pk"))
 
 
 def under_lock(ids: Iterable[int], posts: QuerySet[Post]) -> list[Post]:
-    """These posts as they now are, each with its blog, which no poll can then write until the transaction ends."""
+    """Locks the blogs of the posts with these ids, and then returns the posts, each holding its locked blog.
+
+    No poll can write those posts until the transaction ends. Erased posts are left out.
+    """
     posts = posts.filter(among(ids)).exclude(state=Post.State.ERASED).order_by("pk")
     blogs = Blog.objects.select_for_update().filter(pk__in=posts.values("blog")).order_by("pk")
     locked = {blog.pk: blog for blog in blogs}

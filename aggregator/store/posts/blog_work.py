@@ -1,7 +1,14 @@
-"""Work on all of a blog's posts, done a batch to a transaction so that nobody else's write waits for long.
+"""Does work on all of a blog's posts, a batch to a transaction, so that nobody else's write waits for long.
 
-The first batch is done with the change that asks for it, and for most blogs that is all. The rest is a `BlogWork` row,
-which whoever made the change goes on with for a few seconds, and a job then finishes.
+Hiding or renaming a blog changes each of its posts, and it may have a hundred thousand. Such work has three stages:
+
+1. `begin` writes a `BlogWork` row and does the first batch, in the transaction of the change that asks for the work.
+   For most blogs that is all of it, and the row is deleted again.
+2. After its commit, whoever made the change calls `catch_up`, which goes on for a few seconds while they wait.
+3. A background job calls `finish` for whatever is left.
+
+Each batch commits together with the row's position, so any process may be killed and another go on. A batch acts on
+the blog as it is then, and not as it was when the work began, so doing one twice does no harm.
 """
 
 import math
@@ -11,8 +18,6 @@ from dataclasses import asdict
 
 from django.db.models import F, Q, QuerySet
 
-from aggregator.core.db.bulk_rows import save_fields, upsert
-from aggregator.core.db.prepared import exists
 from aggregator.core.stopping import stopping
 from aggregator.feeds.topic_filters import TopicRules
 from aggregator.models import Blog, BlogWork, Post, SiteFilter
@@ -21,9 +26,13 @@ from aggregator.store.changelog.recording import Recorder, Type, recording
 from aggregator.store.posts import articles, batches, categories, indexing, takedowns, topic_filtering, visibility
 
 Kind = BlogWork.Kind
-Change = Callable[[Blog, list[int], Recorder], None]
+# A function that changes some posts of a locked blog, given their ids.
+BatchAction = Callable[[Blog, list[int], Recorder], None]
 
-WHILE_ONE_WAITS = 3  # seconds
+# A person waits this long for each part of the work that their change has left.
+MAX_WAIT_SECONDS = 3
+MAX_ROWS_PER_INSERT = 1000
+PROGRESS_FIELDS = ["batches", "last_listed_at", "last_id"]
 
 
 def _set_strays_aside(blog: Blog, ids: list[int], log: Recorder) -> None:
@@ -36,14 +45,17 @@ def _release(blog: Blog, ids: list[int], log: Recorder) -> None:
 
 
 def _rename(blog: Blog, ids: list[int], log: Recorder) -> None:
-    """Each post carries its blog's name and site address, and that address is part of its claim to an article."""
+    """Indexes and logs posts again, because each carries its blog's name and site address."""
     indexing.index_new_name(blog, ids)
-    carried_twice = Q(pk__in=ids) & (Q(copy_of__isnull=False) | Q(takedown_id__isnull=False)) | Q(copy_of__in=ids)
-    takedowns.queue_for_reconciling(Post.objects.filter(carried_twice).values_list("pk", flat=True))
+    # The site address is part of the blog's `SiteMatch`, so articles that other blogs carry too may change hands.
+    is_copy = Q(copy_of__isnull=False) | Q(takedown_id__isnull=False)
+    carried_twice = Post.objects.filter((Q(pk__in=ids) & is_copy) | Q(copy_of__in=ids))
+    takedowns.queue_for_reconciling(carried_twice.values_list("pk", flat=True))
     log.posts(Type.POST_UPDATED, blog.pk, Post.objects.filter(pk__in=ids, visible=True).values_list("pk", flat=True))
 
 
-CHANGES: dict[int, Change] = {
+# `Kind.REFILTER` is missing, because it needs the sandbox and no transaction may wait for that. See `_step`.
+ACTIONS: dict[int, BatchAction] = {
     Kind.REMOVE: visibility.delete,
     Kind.SHOW: visibility.publish,
     Kind.SET_ASIDE: _set_strays_aside,
@@ -54,80 +66,116 @@ CHANGES: dict[int, Change] = {
 
 
 def begin(blog: Blog, kind: Kind, log: Recorder) -> None:
-    """Starts from the newest post of a locked blog, even if such work was half done."""
-    _note([blog.pk], kind)
-    if kind in CHANGES:  # sifting needs the sandbox, for which no transaction may wait
-        _do_batch(blog, blog.work.get(kind=kind), CHANGES[kind], log)
+    """Starts work on a locked blog from its newest post, even if work of this kind was half done."""
+    _queue([blog.pk], kind)
+    if kind in ACTIONS:
+        _do_batch(blog, blog.work.get(kind=kind), ACTIONS[kind], log)
 
 
 def set_site_rules(rules: TopicRules) -> None:
-    """The blogs that posted last are sifted first, so that the front page follows at once."""
+    """Saves the site's topic rules, and starts to refilter every blog.
+
+    The blogs that posted last come first, so that the front page follows at once.
+    """
     with recording():
         SiteFilter.objects.update_or_create(pk=1, defaults=asdict(rules))
         blogs = Blog.objects.order_by(F("last_post_at").desc(nulls_last=True))
-        _note(list(blogs.values_list("pk", flat=True)), Kind.REFILTER)
-    _work_on(BlogWork.objects.filter(kind=Kind.REFILTER), time.monotonic() + WHILE_ONE_WAITS)
+        _queue(list(blogs.values_list("pk", flat=True)), Kind.REFILTER)
+    _work_on(BlogWork.objects.filter(kind=Kind.REFILTER), until=time.monotonic() + MAX_WAIT_SECONDS)
     catch_up()
 
 
 def catch_up(blog_id: int | None = None) -> None:
-    """Does what a person's change has left, while they wait. A blog's new rules always hold when this returns."""
+    """Goes on with the work that a person's change to a blog has left, and reconciles articles, while they wait.
+
+    Refiltering has no time limit, so a blog's new topic rules always hold when this returns.
+    """
     if blog_id:
         _work_on(BlogWork.objects.filter(blog=blog_id, kind=Kind.REFILTER))
-        _work_on(BlogWork.objects.filter(blog=blog_id), time.monotonic() + WHILE_ONE_WAITS)
-    articles.reconcile_waiting(time.monotonic() + WHILE_ONE_WAITS)
+        _work_on(BlogWork.objects.filter(blog=blog_id), until=time.monotonic() + MAX_WAIT_SECONDS)
+    articles.reconcile_waiting(until=time.monotonic() + MAX_WAIT_SECONDS)
 
 
 def any_waiting() -> bool:
-    return exists(BlogWork)
+    return BlogWork.objects.exists()
 
 
 def finish(blog_id: int | None = None) -> None:
-    """Does all that waits, for one blog or for every one."""
+    """Does all the work that waits, for one blog or for every blog."""
     _work_on(BlogWork.objects.filter(blog=blog_id) if blog_id else BlogWork.objects.all())
     articles.reconcile_waiting()
 
 
-def _note(blog_ids: list[int], kind: Kind) -> None:
-    start = {"kind": kind.value, "batches": 0, "last_listed_at": None, "last_id": None}
-    upsert(BlogWork, [{"blog_id": blog_id, **start} for blog_id in blog_ids], ["blog_id", "kind"])
+def _queue(blog_ids: list[int], kind: Kind) -> None:
+    """Writes a row for each blog. A row that is there already goes back to the start."""
+    BlogWork.objects.bulk_create(
+        [BlogWork(blog_id=blog_id, kind=kind) for blog_id in blog_ids],
+        batch_size=MAX_ROWS_PER_INSERT,
+        update_conflicts=True,
+        unique_fields=["blog", "kind"],
+        update_fields=PROGRESS_FIELDS,
+    )
 
 
 def _work_on(waiting: QuerySet[BlogWork], until: float = math.inf) -> None:
-    """Blogs take turns, a batch each."""
+    """Does batches until none is left, or `time.monotonic()` reaches `until`.
+
+    Within a kind, the blog that has had the fewest batches goes next, so a large blog holds up no small one.
+    """
     while not stopping.is_set() and time.monotonic() < until:
-        if not (work := waiting.order_by("kind", "batches", "pk").first()):
+        work = waiting.order_by("kind", "batches", "pk").first()
+        if work is None:
             return
         _step(work)
 
 
-def _step(seen: BlogWork) -> None:
-    judged = topic_filtering.judge_posts(seen.blog_id, _next_batch(seen).ids) if seen.kind == Kind.REFILTER else None
+def _step(unlocked: BlogWork) -> None:
+    """Does the next batch of some work, in a transaction of its own.
+
+    A batch to refilter is judged before the transaction opens. If the rules or the posts changed meanwhile, nothing is
+    written, and the next step judges it again.
+    """
+    judged = None
+    if unlocked.kind == Kind.REFILTER:
+        judged = topic_filtering.judge_posts(unlocked.blog_id, _next_batch(unlocked).ids)
     with batches.batch_transaction() as log:
-        blog = Blog.objects.locked().filter(pk=seen.blog_id).first()
-        work = BlogWork.objects.select_for_update().filter(pk=seen.pk).first()
-        if not (blog and work):
-            BlogWork.objects.filter(pk=seen.pk).delete()
-        elif not judged:
-            _do_batch(blog, work, CHANGES[work.kind], log)
+        blog = Blog.objects.locked().filter(pk=unlocked.blog_id).first()
+        work = BlogWork.objects.select_for_update().filter(pk=unlocked.pk).first()
+        if blog is None or work is None:
+            # Another process has finished the work, or the blog is gone and no constraint took the row with it.
+            BlogWork.objects.filter(pk=unlocked.pk).delete()
+        elif judged is None:
+            _do_batch(blog, work, ACTIONS[work.kind], log)
         elif judged.still_holds(blog, _next_batch(work).ids):
             _do_batch(blog, work, judged.apply, log)
 
 
-def _next_batch(work: BlogWork) -> batches.Batch:
-    after = (work.last_listed_at, work.last_id) if work.last_listed_at and work.last_id else None
+def _next_batch(work: BlogWork) -> batches.PostBatch:
+    after = None
+    if work.last_listed_at and work.last_id:
+        after = batches.PostPosition(work.last_listed_at, work.last_id)
     return batches.next_batch(Post.objects.filter(blog=work.blog_id), after)
 
 
-def _do_batch(blog: Blog, work: BlogWork, change: Change, log: Recorder) -> None:
+def _do_batch(blog: Blog, work: BlogWork, action: BatchAction, log: Recorder) -> None:
     batch = _next_batch(work)
-    change(blog, batch.ids, log)
-    if batch.goes_on_after:
-        listed_at, post_id = batch.goes_on_after
-        save_fields(work, batches=work.batches + 1, last_listed_at=listed_at, last_id=post_id)
-        return
+    action(blog, batch.ids, log)
+    if batch.continues_after:
+        work.batches += 1
+        work.last_listed_at, work.last_id = batch.continues_after
+        work.save(update_fields=PROGRESS_FIELDS)
+    else:
+        _end(blog, work, log)
+
+
+def _end(blog: Blog, work: BlogWork, log: Recorder) -> None:
+    """Does what follows the last batch."""
     work.delete()
     if work.kind == Kind.REMOVE:
         Blog.objects.filter(pk=blog.pk).delete()
-    elif work.kind == Kind.SHOW and save_fields(blog, is_withdrawing=False) and blog.is_public:
-        begin(blog, Kind.SHOW, log)  # it was restored before all its posts had left
+    elif work.kind == Kind.SHOW and blog.is_withdrawing:
+        blog.is_withdrawing = False
+        blog.save(update_fields=["is_withdrawing"])
+        if blog.is_public:
+            # The blog was restored before all its posts had left. They have all left by now, and can come back.
+            begin(blog, Kind.SHOW, log)

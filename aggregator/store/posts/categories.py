@@ -1,16 +1,17 @@
-"""A post's categories. An admin's correction comes first, then its tags, its blog's default, and what was learned."""
+"""Decides which categories a post is in, and keeps stored posts in line when the rules change.
+
+An admin's correction comes first, then the post's tags, then its blog's default, and last what was learned.
+"""
 
 import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import update_rows
-from aggregator.core.db.prepared import prepared
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.words import label
 from aggregator.models import Blog, Category, Post
@@ -18,68 +19,92 @@ from aggregator.store import job_state
 from aggregator.store.changelog.catching_up import Pass
 from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.posts import batches, indexing
+from aggregator.store.posts.saving import save_posts
 from aggregator.store.totals import counting
 
 Source = Post.CategorySource
-Categorisation = tuple[list[str], str]  # slugs, and their source
+# The slugs of a post's categories, and their source.
+Categorisation = tuple[list[str], str]
 
-RULES = "categories"  # its state: when they were `changed_at`
-SETTLING_SECONDS = 2  # a poll that read the old rules has committed by then
-STEP = 500
+# This job's state says when the rules last changed, under `changed_at`.
+RULES = "categories"
+# The job that applies changed rules to every post. Its name is stored in the `Job` table.
+REBUILDING_JOB = "filing"
+# That job starts this long after a change, by when every poll that read the old rules has committed.
+SETTLING_SECONDS = 2
+POSTS_PER_STEP = 500
+
+# Categorising a stored post reads these columns.
 COLUMNS = (*counting.COLUMNS, "author", "category_source")
+RULE_SEPARATORS = re.compile(r"[,\r\n]")
+MAX_QUOTED_SLUG_CHARACTERS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class CategoryRules:
+    """The rules of every category, compiled for matching tags. It is hashed by identity, for `_slugs_of`'s cache."""
+
     slugs: frozenset[str]
+    # The slugs for each tag that a rule names in full.
     exact: dict[str, set[str]]
-    wild: list[tuple[re.Pattern[str], str]]
+    # The pattern and the slug of each rule that has a *.
+    wildcards: list[tuple[re.Pattern[str], str]]
 
     def categories(self, tags: Iterable[str]) -> list[str]:
+        """Returns the slugs of the categories that these tags put a post in."""
         return sorted({slug for tag in tags for slug in _slugs_of(self, tag)})
 
     def categorise(self, tags: Iterable[str], blog: Blog, given: Categorisation = ([], Source.TAGS)) -> Categorisation:
-        """`given` is what an admin or learning says, if either does."""
-        slugs, source = sorted(self.slugs.intersection(given[0])), given[1]
-        if source == Source.ADMIN:
-            return slugs, source
+        """Returns a post's categories and their source. `given` is what an admin or learning says, if either does."""
+        given_slugs, given_source = given
+        still_existing = sorted(self.slugs.intersection(given_slugs))
+        if given_source == Source.ADMIN:
+            return still_existing, given_source
         if tagged := self.categories(tags):
             return tagged, Source.TAGS
         if default := sorted(self.slugs.intersection(blog.categories)):
             return default, Source.BLOG
-        return (slugs, source) if slugs and source == Source.LEARNED else ([], Source.TAGS)
+        if still_existing and given_source == Source.LEARNED:
+            return still_existing, given_source
+        return [], Source.TAGS
 
 
 @lru_cache(maxsize=4096)
 def _slugs_of(rules: CategoryRules, tag: str) -> set[str]:
     key = label(tag)
-    return {*rules.exact.get(key, ()), *(slug for pattern, slug in rules.wild if pattern.search(key))}
+    by_wildcard = {slug for pattern, slug in rules.wildcards if pattern.search(key)}
+    return rules.exact.get(key, set()) | by_wildcard
 
 
 def current_rules() -> CategoryRules:
-    return _compile(tuple(_written_rules()))
-
-
-_written_rules = prepared(lambda: Category.objects.values_list("slug", "rules"))
+    """Reads the rules, in one query. They are compiled again only if they have changed."""
+    return _compile(tuple(Category.objects.values_list("slug", "rules")))
 
 
 @lru_cache(maxsize=1)
 def _compile(categories: tuple[tuple[str, str], ...]) -> CategoryRules:
-    rules = CategoryRules(frozenset(slug for slug, _ in categories), {}, [])
+    rules = CategoryRules(slugs=frozenset(slug for slug, _ in categories), exact={}, wildcards=[])
     for slug, text in categories:
-        for rule in filter(None, map(label, re.split(r"[,\r\n]", text))):
-            if (core := rule.strip("*")) == rule:
+        for written in RULE_SEPARATORS.split(text):
+            rule = label(written)
+            if rule.startswith("*") or rule.endswith("*"):
+                rules.wildcards.append((_wildcard_pattern(rule), slug))
+            elif rule:
                 rules.exact.setdefault(rule, set()).add(slug)
-            else:
-                start, end = ("" if rule[0] == "*" else "^"), ("" if rule[-1] == "*" else "$")
-                rules.wild.append((re.compile(start + re.escape(core) + end), slug))
     return rules
 
 
+def _wildcard_pattern(rule: str) -> re.Pattern[str]:
+    start = "" if rule.startswith("*") else "^"
+    end = "" if rule.endswith("*") else "$"
+    return re.compile(start + re.escape(rule.strip("*")) + end)
+
+
 def checked_slugs(slugs: Iterable[str]) -> list[str]:
+    """Returns the slugs in order and without repeats. Raises `Invalid` if one names no category."""
     wanted = set(slugs)
     if unknown := wanted - current_rules().slugs:
-        raise Invalid("categories", f"there is no category {min(unknown)[:50]}")
+        raise Invalid("categories", f"there is no category {min(unknown)[:MAX_QUOTED_SLUG_CHARACTERS]}")
     return sorted(wanted)
 
 
@@ -88,69 +113,85 @@ def categorisation_of(post: Post) -> Categorisation:
 
 
 def file(posts: Iterable[tuple[Post, Categorisation]], log: Recorder) -> None:
-    """Posts of locked blogs, each with what an admin or learning says. Only those that move are written and logged."""
-    rules, moved = current_rules(), []
+    """Categorises posts of locked blogs again, each given with what an admin or learning says of it.
+
+    Only the posts whose categories change are written and logged.
+    """
+    rules = current_rules()
+    edits: dict[Post, dict[str, Any]] = {}
     for post, given in posts:
-        if (filing := rules.categorise(post.tags, post.blog, given)) != categorisation_of(post):
-            with log.totals.changing(post):
-                (post.categories, post.category_source), post.updated_at = filing, timezone.now()
+        slugs, source = rules.categorise(post.tags, post.blog, given)
+        if (slugs, source) != categorisation_of(post):
+            edits[post] = {"categories": slugs, "category_source": source, "updated_at": timezone.now()}
             log.post_updated(post)
-            moved.append(post)
-    update_rows(moved, ["categories", "category_source", "updated_at"])
-    indexing.relabel(moved)
+    save_posts(edits, log)
+    indexing.relabel(list(edits))
 
 
 def locked(ids: Iterable[int]) -> list[Post]:
+    """Locks the blogs of these posts, and returns the posts with the columns that categorising reads."""
     return batches.under_lock(ids, Post.objects.only(*COLUMNS))
 
 
 def correct(post_id: int, slugs: Sequence[str] | None) -> None:
-    """An empty list says that it belongs in none, and None takes a correction back."""
-    given = ([], Source.TAGS) if slugs is None else (checked_slugs(slugs), Source.ADMIN)
+    """Sets a post's categories for an admin. An empty list puts the post in none, and None takes a correction back."""
+    correction = None if slugs is None else checked_slugs(slugs)
     with recording() as log:
-        if not (posts := locked([post_id])):
+        posts = locked([post_id])
+        if not posts:
             raise Conflict("This post has been erased.")
-        file([(post, given) for post in posts if Source.ADMIN in (post.category_source, given[1])], log)
+        post = posts[0]
+        if correction is not None:
+            file([(post, (correction, Source.ADMIN))], log)
+        elif post.category_source == Source.ADMIN:
+            file([(post, ([], Source.TAGS))], log)
 
 
 def apply_default(blog: Blog, post_ids: list[int], log: Recorder) -> None:
-    """Files some posts of a locked blog again, after its default categories have changed."""
+    """Categorises some posts of a locked blog again, after its default categories have changed."""
     posts = blog.posts.filter(pk__in=post_ids).exclude(state=Post.State.ERASED).only(*COLUMNS).order_by("pk")
     file([(post, categorisation_of(post)) for post in posts], log)
 
 
 def carry_corrections(old_slug: str, new_slug: str) -> None:
-    """When a category's slug changes."""
+    """Keeps the posts that an admin put in a category in it, after the category's slug has changed."""
     corrected = Post.objects.filter(category_source=Source.ADMIN, labels__key=indexing.category_key(old_slug))
     for post_id, slugs in corrected.values_list("pk", "categories"):
         correct(post_id, sorted(current_rules().slugs & {*slugs, new_slug}))
 
 
 def rules_changed() -> None:
+    """Has a background job apply the present rules to every stored post."""
     job_state.remember(RULES, changed_at=time.time())
 
 
 def is_rebuilding() -> bool:
-    filing = _filing_pass()
-    return filing is not None and filing.seen() is None
+    rebuilding = _rebuilding_pass()
+    return rebuilding is not None and rebuilding.seen() is None
 
 
 def rebuild() -> None:
-    """A step to a transaction, so that listings serve throughout."""
-    if filing := _filing_pass():
-        filing.run(lambda ids: _refile(Post.objects.filter(pk__in=ids)))
+    """Applies changed rules to every post. Each step is a transaction of its own, so listings are served throughout."""
+    if rebuilding := _rebuilding_pass():
+        rebuilding.run(_apply_rules)
 
 
-def _filing_pass() -> Pass | None:
+def _rebuilding_pass() -> Pass | None:
+    """Returns the pass for the latest change of the rules, or None if there has been none or it is too soon."""
     changed_at = job_state.state_of(RULES).get("changed_at")
-    is_settled = changed_at and time.time() >= changed_at + SETTLING_SECONDS
-    return Pass("filing", str(changed_at), STEP) if is_settled else None
+    if not changed_at or time.time() < changed_at + SETTLING_SECONDS:
+        return None
+    return Pass(REBUILDING_JOB, str(changed_at), POSTS_PER_STEP)
 
 
-def _refile(posts: QuerySet[Post]) -> None:
-    rules, seen = current_rules(), posts.select_related("blog").only(*COLUMNS, "blog__categories")
-    if stale := [
-        it.pk for it in seen if rules.categorise(it.tags, it.blog, categorisation_of(it)) != categorisation_of(it)
-    ]:
+def _apply_rules(ids: list[int]) -> None:
+    """Looks for posts that are out of line with no lock held, and locks only the blogs of those."""
+    rules = current_rules()
+    stale = []
+    for post in Post.objects.filter(pk__in=ids).select_related("blog").only(*COLUMNS, "blog__categories"):
+        present = categorisation_of(post)
+        if rules.categorise(post.tags, post.blog, present) != present:
+            stale.append(post.pk)
+    if stale:
         with recording() as log:
             file([(post, categorisation_of(post)) for post in locked(stale)], log)

@@ -1,16 +1,18 @@
-"""Who wrote about a post: the posts of other blogs that link to it.
+"""Finds who wrote about a post: the posts of other blogs that link to it.
 
-A job keeps the links, from the change log, so that no poll waits for them and a mirror has them too.
+Each public post has a `Link` row for its own page, and one for each page that it links to. A mention is a pair of
+those rows with the same key. A job keeps the rows by following the change log, so that no poll waits for them and a
+mirror has them too.
 """
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import islice
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from aggregator.core.db.bulk_rows import insert_rows, save_fields
+from aggregator.core.db.fields import assign_changed
 from aggregator.core.steps import run
 from aggregator.models import Link, Post
 from aggregator.models.posts import is_later_copy
@@ -19,59 +21,85 @@ from aggregator.sandbox import lanes
 from aggregator.store.changelog.catching_up import Pass
 from aggregator.store.posts import batches
 
-LINKS = Pass("links", 1, 200, follows_changes=True)
-KEYS_AT_ONCE = 2000
+# Raising the version has every post's links read again.
+VERSION = 1
+POSTS_PER_STEP = 200
+LINKS = Pass("links", VERSION, POSTS_PER_STEP, follows_changes=True)
+MAX_KEYS_PER_QUERY = 2000
+
+
+class LinkRow(NamedTuple):
+    """The values of a `Link`, in a form that sets can compare."""
+
+    post_id: int
+    key: int
+    is_own: bool
 
 
 def mentions_of(post_id: int) -> Q:
-    """For a listing, which by itself leaves out what is not public."""
-    own = Link.objects.filter(post=post_id, is_own=True, post__visible=True).values("key")
-    carriers = Link.objects.filter(key__in=own, is_own=True, post__visible=True).values("post__blog")
-    linking = Link.objects.filter(key__in=own, is_own=False).values("post")
-    return Q(pk__in=linking) & ~Q(blog__in=carriers) & ~is_later_copy(Q())
+    """Returns the condition that a post mentions this one. The listing that uses it leaves out what is not public."""
+    own_keys = Link.objects.filter(post=post_id, is_own=True, post__visible=True).values("key")
+    carrying_blogs = Link.objects.filter(key__in=own_keys, is_own=True, post__visible=True).values("post__blog")
+    linking_posts = Link.objects.filter(key__in=own_keys, is_own=False).values("post")
+    return Q(pk__in=linking_posts) & ~Q(blog__in=carrying_blogs) & ~is_later_copy(Q())
 
 
 def keep_links() -> None:
-    LINKS.run(_keep)
+    """Brings the links and the counts of mentions up to date with the change log."""
+    LINKS.run(_update_links)
 
 
-def _keep(ids: list[int]) -> None:
-    """Links and counts commit together, since a link that has gone is the only sign of the count that it changes."""
-    wanted: set[tuple[int, int, bool]] = set()
-    sites = dict(Post.objects.public().filter(pk__in=ids).values_list("pk", "blog__url"))
-    for posts in batches.with_content(Post.objects.filter(pk__in=sites), "url"):
-        sources = {post.pk: (post.url, sites[post.pk], post.content_html) for post in posts}
-        for post_id, (own, others) in run(lanes.call(lanes.SandboxUsage(), pages.keys_of_each, sources)).items():
-            wanted |= {(post_id, key, key == own) for key in {own, *others} - {0}}
-    stored: set[tuple[int, int, bool]] = set(Link.objects.filter(post__in=ids).values_list("post", "key", "is_own"))
-    changed = {post_id for post_id, _, _ in wanted ^ stored}
+def _update_links(ids: list[int]) -> None:
+    wanted = _read_links(ids)
+    stored = {LinkRow(*row) for row in Link.objects.filter(post__in=ids).values_list("post", "key", "is_own")}
+    changed_posts = {link.post_id for link in wanted ^ stored}
+    keys = list({link.key for link in wanted | stored})
+    # Links and counts commit together, since a deleted link is the only sign of the count that it changes.
     with transaction.atomic():
-        Link.objects.filter(post__in=changed).delete()
-        insert_rows([Link(post_id=pk, key=key, is_own=is_own) for pk, key, is_own in sorted(wanted) if pk in changed])
-        counts = {post_id: 0 for post_id, _, is_own in stored - wanted if is_own}
-        keys = iter({key for _, key, _ in wanted | stored})
-        while some := list(islice(keys, KEYS_AT_ONCE)):
-            counts |= _counts(some)
-        _save(counts)
+        Link.objects.filter(post__in=changed_posts).delete()
+        Link.objects.bulk_create(Link(**link._asdict()) for link in sorted(wanted) if link.post_id in changed_posts)
+        # A post that has left view or moved to another page starts from no mentions.
+        counts = {link.post_id: 0 for link in stored - wanted if link.is_own}
+        for start in range(0, len(keys), MAX_KEYS_PER_QUERY):
+            counts |= _count_mentions(keys[start : start + MAX_KEYS_PER_QUERY])
+        _save_counts(counts)
 
 
-def _counts(keys: Collection[int]) -> dict[int, int]:
-    """For the posts that are at these pages, where they have or had a mention."""
-    targets = list(_public(keys, is_own=True).values_list("key", "post", "post__blog", "post__mentions"))
-    linking = _public({key for key, *_ in targets}, is_own=False)
+def _read_links(ids: list[int]) -> set[LinkRow]:
+    """Returns the links that these posts should have, going by their HTML. A post that is not public has none."""
+    links = set()
+    site_urls = dict(Post.objects.public().filter(pk__in=ids).values_list("pk", "blog__url"))
+    for posts in batches.with_content(Post.objects.filter(pk__in=site_urls), "url"):
+        sources = {post.pk: (post.url, site_urls[post.pk], post.content_html) for post in posts}
+        found = run(lanes.call(lanes.SandboxUsage(), pages.keys_of_each, sources))
+        for post_id, (own_key, linked_keys) in found.items():
+            links |= {LinkRow(post_id, key, key == own_key) for key in (own_key, *linked_keys) if key}
+    return links
+
+
+def _count_mentions(keys: Collection[int]) -> dict[int, int]:
+    """Returns how many other blogs link to each post at these pages. A post that stays at none is left out."""
+    targets = list(_visible_links(keys, is_own=True).values_list("key", "post", "post__blog", "post__mentions"))
+    linking = _visible_links({key for key, *_ in targets}, is_own=False)
     copies = Post.objects.filter(is_later_copy(Q()), pk__in=linking.values("post"))
-    blogs = defaultdict(set)
+    linking_blogs = defaultdict(set)
     for key, blog_id in linking.exclude(post__in=copies).values_list("key", "post__blog").distinct():
-        blogs[key].add(blog_id)
+        linking_blogs[key].add(blog_id)
+    # A link from a blog that itself carries the article is no mention.
     for key, _, blog_id, _ in targets:
-        blogs[key].discard(blog_id)
-    return {post_id: len(blogs[key]) for key, post_id, _, present in targets if present or blogs[key]}
+        linking_blogs[key].discard(blog_id)
+    counts = {}
+    for key, post_id, _, stored_count in targets:
+        if stored_count or linking_blogs[key]:
+            counts[post_id] = len(linking_blogs[key])
+    return counts
 
 
-def _public(keys: Collection[int], is_own: bool) -> QuerySet[Link]:
+def _visible_links(keys: Collection[int], is_own: bool) -> QuerySet[Link]:
     return Link.objects.filter(key__in=keys, is_own=is_own, post__visible=True)
 
 
-def _save(counts: dict[int, int]) -> None:
+def _save_counts(counts: dict[int, int]) -> None:
     for post in batches.under_lock(counts, Post.objects.only("blog_id", "mentions")):
-        save_fields(post, mentions=counts[post.pk])
+        changed = assign_changed(post, mentions=counts[post.pk])
+        post.save(update_fields=changed)

@@ -1,8 +1,7 @@
-"""Hiding, restoring, releasing and erasing posts, with all that follows for their copies."""
+"""Hides, restores, releases and erases posts, with all that follows for their copies."""
 
 from django.db.models import QuerySet
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.models import Post
 from aggregator.models.transitions import Event
@@ -11,7 +10,7 @@ from aggregator.store.posts import articles, batches, blog_work, takedowns, visi
 
 
 def apply_to_post(post_id: int, event: Event) -> None:
-    """Its copies follow in the same transaction. Doing so twice changes nothing."""
+    """Applies an event to a post, and updates its copies in the same transaction. Doing so twice changes nothing."""
     with articles.locked(post_id) as article:
         post = article.posts.defer(*Post.TEXTS).get(pk=post_id)
         post.blog = article.blogs[post.blog_id]
@@ -25,7 +24,7 @@ def apply_to_post(post_id: int, event: Event) -> None:
 
 
 def apply_to_posts(posts: QuerySet[Post], event: Event) -> None:
-    """Those to which the event cannot happen stay as they are."""
+    """Applies an event to many posts, in batches. Posts to which the event cannot happen stay as they are."""
     for blog_id in set(posts.values_list("blog_id", flat=True)):
         batches.in_batches(blog_id, posts, lambda blog, ids, log: visibility.apply_event(blog, ids, event, log))
     blog_work.catch_up()
@@ -36,7 +35,9 @@ def _overrule(post: Post, log: Recorder) -> None:
     for takedown in takedowns.reaching(post, takedowns.near([post])):
         if takedown.post_id and takedown.event == Event.HIDE:
             raise Conflict(f"This post is hidden with its original, post {takedown.post_id}. Restore that.")
-        save_fields(takedown, spared=[*takedown.spared, post.pk])
+        takedowns.spare(takedown, post)
     if post.set_aside == Post.SetAside.STRAY:
-        save_fields(post, feed_number=0)
+        # Staff say that the post is the blog's own, so it counts as having come from the blog's first feed.
+        post.feed_number = 0
+        post.save(update_fields=["feed_number"])
     visibility.set_aside(post.blog, [post.pk], "", log)

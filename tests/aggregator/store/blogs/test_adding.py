@@ -19,7 +19,8 @@ OPML = """<opml version="2.0"><body>
 
 
 def run(*args):
-    call_command(*map(str, args), stdout=(output := StringIO()))
+    output = StringIO()
+    call_command(*map(str, args), stdout=output)
     return output.getvalue()
 
 
@@ -56,7 +57,8 @@ def test_a_missing_file_is_not_taken_for_a_host(name):
 
 
 def test_a_list_keeps_its_folders_reports_what_it_skips_and_adds_nothing_twice(tmp_path, api):
-    (file := tmp_path / "blogs.opml").write_text(OPML)
+    file = tmp_path / "blogs.opml"
+    file.write_text(OPML)
     report = run("add", file)
     assert "skipped line 4" in report
     assert "Only http and https" in report
@@ -71,7 +73,8 @@ def test_a_list_keeps_its_folders_reports_what_it_skips_and_adds_nothing_twice(t
 
 
 def test_a_hidden_blog_stays_hidden_through_a_new_import(tmp_path, api):
-    (file := tmp_path / "blogs.txt").write_text("https://tea.example/feed")
+    file = tmp_path / "blogs.txt"
+    file.write_text("https://tea.example/feed")
     run("add", file)
     edit(Blog.objects.get().pk, status="hidden")
     file.write_text("http://www.tea.example/feed/")
@@ -80,41 +83,50 @@ def test_a_hidden_blog_stays_hidden_through_a_new_import(tmp_path, api):
 
 
 def test_a_home_page_in_a_list_finds_its_feed_at_the_first_poll(home, tmp_path):
-    (file := tmp_path / "blogs.txt").write_text(home)
+    file = tmp_path / "blogs.txt"
+    file.write_text(home)
     run("add", file)
     poll_due()
-    assert (Blog.objects.get().feed_url, Post.objects.count()) == (home + "posts.xml", 1)
+    assert Blog.objects.get().feed_url == home + "posts.xml"
+    assert Post.objects.count() == 1
     assert "0 added" in run("add", file)
 
 
 def test_addresses_that_turn_out_to_be_one_feed_become_one_blog(home, site, tmp_path):
     site.pages["/old"] = Reply(status=301, headers={"Location": "/posts.xml"})
-    (file := tmp_path / "blogs.txt").write_text(f"{home}\n{home}posts.xml\n{home}old")
+    file = tmp_path / "blogs.txt"
+    file.write_text(f"{home}\n{home}posts.xml\n{home}old")
     run("add", file)
     poll_due()
-    assert (Blog.objects.count(), Post.objects.count()) == (1, 1)
+    assert Blog.objects.count() == 1
+    assert Post.objects.count() == 1
     assert "0 added" in run("add", file)
 
 
 def test_a_name_from_an_admin_survives_polls_until_it_is_cleared(blog, api):
     edit(blog.publish(item("One")).id, name="Our own name")
     assert blog.publish(item("One"), name="Renamed").row.name == "Our own name"
-    assert (api.titles("q=own"), api.titles("q=blog")) == (["One"], [])
+    assert api.titles("q=own") == ["One"]
+    assert api.titles("q=blog") == []
     assert edit(blog.id, name="").name == "Renamed"
 
 
 def test_removing_takes_the_posts_too_and_never_guesses_among_blogs(member):
-    first, second = member().publish(item("One")), member().publish(item("Two"))
+    first = member().publish(item("One"))
+    second = member().publish(item("Two"))
     with pytest.raises(CommandError, match="several blogs share this site"):
         run("remove", "blog.example")
     run("remove", first.url)
-    assert (Blog.objects.get().pk, Post.objects.get().title) == (second.id, "Two")
+    assert Blog.objects.get().pk == second.id
+    assert Post.objects.get().title == "Two"
 
 
 @pytest.mark.parametrize("path", ["posts.xml", ""])
-def test_a_list_settles_a_strangers_request_for_the_same_blog(home, tmp_path, api, path):
+def test_a_list_answers_a_strangers_request_for_the_same_blog(home, tmp_path, api, path):
     request = api.post("submissions/", {"url": home + "posts.xml"})
-    (file := tmp_path / "blogs.txt").write_text(home + path)
+    file = tmp_path / "blogs.txt"
+    file.write_text(home + path)
     run("add", file)
     poll_due()
-    assert (api.titles(), api.get(request["status_url"])["status"]) == (["One"], "approved")
+    assert api.titles() == ["One"]
+    assert api.get(request["status_url"])["status"] == "approved"

@@ -70,28 +70,35 @@ def test_what_the_list_says_holds_what_it_stops_saying_goes_and_the_rest_is_left
 
 def test_a_blog_that_is_switched_off_from_the_start_is_never_polled(listed, apply):
     apply([listed[0] | {"is_active": False}])
-    assert (statuses(), poll_due()) == ({"Ann": "paused"}, 0)
+    assert statuses() == {"Ann": "paused"}
+    assert poll_due() == 0
 
 
 @pytest.mark.parametrize("changed", [{"name": "Annie"}, {"id": None}], ids=["by key", "by name"])
 def test_a_changed_address_is_followed_with_its_posts(applied, apply, site, changed):
-    site.pages["/moved"], ann = site.pages["/ann"], Blog.objects.get(name="Ann")
+    site.pages["/moved"] = site.pages["/ann"]
+    ann = Blog.objects.get(name="Ann")
     assert "0 added, 1 changed, 0 hidden" in apply([applied[0] | changed | {"feed": f"{site.url}/moved"}, *applied[1:]])
     assert poll_due() == 1
     ann.refresh_from_db()
-    assert (ann.feed_url, ann.post_count, Post.objects.count()) == (f"{site.url}/moved", 2, 10)
+    assert ann.feed_url == f"{site.url}/moved"
+    assert ann.post_count == 2
+    assert Post.objects.count() == 10
     apply(applied)
     assert Blog.objects.get(pk=ann.pk).feed_url == f"{site.url}/ann"
 
 
 def test_a_member_who_asked_to_join_from_their_new_address_moves_there(applied, apply, site, api):
-    request, ann = submit(f"{site.url}/moved"), Blog.objects.get(name="Ann").pk
+    request = submit(f"{site.url}/moved")
+    ann = Blog.objects.get(name="Ann").pk
     assert "0 added, 1 changed, 0 hidden" in apply([applied[0] | {"feed": request.url}, *applied[1:]])
-    assert Blog.objects.get(feed_url=request.url).pk == ann == api.get(f"submissions/{request.key}/")["blog"]
+    assert Blog.objects.get(feed_url=request.url).pk == ann
+    assert api.get(f"submissions/{request.key}/")["blog"] == ann
 
 
 def test_a_newcomers_address_that_was_put_under_a_members_key_is_sorted_out(applied, apply, site):
-    site.pages["/flo"], ann = rss(item("By Flo"), name="Flo"), Blog.objects.get(name="Ann").pk
+    site.pages["/flo"] = rss(item("By Flo"), name="Flo")
+    ann = Blog.objects.get(name="Ann").pk
     apply([applied[0] | {"feed": f"{site.url}/flo"}, *applied[1:]])
     poll_due()
     for _ in range(2):
@@ -105,7 +112,8 @@ def test_a_newcomers_address_that_was_put_under_a_members_key_is_sorted_out(appl
 
 
 def test_a_feed_that_has_redirected_is_not_moved_back_nor_doubled(applied, apply, site):
-    site.pages["/moved"], site.pages["/ann"] = site.pages["/ann"], Reply(status=301, headers={"Location": "/moved"})
+    site.pages["/moved"] = site.pages["/ann"]
+    site.pages["/ann"] = Reply(status=301, headers={"Location": "/moved"})
     editing.edit(Blog.objects.get(name="Ann").pk, status="paused")
     editing.edit(Blog.objects.get(name="Ann").pk, status="active")
     poll_due()
@@ -125,20 +133,23 @@ def test_a_blog_that_leaves_the_list_is_hidden_and_returns_whole(applied, apply,
 
 
 def test_the_list_brings_back_no_blog_that_an_admin_hid(applied, apply):
-    ann, bo = Blog.objects.get(name="Ann").pk, Blog.objects.get(name="Bo").pk
+    ann = Blog.objects.get(name="Ann").pk
+    bo = Blog.objects.get(name="Bo").pk
     editing.edit(bo, status="hidden")
     assert "Bo stays hidden" in apply(applied)
     apply(applied[2:], "--force")
     editing.edit(ann, status="active")
     editing.edit(ann, status="hidden")
     apply(applied)
-    assert (statuses()["Ann"], statuses()["Bo"]) == ("hidden", "hidden")
+    assert statuses()["Ann"] == "hidden"
+    assert statuses()["Bo"] == "hidden"
 
 
 def test_listing_a_blog_answers_its_request_to_join(listed, apply, api):
     request = submit(listed[0]["feed"])
     apply([listed[0] | {"paused": True}])
-    assert (statuses(), api.get(f"submissions/{request.key}/")["status"]) == ({"Ann": "paused"}, "approved")
+    assert statuses() == {"Ann": "paused"}
+    assert api.get(f"submissions/{request.key}/")["status"] == "approved"
 
 
 def test_dropping_more_than_a_fifth_takes_force(applied, apply):
@@ -151,7 +162,8 @@ def test_dropping_more_than_a_fifth_takes_force(applied, apply):
 
 
 def test_an_unreadable_list_changes_nothing(applied, apply, site):
-    head, cut_off = current_log().head, f'<opml><body><outline xmlUrl="{site.url}/new"/><outl'
+    head = current_log().head
+    cut_off = f'<opml><body><outline xmlUrl="{site.url}/new"/><outl'
     for text in ("", json.dumps(applied)[:-9], cut_off, [applied[0] | {"exclude": "("}, {"feed": f"{site.url}/new"}]):
         apply(text, "--force", fails=True)
     assert current_log().head == head
@@ -168,7 +180,8 @@ def test_a_dry_run_tries_new_feeds_and_fails_only_for_a_new_one_that_is_broken(a
     del site.pages["/ann"]
     site.pages["/new"] = rss(item("On tea"), item("On cats"))
     site.pages["/home"] = '<html><link rel="alternate" type="application/rss+xml" href="/new">'
-    head, new = current_log().head, {"feed": f"{site.url}/home", "name": "Flo", "filter": "tea"}
+    head = current_log().head
+    new = {"feed": f"{site.url}/home", "name": "Flo", "filter": "tea"}
     site.requests.clear()
     changed = [applied[0] | {"filter": "x"}, *applied[1:], junk, new, {"feed": f"{site.url}/off", "disabled": True}]
     printed = apply(changed, "--dry-run")
@@ -179,7 +192,8 @@ def test_a_dry_run_tries_new_feeds_and_fails_only_for_a_new_one_that_is_broken(a
     assert {seen.path for seen in site.requests} == {"/ann", "/home", "/new"}
     assert "404" in apply([*applied, {"feed": f"{site.url}/none"}], "--dry-run", fails=True)
     assert "entry 6" in apply([*applied, {"feed": "htp:/x"}], "--dry-run", fails=True)
-    assert (current_log().head, Blog.objects.count()) == (head, 5)
+    assert current_log().head == head
+    assert Blog.objects.count() == 5
 
 
 @pytest.mark.parametrize("form", ["opml", "yaml"])
@@ -194,9 +208,12 @@ def test_an_export_is_applied_with_no_change(applied, apply, member, staff, form
         name="me@mail.example & <co>", head="<description>A &lt;3 B</description>"
     )
     editing.edit(odd.id, groups=["Hills, and dales", "Tea"], excerpt_only=True, handle="o", description="long " * 300)
-    head, before, exported = current_log().head, staff.everything("blogs/"), command("export", "--format", form)
+    head = current_log().head
+    before = staff.everything("blogs/")
+    exported = command("export", "--format", form)
     assert apply(exported).endswith("0 added, 0 changed, 0 hidden, 6 unchanged\n")
-    assert (current_log().head, staff.everything("blogs/")) == (head, before)
+    assert current_log().head == head
+    assert staff.everything("blogs/") == before
     assert command("export", "--format", form) == exported
 
 
@@ -206,13 +223,14 @@ def test_an_export_of_over_ten_megabytes_is_imported_as_it_was(db, tmp_path, for
         details = {
             "description": "ගමන" * 90,
             "url": f"https://{n}.example/{'a' * 1900}",
-            "paused": n % 250 == 0 or None,
+            "paused": True if n % 250 == 0 else None,
         }
         return ListedBlog(f"https://{n}.example/{'f' * 1900}", f"Blog {n}", groups=("Tea", f"Hill {n % 3}"), **details)
 
     count = 1200 if form == "opml" else 2400
     assert add_listed(map(listed, [*range(count), 5])) == count
-    (tmp_path / "list").write_text(exported := command("export", "--format", form))
+    exported = command("export", "--format", form)
+    (tmp_path / "list").write_text(exported)
     assert len(exported.encode()) > 10 * 2**20
     Blog.objects.all().delete()
     assert f"{count} added, 0 already here, 0 skipped" in command("add", tmp_path / "list")

@@ -1,4 +1,4 @@
-"""What a person chose for a blog, and changing its feed's address."""
+"""What a person chose for a blog outlives polls, and a change of its feed's address can be undone."""
 
 from io import BytesIO
 
@@ -72,7 +72,7 @@ def test_a_bad_choice_is_refused_by_name(blog, staff):
         assert staff.expect(400, "PATCH", f"blogs/{blog.id}/", {name: value})["parameter"] == name
 
 
-def test_a_chosen_language_settles_which_of_two_neighbours_a_post_is_in(blog, staff):
+def test_a_chosen_language_decides_which_of_two_neighbours_a_post_is_in(blog, staff):
     patch(staff, blog, language="ms")
     text = "Hari ini saya masak nasi goreng untuk keluarga. Bahan yang digunakan sangat mudah dan semua orang suka."
     assert [post.language for post in blog.publish(item("Nasi", text=text, date=ago()), POST).posts] == ["ms", "en"]
@@ -80,18 +80,21 @@ def test_a_chosen_language_settles_which_of_two_neighbours_a_post_is_in(blog, st
 
 @pytest.fixture
 def mistaken(blog, site, staff):
-    """A blog that was given a stranger's feed."""
+    """Returns a blog that was given a stranger's feed."""
     site.pages["/stranger"] = rss(
         item("Not mine", date=ago(hours=1)), name="Stranger", site="https://x.example/", head=HEAD
     )
     patch(staff, blog.publish(POST), feed_url=f"{site.url}/stranger")
-    assert (blog.poll().titles, blog.row.name) == (["Not mine", "Roses"], "Stranger")
+    assert blog.poll().titles == ["Not mine", "Roses"]
+    assert blog.row.name == "Stranger"
     return blog
 
 
 def test_going_back_undoes_a_change_of_address(mistaken, staff, site):
     patch(staff, mistaken, feed_url=mistaken.url)
-    assert (mistaken.titles, mistaken.row.name, mistaken.row.description) == (["Roses"], "A blog", "")
+    assert mistaken.titles == ["Roses"]
+    assert mistaken.row.name == "A blog"
+    assert mistaken.row.description == ""
     assert mistaken.poll().row.status == "active"
     assert add_by_address(f"{site.url}/stranger")[1]
 
@@ -104,7 +107,8 @@ def test_going_on_to_the_right_address_corrects_it(mistaken, staff, site):
 
 
 def test_going_on_to_another_address_of_the_same_feed_keeps_its_posts(mistaken, staff, site):
-    site.pages["/same"], before = site.pages["/stranger"], mistaken.posts
+    site.pages["/same"] = site.pages["/stranger"]
+    before = mistaken.posts
     assert patch(staff, mistaken, feed_url=f"{site.url}/same")
     assert mistaken.poll().posts == before
 
@@ -115,7 +119,8 @@ def test_nothing_is_deleted_after_a_week_or_where_the_feed_was_the_same_blogs(mi
     assert patch(staff, mistaken, feed_url=mistaken.url)
     assert len(mistaken.poll().titles) == 2
 
-    moved, site.pages["/moved"] = member().publish(POST), rss(item("News"), POST)
+    moved = member().publish(POST)
+    site.pages["/moved"] = rss(item("News"), POST)
     assert patch(staff, moved, feed_url=f"{site.url}/moved")
     assert moved.poll()
     assert patch(staff, moved, feed_url=moved.url)

@@ -23,7 +23,7 @@ def page(*feeds, rest=""):
 
 @pytest.fixture(params=["add", "list", "submission", "edit"])
 def found(request, member, site):
-    """The path of the feed that a page's address ends in, or why there is none."""
+    """Returns a function that adds a page's address, and returns the path of the feed found or why there is none."""
 
     def find(path):
         url = site.url + path
@@ -103,11 +103,13 @@ def test_a_page_in_place_of_a_working_feed_is_not_searched(blog, site):
 
 
 def test_an_edit_that_leads_to_another_members_feed_loses_neither_blog(member, site):
-    one, other = member().publish(item("One")), member().publish(item("Two"))
+    one = member().publish(item("One"))
+    other = member().publish(item("Two"))
     site.pages["/"] = page(other.path)
     edit(one.id, feed_url=site.url + "/")
     assert "another blog's" in one.poll().row.health.last_error
-    assert (one.titles, other.titles) == (["One"], ["Two"])
+    assert one.titles == ["One"]
+    assert other.titles == ["Two"]
 
 
 def test_both_spellings_of_an_international_name_are_one_blog():

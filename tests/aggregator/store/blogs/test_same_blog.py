@@ -11,7 +11,8 @@ from aggregator.store.blogs import editing
 from tests.support.commands import command
 from tests.support.sites import Reply, ago, item, rss
 
-OWN_WORDS, OTHER_WORDS = "What I wrote myself, on the day that I began this blog.", "Win big tonight at our casino."
+OWN_WORDS = "What I wrote myself, on the day that I began this blog."
+OTHER_WORDS = "Win big tonight at our casino."
 RAIN = item("Rain", date=ago(days=5), text=OWN_WORDS)
 SPINS = item("Spins", "https://spins.example/1", date=ago(hours=1), text=OTHER_WORDS)
 
@@ -44,7 +45,8 @@ def public(blog):
 def test_a_takeover_is_held_though_it_shares_a_page(blog, own, theirs):
     before = public(blog.publish(RAIN, own))
     blog.publish(SPINS, theirs, name="Casino")
-    assert (blog.row.status, blog.row.name) == ("held", "A blog")
+    assert blog.row.status == "held"
+    assert blog.row.name == "A blog"
     assert public(blog) == before
 
 
@@ -53,7 +55,8 @@ def test_a_redirect_waits_though_it_shares_a_page(blog, site, own, theirs):
     before = public(blog.publish(RAIN, own))
     site.pages["/casino"] = rss(SPINS, theirs, name="Casino")
     blog.answer(Reply(status=301, headers={"Location": "/casino"}))
-    assert (blog.row.feed_url, blog.row.health.moved_to) == (blog.url, f"{site.url}/casino")
+    assert blog.row.feed_url == blog.url
+    assert blog.row.health.moved_to == f"{site.url}/casino"
     assert public(blog) == before
 
 
@@ -65,7 +68,8 @@ def test_undoing_a_wrong_feed_restores_what_was_though_it_shares_a_page(blog, si
         site.pages["/wrong"] = rss(SPINS, theirs.replace("alone", words).replace("big", words), name="Casino")
         assert "Spins" in blog.poll().titles
     editing.edit(blog.id, feed_url=blog.url)
-    assert public(blog) == public(blog.poll()) == before
+    assert public(blog) == before
+    assert public(blog.poll()) == before
 
 
 @pytest.fixture
@@ -161,7 +165,8 @@ def test_a_blog_that_only_a_key_moves_to_a_strangers_feed_is_held(apply, communi
     poll_due()
     assert "by its key alone" in apply(community("flo", key=lambda *_: "first"), "--force")
     poll_due()
-    assert (Blog.objects.get().status, api.titles()) == ("held", ["By ann"])
+    assert Blog.objects.get().status == "held"
+    assert api.titles() == ["By ann"]
 
 
 @pytest.mark.parametrize(

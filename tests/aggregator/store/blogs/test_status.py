@@ -1,4 +1,4 @@
-"""One table of transitions, whoever asks."""
+"""Statuses and states change by one table of transitions, whoever asks."""
 
 from itertools import product
 
@@ -14,12 +14,13 @@ from aggregator.store.blogs.editing import decide
 from aggregator.store.posts.moderating import apply_to_posts
 from tests.support.sites import Reply, ago, item, rss
 
-OLD, SPAM = item("Old"), item("Spam", "https://pills.example/1")
+OLD = item("Old")
+SPAM = item("Spam", "https://pills.example/1")
 
 
 @pytest.fixture
 def blog_that_is(member, site):
-    """Each status, reached as it really is. Every one of these blogs has brought the post Old."""
+    """Returns a function that brings a blog to a status as really happens. Each such blog has the post Old."""
 
     def make(status):
         if status == "pending":
@@ -54,7 +55,8 @@ def test_restore_returns_a_blog_to_what_it_was(blog_that_is, api, status):
     before = api.titles()
     decide(blog_id, Event.HIDE)
     assert api.titles() == []
-    assert (decide(blog_id, Event.RESTORE).status, api.titles()) == (status, before)
+    assert decide(blog_id, Event.RESTORE).status == status
+    assert api.titles() == before
 
 
 def test_a_held_blog_stays_held_through_a_pause_and_a_hiding(blog_that_is, api):
@@ -94,7 +96,8 @@ def test_an_event_that_the_table_does_not_allow_changes_nothing(blog):
 def test_staff_name_a_status_and_publish_nothing_by_the_way(blog_that_is, staff, api, start, asked, ends, titles):
     blog_id = blog_that_is(start)
     *_, last = [staff.call("PATCH", f"blogs/{blog_id}/", {"status": status}) for status in asked]
-    assert (last.json()["status"], api.titles()) == (ends, titles)
+    assert last.json()["status"] == ends
+    assert api.titles() == titles
 
 
 def test_restoring_a_held_post_leaves_it_held_until_its_blog_is_released(blog_that_is, api):
@@ -102,7 +105,8 @@ def test_restoring_a_held_post_leaves_it_held_until_its_blog_is_released(blog_th
     spam = Post.objects.get(title="Spam")
     happen(Event.HIDE, spam)
     happen(Event.RESTORE, spam)
-    assert (state_of(spam), api.titles()) == ("held", ["Old"])
+    assert state_of(spam) == "held"
+    assert api.titles() == ["Old"]
     happen(Event.HIDE, spam)
     decide(blog_id, Event.RELEASE)
     assert api.titles() == ["Old"]
@@ -111,13 +115,15 @@ def test_restoring_a_held_post_leaves_it_held_until_its_blog_is_released(blog_th
 
 
 def test_restoring_does_not_bring_back_what_its_author_deleted(blog, site):
-    regretted, older = item("Regretted", f"{site.url}/404", date=ago(hours=1)), item("Older", date=ago(days=1))
+    regretted = item("Regretted", f"{site.url}/404", date=ago(hours=1))
+    older = item("Older", date=ago(days=1))
     post = blog.publish(regretted, older).publish(older).post("Regretted")
     for _ in range(2):  # before it is known to be deleted, and after
         happen(Event.HIDE, post)
         happen(Event.RESTORE, post)
         check_missing_posts()
-        assert (state_of(post), blog.titles) == ("deleted", ["Older"])
+        assert state_of(post) == "deleted"
+        assert blog.titles == ["Older"]
     happen(Event.HIDE, post)
     assert blog.publish(regretted, older).titles == ["Older"]
     happen(Event.RESTORE, post)

@@ -15,14 +15,16 @@ from tests.support.sites import Raw, Reply, ago, item
 
 
 def image(size=(1600, 1200), kind="JPEG", mode="RGB", **options):
-    Image.new(mode, size).save(data := BytesIO(), kind, **options)
+    data = BytesIO()
+    Image.new(mode, size).save(data, kind, **options)
     return data.getvalue()
 
 
 @pytest.fixture
 def pictured(member, site, settings, tmp_path, api):
-    """Publishes a post for each image, and gives their thumbnails."""
-    settings.THUMBNAILS, settings.MEDIA_ROOT = True, tmp_path
+    """Returns a function that publishes a post for each image, and returns their thumbnails' addresses."""
+    settings.THUMBNAILS = True
+    settings.MEDIA_ROOT = tmp_path
 
     def publish(*replies):
         site.pages |= {f"/photo-{n}.jpg": reply for n, reply in enumerate(replies)}
@@ -38,7 +40,8 @@ def pictured(member, site, settings, tmp_path, api):
 
 def opened(client, url):
     response = client.get(url)
-    assert (response.status_code, response["Content-Type"]) == (200, "image/webp")
+    assert response.status_code == 200
+    assert response["Content-Type"] == "image/webp"
     return Image.open(BytesIO(response.getvalue()))
 
 
@@ -46,18 +49,20 @@ def test_the_front_pages_thumbnails_and_icons_are_ready_before_anyone_asks(pictu
     site.pages["/favicon.ico"] = image((32, 32), "ICO")
     (urls,) = pictured(image())
     prepare_front_page()
-    fetched = len(site.requests)
-    assert (opened(client, urls["small"]).size, opened(client, urls["large"]).size) == ((320, 240), (960, 720))
+    assert len(site.requests) == 3
+    assert opened(client, urls["small"]).size == (320, 240)
+    assert opened(client, urls["large"]).size == (960, 720)
     assert opened(client, api.everything("blogs/")[0]["icon_url"]).size == (32, 32)
     prepare_front_page()
-    assert len(site.requests) == fetched == 3
+    assert len(site.requests) == 3
 
 
 def test_other_thumbnails_are_made_on_request_and_upright(pictured, client):
     exif = Image.Exif()
     exif[0x0112] = 6
-    turned, palette = pictured(image(exif=exif), image((100, 50), "GIF", "P"))
-    assert (opened(client, turned["small"]).size, opened(client, palette["large"]).size) == ((240, 320), (100, 50))
+    rotated, palette = pictured(image(exif=exif), image((100, 50), "GIF", "P"))
+    assert opened(client, rotated["small"]).size == (240, 320)
+    assert opened(client, palette["large"]).size == (100, 50)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +124,9 @@ def test_asking_again_costs_one_query_and_no_file(pictured, client, site, tmp_pa
     shutil.rmtree(tmp_path / "thumbnails")
     with django_assert_num_queries(1):
         again = client.get(urls["small"], headers={"If-None-Match": etag})
-    assert (again.status_code, again["Cache-Control"], again["ETag"]) == (304, "public, max-age=10", etag)
+    assert again.status_code == 304
+    assert again["Cache-Control"] == "public, max-age=10"
+    assert again["ETag"] == etag
     assert len(site.asked("/photo-0.jpg")) == 1
 
 

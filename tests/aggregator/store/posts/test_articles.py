@@ -1,4 +1,4 @@
-"""An article that two blogs carry, and taking a post down."""
+"""An article that two blogs carry shows once, and its copies are hidden with it."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,7 +21,8 @@ from aggregator.store.poll_queue import leases
 from aggregator.store.posts import articles, moderating
 from tests.support.sites import ago, item, rss
 
-LINK, TEXT = "https://ann.example/rain", "It rained all week, and the tanks are full again at last."
+LINK = "https://ann.example/rain"
+TEXT = "It rained all week, and the tanks are full again at last."
 ARTICLE = item(
     "Monsoon", LINK, guid="tag:ann.example,2026:1", date=ago(hours=1), text=TEXT, tags=["Secret"], author="Ann"
 )
@@ -46,13 +47,13 @@ def set_hidden(staff, post, hidden, status=200):
 
 
 @pytest.mark.parametrize("link", [LINK, "https://bob.example/his-own"])
-def test_it_belongs_to_the_blog_whose_site_it_is_on_whoever_brought_it_first(ann, bob, api, link):
+def test_an_article_belongs_to_the_blog_whose_site_it_is_on_whoever_brought_it_first(ann, bob, api, link):
     bob.publish(item("Monsoon", link, guid="tag:ann.example,2026:1", date="2020-03-02T08:00:00", text=TEXT))
     cursor = api.get("changes/")["cursor"]
     ann.publish(ARTICLE)
     assert shown(api) == [("Ann", "Monsoon")]
     changes = api.get(f"changes/?since={cursor}")["results"]
-    told = {it["id"]: it["data"]["copy_of"] for it in changes if it["type"].startswith("post")}
+    told = {change["id"]: change["data"]["copy_of"] for change in changes if change["type"].startswith("post")}
     assert told == {ann.posts[0].pk: None, bob.posts[0].pk: ann.posts[0].pk}
 
     bob.publish(
@@ -76,9 +77,10 @@ def test_a_feed_that_only_says_that_the_site_is_its_own_loses_to_one_that_is_ser
     assert shown(api) == [("Ann", "Monsoon")]
 
 
-def test_a_site_that_a_person_chose_outranks_one_that_a_feed_claims(member, api):
+def test_a_site_that_a_person_chose_outranks_one_that_a_feed_names(member, api):
     member(name="Bob", site="https://ann.example/").publish(ARTICLE)
-    editing.edit((ann := member(name="Ann")).id, url="https://ann.example/")
+    ann = member(name="Ann")
+    editing.edit(ann.id, url="https://ann.example/")
     assert ann.publish(ARTICLE)
     assert shown(api) == [("Ann", "Monsoon")]
 
@@ -94,7 +96,7 @@ def test_a_held_blog_takes_its_article_only_once_it_is_released(ann, bob, api):
     assert shown(api) == [("Ann", "Monsoon")]
 
 
-def test_a_job_settles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
+def test_a_job_reconciles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
     monkeypatch.setattr(storing, "SETTLED_AT_ONCE", 0)
     assert bob.publish(ARTICLE)
     assert ann.publish(ARTICLE)
@@ -104,26 +106,34 @@ def test_a_job_settles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
     assert not articles.any_waiting()
 
 
-def test_hiding_it_hides_its_copies_present_and_future_and_restoring_brings_them_back(ann, bob, member, api, staff):
-    post, copy = ann.publish(ARTICLE).posts[0], bob.publish(ARTICLE).posts[0]
+def test_hiding_an_article_hides_its_copies_present_and_future_and_restoring_brings_them_back(
+    ann, bob, member, api, staff
+):
+    post = ann.publish(ARTICLE).posts[0]
+    copy = bob.publish(ARTICLE).posts[0]
     assert set_hidden(staff, post, True) == {"id": post.pk, "hidden": True, "state": "hidden", "categories": []}
     later = member().publish(ARTICLE)
-    assert shown(api) == bob.poll().titles == later.titles == []
+    assert shown(api) == []
+    assert bob.poll().titles == []
+    assert later.titles == []
     assert later.row.post_count == 0
     assert not Change.objects.filter(type="post.created", blog_id=later.id)
     assert f"post {post.pk}" in set_hidden(staff, copy, False, 409)["detail"]
     assert set_hidden(staff, post, False)["state"] == "public"
     assert shown(api) == [("Ann", "Monsoon")]
-    assert bob.titles == later.titles == ["Monsoon"]
+    assert bob.titles == ["Monsoon"]
+    assert later.titles == ["Monsoon"]
 
 
 def test_hiding_a_copy_spares_the_original_and_outlasts_its_restoring(ann, bob, api, staff):
-    post, copy = ann.publish(ARTICLE).posts[0], bob.publish(ARTICLE).posts[0]
+    post = ann.publish(ARTICLE).posts[0]
+    copy = bob.publish(ARTICLE).posts[0]
     assert set_hidden(staff, copy, True)
     assert shown(api) == [("Ann", "Monsoon")]
     assert set_hidden(staff, post, True)
     assert set_hidden(staff, post, False)
-    assert (ann.titles, bob.titles) == (["Monsoon"], [])
+    assert ann.titles == ["Monsoon"]
+    assert bob.titles == []
 
 
 def test_only_staff_may_hide_or_erase(ann, api, reader, staff):
@@ -143,7 +153,7 @@ def test_erased_text_is_nowhere_and_never_comes_back(ann, api, staff, admin_user
     ann.publish(article.replace("all week", "for days").replace("Monsoon", "Monsoon rains"))
     rows = [row for model in (Post, Label, SearchText, Poll, LogEntry, Takedown) for row in model.objects.all()]
     assert not any(word in serializers.serialize("json", rows).lower() for word in ("monsoon", "tanks", "secret"))
-    assert [it.state for it in Post.objects.all()] == ["erased"]
+    assert [stored.state for stored in Post.objects.all()] == ["erased"]
     assert api.titles("q=tanks") == []
     assert "cannot be undone" in set_hidden(staff, post, False, 409)["detail"]
 
@@ -173,4 +183,5 @@ def test_blogs_that_store_the_same_articles_at_once_never_deadlock_and_end_with_
         list(threads.map(store, blogs))
     articles.reconcile_waiting()
     assert sorted(shown(api)) == sorted((f"Blog {n % 4}", f"https://blog{n % 4}.example/{n}") for n in range(8))
-    assert (Post.objects.public().count(), Post.objects.filter(copy_of=None).count()) == (32, 8)
+    assert Post.objects.public().count() == 32
+    assert Post.objects.filter(copy_of=None).count() == 8

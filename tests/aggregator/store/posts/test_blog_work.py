@@ -17,14 +17,14 @@ TITLES = [f"Post {n}" for n in range(9)]
 
 @pytest.fixture
 def large(member, monkeypatch):
-    """It has five batches of posts, and whoever changes it waits for only the first."""
+    """Returns a blog with five batches of posts. Whoever changes it waits for only the first."""
     monkeypatch.setattr(batches, "MOST_POSTS", 2)
-    monkeypatch.setattr(blog_work, "WHILE_ONE_WAITS", 0)
+    monkeypatch.setattr(blog_work, "MAX_WAIT_SECONDS", 0)
     return member().publish(*(item(title, date=ago(days=n + 1), tags=["Tea"]) for n, title in enumerate(TITLES)))
 
 
 def replayed():
-    """The ids of the posts that a follower of the change log holds."""
+    """Returns the ids of the posts that a follower of the change log holds."""
     held = {}
     for kind, object_id, blog_id in Change.objects.order_by("pk").values_list("type", "object_id", "blog_id"):
         if kind == "post.created":
@@ -67,7 +67,8 @@ def test_a_blog_that_is_being_removed_is_gone_for_staff_and_can_be_added_again(l
     staff.expect(404, "PATCH", f"blogs/{large.id}/", {"status": "active"})
     again, _ = add_by_address(large.url)
     blog_work.finish()
-    assert (list(Blog.objects.all()), Post.objects.count()) == ([again], 0)
+    assert list(Blog.objects.all()) == [again]
+    assert Post.objects.count() == 0
 
 
 def test_a_new_name_shows_at_once_and_reaches_search_and_the_log(large, api):
@@ -103,7 +104,7 @@ def test_no_statement_reads_or_writes_all_of_a_blogs_posts(large, change):
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite's search index is merged by hand")
 def test_search_is_whole_after_the_index_is_merged_and_built_afresh(transactional_db, large, member, api, monkeypatch):
-    monkeypatch.setattr(sqlite_batches, "MANY_PAGES", 0)
+    monkeypatch.setattr(sqlite_batches, "REBUILD_ABOVE_PAGES", 0)
     member().publish(item("Post apart"))
     removing.remove(large.id)
     blog_work.finish()

@@ -19,7 +19,8 @@ def test_a_visitor_counts_once_a_day_and_writes_no_change(blog, go, client, monk
     changes = Change.objects.count()
     for address in ("192.0.2.1", "192.0.2.1", "192.0.2.2"):
         assert client.get(go, headers=BROWSER, REMOTE_ADDR=address)["Location"] == "https://blog.example/one"
-    assert (blog.posts[0].clicks, Change.objects.count()) == (2, changes)
+    assert blog.posts[0].clicks == 2
+    assert Change.objects.count() == changes
     assert "192.0.2" not in str(list(Click.objects.values()))
     tomorrow = timezone.now() + timedelta(days=1)
     monkeypatch.setattr(timezone, "now", lambda: tomorrow)
@@ -74,7 +75,8 @@ def test_spice_runs_from_one_to_five_and_a_blog_takes_its_best(blog, go, client)
 
 
 def test_one_address_cannot_make_a_blog_popular(member, client, api):
-    crowded, loved = member(name="Crowded").publish(*map(item, "abcdefgh")), member(name="Loved").publish(item("One"))
+    crowded = member(name="Crowded").publish(*map(item, "abcdefgh"))
+    loved = member(name="Loved").publish(item("One"))
     for post in crowded.posts:
         client.get(f"/go/{post.pk}/", headers=BROWSER, REMOTE_ADDR="192.0.2.1")
     for visitor in (2, 3):

@@ -13,7 +13,8 @@ from aggregator.operations import retention
 from aggregator.store.blogs import editing, removing
 from tests.support.sites import ago, item, rss
 
-LINK, TEXT = "https://ann.example/rain", "It rained all week, and the tanks are full again at last."
+LINK = "https://ann.example/rain"
+TEXT = "It rained all week, and the tanks are full again at last."
 ARTICLE = item("Monsoon", LINK, guid="tag:ann.example,2026:1", date=ago(hours=1), text=TEXT)
 
 
@@ -52,7 +53,8 @@ def test_a_decision_about_a_copy_is_about_that_copy_in_any_order(named, take_dow
 
 @pytest.mark.parametrize("change", [{"status": "hidden"}, {"exclude": "rained"}])
 def test_an_author_who_was_out_of_view_keeps_their_post(named, take_down, change):
-    ann, scraper = named("Ann").publish(ARTICLE), named("Scraper").publish(ARTICLE)
+    ann = named("Ann").publish(ARTICLE)
+    scraper = named("Scraper").publish(ARTICLE)
     editing.edit(ann.id, **change)
     take_down(scraper.posts[0])
     editing.edit(ann.id, status="active", exclude="")
@@ -60,7 +62,7 @@ def test_an_author_who_was_out_of_view_keeps_their_post(named, take_down, change
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_blogs_with_no_claim_are_reached_whichever_came_first(named, take_down, first):
+def test_blogs_whose_sites_do_not_match_are_reached_whichever_came_first(named, take_down, first):
     blogs = [named("Bo"), named("Cy")]
     for blog in (blogs[first], blogs[1 - first]):
         blog.publish(ARTICLE)
@@ -75,7 +77,8 @@ def test_another_blogs_comment_under_the_same_link_and_title_is_no_copy(named, t
 
 
 def test_a_decision_outlives_the_removal_of_its_blog(named, take_down, api):
-    ann, bo = named("Ann").publish(ARTICLE), named("Bo").publish(ARTICLE)
+    ann = named("Ann").publish(ARTICLE)
+    bo = named("Bo").publish(ARTICLE)
     take_down(ann.posts[0])
     removing.remove(ann.id)
     cy = named("Cy").publish(ARTICLE).publish(ARTICLE.replace("at last", "once more"))
@@ -88,12 +91,14 @@ def test_a_decision_outlives_the_removal_of_its_blog(named, take_down, api):
 def test_a_blog_that_is_removed_and_added_again_brings_nothing_back(named, site, take_down, entry):
     named("Ann").publish(ARTICLE)
     scraper = named("Scraper").publish(entry)
-    take_down(before := scraper.posts[0])
+    before = scraper.posts[0]
+    take_down(before)
     before.refresh_from_db()
     editing.edit(scraper.id, feed_url=f"{site.url}/moved")
     removing.remove(scraper.id)
     after = named("Scraper", path="/moved").publish(entry).row.posts.get()
-    assert (after.state, after.excerpt) == (before.state, before.excerpt)
+    assert after.state == before.state
+    assert after.excerpt == before.excerpt
 
 
 @pytest.mark.parametrize(("days_old", "shown"), [(1, []), (900, ["Ann"])], ids=["the same page", "the author's"])
@@ -121,7 +126,8 @@ def test_a_decision_about_a_preview_outlives_polls_and_approval(db, site, take_d
 
 
 def test_erasing_only_hides_a_copy_and_staff_can_restore_that(named, staff):
-    ann, bo = named("Ann").publish(ARTICLE), named("Bo").publish(ARTICLE)
+    ann = named("Ann").publish(ARTICLE)
+    bo = named("Bo").publish(ARTICLE)
     copy = bo.posts[0]
     staff.expect(204, "DELETE", f"posts/{ann.posts[0].pk}/")
     assert carriers() == []
@@ -148,7 +154,8 @@ def test_retention_is_no_decision_about_an_article(named, settings):
 @pytest.mark.parametrize("feeds", [("/feed/@ann", "/feed/@mal"), ("/feed-1", "/feed-2")])
 def test_on_a_shared_host_an_old_post_cannot_be_rewritten_into_anothers_article(member, site, api, feeds):
     ann, mal = (member(path=path, name=path, site=f"{site.url}/@ann") for path in feeds)
-    year_ago, link = ago(days=365), f"{site.url}/@ann/rain"
+    year_ago = ago(days=365)
+    link = f"{site.url}/@ann/rain"
     mal.publish(item("Old", f"{site.url}/@mal/old", guid="7", date=year_ago, text="Something else altogether."))
     ann.publish(item("Monsoon", link, date=ago(hours=1), text=TEXT))
     mal.publish(item("Monsoon", link, guid="7", date=year_ago, text=TEXT))

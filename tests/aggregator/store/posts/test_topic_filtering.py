@@ -24,10 +24,10 @@ LONG = "<p>" + "An opening that anyone may read. " * 12 + "</p><p>The murderer i
     ("rules", "verdict"),
     [
         *(
-            (TopicRules(it), "")
-            for it in ("Cafe\u0301", "Ann", "Hill-C", "summary", "parrot", r"& \(defn f", "(?i)CAFÉ")
+            (TopicRules(pattern), "")
+            for pattern in ("Cafe\u0301", "Ann", "Hill-C", "summary", "parrot", r"& \(defn f", "(?i)CAFÉ")
         ),
-        *((TopicRules(it), "blog filter") for it in ("café", "lisp", "href", "notes\nnothing")),
+        *((TopicRules(pattern), "blog filter") for pattern in ("café", "lisp", "href", "notes\nnothing")),
         (TopicRules("notes\nlink"), ""),
         (TopicRules("notes", "nothing\nparrot"), "blog exclude"),
         (TopicRules(only_tags=("tea", "hill country")), ""),
@@ -59,9 +59,9 @@ def test_a_poll_keeps_posts_out_and_its_log_says_by_which_rule(blog, api):
     blog.publish(*ITEMS)
     assert api.titles() == ["On tea"]
     assert blog.row.post_count == 1
-    assert [it["type"] for it in api.get(f"changes/?since={since}")["results"]].count("post.created") == 1
+    assert [change["type"] for change in api.get(f"changes/?since={since}")["results"]].count("post.created") == 1
     entries = api.everything(f"blogs/{blog.id}/polls/")[0]["entries"]
-    assert {it["title"]: it["why"] for it in entries if it["action"] == "filtered"} == {
+    assert {entry["title"]: entry["why"] for entry in entries if entry["action"] == "filtered"} == {
         "On cats": "It does not match the blog's filter: tea",
         "On green tea": "It matches the blog's exclude: green",
     }
@@ -81,7 +81,7 @@ def test_changing_a_rule_takes_effect_on_posts_that_have_left_the_feed(blog, sta
 
 def test_an_edit_moves_a_post_on_and_off_topic(blog):
     editing.edit(blog.id, filter="tea")
-    assert [blog.publish(item("Notes", guid="1", text=it)).titles for it in ("cats", "tea", "dogs")] == [
+    assert [blog.publish(item("Notes", guid="1", text=text)).titles for text in ("cats", "tea", "dogs")] == [
         [],
         ["Notes"],
         [],
@@ -89,23 +89,28 @@ def test_an_edit_moves_a_post_on_and_off_topic(blog):
 
 
 def test_the_sites_rules_hold_besides_a_blogs_own_and_stay_private(member, api):
-    old, new = member().publish(*ITEMS), member()
+    old = member().publish(*ITEMS)
+    new = member()
     editing.edit(new.id, filter="More")
     blog_work.set_site_rules(TopicRules(exclude="cats"))
     new.publish(item("More cats"), item("More dogs"), item("Less dogs"))
     blog_work.finish()
-    assert (old.titles, new.titles) == (["On tea", "On green tea"], ["More dogs"])
+    assert old.titles == ["On tea", "On green tea"]
+    assert new.titles == ["More dogs"]
     assert "It matches the site's exclude." in [
-        it["why"] for it in api.everything(f"blogs/{new.id}/polls/")[0]["entries"]
+        entry["why"] for entry in api.everything(f"blogs/{new.id}/polls/")[0]["entries"]
     ]
     assert not blog_work.any_waiting()
 
 
 def test_a_rule_that_changes_during_a_poll_is_the_one_that_holds(blog, monkeypatch):
     verdicts = topic_filtering.verdicts
-    monkeypatch.setattr(
-        topic_filtering, "verdicts", lambda *args: (Blog.objects.update(filter="cats"), verdicts(*args))[1]
-    )
+
+    def changing_the_rule_first(*args):
+        Blog.objects.update(filter="cats")
+        return verdicts(*args)
+
+    monkeypatch.setattr(topic_filtering, "verdicts", changing_the_rule_first)
     assert blog.publish(*ITEMS).titles == ["On cats"]
 
 
@@ -144,17 +149,18 @@ def test_excerpt_only_keeps_the_text_out_of_every_output_and_can_be_undone(blog,
             *((tmp_path / name).read_bytes() for name in ("index.html", "undated.html", "atom.xml")),
         ]
 
-    assert [b"is the gardener" in it for it in outputs()] == [False] * 12
+    assert [b"is the gardener" in output for output in outputs()] == [False] * 12
     assert api.get(f"posts/{post.pk}/")["content_html"].startswith("<p>An opening")
     blog.answer(rss())
     editing.edit(blog.id, excerpt_only=False)
-    assert [b"is the gardener" in it for it in outputs()] == [True] * 12
+    assert [b"is the gardener" in output for output in outputs()] == [True] * 12
 
 
 def test_a_withheld_text_is_sanitised_when_it_returns_and_erased_with_its_post(blog):
     editing.edit(blog.id, excerpt_only=True)
     blog.publish(item("Kept", text=LONG), item("Erased", text=LONG + "!"))
-    erasing.erase(erased := blog.post("Erased").pk)
+    erased = blog.post("Erased").pk
+    erasing.erase(erased)
     assert Post.objects.get(pk=erased).full_html == ""
     Post.objects.filter(title="Kept").update(withheld_html="<p>Old<script>rules()</script></p>")
     editing.edit(blog.id, excerpt_only=False)
