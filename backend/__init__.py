@@ -1,3 +1,3 @@
-"""Wiring: settings, the URL root, the server entry, the Celery app and the `blogwire` command."""
+"""Wires the project together: settings, the URL root, the server's entry, the Celery app and the `blogwire` command."""
 
 __version__ = "0.3.0"

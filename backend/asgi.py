@@ -1,4 +1,4 @@
-"""The server's entry."""
+"""Builds the ASGI application that each web process serves."""
 
 import gc
 import multiprocessing
@@ -9,11 +9,12 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "backend.settings")
 django.setup()
 
-import backend.urls  # noqa: E402, F401  So that the first request does not pay for importing both APIs.
+import backend.urls  # noqa: E402, F401  The first request then need not wait for both APIs to be imported.
 from aggregator.core.stopping import end_with_parent  # noqa: E402
 from api.gateway.app import Gateway  # noqa: E402
 
-if (server := multiprocessing.parent_process()) and server.pid:
+server = multiprocessing.parent_process()
+if server and server.pid:
     end_with_parent(server.pid)
 application = Gateway()
-gc.freeze()  # or each full collection would stop every request while it searched all that was imported
+gc.freeze()  # Otherwise each full collection would stop every request while it searched all that was imported.

@@ -6,7 +6,7 @@ from io import TextIOWrapper
 
 from aggregator.core.stopping import end_with_parent
 from backend import __version__, lean, tuning
-from backend.supervision import SUPERVISOR
+from backend.supervision import SUPERVISOR_VARIABLE
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # blogs have names in any script, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
-    if supervisor := os.environ.get(SUPERVISOR):
+    if supervisor := os.environ.get(SUPERVISOR_VARIABLE):
         end_with_parent(int(supervisor))
     tuning.tune()
     try:

@@ -1,4 +1,4 @@
-"""Log lines as JSON."""
+"""Writes each log record as a line of JSON, with secrets cut out."""
 
 import logging
 import re
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import orjson
 from cachetools import TTLCache
 
-# A token or key, or the unguessable part of an address: a list's feed, a submission's status, a hub's callback.
+# This matches a token, a key, or the unguessable part of a list's feed, a submission's status or a hub's callback.
 SECRET = re.compile(r"(bw_|whsec_|/(?:lists|submissions|websub)/)[\w+/=-]{16,}")
 
 LOGGING = {
@@ -25,7 +25,7 @@ LOGGING = {
     },
 }
 
-logging.captureWarnings(True)  # or libraries would write their warnings as plain text
+logging.captureWarnings(True)  # Otherwise libraries would write their warnings as plain text.
 
 
 class JsonFormatter(logging.Formatter):
@@ -34,12 +34,17 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage().encode(errors="replace").decode(),
+            "message": _without_surrogates(record.getMessage()),
             **getattr(record, "facts", {}),
         }
         if record.exc_info:
-            line["exception"] = self.formatException(record.exc_info).encode(errors="replace").decode()
+            line["exception"] = _without_surrogates(self.formatException(record.exc_info))
         return SECRET.sub(r"\1…", orjson.dumps(line, option=orjson.OPT_UTC_Z).decode())
+
+
+def _without_surrogates(text: str) -> str:
+    """Replaces lone surrogates, which JSON cannot hold."""
+    return text.encode(errors="replace").decode()
 
 
 class OnceAMinute(logging.Filter):
@@ -47,7 +52,7 @@ class OnceAMinute(logging.Filter):
 
     def __init__(self) -> None:
         super().__init__()
-        self._passed: TTLCache[str, bool] = TTLCache(100, ttl=60)
+        self._passed: TTLCache[str, bool] = TTLCache(maxsize=100, ttl=60)
 
     def filter(self, record: logging.LogRecord) -> bool:
         if str(record.msg) in self._passed:

@@ -1,4 +1,4 @@
-"""Sending mail under the site's name.
+"""Sends mail under the site's name.
 
 Django greets the mail server, and makes each Message-ID, with this machine's name. In a container that is a random
 word, which mail servers refuse or count as a sign of spam.
@@ -19,7 +19,12 @@ class EmailBackend(smtp.EmailBackend):
     @property
     def connection_class(self) -> Any:
         connect = super().connection_class  # type: ignore[misc]
-        return lambda host, port, **options: connect(host, port, **options | {"local_hostname": _own_name()})
+
+        def connect_under_own_name(host: str, port: int, **options: Any) -> Any:
+            options["local_hostname"] = _own_name()
+            return connect(host, port, **options)
+
+        return connect_under_own_name
 
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
         for message in email_messages:
@@ -28,10 +33,15 @@ class EmailBackend(smtp.EmailBackend):
 
 
 def _own_name() -> str:
-    """The public host, or else the sender's domain. SMTP writes an IP address in brackets."""
-    host = settings.PUBLIC_HOST or sanitize_address(settings.DEFAULT_FROM_EMAIL, "utf-8").rpartition("@")[2].rstrip(">")
+    """Returns the public host, or else the sender's domain. SMTP writes an IP address in brackets."""
+    host = settings.PUBLIC_HOST or _senders_domain()
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
         return host
     return f"[IPv6:{address}]" if address.version == 6 else f"[{address}]"
+
+
+def _senders_domain() -> str:
+    sender = sanitize_address(settings.DEFAULT_FROM_EMAIL, "utf-8")
+    return sender.rpartition("@")[2].rstrip(">")

@@ -1,12 +1,15 @@
-"""django-storages' S3 backend, made to behave as a disk does, and to fail soon."""
+"""Adapts django-storages' S3 backend to behave as a disk does, and to fail soon.
+
+The methods `_open` and `_save` are those that Django's documentation tells a storage to implement.
+"""
 
 import logging
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from tempfile import SpooledTemporaryFile
-from types import SimpleNamespace
 from typing import Any
 
 from boto3.exceptions import Boto3Error
@@ -15,6 +18,7 @@ from botocore import exceptions
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from storages.backends.s3 import S3Storage
+from storages.utils import safe_join
 
 from aggregator.core.files import StorageFailed
 from backend.logs import OnceAMinute
@@ -22,11 +26,12 @@ from backend.logs import OnceAMinute
 logger = logging.getLogger(__name__)
 logger.addFilter(OnceAMinute())
 
-IN_MEMORY = 1_000_000  # a larger file waits on disk
+MAX_BYTES_IN_MEMORY = 1_000_000  # A larger file waits on disk.
 
 
 @contextmanager
 def _failing_as_a_disk() -> Iterator[None]:
+    """Raises any failure of the bucket as StorageFailed, which is an OSError."""
     try:
         yield
     except (BotoCoreError, ClientError, Boto3Error) as error:
@@ -44,26 +49,30 @@ class Storage(S3Storage):
             connect_timeout=2,
             read_timeout=5,
             retries={"mode": "standard", "total_max_attempts": 2},
-            request_checksum_calculation="when_required",  # many servers do not know the newer checksums
+            request_checksum_calculation="when_required",  # Many servers do not know the newer checksums.
         )
         super().__init__(
             client_config=client,
             transfer_config=TransferConfig(use_threads=False),
-            region_name=os.environ.get("AWS_REGION"),  # boto3 reads only AWS_DEFAULT_REGION
+            region_name=os.environ.get("AWS_REGION"),  # boto3 reads only AWS_DEFAULT_REGION.
             **options,
         )
-        self._connections = SimpleNamespace()  # one client for all threads, since each costs 10 MB
+
+    @cached_property
+    def connection(self) -> Any:
+        """Returns one connection for all threads. django-storages makes one for each thread, at 10 MB apiece."""
+        return super().connection
 
     def refusal(self) -> str:
-        """Says why the bucket turns us away, if it does. One that cannot be reached has not refused."""
+        """Returns why the bucket refuses us, or "" if it does not. A bucket that cannot be reached has not refused."""
         try:
             self._is_listed(self._key("snapshots/"))
         except ClientError as error:
-            is_passing = _status(error) >= 500 or _status(error) in (408, 429)
-            return "" if is_passing else str(error)
+            is_temporary = _status(error) >= 500 or _status(error) in (408, 429)
+            return "" if is_temporary else str(error)
         except (exceptions.ConnectionError, exceptions.HTTPClientError) as error:
             return str(error) if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
-        except (BotoCoreError, ValueError) as error:  # an AWS_ variable is missing or malformed
+        except (BotoCoreError, ValueError) as error:  # An AWS_ variable is missing or malformed.
             return str(error)
         return ""
 
@@ -77,7 +86,7 @@ class Storage(S3Storage):
             if self._is_missing(key, error):
                 raise FileNotFoundError(name) from None
             raise
-        file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115  The caller closes it.
+        file = SpooledTemporaryFile(MAX_BYTES_IN_MEMORY)  # noqa: SIM115  The caller closes it.
         with closing(answer["Body"]) as body:
             shutil.copyfileobj(body, file)
         file.seek(0)
@@ -119,10 +128,13 @@ class Storage(S3Storage):
         return self.connection.meta.client
 
     def _key(self, name: str) -> str:
-        return self._normalize_name(name)
+        return safe_join(self.location, name)
 
     def _is_missing(self, key: str, error: ClientError) -> bool:
-        """S3 answers 403 for a missing key to a caller who may list only part of the bucket, so a listing decides."""
+        """Says whether an error means that the key does not exist.
+
+        S3 answers 403 for a missing key to a caller who may list only part of the bucket, so a listing then decides.
+        """
         if _status(error) == 403:
             return not self._is_listed(key)
         return _status(error) == 404 and error.response["Error"]["Code"] != "NoSuchBucket"
@@ -132,7 +144,7 @@ class Storage(S3Storage):
         return any(entry["Key"] == key for entry in listing.get("Contents", []))
 
     def _delete_versions(self, key: str) -> None:
-        """A versioned bucket only marks a file as deleted, and would keep an erased post's text for good."""
+        """Deletes every version of a key. A versioned bucket would otherwise keep an erased post's text for good."""
         try:
             listing = self._client.list_object_versions(Bucket=self.bucket_name, Prefix=key)
             for version in [*listing.get("Versions", []), *listing.get("DeleteMarkers", [])]:

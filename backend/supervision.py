@@ -1,4 +1,4 @@
-"""Running several commands as one: a process that dies is started again, and a signal stops them all."""
+"""Runs several commands as one: a process that dies is started again, and a signal stops them all."""
 
 import logging
 import os
@@ -6,46 +6,66 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import suppress
 
 from aggregator.core.processes import start_module
 
 logger = logging.getLogger(__name__)
 
-SUPERVISOR = "BLOGWIRE_SUPERVISOR"  # tells a process whose child it is
-GRACE = 8  # seconds from asking a process to stop to killing it
-SHORTEST_LIFE = 5  # seconds between two starts of one command
+SUPERVISOR_VARIABLE = "BLOGWIRE_SUPERVISOR"  # This environment variable tells a process whose child it is.
+KILL_AFTER_SECONDS = 8  # A process that is asked to stop has this long to do so.
+MIN_SECONDS_BETWEEN_STARTS = 5
+STARTING_CHECK_SECONDS = 0.1
+RUNNING_CHECK_SECONDS = 0.5
+
+
+class Child:
+    """A `blogwire` command that is kept running."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+        self._start()
+
+    def restart_if_ended(self) -> None:
+        if self.process.poll() is None or time.monotonic() <= self.started_at + MIN_SECONDS_BETWEEN_STARTS:
+            return
+        logger.warning("%s ended with status %s, and is started again", self.command[0], self.process.returncode)
+        self._start()
+
+    def _start(self) -> None:
+        environment = {SUPERVISOR_VARIABLE: str(os.getpid())}
+        self.process = start_module("backend", self.command, environment, stdin=subprocess.DEVNULL)
+        self.started_at = time.monotonic()
 
 
 def supervise(commands: list[list[str]], banner: str, host: str, port: int) -> None:
-    """Prints the banner once that port listens."""
-    signals: list[int] = []
+    """Keeps the commands running until a signal comes, and prints the banner once `host` listens on `port`."""
+    received_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, frame: signals.append(number))
-    running = [(_start(command), time.monotonic()) for command in commands]
+        signal.signal(number, lambda received, frame: received_signals.append(received))
+    children = [Child(command) for command in commands]
+    is_serving = False
     try:
-        while not signals:
-            for index, (process, started) in enumerate(running):
-                if process.poll() is not None and time.monotonic() > started + SHORTEST_LIFE:
-                    logger.warning(
-                        "%s ended with status %s, and is started again", commands[index][0], process.returncode
-                    )
-                    running[index] = _start(commands[index]), time.monotonic()
-            if banner:
-                with suppress(OSError), socket.create_connection((host, port), 1):
-                    print(banner, flush=True)
-                    banner = ""
-            time.sleep(0.1 if banner else 0.5)
+        while not received_signals:
+            for child in children:
+                child.restart_if_ended()
+            if not is_serving and _listens(host, port):
+                is_serving = True
+                print(banner, flush=True)
+            time.sleep(RUNNING_CHECK_SECONDS if is_serving else STARTING_CHECK_SECONDS)
     finally:
-        _stop([process for process, _ in running])
+        _stop([child.process for child in children])
 
 
-def _start(command: list[str]) -> subprocess.Popen[bytes]:
-    return start_module("backend", command, {SUPERVISOR: str(os.getpid())}, stdin=subprocess.DEVNULL)
+def _listens(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=1).close()
+    except OSError:
+        return False
+    return True
 
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
-    deadline = time.monotonic() + GRACE
+    deadline = time.monotonic() + KILL_AFTER_SECONDS
     for process in processes:
         process.terminate()
     for process in processes:

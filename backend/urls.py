@@ -10,7 +10,7 @@ from api.ping import ping
 urlpatterns = [
     path("api/v1/", include("api.rest.urls")),
     path("graphql/", graphql, name="graphql"),
-    path("graphql", graphql),  # as most GraphQL tools write it, and a POST cannot be redirected
+    path("graphql", graphql),  # Most GraphQL tools leave out the slash, and a POST cannot be redirected.
     path("go/<int:pk>/", views.go),
     re_path(
         r"^thumbnails/(?P<kind>post|blog)/(?P<pk>[0-9]{1,18})/(?P<key>[0-9a-f]+)-(?P<size>[a-z]+)\.webp$",

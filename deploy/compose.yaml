@@ -1,10 +1,10 @@
-# Needs a file .env beside it, with POSTGRES_PASSWORD (letters and digits) and BLOGWIRE_PUBLIC_URL.
+# This needs a file .env beside it, with POSTGRES_PASSWORD (letters and digits) and BLOGWIRE_PUBLIC_URL.
 # Any other BLOGWIRE_ setting goes there too.
 name: blogwire
 
 x-service: &service
   restart: unless-stopped
-  logging: { driver: local } # it rotates, which the default does not
+  logging: { driver: local } # This driver rotates its logs, which the default does not.
 
 x-blogwire: &blogwire
   <<: *service
@@ -18,7 +18,7 @@ x-blogwire: &blogwire
     # A proxy on the host arrives from this network's gateway, and one in a container from the network itself.
     BLOGWIRE_TRUSTED_PROXIES: ${SUBNET:-172.29.80.0/24}
   volumes:
-    - data:/data # workers write thumbnails and snapshots, and web serves them
+    - data:/data # Workers write thumbnails and snapshots, and web serves them.
   depends_on:
     postgres: { condition: service_healthy }
     redis: { condition: service_started }
@@ -28,15 +28,15 @@ services:
     <<: *blogwire
     command: web --host 0.0.0.0 --workers 2
     ports:
-      - 127.0.0.1:8000:8000 # loopback alone, since whoever reaches this port is believed about X-Forwarded-For
+      - 127.0.0.1:8000:8000 # Keep this on loopback: whoever reaches the port is believed about X-Forwarded-For.
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as it; it.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"]
       start_period: 30s
 
   worker:
     <<: *blogwire
     command: worker
-    cpu_shares: 300  # where the CPU is short, readers come first
+    cpu_shares: 300  # Where the CPU is short, readers come first.
 
   beat:
     <<: *blogwire
@@ -52,7 +52,7 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
-      test: [CMD, pg_isready, -h, 127.0.0.1, -U, blogwire] # by TCP, which opens only once the first set-up is over
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, blogwire] # TCP opens only once the first set-up is over.
       interval: 5s
       start_period: 60s
 

@@ -1,1 +1,1 @@
-"""Keeping a site running: start-up, health, retention, backups and repairs."""
+"""Keeps a site running: start-up, health, moderation, retention, backups and repairs."""

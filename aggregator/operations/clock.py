@@ -1,4 +1,4 @@
-"""Undoing what was stored while this machine's clock was ahead.
+"""Repairs the times that were stored while this machine's clock was ahead.
 
 A time that is later than it could be means either that, or that the clock is behind now. Whatever is brought forward
 here does no harm in the second case. Moving a post would, so that is left to `intake/polling/future_posts.py`.
@@ -9,17 +9,20 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.db.prepared import exists
 from aggregator.intake.polling.future_posts import CLOCK_SLACK
 from aggregator.models import Delivery, Picture, Platform, PollHealth, Post, QueueEntry, QueueState, Subscription
 
 
 def was_ahead() -> bool:
+    """Says whether a poll or the polling queue bears a time that the clock has not yet reached."""
     later = timezone.now() + CLOCK_SLACK
-    return exists(PollHealth, last_polled_at__gt=later) or exists(QueueEntry, _stuck(later))
+    if PollHealth.objects.filter(last_polled_at__gt=later).exists():
+        return True
+    return QueueEntry.objects.filter(_stuck(later)).exists()
 
 
 def _stuck(later: datetime) -> Q:
+    """Matches the queue entries that should be dealt with at once, but that wait for a time after `later`."""
     return (
         Q(state=QueueState.LEASED, lease_ends_at__gt=later)
         | Q(state=QueueState.REQUESTED, due_at__gt=later)
@@ -28,12 +31,15 @@ def _stuck(later: datetime) -> Q:
 
 
 def heal() -> None:
+    """Brings forward everything that would otherwise wait for the clock to catch up."""
     if not was_ahead():
         return
     now = timezone.now()
     later = now + CLOCK_SLACK
-    polled_later, stuck = PollHealth.objects.filter(last_polled_at__gt=later), QueueEntry.objects.filter(_stuck(later))
-    for entries in (stuck, QueueEntry.objects.filter(pk__in=polled_later.values("pk"), due_at__isnull=False)):
+    polled_later = PollHealth.objects.filter(last_polled_at__gt=later)
+    stuck = QueueEntry.objects.filter(_stuck(later))
+    scheduled_from_later = QueueEntry.objects.filter(pk__in=polled_later.values("pk"), due_at__isnull=False)
+    for entries in (stuck, scheduled_from_later):
         entries.update(refreshed_at=None, retry_after=None)
         entries.reschedule(now)
     Platform.objects.filter(rests_until__gt=now).update(rests_until=now)

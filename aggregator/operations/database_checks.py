@@ -1,4 +1,4 @@
-"""Refusing a database that Blogwire cannot use, in words that name the setting and the cure."""
+"""Refuses a database that Blogwire cannot use, in words that name the setting and the cure."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError
 from django.db import Error, NotSupportedError, connection
 
-OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+MIN_SQLITE_VERSION = (3, 35)  # This is the first version with RETURNING.
 
 
 @contextmanager
 def naming_the_setting() -> Iterator[None]:
-    """Turns any failure of the database into a command's error. `--traceback` still shows its cause."""
+    """Raises any failure of the database as a command's error. `--traceback` still shows its cause."""
     try:
         yield
     except (Error, ImproperlyConfigured) as error:
@@ -22,9 +22,9 @@ def naming_the_setting() -> Iterator[None]:
 
 
 def check_server() -> None:
-    """Django itself refuses a PostgreSQL that is too old, as it connects."""
+    """Refuses an SQLite that is too old, and a PostgreSQL that is not in UTF-8. Django refuses an old PostgreSQL."""
     if connection.vendor == "sqlite":
-        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        if sqlite3.sqlite_version_info < MIN_SQLITE_VERSION:
             raise NotSupportedError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and Blogwire needs 3.35 or later. "
                 "Or set DATABASE_URL."
@@ -40,7 +40,10 @@ def check_server() -> None:
 
 
 def check_right_to_migrate() -> None:
-    """From PostgreSQL 15 on, only a database's owner may create tables in it unless the right is granted."""
+    """Refuses a role that may not create tables.
+
+    From PostgreSQL 15 on, only a database's owner may, unless the right is granted.
+    """
     if connection.vendor != "postgresql":
         return
     with connection.cursor() as cursor:

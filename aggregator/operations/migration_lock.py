@@ -1,4 +1,4 @@
-"""Processes that start together must not migrate together."""
+"""Provides the lock that keeps processes that start together from migrating together."""
 
 import threading
 import time
@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock
 
-PAUSE = 0.2  # seconds between two tries for the lock, and between two signs of life from its holder
+PAUSE_SECONDS = 0.2  # This separates two tries for the lock, and two signs of life from its holder.
 TRY_LOCK = "SELECT pg_try_advisory_xact_lock(hashtext('blogwire migrate'))"
 # These replace the host's limits for one transaction. The first frees the lock of a machine that is cut off, and the
 # second exists from PostgreSQL 17 on.
@@ -28,9 +28,9 @@ def migration_lock() -> AbstractContextManager[Any]:
 
 @contextmanager
 def _advisory_lock() -> Iterator[None]:
-    """Behind PgBouncer a lock lasts only for a transaction, so a second connection holds it.
+    """Holds a PostgreSQL lock on a second connection, since behind PgBouncer a lock lasts only for a transaction.
 
-    Those who wait for it hold no transaction, and so none of the pool's connections.
+    A process that waits for the lock holds no transaction, and so none of the pool's connections.
     """
     with closing(connection.copy()) as holder, holder.cursor() as cursor:
         while True:
@@ -38,7 +38,7 @@ def _advisory_lock() -> Iterator[None]:
             if cursor.execute(TRY_LOCK).fetchone()[0]:
                 break
             cursor.execute("ROLLBACK")
-            time.sleep(PAUSE)
+            time.sleep(PAUSE_SECONDS)
         try:
             with _kept_busy(holder.connection):
                 yield
@@ -48,12 +48,12 @@ def _advisory_lock() -> Iterator[None]:
 
 @contextmanager
 def _kept_busy(session: Any) -> Iterator[None]:
-    """Poolers and hosts end a transaction that idles, by rules that no setting of ours can lift."""
+    """Keeps querying, since poolers and hosts end an idle transaction by rules that no setting of ours can lift."""
     done = threading.Event()
 
     def keep_asking() -> None:
-        with suppress(session.Error):  # the holder's own next statement fails too, and reports it
-            while not done.wait(PAUSE):
+        with suppress(session.Error):  # The holder's own next statement fails too, and reports it.
+            while not done.wait(PAUSE_SECONDS):
                 session.execute("SELECT 1")
 
     thread = threading.Thread(target=keep_asking, name="migration lock")

@@ -1,4 +1,4 @@
-"""Counting every post again, which a site needs only when the rules for counting have changed."""
+"""Counts every post again, which a site needs only when the rules for counting have changed."""
 
 from django.db import transaction
 
@@ -9,8 +9,8 @@ from aggregator.store.changelog.recording import locked_log
 from aggregator.store.totals import counting
 
 JOB = "counting"
-VERSION = f"2 {search_text.VERSION}"  # tags are folded as words are
-MOST_CELLS = 20_000  # in memory
+VERSION = f"2 {search_text.VERSION}"  # Tags are folded as words are, so a change to the folding counts too.
+MAX_CELLS_IN_MEMORY = 20_000
 
 
 def is_current() -> bool:
@@ -21,11 +21,12 @@ def is_current() -> bool:
 def recount() -> None:
     locked_log()
     Total.objects.all().delete()
-    gains = counting.TotalsDelta()
-    counted = Post.objects.filter(visible=True)  # with those of a blog that is withdrawing, which will be taken off
+    totals = counting.TotalsDelta()
+    # This includes the posts of a blog that is being withdrawn. Each is subtracted as it is withdrawn.
+    counted = Post.objects.filter(visible=True)
     for post in counted.order_by("blog").values_list(*counting.COLUMNS, named=True).iterator():
-        gains.add(post)
-        if len(gains.cells) > MOST_CELLS:
-            gains.save()
-    gains.save()
+        totals.add(post)
+        if len(totals.cells) > MAX_CELLS_IN_MEMORY:
+            totals.save()
+    totals.save()
     job_state.remember(JOB, version=VERSION)

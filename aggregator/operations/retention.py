@@ -1,4 +1,4 @@
-"""Bounds on every table that would otherwise grow for ever. docs/operations.md lists them."""
+"""Bounds every table that would otherwise grow for ever."""
 
 from datetime import datetime, timedelta
 
@@ -24,67 +24,79 @@ from aggregator.store.posts import articles, batches, visibility
 from aggregator.store.totals import counting
 
 CHANGES_KEPT = timedelta(days=30)
-READERS_KEPT = timedelta(days=180)  # since their last request
-UNANSWERED = "Nobody answered this request within 90 days. You may ask again."
+READERS_KEPT = timedelta(days=180)  # This counts from a reader's last request.
+TALLIES_KEPT = timedelta(days=400)
+ADMIN_LOG_KEPT = timedelta(days=400)
+DELIVERED_KEPT = timedelta(days=7)
+UNVERIFIED_OWNERSHIPS_KEPT = timedelta(days=30)
+EMPTY_PICTURES_KEPT = timedelta(days=30)
+PENDING_BLOGS_KEPT = timedelta(days=90)
+SUBMISSIONS_KEPT = timedelta(days=180)
+UNANSWERED = f"Nobody answered this request within {PENDING_BLOGS_KEPT.days} days. You may ask again."
 MOST_RANKINGS = 20_000
-MOST_ADDRESSES = 100  # for each blog
+MOST_ADDRESSES = 100  # This limits each blog's addresses.
+CHANGES_PER_DELETE = 2000
 
 
 def prune() -> None:
+    """Deletes old rankings, and once an hour everything else that is past its time."""
     now = timezone.now()
     Ranking.objects.filter(used_at__lt=now - RANKING_KEPT - 2 * RANKING_GRACE).delete()
-    Ranking.objects.filter(pk__in=Ranking.objects.order_by("-used_at").values("pk")[MOST_RANKINGS:]).delete()
+    surplus = Ranking.objects.order_by("-used_at").values("pk")[MOST_RANKINGS:]
+    Ranking.objects.filter(pk__in=surplus).delete()
     if job_state.acquire("retention", timedelta(hours=1)):
         prune_hourly(now)
 
 
 def prune_hourly(now: datetime) -> None:
-    def ago(days: float) -> datetime:
-        return now - timedelta(days=days)
-
     _drop_old_changes(now - CHANGES_KEPT)
     with transaction.atomic():
         locked_log()
         counting.drop_old_periods(now)
     models.Click.objects.filter(day__lt=now.date()).delete()
-    models.Tally.objects.filter(hour__lt=ago(400)).delete()
-    Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=ago(7)).delete()
-    models.Ownership.objects.filter(verified_at=None, created_at__lt=ago(30)).delete()
+    models.Tally.objects.filter(hour__lt=now - TALLIES_KEPT).delete()
+    Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=now - DELIVERED_KEPT).delete()
+    models.Ownership.objects.filter(verified_at=None, created_at__lt=now - UNVERIFIED_OWNERSHIPS_KEPT).delete()
     models.Reader.objects.filter(seen_on__lt=(now - READERS_KEPT).date(), ownerships=None).delete()
-    Picture.objects.filter(size=0, touched_at__lt=ago(30)).delete()
+    Picture.objects.filter(size=0, touched_at__lt=now - EMPTY_PICTURES_KEPT).delete()
     models.Group.objects.filter(blogs=None).delete()
-    LogEntry.objects.filter(action_time__lt=ago(400)).delete()
+    LogEntry.objects.filter(action_time__lt=now - ADMIN_LOG_KEPT).delete()
     Session.objects.filter(expire_date__lt=now).delete()
-    for blog_id in Blog.objects.filter(status=Blog.Status.PENDING, added_at__lt=ago(90)).values_list("pk", flat=True):
+    unanswered = Blog.objects.filter(status=Blog.Status.PENDING, added_at__lt=now - PENDING_BLOGS_KEPT)
+    for blog_id in unanswered.values_list("pk", flat=True):
         models.Submission.objects.filter(blog=blog_id).update(reason=UNANSWERED)
         remove(blog_id)
-    models.Submission.objects.filter(created_at__lt=ago(180)).delete()
+    models.Submission.objects.filter(created_at__lt=now - SUBMISSIONS_KEPT).delete()
     _forget_old_addresses()
-    if settings.KEEP_POSTS_DAYS and not is_mirror():  # which follows upstream
-        _drop_old_posts(ago(settings.KEEP_POSTS_DAYS), now)
-    if connection.vendor == "sqlite":  # it has no autovacuum to keep the planner's statistics
+    if settings.KEEP_POSTS_DAYS and not is_mirror():  # A mirror follows upstream's deletions.
+        _drop_old_posts(now - timedelta(days=settings.KEEP_POSTS_DAYS), now)
+    if connection.vendor == "sqlite":  # SQLite has no autovacuum to keep the planner's statistics.
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA analysis_limit=1000")
             cursor.execute("ANALYZE")
-    _drop_stray_thumbnails()  # last, since the storage may be down
+    _drop_stray_thumbnails()  # This comes last, since the storage may be down.
 
 
 def _drop_old_changes(before: datetime) -> None:
-    """The floor rises first, so no reader mistakes a dropped change for none."""
-    if floor := Change.objects.filter(at__lt=before).aggregate(last=Max("number"))["last"]:
-        with transaction.atomic():
-            log = locked_log()
-            log.floor = max(log.floor, floor)
-            log.save(update_fields=["floor"])
-        while oldest := list(
-            Change.objects.filter(number__lte=floor).order_by("pk").values_list("pk", flat=True)[:2000]
-        ):
-            Change.objects.filter(number__lte=oldest[-1]).delete()
+    """Deletes old changes. The log's floor rises first, so that no reader mistakes a dropped change for none."""
+    floor = Change.objects.filter(at__lt=before).aggregate(last=Max("number"))["last"]
+    if not floor:
+        return
+    with transaction.atomic():
+        log = locked_log()
+        log.floor = max(log.floor, floor)
+        log.save(update_fields=["floor"])
+    dropped_numbers = Change.objects.filter(number__lte=floor).order_by("pk").values_list("pk", flat=True)
+    while batch := list(dropped_numbers[:CHANGES_PER_DELETE]):
+        Change.objects.filter(number__lte=batch[-1]).delete()
 
 
 def _drop_old_posts(before: datetime, now: datetime) -> None:
-    """A poll skips an entry whose own date is this old. Any other that is still in its feed would return as news, so
-    it is set aside until it has left the feed."""
+    """Deletes the posts that were listed before this time.
+
+    A poll skips an entry whose own date is this old. Any other that is still in its feed would return as news, so its
+    post is only set aside until the entry has left the feed.
+    """
     old = Post.objects.filter(listed_at__lt=before).exclude(published_at=None, found_at__gte=before)
     could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - NEWS))
 
@@ -100,16 +112,18 @@ def _drop_old_posts(before: datetime, now: datetime) -> None:
 
 
 def _forget_old_addresses() -> None:
-    """A feed can redirect to a new address at every poll."""
+    """Forgets the former addresses of a blog that has too many. A feed can redirect to a new one at every poll."""
     crowded = Address.objects.values("blog").annotate(count=Count("pk")).filter(count__gt=MOST_ADDRESSES)
     for blog in Blog.objects.filter(pk__in=crowded.values("blog")):
         blog.addresses.exclude(key=address_key(blog.feed_url)).delete()
 
 
 def _drop_stray_thumbnails() -> None:
-    """A restore or a crash leaves files that no row counts towards the cap."""
-    for folder in files.listing("thumbnails")[0]:
-        keys = {name: name.partition("-")[0] for name in files.listing(f"thumbnails/{folder}")[1]}
+    """Deletes the files that a restore or a crash has left with no row, and which the size limit would not count."""
+    folders, _ = files.listing("thumbnails")
+    for folder in folders:
+        _, names = files.listing(f"thumbnails/{folder}")
+        keys = {name: name.partition("-")[0] for name in names}
         known = Picture.objects.in_bulk(set(keys.values()))
         for name, key in keys.items():
             if key not in known:

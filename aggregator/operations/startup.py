@@ -1,4 +1,4 @@
-"""Making a new or older database ready, so that no command needs a step before it."""
+"""Makes a new or older database ready, so that no command needs a step before it."""
 
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ SET_FOR_THIS_ROLE = """
 class PreparedCommand(BaseCommand):
     """A command that finds its database migrated, and reports a refusal without a traceback."""
 
-    requires_system_checks: list[str] = []  # they import both APIs, which a worker or a short command does not need
+    requires_system_checks: list[str] = []  # They import both APIs, which a worker or a short command does not need.
 
     def prepare(self) -> None:
         prepare()
@@ -40,6 +40,7 @@ class PreparedCommand(BaseCommand):
 
 
 def prepare() -> None:
+    """Checks the database and brings it up to date. Raises CommandError if it cannot be used."""
     with database_checks.naming_the_setting():
         database_checks.check_server()
         if _needs_migrating() or not recounting.is_current() or _unset_settings():
@@ -52,7 +53,7 @@ def prepare() -> None:
 
 
 def _bring_up_to_date() -> None:
-    """Another process may just have done so."""
+    """Does each step only if it is still needed, since another process may have done it while this one waited."""
     with connection.cursor() as cursor:
         for name in _unset_settings():
             database = connection.ops.quote_name(cursor.execute("SELECT current_database()").fetchone()[0])
@@ -65,14 +66,17 @@ def _bring_up_to_date() -> None:
 
 
 def _needs_migrating() -> bool:
-    """By their names alone: loading them would take a tenth of the time of a short command."""
-    folders = {app.label: Path(app.path, "migrations") for app in apps.get_app_configs()}
-    wanted = {(label, file.stem) for label, folder in folders.items() for file in folder.glob("[0-9]*.py")}
-    return bool(wanted - MigrationRecorder(connection).applied_migrations().keys())
+    """Compares the migrations' file names with those applied. Loading them would slow a short command by a tenth."""
+    wanted = set()
+    for app in apps.get_app_configs():
+        for file in Path(app.path, "migrations").glob("[0-9]*.py"):
+            wanted.add((app.label, file.stem))
+    applied = MigrationRecorder(connection).applied_migrations()
+    return not wanted.issubset(applied)
 
 
 def _unset_settings() -> list[str]:
-    """One that the operator has given another value is left at that."""
+    """Returns those of ROLE_SETTINGS that the role has no value for. A value that the operator chose is left alone."""
     if connection.vendor != "postgresql":
         return []
     with connection.cursor() as cursor:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.instances import ROOT
+from tests.support.instances import ROOT, Instance
 from tests.support.servers import eventually
 from tests.support.sites import item, rss
 
@@ -14,19 +14,32 @@ POLL = "tasks.polling.poll_due_blogs"
 
 
 @pytest.fixture
-def blogwire(instance, site):
-    site.pages["/feed"] = rss(item("One"))
+def celery_beside(tmp_path, cleanup):
+    """Makes an instance that runs `celery -A backend` on another's data, with no DJANGO_SETTINGS_MODULE."""
+
+    def make(blogwire):
+        celery = cleanup.enter_context(Instance(tmp_path / "celery", program=CELERY))
+        celery.environment = {**blogwire.environment, "PYTHONPATH": str(ROOT)}
+        celery.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        return celery
+
+    return make
+
+
+@pytest.fixture
+def blogwire(instance):
     return instance()
 
 
 @pytest.fixture
-def celery(blogwire, instance):
-    """Runs `celery -A backend` on the same data as `blogwire`, with no DJANGO_SETTINGS_MODULE."""
-    celery = instance()
-    celery.program = CELERY
-    celery.environment = {**blogwire.environment, "PYTHONPATH": str(ROOT)}
-    celery.environment.pop("DJANGO_SETTINGS_MODULE", None)
-    return celery
+def celery(celery_beside, blogwire):
+    return celery_beside(blogwire)
+
+
+@pytest.fixture
+def feed_url(site):
+    site.pages["/feed"] = rss(item("One"))
+    return site.url + "/feed"
 
 
 def wait_for_success(log, task):
@@ -36,12 +49,14 @@ def wait_for_success(log, task):
     eventually(has_succeeded, 60)
 
 
-def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache(blogwire, celery, site):
+def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache(instance, celery_beside, feed_url):
+    blogwire = instance(migrated=False)
+    celery = celery_beside(blogwire)
     beat = celery.start("beat")
     worker = celery.start("worker", "--loglevel", "info")
     wait_for_success(celery.log, "tasks.learning.prune_old_rows")
 
-    blogwire.run("add", site.url + "/feed")
+    blogwire.run("add", feed_url)
     wait_for_success(celery.log, POLL)
     blogwire.start("web")
     (post,) = eventually(lambda: blogwire.everything("posts/"))
@@ -58,8 +73,8 @@ def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache
     assert list(celery.folder.glob("celerybeat-schedule*")) == []
 
 
-def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery, site):
-    blogwire.run("add", site.url + "/feed")
+def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery, site, feed_url):
+    blogwire.run("add", feed_url)
     worker = celery.start("worker", "-B", "--pool", "processes", "-c", 2, "-l", "info", "--logfile", "worker.log")
     log = celery.folder / "worker.log"
     wait_for_success(log, POLL)
@@ -69,8 +84,8 @@ def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery,
     assert {json.loads(line)["level"] for line in log.read_text().splitlines()} <= {"info", "warning"}
 
 
-def test_a_task_that_is_called_by_name_runs_on_its_queue(blogwire, celery, site):
-    blogwire.run("add", site.url + "/feed")
+def test_a_task_that_is_called_by_name_runs_on_its_queue(blogwire, celery, site, feed_url):
+    blogwire.run("add", feed_url)
     celery.run("call", POLL)
     celery.start("worker", "-Q", "polling", "--pool", "solo", "-l", "info")
     wait_for_success(celery.log, POLL)

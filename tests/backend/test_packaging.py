@@ -29,7 +29,8 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site, ver
     uv("pip", "install", "--python", tmp_path / "venv", *DEPENDENCIES[versions])
     uv("pip", "install", "--python", tmp_path / "venv", "--no-deps", wheel)
 
-    Image.new("RGB", (400, 300)).save(picture := BytesIO(), "AVIF")
+    picture = BytesIO()
+    Image.new("RGB", (400, 300)).save(picture, "AVIF")
     text = f'<img src="{site.url}/a.avif"> It rained all week, and the tanks are full again.'
     dated = item("One", f"{site.url}/1", text=text).replace("</item>", "<pubDate>2 février 2020</pubDate></item>")
     site.pages = {"/feed": rss(dated, site=site.url), "/a.avif": picture.getvalue()}
@@ -38,12 +39,16 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site, ver
         assert blogwire.run("--version").stdout == f"blogwire {__version__}\n"
         blogwire.start("up", site.url + "/feed")
         (post,) = eventually(lambda: blogwire.everything("posts/"))
-        assert (post["title"], post["language"], post["published_at"]) == ("One", "en", "2020-02-02T00:00:00Z")
+        assert post["title"] == "One"
+        assert post["language"] == "en"
+        assert post["published_at"] == "2020-02-02T00:00:00Z"
         edges = blogwire.graphql("{ posts { edges { node { title blog { tier } } } } }")["data"]["posts"]["edges"]
         assert edges == [{"node": {"title": "One", "blog": {"tier": "dormant"}}}]
 
         token = blogwire.run("token", "test").stdout.strip()
-        ours = [f"/static/{file.relative_to(it)}" for it in ROOT.glob("*/static") for file in it.glob("**/*.*")]
+        ours = []
+        for folder in ROOT.glob("*/static"):
+            ours += [f"/static/{file.relative_to(folder)}" for file in folder.glob("**/*.*")]
         paths = ["/admin/login/", "/static/admin/css/base.css", "docs/", "schema/", "/metrics", "posts.atom", *ours]
         paths.append(post["thumbnails"]["small"])
         assert ours

@@ -202,7 +202,7 @@ def test_health_names_a_queue_that_no_worker_takes():
     assert trouble_after(0, "learning") == "", "the workers start one by one"
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's plans for an empty table say nothing")
+@pytest.mark.embedded  # PostgreSQL's plans for an empty table say nothing.
 def test_looking_for_work_does_not_go_through_the_posts(member):
     """The planner's statistics are those of a new site, which were taken before its first import."""
     for _ in range(5):

@@ -1,5 +1,7 @@
 """The storage of files, against a real S3 server."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from django.core.files.base import ContentFile
 
@@ -32,7 +34,8 @@ def storage_in(server, monkeypatch):
 
 
 def test_reading_a_file_takes_one_request(storage_in):
-    storage, requests = storage_in("planet"), []
+    storage = storage_in("planet")
+    requests = []
     storage.save("a/b.webp", ContentFile(b"picture"))
     storage.connection.meta.client.meta.events.register("before-send", lambda request, **_: requests.append(request))
     with storage.open("a/b.webp") as file:
@@ -79,3 +82,9 @@ def test_a_bucket_that_refuses_stops_start_up(server, tmp_path, wrong):
 
 def test_a_bucket_that_is_down_has_not_refused(storage_in):
     assert storage_in("planet", AWS_ENDPOINT_URL=f"http://127.0.0.1:{free_port()}").refusal() == ""
+
+
+def test_all_threads_share_one_connection(storage_in):
+    storage = storage_in("planet")
+    with ThreadPoolExecutor(1) as other_thread:
+        assert other_thread.submit(lambda: storage.connection).result() is storage.connection

@@ -20,13 +20,14 @@ def scatter_modules(folder):
 
 
 def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
-    blogwire = instance()
+    blogwire = instance(migrated=False)
     scatter_modules(blogwire.folder)
     site.pages["/"] = '<html><head><link rel="alternate" type="application/rss+xml" href="/feed"></head></html>'
     site.pages["/feed"] = rss(item("ආයුබෝවන්"), name="Tea")
     up = blogwire.start("up", site.url)
     (post,) = eventually(lambda: blogwire.everything("posts/"))
-    assert (post["title"], post["blog"]["name"]) == ("ආයුබෝවන්", "Tea")
+    assert post["title"] == "ආයුබෝවන්"
+    assert post["blog"]["name"] == "Tea"
     assert blogwire.graphql("{ posts { edges { node { id } } } }")["data"]["posts"]["edges"] == [
         {"node": {"id": post["id"]}}
     ]
@@ -35,7 +36,8 @@ def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
     assert blogwire.call(f"blogs/{post['blog']['id']}/refresh/", {}).status == 202
     eventually(lambda: len(blogwire.everything("posts/")) == 2)
 
-    output = eventually(lambda: "Ctrl-C" in (text := blogwire.log.read_text()) and text)
+    eventually(lambda: "Ctrl-C" in blogwire.log.read_text())
+    output = blogwire.log.read_text()
     assert f"{blogwire.url}/graphql/" in output
     assert re.search(r"username: admin  password: \S{12}", output)
     assert blogwire.call("/static/admin/css/base.css").status == 200
@@ -51,7 +53,7 @@ def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
 
 
 def test_commands_work_on_a_new_data_folder_with_no_worker(instance, site):
-    blogwire = instance()
+    blogwire = instance(migrated=False)
     scatter_modules(blogwire.folder)
     site.pages |= {"/a": rss(item("One")), "/b": Reply(status=500)}
     (blogwire.folder / "blogs.txt").write_bytes(f"\ufeff{site.url}/a\r\n\r\n{site.url}/b\r\n".encode())

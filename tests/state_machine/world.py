@@ -18,7 +18,7 @@ from tests.support.commands import command
 from tests.support.gateway import GatewayClient
 from tests.support.sites import ago, item, rss
 
-WINDOW = 4  # entries in a feed
+WINDOW = 4  # A feed shows this many entries.
 
 
 def link_of(article):
@@ -38,20 +38,28 @@ def as_item(entry):
 
 class World:
     def __init__(self, server, folder):
-        self.server, self.folder, self.numbers, self.start = server, folder, count(1), ago(hours=20)
-        self.feeds = {}  # each author's own, by name, the newest entry first
-        self.public, self.staff, self.owner = Api(), Api(issue(StaffToken(name="staff"))), Api(new_reader())
-        self.owners_row, self.reader = Reader.objects.get(), Api(new_reader())
+        self.server = server
+        self.folder = folder
+        self.numbers = count(1)
+        self.start = ago(hours=20)
+        self.feeds = {}  # This holds each author's entries by the author's name, the newest first.
+        self.public = Api()
+        self.staff = Api(issue(StaffToken(name="staff")))
+        self.owner = Api(new_reader())
+        self.owners_row = Reader.objects.get()
+        self.reader = Api(new_reader())
         self.admin = GatewayClient()
         self.admin.force_login(User.objects.create_superuser("volunteer"))
 
     def new_entry(self, site, *, is_old=False):
         number = next(self.numbers)
-        date = self.start + timedelta(seconds=61 * number) - timedelta(days=100 * is_old)
+        date = self.start + timedelta(seconds=61 * number)
+        if is_old:
+            date -= timedelta(days=100)
         return Entry(Article(site, f"Essay {number}", f"essay-{number}", date, is_old, has_guid=bool(number % 2)))
 
     def stock_entry(self, site):
-        """Every new install has one, at the same address and under the same guid."""
+        """Returns the post that every new WordPress has, at the same address and under the same guid."""
         date = self.start - timedelta(days=2, seconds=next(self.numbers))
         return Entry(Article(site, "Hello world!", "hello-world", date, is_stock=True))
 

@@ -10,7 +10,7 @@ class Command(PreparedCommand):
     help = "Adds blogs: by the address of a home page or a feed, or from an OPML, Planet or one-a-line file."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("sources", nargs="+", metavar="SOURCE")
+        parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a blog's address, or a file that lists blogs")
 
     def handle(self, *args: Any, sources: list[str], **options: Any) -> None:
         if failures := add_sources(sources, self.stdout.write):

@@ -10,20 +10,25 @@ from aggregator.operations.startup import PreparedCommand
 from aggregator.rules.blogrolls.results import BlogList, Fault
 from aggregator.store.mirror import refuse_on_mirror
 
+MAX_FAULTS_SHOWN = 20
+
 
 class Command(PreparedCommand):
     help = "Makes the members equal to a list: it adds, changes, pauses and hides blogs, and deletes none."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", metavar="FILE")
+        parser.add_argument("file", metavar="FILE", help="the list of blogs")
         parser.add_argument("--dry-run", action="store_true", help="print the difference, and try each new feed")
-        parser.add_argument("--force", action="store_true", help="even if it hides or moves over a fifth of the blogs")
+        parser.add_argument(
+            "--force", action="store_true", help="apply the list even if it hides or moves over a fifth of the blogs"
+        )
 
     def handle(self, *args: Any, file: str, dry_run: bool, force: bool, **options: Any) -> None:
         refuse_on_mirror()
         found = sources.read_file(file)
-        if faults := [f"{file}: {it}" for it in found.skipped if it.fault == Fault.LIST]:
-            raise CommandError("\n".join([*faults[:20], "Nothing was changed."]))
+        faults = [f"{file}: {skipped}" for skipped in found.skipped if skipped.fault == Fault.LIST]
+        if faults:
+            raise CommandError("\n".join([*faults[:MAX_FAULTS_SHOWN], "Nothing was changed."]))
         for line in sources.remarks(found):
             self.stdout.write(f"{file}: {line}")
         wanted = difference(found)
@@ -41,13 +46,18 @@ class Command(PreparedCommand):
             self._try_feeds(found, wanted)
 
     def _try_feeds(self, found: BlogList, wanted: Difference) -> None:
-        """A feed whose filter changes is tried too, but it is not new, so its troubles fail nothing."""
-        moved = [it.listed for it in wanted.kept if it.returns or it.changes.keys() & {"feed_url", "paused"}]
+        """Fetches the feeds that the list adds or moves, and fails if any is broken.
+
+        A feed whose filter changes is tried too, but it is not new, so its troubles fail nothing.
+        """
+        moved = [kept.listed for kept in wanted.kept if kept.returns or kept.changes.keys() & {"feed_url", "paused"}]
         new = dict.fromkeys([*wanted.new, *moved])
-        refiltered = [it.listed for it in wanted.kept if it.changes.keys() & RULES and it.listed not in new]
+        refiltered = [kept.listed for kept in wanted.kept if kept.changes.keys() & RULES and kept.listed not in new]
         trials = try_feeds(listed for listed in (*new, *refiltered) if not listed.paused)
-        for line in (line for trial in trials for line in trial.lines()):
-            self.stdout.write(line)
+        for trial in trials:
+            for line in trial.lines():
+                self.stdout.write(line)
         broken = [trial.listed.feed_url for trial in trials if trial.problem and trial.listed in new]
-        if broken := broken + [it.where for it in applying.newly_skipped(found)]:
+        broken += [skipped.where for skipped in applying.newly_skipped(found)]
+        if broken:
             raise CommandError(f"Broken, and new in this list: {', '.join(broken)}")

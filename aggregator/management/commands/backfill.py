@@ -23,8 +23,9 @@ class Command(PreparedCommand):
         refuse_on_mirror()
         named = Q(pk__in=[the_blog_at(url).pk for url in urls]) if urls else Q(status=Blog.Status.ACTIVE)
         blogs = Blog.objects.with_polling_state().filter(named).order_by("pk")
-        if unread := list(blogs.filter(health__last_read_at=None).values_list("pk", flat=True)):
-            loop.poll_due(unread)  # which stores their first pages, and finds the feeds behind home pages
+        unread = list(blogs.filter(health__last_read_at=None).values_list("pk", flat=True))
+        if unread:
+            loop.poll_due(unread)  # This stores their first pages, and finds the feeds behind home pages.
         walks: list[Walk] = []
         with progress("pages") as bar:
 
@@ -35,9 +36,8 @@ class Command(PreparedCommand):
 
             backfill(blogs, bar.update, report)
         articles.reconcile_waiting()
-        stopped = sum(bool(walk.problem) for walk in walks)
-        self.stdout.write(
-            f"{sum(it.counts.added for it in walks)} posts added, from {len(walks)} blogs; {stopped} stopped early."
-        )
+        added = sum(walk.counts.added for walk in walks)
+        stopped = [walk for walk in walks if walk.problem]
+        self.stdout.write(f"{added} posts added, from {len(walks)} blogs; {len(stopped)} stopped early.")
         if urls and stopped:
             raise CommandError("Not every page could be read.")

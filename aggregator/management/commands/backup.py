@@ -14,11 +14,11 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the file to write")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            if not connection.introspection.table_names():  # an older database is saved as it is, not migrated
+            if not connection.introspection.table_names():  # An older database is saved as it is, not migrated.
                 prepare()
             save(file)
         except (Refusal, OSError, DatabaseError) as error:

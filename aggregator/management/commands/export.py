@@ -13,7 +13,13 @@ class Command(PreparedCommand):
     help = "Prints the public blogs as a list that `apply` reads back unchanged."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--format", choices=("opml", "yaml"), default="opml", dest="form", help="opml by default")
+        parser.add_argument(
+            "--format",
+            choices=("opml", "yaml"),
+            default="opml",
+            dest="form",
+            help="the list's format (default: %(default)s)",
+        )
 
     def handle(self, *args: Any, form: str, **options: Any) -> None:
         if form == "yaml":

@@ -15,7 +15,7 @@ class Command(PreparedCommand):
     help = "Stores an archive's posts under their blogs: JSON Lines, a Venus cache folder, or a planet's own feed."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="an archive's file or folder")
         parser.add_argument("--add", action="store_true", help="add the blogs that are not here, as paused ones")
 
     def handle(self, *args: Any, paths: list[Path], add: bool, **options: Any) -> None:
@@ -26,9 +26,10 @@ class Command(PreparedCommand):
         lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]
         lines += [f"not used: {key}, in {count} posts" for key, count in loaded.unused_keys.items()]
         lines += [f"no such blog: {blog}, with {count} posts" for blog, count in loaded.strangers.most_common(SHOWN)]
-        if strangers := loaded.strangers.total():
+        posts_of_other_blogs = loaded.strangers.total()
+        if posts_of_other_blogs:
             lines.append(f"{len(loaded.strangers)} blogs are not here. Add them first, or pass --add.")
-        lines.append(f"{loaded.counts}, {loaded.unusable} skipped, {strangers} of other blogs")
+        lines.append(f"{loaded.counts}, {loaded.unusable} skipped, {posts_of_other_blogs} of other blogs")
         self.stdout.write("\n".join(lines))
         if not (loaded.counts.added or loaded.counts.known):
             raise CommandError("No post was loaded.")

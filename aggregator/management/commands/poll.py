@@ -22,14 +22,18 @@ from aggregator.store.mirror import refuse_on_mirror
 from aggregator.store.poll_queue import requesting
 from aggregator.store.posts import blog_work, indexing
 
-PROCESSES = os.cpu_count() or 1  # each has a sandbox, which keeps its core busy while it waits for the database
+# Each process has a sandbox, which keeps its core busy while the process waits for the database.
+MAX_PROCESSES = os.cpu_count() or 1
+PROGRESS_SECONDS = 0.2
+LOOK_AGAIN_SECONDS = 0.5
+MAX_FAILURES_SHOWN = 20
 
 
 class Command(PreparedCommand):
     help = "Polls the blogs that are due, all of them, or those named, now and on every core."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--all", action="store_true", dest="everything", help="whether or not they are due")
+        parser.add_argument("--all", action="store_true", dest="everything", help="poll every blog, due or not")
         parser.add_argument("urls", nargs="*", metavar="URL", help="the address of a blog's feed or site")
 
     def handle(self, *args: Any, everything: bool, urls: list[str], **options: Any) -> None:
@@ -43,36 +47,42 @@ class Command(PreparedCommand):
         only = list(blogs.values_list("pk", flat=True)) if urls else None
         polled = blogs.filter(health__last_polled_at__gte=started)
         waiting = _waiting(blogs, started, timezone.now())
-
-        tqdm.monitor_interval = 0  # or it starts a thread, which makes forking unsafe
-        with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
-            # Others may hold some of these blogs, and a poll may ask for one more, so this goes on until none waits.
-            while count := waiting.count():
-                if disk.is_full():
-                    raise CommandError("The disk is full.")
-                connection.close()  # each process must open its own
-                processes = [start_function(_poll, only, os.getpid()) for _ in range(min(PROCESSES, count))]
-                for process in processes:
-                    while process.is_alive():
-                        process.join(0.2)
-                        if not bar.disable:
-                            bar.update(polled.count() - bar.n)
-                if any(process.exitcode for process in processes):
-                    raise CommandError("Polling stopped early. The cause is above.")
-                if waiting.exists():
-                    time.sleep(0.5)
+        _poll_until_none_waits(only, waiting, polled)
         seconds = (timezone.now() - started).total_seconds()
         while deletions.check_missing_posts():
             pass
-        blog_work.finish()  # there may be no worker
+        blog_work.finish()  # There may be no worker to do it.
         failed = polled.exclude(health__last_error="")
-        for feed_url, error in failed.values_list("feed_url", "health__last_error")[:20]:
+        for feed_url, error in failed.values_list("feed_url", "health__last_error")[:MAX_FAILURES_SHOWN]:
             self.stdout.write(f"{feed_url}: {error}")
         self.stdout.write(f"Polled {polled.count()} blogs in {seconds:.2f} s; {failed.count()} failed.")
 
 
+def _poll_until_none_waits(only: list[int] | None, waiting: QuerySet[Blog], polled: QuerySet[Blog]) -> None:
+    """Polls in child processes, and starts more while any blog waits.
+
+    One round may not be enough: a worker may hold some of the blogs, and a poll may ask for one more.
+    """
+    tqdm.monitor_interval = 0  # Otherwise tqdm starts a thread, which makes forking unsafe.
+    with tqdm(total=waiting.count(), unit="blog", disable=None) as bar:
+        while count := waiting.count():
+            if disk.is_full():
+                raise CommandError("The disk is full.")
+            connection.close()  # Each process must open its own.
+            processes = [start_function(_poll, only, os.getpid()) for _ in range(min(MAX_PROCESSES, count))]
+            for process in processes:
+                while process.is_alive():
+                    process.join(PROGRESS_SECONDS)
+                    if not bar.disable:
+                        bar.update(polled.count() - bar.n)
+            if any(process.exitcode for process in processes):
+                raise CommandError("Polling stopped early. The cause is above.")
+            if waiting.exists():
+                time.sleep(LOOK_AGAIN_SECONDS)
+
+
 def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> QuerySet[Blog]:
-    """Blogs whose platform is resting are left for later."""
+    """Returns the blogs that this command has yet to poll. Those whose platform is resting are left for later."""
     under_way = [QueueState.LEASED, QueueState.ISOLATED, QueueState.WAITING]
     is_due = Q(queue__due_at__lte=due_by) | Q(queue__state__in=under_way)
     resting = Platform.objects.filter(rests_until__gt=due_by).values("name")
@@ -81,10 +91,11 @@ def _waiting(blogs: QuerySet[Blog], started: datetime, due_by: datetime) -> Quer
 
 
 def _poll(only: list[int] | None, parent: int) -> None:
+    """Polls in a child process until nothing is due."""
     signal.signal(signal.SIGINT, lambda *_: stopping.set())
     end_with_parent(parent)
-    with suppress(AttributeError, OSError):  # Linux then switches between our processes less often
+    with suppress(AttributeError, OSError):  # Linux then switches between our processes less often.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     indexing.expect_many()
-    # Nobody waits to be let in here, so all are asked early, and the wait for dead hosts overlaps the work.
+    # No reader waits for a refresh here, so many blogs are fetched at once, and dead hosts cost no extra time.
     loop.poll_due(only, loop.BULK)

@@ -13,7 +13,7 @@ class Command(PreparedCommand):
     help = "Makes the database equal to a backup, or changes nothing. Stop the site first."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("file", type=Path, metavar="FILE", help="a backup, or - for standard input")
         parser.add_argument("--replace", action="store_true", help="discard what the database holds")
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:

@@ -13,7 +13,7 @@ class Command(PreparedCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url", metavar="URL", help="the address of a blog's feed or site")
-        parser.add_argument("answer", choices=["public", "secret"])
+        parser.add_argument("answer", choices=["public", "secret"], help="whether the feed's address may be shown")
 
     def handle(self, *args: Any, url: str, answer: str, **options: Any) -> None:
         blog = the_blog_at(url)

@@ -39,6 +39,7 @@ class Command(BaseCommand):
 
 
 def date(text: str) -> float:
+    """Reads a date argument as a Unix time."""
     try:
         return parse_time(text)
     except ValueError as error:

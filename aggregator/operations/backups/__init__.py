@@ -1,5 +1,5 @@
-"""One portable file that holds the whole database, whichever kind that is.
+"""Saves and restores a backup: one portable file that holds the whole database, whether SQLite or PostgreSQL.
 
-It is gzipped JSON Lines: a header that names the applied migrations; for each table an object that describes it, then
-its rows as arrays; and an object that marks the end.
+The file is gzipped JSON Lines: a header that names the applied migrations; for each table an object that describes it,
+then its rows as arrays; and an object that marks the end.
 """

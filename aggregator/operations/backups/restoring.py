@@ -1,4 +1,4 @@
-"""Making the database equal to a backup, in one transaction."""
+"""Makes the database equal to a backup, in one transaction."""
 
 import gzip
 import sys
@@ -21,17 +21,17 @@ from aggregator.core.errors import Conflict, Invalid
 from aggregator.models import Blog, ClientKey, Job, QueueEntry, QueueState, Reader, StaffToken, Webhook
 from aggregator.models.sync import new_generation
 from aggregator.operations import recounting
-from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
+from aggregator.operations.backups.tables import END, FORMAT, MAX_ROWS_IN_MEMORY, tables_of
 from aggregator.operations.last_ids import set_last_id
 from aggregator.store.changelog.recording import locked_log
 
-OUR_TABLES = ("aggregator_", "auth_", "django_")
-DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, TypeError, ValueError)
+OUR_TABLE_PREFIXES = ("aggregator_", "auth_", "django_")
+SIGNS_OF_DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, LookupError, TypeError, ValueError)
 
 
 def restore(path: Path, *, replace: bool) -> None:
-    """A path of `-` means standard input."""
-    if not replace and any(it.objects.exists() for it in (Blog, Reader, StaffToken, ClientKey, Webhook, User)):
+    """Restores the backup at `path`, or from standard input if that is `-`."""
+    if not replace and _holds_data():
         raise Conflict("This database holds data. Add --replace to discard it.")
     source = sys.stdin.buffer if str(path) == "-" else path
     # SQLite changes a schema inside a transaction only if foreign keys were switched off outside it.
@@ -41,8 +41,10 @@ def restore(path: Path, *, replace: bool) -> None:
             header = next(lines)
             if header["format"] != FORMAT:
                 raise ValueError
-            _load(lines, _empty_tables({(app, name) for app, name in header["migrations"]}))
-        except DAMAGE as error:
+            migrations = {(app, name) for app, name in header["migrations"]}
+            tables = _create_empty_tables(migrations)
+            _load(lines, tables)
+        except SIGNS_OF_DAMAGE as error:
             raise Invalid(str(path), "this is not a whole Blogwire backup. Nothing was changed.") from error
         connection.check_constraints()
         call_command("migrate", verbosity=0, skip_checks=True)
@@ -54,12 +56,16 @@ def restore(path: Path, *, replace: bool) -> None:
         cursor.execute("ANALYZE")
 
 
-def _empty_tables(migrations: set[tuple[str, str]]) -> dict[str, type[Model]]:
+def _holds_data() -> bool:
+    return any(model.objects.exists() for model in (Blog, Reader, StaffToken, ClientKey, Webhook, User))
+
+
+def _create_empty_tables(migrations: set[tuple[str, str]]) -> dict[str, type[Model]]:
     """Builds the schema anew, as it was at the backup. The full-text index then fills as the rows arrive."""
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
-            if table.startswith(OUR_TABLES):
+            if table.startswith(OUR_TABLE_PREFIXES):
                 cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)}{cascade}")
     executor = MigrationExecutor(connection)
     if migrations - set(executor.loader.graph.nodes):
@@ -67,32 +73,39 @@ def _empty_tables(migrations: set[tuple[str, str]]) -> dict[str, type[Model]]:
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [(step, backwards) for step, backwards in everything if (step.app_label, step.name) in migrations]
     tables = tables_of(executor.migrate([], plan))
-    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))  # rows that migrations add
+    # Some migrations add rows, and the backup has its own copies of them.
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
     return tables
 
 
 def _load(lines: Iterator[Any], tables: dict[str, type[Model]]) -> None:
-    about: dict[str, Any] = {}
-    for kind, run in groupby(lines, type):
-        if kind is dict:
-            for about in run:
-                if about.get("last_id"):
-                    set_last_id(about["table"], about["last_id"])
-            continue
-        model = tables[about["table"]]
-        while rows := [model(**dict(zip(about["columns"], row, strict=True))) for row in islice(run, STEP)]:
-            model._base_manager.bulk_create(rows)
-    if about != END:
+    """Inserts the rows of a backup. Raises EOFError if the mark of its end is missing."""
+    heading: dict[str, Any] = {}
+    for line_type, group in groupby(lines, type):
+        if line_type is dict:
+            for heading in group:  # The heading of an empty table is followed at once by the next.
+                if heading.get("last_id"):
+                    set_last_id(heading["table"], heading["last_id"])
+        else:
+            _insert(tables[heading["table"]], heading["columns"], group)
+    if heading != END:
         raise EOFError
 
 
+def _insert(model: type[Model], columns: list[str], rows: Iterator[list[Any]]) -> None:
+    instances = (model(**dict(zip(columns, row, strict=True))) for row in rows)
+    while batch := list(islice(instances, MAX_ROWS_IN_MEMORY)):
+        model._base_manager.bulk_create(batch)
+
+
 def _start_generation() -> None:
-    """The old generation ends at the backup's last change and last mark, which no clock's error can move."""
+    """Starts a new generation of the change log, since clients may hold cursors from after the backup was made.
+
+    The old generation ends at the backup's last change and last mark, which no clock's error can move.
+    """
     log = locked_log()
-    log.past_generations[log.generation] = [
-        log.head,
-        Reader.objects.aggregate(last=Max("last_mark", default=0))["last"],
-    ]
+    last_mark = Reader.objects.aggregate(last=Max("last_mark", default=0))["last"]
+    log.past_generations[log.generation] = [log.head, last_mark]
     log.generation = new_generation()
     log.save()
 

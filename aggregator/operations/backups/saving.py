@@ -1,4 +1,4 @@
-"""Writing a backup while the site runs."""
+"""Writes a backup while the site runs."""
 
 import gzip
 import os
@@ -14,7 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from aggregator.core.db.long_reads import one_moment
 from aggregator.core.errors import Conflict
-from aggregator.operations.backups.tables import END, FORMAT, STEP, tables_of
+from aggregator.operations.backups.tables import END, FORMAT, MAX_ROWS_IN_MEMORY, tables_of
 from aggregator.operations.last_ids import last_id
 
 
@@ -25,7 +25,7 @@ def save(path: Path) -> None:
 
 
 def _lines() -> Generator[object]:
-    """Reads the tables as the database's own migrations left them, so a backup can come before an upgrade."""
+    """Yields a backup's lines. Tables are read as the applied migrations left them, so it can precede an upgrade."""
     with one_moment():
         loader = MigrationLoader(connection)
         applied = sorted(loader.applied_migrations)
@@ -35,13 +35,13 @@ def _lines() -> Generator[object]:
         for table, model in tables_of(loader.graph.make_state(applied)).items():
             columns = [field.attname for field in model._meta.concrete_fields]
             yield {"table": table, "columns": columns, "last_id": last_id(model)}
-            yield from model._base_manager.order_by().values_list(*columns).iterator(STEP)
+            yield from model._base_manager.order_by().values_list(*columns).iterator(MAX_ROWS_IN_MEMORY)
         yield END
 
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes the name once it is whole and on the disk."""
+    """Yields a draft that only its owner can read, and that replaces `path` once it is whole and on the disk."""
     if path.exists() and not path.is_file():
         raise Conflict(f"{path} is not a file.")
     descriptor, name = mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".draft")

@@ -6,7 +6,7 @@ from aggregator.operations import database_checks
 
 
 class Command(migrate.Command):
-    """Django's own, which first refuses a database that Blogwire cannot use."""
+    """Runs Django's own `migrate`, but first refuses a database that Blogwire cannot use."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
         with database_checks.naming_the_setting():

@@ -26,6 +26,7 @@ class Command(ServiceCommand):
         address = free_address(host, port)
         self._add(sources)
         origin = local_origin(address, port)
+        self._ensure_admin()
         banner = self._banner(settings.PUBLIC_URL or origin)
         connection.close()
         lean.go_on_with(
@@ -37,19 +38,21 @@ class Command(ServiceCommand):
         )
 
     def _add(self, sources: list[str]) -> None:
-        """One bad source among good ones is reported, and the rest run."""
+        """Adds the blogs. A bad source is only reported, unless the site would be left with no blog at all."""
         failures = add_sources(sources, self.stdout.write)
         if failures and not Blog.objects.exists():
             raise failures[0]
         for failure in failures:
             self.stderr.write(str(failure))
 
-    def _banner(self, origin: str) -> list[str]:
+    def _ensure_admin(self) -> None:
         if not User.objects.filter(is_superuser=True).exists():
             password = secrets.token_urlsafe(12)
             User.objects.create_superuser("admin", password=password)
             self.stdout.write(f"\nAdmin login, shown only now:  username: admin  password: {password}")
             self.stdout.flush()
+
+    def _banner(self, origin: str) -> list[str]:
         lines = [
             "\nBlogwire is running. Ctrl-C stops it.",
             f"  Start    {origin}/",
