@@ -1,1 +1,1 @@
-"""Django's PostgreSQL backend, with fewer trips to the server."""
+"""Django's PostgreSQL backend, with settings for each transaction and two small savings on each request."""

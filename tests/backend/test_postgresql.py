@@ -1,9 +1,7 @@
-"""Writes that wait in the connection until the next trip."""
-
-from contextlib import suppress
+"""Our PostgreSQL backend, and the bulk writes that run on it."""
 
 import pytest
-from django.db import IntegrityError, connection, connections, transaction
+from django.db import DatabaseError, IntegrityError, connection, connections, transaction
 
 from aggregator.core.db.bulk_rows import insert_values
 from aggregator.models import Job
@@ -12,46 +10,42 @@ from aggregator.store.posts import indexing
 pytestmark = [pytest.mark.production, pytest.mark.usefixtures("transactional_db")]
 
 
-def add(name):
-    insert_values(Job, [{"name": name, "state": {"100%": "'; --"}}])
+def add(name, state=None):
+    insert_values(Job, [{"name": name, "state": state or {"100%": "'; --"}}])
 
 
-def names():
-    return set(Job.objects.filter(name__in="abcd").values_list("name", flat=True))
+def stored_names():
+    connection.close()  # only what was committed is left
+    return set(Job.objects.filter(name__in="abc").values_list("name", flat=True))
 
 
-def test_they_are_seen_kept_and_dropped_as_if_they_had_been_sent_at_once():
+def test_a_write_fails_where_it_is_made():
     with transaction.atomic():
         add("a")
-        with suppress(ZeroDivisionError), transaction.atomic():
-            add("b")
-            raise ZeroDivisionError
-        assert names() == {"a"}
-        add("c")
-    with suppress(ZeroDivisionError), transaction.atomic():
-        add("d")
-        raise ZeroDivisionError
-    connection.close()
-    assert names() == {"a", "c"}
-    assert Job.objects.get(name="c").state == {"100%": "'; --"}
+        with pytest.raises(IntegrityError), transaction.atomic():
+            add("a")
+        add("b")
+    assert stored_names() == {"a", "b"}
+    assert Job.objects.get(name="b").state == {"100%": "'; --"}
 
 
-def test_one_that_fails_at_the_commit_takes_the_others_with_it():
-    with pytest.raises(IntegrityError), transaction.atomic():
-        for name in "abb":
-            add(name)
+def test_a_value_is_written_as_it_was_at_the_call():
+    state = {"count": 1}
+    with transaction.atomic():
+        add("a", state)
+        state["count"] = 2
+    assert Job.objects.get(name="a").state == {"count": 1}
+
+
+def test_a_transaction_that_fails_to_begin_leaves_a_connection_that_commits(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(connections["default"], "local_settings", {"no_such_setting": "1"})
+        with pytest.raises(DatabaseError), transaction.atomic():
+            add("a")
+    with transaction.atomic():
+        add("b")
     add("c")
-    connection.close()
-    assert names() == {"c"}
-
-
-def test_a_cursor_that_was_opened_earlier_is_in_the_transaction_and_sees_them():
-    with connection.cursor() as cursor, suppress(ZeroDivisionError), transaction.atomic():
-        add("a")
-        cursor.execute("UPDATE aggregator_job SET name = 'b' WHERE name = 'a'")
-        assert names() == {"b"}
-        raise ZeroDivisionError
-    assert names() == set()
+    assert stored_names() == {"b", "c"}
 
 
 def test_settings_for_many_posts_last_only_as_long_as_each_transaction(monkeypatch):

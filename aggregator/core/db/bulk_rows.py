@@ -1,123 +1,143 @@
-"""Writing rows at the cost of the writing alone.
+"""Writes many rows with one statement, for the paths that store polled posts.
 
-`save`, `bulk_update` and `bulk_create` spend longer building a statement than the database does running it, which
-would halve the speed of polling. PostgreSQL gets new rows as JSON: in the middle of a COPY, it would keep the locks of
-a machine that had been cut off.
+`bulk_create` and `bulk_update` take longer to build a statement than the database takes to run it. These functions
+send no signals, and take only the plain values that our fields hold. Each writes at once and raises its own errors.
+
+PostgreSQL is sent the rows as one JSON array. COPY would be a little quicker, but the server never ends a COPY from a
+machine that has been cut off, and so would keep that machine's locks.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
 from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
-from django.db import connections, models
+from django.db import connection, connections
+from django.db.models import Model
 
-# What each driver takes as it is.
-PLAIN = {"sqlite": {NoneType, str, int, float, bool}, "postgresql": {NoneType, str, int, float, bool, datetime}}
+from aggregator.core.db.fields import assign_changed
 
-Row = Mapping[str, Any]  # by column
+M = TypeVar("M", bound=Model)
+
+Row = Mapping[str, Any]  # values by column name
+
+SQLITE_TYPES = {NoneType, str, int, float, bool}  # which its driver takes without the field's help
 
 
-def insert_rows(rows: Sequence[models.Model]) -> None:
-    """Rows that lack an id are given one, in order."""
-    if not rows:
+def insert_rows(instances: Sequence[Model]) -> None:
+    """Inserts model instances. Those without an id are given one, in order."""
+    if not instances:
         return
-    model, meta = type(rows[0]), rows[0]._meta
-    if connections["default"].vendor != "postgresql":
-        model._default_manager.bulk_create(rows)
+    model = type(instances[0])
+    if connection.vendor != "postgresql":
+        model._default_manager.bulk_create(instances)
         return
-    needs_id = rows[0].pk is None
-    columns = [it.attname for it in meta.concrete_fields if not (needs_id and it.primary_key)]
-    sql, (values,) = _insert(model, [{name: getattr(row, name) for name in columns} for row in rows])
+    needs_id = instances[0].pk is None
+    columns = [field.attname for field in model._meta.concrete_fields if not (needs_id and field.primary_key)]
+    rows = [{column: getattr(instance, column) for column in columns} for instance in instances]
     if needs_id:
-        with connections["default"].cursor() as cursor:
-            for row, (number,) in zip(rows, cursor.execute(f"{sql} RETURNING id", values).fetchall(), strict=True):
-                row.pk = number
+        with connection.cursor() as cursor:
+            cursor.execute(f"{_insert_sql(model, columns)} RETURNING id", [_as_json(rows)])
+            for instance, (new_id,) in zip(instances, cursor.fetchall(), strict=True):
+                instance.pk = new_id
     else:
-        write(sql, values)
-    for row in rows:
-        row._state.adding, row._state.db = False, "default"
+        insert_values(model, rows)
+    for instance in instances:
+        instance._state.adding = False
+        instance._state.db = "default"
 
 
-def insert_values(model: type[models.Model], rows: Sequence[Row]) -> None:
-    """For rows that are many, and need no instance."""
+def insert_values(model: type[Model], rows: Sequence[Row]) -> None:
+    """Inserts rows for which nobody needs a model instance. All must have the same columns, in the same order."""
     if rows:
-        sql, values = _insert(model, rows)
-        write(sql, *values)
+        _execute(_insert_sql(model, list(rows[0])), model, rows)
 
 
-def upsert(model: type[models.Model], rows: Sequence[Row], unique: Sequence[str], *, adding: bool = False) -> None:
-    """A row that is there already takes the other values, or with `adding` gains them."""
-    if rows:
-        before = f'{model._meta.db_table}."{{0}}" + ' if adding else ""
-        changes = (f'"{{0}}" = {before}excluded."{{0}}"'.format(name) for name in rows[0] if name not in unique)
-        sql, values = _insert(model, rows)
-        write(f"{sql} ON CONFLICT ({_quoted(unique)}) DO UPDATE SET {', '.join(changes)}", *values)
-
-
-def save_fields(row: models.Model, **values: Any) -> set[str]:
-    """Sets and writes the values that differ, and names them."""
-    changed = sorted(name for name, value in values.items() if getattr(row, name) != value)
-    for name in changed:
-        setattr(row, name, values[name])
-    if changed:
-        update_rows([row], changed)
-    return set(changed)
-
-
-def update_rows(rows: Sequence[models.Model], names: Sequence[str] = ()) -> None:
-    """With no names, every column."""
+def upsert(model: type[Model], rows: Sequence[Row], unique: Sequence[str], *, adding: bool = False) -> None:
+    """Inserts rows. One whose `unique` columns are taken replaces the other values, or with `adding` adds to them."""
     if not rows:
         return
-    connection, meta = connections["default"], rows[0]._meta
-    columns = [meta.get_field(name) for name in names] or [it for it in meta.concrete_fields if not it.primary_key]
-    fields: list[Any] = [*columns, meta.pk]
-    if connection.vendor == "postgresql" and len(rows) > 1:
-        *assignments, where = (f'"{field.column}" = new."{field.column}"' for field in fields)
-        source = f"json_populate_recordset(NULL::{meta.db_table}, %s) new"
-        values = [{field.column: getattr(row, field.attname) for field in fields} for row in rows]
-        write(f"UPDATE {meta.db_table} old SET {', '.join(assignments)} FROM {source} WHERE old.{where}", _json(values))
+    assignments = []
+    for column in rows[0]:
+        if column not in unique:
+            old_value_plus = f'{model._meta.db_table}."{column}" + ' if adding else ""
+            assignments.append(f'"{column}" = {old_value_plus}excluded."{column}"')
+    on_conflict = f"ON CONFLICT ({_quoted(unique)}) DO UPDATE SET {', '.join(assignments)}"
+    _execute(f"{_insert_sql(model, list(rows[0]))} {on_conflict}", model, rows)
+
+
+def update_rows(instances: Sequence[Model], field_names: Sequence[str] = ()) -> None:
+    """Saves the named fields of each instance, or all of their fields if none is named."""
+    if not instances:
         return
-    *assignments, where = (f'"{field.column}" = %s' for field in fields)
-    sql = f"UPDATE {meta.db_table} SET {', '.join(assignments)} WHERE {where}"
-    write(sql, *_adapted(([getattr(row, field.attname) for field in fields] for row in rows), fields))
-
-
-def write(sql: str, *each: Sequence[Any]) -> None:
-    """Runs a statement that gives no answer, once for each list of values. It may fail as late as the commit."""
-    connection: Any = connections["default"]
+    model = type(instances[0])
+    table = model._meta.db_table
+    key = model._meta.pk.attname
+    fields: list[Any] = [model._meta.get_field(name) for name in field_names] or list(model._meta.concrete_fields)
+    columns = [field.attname for field in fields if not field.primary_key]
+    rows = [{column: getattr(instance, column) for column in (*columns, key)} for instance in instances]
     if connection.vendor == "postgresql":
-        for values in each:
-            connection.write_soon(sql, values)
-    elif each:
-        with connection.cursor() as cursor:
-            cursor.executemany(sql, each)
+        assignments = ", ".join(f'"{column}" = new."{column}"' for column in columns)
+        sql = f'UPDATE {table} old SET {assignments} FROM {_json_table(model)} new WHERE old."{key}" = new."{key}"'
+    else:
+        assignments = ", ".join(f'"{column}" = %s' for column in columns)
+        sql = f'UPDATE {table} SET {assignments} WHERE "{key}" = %s'
+    _execute(sql, model, rows)
 
 
-def _insert(model: type[models.Model], rows: Sequence[Row]) -> tuple[str, Iterable[Sequence[Any]]]:
-    """The statement, and its lists of values."""
-    table, columns = model._meta.db_table, _quoted(rows[0])
-    if connections["default"].vendor == "postgresql":
-        source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"
-        return f"INSERT INTO {table} ({columns}) {source}", [_json(rows)]
-    values = _adapted((row.values() for row in rows), [model._meta.get_field(name) for name in rows[0]])
-    return f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(rows[0]))})", values
+def update_changed(edits: Mapping[M, Row]) -> dict[M, set[str]]:
+    """Sets and saves the values that differ on each instance, and returns the names of those fields."""
+    changed_fields = {instance: assign_changed(instance, **values) for instance, values in edits.items()}
+    instances_by_fields: dict[tuple[str, ...], list[M]] = {}
+    for instance, names in changed_fields.items():
+        if names:
+            instances_by_fields.setdefault(tuple(sorted(names)), []).append(instance)
+    for field_names, instances in instances_by_fields.items():
+        update_rows(instances, field_names)
+    return changed_fields
 
 
-def _json(rows: Sequence[Row]) -> list[str]:
-    return [orjson.dumps(rows).decode()]
+def _insert_sql(model: type[Model], columns: Sequence[str]) -> str:
+    if connection.vendor == "postgresql":
+        source = f"SELECT {_quoted(columns)} FROM {_json_table(model)}"
+    else:
+        source = f"VALUES ({', '.join(['%s'] * len(columns))})"
+    return f"INSERT INTO {model._meta.db_table} ({_quoted(columns)}) {source}"
+
+
+def _json_table(model: type[Model]) -> str:
+    """Returns the PostgreSQL expression that reads one JSON parameter as rows of the model's table."""
+    return f"json_populate_recordset(NULL::{model._meta.db_table}, %s)"
+
+
+def _execute(sql: str, model: type[Model], rows: Sequence[Row]) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(sql, [_as_json(rows)])
+        else:
+            cursor.executemany(sql, _as_sqlite_parameters(model, rows))
+
+
+def _as_json(rows: Sequence[Row]) -> str:
+    return orjson.dumps(rows).decode()
+
+
+def _as_sqlite_parameters(model: type[Model], rows: Sequence[Row]) -> list[list[Any]]:
+    database = connections["default"]
+    fields: list[Any] = [model._meta.get_field(column) for column in rows[0]]
+    parameters = []
+    for row in rows:
+        values = list(row.values())
+        for position, value in enumerate(values):
+            if type(value) not in SQLITE_TYPES:
+                values[position] = fields[position].get_db_prep_save(value, database)
+        parameters.append(values)
+    return parameters
 
 
 def _quoted(columns: Iterable[str]) -> str:
-    return ", ".join(f'"{name}"' for name in columns)
+    return ", ".join(f'"{column}"' for column in columns)
 
 
-def _adapted(rows: Iterable[Iterable[Any]], fields: Sequence[Any]) -> Iterator[list[Any]]:
-    connection = connections["default"]
-    plain = PLAIN[connection.vendor]
-    for values in rows:
-        yield [
-            value if type(value) in plain else field.get_db_prep_save(value, connection)
-            for field, value in zip(fields, values, strict=True)
-        ]
+def save_fields(row: Model, **values: Any) -> set[str]:
+    return update_changed({row: values})[row]

@@ -1,6 +1,7 @@
-"""The small writes that reading causes, such as counting a click. No read waits for one, or fails with it.
+"""Makes the small writes that reading causes, such as counting a click, so that no read waits for one or fails with it.
 
-Each is made at once if the database will take it at once. Otherwise it waits in this process's memory.
+A write is made at once if the database takes it at once. Otherwise it waits in this process's memory, and a thread
+makes it later.
 """
 
 import logging
@@ -12,38 +13,38 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 
-from aggregator.core.db import bulk_rows
-
 logger = logging.getLogger(__name__)
 
-PAUSE = 1  # seconds after the database has refused
+RETRY_SECONDS = 1
 
-_kinds: list["Deferred"] = []
+_instances: list["Deferred"] = []
 
 
 class Deferred:
-    """One kind of write. Beyond `most` that wait, new ones are dropped."""
+    """Wraps a function that writes. At most `most` calls of it wait, and further ones are dropped."""
 
     def __init__(self, write: Callable[..., object], most: int = 10_000) -> None:
-        self._write, self._most, self._lock = write, most, threading.Lock()
+        self._write = write
+        self._max_waiting = most
+        self._lock = threading.Lock()
         self.waiting: dict[Hashable, tuple[Any, ...]] = {}
-        self.moved_at = 0.0  # when the wait began, or a waiting write was last made
-        _kinds.append(self)
+        self.progressed_at = 0.0  # when the wait began, or a waiting write was last made
+        _instances.append(self)
 
     def __call__(self, key: Hashable, *args: Any) -> None:
-        """Calls `write(key, *args)`. Of those that wait under one key, the first is kept."""
+        """Calls `write(key, *args)`, now or later. If a call with this key is waiting already, this one is dropped."""
         if not self.waiting:
-            with suppress(OperationalError), _without_waiting():
+            with suppress(OperationalError), _transaction_that_never_waits():
                 self._write(key, *args)
                 return
         with self._lock:
             if not self.waiting:
-                self.moved_at = time.monotonic()
-                threading.Thread(target=self._catch_up, name="deferred", daemon=True).start()
-            if len(self.waiting) < self._most:
+                self.progressed_at = time.monotonic()
+                threading.Thread(target=self._write_waiting, name="deferred", daemon=True).start()
+            if len(self.waiting) < self._max_waiting:
                 self.waiting.setdefault(key, args)
 
-    def _catch_up(self) -> None:
+    def _write_waiting(self) -> None:
         try:
             while self._write_oldest():
                 pass
@@ -51,7 +52,7 @@ class Deferred:
             connection.close()
 
     def _write_oldest(self) -> bool:
-        """Says whether any still waits."""
+        """Tries the write that has waited longest, and returns whether any write is still waiting."""
         with self._lock:
             key, args = next(iter(self.waiting.items()))
         try:
@@ -59,32 +60,35 @@ class Deferred:
                 self._write(key, *args)
         except (OperationalError, InterfaceError):
             connection.close()
-            time.sleep(PAUSE)
+            time.sleep(RETRY_SECONDS)
             return True
         except Exception:
             logger.exception("A deferred write failed")
         with self._lock:
             del self.waiting[key]
-            self.moved_at = time.monotonic()
+            self.progressed_at = time.monotonic()
             return bool(self.waiting)
 
 
 def stuck_for() -> float:
-    """Seconds for which the database has taken none of the writes that wait."""
-    return max((time.monotonic() - kind.moved_at for kind in _kinds if kind.waiting), default=0)
+    """Returns the seconds for which the database has taken none of the writes that are waiting."""
+    now = time.monotonic()
+    return max((now - deferred.progressed_at for deferred in _instances if deferred.waiting), default=0)
 
 
 @contextmanager
-def _without_waiting() -> Iterator[None]:
+def _transaction_that_never_waits() -> Iterator[None]:
+    """Raises OperationalError where an ordinary transaction would wait for a lock."""
     if connection.vendor == "postgresql":
-        with transaction.atomic():
-            bulk_rows.write("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off", ())
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off")
             yield
         return
+    usual_milliseconds = connection.settings_dict["OPTIONS"]["timeout"] * 1000
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA busy_timeout = 0")
         try:
             with transaction.atomic():
                 yield
         finally:
-            cursor.execute(f"PRAGMA busy_timeout = {connection.settings_dict['OPTIONS']['timeout'] * 1000}")
+            cursor.execute(f"PRAGMA busy_timeout = {usual_milliseconds}")

@@ -1,11 +1,11 @@
-"""Reading more than memory should hold."""
+"""Gives a long read one consistent view of the database, without blocking any writer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection
 
-# Not `atomic`, which on SQLite begins by taking the write lock.
+# `atomic()` will not do, because on SQLite it begins by taking the write lock.
 BEGIN = {
     "sqlite": "BEGIN DEFERRED",
     "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
@@ -14,7 +14,10 @@ BEGIN = {
 
 @contextmanager
 def one_moment() -> Iterator[None]:
-    """`iterator()` needs this or a transaction: outside one, PgBouncer would look for its cursor on any connection."""
+    """Runs the block in a read-only transaction.
+
+    `QuerySet.iterator()` needs one. Without it, PgBouncer might look for the server-side cursor on another connection.
+    """
     if connection.in_atomic_block:
         yield
         return

@@ -1,4 +1,4 @@
-"""Conditions that Django's own lookups make too slowly."""
+"""Builds conditions that Django's own lookups build too slowly."""
 
 from collections.abc import Iterable
 
@@ -9,9 +9,14 @@ from django.db.models.expressions import RawSQL
 
 
 def among(values: Iterable[int] | Iterable[str], field: str = "pk") -> Q:
-    """As `__in`, which takes longer to prepare a thousand values than the database takes to look them up."""
-    if not (listed := list(values)):
+    """Matches what `field__in=values` matches, but sends the values as one JSON parameter.
+
+    Django takes longer to prepare a thousand values than the database takes to look them up.
+    """
+    listed = list(values)
+    if not listed:
         return Q((f"{field}__in", []))
-    rows = "json_array_elements_text(%s::json)" if connection.vendor == "postgresql" else "json_each(%s)"
-    kind = "bigint" if isinstance(listed[0], int) else "text"
-    return Q((f"{field}__in", RawSQL(f"SELECT CAST(value AS {kind}) FROM {rows}", [orjson.dumps(listed).decode()])))
+    table = "json_array_elements_text(%s::json)" if connection.vendor == "postgresql" else "json_each(%s)"
+    column_type = "bigint" if isinstance(listed[0], int) else "text"
+    subquery = RawSQL(f"SELECT CAST(value AS {column_type}) FROM {table}", [orjson.dumps(listed).decode()])
+    return Q((f"{field}__in", subquery))

@@ -1,9 +1,9 @@
-"""Jobs that look at every post once, and perhaps again whenever the change log names it."""
+"""Runs the jobs that look at every post once, and perhaps again whenever the change log names it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 
@@ -14,44 +14,59 @@ from aggregator.store.changelog.recording import current_log
 
 LEASE = timedelta(minutes=2)
 START = 2**62
-MANY, LATELY = 200, timedelta(seconds=5)  # so many changes in so long are an import
-LONGEST_WAIT = timedelta(minutes=10)  # for its end
+# This many changes within this time are taken for an import.
+MANY = 200
+LATELY = timedelta(seconds=5)
+MAX_WAIT_FOR_IMPORT = timedelta(minutes=10)
 
 
 def yields_to_import(seen: int) -> bool:
-    """Whether work that has seen to this change should leave the CPU to the polls for now."""
+    """Returns whether a job that has handled the changes up to `seen` should leave the CPU to the polls for now."""
     now = timezone.now()
-    is_busy = Change.objects.filter(number=current_log().head - MANY, at__gt=now - LATELY).exists()
-    return is_busy and Change.objects.filter(number=seen + 1, at__gt=now - LONGEST_WAIT).exists()
+    recent_change = Change.objects.filter(number=current_log().head - MANY, at__gt=now - LATELY)
+    next_change = Change.objects.filter(number=seen + 1, at__gt=now - MAX_WAIT_FOR_IMPORT)
+    return recent_change.exists() and next_change.exists()
+
+
+class _Step(NamedTuple):
+    post_ids: list[int]
+    state_afterwards: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Pass:
-    """Its state: the `version` of its rules, the id `before` which rows wait, and the last change that it has `seen`.
+    """A walk through all posts, which a worker can stop and another can take up.
 
-    It goes from the newest back, since those are the ones being read, and starts again when the version changes. The
-    work may be given an id twice, or that of a row that is gone.
+    It goes from the newest post back, since those are the ones being read, and starts again when `version` changes.
+    The work may be given an id twice, or the id of a post that is gone.
+
+    Its job's state holds the `version`, the id `before` which posts are still to do (None when all are done), and the
+    number of the last change that it has `seen`.
     """
 
     name: str
     version: int | str
-    step: int  # ids at a time
+    step: int  # how many ids the work is given at a time
     follows_changes: bool = False
 
     def run(self, work: Callable[[list[int]], None]) -> None:
-        """Later changes wait for the next run, so that they are taken many at a time."""
+        """Calls `work` until it has caught up. Changes that come meanwhile wait for the next run, to go in bulk."""
         log = current_log()
-        if not self._next(log) or (self.follows_changes and yields_to_import(self.seen() or 0)):
+        if not self._next_step(log):
             return
-        with job_state.exclusive(self.name, LEASE) as mine:
-            while mine and not stopping.is_set() and (found := self._next(log)):
-                ids, state = found
-                work(ids)
-                job_state.remember(self.name, **state)
+        if self.follows_changes and yields_to_import(self.seen() or 0):
+            return
+        with job_state.exclusive(self.name, LEASE) as is_ours:
+            while is_ours and not stopping.is_set():
+                step = self._next_step(log)
+                if not step:
+                    return
+                work(step.post_ids)
+                job_state.remember(self.name, **step.state_afterwards)
                 job_state.hold(self.name, LEASE)
 
     def seen(self) -> int | None:
-        """The last change that it has seen to. None until it has been through every row."""
+        """Returns the number of the last change that was handled, or None until every post has been."""
         state = self._state(current_log())
         return None if state["before"] else state.get("seen", 0)
 
@@ -61,15 +76,16 @@ class Pass:
             return {"version": self.version, "before": START, "seen": log.head}
         return state
 
-    def _next(self, log: ChangeLog) -> tuple[list[int], dict[str, Any]] | None:
-        """Some ids, and the state once they are done."""
+    def _next_step(self, log: ChangeLog) -> _Step | None:
         state = self._state(log)
         if self.follows_changes and state["seen"] < log.head:
             up_to = min(state["seen"] + self.step, log.head)
             changes = Change.objects.filter(number__gt=state["seen"], number__lte=up_to, type__startswith="post")
-            return sorted(set(changes.values_list("object_id", flat=True))), state | {"seen": up_to}
+            changed_ids = set(changes.values_list("object_id", flat=True))
+            return _Step(sorted(changed_ids), state | {"seen": up_to})
         if not state["before"]:
             return None
-        rows = Post.objects.filter(pk__lt=state["before"]).order_by("-pk")
-        ids = list(rows.values_list("pk", flat=True)[: self.step])
-        return ids, state | {"before": ids[-1] if len(ids) == self.step else None}
+        remaining = Post.objects.filter(pk__lt=state["before"]).order_by("-pk")
+        post_ids = list(remaining.values_list("pk", flat=True)[: self.step])
+        is_last_step = len(post_ids) < self.step
+        return _Step(post_ids, state | {"before": None if is_last_step else post_ids[-1]})

@@ -1,10 +1,9 @@
-"""Saving changes to stored posts, so that the totals follow whatever was changed."""
+"""Saves changes to stored posts, so that the totals follow whatever was changed."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from aggregator.core.db.bulk_rows import update_rows
-from aggregator.core.db.fields import assign_changed
+from aggregator.core.db.bulk_rows import update_changed
 from aggregator.models import Post
 from aggregator.store.changelog.recording import Recorder
 
@@ -20,14 +19,9 @@ def save_posts(edits: Mapping[Post, Mapping[str, Any]], log: Recorder) -> dict[P
     Each post must have been loaded with `counting.COLUMNS`. It is taken out of the totals as it was, and added to them
     as it is now.
     """
-    changed_fields = {}
-    posts_by_fields: dict[tuple[str, ...], list[Post]] = {}
-    for post, values in edits.items():
+    for post in edits:
         log.totals.subtract(post)
-        changed_fields[post] = assign_changed(post, **values)
+    changed_fields = update_changed(edits)
+    for post in edits:
         log.totals.add(post)
-        if changed_fields[post]:
-            posts_by_fields.setdefault(tuple(sorted(changed_fields[post])), []).append(post)
-    for fields, posts in posts_by_fields.items():
-        update_rows(posts, fields)
     return changed_fields

@@ -1,1 +1,1 @@
-"""Counts that are kept up to date as posts, polls and clicks are written."""
+"""Keeps the counts that are brought up to date as posts, polls and clicks are written."""

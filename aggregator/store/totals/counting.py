@@ -1,79 +1,134 @@
-"""Keeping the totals of posts. Whatever changes a public post counts it out as it was, and in again as it is."""
+"""Decides which totals a public post counts towards, and saves what a transaction has changed in them.
+
+Only two modules change totals: `store/posts/visibility.py` when a post enters or leaves public view, and
+`store/posts/saving.py` when a post's fields change.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import upsert, write
+from aggregator.core.db.bulk_rows import upsert
 from aggregator.core.words import label
-from aggregator.models import Post, Total
+from aggregator.models import Total
 from aggregator.rules.identity.placement import BOTTOM
 
 Kind = Total.Kind
-COLUMNS = ("blog_id", "visible", "language", "listed_at", "delay", "tags", "categories")  # that counting reads
+COLUMNS = ("blog_id", "visible", "language", "listed_at", "delay", "tags", "categories")  # those that counting reads
 SECONDS = {Kind.DAY: 86400, Kind.HOUR: 3600}
 KEPT = {Kind.DAY: timedelta(days=370), Kind.HOUR: timedelta(days=16)}  # a little more than a graph can show
-CELL = ("blog", "kind", "at", "key", "language")
-DROP_IF_NONE = f"DELETE FROM aggregator_total WHERE count <= 0 AND ({', '.join(CELL)}) = (%s, %s, %s, %s, %s)"
+DELETE_IF_EMPTY = (
+    "DELETE FROM aggregator_total WHERE count <= 0 AND (blog, kind, at, key, language) = (%s, %s, %s, %s, %s)"
+)
+
+
+class Cell(NamedTuple):
+    """The columns that identify one row of `Total`."""
+
+    blog: int
+    kind: str
+    at: int
+    key: str
+    language: str
+
+
+@dataclass(slots=True)
+class Difference:
+    count: int = 0
+    timed: int = 0  # how many of the posts have a known delay
+    delay: int = 0  # the sum of those delays
+
+    def __bool__(self) -> bool:
+        return bool(self.count or self.timed or self.delay)
 
 
 class TotalsDelta:
-    """What one transaction adds to the totals."""
+    """What one transaction adds to the totals and takes from them."""
 
     def __init__(self) -> None:
-        self.cells: dict[tuple[int, str, int, str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.cells: dict[Cell, Difference] = defaultdict(Difference)
 
     def __bool__(self) -> bool:
-        return any(map(any, self.cells.values()))
+        return any(self.cells.values())
 
     def add(self, post: Any, sign: int = 1) -> None:
-        """Anything with the `COLUMNS`. One that is not public counts for nothing."""
+        """Counts a post, or any row that has the `COLUMNS`. A post that is not public counts for nothing."""
         if not post.visible:
             return
-        timed, delay = (0, 0) if post.delay is None else (sign, sign * post.delay)
-        owners = [(post.blog_id, post.language), (Total.SITE, post.language)]
-        for kind, at, key in _counted_under(post):
-            for blog, language in [*owners, (Total.SITE, Total.ANY_LANGUAGE)] if kind == Kind.TAG else owners:
-                gain = self.cells[blog, kind, at, key, language]
-                gain[:] = gain[0] + sign, gain[1] + timed, gain[2] + delay
+        for cell in _cells_of(post):
+            difference = self.cells[cell]
+            difference.count += sign
+            if post.delay is not None:
+                difference.timed += sign
+                difference.delay += sign * post.delay
 
     def subtract(self, post: Any) -> None:
         self.add(post, -1)
 
-    @contextmanager
-    def changing(self, post: Post) -> Iterator[None]:
-        self.subtract(post)
-        yield
-        self.add(post)
-
     def save(self) -> None:
-        """Under the change log's lock, so that no two writers meet in these rows."""
-        gains = {cell: gain for cell, gain in self.cells.items() if any(gain)}
-        columns = (*CELL, "count", "timed", "delay")
-        upsert(Total, [dict(zip(columns, (*it, *gains[it]), strict=True)) for it in gains], CELL, adding=True)
-        write(DROP_IF_NONE, *(cell for cell, gain in gains.items() if gain[0] <= 0))
+        """Writes the differences. The caller holds the change log's lock, so no two writers meet in these rows."""
+        rows = []
+        possibly_empty = []
+        for cell, difference in self.cells.items():
+            if not difference:
+                continue
+            amounts = {"count": difference.count, "timed": difference.timed, "delay": difference.delay}
+            rows.append(cell._asdict() | amounts)
+            if difference.count <= 0:
+                possibly_empty.append(cell)
+        upsert(Total, rows, Cell._fields, adding=True)
+        if possibly_empty:
+            with connection.cursor() as cursor:
+                cursor.executemany(DELETE_IF_EMPTY, possibly_empty)
         self.cells.clear()
+
+    def changing(self, post: Any) -> Any:
+        from contextlib import ExitStack
+
+        self.subtract(post)
+        stack = ExitStack()
+        stack.callback(self.add, post)
+        return stack
 
 
 def drop_old_periods(now: datetime) -> None:
-    """Under the same lock."""
+    """Deletes the days and hours that no graph shows any more. The caller holds the change log's lock."""
     for kind, kept in KEPT.items():
-        for owners in (Q(blog=Total.SITE), Q(blog__gt=Total.SITE)):  # each has its index
+        # The site's rows and the blogs' rows have an index each, so they are deleted separately.
+        for owners in (Q(blog=Total.SITE), Q(blog__gt=Total.SITE)):
             Total.objects.filter(owners, kind=kind, at__gt=0, at__lte=(now - kept).timestamp()).delete()
 
 
-def _counted_under(post: Any) -> Iterator[tuple[str, int, str]]:
+def _cells_of(post: Any) -> Iterator[Cell]:
+    for kind, at, key in _headings_of(post):
+        yield Cell(post.blog_id, kind, at, key, post.language)
+        yield Cell(Total.SITE, kind, at, key, post.language)
+        if kind == Kind.TAG:
+            yield Cell(Total.SITE, kind, at, key, Total.ANY_LANGUAGE)
+
+
+def _headings_of(post: Any) -> Iterator[tuple[str, int, str]]:
+    """Yields the kind, the start of the period (or 0) and the key of everything that a post is counted under."""
     yield Kind.POSTS, 0, ""
-    yield from ((Kind.CATEGORY, 0, slug) for slug in set(post.categories))
-    yield from ((Kind.TAG, 0, key) for key in set(map(label, post.tags)))
-    if post.listed_at != BOTTOM:
-        moment, now = int(post.listed_at.timestamp()), timezone.now()
-        yield Kind.MONTH, moment - moment % 86400 - (post.listed_at.astimezone(UTC).day - 1) * 86400, ""
-        for kind, seconds in SECONDS.items():
-            if (start := moment - moment % seconds) > (now - KEPT[kind]).timestamp():
-                yield from ((kind, start, key) for key in {"", *post.categories})
+    for slug in set(post.categories):
+        yield Kind.CATEGORY, 0, slug
+    for tag in set(map(label, post.tags)):
+        yield Kind.TAG, 0, tag
+    if post.listed_at == BOTTOM:  # an undated post belongs to no period
+        return
+    listed_at = post.listed_at.astimezone(UTC)
+    month = datetime(listed_at.year, listed_at.month, 1, tzinfo=UTC)
+    yield Kind.MONTH, int(month.timestamp()), ""
+    moment = int(listed_at.timestamp())
+    now = timezone.now()
+    for kind, seconds in SECONDS.items():
+        start = moment - moment % seconds
+        if start > (now - KEPT[kind]).timestamp():
+            for key in {"", *post.categories}:
+                yield kind, start, key

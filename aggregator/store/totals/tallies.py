@@ -1,4 +1,4 @@
-"""Hourly counts, which stand in for the events that they count."""
+"""Keeps hourly counts of events such as polls and clicks. The events themselves are not stored."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -6,9 +6,15 @@ from datetime import datetime
 from aggregator.core.db.bulk_rows import upsert
 from aggregator.models import Tally
 
+OVERALL = ("", "")  # the dimension and value under which a metric's total is kept
+
 
 def add(metric: str, now: datetime, count: int = 1, also: Iterable[tuple[str, str]] = ()) -> None:
-    """Counts towards the metric's total, and towards each (dimension, value) in `also`."""
-    cell = {"metric": metric, "hour": now.replace(minute=0, second=0, microsecond=0), "count": count}
-    rows = [cell | {"by": by, "key": key} for by, key in sorted({("", ""), *also})]
+    """Adds to the metric's total for this hour, and to its count for each (dimension, value) in `also`."""
+    hour = now.replace(minute=0, second=0, microsecond=0)
+    # The rows are sorted so that two transactions lock them in the same order.
+    rows = [
+        {"metric": metric, "hour": hour, "by": dimension, "key": value, "count": count}
+        for dimension, value in sorted({OVERALL, *also})
+    ]
     upsert(Tally, rows, ["metric", "by", "hour", "key"], adding=True)
