@@ -1,4 +1,4 @@
-"""Storing a blog's older posts. They fill gaps: a post that we have stays as it is."""
+"""Stores a blog's older posts. They only fill gaps, so a post that we have stays as it is."""
 
 from dataclasses import dataclass
 
@@ -17,28 +17,30 @@ from aggregator.store.poll_queue import leases
 class Counts:
     added: int = 0
     known: int = 0
-    left_out: int = 0  # empty, behind a password, or older than the site keeps
+    left_out: int = 0  # entries that were empty, behind a password, or older than the site keeps
 
     def __str__(self) -> str:
         return f"{self.added} added, {self.known} already here, {self.left_out} left out"
 
 
 def store_archived(blog_id: int, parsed: Parsed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
-    """A poll may take the blog's lease meanwhile, and what it stores is then compared too.
+    """Stores the entries that the blog lacks, and adds what became of them to `counts`.
 
-    Older pages of the feed go with that feed, if it proves to be a stranger's. What a person loaded stays.
+    Older pages of a feed are set aside with that feed if it proves to be a stranger's. What a person loaded stays.
     """
 
     def count(blog: Blog, log: Recorder, report: Report) -> None:
         counts.added += len(report.added)
         counts.left_out += len(comparison.plan.new) - len(report.added)
 
-    is_stored = False
-    while not is_stored:
+    # A poll may take the blog's lease meanwhile. The entries are then compared again, with what that poll stored.
+    while True:
         leased = leases.take_over(blog_id)
         feed_number = leased.memory.feed_number if is_from_feed else moving.trusted_feed_number(leased)
         comparison = yield from compare_archive(leased, parsed, feed_number)
-        is_stored = not comparison.plan.new or (
-            yield from store_entries(leased, comparison, is_backlog=True, after=count)
-        )
+        if not comparison.plan.new:
+            break
+        is_stored = yield from store_entries(leased, comparison, is_backlog=True, after=count)
+        if is_stored:
+            break
     counts.known += len(parsed.incoming) - len(comparison.plan.new)

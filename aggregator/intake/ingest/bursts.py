@@ -1,4 +1,4 @@
-"""Many new posts at once, in a language that their blog has never used: the mark of a break-in."""
+"""Finds bursts. Many new posts at once, in a language that their blog has never used, are the mark of a break-in."""
 
 from collections.abc import Sequence
 
@@ -8,20 +8,27 @@ from aggregator.feeds.languages import are_neighbours
 from aggregator.models import Blog, Post
 from aggregator.rules.identity.planning import Incoming
 
-BURST = 5  # posts
+MIN_BURST_POSTS = 5
+UNKNOWN_LANGUAGE = ""
 
-_DOUBTED = Q(state=Post.State.HELD) | Q(state=Post.State.HIDDEN, state_before_hiding=Post.State.HELD)
+_WAS_HELD = Q(state=Post.State.HELD) | Q(state=Post.State.HIDDEN, state_before_hiding=Post.State.HELD)
 
 
 def out_of_character(blog: Blog, new: Sequence[Incoming]) -> frozenset[int]:
-    """The source hashes of the entries to hold. Once some in a language are held, so are all that follow in it."""
+    """Returns the source hashes of the entries to hold. Once some in a language are held, so are all that follow."""
     if not (blog.language and blog.post_count and blog.health.last_read_at):
         return frozenset()
     languages = [item.entry.language for item in new]
-    others = {it for it in languages if it not in ("", blog.language) and not are_neighbours(it, blog.language)}
-    unused = {language for language in others if not blog.posts.public().filter(language=language).exists()}
-    if sum(language in unused for language in languages) >= BURST:
-        doubted = unused | {""}  # those that are too short to tell came with the rest
+    new_languages = {language for language in set(languages) if _is_new_to(blog, language)}
+    posts_in_new_languages = [language for language in languages if language in new_languages]
+    if len(posts_in_new_languages) >= MIN_BURST_POSTS:
+        doubted = new_languages | {UNKNOWN_LANGUAGE}  # entries that are too short to tell came with the others
     else:
-        doubted = {language for language in unused if blog.posts.filter(_DOUBTED, language=language).exists()}
+        doubted = {language for language in new_languages if blog.posts.filter(_WAS_HELD, language=language).exists()}
     return frozenset(item.entry.source_hash for item in new if item.entry.language in doubted)
+
+
+def _is_new_to(blog: Blog, language: str) -> bool:
+    if language in (UNKNOWN_LANGUAGE, blog.language) or are_neighbours(language, blog.language):
+        return False
+    return not blog.posts.public().filter(language=language).exists()

@@ -1,63 +1,81 @@
-"""Noticing that two blogs carry the same article."""
+"""Notices that a post which was just written is an article that another blog carries too."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from django.db.models import Q
 
-from aggregator.core.db.bulk_rows import save_fields
-from aggregator.core.db.prepared import exists
-from aggregator.intake.ingest.comparing import as_candidates, trait_sources
-from aggregator.intake.ingest.writing import PostWriter
-from aggregator.models import Post
+from aggregator.core.db.lookups import among
+from aggregator.intake.ingest.comparing import find_candidates, trait_sources
+from aggregator.intake.ingest.post_writer import PostWriter
+from aggregator.models import Blog, Post
 from aggregator.rules.identity.matching import same_article
 from aggregator.rules.identity.traits import Traits, is_global
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import takedowns
 
+MAX_COMPARED_PER_KEY = 20
 
-def link_copies(writer: PostWriter, log: Recorder) -> list[int]:
-    """Joins the posts just written to other blogs' articles, and gives those that `articles.reconcile` has to look at.
 
-    It locks the change log first, so of two blogs that are stored at once, the second sees the first.
+def link_copies(writers: Sequence[PostWriter], log: Recorder) -> dict[Blog, list[int]]:
+    """Links the written posts to other blogs' articles. Returns the ids that `articles.reconcile` has to look at.
+
+    It locks the change log first, so of two transactions that store the same article, the second sees the first.
     """
-    if not (written := [*writer.added, *writer.edited]):
-        return []
+    writers = [writer for writer in writers if writer.added or writer.edited]
+    if not writers:
+        return {}
     log.lock()
-    related = takedowns.sharing_a_name([post for post, _ in written])
-    related |= Q(copy_of__in=[post.pk for post, _ in writer.edited])
-    elsewhere = sorted(as_candidates(related & ~Q(blog=writer.blog.pk)))
-    by_key: dict[int, list[Any]] = {}
+    is_any_key_shared = _is_any_key_shared([added.post for writer in writers for added in writer.added])
+    unreconciled_ids = {}
+    for writer in writers:
+        if is_any_key_shared or writer.edited or writer.ids_near_takedowns:
+            unreconciled_ids[writer.blog] = _link_copies_of(writer)
+            takedowns.queue_for_reconciling(unreconciled_ids[writer.blog])
+    return unreconciled_ids
+
+
+def _is_any_key_shared(new_posts: list[Post]) -> bool:
+    """Returns whether any new post shares its link or its guid with another post. Usually none does."""
+    holders: Counter[int] = Counter()
+    for post in new_posts:
+        guid_key = post.guid_key if is_global(post.guid) else 0
+        holders.update({post.link_key, guid_key} - {0})
+    if any(count > 1 for count in holders.values()):
+        return True
+    if not holders:
+        return False
+    sharing = Post.objects.filter(among(holders, "link_key") | among(holders, "guid_key"))
+    return sharing.exclude(among(post.pk for post in new_posts)).exists()
+
+
+def _link_copies_of(writer: PostWriter) -> list[int]:
+    written = [*writer.added, *writer.edited]
+    related = takedowns.sharing_a_name([post for post, _, _ in written])
+    related |= Q(copy_of__in=[edited.post.pk for edited in writer.edited])
+    elsewhere = sorted(find_candidates(related & ~Q(blog=writer.blog.pk)))
+    original_ids = {row.copy_of for row in elsewhere}
+    rows_by_key: dict[int, list[Any]] = defaultdict(list)
     for row in elsewhere:
         for key in {row.link_key, row.guid_key} - {0}:
-            by_key.setdefault(key, []).append(row)
-    originals, traits_of = {row.copy_of for row in elsewhere}, cache(Traits.of)
-    unsettled = []
-    for post, item in written:
-        nearby = by_key.get(post.guid_key, [])[:20] + by_key.get(post.link_key, [])[-20:]
-        is_linked = post.copy_of or post.pk in originals
-        same = (row for row in nearby if same_article(item.traits, traits_of(*trait_sources(row))))
-        if not is_linked and (first := next(same, None)):
-            save_fields(post, copy_of=first.copy_of or first.pk)
-        was_just_taken_down = any(row.state in (Post.State.HIDDEN, Post.State.ERASED) for row in nearby)
-        if is_linked or post.copy_of or post.takedown_id or was_just_taken_down or post.pk in writer.near_takedowns:
-            unsettled.append(post.pk)
-    takedowns.queue_for_reconciling(unsettled)
-    return unsettled
+            rows_by_key[key].append(row)
 
-
-def may_have_copies(writers: Sequence[PostWriter], log: Recorder) -> bool:
-    """For the new posts of several blogs: whether any shares its link or its guid with another post or a takedown."""
-    if not (added := [post for writer in writers for post, _ in writer.added]):
-        return False
-    log.lock()
-    if takedowns.near(added):
-        return True
-    holders = Counter[int]()
-    for post in added:
-        holders.update({post.link_key, post.guid_key if is_global(post.guid) else 0} - {0})
-    if max(holders.values(), default=0) > 1:
-        return True
-    return exists(Post, takedowns.sharing_a_name(added), ~Q(pk__in=[post.pk for post in added]))
+    traits_of = cache(Traits.of)
+    unreconciled_ids = []
+    for post, item, _ in written:
+        nearby = rows_by_key[post.guid_key][:MAX_COMPARED_PER_KEY] + rows_by_key[post.link_key][-MAX_COMPARED_PER_KEY:]
+        is_linked = bool(post.copy_of) or post.pk in original_ids
+        if not is_linked:
+            for row in nearby:
+                if same_article(item.traits, traits_of(*trait_sources(row))):
+                    post.copy_of = row.copy_of or row.pk
+                    post.save(update_fields=["copy_of"])
+                    is_linked = True
+                    break
+        # Staff may have taken a post down since this transaction looked for takedowns.
+        is_near_hidden_post = any(row.state in (Post.State.HIDDEN, Post.State.ERASED) for row in nearby)
+        if is_linked or is_near_hidden_post or post.takedown_id or post.pk in writer.ids_near_takedowns:
+            unreconciled_ids.append(post.pk)
+    return unreconciled_ids

@@ -1,1 +1,1 @@
-"""The polling loop, and what a server's response means for a blog."""
+"""Polls blogs, and decides what each server's response means for its blog. Start at `loop.py`."""

@@ -1,19 +1,21 @@
-"""Whether a polled feed is taken for the blog's own, and what the poll stores besides its entries."""
+"""Decides whether a polled feed is taken for the blog's own, and stores it with all else that the poll has learned."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+from aggregator.core.db.fields import assign_changed
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
 from aggregator.core.words import words
 from aggregator.feeds import reading
 from aggregator.intake.ingest import quota
+from aggregator.intake.ingest.batching import Batcher
 from aggregator.intake.ingest.comparing import Comparison
-from aggregator.intake.ingest.poll_log import Report
+from aggregator.intake.ingest.poll_log import Note, Report, make_note
 from aggregator.intake.ingest.storing import store_entries
-from aggregator.intake.ingest.together import Together
 from aggregator.intake.polling import blog_details, deletions
-from aggregator.intake.polling.ending import Outcome, end_locked_polls
+from aggregator.intake.polling.ending import FinishedPoll, record_poll
+from aggregator.intake.polling.outcomes import Outcome
 from aggregator.intake.websub import subscriptions
 from aggregator.models import Blog, FeedMemory, Poll
 from aggregator.models.transitions import Event, can_happen
@@ -33,116 +35,146 @@ CUT_OFF = "The feed ends in the middle. Its whole entries were read, and no stor
 class Fetched:
     comparison: Comparison
     validators: dict[str, Any]
-    is_complete: bool  # if not, nothing of it is remembered, so that the next poll sees what this one missed
+    is_complete: bool  # an incomplete feed is not remembered, so that the next poll sees what this one missed
     moved_to: str  # where a permanent redirect led
     fresh_for: int
     problem: str
 
 
 def accept(
-    leased: Blog, fetched: Fetched, scale: float, cost: SandboxUsage, together: Together | None
+    leased: Blog, fetched: Fetched, scale: float, usage: SandboxUsage, batcher: Batcher
 ) -> Steps[Outcome | None]:
-    """Stores the feed and ends the poll, or else gives the outcome with which it is to be ended."""
-    comparison, plan = fetched.comparison, fetched.comparison.plan
-    target_owner = blog_with_feed(fetched.moved_to) if fetched.moved_to else None
-    leads_to_another = target_owner if target_owner != leased else None
-    if leads_to_another and is_newcomer(leased):
+    """Stores the feed and ends the poll. If the feed is refused, returns the outcome with which to end the poll."""
+    comparison = fetched.comparison
+    feed = comparison.parsed.feed
+    plan = comparison.plan
+
+    other_blog = _other_blog_at(fetched.moved_to, leased)
+    if other_blog and is_newcomer(leased):
         with recording() as log:
             if blog := leases.lock_if_held(leased):
-                merge_into(blog, leads_to_another, log)
+                merge_into(blog, other_blog, log)
         return None
 
     # What a redirect leads to is not the blog's feed yet, so a doubt about that waits without holding the blog.
     must_hold = can_happen(Event.HOLD, leased) and not fetched.moved_to and comparison.looks_taken_over(leased)
     is_trusted = not must_hold and leased.status != Blog.Status.HELD
-    if is_trusted and (refusal := _refusal(leased, fetched, bool(leads_to_another))):
-        return refusal
+    if is_trusted:
+        refusal = _refusal(leased, fetched, other_blog)
+        if refusal:
+            return refusal
     is_first_import = leased.status == Blog.Status.PENDING or not leased.health.last_read_at
 
-    def before(blog: Blog, log: Recorder) -> None:
+    def update_blog(blog: Blog, log: Recorder) -> None:
         if must_hold:
             apply_event(blog, Event.HOLD, log)
         if plan.new or plan.known or plan.present:
-            moving.note_reading(blog, comparison.parsed.feed, comparison.verdict.feed_number, log)
+            moving.note_reading(blog, feed, comparison.verdict.feed_number, log)
         if is_trusted:
             feed_url = fetched.moved_to or blog.feed_url
-            subscriptions.note_poll(blog, comparison.parsed.feed, feed_url, found_news=bool(plan.new))
+            subscriptions.note_poll(blog, feed, feed_url, found_news=bool(plan.new))
             blog_details.take_from_feed(blog, comparison, feed_url, log)
 
-    def after(blog: Blog, log: Recorder, report: Report) -> None:
-        if is_trusted and not comparison.parsed.feed.cut_off:
-            deletions.suspect(blog, plan.missing)
+    def end_poll(blog: Blog, log: Recorder, report: Report) -> Poll:
+        if is_trusted and not feed.cut_off:
+            deletions.note_missing(blog, plan.missing)
+        if fetched.is_complete:
+            assign_changed(blog.memory, **_to_remember(blog, fetched, report))
         outcome = _outcome(blog, fetched, report, is_first_import)
-        end_locked_polls([(blog, replace(outcome, costly=cost.was_costly))], scale, log)
+        return record_poll(FinishedPoll(blog, outcome, usage.was_costly), scale, log)
 
     yield from store_entries(
-        leased, comparison, is_backlog=is_first_import, before=before, after=after, together=together
+        leased, comparison, is_backlog=is_first_import, before=update_blog, after=end_poll, batcher=batcher
     )
     return None
 
 
 def is_newcomer(blog: Blog) -> bool:
-    """Whether nothing would be lost if it turned out to be another blog, under a second address."""
+    """Returns whether nothing would be lost if this turned out to be another blog, under a second address."""
     has_posts = blog.status != Blog.Status.PENDING and blog.posts.exists()
     return not blog.health.last_read_at and not has_posts
 
 
-def _refusal(blog: Blog, fetched: Fetched, leads_to_another: bool) -> Outcome | None:
-    comparison, feed, moved_to, doubt = fetched.comparison, fetched.comparison.parsed.feed, fetched.moved_to, ""
-    if leads_to_another:
-        doubt = "is another blog's feed here"
-    elif moved_to and is_widened(blog.feed_url, moved_to) and not _holds_nothing_more(blog, comparison):
-        doubt = "seems to be the whole site's feed, not this category's"
-    elif moved_to and not moving.is_vouched_for(blog):
-        doubt = comparison.verdict.doubt
-    if doubt:
-        target = address_in_words(moved_to, is_withheld=not blog.public_feed_url)
+def _other_blog_at(feed_url: str, blog: Blog) -> Blog | None:
+    owner = blog_with_feed(feed_url) if feed_url else None
+    return None if owner == blog else owner
+
+
+def _refusal(blog: Blog, fetched: Fetched, other_blog: Blog | None) -> Outcome | None:
+    """Returns the outcome of a feed that must not be stored, or None if it may be."""
+    if doubt := _doubt_about_redirect(blog, fetched, other_blog):
+        target = address_in_words(fetched.moved_to, is_withheld=not blog.public_feed_url)
         problem = f"The feed redirects to {target}, which {doubt}. An admin has to decide."
-        return Outcome(Poll.Result.FAILED, problem, remember=FeedMemory.NO_VALIDATORS, doubtful_move=moved_to)
-    # A parked domain or a new install starts empty, and must not wipe what a takeover is told by.
-    if blog.memory.last_entries and not (feed.entries or feed.unchanged or feed.cut_off):
+        return Outcome(Poll.Result.FAILED, problem, remember=FeedMemory.NO_VALIDATORS, doubtful_move=fetched.moved_to)
+    # A parked domain or a new install starts with an empty feed. The entries by which a takeover is told must stay.
+    feed = fetched.comparison.parsed.feed
+    is_empty = not (feed.entries or feed.unchanged or feed.cut_off)
+    if is_empty and blog.memory.last_entries:
         return Outcome(Poll.Result.UNCHANGED, fresh_for=fetched.fresh_for)
     return None
 
 
+def _doubt_about_redirect(blog: Blog, fetched: Fetched, other_blog: Blog | None) -> str:
+    if not fetched.moved_to:
+        return ""
+    if other_blog:
+        return "is another blog's feed here"
+    if is_widened(blog.feed_url, fetched.moved_to) and not _holds_nothing_more(blog, fetched.comparison):
+        return "seems to be the whole site's feed, not this category's"
+    return "" if moving.is_vouched_for(blog) else fetched.comparison.verdict.doubt
+
+
 def _holds_nothing_more(blog: Blog, comparison: Comparison) -> bool:
-    plan, has_same_name = comparison.plan, words(comparison.parsed.feed.title) == words(blog.memory.feed_title)
+    """Returns whether a feed has the blog's name and some of its posts, and no others."""
+    plan = comparison.plan
+    has_same_name = words(comparison.parsed.feed.title) == words(blog.memory.feed_title)
     return has_same_name and bool(plan.known or plan.present) and not plan.new
 
 
 def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool) -> Outcome:
-    parsed, notes = fetched.comparison.parsed, list(report.notes)
-    if parsed.feed.cut_off:
+    if fetched.comparison.parsed.feed.cut_off:
         result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.FAILED
-        return Outcome(result, CUT_OFF, notes, fresh_for=fetched.fresh_for)
-    left_out = {
-        "older entries are beyond the newest 1,000.": parsed.feed.over_limit if is_first_import else 0,
-        "older entries lack their text: a poll stores at most 50 MB.": parsed.shortened,
-    }
-    for why, count in left_out.items():
-        if count and blog.status != Blog.Status.PENDING:
-            notes.append({"action": "skipped", "why": f"{count} {why}", "post": None, "title": ""})
+        return Outcome(result, CUT_OFF, notes=report.notes, fresh_for=fetched.fresh_for)
     result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
-    remember = _to_remember(blog, fetched, report) if fetched.is_complete else {}
-    problem = quota.IS_OVER if report.waiting and blog.status != Blog.Status.PENDING else fetched.problem
-    return Outcome(result, problem, notes, remember=remember, fresh_for=fetched.fresh_for)
+    if blog.status == Blog.Status.PENDING:  # a preview is cut short on purpose, which is not worth telling
+        return Outcome(result, fetched.problem, notes=report.notes, fresh_for=fetched.fresh_for)
+    problem = quota.IS_OVER if report.waiting else fetched.problem
+    notes = report.notes + _notes_on_limits(fetched, is_first_import)
+    return Outcome(result, problem, notes=notes, fresh_for=fetched.fresh_for)
+
+
+def _notes_on_limits(fetched: Fetched, is_first_import: bool) -> list[Note]:
+    parsed = fetched.comparison.parsed
+    notes = []
+    if is_first_import and parsed.feed.over_limit:
+        notes.append(make_note("skipped", f"{parsed.feed.over_limit} older entries are beyond the newest 1,000."))
+    if parsed.shortened:
+        why = f"{parsed.shortened} older entries lack their text: a poll stores at most 50 MB."
+        notes.append(make_note("skipped", why))
+    return notes
 
 
 def _to_remember(blog: Blog, fetched: Fetched, report: Report) -> dict[str, Any]:
-    """What lets the next poll skip the feed, or the entries in it that have not changed."""
-    feed, plan = fetched.comparison.parsed.feed, fetched.comparison.plan
-    must_look_again = blog.status != Blog.Status.HELD and blog_details.has_rename_waiting(blog, feed)
-    validators = FeedMemory.NO_VALIDATORS if must_look_again or report.waiting else fetched.validators
-    entries = []
-    if blog.status != Blog.Status.PENDING:  # a preview's posts may lack their text
-        in_feed = {entry.source_hash: position for position, entry in enumerate(feed.entries)}
-        added = sorted(report.added.items(), key=lambda pair: in_feed[pair[1].entry.source_hash])
-        entries = [[item.entry.source_hash, post_id] for post_id, item in (*added, *plan.known.items())]
-        entries = [pair for pair in entries if pair[0] not in report.waiting]
-        unchanged = set(feed.unchanged)
-        entries += [
-            [source_hash, post_id] for source_hash, post_id in blog.memory.last_entries if source_hash in unchanged
-        ]
-        earlier = {post_id: position for position, (_, post_id) in enumerate(blog.memory.last_entries)}
-        entries.sort(key=lambda pair: earlier.get(pair[1], -1))
-    return {**validators, "last_entries": entries, "reading_version": reading.VERSION}
+    """Returns the fields of `FeedMemory` that let the next poll skip the feed, or the entries that have not changed."""
+    feed = fetched.comparison.parsed.feed
+    has_rename_waiting = blog.status != Blog.Status.HELD and blog_details.has_rename_waiting(blog, feed)
+    must_read_again = has_rename_waiting or report.waiting
+    validators = FeedMemory.NO_VALIDATORS if must_read_again else fetched.validators
+    # A preview's posts may lack their text, so all of them are read again once the blog has joined.
+    last_entries = [] if blog.status == Blog.Status.PENDING else _entries_in_feed(blog, fetched.comparison, report)
+    return {**validators, "last_entries": last_entries, "reading_version": reading.VERSION}
+
+
+def _entries_in_feed(blog: Blog, comparison: Comparison, report: Report) -> list[list[int]]:
+    """Returns [source hash, post id] for each stored entry of the feed: the new ones, then the others as they stood."""
+    feed = comparison.parsed.feed
+    positions_in_feed = {entry.source_hash: position for position, entry in enumerate(feed.entries)}
+    added = [[item.entry.source_hash, post_id] for post_id, item in report.added.items()]
+    added.sort(key=lambda pair: positions_in_feed[pair[0]])
+    known = [[item.entry.source_hash, post_id] for post_id, item in comparison.plan.known.items()]
+    entries = [pair for pair in added + known if pair[0] not in report.waiting]
+
+    unchanged_hashes = set(feed.unchanged)
+    entries += [pair for pair in blog.memory.last_entries if pair[0] in unchanged_hashes]
+    earlier_positions = {post_id: position for position, (_, post_id) in enumerate(blog.memory.last_entries)}
+    return sorted(entries, key=lambda pair: earlier_positions.get(pair[1], -1))

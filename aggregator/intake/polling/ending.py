@@ -1,18 +1,16 @@
-"""Ending polls: each blog's health, its place in the queue and its poll log."""
+"""Ends polls, by recording each blog's health, its next place in the queue and a line of its poll log."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import save_fields, update_rows
-from aggregator.core.db.prepared import prepared
+from aggregator.core.db.bulk_rows import update_changed, update_rows
 from aggregator.intake.ingest import poll_log
 from aggregator.intake.polling import next_poll
 from aggregator.intake.polling.outages import fault_is_ours
+from aggregator.intake.polling.outcomes import Cause, Outcome
 from aggregator.models import Blog, Poll, PollHealth, QueueEntry, QueueState
 from aggregator.models.transitions import Event, can_happen
 from aggregator.rules.schedule.rhythm import Rhythm, activity_score, tier
@@ -20,106 +18,130 @@ from aggregator.store.blogs.status import apply_event
 from aggregator.store.changelog.recording import Recorder, recording
 
 GONE_AFTER = timedelta(weeks=3)
-GONE_AFTER_FAILURES = 15  # so that weeks in which we were switched off do not count
-OUR_FAULT = " Most blogs failed at this time, so the fault is probably Blogwire's."
+GONE_AFTER_FAILURES = 15  # so that weeks in which Blogwire was switched off do not count
+PROBABLY_OUR_FAULT = " Most blogs failed at this time, so the fault is probably Blogwire's."
 
 
-@dataclass(frozen=True)
-class Outcome:
-    result: Poll.Result
-    problem: str = ""  # becomes `last_error`
-    notes: list[dict[str, Any]] = field(default_factory=list)  # for the poll log
-    remember: Mapping[str, Any] = field(default_factory=dict)  # fields of `FeedMemory`
-    doubtful_move: str = ""  # the target of a redirect that an admin has to judge
-    fresh_for: int = 0
-    retry_after: int = 0
-    gone: bool = False  # the server said 410
-    again: bool = False  # poll once more, at once
-    not_modified: bool = False  # the server said 304
-    unanswered: bool = False  # no server said anything
-    ours: bool = False  # the failure is certainly not the blog's
-    costly: bool = False  # it outgrew the sandbox's quick lane
-    killed: bool = False  # it was found to bring workers down
+class FinishedPoll(NamedTuple):
+    blog: Blog
+    outcome: Outcome
+    was_costly: bool  # the feed outgrew the sandbox's quickest lane
 
 
-def end_polls(polled: list[tuple[Blog, Outcome]], scale: float) -> None:
-    """In one transaction, for those that still hold the lease under which they were claimed."""
-    if not polled:
+def end_polls(polls: list[FinishedPoll], scale: float) -> None:
+    """Ends polls that stored no entries, in one transaction. A poll that has lost its lease is forgotten."""
+    if not polls:
         return
-    outcomes = {(blog.pk, blog.queue.lease): outcome for blog, outcome in polled}
     with recording() as log:
-        blogs = _locked([blog.pk for blog, _ in polled])
-        held = [(blog, outcome) for blog in blogs if (outcome := outcomes.get((blog.pk, blog.queue.lease)))]
-        end_locked_polls(held, scale, log)
+        held = _with_locked_blogs(polls)
+        update_changed({poll.blog.memory: poll.outcome.remember for poll in held})
+        records = [record_poll(poll, scale, log) for poll in _excusing_an_outage(held)]
+        update_rows([poll.blog.queue for poll in held])
+        update_rows([poll.blog.health for poll in held])
+        poll_log.save_records(records)
 
 
-@prepared
-def _locked(blog_ids: list[int]) -> QuerySet[Blog]:
-    return Blog.objects.locked().filter(pk__in=blog_ids).defer("memory__last_entries")
+def _with_locked_blogs(polls: list[FinishedPoll]) -> list[FinishedPoll]:
+    polls_by_lease = {(poll.blog.pk, poll.blog.queue.lease): poll for poll in polls}
+    blogs = Blog.objects.locked().filter(pk__in=[poll.blog.pk for poll in polls])
+    held = []
+    for blog in blogs.defer("memory__last_entries"):
+        if poll := polls_by_lease.get((blog.pk, blog.queue.lease)):
+            held.append(poll._replace(blog=blog))
+    return held
 
 
-def end_locked_polls(polled: list[tuple[Blog, Outcome]], scale: float, log: Recorder) -> None:
+def _excusing_an_outage(polls: list[FinishedPoll]) -> list[FinishedPoll]:
+    """Marks the polls that got no answer as our own fault, if most hosts have fallen silent together."""
+    for poll in polls:
+        poll.blog.health.was_silent = poll.outcome.cause == Cause.NO_ANSWER
+    is_any_silent = any(poll.blog.health.was_silent for poll in polls)
+    if not is_any_silent or not fault_is_ours([poll.blog for poll in polls], timezone.now()):
+        return polls
+    excused = []
+    for poll in polls:
+        outcome = poll.outcome
+        if outcome.cause == Cause.NO_ANSWER:
+            outcome = replace(outcome, problem=outcome.problem + PROBABLY_OUR_FAULT, cause=Cause.OUR_OUTAGE)
+        excused.append(poll._replace(outcome=outcome))
+    return excused
+
+
+def record_poll(poll: FinishedPoll, scale: float, log: Recorder) -> Poll:
+    """Updates the locked blog's `queue` and `health`, and returns the poll's record. The caller saves all three."""
+    blog, outcome, was_costly = poll
     now = timezone.now()
-    for blog, outcome in polled:
-        _note_for_next_poll(blog, outcome)
-    is_outage = any(outcome.unanswered for _, outcome in polled) and fault_is_ours([blog for blog, _ in polled], now)
-    records = []
-    for blog, outcome in polled:
-        if is_outage and outcome.unanswered:
-            outcome = replace(outcome, problem=outcome.problem + OUR_FAULT, ours=True)
-        if not outcome.ours:
-            _note_health(blog, outcome, now, log)
-        _requeue(blog, outcome, now, scale)
-        records.append(poll_log.next_record(blog.health, outcome.result, outcome.problem, outcome.notes, now))
-        blog.health.last_polled_at, blog.health.last_error = now, outcome.problem
-    update_rows([blog.queue for blog, _ in polled])
-    update_rows([blog.health for blog, _ in polled])
-    poll_log.save_records(records)
+    _note_for_next_poll(blog, outcome, was_costly)
+    if not outcome.is_our_fault:
+        _count_failures(blog.health, outcome, now)
+        _revive_or_give_up(blog, outcome, now, log)
+    _requeue(blog, outcome, now, scale)
+    record = poll_log.next_record(blog.health, outcome.result, outcome.problem, outcome.notes, now)
+    blog.health.last_polled_at = now
+    blog.health.last_error = outcome.problem
+    return record
 
 
-def _note_for_next_poll(blog: Blog, outcome: Outcome) -> None:
+def _note_for_next_poll(blog: Blog, outcome: Outcome, was_costly: bool) -> None:
     health = blog.health
-    save_fields(blog.memory, **outcome.remember)
-    blog.queue.lapses = QueueEntry.SUSPECTED if outcome.killed else 0
-    health.was_silent = outcome.unanswered
+    # A feed that has killed workers stays a suspect, so that one more death is enough to convict it again.
+    blog.queue.lapses = QueueEntry.SUSPECTED if outcome.cause == Cause.KILLS_WORKERS else 0
+    health.was_silent = outcome.cause in (Cause.NO_ANSWER, Cause.OUR_OUTAGE)
     health.moved_to = outcome.doubtful_move or health.moved_to
-    if outcome.result == Poll.Result.FAILED:
-        health.is_costly |= outcome.costly
-    elif outcome.not_modified:
+    if outcome.has_failed:
+        health.is_costly = health.is_costly or was_costly
+    elif outcome.cause == Cause.NOT_MODIFIED:
         health.not_modified += 1
     else:
-        health.is_costly = outcome.costly and bool(health.last_read_at)  # a first import says nothing of later polls
-        health.not_modified, health.address_is_untried = 0, False
+        is_first_import = not health.last_read_at  # its cost says nothing about that of later polls
+        health.is_costly = was_costly and not is_first_import
+        health.not_modified = 0
+        health.address_is_untried = False
 
 
-def _note_health(blog: Blog, outcome: Outcome, now: datetime, log: Recorder) -> None:
-    health, has_failed = blog.health, outcome.result == Poll.Result.FAILED
-    if not has_failed:
-        health.failures, health.failing_since, health.last_read_at = 0, None, now
-    elif not outcome.again:
-        health.failures, health.failing_since = health.failures + 1, health.failing_since or now
-    if not has_failed or outcome.doubtful_move:  # a feed was found, whoever's it is
-        if can_happen(Event.REVIVE, blog):
-            apply_event(blog, Event.REVIVE, log)
-    elif (outcome.gone or _is_worn_out(health, now)) and not outcome.again and can_happen(Event.GIVE_UP, blog):
-        apply_event(blog, Event.GIVE_UP, log)
+def _count_failures(health: PollHealth, outcome: Outcome, now: datetime) -> None:
+    if not outcome.has_failed:
+        health.failures = 0
+        health.failing_since = None
+        health.last_read_at = now
+    elif not outcome.poll_again:
+        health.failures += 1
+        health.failing_since = health.failing_since or now
 
 
-def _is_worn_out(health: PollHealth, now: datetime) -> bool:
-    return health.failures >= GONE_AFTER_FAILURES and now - (health.failing_since or now) >= GONE_AFTER
+def _revive_or_give_up(blog: Blog, outcome: Outcome, now: datetime, log: Recorder) -> None:
+    found_a_feed = not outcome.has_failed or outcome.doubtful_move  # whoever's feed it is
+    if found_a_feed:
+        event = Event.REVIVE
+    elif not outcome.poll_again and (outcome.cause == Cause.GONE or _has_failed_for_weeks(blog.health, now)):
+        event = Event.GIVE_UP
+    else:
+        return
+    if can_happen(event, blog):
+        apply_event(blog, event, log)
+
+
+def _has_failed_for_weeks(health: PollHealth, now: datetime) -> bool:
+    failing_for = now - (health.failing_since or now)
+    return health.failures >= GONE_AFTER_FAILURES and failing_for >= GONE_AFTER
 
 
 def _requeue(blog: Blog, outcome: Outcome, now: datetime, scale: float) -> None:
-    entry, rhythm = blog.queue, Rhythm.load(blog.memory.rhythm)
-    entry.activity_score = activity_score(rhythm, now.timestamp())
-    entry.tier = tier(entry.activity_score)
-    entry.retry_after = now + timedelta(seconds=outcome.retry_after) if outcome.retry_after else None
-    if (entry.poll_again or outcome.again) and not outcome.retry_after:
-        entry.state, entry.due_at = QueueState.REQUESTED, now
-    elif outcome.gone:
-        entry.state, entry.due_at = QueueState.SCHEDULED, None
+    queue = blog.queue
+    rhythm = Rhythm.load(blog.memory.rhythm)
+    queue.activity_score = activity_score(rhythm, now.timestamp())
+    queue.tier = tier(queue.activity_score)
+    queue.retry_after = now + timedelta(seconds=outcome.retry_after) if outcome.retry_after else None
+    if (queue.poll_again or outcome.poll_again) and not outcome.retry_after:
+        queue.state = QueueState.REQUESTED
+        queue.due_at = now
+    elif outcome.cause == Cause.GONE:
+        queue.state = QueueState.SCHEDULED
+        queue.due_at = None
     else:
-        failures = 0 if outcome.ours else blog.health.failures
+        failures = 0 if outcome.is_our_fault else blog.health.failures
         due_at = next_poll.due_at(blog, rhythm, now, scale=scale, failures=failures, fresh_for=outcome.fresh_for)
-        entry.state, entry.due_at = QueueState.SCHEDULED, max(due_at, entry.retry_after or now)
-    entry.lease, entry.poll_again = 0, False
+        queue.state = QueueState.SCHEDULED
+        queue.due_at = max(due_at, queue.retry_after or now)
+    queue.lease = 0
+    queue.poll_again = False

@@ -1,6 +1,7 @@
-"""Filling the gap between two polls from a feed's next pages (RFC 5005, and JSON Feed's `next_url`)."""
+"""Fills the gap between two polls from a feed's next pages (RFC 5005, and JSON Feed's `next_url`)."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from aggregator.core import outbound
 from aggregator.core.steps import Steps
@@ -9,63 +10,99 @@ from aggregator.intake.fetching.parsing import WHOLE, Limits, Parsed
 from aggregator.intake.ingest import comparing
 from aggregator.intake.ingest.comparing import Comparison
 from aggregator.models import Blog
+from aggregator.rules.identity.planning import Incoming
 from aggregator.sandbox.lanes import SandboxUsage
 
-MOST_PAGES = 10
+MAX_PAGES = 10
 PAGE_SECONDS = 15
 UNFILLED = "Posts may have been missed since the last poll, and the feed's next page cannot be read."
 
 
+class _UnreadablePage(Exception):
+    pass
+
+
 def is_gap(blog: Blog, comparison: Comparison) -> bool:
-    """Whether the feed goes on, and all that it held at the last poll has dropped off it."""
-    feed, plan = comparison.parsed.feed, comparison.plan
-    earlier = {post_id for _, post_id in blog.memory.last_entries}
-    goes_on = feed.next_url and feed.entries and not feed.cut_off
-    return bool(goes_on and earlier and earlier.isdisjoint(plan.present | plan.known.keys()))
+    """Returns whether the feed has further pages, and all that it held at the last poll has dropped off it."""
+    feed = comparison.parsed.feed
+    earlier_ids = _ids_at_last_poll(blog)
+    if not (feed.next_url and feed.entries and earlier_ids) or feed.cut_off:
+        return False
+    return earlier_ids.isdisjoint(comparison.plan.present | comparison.plan.known.keys())
 
 
-def fill(blog: Blog, comparison: Comparison, cost: SandboxUsage) -> Steps[tuple[Comparison, str]]:
-    """The comparison of all the pages as one feed, and what kept the gap from being closed."""
-    whole, problem = comparison.parsed, ""
-    earlier = {post_id for _, post_id in blog.memory.last_entries}
-    known_until = max(
-        (row.published_at for row in comparison.candidates if row.pk in earlier and row.published_at), default=None
-    )
-    url, asked = whole.feed.next_url, set[str]()
-    while url and url not in asked and len(asked) < MOST_PAGES and len(whole.incoming) < WHOLE.entries:
-        asked.add(url)
+def fill(blog: Blog, comparison: Comparison, usage: SandboxUsage) -> Steps[tuple[Comparison, str]]:
+    """Returns the comparison of all the pages as one feed, and the problem that left the gap open, if one did."""
+    whole = comparison.parsed
+    known_until = _newest_date_at_last_poll(blog, comparison)
+    problem = ""
+    url = whole.feed.next_url
+    requested: set[str] = set()
+    while url and url not in requested and len(requested) < MAX_PAGES and len(whole.incoming) < WHOLE.entries:
+        requested.add(url)
         try:
-            response = yield from downloading.fetch(url, PAGE_SECONDS)
-        except outbound.FetchError as error:
+            page = yield from _read_page(blog, url, WHOLE.bytes - whole.size, usage)
+        except _UnreadablePage as error:
             problem = f"{UNFILLED} {error}"
             break
-        page = yield from downloading.parse(
-            response,
-            cost,
-            Limits(WHOLE.entries, WHOLE.bytes - whole.size),
-            site_url=blog.url,
-            is_withheld=blog.reviewed_as_secret,
-        )
-        if not isinstance(page, Parsed):
-            problem = f"{UNFILLED} {page.why}"
+        page_comparison = yield from comparing.compare(blog, page, usage)
+        old_hashes = _hashes_from_before_gap(blog, page_comparison, known_until)
+        missed = _entries_before(old_hashes, page)
+        count_before = len(whole.incoming)
+        whole = _joined(whole, page, missed)
+        if old_hashes or len(whole.incoming) == count_before:
             break
-        if page.feed.cut_off:
-            problem = f"{UNFILLED} It ends in the middle."
+        url = page.feed.next_url
+    return (yield from comparing.compare(blog, whole, usage)), problem
+
+
+def _ids_at_last_poll(blog: Blog) -> set[int]:
+    return {post_id for _, post_id in blog.memory.last_entries}
+
+
+def _newest_date_at_last_poll(blog: Blog, comparison: Comparison) -> datetime | None:
+    earlier_ids = _ids_at_last_poll(blog)
+    dates = [row.published_at for row in comparison.candidates if row.pk in earlier_ids and row.published_at]
+    return max(dates, default=None)
+
+
+def _read_page(blog: Blog, url: str, max_bytes: int, usage: SandboxUsage) -> Steps[Parsed]:
+    try:
+        response = yield from downloading.fetch(url, PAGE_SECONDS)
+    except outbound.FetchError as error:
+        raise _UnreadablePage(str(error)) from error
+    limits = Limits(WHOLE.entries, max_bytes)
+    page = yield from downloading.parse(response, usage, limits, site_url=blog.url, is_withheld=blog.reviewed_as_secret)
+    if not isinstance(page, Parsed):
+        raise _UnreadablePage(page.why)
+    if page.feed.cut_off:
+        raise _UnreadablePage("It ends in the middle.")
+    if wordpress_pages.leads_elsewhere(url, response.url):
+        raise _UnreadablePage("It redirects to another address.")
+    return page
+
+
+def _hashes_from_before_gap(blog: Blog, page: Comparison, known_until: datetime | None) -> set[int]:
+    """Returns the source hashes of the page's entries that the last poll saw, or that are older than its newest."""
+    earlier_ids = _ids_at_last_poll(blog)
+    hashes = {item.entry.source_hash for post_id, item in page.plan.known.items() if post_id in earlier_ids}
+    for entry in page.parsed.feed.entries:
+        if known_until and entry.published_at and entry.published_at < known_until:
+            hashes.add(entry.source_hash)
+    return hashes
+
+
+def _entries_before(old_hashes: set[int], page: Parsed) -> list[Incoming]:
+    missed = []
+    for item in page.incoming:
+        if item.entry.source_hash in old_hashes:
             break
-        if wordpress_pages.leads_elsewhere(url, response.url):
-            problem = f"{UNFILLED} It redirects to another address."
-            break
-        plan = (yield from comparing.compare(blog, page, cost)).plan
-        reached = {item.entry.source_hash for post_id, item in plan.known.items() if post_id in earlier}
-        reached |= {
-            it.source_hash for it in page.feed.entries if known_until and (it.published_at or known_until) < known_until
-        }
-        end = next((index for index, item in enumerate(page.incoming) if item.entry.source_hash in reached), None)
-        missed = page.incoming[:end]
-        incoming = [*whole.incoming, *(item for item in missed if item.entry.source_hash not in whole.texts)][
-            : WHOLE.entries
-        ]
-        feed = replace(whole.feed, entries=tuple(item.entry for item in incoming))
-        url = "" if reached or len(incoming) == len(whole.incoming) else page.feed.next_url
-        whole = Parsed(feed, incoming, page.texts | whole.texts, whole.size + page.size, whole.shortened)
-    return (yield from comparing.compare(blog, whole, cost)), problem
+        missed.append(item)
+    return missed
+
+
+def _joined(whole: Parsed, page: Parsed, missed: list[Incoming]) -> Parsed:
+    unseen = [item for item in missed if item.entry.source_hash not in whole.texts]
+    incoming = [*whole.incoming, *unseen][: WHOLE.entries]
+    feed = replace(whole.feed, entries=tuple(item.entry for item in incoming))
+    return Parsed(feed, incoming, page.texts | whole.texts, whole.size + page.size, whole.shortened)

@@ -1,210 +1,211 @@
-"""The polling loop: it claims blogs, and takes each poll a step further whenever what it waits for has come."""
+"""The polling loop. It claims due blogs, and takes each poll a step further whenever what it waits for has arrived.
+
+A poll is a generator (see `core/steps.py`), so one thread and one database connection serve hundreds of polls.
+"""
 
 import faulthandler
-import logging
 import resource
 import sys
 import time
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
-from aggregator.core import disk, outbound
-from aggregator.core.db.prepared import exists
-from aggregator.core.steps import Steps, give_way
+from aggregator.core import disk
+from aggregator.core.steps import Steps, advance, give_way
 from aggregator.core.stopping import stopping
-from aggregator.intake.ingest.together import Together
-from aggregator.intake.polling import one_poll
-from aggregator.intake.polling.ending import Outcome, end_polls
-from aggregator.models import Blog, Poll, QueueEntry, QueueState
+from aggregator.intake.ingest.batching import Batcher
+from aggregator.intake.polling.ending import FinishedPoll, end_polls
+from aggregator.intake.polling.failures import poll_catching_errors
+from aggregator.models import Blog, QueueEntry, QueueState
 from aggregator.sandbox import lanes
 from aggregator.store.poll_queue import claiming, leases
 
-logger = logging.getLogger(__name__)
+MAX_RUNNING_POLLS = 320
+MIN_RUNNING_POLLS = 4
+FILES_PER_POLL = 3  # two sockets and the response's body
+SPARE_FILES = 100
+CLAIMS_TO_FILL = 3  # the loop fills up in this many claims, so that it can claim again before it runs dry
 
-BATCHES = 3  # in which the backlog is claimed
-MOST_IN_FLIGHT = 320
-FILES_EACH, FILES_SPARE = 3, 100  # open files: a poll's two sockets and its answer, and all else
-ANSWERS_SOON = 0.2  # seconds
-LOOK_AGAIN = 0.25  # seconds between claims while only slow hosts are in flight
-GATHER = 0.02  # seconds to wait after one answer for others to store with it
-ALONE = 2  # seconds for which a suspect has the worker to itself
-SUSPECT_WAITS = timedelta(minutes=1)
-HUNG = 120  # seconds in one step, after which the process ends, for its supervisor to start again
-KILLER = "A worker died or hung each time that it polled this feed, the last time with no other in hand."
-OUR_FAILURE = "Blogwire could not process this feed. The fault is its own, and the cause is in its log."
+QUICK_ANSWER_SECONDS = 0.2  # a poll that is younger than this may need the CPU at any moment
+CLAIM_AGAIN_SECONDS = 0.25  # the longest that the loop waits or works before it looks for newly due blogs
+GATHER_SECONDS = 0.02  # the wait, after one answer, for others to store with it
+FAIRNESS_SECONDS = 0.1  # polls whose use of the loop's time differs by less than this keep their order
+HUNG_AFTER_SECONDS = 120  # the process ends if one step takes this long, and its supervisor starts it again
 
-_unreturned: list[Blog] = []  # whose leases the database would not take back
+# A suspect is a blog with which two workers in a row have died. It is polled alone, to see whether it is to blame.
+SUSPECT_ALONE_SECONDS = 2
+MAX_SUSPECT_WAIT = timedelta(minutes=1)
 
-
-class Load(NamedTuple):
-    """How much is done at once. More is cheaper, and keeps a newly due blog or another writer waiting for longer."""
-
-    backlog: int  # polls that need the CPU, or soon may
-    gathering: float  # seconds for which a busy sandbox's answers are left to add up
-    parts: int  # the size of a transaction that stores several polls
+_leases_to_return: list[Blog] = []  # these are kept for the next run if the database will not take them back
 
 
-PROMPT, BULK = Load(96, 0.15, 1), Load(2 * MOST_IN_FLIGHT, 0.5, 4)
+class Concurrency(NamedTuple):
+    """How much the loop does at once. More is cheaper, but keeps a newly due blog or another writer waiting longer."""
+
+    max_busy_polls: int  # polls that need the CPU, or soon may
+    gather_seconds: float  # how long the answers of a busy sandbox are left to add up
+    chunks_per_transaction: int
+
+
+PROMPT = Concurrency(max_busy_polls=96, gather_seconds=0.15, chunks_per_transaction=1)  # for a worker
+BULK = Concurrency(max_busy_polls=2 * MAX_RUNNING_POLLS, gather_seconds=0.5, chunks_per_transaction=4)  # for a command
 
 
 @dataclass(eq=False)
-class Flight:
+class RunningPoll:
     blog: Blog
-    steps: Steps[Outcome | None]
+    steps: Steps[FinishedPoll | None]
     waits_for: Future[Any] = field(default_factory=give_way)
-    started: float = field(default_factory=time.monotonic)
-    spent: float = 0  # seconds of the loop's time
+    started_at: float = field(default_factory=time.monotonic)
+    seconds_used: float = 0  # of the loop's time
 
     @property
     def is_suspect(self) -> bool:
         return self.blog.queue.lapses == QueueEntry.SUSPECTED
 
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.started_at
+
 
 def has_work() -> bool:
-    """Also while any blog is leased, since a worker may have a lease to hand back."""
-    return claiming.anything_due(timezone.now()) or exists(QueueEntry, state=QueueState.LEASED)
+    """Returns whether a blog is due, or is leased, since a worker may then have a lease to return."""
+    return claiming.anything_due(timezone.now()) or QueueEntry.objects.filter(state=QueueState.LEASED).exists()
 
 
-def poll_due(only: Collection[int] | None = None, load: Load = PROMPT) -> int:
-    """Polls until nothing is due or in flight, and returns how many polls it finished."""
-    _hand_back([], failed=True)
-    loop = Loop(only, load)
+def poll_due(only: Collection[int] | None = None, concurrency: Concurrency = PROMPT) -> int:
+    """Polls until no blog is due and no poll is running, and returns how many polls it finished."""
+    _return_leases([], after_failure=True)
+    loop = PollingLoop(only, concurrency)
     try:
         loop.run()
     finally:
         faulthandler.cancel_dump_traceback_later()
-        for flight in loop.flights:
-            flight.steps.close()
-        _hand_back([flight.blog for flight in loop.flights], failed=not stopping.is_set())
-    return loop.finished
+        for poll in loop.running:
+            poll.steps.close()
+        _return_leases([poll.blog for poll in loop.running], after_failure=not stopping.is_set())
+    return loop.finished_count
 
 
-def _hand_back(blogs: list[Blog], failed: bool) -> None:
-    """A lease that lapsed would count against its blog."""
-    _unreturned.extend(blogs)
-    if _unreturned:
-        leases.hand_back(_unreturned, after_failure=failed)
-        _unreturned.clear()
+def _return_leases(blogs: list[Blog], after_failure: bool) -> None:
+    """Returns leases that will not be used, because one that lapsed would count against its blog."""
+    _leases_to_return.extend(blogs)
+    if _leases_to_return:
+        leases.hand_back(_leases_to_return, after_failure=after_failure)
+        _leases_to_return.clear()
 
 
-class Loop:
-    def __init__(self, only: Collection[int] | None, load: Load) -> None:
-        self.only, self.load, self.capacity = only, load, _capacity()
-        self.batch = min(load.backlog // BATCHES, self.capacity // 3)
-        self.flights: list[Flight] = []
-        self.together = Together(load.parts)
-        self.finished = 0
-        self.scale = 0.0
+class PollingLoop:
+    def __init__(self, only: Collection[int] | None, concurrency: Concurrency) -> None:
+        self.only = only
+        self.concurrency = concurrency
+        self.max_running = _max_running_polls()
+        self.claim_size = min(concurrency.max_busy_polls, self.max_running) // CLAIMS_TO_FILL
+        self.batcher = Batcher(concurrency.chunks_per_transaction)
+        self.running: list[RunningPoll] = []
+        self.finished_count = 0
+        self.scale = 0.0  # of the schedule, as the last claim found it
         self.renewed_at = -float("inf")
-        self.took_suspect = False
+        self.just_claimed_suspect = False
 
     def run(self) -> None:
         while not stopping.is_set():
-            self._renew()
-            more = True
-            while more and self._has_room() and not stopping.is_set():
-                more = self._claim()
-            if not self.flights:
+            self._renew_leases()
+            are_more_due = True
+            while are_more_due and self._has_room() and not stopping.is_set():
+                are_more_due = self._claim()
+            if not self.running:
                 return
-            futures = [flight.waits_for for flight in self.flights]
-            if not any(future.done() for future in futures):
-                wait(futures, 2 * GATHER if more else LOOK_AGAIN, FIRST_COMPLETED)
-                wait(futures, GATHER)
-            until = time.monotonic() + self.load.gathering
-            while lanes.backlog() and time.monotonic() < until:
-                time.sleep(GATHER)
-            self._advance()
+            self._wait_for_answers(are_more_due)
+            ready = [poll for poll in self.running if poll.waits_for.done()]
+            # The polls that have used the least of the loop's time go first.
+            ready.sort(key=lambda poll: poll.seconds_used // FAIRNESS_SECONDS)
+            self._advance(ready)
 
-    def _renew(self) -> None:
+    def _renew_leases(self) -> None:
         if time.monotonic() > self.renewed_at + leases.LEASE.total_seconds() / 4:
             self.renewed_at = time.monotonic()
-            faulthandler.dump_traceback_later(HUNG, exit=True, file=sys.__stderr__ or 2)
-            leases.renew([flight.blog for flight in self.flights])
+            faulthandler.dump_traceback_later(HUNG_AFTER_SECONDS, exit=True, file=sys.__stderr__ or 2)
+            leases.renew([poll.blog for poll in self.running])
 
     def _has_room(self) -> bool:
-        now = time.monotonic()
-        if any(flight.is_suspect and now < flight.started + ALONE for flight in self.flights):
+        """Returns whether the loop can take on one more claim."""
+        if not self.running:
+            return True
+        if any(poll.is_suspect and poll.age < SUSPECT_ALONE_SECONDS for poll in self.running):
             return False
-        pressing = sum(flight.waits_for.done() or now < flight.started + ANSWERS_SOON for flight in self.flights)
-        backlog = pressing + lanes.backlog() if self.flights else 0
-        return len(self.flights) + self.batch <= self.capacity and backlog + self.batch <= self.load.backlog
+        if len(self.running) + self.claim_size > self.max_running:
+            return False
+        needing_loop = [poll for poll in self.running if poll.waits_for.done() or poll.age < QUICK_ANSWER_SECONDS]
+        busy_count = len(needing_loop) + lanes.backlog()
+        return busy_count + self.claim_size <= self.concurrency.max_busy_polls
 
     def _claim(self) -> bool:
-        """Says whether another claim may find more."""
+        """Claims some blogs and starts their polls. Returns whether another claim may find more."""
         if disk.is_full() or not claiming.anything_due(timezone.now()):
             return False
-        # A suspect waits for the worker to be idle, though not for ever, and takes turns with ordinary claims.
-        suspect_due_by = None
-        if not self.took_suspect and not any(flight.is_suspect for flight in self.flights):
-            suspect_due_by = timezone.now() - (SUSPECT_WAITS if self.flights else timedelta(0))
-        claim = claiming.claim(self.batch, self.only, suspect_due_by)
-        flights = [Flight(blog, _guarded(blog, claim.scale, self.together)) for blog in claim.blogs]
-        self.flights += flights
-        self._step(flights)
-        more = claim.more or self.took_suspect
-        self.scale, self.took_suspect = claim.scale, any(flight.is_suspect for flight in flights)
-        return more
+        claimed = claiming.claim(self.claim_size, self.only, self._suspect_due_by())
+        self.scale = claimed.scale
+        polls = [RunningPoll(blog, poll_catching_errors(blog, self.scale, self.batcher)) for blog in claimed.blogs]
+        self.running += polls
+        self._advance(polls)
+        skipped_suspects = self.just_claimed_suspect
+        self.just_claimed_suspect = any(poll.is_suspect for poll in polls)
+        return claimed.more or skipped_suspects
 
-    def _advance(self) -> None:
-        """Polls that have taken the least of the loop's time go first."""
-        ready = [flight for flight in self.flights if flight.waits_for.done()]
-        self._step(sorted(ready, key=lambda flight: flight.spent // 0.1))
+    def _suspect_due_by(self) -> datetime | None:
+        """Returns the time by which a suspect must have come due to be claimed now, or None if none may be.
 
-    def _step(self, flights: list[Flight]) -> None:
-        """As many as there is time for. Those that end with nothing to store end together."""
-        plain: list[tuple[Blog, Outcome]] = []
-        ended, until = set(), time.monotonic() + LOOK_AGAIN
-        for flight in flights:
-            if (started := time.monotonic()) > until or stopping.is_set():
+        A suspect waits for the worker to be idle, though not for ever. Claims of suspects alternate with ordinary ones.
+        """
+        if self.just_claimed_suspect or any(poll.is_suspect for poll in self.running):
+            return None
+        if self.running:
+            return timezone.now() - MAX_SUSPECT_WAIT
+        return timezone.now()
+
+    def _wait_for_answers(self, are_more_due: bool) -> None:
+        """Waits for a server or the sandbox to answer, and a little longer, so that polls are stored together."""
+        futures = [poll.waits_for for poll in self.running]
+        if not any(future.done() for future in futures):
+            timeout = 2 * GATHER_SECONDS if are_more_due else CLAIM_AGAIN_SECONDS
+            wait(futures, timeout, FIRST_COMPLETED)
+            wait(futures, GATHER_SECONDS)
+        deadline = time.monotonic() + self.concurrency.gather_seconds
+        while lanes.backlog() and time.monotonic() < deadline:
+            time.sleep(GATHER_SECONDS)
+
+    def _advance(self, polls: list[RunningPoll]) -> None:
+        """Takes one step of as many of these polls as there is time for, and then writes what they have to write."""
+        deadline = time.monotonic() + CLAIM_AGAIN_SECONDS
+        finished = set()
+        left_to_end = []
+        for poll in polls:
+            started_at = time.monotonic()
+            if started_at > deadline or stopping.is_set():
                 break
             try:
-                flight.waits_for = next(flight.steps)
-            except StopIteration as end:
-                ended.add(flight)
-                if end.value:
-                    plain.append((flight.blog, end.value))
-            flight.spent += time.monotonic() - started
-        self.together.store()
-        end_polls(plain, self.scale)
-        self.flights = [flight for flight in self.flights if flight not in ended]
-        self.finished += len(ended)
+                poll.waits_for = advance(poll.steps)
+            except StopIteration as stop:
+                finished.add(poll)
+                if stop.value:
+                    left_to_end.append(stop.value)
+            poll.seconds_used += time.monotonic() - started_at
+        self.batcher.flush()
+        end_polls(left_to_end, self.scale)
+        self.running = [poll for poll in self.running if poll not in finished]
+        self.finished_count += len(finished)
 
 
-def _capacity() -> int:
-    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    if files == resource.RLIM_INFINITY:
-        return MOST_IN_FLIGHT
-    return max(min(MOST_IN_FLIGHT, (files - FILES_SPARE) // FILES_EACH), 4)
-
-
-def _guarded(blog: Blog, scale: float, together: Together) -> Steps[Outcome | None]:
-    """Whatever goes wrong in one poll ends that poll alone, unless it is the database."""
-    cause: BaseException | None = None
-    cost = lanes.SandboxUsage(expected_costly=blog.health.is_costly or blog.status == Blog.Status.PENDING)
-    try:
-        if blog.queue.lapses >= QueueEntry.GUILTY:
-            outcome: Outcome | None = Outcome(Poll.Result.FAILED, KILLER, killed=True)
-        else:
-            outcome = yield from one_poll.poll(blog, scale, cost, together)
-    except outbound.FetchError as error:
-        ours, unanswered = isinstance(error, outbound.OurFault), isinstance(error, outbound.NoAnswer)
-        outcome, cause = Outcome(Poll.Result.FAILED, str(error), ours=ours, unanswered=unanswered), error.__cause__
-    except lanes.TooCostly as error:
-        outcome = Outcome(Poll.Result.FAILED, str(error))
-    except (OperationalError, InterfaceError):
-        raise
-    except Exception:
-        logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})
-        return Outcome(Poll.Result.FAILED, OUR_FAILURE, ours=True, costly=cost.was_costly)
-    if not outcome:
-        return None
-    if outcome.problem not in ("", blog.health.last_error):
-        facts = {"blog": blog.pk, "cause": str(cause or "")}
-        logger.log(logging.ERROR if outcome.killed else logging.INFO, outcome.problem, extra={"facts": facts})
-    return replace(outcome, costly=cost.was_costly)
+def _max_running_polls() -> int:
+    """Returns as many as the system's limit on open files leaves room for."""
+    max_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if max_files == resource.RLIM_INFINITY:
+        return MAX_RUNNING_POLLS
+    affordable = (max_files - SPARE_FILES) // FILES_PER_POLL
+    return max(MIN_RUNNING_POLLS, min(MAX_RUNNING_POLLS, affordable))

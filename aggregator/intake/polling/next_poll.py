@@ -1,4 +1,4 @@
-"""When a blog is next due: what the schedule says, given all that is stored about the blog."""
+"""Works out when a blog is next due, by asking the schedule with all that is stored about the blog."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -10,8 +10,8 @@ from aggregator.rules.schedule import timing
 from aggregator.rules.schedule.rhythm import Rhythm
 
 GONE_INTERVAL = timedelta(days=30)
-SAFETY_POLL = 4 * 3600  # seconds between polls of a blog whose hub pushes
-DISPROVED_HINT = 3400  # seconds: an hour, less the most that the schedule adds
+PUSHED_INTERVAL_SECONDS = 4 * 3600  # a blog whose hub pushes is still polled, in case the hub stops
+DISPROVED_INTERVAL_SECONDS = 3400  # an hour, less the most that the schedule adds
 
 
 def due_at(blog: Blog, rhythm: Rhythm, now: datetime, *, scale: float, failures: int, fresh_for: int) -> datetime:
@@ -25,18 +25,18 @@ def due_at(blog: Blog, rhythm: Rhythm, now: datetime, *, scale: float, failures:
 
 
 def hints_of(blog: Blog, now: datetime, fresh_for: int = 0) -> Hints:
-    """What the blog asks for, as far as it is believed."""
-    stored, pushed_until = blog.memory.hints, blog.queue.pushed_until
+    """Returns what the blog asks of its pollers, as far as we believe it."""
+    stored = blog.memory.hints
     interval = max(stored.get("min_interval", 0), fresh_for)
-    if interval > DISPROVED_HINT and _posts_within(blog, interval):
-        interval = DISPROVED_HINT
-    if pushed_until and pushed_until > now:
-        interval = max(interval, SAFETY_POLL)
+    if interval > DISPROVED_INTERVAL_SECONDS and _has_disproved(blog, interval):
+        interval = DISPROVED_INTERVAL_SECONDS
+    if blog.queue.pushed_until and blog.queue.pushed_until > now:
+        interval = max(interval, PUSHED_INTERVAL_SECONDS)
     return Hints(interval, tuple(stored.get("skip_hours", ())), tuple(stored.get("skip_days", ())))
 
 
-def _posts_within(blog: Blog, seconds: int) -> bool:
-    """Whether two of its posts came that close together, or one came while we were waiting as it had asked."""
-    posts = blog.memory.rhythm.get("posts", ())
-    has_posted = bool(posts) and posts[-1] >= int(blog.added_at.timestamp())
-    return has_posted or any(after - before < seconds for before, after in pairwise(posts))
+def _has_disproved(blog: Blog, interval: int) -> bool:
+    """Returns whether two of its posts came within the interval, or one came while we were waiting as it had asked."""
+    post_times = blog.memory.rhythm.get("posts", ())
+    has_posted_since_joining = bool(post_times) and post_times[-1] >= int(blog.added_at.timestamp())
+    return has_posted_since_joining or any(later - earlier < interval for earlier, later in pairwise(post_times))

@@ -1,1 +1,1 @@
-"""Subscribing to hubs, and receiving what they push (https://www.w3.org/TR/websub/)."""
+"""Subscribes to hubs, and receives what they push (https://www.w3.org/TR/websub/)."""

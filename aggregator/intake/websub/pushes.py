@@ -1,4 +1,4 @@
-"""Receiving what a WebSub hub pushes."""
+"""Receives what a WebSub hub pushes."""
 
 import hmac
 from contextlib import suppress
@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import update_rows
 from aggregator.core.errors import Refusal
 from aggregator.core.steps import Steps, run
 from aggregator.intake.fetching import parsing
@@ -21,20 +20,21 @@ from aggregator.store.changelog.recording import Recorder
 from aggregator.store.poll_queue import leases, requesting
 
 # A push beyond these, or beyond the sandbox's quick lane, only causes a poll, which a worker pays for.
-MOST_BYTES = 1_000_000
-MOST_IN_AN_HOUR = 12
+MAX_BYTES = 1_000_000
+MAX_PUSHES_PER_HOUR = 12
 
 
 def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
-    """Says whether we still want this subscription. A push with a wrong signature is ignored without a word."""
+    """Handles a push, and returns whether we still want this subscription. A wrongly signed push is ignored."""
     subscription = Subscription.objects.select_related("blog").filter(key=key).first()
     if not subscription or subscription.blog.status in Blog.UNPOLLED:
         return False
     if not _is_signed(body, signature, subscription.secret):
         return True
-    blog, is_flood = subscription.blog, _count(subscription) > MOST_IN_AN_HOUR
+    blog = subscription.blog
+    is_flood = _count_push(subscription) > MAX_PUSHES_PER_HOUR
     # A category's feed may name the whole site's as its topic. What is pushed then is only a hint to go and look.
-    if blog_with_feed(subscription.topic) == blog and len(body) <= MOST_BYTES and not is_flood:
+    if blog_with_feed(subscription.topic) == blog and len(body) <= MAX_BYTES and not is_flood:
         with suppress(lanes.TooCostly):
             if run(_store(blog, body, content_type)):
                 return True
@@ -47,10 +47,11 @@ def receive(key: str, body: bytes, content_type: str, signature: str) -> bool:
     return True
 
 
-def _count(subscription: Subscription) -> int:
-    """Notes that the hub is alive, and gives the number of its pushes in this hour of the clock."""
+def _count_push(subscription: Subscription) -> int:
+    """Notes that the hub is alive, and returns the number of its pushes in this hour of the clock."""
     hour = timezone.now().replace(minute=0, second=0, microsecond=0)
-    count = subscription.pushes + 1 if subscription.pushed_at and subscription.pushed_at >= hour else 1
+    has_pushed_this_hour = subscription.pushed_at and subscription.pushed_at >= hour
+    count = subscription.pushes + 1 if has_pushed_this_hour else 1
     Subscription.objects.filter(key=subscription.key).update(pushes=count, pushed_at=timezone.now(), missed=False)
     if subscription.missed:
         QueueEntry.objects.filter(pk=subscription.blog_id).update(pushed_until=subscription.expires_at)
@@ -58,33 +59,31 @@ def _count(subscription: Subscription) -> int:
 
 
 def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
-    cost = lanes.SandboxUsage(may_be_costly=False)
-    parsed = yield from lanes.call(
-        cost,
-        parsing.parse,
-        body,
-        parsing.FeedSource(blog.feed_url, content_type, site_url=blog.url, is_withheld=blog.reviewed_as_secret),
-    )
+    """Stores the pushed entries. Returns False if a poll has to fetch them instead."""
+    usage = lanes.SandboxUsage(may_be_costly=False)
+    source = parsing.FeedSource(blog.feed_url, content_type, site_url=blog.url, is_withheld=blog.reviewed_as_secret)
+    parsed = yield from lanes.call(usage, parsing.parse, body, source)
     if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
         return False
     blog = leases.take_over(blog.pk)
     if blog.status == Blog.Status.PENDING or not blog.health.last_read_at:  # its first import is a poll's work
         return False
     named = replace(parsed.feed, title=parsed.feed.title or blog.memory.feed_title)  # a hub may send entries alone
-    comparison = yield from comparing.compare(blog, replace(parsed, feed=named), cost)
+    comparison = yield from comparing.compare(blog, replace(parsed, feed=named), usage)
     if moving.is_unread(blog) or comparison.verdict.feed_number != blog.memory.feed_number:
         return False  # only the whole feed can tell whose it is
     return (yield from store_entries(blog, comparison, is_backlog=False, after=_log_push))
 
 
-def _log_push(blog: Blog, log: Recorder, report: Report) -> None:
-    if report.notes:
-        poll_log.save_records([poll_log.next_record(blog.health, Poll.Result.PUSHED, "", report.notes, timezone.now())])
-        update_rows([blog.health])
+def _log_push(blog: Blog, log: Recorder, report: Report) -> Poll | None:
+    if not report.notes:
+        return None
+    return poll_log.next_record(blog.health, Poll.Result.PUSHED, "", report.notes, timezone.now())
 
 
 def _is_signed(body: bytes, signature: str, secret: str) -> bool:
     method, _, given = signature.partition("=")
     if method not in ("sha1", "sha256", "sha384", "sha512"):
         return False
-    return hmac.compare_digest(hmac.new(secret.encode(), body, method).hexdigest().encode(), given.lower().encode())
+    expected = hmac.new(secret.encode(), body, method).hexdigest()
+    return hmac.compare_digest(expected.encode(), given.lower().encode())

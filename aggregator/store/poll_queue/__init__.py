@@ -1,1 +1,1 @@
-"""Which blog is polled next, and which worker has it."""
+"""Keeps the polling queue: which blog is polled next, and which worker has it."""

@@ -1,4 +1,4 @@
-"""Counting the polls really made, and keeping the schedule's pace in step with the budget."""
+"""Counts the polls that are really made, and keeps the schedule's pace in step with the budget."""
 
 import time
 from collections import Counter
@@ -9,13 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.models import Job, QueueEntry
 from aggregator.rules.schedule.budget import Pace, adjust
 from aggregator.store import job_state
 
 JOB = "polling"
-EVERY = timedelta(minutes=10)
+ADJUST_EVERY = timedelta(minutes=10)
 
 
 def pace_of(state: dict[str, Any]) -> Pace:
@@ -27,13 +26,18 @@ def current_scale() -> float:
 
 
 def count_polls(job: Job, polls: int) -> None:
-    save_fields(job, state=job.state | {"polls": job.state.get("polls", 0) + polls})
+    """Adds to the count of scheduled polls on the locked job."""
+    if polls:
+        job.state["polls"] = job.state.get("polls", 0) + polls
+        job.save(update_fields=["state"])
 
 
 def keep_to_budget() -> None:
+    """Adjusts the pace by the polls that were made since it was last adjusted, and starts a new count."""
     scheduled = QueueEntry.objects.filter(due_at__isnull=False, blog__health__last_polled_at__isnull=False)
-    if not scheduled.exists() or not job_state.acquire("pacing", EVERY):
+    if not scheduled.exists() or not job_state.acquire("pacing", ADJUST_EVERY):
         return
+    # Rounding to two digits leaves a few hundred distinct scores, however many blogs there are.
     scores = Counter(float(f"{score:.2g}") for score in scheduled.values_list("activity_score", flat=True))
     with transaction.atomic():
         job = job_state.locked(JOB)

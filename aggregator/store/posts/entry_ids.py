@@ -1,20 +1,18 @@
-"""The id of a post's entry in our own feeds, by which subscribers tell that they have seen it.
+"""Gives each post its id in our own feeds, by which subscribers tell that they have seen it.
 
-It is the guid that its blog first gave it, or else its first address, as on other planets. `Post.entry_id` is set only
-where the post's present guid or address will not do.
+The id is the guid that its blog first gave it, or else its first address, as on other planets. `Post.entry_id` is set
+only where the post's present guid or address will not do.
 """
 
 import uuid
 from collections.abc import Sequence
-from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from aggregator.core.db.bulk_rows import save_fields
-from aggregator.core.db.prepared import prepared
+from aggregator.core.db.lookups import among
 from aggregator.models import Post
 
-LONGEST = 500
+MAX_LENGTH = 500
 COLUMNS = ("entry_id", "guid", "url")
 
 
@@ -23,25 +21,33 @@ def entry_id(post: Post) -> str:
 
 
 def made_up(post: Post) -> str:
-    """The same on any site that has this post."""
+    """Returns an id for a post whose own will not do. It comes out the same on any site that has this post."""
     parts = (post.blog.feed_url, post.guid, post.url, post.title, post.published_at, post.excerpt)
     return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(map(str, parts))).urn
 
 
-def make_unique(added: Sequence[Post]) -> None:
-    """For new posts, once the change log is locked and their copies are known. An article's copies may share an id."""
-    if not added:
+def make_unique(new_posts: Sequence[Post]) -> None:
+    """Makes up an id for each post whose own is missing, too long or another article's. Copies may share an id.
+
+    Call this once the change log is locked and the posts' copies are known.
+    """
+    if not new_posts:
         return
-    keys, ids = {post.guid_key if post.guid else post.link_key for post in added} - {0}, {post.pk for post in added}
-    rows = _holders(keys, set(map(entry_id, added)))
-    articles = {pinned or guid or url: copy_of or pk for pk, copy_of, pinned, guid, url in rows if pk not in ids}
-    for post in sorted(added, key=lambda post: post.pk):
-        own, article = entry_id(post), post.copy_of or post.pk
-        if not 0 < len(own) <= LONGEST or articles.setdefault(own, article) != article:
-            save_fields(post, entry_id=made_up(post))
+    articles_by_id = _articles_holding_ids_of(new_posts)
+    for post in sorted(new_posts, key=lambda post: post.pk):
+        own_id = entry_id(post)
+        article = post.copy_of or post.pk
+        if 0 < len(own_id) <= MAX_LENGTH and articles_by_id.get(own_id, article) == article:
+            articles_by_id[own_id] = article
+        else:
+            post.entry_id = made_up(post)
+            post.save(update_fields=["entry_id"])
 
 
-@prepared
-def _holders(keys: set[int], entry_ids: set[str]) -> QuerySet[Any, Any]:
-    alike = Q(entry_id=None) & (Q(guid_key__in=keys) | Q(link_key__in=keys))
-    return Post.objects.filter(alike | Q(entry_id__in=entry_ids)).values_list("pk", "copy_of", *COLUMNS)
+def _articles_holding_ids_of(new_posts: Sequence[Post]) -> dict[str, int]:
+    """Returns the entry ids of other posts that might clash with these, each with the id of its post's original."""
+    keys = {post.guid_key if post.guid else post.link_key for post in new_posts} - {0}
+    has_same_key = Q(entry_id=None) & (among(keys, "guid_key") | among(keys, "link_key"))
+    holders = Post.objects.filter(has_same_key | among(map(entry_id, new_posts), "entry_id"))
+    others = holders.exclude(among(post.pk for post in new_posts)).only("copy_of", *COLUMNS)
+    return {entry_id(post): post.copy_of or post.pk for post in others}

@@ -1,4 +1,4 @@
-"""Keeping the rows by which posts are found: labels and search text."""
+"""Keeps the rows by which posts are found, which are their labels and their search text."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -33,9 +33,10 @@ def words_of(post: Post) -> str:
 
 
 def expect_many() -> None:
-    """PostgreSQL then lets four times as many words wait for its index, which makes merging them in a third cheaper.
+    """Prepares this connection for storing many posts. Only a command should call it, for its own connection.
 
-    Every search goes through those that wait, so this is for a command's own connection. Any other merges what is left.
+    PostgreSQL then lets four times as many words wait for the full-text index, which makes merging them in a third
+    cheaper. Every search has to go through the words that wait, until another connection merges what is left.
     """
     connection: Any = connections["default"]
     if connection.vendor == "postgresql":
@@ -43,10 +44,12 @@ def expect_many() -> None:
 
 
 def index(posts: Sequence[tuple[Post, str]]) -> None:
-    """Indexes posts that are not yet indexed, each given with its `post_words` and holding its blog."""
+    """Indexes posts that are not yet indexed. Each comes with its searchable words, and with its blog loaded."""
     _add_labels([post for post, _ in posts])
-    names = {blog: searchable(blog.name) for blog in {post.blog for post, _ in posts}}
-    insert_values(SearchText, [{"post_id": post.pk, "words": f"{words}|{names[post.blog]}"} for post, words in posts])
+    blogs = {post.blog for post, _ in posts}
+    blog_words = {blog.pk: searchable(blog.name) for blog in blogs}
+    rows = [{"post_id": post.pk, "words": f"{words}|{blog_words[post.blog_id]}"} for post, words in posts]
+    insert_values(SearchText, rows)
 
 
 def reindex(posts: Sequence[tuple[Post, str]]) -> None:
@@ -68,12 +71,14 @@ def _add_labels(posts: Sequence[Post]) -> None:
 
 
 def _keys(post: Post) -> set[str]:
-    authors = filter(label, post.author.split(","))
+    authors = [name for name in post.author.split(",") if label(name)]
     return {*map(tag_key, post.tags), *map(category_key, post.categories), *map(author_key, authors)}
 
 
 def index_new_name(blog: Blog, post_ids: list[int]) -> None:
-    name, changed = searchable(blog.name), []
+    """Puts the blog's present name into the search text of these posts, where it follows the last "|"."""
+    name = searchable(blog.name)
+    changed = []
     for row in SearchText.objects.filter(post__in=post_ids):
         own_words, _, old_name = row.words.rpartition("|")
         if old_name != name:
@@ -83,6 +88,6 @@ def index_new_name(blog: Blog, post_ids: list[int]) -> None:
 
 
 def blog_fields(blog: Blog) -> dict[str, str]:
-    """By which it is sorted and found."""
+    """Returns the fields by which the directory sorts and finds a blog."""
     words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
     return {"sort_name": fold(blog.name)[:300], "words": words}

@@ -86,7 +86,7 @@ def test_an_approved_blogs_back_posts_are_told_from_its_news(db, site, api):
 
 @pytest.mark.parametrize("shared", ["title", "url"])
 def test_more_posts_under_one_name_than_are_compared_at_once_are_not_doubled(blog, tmp_path, monkeypatch, shared):
-    monkeypatch.setattr(comparing, "MOST_CANDIDATES", 120)
+    monkeypatch.setattr(comparing, "MAX_CANDIDATES", 120)
     posts = [
         {"feed_url": blog.url, "title": f"Day {n}", "url": f"https://a.example/{n}", shared: "https://a.example/today"}
         | {"published_at": ago(days=n).isoformat()}

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.aggregator.identity.test_identity import items
+from tests.aggregator.rules.identity.test_identity import items
 
 from aggregator.intake.polling.deletions import check_missing_posts
 from aggregator.models import Change, Post

@@ -8,7 +8,7 @@ from django.db.models.functions import Length
 from aggregator.intake.fetching import parsing
 from aggregator.intake.ingest import comparing
 from aggregator.intake.joining.submissions import submit
-from aggregator.intake.polling import accepting, ending, loop, one_poll
+from aggregator.intake.polling import accepting, ending, failures, one_poll
 from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Change, Label, Post, QueueEntry, SearchText
 from aggregator.sandbox import lanes
@@ -66,12 +66,12 @@ def test_approval_turns_a_preview_into_a_whole_first_import(site, api):
 
 
 def test_deciding_holds_no_lock_and_a_large_decision_is_made_in_the_sandbox(blog, monkeypatch):
-    depths, sent, call, reconcile = [], [], lanes.call, comparing.candidates_for
+    depths, sent, call, find = [], [], lanes.call, comparing.candidates_for
     monkeypatch.setattr(lanes, "call", lambda *args: sent.append(args[1].__name__) or call(*args))
     monkeypatch.setattr(
         comparing,
         "candidates_for",
-        lambda *args: depths.append(len(connection.atomic_blocks)) or reconcile(*args),
+        lambda *args: depths.append(len(connection.atomic_blocks)) or find(*args),
     )
     blog.answer(hostile.lookalikes(0)).answer(hostile.lookalikes(1))
     assert (depths, sent) == ([len(connection.atomic_blocks)] * 2, ["parse", "parse", "judge"])
@@ -108,16 +108,16 @@ def test_a_crash_in_our_parser_is_logged_and_not_blamed_on_the_blog(blog, monkey
 
 
 def test_a_large_import_that_is_cut_short_is_finished_without_a_double(blog, monkeypatch):
-    items, end = [item(f"Post {n}", date=ago(days=n + 1)) for n in range(250)], ending.end_locked_polls
+    items, end = [item(f"Post {n}", date=ago(days=n + 1)) for n in range(250)], ending.record_poll
 
     def fail(*args):
         raise OperationalError("disk full")
 
-    monkeypatch.setattr(accepting, "end_locked_polls", fail)
+    monkeypatch.setattr(accepting, "record_poll", fail)
     with pytest.raises(OperationalError):
         blog.publish(*items)
     assert (len(blog.titles), blog.row.memory.body_hash, blog.row.queue.lease) == (200, 0, 0)
-    monkeypatch.setattr(accepting, "end_locked_polls", end)
+    monkeypatch.setattr(accepting, "record_poll", end)
     assert blog.poll().titles == [f"Post {n}" for n in range(250)]
     assert [post.pk for post in blog.posts] == sorted((post.pk for post in blog.posts), reverse=True)
     assert blog.row.post_count == Change.objects.filter(type="post.created").count() == 250
@@ -154,7 +154,7 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
     ] * 4
     assert (killer.row.health.failures, killer.row.health.last_error) == (
         1,
-        loop.KILLER,
+        failures.KILLS_WORKERS,
     )
     assert killer.row.queue.due_at > ago(minutes=-9)
     assert [record.facts["blog"] for record in caplog.records if record.levelname == "ERROR"] == [killer.id]
@@ -172,7 +172,7 @@ def test_a_worker_that_hangs_ends_itself(instance, site):
     blogwire = instance()
     (blogwire.folder / "blogs.txt").write_text(site.url)
     blogwire.run("add", "blogs.txt")
-    hang = "import re; from aggregator.intake.polling import loop, one_poll; loop.HUNG = 0.5\n"
+    hang = "import re; from aggregator.intake.polling import loop, one_poll; loop.HUNG_AFTER_SECONDS = 0.5\n"
     hang += "one_poll.poll = lambda *args: re.match('(a+)+b', 'a' * 60); loop.poll_due()"
     done = blogwire.run("shell", "-c", hang, check=False)
     assert done.returncode == 1

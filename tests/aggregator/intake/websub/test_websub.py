@@ -204,10 +204,10 @@ def test_a_push_overtakes_a_poll_in_flight_which_is_done_again(hub, client, blog
 def test_a_flood_of_pushes_or_a_large_one_costs_only_a_poll(hub, client, blog, site):
     hub.push(client, rss(item("Large", text="x " * 600_000)))
     assert (blog.titles, blog.row.queue.state) == (["First"], "requested")
-    for number in range(2 * pushes.MOST_IN_AN_HOUR + 10):
+    for number in range(2 * pushes.MAX_PUSHES_PER_HOUR + 10):
         assert hub.push(client, rss(item(f"Flood {number}"))) == 204
         poll_due()
-    assert len(blog.titles) <= 2 * pushes.MOST_IN_AN_HOUR
+    assert len(blog.titles) <= 2 * pushes.MAX_PUSHES_PER_HOUR
     assert len(site.asked(blog.path)) == 3
 
 
