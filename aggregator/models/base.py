@@ -1,3 +1,5 @@
+"""Loads the rows of a page of posts faster than Django does."""
+
 from collections.abc import Collection
 from typing import Any, Self
 
@@ -6,14 +8,27 @@ from django.db.models.base import ModelState
 
 
 class QuickModel(models.Model):
-    """For tables that every page or poll reads. Loading a row skips `__init__` and its signals, most of the cost."""
+    """A model whose loaded rows skip `__init__`, and so its `pre_init` and `post_init` signals.
+
+    Only `Post` and `Blog` use it. An uncached page of posts loads forty of those, and takes about a quarter longer
+    without it. A subclass must have no `__init__` of its own, and no field whose descriptor changes a value as it is
+    set. `tests/aggregator/models/test_quick_loading.py` compares its rows with Django's.
+    """
 
     class Meta:
         abstract = True
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row, state = cls.__new__(cls), ModelState()
-        state.adding, state.db = False, db
-        vars(row).update(zip(field_names, values, strict=True), _state=state)
+    def from_db(
+        cls, db: str | None, field_names: Collection[str], values: Collection[Any], *, fetch_mode: Any = None
+    ) -> Self:
+        state = ModelState()
+        state.adding = False
+        state.db = db
+        # Django passes this from version 6.1 on.
+        if fetch_mode is not None:
+            state.fetch_mode = fetch_mode  # type: ignore[attr-defined]
+        row = cls.__new__(cls)
+        row._state = state
+        vars(row).update(zip(field_names, values, strict=True))
         return row

@@ -24,7 +24,7 @@ class Group(models.Model):
         return self.name
 
 
-class TopicRuleFields(QuickModel):
+class TopicRuleFields(models.Model):
     """The rules that posts must pass to be shown. `feeds/topic_filters.py` applies them."""
 
     filter = models.TextField(blank=True, default="", db_default="")
@@ -62,7 +62,7 @@ class BlogQuerySet(models.QuerySet["Blog"]):
         return self.with_polling_state().select_for_update().order_by("pk")
 
 
-class Blog(TopicRuleFields):
+class Blog(TopicRuleFields, QuickModel):
     """What readers see of a blog. Polling keeps its state in three more rows: `queue`, `health` and `memory`."""
 
     class Status(models.TextChoices):

@@ -2,11 +2,10 @@
 
 from django.db import models
 
-from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
 
-class PollHealth(QuickModel):
+class PollHealth(models.Model):
     """How a blog's latest polls went."""
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="health")
@@ -37,7 +36,7 @@ class PollHealth(QuickModel):
     is_over_quota = models.BooleanField(default=False, db_default=False)
 
 
-class FeedMemory(QuickModel):
+class FeedMemory(models.Model):
     """What earlier polls learned of a blog's feed."""
 
     # With these values, the next poll downloads and reads the feed even if it has not changed.

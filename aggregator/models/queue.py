@@ -5,7 +5,6 @@ from datetime import datetime
 from django.db import models
 from django.db.models import Q
 
-from aggregator.models.base import QuickModel
 from aggregator.models.blogs import Blog
 
 
@@ -51,7 +50,7 @@ class QueueQuerySet(models.QuerySet["QueueEntry"]):
         return self.update(state=QueueState.SCHEDULED, due_at=due_at, lease=0)
 
 
-class QueueEntry(QuickModel):
+class QueueEntry(models.Model):
     """A blog's place in the polling queue."""
 
     # With this many `lapses`, a blog is polled alone.

@@ -60,6 +60,7 @@ def picked_by(reader_id: int, *, kind: "Pick.Kind") -> QuerySet[Any, int]:
     return Pick.objects.filter(reader=reader_id, kind=kind, removed=False).values_list(kind.column, flat=True)
 
 
+# Every page that a reader asks for reads their mutes. Through the ORM, such a page takes a fifth longer.
 _picked_ids = prepared(picked_by)
 
 

@@ -42,6 +42,7 @@ def identify(authorization: str) -> Caller:
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
 
 
+# Every request with a token runs these. Through the ORM, a reader's page of posts takes a sixth longer.
 @prepared
 def _readers_with(secret_hash: str) -> QuerySet[Reader]:
     return Reader.objects.filter(devices__secret_hash=secret_hash)

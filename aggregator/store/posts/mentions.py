@@ -46,10 +46,10 @@ def mentions_of(post_id: int) -> Q:
 
 def keep_links() -> None:
     """Brings the links and the counts of mentions up to date with the change log."""
-    LINKS.run(_update_links)
+    LINKS.run(_update_links_of)
 
 
-def _update_links(ids: list[int]) -> None:
+def _update_links_of(ids: list[int]) -> None:
     wanted = _read_links(ids)
     stored = {LinkRow(*row) for row in Link.objects.filter(post__in=ids).values_list("post", "key", "is_own")}
     changed_posts = {link.post_id for link in wanted ^ stored}

@@ -102,7 +102,7 @@ def test_no_statement_reads_or_writes_all_of_a_blogs_posts(large, change):
     assert [sql for sql in of_the_blog if " LIMIT " not in sql] == []
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite's search index is merged by hand")
+@pytest.mark.embedded  # only SQLite's search index is merged by hand
 def test_search_is_whole_after_the_index_is_merged_and_built_afresh(transactional_db, large, member, api, monkeypatch):
     monkeypatch.setattr(sqlite_batches, "REBUILD_ABOVE_PAGES", 0)
     member().publish(item("Post apart"))
