@@ -1,1 +1,1 @@
-"""The reads that both APIs share: listings, search, related posts, stories and statistics."""
+"""Answers the reads that both APIs share: listings, search, related posts, stories and statistics."""

@@ -1,32 +1,41 @@
-"""One post of a listing, at random."""
+"""Picks one post of a listing at random."""
 
 import random
 
 from django.utils import timezone
 
 from aggregator.core.db.lookups import among
-from aggregator.core.db.prepared import LazyQuery
 from aggregator.core.errors import Invalid
 from aggregator.models import Caller, Post
-from aggregator.queries.listings.by_date import LATEST, in_order, places
-from aggregator.queries.listings.conditions import each_article_once, is_of_one_blog, with_saved_list
+from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, by_listed_at
+from aggregator.queries.listings.conditions import listing_conditions, with_saved_list
 from aggregator.queries.listings.filters import SavableFilter
+from aggregator.queries.listings.keyset import Scan
 
-ROUNDS = ((30, 100), (1000, 2000))  # how many ids are drawn, and how many posts are listed if none of them matches
+# Each round says how many ids to draw, and how many posts to list if none of those ids is a match.
+ROUNDS = ((30, 100), (1000, 2000))
 
 
 def random_id(asked: SavableFilter, caller: Caller) -> int | None:
-    """Each match is as likely: drawing ids finds one where they are many, and where they are few, all are listed."""
+    """Returns the id of a random matching post, or None if no post matches.
+
+    Every match is equally likely. Where matches are many, drawing random ids soon finds one. Where they are few, all
+    of them are listed and one is chosen.
+    """
     if asked.sort:
         raise Invalid("sort", "a random post has no order")
-    filters = with_saved_list(asked, caller)
-    conditions, posts = each_article_once(filters, caller, timezone.now()), Post.objects.public()
-    ids = Post.objects.values_list("pk", flat=True)
-    first, last = ids.first() or 0, ids.last() or 0
-    for tries, most in ROUNDS:
-        drawn = among(random.randint(first, last) for _ in range(tries))
-        if found := list(posts.filter(drawn, conditions.whole()).values_list("pk", flat=True)):
-            return random.choice(found)
-        if len(few := in_order(LazyQuery(places), conditions, None, most, is_of_one_blog(filters), LATEST)) < most:
+    conditions = listing_conditions(with_saved_list(asked, caller), caller, timezone.now())
+    all_ids = Post.objects.values_list("pk", flat=True)
+    lowest_id = all_ids.first() or 0
+    highest_id = all_ids.last() or 0
+
+    listed: list[Post] = []
+    for draws, max_listed in ROUNDS:
+        is_drawn = among(random.randint(lowest_id, highest_id) for _ in range(draws))
+        matching_ids = list(Post.objects.public().filter(is_drawn, conditions.whole()).values_list("pk", flat=True))
+        if matching_ids:
+            return random.choice(matching_ids)
+        listed = by_listed_at(BARE_POSTS, conditions, LATEST, Scan(max_listed))
+        if len(listed) < max_listed:
             break
-    return random.choice(few).pk if few else None
+    return random.choice(listed).pk if listed else None

@@ -1,81 +1,89 @@
-"""Taking posts in order of `listed_at`."""
+"""Reads posts in order of `listed_at`, by whichever index narrows them most."""
 
 from dataclasses import replace
 from datetime import datetime
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
-from aggregator.core.db.prepared import LazyQuery, prepared
 from aggregator.models import Post
 from aggregator.queries.listings import front_page
 from aggregator.queries.listings.conditions import Conditions
-from aggregator.queries.listings.cursors import END, Cursor
 from aggregator.queries.listings.filters import DATED, UNDATED
-from aggregator.queries.listings.paging import Order
+from aggregator.queries.listings.keyset import KeysetOrder, Scan
+from aggregator.queries.listings.post_rows import LABEL_LISTED_AT, LABEL_POST, PostRows
 from aggregator.queries.search import filtering
 from aggregator.rules.identity.placement import BOTTOM
 
-MERGED_LABELS = 4  # up to this many are read one by one, and merged
-LATEST = Order("listed_at", datetime, last=BOTTOM)
+MAX_MERGED_LABELS = 4  # A filter for any of this many labels or fewer reads each label's index, and merges the posts.
+LATEST = KeysetOrder("listed_at", datetime, last_key=BOTTOM)
 OLDEST = replace(LATEST, descending=False)
 
-Posts = LazyQuery[QuerySet[Post]]  # public ones, with the columns to load
+
+def _load_dates(posts: QuerySet[Post]) -> QuerySet[Post]:
+    return posts.only(*front_page.COLUMNS)
 
 
-def by_date(
-    posts: Posts, conditions: Conditions, cursor: Cursor | None, count: int, one_blog: bool, order: Order
-) -> list[Post]:
-    """Takes posts from the cursor on, with the undated ones last.
+BARE_POSTS = PostRows(_load_dates)  # These serve a caller that needs only to know which posts come first.
 
-    Those are stored at the start of 1970, which a post may be older than. So the dated and the undated are read apart.
+
+def with_undated_last(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
+    """Returns the posts that the scan asks for, in a listing that ends with the undated posts.
+
+    An undated post is listed at the start of 1970, and a dated post may be older than that. So no one ordering in SQL
+    puts the undated posts last, and the two kinds are read apart.
     """
-    backwards = bool(cursor and cursor.backwards)
-    if order == LATEST and not backwards and (cursor is None or order.key_at(cursor) > BOTTOM):
+    start_time = order.column_value(scan.start) if scan.start else None
+
+    if order == LATEST and not scan.backwards and (start_time is None or start_time > BOTTOM):
         # Nearly every page ends before it meets an undated post, and then one plain query is right.
-        found = in_order(posts, conditions, cursor, count, one_blog, order)
-        if all(post.listed_at != BOTTOM for post in found):
-            return found
+        posts = by_listed_at(rows, conditions, order, scan)
+        if all(post.listed_at != BOTTOM for post in posts):
+            return posts
 
-    starts_among_undated = cursor is not None and (cursor == END or order.key_at(cursor) == BOTTOM)
-    found = in_order(posts, conditions.also(UNDATED if starts_among_undated else DATED), cursor, count, one_blog, order)
-    missing = count - len(found)
-    if missing and starts_among_undated and backwards:
-        found += in_order(posts, conditions.also(DATED), END, missing, one_blog, order)
-    elif missing and not starts_among_undated and not backwards:
-        found += in_order(posts, conditions.also(UNDATED), None, missing, one_blog, order)
-    return found
+    first_kind = UNDATED if scan.backwards else DATED
+    second_kind = DATED if scan.backwards else UNDATED
+    if start_time is not None:
+        kind_at_start = UNDATED if start_time == BOTTOM else DATED
+        if kind_at_start is second_kind:
+            return by_listed_at(rows, conditions.also(second_kind), order, scan)
+
+    posts = by_listed_at(rows, conditions.also(first_kind), order, scan)
+    if len(posts) < scan.count:
+        remainder = Scan(scan.count - len(posts), backwards=scan.backwards)
+        posts += by_listed_at(rows, conditions.also(second_kind), order, remainder)
+    return posts
 
 
-def in_order(
-    posts: Posts, conditions: Conditions, cursor: Cursor | None, count: int, one_blog: bool, order: Order
-) -> list[Post]:
-    """Takes posts from the cursor on, in the plain order of `listed_at`, by whichever index narrows them most."""
-    newest_first, labels = order.descending != bool(cursor and cursor.backwards), conditions.labels
+def by_listed_at(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
+    """Returns the posts that the scan asks for, in the plain order of `listed_at`."""
     if conditions.search:
-        rows = order.onwards(posts.make().filter(conditions.without_search()), cursor)
-        return filtering.first_matches(conditions.search, rows, count, backwards=not newest_first)
-    if conditions.are_few:  # by a key with no index, which the planner would walk back through years of other posts
-        rows = posts.make().filter(conditions.whole()).alias(unindexed=Coalesce(order.key, order.key))
-        return list(replace(order, key="unindexed").onwards(rows, cursor)[:count])
-    if labels and len(labels[0]) <= MERGED_LABELS and not one_blog:
-        order = replace(order, key="label_at", id="label_post")
-        where, by = replace(conditions, labels=labels[1:]).whole() & order.beyond(cursor), order.columns(cursor)
-        found = {it for key in labels[0] for it in _first(LazyQuery(_labelled, posts, key), where, by=by, count=count)}
-        return sorted(found, key=lambda post: (post.listed_at, post.pk), reverse=newest_first)[:count]
-    return _first(posts, conditions.whole() & order.beyond(cursor), by=order.columns(cursor), count=count)
+        posts = order.apply(rows.queryset().filter(conditions.without_search()), scan)
+        return filtering.first_matches(conditions.search, posts, scan.count, backwards=not order.descends(scan))
+    if conditions.match_few_posts:
+        return _sorted_without_index(rows, conditions, order, scan)
+    if conditions.labels and len(conditions.labels[0]) <= MAX_MERGED_LABELS and not conditions.is_of_one_blog:
+        return _merged_from_labels(rows, conditions, order, scan)
+    return rows.first(conditions.whole() & order.beyond_start(scan), order.ordering(scan), scan.count)
 
 
-@prepared
-def _first(posts: QuerySet[Post], where: Q, *, by: tuple[str, str], count: int) -> QuerySet[Post]:
-    return posts.filter(where).order_by(*by)[:count]
+def _sorted_without_index(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
+    """Has the database fetch all the matching posts and then sort them.
+
+    Given the plain column, the planner would walk back along its index through years of other posts. So the key is an
+    expression of equal value, which has no index.
+    """
+    posts = rows.queryset().filter(conditions.whole()).alias(unindexed=Coalesce(order.key_column, order.key_column))
+    return list(replace(order, key_column="unindexed").apply(posts, scan)[: scan.count])
 
 
-def _labelled(posts: QuerySet[Post], key: str) -> QuerySet[Post]:
-    """To be read from the label's index, which holds its posts in order, however rare or common it is."""
-    return posts.filter(labels__key=key).alias(label_at=F("labels__listed_at"), label_post=F("labels__post"))
-
-
-def places() -> QuerySet[Post]:
-    """For a caller that needs only to know which posts come first."""
-    return Post.objects.public().only(*front_page.COLUMNS)
+def _merged_from_labels(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
+    """Reads the first posts of each label in the first filter by labels, and keeps the first of them all."""
+    keys, *other_labels = conditions.labels
+    order = replace(order, key_column=LABEL_LISTED_AT, id_column=LABEL_POST)
+    where = replace(conditions, labels=other_labels).whole() & order.beyond_start(scan)
+    posts: set[Post] = set()
+    for key in keys:
+        posts.update(rows.first_with_label(key, where, order.ordering(scan), scan.count))
+    in_order = sorted(posts, key=lambda post: (post.listed_at, post.pk), reverse=order.descends(scan))
+    return in_order[: scan.count]

@@ -1,4 +1,8 @@
-"""From filters, and a saved list that they name, to what a post must meet."""
+"""Makes the conditions that a post must meet from a request's filters.
+
+The functions here take a list of filters, all of which apply: the request's own, and that of a saved list if the
+request names one.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,13 +14,15 @@ from aggregator.core.db.prepared import LazyQuery
 from aggregator.core.errors import Invalid
 from aggregator.models import Caller, Label, Pick, Reader, SavedList
 from aggregator.models.posts import is_later_copy
-from aggregator.models.readers import is_read_by, muted_by
+from aggregator.models.readers import muted_by
 from aggregator.queries.listings.filters import PostFilter, SavableFilter, Texts, Window, labels_meant
+from aggregator.queries.read_state import is_read_by
 from aggregator.queries.search import filtering
 from aggregator.rules.terms.queries import Search, terms
 from aggregator.store.posts.indexing import author_key, category_key, tag_key
 
-PERSONAL: dict[str, Callable[[Reader], Q]] = {
+# A subquery is wrapped in `LazyQuery` where the page that uses it should still be prepared (see `post_rows.py`).
+PERSONAL_CONDITIONS: dict[str, Callable[[Reader], Q]] = {
     "unread": lambda reader: ~Q(LazyQuery(is_read_by, reader.pk)),
     "saved": lambda reader: Q(pk__in=reader.picked(Pick.Kind.SAVED)),
     "following": lambda reader: Q(blog__in=reader.following),
@@ -25,83 +31,114 @@ PERSONAL: dict[str, Callable[[Reader], Q]] = {
 
 @dataclass(frozen=True)
 class Conditions:
-    """What a post must meet. Labels and words stand apart, since each has an index of its own to start from."""
+    """What a post must meet. Labels and words are kept apart, because each has an index of its own to start from."""
 
     plain: Q
-    labels: list[list[str]]  # any key of each list
+    labels: list[list[str]]  # A post must have at least one key of each list.
     search: Search
-    are_few: bool = False  # so few that they are best read whole, and then put in order
+    # These two change no result. They help `by_date.py` to choose an index.
+    match_few_posts: bool = False
+    is_of_one_blog: bool = False
 
     def whole(self) -> Q:
-        labelled = [LazyQuery(_has_label, keys) for keys in self.labels]
-        return self.plain & Q(*labelled) & (filtering.in_post(self.search) if self.search else Q())
+        """Returns all the conditions as one."""
+        if self.search:
+            return self.without_search() & filtering.in_post(self.search)
+        return self.without_search()
 
     def without_search(self) -> Q:
-        return replace(self, search=()).whole()
+        has_labels = [LazyQuery(_has_any_label, keys) for keys in self.labels]
+        return self.plain & Q(*has_labels)
 
     def also(self, condition: Q) -> "Conditions":
+        """Returns these conditions with one more."""
         return replace(self, plain=self.plain & condition)
 
 
-def _has_label(keys: list[str]) -> Exists:
+def _has_any_label(keys: list[str]) -> Exists:
     return Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys))
 
 
 def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]:
+    """Returns the request's filter, followed by that of the saved list that it names, if any."""
     if not isinstance(asked, PostFilter) or asked.list is None:
         return [asked]
-    if not (saved := SavedList.objects.owned_by(caller).filter(pk=asked.list).first()):
+    saved_list = SavedList.objects.owned_by(caller).filter(pk=asked.list).first()
+    if saved_list is None:
         raise Invalid("list", "give the id of one of your lists, and send your token")
-    return [asked, SavableFilter.parse(saved.filter)]
+    return [asked, SavableFilter.parse(saved_list.filter)]
+
+
+def listing_conditions(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
+    """Returns the filters' conditions, and with them the condition by which each article shows once."""
+    conditions = conditions_of(filters, caller, now)
+    if is_copy := later_copies(filters, caller, now):
+        return conditions.also(~is_copy)
+    return conditions
 
 
 def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
-    plain = Q(*(condition for each in filters for condition in each.conditions()))
-    if length := next((each.window for each in filters if each.window), Window.ALL).length:
-        plain &= Q(listed_at__gte=now - length)
-    if any(each.q and not terms(each.q) for each in filters):
-        plain &= Q(pk__in=[])
-    for name in (name for each in filters for name in each.personal):
-        plain &= PERSONAL[name](reader_for(name, caller))
-    if spans_blogs(filters) and not any(each.url for each in filters) and (muted := muted_by(caller)):
-        plain &= ~Q(blog__in=muted)
-    labels = [
-        _label_keys(key, values)
-        for each in filters
-        for key, values in ((tag_key, each.tag), (author_key, each.author), (category_key, each.category))
-        if values
-    ]
-    search = tuple(term for each in filters for term in terms(each.q))
-    return Conditions(plain, labels, search, are_few=any(each.saved for each in filters))
+    """Returns what the filters and the caller's muted blogs ask of a post. Copies of an article are not left out."""
+    plain: list[Q] = []
+    labels: list[list[str]] = []
+    search: Search = ()
+    for post_filter in filters:
+        plain += post_filter.conditions()
+        for name in post_filter.personal:
+            plain.append(PERSONAL_CONDITIONS[name](require_reader(name, caller)))
+        labels += _label_keys_of(post_filter)
+        search_terms = terms(post_filter.q)
+        search += search_terms
+        if post_filter.q and not search_terms:  # A query with no word in it matches nothing.
+            plain.append(Q(pk__in=[]))
+
+    window = next((post_filter.window for post_filter in filters if post_filter.window), Window.ALL)
+    if window.length:
+        plain.append(Q(listed_at__gte=now - window.length))
+
+    # A mute does not hide what was asked for by name: one blog, or particular posts.
+    names_an_address = any(post_filter.url for post_filter in filters)
+    if spans_blogs(filters) and not names_an_address and muted_by(caller):
+        plain.append(~Q(blog__in=muted_by(caller)))
+
+    only_bookmarks = any(post_filter.saved for post_filter in filters)
+    return Conditions(
+        Q(*plain), labels, search, match_few_posts=only_bookmarks, is_of_one_blog=_is_of_one_blog(filters)
+    )
 
 
-def reader_for(parameter: str, caller: Caller) -> Reader:
+def later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
+    """Returns the condition for the posts to leave out so that each article shows once, or None if all may show."""
+    if not spans_blogs(filters):
+        return None
+    # Reading an article must not bring out its copy, so the original counts whether it has been read or not.
+    read_or_not = [replace(post_filter, unread=False) for post_filter in filters]
+    return is_later_copy(conditions_of(read_or_not, caller, now).whole())
+
+
+def spans_blogs(filters: list[SavableFilter]) -> bool:
+    """Says whether a listing mixes blogs, rather than asking for one blog, for given ids or for bookmarks."""
+    names_posts = any(post_filter.ids is not None or post_filter.saved for post_filter in filters)
+    return not names_posts and not _is_of_one_blog(filters)
+
+
+def require_reader(parameter: str, caller: Caller) -> Reader:
+    """Returns the caller if it is a reader, and otherwise raises `Invalid` for the parameter that needs one."""
     if not isinstance(caller, Reader):
         raise Invalid(parameter, "this needs a reader's token")
     return caller
 
 
-def _label_keys(key: Callable[[str], str], values: Texts) -> list[str]:
-    return list(map(key, labels_meant(values, lambda name: Label.objects.filter(key=key(name)).exists())))
+def _is_of_one_blog(filters: list[SavableFilter]) -> bool:
+    return any(post_filter.blog and len(post_filter.blog) == 1 for post_filter in filters)
 
 
-def each_article_once(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
-    conditions, copies = conditions_of(filters, caller, now), later_copies(filters, caller, now)
-    return conditions.also(~copies) if copies else conditions
+def _label_keys_of(post_filter: SavableFilter) -> list[list[str]]:
+    """Returns a list of label keys for each of `tag`, `author` and `category` that the filter sets."""
+    kinds = ((tag_key, post_filter.tag), (author_key, post_filter.author), (category_key, post_filter.category))
+    return [_label_keys(key_of, values) for key_of, values in kinds if values]
 
 
-def is_of_one_blog(filters: list[SavableFilter]) -> bool:
-    return any(each.blog and len(each.blog) == 1 for each in filters)
-
-
-def spans_blogs(filters: list[SavableFilter]) -> bool:
-    """And was not asked for particular posts."""
-    return not is_of_one_blog(filters) and all(each.ids is None and not each.saved for each in filters)
-
-
-def later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
-    """What a listing leaves out so that each article shows once."""
-    if not spans_blogs(filters):
-        return None
-    read_or_not = [replace(each, unread=False) for each in filters]  # reading an article must not bring out its copy
-    return is_later_copy(conditions_of(read_or_not, caller, now).whole())
+def _label_keys(key_of: Callable[[str], str], values: Texts) -> list[str]:
+    names = labels_meant(values, lambda name: Label.objects.filter(key=key_of(name)).exists())
+    return [key_of(name) for name in names]

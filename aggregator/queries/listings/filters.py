@@ -1,7 +1,8 @@
-"""What a listing can be asked for.
+"""Declares what a listing can be asked for.
 
-One line here gives a filter's REST parameter, GraphQL argument, saved-list key, OpenAPI text and cache key. With a
-`where`, that is all of it. `posts.py` and `blogs.py` apply the few that need more than a condition.
+One line here makes a filter's REST parameter, GraphQL argument, saved-list key, OpenAPI text and cache key. If the line
+has a `where`, which turns the filter's value into a `Q` with any lookup, nothing else is needed. `conditions.py`,
+`posts.py` and `blogs.py` apply the few filters that need more than a condition.
 """
 
 from collections.abc import Callable, Iterable
@@ -34,7 +35,7 @@ class PostSort(StrEnum):
     OLDEST = "oldest"
 
 
-# A post has a rank only where this column is above 0.
+# Under each of these sorts, a post has a rank only if the named column is above 0.
 RANKED_BY = {PostSort.POPULAR: "clicks", PostSort.TRENDING: "clicks", PostSort.DISCUSSED: "mentions"}
 
 
@@ -59,16 +60,27 @@ class Window(StrEnum):
 
 
 def _read_label(name: str) -> str:
-    return ", ".join(label(part) or part for part in map(str.strip, name.split(", ")) if part)
+    """Normalises a name, but keeps each comma that has a space after it, for `labels_meant` to interpret."""
+    parts = [part.strip() for part in name.split(", ")]
+    return ", ".join(label(part) or part for part in parts if part)
 
 
 def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[str]:
-    """`Kingston, Ontario` is one name where the site has that name, and otherwise two."""
-    return [part for it in values for part in ([label(it)] if ", " in it and exists(label(it)) else it.split(", "))]
+    """Returns the names that a filter's values stand for.
+
+    `Kingston, Ontario` is one name if `exists` says that the site has that name, and otherwise it is two.
+    """
+    names = []
+    for value in values:
+        if ", " in value and exists(label(value)):
+            names.append(label(value))
+        else:
+            names += value.split(", ")
+    return names
 
 
 LOWER_CASE = text(str.lower)
-LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` settles the other commas
+LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` interprets the other commas.
 SEARCH = text(tidy_query, LONGEST_QUERY)
 SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
 RANKED_ONLY_HELP = "Ends with the ranking. Under `popular`, that leaves out what nobody has clicked"
@@ -80,28 +92,33 @@ Ids = tuple[int, ...] | None
 
 
 def any_text(kind: Kind, description: str, where: Callable[[Texts], Q] | None = None) -> Any:
-    """An empty one is no filter."""
+    """Declares a filter that takes several texts. Given none, it filters nothing out."""
     return parameter(kind, description, default=(), many=True, where=where)
 
 
 def any_id(description: str, where: Callable[[Ids], Q] | None = None) -> Any:
-    """An empty one matches nothing."""
+    """Declares a filter that takes several ids. An empty list is still a filter, so `ids=` matches nothing."""
     return parameter(ID, description, many=True, where=where)
 
 
 def _blogs_in(groups: Texts) -> QuerySet[Any, Any]:
+    """Returns a subquery for the ids of the blogs in any of these groups."""
     keys = labels_meant(groups, lambda key: Group.objects.filter(key=key).exists())
     return Blog.groups.through.objects.filter(group__key__in=keys).values("blog_id")
 
 
 def _writes_in(codes: Texts) -> Q:
-    """A blog writes in its own language and in those of its public posts, which its totals have."""
+    """Matches a blog by its own language, or by that of any of its public posts, as its totals record them."""
     totals = Total.objects.filter(blog=OuterRef("pk"), kind=Total.Kind.POSTS, at=0, key="", language__in=codes)
     return Q(language__in=codes) | Q(Exists(totals))
 
 
 def _listed_after(moment: str) -> Q:
-    return DATED & Q(("listed_at__gt" if "T" in moment else "listed_at__gte", _as_time(moment)))
+    """Matches posts after a time, or on or after a date."""
+    has_time_of_day = "T" in moment
+    if has_time_of_day:
+        return DATED & Q(listed_at__gt=_as_time(moment))
+    return DATED & Q(listed_at__gte=_as_time(moment))
 
 
 def _listed_before(moment: str) -> Q:
@@ -113,7 +130,9 @@ def _as_time(moment: str) -> datetime:
 
 
 def _is_at(url: str) -> Q:
-    return Q(link_key__in={link_key(url), link_key(url.partition("#")[0])})
+    """Matches the post at an address, with or without the address's fragment."""
+    without_fragment = url.partition("#")[0]
+    return Q(link_key__in={link_key(url), link_key(without_fragment)})
 
 
 @dataclass(frozen=True)
@@ -124,8 +143,8 @@ class SavableFilter(Parameters):
     window: Window | None = parameter(choice(Window), "How far back `listed_at` may lie")
     after: str = parameter(MOMENT, "Listed after this time, or on or after this date", default="", where=_listed_after)
     before: str = parameter(MOMENT, "Listed before this time or date", default="", where=_listed_before)
-    language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
-    category: Texts = any_text(LOWER_CASE, "Slugs")
+    language: Texts = any_text(LOWER_CASE, "BCP 47 language codes", lambda codes: Q(language__in=codes))
+    category: Texts = any_text(LOWER_CASE, "Slugs of categories")
     tag: Texts = any_text(LABEL, "Tags")
     author: Texts = any_text(LABEL, "Authors' whole names")
     blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog__in=ids))
@@ -133,22 +152,24 @@ class SavableFilter(Parameters):
     group: Texts = any_text(LABEL, "Names of groups of blogs", lambda groups: Q(blog__in=_blogs_in(groups)))
     q: str = parameter(SEARCH, SEARCH_HELP, default="")
     url: str = parameter(text(partial(checked_address, "url")), "A post's own address", default="", where=_is_at)
-    mentioning: int | None = parameter(ID, "The id of a post that these link to, from other blogs", where=mentions_of)
-    ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
+    mentioning: int | None = parameter(ID, "Only other blogs' posts that link to this post", where=mentions_of)
+    ids: Ids = any_id("Only the posts with these ids", lambda ids: Q(pk__in=ids))
     unread: bool = parameter(FLAG, "Only what this reader has not read", default=False)
     saved: bool = parameter(FLAG, "Only this reader's bookmarks", default=False)
     following: bool = parameter(FLAG, "Only from the blogs that this reader follows", default=False)
 
     @property
     def personal(self) -> list[str]:
-        """The names of those that are set and need a reader."""
+        """Returns the names of the filters that are set and that only a reader can use."""
         return [name for name in ("unread", "saved", "following") if getattr(self, name)]
 
     def checked(self) -> Self:
         if self.sort == PostSort.RELEVANCE and not self.q:
             raise Invalid("sort", "relevance needs a search in q")
+        # A default that was named is dropped, so that both spellings of a request share a cache key.
         sort = None if self.sort == PostSort.LATEST else self.sort
-        return replace(self, sort=sort, window=None if self.window == Window.ALL else self.window)
+        window = None if self.window == Window.ALL else self.window
+        return replace(self, sort=sort, window=window)
 
 
 @dataclass(frozen=True)
@@ -157,11 +178,11 @@ class PostFilter(SavableFilter):
     ranked_only: bool = parameter(FLAG, RANKED_ONLY_HELP, default=False)
 
     def checked(self) -> Self:
-        """Beside a saved list, naming the default sort or window overrides the list's own."""
+        """Keeps a default sort or window that is named beside a saved list, since it overrides the list's own."""
         return super().checked() if self.list is None else self
 
     def conditions(self) -> Any:
-        """What counts or marks a listing's posts takes no ranking, so `ranked_only` is also a condition."""
+        """Adds `ranked_only` as a condition, for the code that counts or marks posts without ranking them."""
         conditions = super().conditions()
         if self.ranked_only and self.sort in RANKED_BY:
             conditions.append(Q((f"{RANKED_BY[self.sort]}__gt", 0)))
@@ -179,8 +200,8 @@ class BlogFilter(Parameters):
     status: Texts = any_text(
         one_of(Blog.Status), "`pending` and `hidden` match only for staff", lambda statuses: Q(status__in=statuses)
     )
-    ids: Ids = any_id("Only these", lambda ids: Q(pk__in=ids))
+    ids: Ids = any_id("Only the blogs with these ids", lambda ids: Q(pk__in=ids))
     url: str = parameter(text(), "The address of its site or feed", default="", where=has_address)
     q: str = parameter(SEARCH, SEARCH_HELP, default="", where=filtering.in_blog)
-    following: bool = parameter(FLAG, "Only those that this reader follows", default=False)
-    muted: bool = parameter(FLAG, "Only those that this reader has muted", default=False)
+    following: bool = parameter(FLAG, "Only the blogs that this reader follows", default=False)
+    muted: bool = parameter(FLAG, "Only the blogs that this reader has muted", default=False)

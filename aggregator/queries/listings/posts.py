@@ -1,43 +1,35 @@
-"""Listings of posts."""
+"""Lists posts: it chooses their order, ranks them, and loads their content."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Length
+from django.db.models import Q, QuerySet
 
-from aggregator.core.db.prepared import LazyQuery, prepared
 from aggregator.core.errors import Invalid
-from aggregator.models import Caller, Pick, Post, Reader
-from aggregator.models.readers import is_read_by, picked_by
-from aggregator.queries.listings import front_page
-from aggregator.queries.listings.by_date import LATEST, OLDEST, Posts, by_date, places
-from aggregator.queries.listings.conditions import (
-    Conditions,
-    each_article_once,
-    is_of_one_blog,
-    spans_blogs,
-    with_saved_list,
-)
+from aggregator.models import Caller, Post, Reader
+from aggregator.queries.listings import front_page, post_rows, rankings
+from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, OLDEST, with_undated_last
+from aggregator.queries.listings.conditions import Conditions, listing_conditions, spans_blogs, with_saved_list
 from aggregator.queries.listings.cursors import Cursor
 from aggregator.queries.listings.filters import RANKED_BY, PostFilter, PostSort, SavableFilter
-from aggregator.queries.listings.paging import Listing, Page, moment_of, page
+from aggregator.queries.listings.keyset import Scan
+from aggregator.queries.listings.listing import Listing
+from aggregator.queries.listings.paging import Page, read_page
+from aggregator.queries.listings.post_rows import CONTENT_SIZE, Loader, PostRows
 from aggregator.queries.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.queries.search import filtering, ranking, snippets
 
-RANKED = 1000  # posts; the rest follow newest first
-PAGE_CONTENT = 3_000_000  # characters
-RANKS = {
+MAX_RANKED_POSTS = 1000  # The other posts follow the ranking, newest first.
+PAGE_CONTENT = 3_000_000  # A page ends early rather than hold more characters of content than this.
+RANK_ORDERINGS = {
     PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"),
     PostSort.TRENDING: ("-heat", "-pk"),
     PostSort.DISCUSSED: ("-mentions", "-listed_at", "-pk"),
 }
-RANKED_SORTS = (*RANKS, PostSort.RELEVANCE)
-
-Loader = Callable[[QuerySet[Post]], QuerySet[Post]]  # chooses the columns and relations to load
+RANKED_SORTS = (*RANK_ORDERINGS, PostSort.RELEVANCE)
+SORTS_WITHOUT_FRONT_PAGE = (PostSort.RELEVANCE, PostSort.OLDEST)
 
 
 def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
@@ -45,47 +37,8 @@ def load_public_fields(posts: QuerySet[Post]) -> QuerySet[Post]:
 
 
 def public_posts(caller: Caller = None, load: Loader = load_public_fields) -> QuerySet[Post]:
-    """Without their content. For a reader, each has `read` and `saved`."""
-    return _posts_for(caller, load).make()
-
-
-def _posts_for(caller: Caller, load: Loader, with_sizes: bool = False) -> Posts:
-    return LazyQuery(_posts, caller.pk if isinstance(caller, Reader) else None, load=load, with_sizes=with_sizes)
-
-
-def _posts(reader_id: int | None, *, load: Loader, with_sizes: bool) -> QuerySet[Post]:
-    posts = load(Post.objects.public())
-    if reader_id is not None:
-        is_saved = Exists(picked_by(reader_id, kind=Pick.Kind.SAVED).filter(post=OuterRef("pk")))
-        posts = posts.annotate(read=is_read_by(reader_id), saved=is_saved)
-    return with_content_size(posts) if with_sizes else posts
-
-
-def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
-    """For `load_content`."""
-    return posts.annotate(content_size=Length("content_html"))
-
-
-def add_content_sizes(posts: Sequence[Any]) -> None:
-    """The same, for posts that are already loaded."""
-    sizes = dict(Post.objects.filter(pk__in=[post.pk for post in posts]).values_list("pk", Length("content_html")))
-    for post in posts:
-        post.content_size = sizes.get(post.pk, 0)
-
-
-def load_content(posts: Sequence[Any]) -> int:
-    """Gives posts their content, from the first, until a page would be too large. Returns how many got it."""
-    sizes = accumulate(post.content_size for post in posts)
-    fitting = posts[: max(1, sum(size <= PAGE_CONTENT for size in sizes))]
-    content = dict(_contents([post.pk for post in fitting]))
-    for post in fitting:
-        post.content_html = content.get(post.pk, "")
-    return len(fitting)
-
-
-@prepared
-def _contents(ids: list[int]) -> QuerySet[Any, tuple[int, str]]:
-    return Post.objects.filter(pk__in=ids).values_list("pk", "content_html")
+    """Returns the public posts, without their content. For a reader, each has `read` and `saved`."""
+    return PostRows(load, _reader_id(caller)).queryset()
 
 
 def list_posts(
@@ -97,60 +50,107 @@ def list_posts(
     load: Loader = load_public_fields,
     with_snippets: bool = False,
 ) -> Page[Post]:
-    filters, now = with_saved_list(asked, caller), moment_of(cursor)
-    sort = next((each.sort for each in filters if each.sort), PostSort.LATEST)
-    conditions, posts = each_article_once(filters, caller, now), _posts_for(caller, load, with_sizes=content)
+    """Returns one page of the posts that were asked for. With `content`, the page may end before `limit`."""
+    listing = _listing(asked, cursor, caller, PostRows(load, _reader_id(caller), with_size=content))
+    page = read_page(listing, cursor, limit)
+    if content:
+        backwards = cursor is not None and cursor.backwards
+        nearest_first = page.items[::-1] if backwards else page.items
+        page = page.cut_to(load_content(nearest_first), backwards)
+    if with_snippets and listing.conditions.search:
+        snippets.add_snippets(page.items, listing.conditions.search)
+    return page
+
+
+@dataclass(frozen=True, kw_only=True)
+class PostListing(Listing[Post]):
+    rows: PostRows
+    conditions: Conditions
+
+    def rank(self) -> list[int]:
+        sort = PostSort(self.sort)
+        search = self.conditions.search
+        if sort == PostSort.RELEVANCE:
+            return ranking.most_relevant(search, Post.objects.public().filter(self.conditions.without_search()))
+        if search and not filtering.is_common(search):
+            where = self.conditions.without_search() & filtering.by_index(search)
+        else:
+            where = self.conditions.whole()
+        has_rank = Q((f"{RANKED_BY[sort]}__gt", 0))
+        return post_rows.first_ids(where & has_rank, ordering=RANK_ORDERINGS[sort], count=MAX_RANKED_POSTS)
+
+    def rows_with_ids(self, ids: list[int]) -> list[Post]:
+        return self.rows.matching(self.conditions.whole() & Q(pk__in=ids))
+
+    def rows_in_order(self, scan: Scan, excluded_ids: list[int]) -> list[Post]:
+        return with_undated_last(self.rows, self.conditions.also(~Q(pk__in=excluded_ids)), self.order, scan)
+
+    def fair_front_page(self, first_rows: list[Post], ranked_ids: list[int]) -> list[int]:
+        if not self.front_page_size:
+            return []
+        return front_page.fair_first_places(first_rows, partial(self._first_matching, ranked_ids))
+
+    def _first_matching(self, ranked_ids: list[int], condition: Q) -> list[Post]:
+        """Returns enough posts for a front page from those that meet a further condition, the ranked ones first."""
+        ranked = BARE_POSTS.queryset().filter(condition).in_bulk(ranked_ids)
+        posts = [ranked[post_id] for post_id in ranked_ids if post_id in ranked][: self.front_page_size]
+        missing = self.front_page_size - len(posts)
+        if missing and not self.ranked_only:
+            unranked = self.conditions.also(condition & ~Q(pk__in=ranked_ids))
+            posts += with_undated_last(BARE_POSTS, unranked, self.order, Scan(missing))
+        return posts
+
+
+def _listing(asked: SavableFilter, cursor: Cursor | None, caller: Caller, rows: PostRows) -> PostListing:
+    filters = with_saved_list(asked, caller)
+    conditions = listing_conditions(filters, caller, rankings.listing_time(cursor))
+    sort = next((post_filter.sort for post_filter in filters if post_filter.sort), PostSort.LATEST)
+    ranked_only = isinstance(asked, PostFilter) and asked.ranked_only
     if sort == PostSort.RELEVANCE and not conditions.search:
         raise Invalid("sort", "relevance needs a search in q")
-    is_ranked = sort in RANKED_SORTS
-    has_tail = not (isinstance(asked, PostFilter) and asked.ranked_only)
-    if not (is_ranked or has_tail):
+    if ranked_only and sort not in RANKED_SORTS:
         raise Invalid("ranked_only", f"this needs a sort that ranks: {', '.join(RANKED_SORTS)}")
-    order = OLDEST if sort == PostSort.OLDEST else LATEST
-
-    def tail(head: list[int], cursor: Cursor | None, count: int) -> list[Post]:
-        return by_date(posts, conditions.also(~Q(pk__in=head)), cursor, count, is_of_one_blog(filters), order)
-
-    rank = partial(_ranked, sort, conditions) if is_ranked else None
-    listing = Listing(
-        sort.value, LazyQuery(QuerySet.filter, posts, conditions.whole()), order, rank, tail, has_tail=has_tail
+    has_front_page = spans_blogs(filters) and sort not in SORTS_WITHOUT_FRONT_PAGE
+    return PostListing(
+        sort=sort.value,
+        order=OLDEST if sort == PostSort.OLDEST else LATEST,
+        is_ranked=sort in RANKED_SORTS,
+        ranked_only=ranked_only,
+        front_page_size=front_page.PLACES if has_front_page else 0,
+        rows=rows,
+        conditions=conditions,
     )
-    if spans_blogs(filters) and sort not in (PostSort.RELEVANCE, PostSort.OLDEST):
-        listing = replace(listing, front=partial(_fair_front, conditions, has_tail), front_size=front_page.PLACES)
-    found = page(listing, cursor, limit)
-    if content:
-        backwards = bool(cursor and cursor.backwards)
-        found = found.cut_to(load_content(found.items[::-1] if backwards else found.items), backwards)
-    if with_snippets and conditions.search:
-        snippets.add_snippets(found.items, conditions.search)
-    return found
 
 
-def _ranked(sort: PostSort, conditions: Conditions) -> list[int]:
-    if not conditions.search:
-        return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
-    if sort == PostSort.RELEVANCE:
-        return ranking.most_relevant(conditions.search, Post.objects.public().filter(conditions.without_search()))
-    if filtering.share_of_newest(conditions.search) > filtering.COMMON:
-        return _ranked_ids(conditions.whole(), sort=sort, count=RANKED)
-    return _ranked_ids(conditions.without_search() & filtering.by_index(conditions.search), sort=sort, count=RANKED)
+def _reader_id(caller: Caller) -> int | None:
+    return caller.pk if isinstance(caller, Reader) else None
 
 
-@prepared
-def _ranked_ids(where: Q, *, sort: PostSort, count: int) -> QuerySet[Any, int]:
-    ranked = Post.objects.public().filter(where, (f"{RANKED_BY[sort]}__gt", 0))
-    return ranked.order_by(*RANKS[sort]).values_list("pk", flat=True)[:count]
+def with_content_size(posts: QuerySet[Post]) -> QuerySet[Post]:
+    """Annotates each post with the `content_size` that `load_content` needs."""
+    return posts.annotate(content_size=CONTENT_SIZE)
 
 
-def _fair_front(conditions: Conditions, has_tail: bool, first_posts: list[Post], ranked: list[int]) -> list[int]:
-    def first(narrowed: Q) -> list[Post]:
-        in_head = places().filter(narrowed).in_bulk(ranked)
-        found = [in_head[pk] for pk in ranked if pk in in_head][: front_page.PLACES]
-        missing = front_page.PLACES - len(found)
-        if missing and has_tail:
-            found += by_date(
-                LazyQuery(places), conditions.also(narrowed & ~Q(pk__in=ranked)), None, missing, False, LATEST
-            )
-        return found
+def add_content_sizes(posts: Sequence[Any]) -> None:
+    """Sets the `content_size` that `load_content` needs, on posts that are already loaded."""
+    sizes = dict(Post.objects.filter(pk__in=[post.pk for post in posts]).values_list("pk", CONTENT_SIZE))
+    for post in posts:
+        post.content_size = sizes.get(post.pk, 0)
 
-    return front_page.fair_first_places(first_posts, first)
+
+def load_content(posts: Sequence[Any]) -> int:
+    """Sets `content_html` on as many of the first posts as fit on a page, and returns how many those are.
+
+    The first post always fits, however large it is, so that paging can go on past it.
+    """
+    fitting: list[Any] = []
+    characters = 0
+    for post in posts:
+        characters += post.content_size
+        if fitting and characters > PAGE_CONTENT:
+            break
+        fitting.append(post)
+    contents = dict(post_rows.ids_and_contents([post.pk for post in fitting]))
+    for post in fitting:
+        post.content_html = contents.get(post.pk, "")
+    return len(fitting)

@@ -1,1 +1,1 @@
-"""Finding posts and blogs by their words."""
+"""Finds posts and blogs by their words."""

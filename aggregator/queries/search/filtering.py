@@ -1,29 +1,31 @@
-"""Narrowing a query of posts or blogs to those that match a search.
+"""Narrows a query of posts or blogs to those that match a search.
 
-A post matches by what its stored text contains. The full-text index only narrows the posts to look at.
+A post matches by what its stored text contains. The full-text index only narrows the posts to look at. So there are two
+ways to find matches: look at the posts one by one (`in_post`), which is quicker for a common word, or start from the
+index (`by_index`), which is quicker for a rare one.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
-from aggregator.core.db.prepared import prepared
 from aggregator.models import Post
 from aggregator.queries.search import index
 from aggregator.rules.terms.queries import Search, Term, terms
 from aggregator.rules.terms.search_text import STEM
 from aggregator.rules.terms.stems import languages_of, possible_stems, stemmer_of
 
-# A common word fills a page from the newest few posts sooner than an index can list all that hold it.
+# How many of a listing's first posts are looked at one by one, at the first try and at the second. A common word fills
+# a page from these sooner than the index can list all the posts that hold it.
 HORIZONS = (300, 3000)
-COMMON = 1 / 20  # above this share, looking at posts one by one is quicker than asking the index for every match
-RECENT = 100_000  # posts, by arrival, among which the index is asked first
+COMMON_SHARE = 1 / 20  # A search is common if it matches a larger share of the newest posts than this.
+RECENT_POSTS = 100_000  # The index is asked first among this many posts, the last to arrive.
 
 
 class Matches(Func):
-    """Looked up for each post in turn, and opaque to the planner.
+    """Says whether a post matches a search, by a subquery for each post that the planner cannot see into.
 
-    Given a join it may read every post's words, and given a bare LIKE it expects too few matches to stop early.
+    Given a join, the planner may read every post's words. Given a bare LIKE, it expects too few matches to stop early.
     """
 
     output_field = BooleanField()
@@ -33,97 +35,143 @@ class Matches(Func):
         self.search = search
 
     def as_sql(self, compiler: Any, connection: Any, *args: Any, **extra: Any) -> tuple[str, list[Any]]:
-        post, language = (compiler.compile(column)[0] for column in self.get_source_expressions())
-        has = "strpos(words, %s) > 0" if connection.vendor == "postgresql" else "instr(words, %s) > 0"
-        tests, values = [], []
+        id_column, language_column = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        contains = "strpos(words, %s) > 0" if connection.vendor == "postgresql" else "instr(words, %s) > 0"
+        tests = []
+        needles = []
         for term in self.search:
-            ways = _ways_to_match(term)
-            either = " OR ".join(f"{when.format(language)}{has}" for when, _ in ways)
-            tests.append(f"NOT ({either})" if term.is_excluded else f"({either})")
-            values += [needle for _, needle in ways]
-        return f"(SELECT {' AND '.join(tests)} FROM aggregator_searchtext WHERE post_id = {post})", values
+            alternatives = []
+            for way in _ways_to_match(term):
+                if way.language_test:
+                    alternatives.append(f"{language_column} {way.language_test} AND {contains}")
+                else:
+                    alternatives.append(contains)
+                needles.append(way.needle)
+            any_way = " OR ".join(alternatives)
+            tests.append(f"NOT ({any_way})" if term.is_excluded else f"({any_way})")
+        return f"(SELECT {' AND '.join(tests)} FROM aggregator_searchtext WHERE post_id = {id_column})", needles
 
 
-def _ways_to_match(term: Term) -> list[tuple[str, str]]:
-    """Each is a condition on the post's language, if any, and what its text must then contain."""
-    ways = [("", term.needle)]
-    if term.is_exact or not (usual := stemmer_of(term.spelt[0], "")):
+class WayToMatch(NamedTuple):
+    needle: str  # What the post's stored text must contain.
+    language_test: str = ""  # SQL that the post's language must also meet, such as `IN ('de')`.
+
+
+def _ways_to_match(term: Term) -> list[WayToMatch]:
+    """Returns the ways in which a post may hold a term: as it was typed, or as another form of the same word."""
+    ways = [WayToMatch(term.needle)]
+    if term.is_exact:
         return ways
-    ways.append(("", f"{STEM}{term.words[0]} "))
-    stems = possible_stems(term.spelt)
-    for root, stemmers in stems.items():
-        if root != term.words[0]:
-            others = [stemmer for some in stems.values() for stemmer in some if stemmer not in stemmers]
-            test, named = ("NOT IN", others) if usual in stemmers else ("IN", stemmers)
-            when = f"""{{}} {test} ('{"', '".join(languages_of(named))}') AND """ if named else ""
-            ways += [(when, f"{STEM}{root} "), (when, f" {root} ")]
+    default_stemmer = stemmer_of(term.spelt[0], "")
+    if not default_stemmer:
+        return ways
+    word = term.words[0]
+    ways.append(WayToMatch(f"{STEM}{word} "))  # The typed word may itself be the stem of a word in the post.
+    stemmers_by_stem = possible_stems(term.spelt)
+    for root, stemmers in stemmers_by_stem.items():
+        if root == word:
+            continue
+        if default_stemmer in stemmers:  # It serves every language that has no stemmer of its own.
+            other_stemmers = []
+            for other_root, its_stemmers in stemmers_by_stem.items():
+                if other_root != root:
+                    other_stemmers += its_stemmers
+            language_test = f"NOT IN {_language_list(other_stemmers)}" if other_stemmers else ""
+        else:
+            language_test = f"IN {_language_list(stemmers)}"
+        ways.append(WayToMatch(f"{STEM}{root} ", language_test))
+        ways.append(WayToMatch(f" {root} ", language_test))
     return ways
 
 
+def _language_list(stemmers: list[str]) -> str:
+    """Returns an SQL list of the languages that use these stemmers. The codes are our own, never a user's."""
+    quoted = ", ".join(f"'{language}'" for language in languages_of(stemmers))
+    return f"({quoted})"
+
+
 def in_blog(query: str) -> Q:
-    """Words match as they are typed. A query with no word in it matches nothing."""
-    each = [Q(words__contains=term.needle, _negated=term.is_excluded) for term in terms(query)]
-    return Q(*each) or Q(pk__in=[])
+    """Returns the condition for blogs that hold a query's words as typed. A query with no word matches nothing."""
+    conditions = [Q(words__contains=term.needle, _negated=term.is_excluded) for term in terms(query)]
+    return Q(*conditions) if conditions else Q(pk__in=[])
 
 
 def in_post(search: Search) -> Q:
+    """Returns the condition for matching posts that looks at each post in turn. An empty search matches nothing."""
     return Q(Matches(search)) if search else Q(pk__in=[])
 
 
-def by_index(search: Search, beyond: int = 0) -> Q:
-    """As `in_post`, but starting from the index."""
-    if not (query := index.anywhere(search)):
+def by_index(search: Search, after_id: int = 0) -> Q:
+    """Returns the condition for matching posts that starts from the index, which is asked for ids above `after_id`."""
+    query = index.anywhere(search)
+    if not query:
         return in_post(search)
-    return index.found_by(query, beyond) & (Q() if index.is_exact(search) else in_post(search))
+    if index.is_exact(search):
+        return index.found_by(query, after_id)
+    return index.found_by(query, after_id) & in_post(search)
 
 
 def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
-    """For about so many of the first posts. Empty where there are no more than that."""
-    for edge in posts.values_list("listed_at", flat=True)[horizon : horizon + 1]:
-        return Q(listed_at__lte=edge) if backwards else Q(listed_at__gte=edge)
-    return Q()
+    """Returns a condition that keeps about the first `horizon` posts, or an empty one if there are no more than that.
+
+    The posts must be in order of `listed_at`: the newest first, or with `backwards` the oldest.
+    """
+    next_dates = list(posts.values_list("listed_at", flat=True)[horizon : horizon + 1])
+    if not next_dates:
+        return Q()
+    return Q(listed_at__lte=next_dates[0]) if backwards else Q(listed_at__gte=next_dates[0])
 
 
 def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: bool = False) -> list[Post]:
-    """The first `count` matches among posts that are in order of `listed_at`, by default the newest first."""
+    """Returns the first `count` posts that match.
+
+    The posts must be in order of `listed_at`: the newest first, or with `backwards` the oldest.
+    """
     for horizon in HORIZONS:
-        near = within_horizon(posts, horizon, backwards)
-        found = list(posts.filter(near, in_post(search))[:count])
-        if len(found) == count or not near:
-            return found
-        if len(found) * HORIZONS[-1] < count * horizon:  # too rare to fill the page from the wider one either
-            break
-    if not backwards and (recent := _recent_matches(search, posts, count)):
-        return recent
+        is_near = within_horizon(posts, horizon, backwards)
+        near_matches = list(posts.filter(is_near, in_post(search))[:count])
+        if len(near_matches) == count or not is_near:
+            return near_matches
+        if len(near_matches) * HORIZONS[-1] < count * horizon:
+            break  # Matches are too rare to fill the page within the widest horizon either.
+    if not backwards:
+        recent_matches = _first_matches_among_recent(search, posts, count)
+        if recent_matches:
+            return recent_matches
     matches = posts.filter(by_index(search))[:count]
-    # Where there are likely to be thousands, only the ids are sorted.
-    return list(posts.filter(pk__in=matches.values("pk")) if found else matches)
+    if near_matches:  # There are then likely to be thousands of matches, so only their ids are sorted.
+        return list(posts.filter(pk__in=matches.values("pk")))
+    return list(matches)
 
 
-def _recent_matches(search: Search, posts: QuerySet[Post], count: int) -> list[Post]:
-    """The same, or none where earlier arrivals would have to be looked up too."""
-    if not (beyond := last_before_recent()):
+def _first_matches_among_recent(search: Search, posts: QuerySet[Post], count: int) -> list[Post]:
+    """Returns the first matches if asking the index among recent arrivals is enough to find them, and else nothing."""
+    last_old_id = last_id_before_recent()
+    if not last_old_id:
         return []
-    places = list(posts.filter(by_index(search, beyond)).values_list("pk", "listed_at")[:count])
-    if len(places) < count:
+    dates_by_id = dict(posts.filter(by_index(search, last_old_id)).values_list("pk", "listed_at")[:count])
+    if len(dates_by_id) < count:
         return []
-    earlier = list(
-        posts.filter(pk__lte=beyond, listed_at__gte=places[-1][1]).values_list("pk", flat=True)[: HORIZONS[0]]
-    )
-    if len(earlier) == HORIZONS[0]:
+    # A post that arrived earlier may yet be listed among these. Such posts are looked at one by one, if they are few.
+    listed_among = posts.filter(pk__lte=last_old_id, listed_at__gte=min(dates_by_id.values()))
+    old_ids = list(listed_among.values_list("pk", flat=True)[: HORIZONS[0]])
+    if len(old_ids) == HORIZONS[0]:
         return []
-    return list(posts.filter(in_post(search), pk__in=[*dict(places), *earlier])[:count])
+    return list(posts.filter(in_post(search), pk__in=[*dates_by_id, *old_ids])[:count])
 
 
-def last_before_recent() -> int:
-    """An id; 0 where all posts are recent."""
-    return max(0, next(iter(_last_id()), 0) - RECENT)
-
-
-_last_id = prepared(lambda: Post.objects.order_by("-pk").values_list("pk", flat=True)[:1])
+def last_id_before_recent() -> int:
+    """Returns the highest id that does not count as a recent arrival, or 0 if all posts are recent."""
+    highest_id = Post.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+    return max(0, highest_id - RECENT_POSTS)
 
 
 def share_of_newest(search: Search) -> float:
-    """That match."""
+    """Returns the share of the site's newest posts that match the search, from 0 to 1."""
     newest = Post.objects.order_by("-listed_at").values("pk")[: HORIZONS[0]]
     return Post.objects.filter(in_post(search), pk__in=newest).count() / max(HORIZONS[0], 1)
+
+
+def is_common(search: Search) -> bool:
+    """Says whether so many posts match that looking at them one by one is quicker than asking the index for all."""
+    return share_of_newest(search) > COMMON_SHARE

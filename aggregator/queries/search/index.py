@@ -1,4 +1,7 @@
-"""Asking the full-text index. Words are folded and stemmed in Python, so both kinds of database answer alike."""
+"""Writes queries for the full-text index, and runs them.
+
+Words are folded and stemmed in Python, so both kinds of database answer alike and differ only in syntax.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,111 +14,136 @@ from aggregator.rules.terms.queries import Search, Term, wanted
 from aggregator.rules.terms.search_text import IN_TITLE, STEM, STEMMER
 from aggregator.rules.terms.stems import possible_stems
 
-SHORTEST_BEGINNING = 3  # a shorter one starts so many words that the index is asked for it only if it stands alone
-ALL = 2**31 - 1
+# A shorter beginning starts so many words that the index is asked for it only if the search has nothing else.
+MIN_BEGINNING_LETTERS = 3
+NO_LIMIT = 2**31 - 1
 
 
 class Dialect(NamedTuple):
+    """One database's syntax for full-text queries."""
+
     word: str
     beginning: str
     all_of: str
     any_of: str
     but_not: str
-    select: str
-    gives_newest: bool  # where it cannot give all
+    select: str  # Selects the ids of the posts that a query finds.
+    keeps_newest: bool  # Whether the ids that `select` keeps within its limit are the highest ones.
 
 
 DIALECTS = {
-    # Migration 0006 says why it is a function.
     "postgresql": Dialect(
-        "'{}'", "'{}':*", " & ", " | ", " & !", "SELECT * FROM aggregator_search({}::tsquery, {}, {})", False
+        word="'{}'",
+        beginning="'{}':*",
+        all_of=" & ",
+        any_of=" | ",
+        but_not=" & !",
+        # Migration 0006 says why this is a function.
+        select="SELECT * FROM aggregator_search(%s::tsquery, {after_id}, {limit})",
+        keeps_newest=False,
     ),
     "sqlite": Dialect(
-        '"{}"',
-        '"{}"*',
-        " AND ",
-        " OR ",
-        " NOT ",
-        "SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH {} AND rowid > {} "
-        "ORDER BY rowid DESC LIMIT {}",
-        True,
+        word='"{}"',
+        beginning='"{}"*',
+        all_of=" AND ",
+        any_of=" OR ",
+        but_not=" NOT ",
+        select="SELECT rowid FROM aggregator_search WHERE aggregator_search MATCH %s AND rowid > {after_id} "
+        "ORDER BY rowid DESC LIMIT {limit}",
+        keeps_newest=True,
     ),
 }
 
 
 def anywhere(search: Search) -> str:
-    """For the posts that may match. Empty where the search only excludes."""
-    query, excluded = _all_of(map(_anywhere, _asked(search))), _any_of(map(_anywhere, _left_out(search)))
-    return f"({query}){_dialect().but_not}({excluded})" if query and excluded else query
+    """Returns a query for the posts that may match a search. It is empty if the search only excludes."""
+    required = _all_of(_term_anywhere(term) for term in _required_terms(search))
+    excluded = _any_of(_term_anywhere(term) for term in _excluded_terms(search))
+    if required and excluded:
+        return f"({required}){_dialect().but_not}({excluded})"
+    return required
 
 
 def in_title(search: Search) -> str:
-    """For the posts whose titles may hold every term."""
-    return _all_of(_all_of(_in_title(term, place) for place in range(len(term.words))) for term in _asked(search))
+    """Returns a query for the posts whose titles may hold every term."""
+    return _all_of(_term_in_title(term) for term in _required_terms(search))
 
 
 def is_exact(search: Search) -> bool:
-    """Whether every post that `anywhere` finds is a match."""
-    return len(_asked(search) + _left_out(search)) == len(search) and all(len(term.words) == 1 for term in search)
+    """Says whether every post that `anywhere` finds is a match. The index cannot tell a phrase from its words."""
+    asks_for_every_term = len(_required_terms(search)) + len(_excluded_terms(search)) == len(search)
+    return asks_for_every_term and all(len(term.words) == 1 for term in search)
 
 
-def found_by(query: str, beyond: int = 0) -> Q:
-    """Among the posts with higher ids than that."""
-    return Q(pk__in=RawSQL(_dialect().select.format("%s", beyond, ALL), [query]))
+def found_by(query: str, after_id: int = 0) -> Q:
+    """Returns the condition for the posts that a query finds among those with ids above `after_id`."""
+    return Q(pk__in=RawSQL(_select(after_id, NO_LIMIT), [query]))
 
 
-def some_ids(query: str, most: int, beyond: int = 0) -> list[int]:
-    """Where there are more, `gives_newest` says which these are."""
+def find_ids(query: str, limit: int, after_id: int = 0) -> list[int]:
+    """Returns up to `limit` ids of posts that a query finds. If it finds more, `keeps_newest` says which these are."""
     with connection.cursor() as cursor:
-        cursor.execute(_dialect().select.format("%s", beyond, most), [query])
+        cursor.execute(_select(after_id, limit), [query])
         return [post_id for (post_id,) in cursor.fetchall()]
 
 
-def gives_newest() -> bool:
-    return _dialect().gives_newest
+def keeps_newest() -> bool:
+    """Says whether `find_ids` returns the last posts to arrive, rather than any, when it cannot return them all."""
+    return _dialect().keeps_newest
 
 
-def holders(groups: Sequence[Iterable[str]], most: int) -> list[list[int]]:
-    """For each group of words, some posts that hold them all. It takes one query."""
-    found: list[list[int]] = [[] for _ in groups]
-    each = _dialect().select.format("%s", 0, most)
-    if sql := " UNION ALL ".join(f"SELECT {number}, it.* FROM ({each}) it" for number in range(len(groups))):
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [_all_of(map(_word, words)) for words in groups])
-            for number, post_id in cursor.fetchall():
-                found[number].append(post_id)
-    return found
+def find_ids_for_each(word_groups: Sequence[Iterable[str]], limit: int) -> list[list[int]]:
+    """Returns, for each group of words, up to `limit` ids of posts that hold them all. It takes one query."""
+    if not word_groups:
+        return []
+    select = _select(0, limit)
+    sql = " UNION ALL ".join(f"SELECT {number}, found.* FROM ({select}) found" for number in range(len(word_groups)))
+    queries = [_all_of(map(_word, words)) for words in word_groups]
+    ids_by_group: list[list[int]] = [[] for _ in word_groups]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, queries)
+        for number, post_id in cursor.fetchall():
+            ids_by_group[number].append(post_id)
+    return ids_by_group
 
 
-def _asked(search: Search) -> list[Term]:
+def _required_terms(search: Search) -> list[Term]:
+    """Returns the terms that the index is asked to find."""
     terms = wanted(search)
-    return [it for it in terms if not it.is_beginning or len(it.words[-1]) >= SHORTEST_BEGINNING] or terms
+    selective = [term for term in terms if not term.is_beginning or len(term.words[-1]) >= MIN_BEGINNING_LETTERS]
+    return selective or terms
 
 
-def _left_out(search: Search) -> list[Term]:
+def _excluded_terms(search: Search) -> list[Term]:
+    """Returns the terms that the index is asked to rule out, which are the excluded ones that are single words."""
     return [term for term in search if term.is_excluded and len(term.words) == 1 and not term.is_beginning]
 
 
-def _anywhere(term: Term) -> str:
-    *earlier, last = term.words
+def _term_anywhere(term: Term) -> str:
+    *earlier_words, last_word = term.words
     if term.is_exact:
-        return _all_of([*map(_word, earlier), _word(last, term.is_beginning)])
-    other_forms = [
-        _all_of([_any_of([_word(root), _word(STEM + root)]), _any_of(_word(STEMMER + it) for it in stemmers)])
-        for root, stemmers in possible_stems(term.spelt).items()
-        if root != last
-    ]
-    return _any_of([_word(last), _word(STEM + last), *other_forms])
+        return _all_of([*map(_word, earlier_words), _word(last_word, term.is_beginning)])
+    forms = [_word(last_word), _word(STEM + last_word)]
+    for root, stemmers in possible_stems(term.spelt).items():
+        if root != last_word:
+            has_stem = _any_of([_word(root), _word(STEM + root)])
+            used_such_a_stemmer = _any_of(_word(STEMMER + stemmer) for stemmer in stemmers)
+            forms.append(_all_of([has_stem, used_such_a_stemmer]))
+    return _any_of(forms)
 
 
-def _in_title(term: Term, place: int) -> str:
-    roots = {term.words[place], *possible_stems(term.spelt.split()[place])}
-    return _any_of(_word(IN_TITLE + root, term.is_beginning) for root in sorted(roots))
+def _term_in_title(term: Term) -> str:
+    words = []
+    for folded, spelt in zip(term.words, term.spelt.split(), strict=False):
+        roots = sorted({folded, *possible_stems(spelt)})
+        words.append(_any_of(_word(IN_TITLE + root, term.is_beginning) for root in roots))
+    return _all_of(words)
 
 
 def _word(word: str, is_beginning: bool = False) -> str:
-    """A word holds no quote and no backslash."""
-    return (_dialect().beginning if is_beginning else _dialect().word).format(word)
+    """Quotes a word. Nothing needs escaping, because a word holds no quote and no backslash."""
+    template = _dialect().beginning if is_beginning else _dialect().word
+    return template.format(word)
 
 
 def _all_of(parts: Iterable[str]) -> str:
@@ -124,6 +152,11 @@ def _all_of(parts: Iterable[str]) -> str:
 
 def _any_of(parts: Iterable[str]) -> str:
     return _dialect().any_of.join(f"({part})" for part in parts)
+
+
+def _select(after_id: int, limit: int) -> str:
+    """Returns SQL that takes a query as its one parameter."""
+    return _dialect().select.format(after_id=after_id, limit=limit)
 
 
 def _dialect() -> Dialect:

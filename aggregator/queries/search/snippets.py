@@ -1,4 +1,4 @@
-"""Showing why a search found each post of a page."""
+"""Gives each post of a page a snippet, which shows why a search found it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,19 +8,20 @@ from django.db.models.functions import Left
 from aggregator.feeds.html.text import plain_text
 from aggregator.models import Post
 from aggregator.rules.terms.queries import Search
-from aggregator.rules.terms.snippets import snippet
+from aggregator.rules.terms.snippets import Snippet, snippet
 
-PAGE_CHARACTERS = 1_200_000  # of HTML, shared among its posts
+MAX_HTML_CHARACTERS = 1_200_000  # This much HTML is read for a page, shared equally among its posts.
+NO_SNIPPET = Snippet("", [])
 
 
 def add_snippets(posts: Sequence[Any], search: Search) -> None:
-    start = Left("content_html", PAGE_CHARACTERS // max(len(posts), 1))
-    rows = Post.objects.filter(pk__in=[post.pk for post in posts])
-    found = {
-        post_id: snippet(search, plain_text(html), [title, ", ".join(tags), author, blog], language)
-        for post_id, html, title, tags, author, blog, language in rows.values_list(
-            "pk", start, "title", "tags", "author", "blog__name", "language"
-        )
-    }
+    """Sets `snippet` and `snippet_matches` on each post."""
+    start_of_html = Left("content_html", MAX_HTML_CHARACTERS // max(len(posts), 1))
+    stored = Post.objects.filter(pk__in=[post.pk for post in posts])
+    rows = stored.values_list("pk", start_of_html, "title", "tags", "author", "blog__name", "language")
+    snippets = {}
+    for post_id, html, title, tags, author, blog_name, language in rows:
+        other_texts = [title, ", ".join(tags), author, blog_name]
+        snippets[post_id] = snippet(search, plain_text(html), other_texts, language)
     for post in posts:
-        post.snippet, post.snippet_matches = found.get(post.pk, ("", []))
+        post.snippet, post.snippet_matches = snippets.get(post.pk, NO_SNIPPET)

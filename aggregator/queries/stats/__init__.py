@@ -1,1 +1,1 @@
-"""Totals, series for graphs, and trending topics."""
+"""Reads totals, series for graphs, and trending topics."""

@@ -1,4 +1,4 @@
-"""Tags and months, with their counts."""
+"""Lists tags and months with their counts of posts, from the stored totals."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from aggregator.core.parameters import Parameters
 from aggregator.core.words import label
 from aggregator.models import Blog, Caller, Post, Total
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
-from aggregator.queries.stats.totals import sums, uncounted_for
+from aggregator.queries.stats.totals import site_counts, uncounted_blogs
 from aggregator.store.posts.indexing import tag_key
 
-NEWEST_HOLDERS = """
+# Selects the id of the newest visible post with each of the given label keys.
+NEWEST_POST_OF_EACH_LABEL = """
     SELECT (
         SELECT post_id FROM aggregator_label label JOIN aggregator_post post ON post.id = post_id
         WHERE label."key" = wanted.column1 AND visible ORDER BY label.listed_at DESC, post_id DESC LIMIT 1
@@ -45,80 +46,97 @@ class MonthCount:
 
 
 def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[TagCount]:
-    """The most used first, each spelt as its newest post has it."""
-    largest = _largest_tags(asked, start + count, uncounted_for(caller))[start:]
-    names = _spellings([tag_key("") + key for key, _ in largest])
-    return [TagCount(name, key, posts) for key, posts in largest if (name := names.get(key))]
+    """Returns `count` tags from the offset `start`, the most used first. Each is spelt as its newest post has it."""
+    largest = _largest_tags(asked, start + count, uncounted_blogs(caller))[start:]
+    names = _spellings([key for key, _ in largest])
+    return [TagCount(names[key], key, post_count) for key, post_count in largest if names.get(key)]
 
 
 def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
-    """The newest first, by `listed_at` in UTC. Undated posts are in none."""
+    """Returns the months that have posts, by `listed_at` in UTC, the newest first. Undated posts are in no month."""
+    uncounted = uncounted_blogs(caller)
     if asked.blog is None:
-        counts = sums(Total.Kind.MONTH, "at", uncounted_for(caller), *asked.conditions())
+        counts = site_counts(Total.Kind.MONTH, "at", uncounted, *asked.conditions())
     else:
-        counts = dict(
-            _of_blogs(Total.Kind.MONTH, asked, uncounted_for(caller)).values_list("at").annotate(Sum("count"))
-        )
+        rows = _totals_of_blogs(Total.Kind.MONTH, asked, uncounted)
+        counts = dict(rows.values_list("at").annotate(Sum("count")))
     found = []
-    for start, posts in sorted(counts.items(), reverse=True):
-        first = datetime.fromtimestamp(start, UTC).date()
-        found.append(MonthCount(f"{first:%Y-%m}", posts, first, (first + timedelta(days=31)).replace(day=1)))
+    for timestamp, post_count in sorted(counts.items(), reverse=True):
+        first_day = datetime.fromtimestamp(timestamp, UTC).date()
+        next_month = (first_day + timedelta(days=31)).replace(day=1)
+        found.append(MonthCount(f"{first_day:%Y-%m}", post_count, after=first_day, before=next_month))
     return found
 
 
-def _of_blogs(kind: Total.Kind, asked: CountFilter, muted: frozenset[int]) -> QuerySet[Total]:
-    """A muted blog still counts where it is asked for alone."""
-    left_out = [Total.SITE, *(muted if len(asked.blog or ()) > 1 else ())]
+def _totals_of_blogs(kind: Total.Kind, asked: CountFilter, uncounted: frozenset[int]) -> QuerySet[Total]:
+    """Returns the totals of the blogs that were asked for. A muted blog still counts if it is the only one."""
+    left_out = [Total.SITE]
+    if asked.blog and len(asked.blog) > 1:
+        left_out += uncounted
     rows = Total.objects.filter(*asked.conditions(), kind=kind).exclude(blog__in=left_out)
     return rows.exclude(blog__in=Blog.objects.withdrawing())
 
 
-def _largest_tags(asked: CountFilter, count: int, muted: frozenset[int]) -> list[tuple[str, int]]:
-    def rank(tag: tuple[str, int]) -> tuple[int, str]:
-        return -tag[1], tag[0]
-
+def _largest_tags(asked: CountFilter, count: int, uncounted: frozenset[int]) -> list[tuple[str, int]]:
+    """Returns the keys of the `count` most used tags, in order, each with its number of posts."""
     if asked.blog is not None:
-        return list(_sums(_of_blogs(Total.Kind.TAG, asked, muted), count).items())
-    rows = Total.objects.filter(
-        blog=Total.SITE, kind=Total.Kind.TAG, language__in=asked.language or [Total.ANY_LANGUAGE]
-    )
-    if not muted:
-        return list(_largest_of_site(rows, asked.language, count).items())
-    # Muting only lowers a tag, so it is enough to look at those that stand above the last one given.
-    looked_at, of_muted = count, Total.objects.filter(*asked.conditions(), blog__in=muted, kind=Total.Kind.TAG, at=0)
+        return list(_largest_sums(_totals_of_blogs(Total.Kind.TAG, asked, uncounted), count).items())
+    if not uncounted:
+        return list(_largest_of_site(asked.language, count).items())
+
+    # Leaving blogs out only lowers a tag. So the site's largest tags are looked at, twice as many in each round, until
+    # the last tag of the answer stands above every tag that has not been looked at.
+    uncounted_rows = Total.objects.filter(*asked.conditions(), blog__in=uncounted, kind=Total.Kind.TAG, at=0)
+    looked_at = count
     while True:
         looked_at *= 2
-        whole = Counter(_largest_of_site(rows, asked.language, looked_at))
-        left = whole - Counter(_sums(of_muted.filter(among(whole, "key")), looked_at))
-        best = sorted(left.items(), key=rank)[:count]
-        if len(whole) < looked_at or (len(best) == count and best[-1][1] > min(whole.values())):
-            return best
+        gross = Counter(_largest_of_site(asked.language, looked_at))
+        net = gross - Counter(_largest_sums(uncounted_rows.filter(among(gross, "key")), looked_at))
+        best_keys = sorted(net, key=lambda key: (-net[key], key))[:count]
+        has_seen_every_tag = len(gross) < looked_at
+        if has_seen_every_tag or (len(best_keys) == count and net[best_keys[-1]] > min(gross.values())):
+            return [(key, net[key]) for key in best_keys]
 
 
-def _largest_of_site(rows: QuerySet[Total], languages: Texts, count: int) -> dict[str, int]:
-    def largest(of_one: QuerySet[Total]) -> dict[str, int]:
-        return dict(of_one.order_by("-count", "key").values_list("key", "count")[:count])
-
+def _largest_of_site(languages: Texts, count: int) -> dict[str, int]:
+    """Returns the whole site's `count` most used tags in these languages together, or in all if none is given."""
+    rows = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language__in=languages or [Total.ANY_LANGUAGE])
     if len(languages) < 2:
-        return largest(rows)
-    # To be among the largest in all, a key must have its share of the least of these in some language.
-    least = max(
-        min(it.values()) if len(it) == count else 0
-        for it in (largest(rows.filter(language=each)) for each in languages)
-    )
-    keys = rows.filter(count__gte=least / len(languages)).values_list("key", flat=True)
-    return _sums(rows.filter(among(keys, "key"), at=0), count)
+        return _largest_rows(rows, count)
+
+    # Adding up every tag would be slow. If one language alone has `count` tags of at least `threshold` posts, a tag
+    # needs that many in all to be among the largest, and so an equal share of that many in at least one language.
+    threshold = 0
+    for language in languages:
+        largest = _largest_rows(rows.filter(language=language), count)
+        if len(largest) == count:
+            threshold = max(threshold, min(largest.values()))
+    keys = rows.filter(count__gte=threshold / len(languages)).values_list("key", flat=True)
+    return _largest_sums(rows.filter(among(keys, "key"), at=0), count)
 
 
-def _sums(rows: QuerySet[Total], count: int) -> dict[str, int]:
-    return dict(rows.values_list("key").annotate(n=Sum("count")).order_by("-n", "key")[:count])
+def _largest_rows(rows: QuerySet[Total], count: int) -> dict[str, int]:
+    """Returns the keys with the largest counts, where each key has one row."""
+    return dict(rows.order_by("-count", "key").values_list("key", "count")[:count])
+
+
+def _largest_sums(rows: QuerySet[Total], count: int) -> dict[str, int]:
+    """Returns the keys with the largest counts, where a key may have several rows."""
+    return dict(rows.values_list("key").annotate(total=Sum("count")).order_by("-total", "key")[:count])
 
 
 def _spellings(keys: list[str]) -> dict[str, str]:
+    """Returns how each of these tags is spelt in its newest public post. Those posts' other tags are included."""
     if not keys:
         return {}
+    label_keys = [tag_key("") + key for key in keys]
+    placeholders = ", ".join(["(%s)"] * len(label_keys))
     with connection.cursor() as cursor:
-        cursor.execute(NEWEST_HOLDERS.format(", ".join(["(%s)"] * len(keys))), keys)
-        ids = [post_id for (post_id,) in cursor.fetchall() if post_id]
-    lists = Post.objects.filter(pk__in=ids).order_by("listed_at", "pk").values_list("tags", flat=True)
-    return {label(tag): tag for some in lists for tag in some}
+        cursor.execute(NEWEST_POST_OF_EACH_LABEL.format(placeholders), label_keys)
+        post_ids = [post_id for (post_id,) in cursor.fetchall() if post_id]
+    oldest_first = Post.objects.filter(pk__in=post_ids).order_by("listed_at", "pk")
+    spellings = {}
+    for post_tags in oldest_first.values_list("tags", flat=True):
+        for tag in post_tags:
+            spellings[label(tag)] = tag
+    return spellings

@@ -1,4 +1,4 @@
-"""Totals and counts."""
+"""Reads the site's totals, and its counts by category, language and group."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,14 +9,15 @@ from typing import Any
 from django.db.models import Case, Count, F, Q, Sum, When
 from django.utils import timezone
 
-from aggregator.core.db.prepared import prepared
 from aggregator.models import Blog, Caller, Category, Group, Post, Tally, Total
 from aggregator.models.readers import muted_by
+
+FRESHNESS_PERIOD = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class Freshness:
-    """Seconds from publication to arrival, for the posts of the last seven days."""
+    """How many seconds the posts of the last seven days took from publication to arrival."""
 
     posts: int
     mean_seconds: int | None
@@ -65,58 +66,70 @@ class GroupCount:
 
 
 def site_totals() -> Stats:
-    now, blogs, posts = timezone.now(), Blog.objects.public(), Post.objects.public()
-    tiers = dict(blogs.values_list("queue__tier").annotate(Count("pk")))
-    last_day = Tally.objects.filter(metric__in=["clicks", "polls"], by="", hour__gt=now - timedelta(days=1))
-    tallied = dict(last_day.values_list("metric").annotate(Sum("count")))
-    news = posts.filter(listed_at__gte=now - timedelta(days=7), delay__isnull=False)
-    delays = [delay or 0 for delay in news.order_by("delay").values_list("delay", flat=True)]
+    now = timezone.now()
+    day_ago = now - timedelta(days=1)
+    blogs = Blog.objects.public()
+    posts = Post.objects.public()
+    blogs_by_tier = dict(blogs.values_list("queue__tier").annotate(Count("pk")))
+    posts_by_language = site_counts(Total.Kind.POSTS, "language", uncounted_blogs(None))
+    tallies = Tally.objects.filter(metric__in=["clicks", "polls"], by="", hour__gt=day_ago)
+    last_day = dict(tallies.values_list("metric").annotate(Sum("count")))
+    timed_posts = posts.filter(listed_at__gte=now - FRESHNESS_PERIOD, delay__isnull=False)
+    delays = [delay or 0 for delay in timed_posts.order_by("delay").values_list("delay", flat=True)]
     return Stats(
-        blogs=sum(tiers.values()),
-        posts=sum(sums(Total.Kind.POSTS, "language", uncounted_for(None)).values()),
+        blogs=sum(blogs_by_tier.values()),
+        posts=sum(posts_by_language.values()),
         clicks=blogs.filter(clicks__gt=0).aggregate(total=Sum("clicks", default=0))["total"],
-        posts_last_day=posts.filter(listed_at__gte=now - timedelta(days=1)).count(),
-        clicks_last_day=tallied.get("clicks", 0),
-        polls_last_day=tallied.get("polls", 0),
-        tiers=Tiers(**tiers),
+        posts_last_day=posts.filter(listed_at__gte=day_ago).count(),
+        clicks_last_day=last_day.get("clicks", 0),
+        polls_last_day=last_day.get("polls", 0),
+        tiers=Tiers(**blogs_by_tier),
         freshness=_freshness(delays),
     )
 
 
-def _freshness(delays: list[int]) -> Freshness:
-    """The delays are in order."""
-    if not delays:
+def _freshness(sorted_delays: list[int]) -> Freshness:
+    count = len(sorted_delays)
+    if not count:
         return Freshness(0, None, None, None)
-    return Freshness(len(delays), round(fmean(delays)), delays[len(delays) // 2], delays[len(delays) * 95 // 100])
+    return Freshness(
+        posts=count,
+        mean_seconds=round(fmean(sorted_delays)),
+        median_seconds=sorted_delays[count // 2],
+        p95_seconds=sorted_delays[count * 95 // 100],
+    )
 
 
 def categories(caller: Caller = None) -> list[CategoryCount]:
-    counts = sums(Total.Kind.CATEGORY, "key", uncounted_for(caller))
-    return [CategoryCount(it.slug, it.name, counts.get(it.slug, 0)) for it in Category.objects.all()]
+    """Returns every category, even one with no posts."""
+    counts = site_counts(Total.Kind.CATEGORY, "key", uncounted_blogs(caller))
+    return [
+        CategoryCount(category.slug, category.name, counts.get(category.slug, 0)) for category in Category.objects.all()
+    ]
 
 
 def languages(caller: Caller = None) -> list[LanguageCount]:
-    counts = sums(Total.Kind.POSTS, "language", uncounted_for(caller), ~Q(language=""))
-    return [LanguageCount(*it) for it in sorted(counts.items(), key=lambda it: (-it[1], it[0]))]
-
-
-def uncounted_for(caller: Caller) -> frozenset[int]:
-    """The blogs whose totals are left out: those that a reader has muted, and those still being taken out of view."""
-    return muted_by(caller) | frozenset(_withdrawing())
-
-
-_withdrawing = prepared(lambda: Blog.objects.withdrawing().values_list("pk", flat=True))
-
-
-def sums(kind: Total.Kind, by: str, muted: Collection[int], *which: Q) -> dict[Any, int]:
-    """The site's totals, less those of the muted blogs."""
-    net = Sum(Case(When(blog=Total.SITE, then=F("count")), default=-F("count")))
-    rows = Total.objects.filter(*which, kind=kind, blog__in=[Total.SITE, *muted]).values_list(by).annotate(n=net)
-    return {key: count for key, count in rows if count > 0}
+    """Returns the languages that have posts, the most used first."""
+    counts = site_counts(Total.Kind.POSTS, "language", uncounted_blogs(caller), ~Q(language=""))
+    found = [LanguageCount(code, post_count) for code, post_count in counts.items()]
+    return sorted(found, key=lambda language: (-language.post_count, language.code))
 
 
 def groups(caller: Caller) -> list[GroupCount]:
-    counted = Group.objects.filter(blogs__in=Blog.objects.public().exclude(pk__in=muted_by(caller))).annotate(
-        n=Count("blogs")
-    )
-    return [GroupCount(*row) for row in counted.order_by("key").values_list("name", "key", "n")]
+    """Returns the groups that have a public blog which the caller has not muted."""
+    blogs = Blog.objects.public().exclude(pk__in=muted_by(caller))
+    counted = Group.objects.filter(blogs__in=blogs).annotate(blog_count=Count("blogs"))
+    return [GroupCount(*row) for row in counted.order_by("key").values_list("name", "key", "blog_count")]
+
+
+def uncounted_blogs(caller: Caller) -> frozenset[int]:
+    """Returns the ids of the blogs to leave out of totals: the muted ones, and those still being taken out of view."""
+    return muted_by(caller) | frozenset(Blog.objects.withdrawing().values_list("pk", flat=True))
+
+
+def site_counts(kind: Total.Kind, column: str, uncounted: Collection[int], *conditions: Q) -> dict[Any, int]:
+    """Returns the site's totals of one kind for each value of a column, less the totals of the uncounted blogs."""
+    rows = Total.objects.filter(*conditions, kind=kind, blog__in=[Total.SITE, *uncounted])
+    signed_count = Case(When(blog=Total.SITE, then=F("count")), default=-F("count"))
+    counts = rows.values_list(column).annotate(net=Sum(signed_count))
+    return {value: count for value, count in counts if count > 0}

@@ -1,1 +1,1 @@
-"""Pure: what can be told from the posts of a whole site."""
+"""Works out what can be told from the posts of a whole site. Everything here is pure."""

@@ -1,32 +1,38 @@
-"""The pages that a post links to, as keys that are equal however their addresses are spelt."""
+"""Finds the pages that a post links to, as keys that are equal however the addresses are spelt."""
 
 import re
-from contextlib import suppress
 from itertools import islice
 
 from aggregator.core.addresses import comparable_url
 from aggregator.core.hashing import hash64
 from aggregator.feeds.html.tokens import unescape
 
-MOST_LINKS = 200  # of a post
-LINK = re.compile(r'<a (?:[^<>]*? )?href="(https?://[^"]*)"')  # as the sanitiser writes it
+MAX_LINKS_PER_POST = 200
+LINK = re.compile(r'<a (?:[^<>]*? )?href="(https?://[^"]*)"')  # This matches a link as the sanitiser writes it.
 PICTURE = re.compile(r"\.(?:avif|gif|jpe?g|png|svg|webp)(?:$|\?)", re.IGNORECASE)
-FOR_PHONES = re.compile(r"\?m=[01]$")  # Blogger's
+FOR_PHONES = re.compile(r"\?m=[01]$")  # Blogger adds this to a page's address.
 
 
 def own_key(url: str, blog_url: str) -> int:
-    """0 for a post that has no page of its own."""
-    keys = _keys(url)[-1:]
-    return keys[0] if keys and keys != _keys(blog_url) else 0
+    """Returns the key of a post's own page, or 0 if it has no address but that of its blog."""
+    keys = _keys(url)
+    if not keys:
+        return 0
+    most_exact = keys[-1]
+    return 0 if _keys(blog_url) == [most_exact] else most_exact
 
 
 def linked_keys(html: str) -> set[int]:
+    """Returns the keys of the pages that sanitised HTML links to. Links to pictures do not count."""
     addresses = dict.fromkeys(link[1] for link in LINK.finditer(html) if not PICTURE.search(link[1]))
-    return {key for address in islice(addresses, MOST_LINKS) for key in _keys(unescape(address))}
+    keys = set()
+    for address in islice(addresses, MAX_LINKS_PER_POST):
+        keys.update(_keys(unescape(address)))
+    return keys
 
 
 def keys_of_each(posts: dict[int, tuple[str, str, str]]) -> dict[int, tuple[int, set[int]]]:
-    """From a post's address, its blog's and its HTML: its own key, and the others."""
+    """Takes each post's address, its blog's address and its HTML. Returns its own key and the keys that it links to."""
     found = {}
     for post_id, (url, blog_url, html) in posts.items():
         own = own_key(url, blog_url)
@@ -35,9 +41,19 @@ def keys_of_each(posts: dict[int, tuple[str, str, str]]) -> dict[int, tuple[int,
 
 
 def _keys(url: str) -> list[int]:
-    """The page's; and that of a numbered place in it, since some blogs keep a day's posts on one page."""
-    with suppress(ValueError):
-        address, _, place = url.partition("#")
+    """Returns the key of the page, or nothing for a bad address.
+
+    If the address names a numbered place in the page, the key of that place follows, because some blogs keep a day's
+    posts on one page.
+    """
+    address, _, fragment = url.partition("#")
+    if not address:
+        return []
+    try:
         page = FOR_PHONES.sub("", comparable_url(address))
-        return [hash64(page), *([hash64(f"{page}#{place}")] if re.search(r"\d", place) else [])] if address else []
-    return []
+        keys = [hash64(page)]
+        if re.search(r"\d", fragment):
+            keys.append(hash64(f"{page}#{fragment}"))
+    except ValueError:
+        return []
+    return keys

@@ -1,25 +1,30 @@
-"""Posts as learning sees them. Titles and texts are folded words, with spaces between."""
+"""Defines posts as learning sees them. Their titles and texts are folded words, with spaces between."""
 
 from typing import NamedTuple
 
-FILED_CHARACTERS, TOLD_CHARACTERS = 1500, 2500  # of a post's stored text that are read
+FILED_CHARACTERS = 1500  # The classifier reads this much of a post's stored text.
+TOLD_CHARACTERS = 2500  # The search for stories reads this much.
 
 
 class Filed(NamedTuple):
+    """A post that the classifier learns from, or is to categorise."""
+
     id: int
     blog: int
     title: str
     text: str
     categories: list[str]
-    is_correction: bool = False
+    is_correction: bool = False  # Whether an admin chose its categories.
 
 
 class Told(NamedTuple):
+    """A post that may be part of a story."""
+
     id: int
     blog: int
-    day: float  # when it was listed, in days from any fixed moment
+    day: float  # When it was listed, in days from any fixed moment.
     language: str
     title: str
     text: str
-    own_key: int  # of its page, or 0
-    links: list[int]  # the keys of the pages that it links to
+    own_key: int  # The key of its own page, or 0 if it has none.
+    links: list[int]  # The keys of the pages that it links to.

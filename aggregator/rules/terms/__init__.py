@@ -1,1 +1,1 @@
-"""Pure: the terms by which a post is found, and what a searcher types."""
+"""Makes the terms by which a post is found, and reads what a searcher types. Everything here is pure."""

@@ -1,4 +1,4 @@
-"""Stems for languages that Snowball lacks or serves badly: a word without the affixes that it can take.
+"""Stems the languages that Snowball lacks or serves badly, by taking off the affixes that a word can have.
 
 Affixes come off for as long as there are any. That may cut into the root, but cuts each of its forms alike.
 """
@@ -7,16 +7,20 @@ from functools import cache
 
 import regex
 
+MAX_ENDINGS = 8  # No more than this many come off one word.
+
 
 def _any_of(affixes: str) -> str:
+    """Returns a pattern for any of the space-separated affixes, which tries the longest first."""
     return "|".join(sorted(affixes.split(), key=len, reverse=True))
 
 
 @cache
 def _endings(language: str) -> regex.Pattern[str]:
-    """Matches from the end of a word backwards."""
-    alternatives, least_letters = ENDINGS[language]
-    return regex.compile(rf"(?r)(?:(?<=(?:\p{{L}}\p{{M}}*){{{least_letters}}})(?:{alternatives})){{0,8}}")
+    """Returns a pattern that matches all of a word's endings, from the end of the word backwards."""
+    alternatives, min_letters = ENDINGS[language]
+    after_enough_letters = rf"(?<=(?:\p{{L}}\p{{M}}*){{{min_letters}}})"
+    return regex.compile(rf"(?r)(?:{after_enough_letters}(?:{alternatives})){{0,{MAX_ENDINGS}}}")
 
 
 # An ending that starts with a vowel starts with its sign, and any last sign comes off by itself. So the stem of
@@ -25,14 +29,15 @@ _SINHALA = _any_of("ය ව ක ට ම ගේ ගෙන හි වල දී �
 _TAMIL = "|".join(
     [
         _any_of("ிற்க ால ுடன ோட ிடம ிருந்த ுடைய ாக ான ானத கள ங்கள க்கள ட்கள ற்கள த்த ம க் ச் த் ப் ் ு ா ை ே ோ"),
-        "(?:ில|ின)(?!ி$)",  # not where the root itself ends so, as கணினி does
-        "(?<=[ிீைுாோ])(?:க்க|[யவ](?=[ிுைோே]|ா[கலன]))",  # what joins an ending to a root that ends in a vowel
-        "(?<=ட)்ட|(?<=ற)்ற|(?<=ல)்ல|(?<=ண)்ண",  # a last letter that doubles, as in நாடு and நாட்டில்
+        "(?:ில|ின)(?!ி$)",  # These stay where the root itself ends so, as கணினி does.
+        "(?<=[ிீைுாோ])(?:க்க|[யவ](?=[ிுைோே]|ா[கலன]))",  # These join an ending to a root's last vowel.
+        "(?<=ட)்ட|(?<=ற)்ற|(?<=ல)்ல|(?<=ண)்ண",  # A last letter may double, as in நாடு and நாட்டில்.
     ]
 )
 _DHIVEHI = _any_of("ގެ ގައ ގާ ަށ ިނ ުނ ަކ ެކ ތައ ތަކ ެވ ވެސ މެނ އ")
 
-_OPEN = "".join(map(chr, range(0xAC00, 0xD7A4, 28)))  # the syllables of Hangul that end in a vowel
+# Every 28th syllable in Unicode's block of Hangul is an open one, which ends in a vowel.
+_OPEN = "".join(map(chr, range(0xAC00, 0xD7A4, 28)))
 _KOREAN = "|".join(
     [
         _any_of(
@@ -46,7 +51,8 @@ _KOREAN = "|".join(
     ]
 )
 
-ENDINGS = {  # each with the fewest letters that must be left
+# Each language has a pattern for one ending, and the fewest letters that must be left.
+ENDINGS = {
     "si": (rf"{_SINHALA}|(?<!්)ලා|(?<=ස)්ස|[\u0dca-\u0ddf]", 2),
     "ta": (_TAMIL, 2),
     "dv": (rf"{_DHIVEHI}|\p{{M}}", 2),
@@ -54,13 +60,15 @@ ENDINGS = {  # each with the fewest letters that must be left
     "ar": (_any_of("ات ون ين ان ها هم نا ة ه ت ي ى ا"), 3),
 }
 _ARABIC_PREFIXES = regex.compile(r"(?:[وفبك]?ال(?=..)|لل(?=..)|[وفبل](?=...))*")
-_SPELT_EITHER_WAY = str.maketrans("ණළ", "නල")  # Sinhala, in which they sound alike
-_BEFORE_AN_ENDING = {"ސ": "ހ", "މ": "ނ"}  # Dhivehi: ބަސް has ބަހުގެ, and ނަން has ނަމުގެ
+_SPELT_EITHER_WAY = str.maketrans("ණළ", "නල")  # These letters sound alike in Sinhala.
+_BEFORE_AN_ENDING = {"ސ": "ހ", "މ": "ނ"}  # In Dhivehi, ބަސް has ބަހުގެ, and ނަން has ނަމުގެ
 
 
 def without_affixes(word: str, language: str) -> str:
-    """Of a folded word, in one of the languages of `ENDINGS`."""
+    """Returns the stem of a folded word in one of the languages of `ENDINGS`."""
     word = _ARABIC_PREFIXES.sub("", word, count=1)
-    endings = _endings(language).match(word)
-    root = word[: endings.start() if endings else None].translate(_SPELT_EITHER_WAY)
-    return root[:-1] + _BEFORE_AN_ENDING.get(root[-1:], root[-1:])
+    if endings := _endings(language).match(word):
+        word = word[: endings.start()]
+    root = word.translate(_SPELT_EITHER_WAY)
+    last_letter = root[-1:]
+    return root[:-1] + _BEFORE_AN_ENDING.get(last_letter, last_letter)

@@ -1,4 +1,4 @@
-"""What a searcher types: words, "phrases", beginnings* and -exclusions."""
+"""Reads what a searcher types: words, "phrases", beginnings* and -exclusions."""
 
 import re
 from dataclasses import dataclass
@@ -18,66 +18,82 @@ TERM = re.compile(rf"((?<!\S)-)?(?:[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]|([^\s{QUOT
 
 @dataclass(frozen=True, order=True)
 class Term:
-    spelt: str  # one word or several, with their accents
-    is_exact: bool = False
+    """One word, phrase or beginning of a search."""
+
+    spelt: str  # This is one word or several, in lower case and with their accents.
+    is_exact: bool = False  # If this is set, other forms of the word do not match.
     is_beginning: bool = False
     is_excluded: bool = False
 
     def __str__(self) -> str:
         if self.is_beginning:
             body = self.spelt.replace(" ", "-") + "*"
+        elif self.is_exact:
+            body = f'"{self.spelt}"'
         else:
-            body = f'"{self.spelt}"' if self.is_exact else self.spelt
+            body = self.spelt
         return f"-{body}" if self.is_excluded else body
 
     @cached_property
     def words(self) -> list[str]:
+        """Returns its words folded, as they are stored."""
         return fold(self.spelt).split()
 
     @property
     def needle(self) -> str:
-        """What stored text contains where it has this term as it was typed."""
-        return " ".join(["", *self.words]) + ("" if self.is_beginning else " ")
+        """Returns what a post's stored text contains if it has this term as it was typed."""
+        start = " ".join(["", *self.words])
+        return start if self.is_beginning else f"{start} "
 
     def core(self, language: str) -> str:
-        """Some letters that every match holds."""
+        """Returns some letters that every match holds, by which most other words can be ruled out quickly."""
         first = self.words[0]
         root = first if self.is_exact else stem(self.spelt, language)
-        return root if root in first else first[: Prefix.similarity(first, root)]
+        if root in first:
+            return root
+        common_length = Prefix.similarity(first, root)
+        return first[:common_length]
 
     def accepts(self, word: str, language: str, place: int = 0) -> bool:
-        """Whether a word will do at this place in the term."""
-        folded, own = fold(word), self.words[place]
+        """Says whether a word of a post matches the term's word at index `place`."""
+        folded = fold(word)
+        own = self.words[place]
         if self.is_beginning and place == len(self.words) - 1:
             return folded.startswith(own)
         if folded == own or self.is_exact:
             return folded == own
         stems = other_stems(language)
-        return (stems[word] or folded) in (own, stems[self.spelt])
+        root = stems[word] or folded
+        return root in (own, stems[self.spelt])
 
 
-Search = tuple[Term, ...]  # a post must meet them all
+Search = tuple[Term, ...]  # A post must meet every term.
 
 
 @lru_cache(maxsize=64)
 def terms(query: str) -> Search:
-    """Words with no space between them, as in `e-mail` or in Chinese, are a phrase."""
+    """Returns the terms of a query. Words with no space between them, as in `e-mail` or in Chinese, are a phrase."""
     found = set()
     for minus, quoted, bare in TERM.findall(query):
-        if words := [word for word in spelt_words(quoted or bare) if fold(word)]:
+        words = [word for word in spelt_words(quoted or bare) if fold(word)]
+        if words:
             is_beginning = bare.endswith("*")
-            found.add(Term(" ".join(words), bool(quoted) or len(words) > 1 or is_beginning, is_beginning, bool(minus)))
+            is_exact = bool(quoted) or len(words) > 1 or is_beginning
+            found.add(Term(" ".join(words), is_exact, is_beginning, is_excluded=bool(minus)))
     return tuple(sorted(found))
 
 
 def wanted(search: Search) -> list[Term]:
+    """Returns the terms that a post must have, as against those that it must not."""
     return [term for term in search if not term.is_excluded]
 
 
 def tidy_query(typed: str) -> str:
-    """One spelling for all queries that find the same."""
+    """Returns one spelling for all the queries that find the same posts, or the query as typed if it has none."""
     found = terms(typed)
     if len(found) > MOST_TERMS:
         raise ValueError(f"give at most {MOST_TERMS} words or phrases")
     tidy = " ".join(map(str, found))
-    return tidy if 0 < len(tidy) <= LONGEST_QUERY and terms(tidy) == found else typed
+    if 0 < len(tidy) <= LONGEST_QUERY and terms(tidy) == found:
+        return tidy
+    return typed

@@ -1,4 +1,4 @@
-"""The text that is stored for search.
+"""Makes the text that is stored for search, which has these fields:
 
     title | author | tags | text | further terms | the blog's name
 
@@ -17,16 +17,20 @@ from aggregator.core.words import IGNORED, TYPOGRAPHY, fold, split
 from aggregator.feeds.html.text import plain_text
 from aggregator.rules.terms.stems import other_stems, stem, stemmer_of
 
-VERSION = 1  # raise it when this text or a stem would come out differently, and stored posts are indexed again
-STEMMER, STEM, IN_TITLE = "¤", "·", "§"
-SEARCHED_CHARACTERS = 200_000
-# C++ and C#. The sign comes first, so that the search for it is quick.
+VERSION = 1  # Raise this when the text or a stem would come out differently. Stored posts are then indexed again.
+# These are the signs with which the further terms start.
+STEMMER = "¤"
+STEM = "·"
+IN_TITLE = "§"
+MAX_SEARCHED_CHARACTERS = 200_000
+MAX_FOLDED_CHARACTERS = 3 * MAX_SEARCHED_CHARACTERS  # Folding can make many letters of one.
+# This matches the signs of names such as C++ and C#. The sign comes first, so that the search for it is quick.
 LETTER_WITH_SIGN = re.compile(r"\+(?<=\b[a-z]\+)\+|#(?<=\b[a-z]#)(?![a-z])")
 SIGNS = {"++": "plusplus ", "#": "sharp "}
 
 
 class Written(NamedTuple):
-    """What a stored post's words come from."""
+    """The columns of a post from which its stored text is made."""
 
     title: str
     author: str
@@ -39,41 +43,58 @@ class Written(NamedTuple):
 
 
 class Fields(NamedTuple):
+    """The fields of a stored text that ranking and learning read."""
+
     title: str
     tags: str
     text: str
 
 
 def spelt_words(text: str) -> list[str]:
+    """Returns the words of a text in lower case, with their accents."""
     return split(lower_case(text))
 
 
 def lower_case(text: str) -> str:
-    """It keeps its accents."""
+    """Returns a text in lower case, with its accents kept and the signs of C++ and C# spelt out."""
     text = TYPOGRAPHY.sub(" ", text)
-    text = text.lower() if text.isascii() else IGNORED.sub("", unicodedata.normalize("NFKC", text).casefold())
+    if text.isascii():
+        text = text.lower()
+    else:
+        text = unicodedata.normalize("NFKC", text).casefold()
+        text = IGNORED.sub("", text)
     if "#" in text or "++" in text:
         text = LETTER_WITH_SIGN.sub(lambda sign: SIGNS[sign[0]], text)
     return text
 
 
 def searchable(*fields: str) -> str:
+    """Returns the given fields as they are stored, with no further terms."""
     return "|".join(_spaced(spelt_words(field)) for field in fields)
 
 
 def post_words(title: str, author: str, tags: Sequence[str], text: str, language: str) -> str:
-    """All but the blog's name. Folding can make many letters of one, so the result is bounded too."""
-    in_title = spelt_words(title)
-    in_tags = [word for tag in tags for word in (*spelt_words(tag), ",")]
-    fields = in_title, spelt_words(author), in_tags, spelt_words(text[:SEARCHED_CHARACTERS])
-    distinct = set().union(*fields)
-    further = {
-        STEMMER: {stemmer_of(letter, language) for letter in set(map(itemgetter(0), distinct))},
-        STEM: set(map(other_stems(language).__getitem__, distinct)),
-        IN_TITLE: {stem(word, language) for word in in_title},
-    }
-    plain = "|".join(map(_spaced, fields))[: 3 * SEARCHED_CHARACTERS]
-    return f"{plain}|" + "".join(f" {sign}".join(["", *filter(None, terms)]) for sign, terms in further.items()) + " "
+    """Returns a post's stored text, all but the blog's name."""
+    title_words = spelt_words(title)
+    tag_words = []
+    for tag in tags:
+        tag_words += [*spelt_words(tag), ","]  # The comma keeps a phrase from running from one tag into the next.
+    fields = [title_words, spelt_words(author), tag_words, spelt_words(text[:MAX_SEARCHED_CHARACTERS])]
+    plain = "|".join(map(_spaced, fields))[:MAX_FOLDED_CHARACTERS]
+
+    # `map` is used for its speed, because this runs for every word of every post that is stored.
+    distinct_words = set().union(*fields)
+    initials = set(map(itemgetter(0), distinct_words))
+    stems = set(map(other_stems(language).__getitem__, distinct_words))
+
+    stemmers = {stemmer_of(initial, language) for initial in initials}
+    title_stems = {stem(word, language) for word in title_words}
+    return f"{plain}|{_signed(STEMMER, stemmers)}{_signed(STEM, stems)}{_signed(IN_TITLE, title_stems)} "
+
+
+def _signed(sign: str, terms: Iterable[str]) -> str:
+    """Returns the terms that are not empty, each after a space and the sign."""
+    return f" {sign}".join(["", *filter(None, terms)])
 
 
 def words_of_each(posts: dict[int, Written]) -> dict[int, str]:
@@ -81,10 +102,14 @@ def words_of_each(posts: dict[int, Written]) -> dict[int, str]:
 
 
 def read_fields(stored: str) -> Fields:
-    """Of stored text, or of its start."""
-    title, _, tags, text = [*stored.split("|", 4), "", "", ""][:4]
+    """Splits a stored text, or the start of one. A field that was cut off is empty."""
+    title, _, rest = stored.partition("|")
+    _author, _, rest = rest.partition("|")
+    tags, _, rest = rest.partition("|")
+    text, _, _ = rest.partition("|")
     return Fields(title, tags, text)
 
 
 def _spaced(words: Iterable[str]) -> str:
+    """Returns the words folded, with a space on both sides of each."""
     return fold(" ".join(["", *words, ""]))

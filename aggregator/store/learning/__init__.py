@@ -1,1 +1,1 @@
-"""What follows from the posts: mentions, totals, learned categories, related posts and stories."""
+"""Runs the rounds of learning, and stores what they find: word counts, stories and learned categories."""

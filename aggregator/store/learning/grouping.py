@@ -1,4 +1,4 @@
-"""Keeping the stories, which are found anew among the latest posts."""
+"""Finds the stories anew among the latest posts, and stores them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,41 +7,51 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.models import Link, StoryPost
 from aggregator.rules.identity.placement import BOTTOM
 from aggregator.rules.learning.rows import TOLD_CHARACTERS, Told
 from aggregator.sandbox.one_off import call_in_new_process
 from aggregator.store.learning import training_data
 
-# The posts of so long are read, but at least and at most so many. The older ones show what is usual.
-SPAN, FEWEST, MOST = timedelta(days=45), 3000, 10_000
+# The posts of this period are read, within these bounds on their number. The older ones show what is usual.
+PERIOD = timedelta(days=45)
+MIN_POSTS = 3000
+MAX_POSTS = 10_000
+SECONDS_PER_DAY = 86_400
 
 
 def group_again() -> None:
-    newest = training_data.articles().filter(listed_at__gt=BOTTOM).order_by("-listed_at", "-pk")
-    count = max(FEWEST, newest.filter(listed_at__gte=timezone.now() - SPAN)[:MOST].count())
-    dates = dict(newest.values_list("pk", "listed_at")[:count])
-    stories: list[list[int]] = call_in_new_process("aggregator.rules.learning.stories:find_stories", _told(dates))
-    rows = [
-        StoryPost(post_id=post_id, story=story[0], place=place, last_at=max(dates[it] for it in story))
-        for story in stories
-        for place, post_id in enumerate(story)
-    ]
+    """Replaces all the stored stories."""
+    newest_first = training_data.articles().filter(listed_at__gt=BOTTOM).order_by("-listed_at", "-pk")
+    count_in_period = newest_first.filter(listed_at__gte=timezone.now() - PERIOD)[:MAX_POSTS].count()
+    dates = dict(newest_first.values_list("pk", "listed_at")[: max(MIN_POSTS, count_in_period)])
+    posts = _read_posts(dates)
+    stories: list[list[int]] = call_in_new_process("aggregator.rules.learning.stories:find_stories", posts)
+
+    rows = []
+    for story in stories:
+        last_at = max(dates[post_id] for post_id in story)
+        for place, post_id in enumerate(story):
+            rows.append(StoryPost(post_id=post_id, story=story[0], place=place, last_at=last_at))
     with transaction.atomic():
         StoryPost.objects.all().delete()
-        insert_rows(rows)
+        StoryPost.objects.bulk_create(rows)
 
 
-def _told(dates: dict[int, datetime]) -> Iterator[Told]:
+def _read_posts(dates: dict[int, datetime]) -> Iterator[Told]:
+    """Yields the posts whose dates are given, the oldest first. `dates` has the newest first."""
     ids = list(reversed(dates))
-    for start in range(0, len(ids), training_data.STEP):
-        some, own, links = ids[start : start + training_data.STEP], {}, defaultdict(list)
-        for post_id, key, is_own in Link.objects.filter(post__in=some).values_list("post", "key", "is_own"):
+    for start in range(0, len(ids), training_data.BATCH_POSTS):
+        batch = ids[start : start + training_data.BATCH_POSTS]
+        own_keys = {}
+        links = defaultdict(list)
+        for post_id, key, is_own in Link.objects.filter(post__in=batch).values_list("post", "key", "is_own"):
             if is_own:
-                own[post_id] = key
+                own_keys[post_id] = key
             else:
                 links[post_id].append(key)
-        for post_id, title, text, blog, language in training_data.with_words(some, TOLD_CHARACTERS, "blog", "language"):
-            day = dates[post_id].timestamp() / 86400
-            yield Told(post_id, blog, day, language, title, text, own.get(post_id, 0), sorted(links[post_id]))
+        rows = training_data.with_words(batch, TOLD_CHARACTERS, "blog", "language")
+        for post_id, title, text, blog_id, language in rows:
+            day = dates[post_id].timestamp() / SECONDS_PER_DAY
+            own_key = own_keys.get(post_id, 0)
+            yield Told(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]))

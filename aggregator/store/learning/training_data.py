@@ -1,4 +1,4 @@
-"""Stored posts, as learning takes them."""
+"""Reads stored posts in the form that learning takes."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,20 +11,25 @@ from aggregator.models import Post
 from aggregator.models.posts import is_later_copy
 from aggregator.rules.terms.search_text import read_fields
 
-STEP = 200
+BATCH_POSTS = 200
 
 
 def articles() -> QuerySet[Post]:
-    """Public, and each once."""
+    """Returns the public posts, with only one post of an article that several blogs carry."""
     return Post.objects.public().filter(~is_later_copy(Q()))
 
 
 def with_words(ids: Sequence[int], characters: int, *columns: str) -> Iterator[tuple[Any, ...]]:
-    """In this order, those that are public: the id, the words of the title and of the text's start, and the columns."""
-    for start in range(0, len(ids), STEP):
-        some = ids[start : start + STEP]
-        posts = Post.objects.public().filter(among(some))
+    """Yields `(id, title, text, *columns)` for those of the posts that are public, in the order of `ids`.
+
+    The title and the text are folded words, taken from the first `characters` of what is stored for search.
+    """
+    for start in range(0, len(ids), BATCH_POSTS):
+        batch = ids[start : start + BATCH_POSTS]
+        posts = Post.objects.public().filter(among(batch))
         rows = {row[0]: row for row in posts.values_list("pk", Left("search_text__words", characters), *columns)}
-        for post_id, stored, *rest in (rows[it] for it in some if it in rows):
-            fields = read_fields(stored or "")
-            yield post_id, fields.title, fields.text, *rest
+        for post_id in batch:
+            if post_id in rows:
+                _, stored_text, *values = rows[post_id]
+                fields = read_fields(stored_text or "")
+                yield post_id, fields.title, fields.text, *values

@@ -40,10 +40,10 @@ def test_filters_in_rest_saved_lists_and_feeds(blogs, api, reader):
         query = "&".join(f"{name}={quote(str(value), safe='+')}" for name, value in asked.items())
         saved = reader.post("lists/", {"name": "Mine", "filter": asked})
         feeds = [f"posts.json?{query}", saved["feed_url"].replace(".atom", ".json")]
-        assert api.titles(f"limit=1&{query}") == reader.titles(f"list={saved['id']}") == titles, asked
-        assert [[it["title"] for it in json.loads(api.call("GET", feed).content)["items"]] for feed in feeds] == [
-            titles
-        ] * 2
+        assert api.titles(f"limit=1&{query}") == titles, asked
+        assert reader.titles(f"list={saved['id']}") == titles, asked
+        for feed in feeds:
+            assert [entry["title"] for entry in json.loads(api.call("GET", feed).content)["items"]] == titles, feed
 
 
 def test_graphql_keeps_after_and_before_for_its_cursors(blogs, api):
@@ -54,7 +54,8 @@ def test_graphql_keeps_after_and_before_for_its_cursors(blogs, api):
 
 
 def test_oldest_pages_back_from_the_undated_posts(blogs, api):
-    page, titles = api.get(api.get("posts/?sort=oldest&limit=4")["next"].replace("limit=4", "limit=1")), []
+    page = api.get(api.get("posts/?sort=oldest&limit=4")["next"].replace("limit=4", "limit=1"))
+    titles = []
     while page["previous"]:
         page = api.get(page["previous"])
         titles += [post["title"] for post in page["results"]]
@@ -79,8 +80,8 @@ def test_a_random_post_is_any_public_one_within_the_filter(blogs, api, monkeypat
 
 def test_blogs_by_newest_member_and_by_last_post(blogs, member, api):
     member(name="Empty").publish()
-    names = [[it["name"] for it in api.everything(f"blogs/?limit=1&sort={sort}")] for sort in ("newest", "last_post")]
-    assert names == [["Empty", "Second", "First"], ["First", "Second", "Empty"]]
+    assert [blog["name"] for blog in api.everything("blogs/?limit=1&sort=newest")] == ["Empty", "Second", "First"]
+    assert [blog["name"] for blog in api.everything("blogs/?limit=1&sort=last_post")] == ["First", "Second", "Empty"]
 
 
 def test_a_time_series_for_one_blog(member, api):
@@ -101,7 +102,10 @@ def test_a_time_series_for_one_blog(member, api):
 def test_a_name_with_a_comma_is_one_name_where_the_site_has_it(member, api):
     tagged = [item("Both", tags=["Kingston, Ontario"]), item("Town", tags=["Kingston"]), item("Wet", tags=["rain"])]
     member(groups=["Hills, North"]).publish(*tagged)
-    assert api.titles("tag=Kingston, Ontario") == api.titles("tag=kingston ontario") == ["Both"]
+    assert api.titles("tag=Kingston, Ontario") == ["Both"]
+    assert api.titles("tag=kingston ontario") == ["Both"]
     assert sorted(api.titles("tag=Kingston, Ontario,rain&limit=1")) == ["Both", "Wet"]
-    assert sorted(api.titles("tag=Kingston, rain")) == sorted(api.titles("tag=Kingston,rain")) == ["Town", "Wet"]
-    assert len(api.titles("group=Hills, North")) == len(api.titles("group=Coast, hills north")) == 3
+    assert sorted(api.titles("tag=Kingston, rain")) == ["Town", "Wet"]
+    assert sorted(api.titles("tag=Kingston,rain")) == ["Town", "Wet"]
+    assert len(api.titles("group=Hills, North")) == 3
+    assert len(api.titles("group=Coast, hills north")) == 3

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Blog, Post
-from aggregator.queries.listings.cursors import Cursor
+from aggregator.queries.listings.cursors import Cursor, Frozen, KeysetPosition, ListPosition
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.posts import list_posts
 from aggregator.store.posts.clicks import count_click
@@ -49,8 +49,10 @@ def test_one_blog_takes_five_of_the_first_twenty_places_and_the_rest_stay_near(o
         blog.publish(*items)
     titles = api.titles()
     assert flooded(titles) == 5
-    assert len(titles) == len(set(titles)) == 20 + len(polls[-1])
-    assert [title for title in titles if "Flood" in title] == blog.titles == api.titles(f"blog={blog.id}")
+    assert len(titles) == 20 + len(polls[-1])
+    assert len(set(titles)) == len(titles)
+    assert [title for title in titles if "Flood" in title] == blog.titles
+    assert api.titles(f"blog={blog.id}") == blog.titles
     assert titles[20] == blog.titles[5]
 
 
@@ -60,8 +62,9 @@ def test_it_holds_under_every_filter_and_sort_and_in_feeds_and_graphql(others, b
         count_click(post, "a visitor", "Firefox")
     titles = api.titles(query)
     assert flooded(titles) == 5
-    assert len(set(titles)) == len(titles) == 50
-    assert [it["title"] for it in api.get(f"posts.json?{query}")["items"]] in (titles[:20], titles[:3])
+    assert len(titles) == 50
+    assert len(set(titles)) == 50
+    assert [entry["title"] for entry in api.get(f"posts.json?{query}")["items"]] in (titles[:20], titles[:3])
     edges = api.graphql("{ posts { edges { node { title } } } }")["posts"]["edges"]
     assert flooded([edge["node"]["title"] for edge in edges]) == 5
 
@@ -73,16 +76,18 @@ def test_what_came_on_different_days_is_no_flood(others, blog, api):
 
 
 def test_floods_share_the_places_that_no_other_blog_can_fill(member, api):
-    first, second = member().publish(*floods(30)), member()
+    first = member().publish(*floods(30))
+    second = member()
     second.publish(*(item(f"Other {n}", date=ago(days=n + 1)) for n in range(30)))
     assert api.titles()[:20] == first.titles[:10] + second.titles[:10]
 
 
 def test_a_cursor_does_not_expire_and_previous_finds_what_has_come_since(others, blog, member, api, monkeypatch):
     blog.publish(*floods(30, lambda n: ago(minutes=n + 1)))
-    before, first = api.titles(), api.get("posts/?limit=8")
+    before = api.titles()
+    first = api.get("posts/?limit=8")
     member().publish(item("Newer", date=ago()))
-    monkeypatch.setattr("aggregator.queries.listings.paging.time.time", lambda: ago(days=-1).timestamp())
+    monkeypatch.setattr("time.time", lambda: ago(days=-1).timestamp())
     assert [post["title"] for post in first["results"] + api.everything(first["next"])] == before
     back = api.get(api.get(first["next"])["previous"])
     assert back["results"] == first["results"]
@@ -106,7 +111,8 @@ def test_undated_posts_of_a_first_import_go_last_in_their_feeds_order(others, bl
 )
 def test_paging_yields_each_post_once_both_ways_and_no_blog_floods(db, drawn, limit):
     Blog.objects.all().delete()
-    blogs, now = bare_blogs(Blog() for _ in range(6)), ago()
+    blogs = bare_blogs(Blog() for _ in range(6))
+    now = ago()
     Post.objects.bulk_create(
         Post(blog=blogs[blog], listed_at=now - timedelta(hours=age), found_at=now, updated_at=now)
         for blog, age in drawn
@@ -119,16 +125,19 @@ def test_paging_yields_each_post_once_both_ways_and_no_blog_floods(db, drawn, li
 
     pages = walk(None, "next")
     posts = [post for page in pages for post in page.items]
-    assert len(posts) == len(set(posts)) == len(drawn)
+    assert len(posts) == len(drawn)
+    assert len(set(posts)) == len(drawn)
     backwards = walk(replace(pages[-1].cursors[-1], backwards=True), "previous")
     assert [post for page in reversed(backwards) for post in page.items] == posts[:-1]
     could_fill = sum(min(count, 5) for count in Counter(post.blog_id for post in posts).values()) >= 20
-    assert not could_fill or max(Counter(post.blog_id for post in posts[:20]).values()) <= 5
+    if could_fill:
+        assert max(Counter(post.blog_id for post in posts[:20]).values()) <= 5
 
 
-@pytest.mark.parametrize("ranked", [False, True])
-def test_a_made_up_front_in_a_cursor_harms_nothing(blog, api, ranked):
+@pytest.mark.parametrize("position_type", [KeysetPosition, ListPosition])
+def test_a_made_up_front_page_in_a_cursor_harms_nothing(blog, api, position_type):
     blog.publish(*floods(2))
-    for path, cursor in (("blogs", Cursor("blog name", 1, "")), ("posts", Cursor("latest", 1, 2**50))):
-        made_up = replace(cursor, ranked=ranked, front=(2**62, -1, blog.id), top=2**62)
+    frozen = Frozen(front_page=(2**62, -1, blog.id), front_page_key=2**62)
+    for path, sort, key in (("blogs", "blog name", ""), ("posts", "latest", 2**50)):
+        made_up = Cursor(sort, position_type(key, 1), frozen)
         assert api.call("GET", f"{path}/?cursor={made_up}").status_code in (200, 400)

@@ -6,7 +6,7 @@ import pytest
 from aggregator.models import Post, Ranking
 from aggregator.models.transitions import Event
 from aggregator.queries.listings import posts
-from aggregator.queries.listings.cursors import Cursor
+from aggregator.queries.listings.cursors import Cursor, KeysetPosition, ListPosition
 from aggregator.store.posts import moderating
 from aggregator.store.posts.clicks import count_click
 from tests.support.sites import ago, item
@@ -24,7 +24,7 @@ def titles(page):
 
 @pytest.fixture
 def ten(blog):
-    """Posts 0 to 9, from the newest; 7 is the most clicked, then 3, then 5."""
+    """The blog has posts 0 to 9, from the newest. Post 7 is the most clicked, then 3, then 5."""
     blog.publish(
         *(item(str(n), date=ago(hours=n + 1), tags=["tea"] + ["rain"] * (n % 2), text="Leaves") for n in range(10))
     )
@@ -72,12 +72,13 @@ def test_a_ranked_list_stays_whole_while_ranks_move_and_posts_go(ten, api):
 
 
 def test_clicked_posts_beyond_the_ranking_still_show_once(ten, api, monkeypatch):
-    monkeypatch.setattr(posts, "RANKED", 2)
+    monkeypatch.setattr(posts, "MAX_RANKED_POSTS", 2)
     assert api.titles("sort=popular&limit=3") == list("7301245689")
 
 
 def test_a_ranking_expires_after_half_an_hour(ten, api, monkeypatch):
-    following, now = api.get("posts/?sort=popular&limit=2")["next"], time.time()
+    following = api.get("posts/?sort=popular&limit=2")["next"]
+    now = time.time()
     monkeypatch.setattr(time, "time", lambda: now + 29 * 60)
     assert titles(api.get(following)) == ["5", "0"]
     monkeypatch.setattr(time, "time", lambda: now + 33 * 60)
@@ -98,10 +99,8 @@ def test_trending_weighs_clicks_against_age(blog, api):
         click(blog.post(title), times)
     assert api.titles("sort=trending") == ["Fresh", "Yesterday", "Ancient"]
     assert api.titles("sort=popular") == ["Ancient", "Yesterday", "Fresh"]
-    assert (api.titles("sort=popular&window=week"), api.titles("sort=popular&window=day")) == (
-        ["Yesterday", "Fresh"],
-        ["Fresh"],
-    )
+    assert api.titles("sort=popular&window=week") == ["Yesterday", "Fresh"]
+    assert api.titles("sort=popular&window=day") == ["Fresh"]
 
 
 def test_blogs_page_by_name_activity_and_clicks(member, api):
@@ -125,10 +124,11 @@ def test_blogs_page_by_name_activity_and_clicks(member, api):
         "nonsense",
         "é",
         "W10",
-        Cursor("popular", 1),
-        Cursor("latest", 1, "text"),
-        Cursor("latest", 1, 2**62),
-        Cursor("latest", 2**63),
+        Cursor("popular", KeysetPosition(0, 1)),
+        Cursor("latest", KeysetPosition("text", 1)),
+        Cursor("latest", KeysetPosition(2**62, 1)),
+        Cursor("latest", KeysetPosition(0, 2**63)),
+        Cursor("latest", ListPosition("text", 1)),
     ],
 )
 def test_a_bad_cursor_gets_a_400_that_names_it(api, cursor):
@@ -143,11 +143,12 @@ def test_next_carries_only_the_parameters_that_we_know(ten, api):
 def test_pages_with_content_end_early_rather_than_grow_without_bound(ten, api, monkeypatch):
     monkeypatch.setattr(posts, "PAGE_CONTENT", 3 * len("<p>Leaves</p>"))
     second = api.get(api.get("posts/?include=content")["next"])
-    assert (titles(second), titles(api.get(second["previous"]))) == (list("345"), list("012"))
+    assert titles(second) == list("345")
+    assert titles(api.get(second["previous"])) == list("012")
     assert api.titles("include=content") == list("0123456789")
     changes = api.get(f"changes/?since={api.get('changes/')['cursor'].partition('-')[0]}-0")
     assert changes["more"]
-    assert [it["data"]["content_html"] for it in changes["results"][2:]] == ["<p>Leaves</p>"] * 3
+    assert [change["data"]["content_html"] for change in changes["results"][2:]] == ["<p>Leaves</p>"] * 3
 
 
 def test_posts_from_before_1970_are_dated_posts_like_any(blog, api):
@@ -197,6 +198,8 @@ def test_a_blog_is_found_by_each_language_of_its_public_posts(member, api):
     def found(language):
         return [blog["name"] for blog in api.everything(f"blogs/?language={language}")]
 
-    assert (found("en"), found("si"), found("ta")) == (["Both", "English"], ["Both"], [])
+    assert found("en") == ["Both", "English"]
+    assert found("si") == ["Both"]
+    assert found("ta") == []
     moderating.apply_to_posts(Post.objects.filter(blog=both.id, language="si"), Event.HIDE)
     assert found("si") == []

@@ -21,7 +21,7 @@ DATES += [BOTTOM - timedelta(microseconds=1), BOTTOM + timedelta(microseconds=1)
 
 
 def walk(asked, cursor, limit):
-    """The ids on every page from the cursor on, in the listing's order, and the last page that was read."""
+    """Returns the ids on every page from the cursor on, in the listing's order, and the last page that was read."""
     backwards = bool(cursor and cursor.backwards)
     ids = []
     for _ in range(COUNT + 1):
@@ -37,7 +37,7 @@ def walk(asked, cursor, limit):
 
 @pytest.mark.parametrize("sort", PostSort)
 def test_paging_gives_each_post_once_in_both_directions(member, monkeypatch, sort):
-    monkeypatch.setattr(front_page, "PLACES", 3)  # so that these few posts can be a flood
+    monkeypatch.setattr(front_page, "PLACES", 3)  # These few posts can then be a flood.
     monkeypatch.setattr(front_page, "SHARE", 1)
     items = [
         item(f"Post {n}", date=f"2020-03-0{n + 1}T08:00:00", tags=["tea"], text=f"Leaves {n}") for n in range(COUNT)
@@ -65,7 +65,7 @@ def test_paging_gives_each_post_once_in_both_directions(member, monkeypatch, sor
         assert walk(asked, END, limit)[0] == forwards
         assert walk(asked, replace(last_page.cursors[-1], backwards=True), limit)[0] == forwards[:-1]
 
-        if sort in (PostSort.LATEST, PostSort.OLDEST):  # one blog's posts are never shared out
+        if sort in (PostSort.LATEST, PostSort.OLDEST):  # One blog's posts are never shared out.
             own = Post.objects.filter(blog=busy.id).order_by("listed_at", "pk").values_list("pk", "listed_at")
             by_date = own[::-1] if sort == PostSort.LATEST else list(own)
             expected = [pk for pk, _ in sorted(by_date, key=lambda post: post[1] == BOTTOM)]

@@ -37,7 +37,7 @@ TEXTS = {
 @pytest.mark.parametrize("language", FORMS)
 def test_the_forms_of_a_word_share_a_stem_that_other_words_lack(language):
     stems = [{stem(word, language) for word in forms.split()} for forms in FORMS[language]]
-    assert [len(each) for each in stems] == [1] * len(stems)
+    assert [len(of_one_word) for of_one_word in stems] == [1] * len(stems)
     assert len(set().union(*stems)) == len(stems)
 
 
@@ -61,7 +61,7 @@ def test_what_a_query_finds(blog, api, monkeypatch, horizons, sort):
         '"running"': "runs",
         '"run"': "corn",
         '"running between the train"': "",
-        "corner": "runs",  # in German, its stem is corn
+        "corner": "runs",  # In German, its stem is corn.
         "Haus": "german",
         "cheval créer": "french",
         "ecoles": "french",

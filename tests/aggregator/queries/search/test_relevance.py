@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from aggregator.queries.search import filtering, ranking
 from aggregator.rules.terms.queries import terms
-from aggregator.rules.terms.snippets import LENGTH, snippet
+from aggregator.rules.terms.snippets import SNIPPET_CHARACTERS, snippet
 from tests.support.sites import ago, item
 
 FILLER = "The road went on past the shops and the school, and then down to the river. " * 40
@@ -29,8 +29,8 @@ def test_titles_come_first_and_then_the_posts_that_say_it_most(teas, api):
 
 @pytest.mark.parametrize("horizon", [1, 300])
 def test_an_old_title_is_ranked_however_many_newer_posts_match_and_the_rest_follow(teas, api, monkeypatch, horizon):
-    monkeypatch.setattr(ranking, "NEWEST", 1)
-    monkeypatch.setattr(ranking, "FROM_INDEX", 2)
+    monkeypatch.setattr(ranking, "MAX_NEWEST_MATCHES", 1)
+    monkeypatch.setattr(ranking, "MAX_IDS_FROM_INDEX", 2)
     monkeypatch.setattr(filtering, "HORIZONS", (horizon, 3000))
     assert api.titles("q=tea&sort=relevance&limit=1") == ["Teas", "Tea, and much else besides", "A walk", "A tasting"]
 
@@ -45,18 +45,18 @@ def test_a_snippet_shows_the_match_in_plain_text_in_both_apis(teas, api):
         return [text[place["start"] : place["end"]] for place in places]
 
     posts = api.get("posts/?q=tea")["results"]
-    assert [marked(it["snippet"], it["snippet_matches"]) for it in posts] == [
+    assert [marked(post["snippet"], post["snippet_matches"]) for post in posts] == [
         ["tea"],
         ["tea", "tea", "teas"],
         ["Tea"],
         ["Teas"],
     ]
-    assert posts[0]["snippet"][0] == posts[0]["snippet"][-1] == "…"
+    assert posts[0]["snippet"].startswith("…")
+    assert posts[0]["snippet"].endswith("…")
     assert "for tea & buns" in posts[0]["snippet"]
-    edges = api.graphql('{ posts(q: "tea") { edges { node { snippet snippetMatches { start end } } } } }')["posts"][
-        "edges"
-    ]
-    assert [list(edge["node"].values()) for edge in edges] == [[it["snippet"], it["snippet_matches"]] for it in posts]
+    answer = api.graphql('{ posts(q: "tea") { edges { node { snippet snippetMatches { start end } } } } }')
+    in_graphql = [list(edge["node"].values()) for edge in answer["posts"]["edges"]]
+    assert in_graphql == [[post["snippet"], post["snippet_matches"]] for post in posts]
     assert "snippet" not in api.get("posts/")["results"][0]
     assert api.get(f"posts/?q={quote('-tea')}")["results"][0]["snippet_matches"] == []
 
@@ -77,11 +77,11 @@ def test_a_snippet_shows_the_match_in_plain_text_in_both_apis(teas, api):
 )
 def test_what_a_snippet_marks(query, text, marked):
     found = snippet(terms(query), text, [""], "")
-    assert [found.text[it.start : it.end] for it in found.matches] == marked
+    assert [found.text[match.start : match.end] for match in found.matches] == marked
 
 
 @given(st.integers(0, 3000), st.sampled_from(["word ", "北", "é́ "]))
 def test_a_match_is_shown_wherever_it_lies(before, padding):
     found = snippet(terms("kite"), f"{(padding * before)[:before]} kite {padding * 300}", [""], "en")
-    assert [found.text[it.start : it.end] for it in found.matches] == ["kite"]
-    assert len(found.text) < 2 * LENGTH
+    assert [found.text[match.start : match.end] for match in found.matches] == ["kite"]
+    assert len(found.text) < 2 * SNIPPET_CHARACTERS

@@ -76,7 +76,7 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     blog.publish(item("Tea"))
     scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'aggregator_searchtext'"
     with connection.cursor() as cursor:
-        cursor.execute("ANALYZE aggregator_searchtext")  # of one row, which it would rather read whole
+        cursor.execute("ANALYZE aggregator_searchtext")  # The planner would rather read one row whole.
         before = cursor.execute(scans).fetchone()
         assert [post.title for post in Post.objects.filter(filtering.by_index(terms("tea")))] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before
@@ -90,5 +90,5 @@ def test_asking_among_recent_arrivals_first_changes_no_result(member, api, monke
     expected = [api.titles(query) for query in queries]
     assert [len(titles) for titles in expected] == [19, 10, 19, 19]
     for recent in (5, 16, 27):
-        monkeypatch.setattr(filtering, "RECENT", recent)
+        monkeypatch.setattr(filtering, "RECENT_POSTS", recent)
         assert [api.titles(query) for query in queries] == expected

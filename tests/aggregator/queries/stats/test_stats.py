@@ -7,38 +7,38 @@ ENGLISH = "We took the early bus to the village, and walked up the hill."
 
 
 def test_totals_and_series_count_what_is_public(member, api):
-    shown, hidden = member(name="Shown", groups=["Hills"]), member(name="Hidden", groups=["Coast"])
-    shown.publish(old := item("Old", text=ENGLISH, date=ago(days=3)))
+    shown = member(name="Shown", groups=["Hills"])
+    hidden = member(name="Hidden", groups=["Coast"])
+    old = item("Old", text=ENGLISH, date=ago(days=3))
+    shown.publish(old)
     shown.publish(item("New", text=SINHALA, tags=["cricket"], date=ago(minutes=10)), old)
     hidden.publish(item("Other", text=ENGLISH, tags=["cricket"]))
     count_click(shown.post("New"), "a visitor", "Firefox")
     edit(hidden.id, status="hidden")
 
     stats = api.get("stats/")
-    assert (stats["blogs"], stats["posts"], stats["clicks"], stats["posts_last_day"], stats["polls_last_day"]) == (
-        1,
-        2,
-        1,
-        1,
-        3,
-    )
+    assert stats["blogs"] == 1
+    assert stats["posts"] == 2
+    assert stats["clicks"] == 1
+    assert stats["posts_last_day"] == 1
+    assert stats["polls_last_day"] == 3
     assert stats["freshness"]["posts"] == 1
     assert 600 <= stats["freshness"]["median_seconds"] < 700
     assert api.get("languages/")["results"] == [{"code": "en", "post_count": 1}, {"code": "si", "post_count": 1}]
-    assert {it["slug"]: it["post_count"] for it in api.get("categories/")["results"] if it["post_count"]} == {
-        "sport": 1
-    }
+    categories = api.get("categories/")["results"]
+    assert {row["slug"]: row["post_count"] for row in categories if row["post_count"]} == {"sport": 1}
     assert api.get("groups/")["results"] == [{"name": "Hills", "key": "hills", "blog_count": 1}]
 
     def series(query):
         return {
-            it["label"]: [point["value"] for point in it["points"]]
-            for it in api.get(f"stats/timeseries/?days=4&{query}")["series"]
+            line["label"]: [point["value"] for point in line["points"]]
+            for line in api.get(f"stats/timeseries/?days=4&{query}")["series"]
         }
 
     assert series("") == {"all": [1, 0, 0, 1]}
     assert series("by=language") == {"en": [1, 0, 0, 0], "si": [0, 0, 0, 1]}
-    assert series("by=category") == series("metric=clicks&by=category") == {"Sport": [0, 0, 0, 1]}
+    assert series("by=category") == {"Sport": [0, 0, 0, 1]}
+    assert series("metric=clicks&by=category") == {"Sport": [0, 0, 0, 1]}
     assert series("metric=clicks&by=blog") == {"Shown": [0, 0, 0, 1]}
     assert series("metric=freshness")["all"][:3] == [None] * 3
     assert len(series("interval=hour")["all"]) == 96

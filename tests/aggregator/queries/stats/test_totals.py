@@ -6,7 +6,6 @@ from statistics import fmean
 import pytest
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.errors import Conflict
 from aggregator.intake.polling import future_posts
 from aggregator.models import Category, Post, Total
@@ -20,18 +19,20 @@ from tests.support.sites import ago, item
 from tests.support.totals import assert_totals_equal_a_recount
 
 TEXTS = ["අද උදේ අපි ගමට ගියා.", "We took the early bus to the village, and walked up the hill."]
-AGES = [0.01, 0.3, 2, 2, 13, 40, 500]  # days
+AGES_IN_DAYS = [0.01, 0.3, 2, 2, 13, 40, 500]
 
 
 class Writes:
-    """Every kind that can change what a post counts for."""
+    """Makes every kind of write that can change what a post counts towards."""
 
     def __init__(self, draw):
-        self.draw, self.dates = draw, [*(ago(days=age) for age in AGES), None]
+        self.draw = draw
+        self.dates = [*(ago(days=age) for age in AGES_IN_DAYS), None]
 
     def publish(self, blog):
-        draw, numbers = self.draw, self.draw.sample(range(len(self.dates)), 4)
-        owners = ["shared" if n == 3 else blog.id for n in numbers]  # so that one article has copies
+        draw = self.draw
+        numbers = draw.sample(range(len(self.dates)), 4)
+        owners = ["shared" if n == 3 else blog.id for n in numbers]  # One article has copies.
         blog.publish(
             *(
                 item(
@@ -49,7 +50,7 @@ class Writes:
         if posts := list(blog.row.posts.order_by("pk")):
             try:
                 write(self.draw.choice(posts))
-            except Conflict:  # it is erased, or hidden with its original
+            except Conflict:  # The post is erased, or hidden with its original.
                 assert blog.row.posts.not_public().exists()
 
     def moderate(self, blog):
@@ -77,8 +78,10 @@ class Writes:
 @pytest.mark.parametrize("seed", [1, 2])
 def test_totals_equal_a_recount_after_any_writes(member, reader, travel, settings, seed):
     draw = random.Random(seed)
-    blogs, writes = [member() for _ in range(4)], Writes(draw)
-    muted, seen = blogs[1].id, set()
+    blogs = [member() for _ in range(4)]
+    writes = Writes(draw)
+    muted = blogs[1].id
+    seen = set()
     reader.expect(204, "PUT", f"me/muted/{muted}/")
     kinds = [writes.moderate, writes.correct, writes.click, writes.hide_or_restore, writes.change_rules]
     for step in range(60):
@@ -101,7 +104,7 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
     shown = [post for post in public if post.blog_id != muted]
 
     def counts(path, key):
-        return {it[key]: it["post_count"] for it in reader.get(path)["results"] if it["post_count"]}
+        return {row[key]: row["post_count"] for row in reader.get(path)["results"] if row["post_count"]}
 
     assert counts("languages/", "code") == Counter(post.language for post in shown if post.language)
     assert counts("categories/", "slug") == Counter(slug for post in shown for slug in post.categories)
@@ -114,14 +117,19 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
         tags = Counter(tag for post in posts for tag in {tag.lower() for tag in post.tags})
         assert (
             list(counts(f"tags/?limit=2&{query}", "key").items())
-            == sorted(tags.items(), key=lambda it: (-it[1], it[0]))[:2]
+            == sorted(tags.items(), key=lambda pair: (-pair[1], pair[0]))[:2]
         )
         months = Counter(f"{post.listed_at:%Y-%m}" for post in posts if post.listed_at.year > 1970)
         assert counts(f"archive/?{query}", "month") == months
 
     def points(query, length):
         series = reader.get(f"stats/timeseries/?{query}")["series"]
-        return {(it["key"], at["at"][:length]): at["value"] for it in series for at in it["points"] if at["value"]}
+        values = {}
+        for line in series:
+            for point in line["points"]:
+                if point["value"]:
+                    values[line["key"], point["at"][:length]] = point["value"]
+        return values
 
     for query, length, days, names in [
         ("days=60", 10, 60, lambda post: ["all"]),
@@ -132,7 +140,7 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
     ]:
         recent = [post for post in public if post.listed_at > timezone.now() - timedelta(days=days)]
         assert points(query, length) == Counter(
-            (it, post.listed_at.isoformat()[:length]) for post in recent for it in names(post)
+            (name, post.listed_at.isoformat()[:length]) for post in recent for name in names(post)
         )
     delays = {}
     for post in (post for post in public if post.delay):
@@ -145,7 +153,8 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
     popular = [blog["id"] for blog in reader.get("blogs/?sort=popular")["results"]][: len(visits)]
     assert popular == sorted(visits, key=lambda blog_id: (-visits[blog_id], -blog_id))
     stats = reader.get("stats/")
-    assert (stats["posts"], stats["clicks"]) == (len(public), sum(post.clicks for post in public))
+    assert stats["posts"] == len(public)
+    assert stats["clicks"] == sum(post.clicks for post in public)
 
 
 def test_a_readers_largest_tag_may_lie_far_below_those_of_a_muted_blog(member, reader):
@@ -161,7 +170,7 @@ def test_posts_move_between_totals_when_the_rules_of_a_category_change(blog, api
     Category.objects.filter(pk=travel.pk).update(rules="trains")
     categories.rules_changed()
     categories.rebuild()
-    assert [it["slug"] for it in api.get("categories/")["results"] if it["post_count"]] == ["travel"]
+    assert [row["slug"] for row in api.get("categories/")["results"] if row["post_count"]] == ["travel"]
     assert_totals_equal_a_recount()
 
 
@@ -175,5 +184,6 @@ def test_hours_and_days_that_no_graph_can_show_are_dropped(blog):
 def test_totals_are_saved_even_where_no_change_is_logged(blog):
     post = blog.publish(item("Tea")).post("Tea")
     with recording() as log, log.totals.changing(post):
-        save_fields(post, delay=7)
+        post.delay = 7
+        post.save(update_fields=["delay"])
     assert_totals_equal_a_recount()

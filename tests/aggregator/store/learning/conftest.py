@@ -6,4 +6,8 @@ from aggregator.store.posts import mentions
 
 @pytest.fixture
 def learn():
-    return lambda: (mentions.keep_links(), rounds.learn())
+    def run_a_round():
+        mentions.keep_links()
+        rounds.learn()
+
+    return run_a_round

@@ -13,8 +13,9 @@ def about(subject, name, tags=()):
     return item(name, text=prose(name, SUBJECTS.get(subject, ())), tags=tags, date=ago(days=3))
 
 
-def filed(api, blog):
-    return {it["title"]: (*it["categories"], it["category_source"]) for it in api.everything(f"posts/?blog={blog.id}")}
+def categories_of(api, blog):
+    posts = api.everything(f"posts/?blog={blog.id}")
+    return {post["title"]: (*post["categories"], post["category_source"]) for post in posts}
 
 
 def updates():
@@ -23,31 +24,34 @@ def updates():
 
 @pytest.fixture
 def teachers(member):
-    """Each keeps to one subject, and tags it."""
-    return {it: member().publish(*(about(it, f"Note {n} {it[0]}", [it]) for n in range(10))) for it in SUBJECTS}
+    """There is a blog for each subject, which keeps to that subject and tags its posts."""
+    blogs = {}
+    for subject in SUBJECTS:
+        blogs[subject] = member().publish(*(about(subject, f"Note {n} {subject[0]}", [subject]) for n in range(10)))
+    return blogs
 
 
-def test_untagged_posts_are_filed_by_their_words_unless_they_are_like_nothing(teachers, blog, api, learn, monkeypatch):
-    monkeypatch.setattr(guessing, "AT_ONCE", 2)
+def test_untagged_posts_are_categorised_by_their_words_unless_like_nothing(teachers, blog, api, learn, monkeypatch):
+    monkeypatch.setattr(guessing, "MAX_GUESSED_POSTS", 2)
     blog.publish(about("food", "Lunch"), about("sport", "Match"), about(None, "Musing"))
     learn()
     learn()
-    assert filed(api, blog) == {"Lunch": ("food", "learned"), "Match": ("sport", "learned"), "Musing": (None,)}
+    assert categories_of(api, blog) == {"Lunch": ("food", "learned"), "Match": ("sport", "learned"), "Musing": (None,)}
     assert "Lunch" in api.titles("category=food")
     assert updates() == 2
-    assert set(filed(api, teachers["food"]).values()) == {("food", "tags")}
+    assert set(categories_of(api, teachers["food"]).values()) == {("food", "tags")}
 
 
-def test_learning_again_logs_nothing_and_a_new_post_is_filed_by_itself(teachers, blog, member, api, learn):
+def test_learning_again_logs_nothing_and_a_new_post_is_categorised_by_itself(teachers, blog, member, api, learn):
     lunch = about("food", "Lunch")
     blog.publish(lunch)
     learn()
-    member().publish(*(about(it, f"More {n} {it[0]}", [it]) for it in SUBJECTS for n in range(3)))
+    member().publish(*(about(subject, f"More {n} {subject[0]}", [subject]) for subject in SUBJECTS for n in range(3)))
     learn()
     assert updates() == 1
     blog.publish(about("travel", "Away"), lunch.replace("thinking", "dreaming"))
     learn()
-    assert filed(api, blog) == {"Away": ("travel", "learned"), "Lunch": ("food", "learned")}
+    assert categories_of(api, blog) == {"Away": ("travel", "learned"), "Lunch": ("food", "learned")}
     assert updates() == 3
 
 
@@ -56,7 +60,7 @@ def test_what_hidden_posts_taught_is_forgotten(teachers, blog, api, learn):
     learn()
     editing.edit(teachers["food"].id, status="hidden")
     learn()
-    assert filed(api, blog) == {"Lunch": (None,), "Match": ("sport", "learned")}
+    assert categories_of(api, blog) == {"Lunch": (None,), "Match": ("sport", "learned")}
 
 
 def test_a_correction_stands_through_edits_and_learning_until_it_is_taken_back(teachers, blog, api, staff, learn):
@@ -65,18 +69,19 @@ def test_a_correction_stands_through_edits_and_learning_until_it_is_taken_back(t
         assert staff.expect(200, "PATCH", path, {"categories": slugs})["categories"] == slugs
         blog.publish(about("food", "Lunch", ["food", str(slugs)]))
         learn()
-        assert filed(api, blog) == {"Lunch": (*slugs, "admin")}
+        assert categories_of(api, blog) == {"Lunch": (*slugs, "admin")}
     assert staff.expect(400, "PATCH", path, {"categories": ["fod"]})["parameter"] == "categories"
     staff.expect(200, "PATCH", path, {"categories": None})
-    assert filed(api, blog) == {"Lunch": ("food", "tags")}
+    assert categories_of(api, blog) == {"Lunch": ("food", "tags")}
 
 
 def test_corrections_alone_teach(blog, api, staff, learn):
-    blog.publish(*(about(it, f"{it[0]}{n}") for it in ("food", "sport") for n in range(6)))
-    for name, slug in [(f"{it[0]}{n}", it) for it in ("food", "sport") for n in range(5)]:
+    blog.publish(*(about(subject, f"{subject[0]}{n}") for subject in ("food", "sport") for n in range(6)))
+    for name, slug in [(f"{subject[0]}{n}", subject) for subject in ("food", "sport") for n in range(5)]:
         staff.expect(200, "PATCH", f"posts/{blog.post(name).pk}/", {"categories": [slug]})
     learn()
-    assert (filed(api, blog)["f5"], filed(api, blog)["s5"]) == (("food", "learned"), ("sport", "learned"))
+    assert categories_of(api, blog)["f5"] == ("food", "learned")
+    assert categories_of(api, blog)["s5"] == ("sport", "learned")
 
 
 def test_a_blogs_default_yields_to_tags_and_goes_before_learning(teachers, blog, api, staff, learn):
@@ -85,10 +90,14 @@ def test_a_blogs_default_yields_to_tags_and_goes_before_learning(teachers, blog,
     assert staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"categories": ["poetry"]})["categories"] == ["poetry"]
     blog.publish(about(None, "Verse"), *old)
     learn()
-    assert filed(api, blog) == {"Verse": ("poetry", "blog"), "Lunch": ("poetry", "blog"), "Match": ("sport", "tags")}
+    assert categories_of(api, blog) == {
+        "Verse": ("poetry", "blog"),
+        "Lunch": ("poetry", "blog"),
+        "Match": ("sport", "tags"),
+    }
     staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"categories": []})
     learn()
-    assert filed(api, blog) == {"Verse": (None,), "Lunch": ("food", "learned"), "Match": ("sport", "tags")}
+    assert categories_of(api, blog) == {"Verse": (None,), "Lunch": ("food", "learned"), "Match": ("sport", "tags")}
 
 
 def test_where_words_say_nothing_a_blogs_habit_decides():

@@ -20,10 +20,10 @@ def test_related_posts_are_alike_public_of_other_blogs_and_never_a_copy(member, 
 
     post_id = own.post("Curry").pk
     assert [post["title"] for post in api.get(f"posts/{post_id}/related/")["results"]] == ["Dhal", "Rice"]
-    (found,) = api.graphql(f"{{ related(post: {post_id}, limit: 1) {{ title contentHtml blog {{ tier }} }} }}")[
-        "related"
-    ]
-    assert (found["title"], found["contentHtml"]) == ("Dhal", f"<p>{prose(2, FOOD)}</p>")
+    answer = api.graphql(f"{{ related(post: {post_id}, limit: 1) {{ title contentHtml blog {{ tier }} }} }}")
+    (found,) = answer["related"]
+    assert found["title"] == "Dhal"
+    assert found["contentHtml"] == f"<p>{prose(2, FOOD)}</p>"
     api.get(f"posts/{hidden.post('Hidden').pk}/related/", 404)
 
 

@@ -33,7 +33,7 @@ def test_a_round_waits_for_changes_for_the_end_of_an_import_and_for_its_rest(blo
         assert has_learned() == expected
 
 
-def test_work_apart_gives_its_result_its_failure_or_way_to_a_shutdown(monkeypatch):
+def test_a_call_in_a_new_process_returns_fails_or_stops_for_a_shutdown(monkeypatch):
     assert call_in_new_process("builtins:sum", range(5)) == 10
     with pytest.raises(ChildProcessError):
         call_in_new_process("builtins:sum", ["text"])

@@ -11,13 +11,16 @@ SPORT = SUBJECTS["sport"][:8]
 
 
 def stories_among(*posts):
-    """Each is a blog, a day, its links and its subject's words. Post n is at page n, and there are others about."""
-    told = [
+    """Returns the stories among these posts and twenty unrelated ones.
+
+    Each post is given as its blog, its day, its links and its subject's words. Post n has page n as its own.
+    """
+    given = [
         Told(n, blog, day, "en", f" title{n} ", prose(n, words).lower(), n, list(links))
         for n, (blog, day, links, words) in enumerate(posts, 1)
     ]
     others = [Told(100 + n, n % 4, n * 5, "en", f" title{100 + n} ", prose(100 + n).lower(), 0, []) for n in range(20)]
-    return find_stories(sorted(told + others, key=lambda it: it.day))
+    return find_stories(sorted(given + others, key=lambda post: post.day))
 
 
 @pytest.mark.parametrize(
@@ -49,12 +52,13 @@ def test_stories_in_both_apis_hold_only_what_is_public_now(member, api, reader, 
 
     def stories(query=""):
         return [
-            (it["title"], it["blogs"], {post["title"] for post in it["posts"]})
-            for it in api.get(f"stories/?{query}")["results"]
+            (story["title"], story["blogs"], {post["title"] for post in story["posts"]})
+            for story in api.get(f"stories/?{query}")["results"]
         ]
 
     link = '<a href="https://ann.example/1">ඇන්</a>'
-    ann, bob = writes("ann", 3, prose(1)), writes("bob", 2, prose(2) + link)
+    ann = writes("ann", 3, prose(1))
+    bob = writes("bob", 2, prose(2) + link)
     writes("cat", 2, "අද උදේ අපි ගමට ගියා. " + link)
     writes("dan", 20, prose(4, SPORT))
     writes("eve", 21, prose(5, SPORT))
@@ -62,19 +66,22 @@ def test_stories_in_both_apis_hold_only_what_is_public_now(member, api, reader, 
     learn()
 
     answered = ("ann", 3, {"ann", "bob", "cat"})
-    assert (stories(), stories("window=day"), stories("language=si")) == ([answered], [], [])
+    assert stories() == [answered]
+    assert stories("window=day") == []
+    assert stories("language=si") == []
     assert [story[1:] for story in stories("window=month")] == [answered[1:], (2, {"dan", "eve"})]
     assert api.graphql('{ stories(language: ["en"]) { title url blogs posts { title blog { url } } } }')["stories"] == [
         {
             "title": "ann",
             "url": "https://ann.example/1",
             "blogs": 2,
-            "posts": [{"title": it, "blog": {"url": f"https://{it}.example/"}} for it in ("ann", "bob")],
+            "posts": [{"title": name, "blog": {"url": f"https://{name}.example/"}} for name in ("ann", "bob")],
         }
     ]
     reader.expect(204, "PUT", f"me/muted/{ann.id}/")
     (muted,) = reader.get("stories/")["results"]
-    assert (muted["blogs"], {post["title"] for post in muted["posts"]}) == (2, {"bob", "cat"})
+    assert muted["blogs"] == 2
+    assert {post["title"] for post in muted["posts"]} == {"bob", "cat"}
     editing.edit(ann.id, status="hidden")
     assert [story[1:] for story in stories()] == [(2, {"bob", "cat"})]
     assert stories()[0][0] != "ann"
