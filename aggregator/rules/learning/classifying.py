@@ -188,7 +188,8 @@ class Classifier:
         """Returns the post's n-grams as a TF-IDF vector of length 1."""
         slots, counts = self._count_ngrams(post)
         weights = (1 + np.log(counts, dtype=np.float32)) * self.rarity[slots]
-        return Features(slots, weights / max(np.linalg.norm(weights), EPSILON))
+        length = np.maximum(np.linalg.norm(weights), EPSILON)
+        return Features(slots, weights / length)
 
     def _count_ngrams(self, post: Filed) -> tuple[Integers, Integers]:
         """Returns the slots that the post's n-grams fall in, and how many fall in each. The title counts twice."""

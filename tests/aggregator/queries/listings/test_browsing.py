@@ -1,10 +1,15 @@
 import json
 from collections import Counter
+from dataclasses import dataclass
 from urllib.parse import quote
 
 import pytest
+from django.db.models import Q
 
+from aggregator.core.parameters import parameter, text
 from aggregator.queries.listings import at_random
+from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.listings.posts import list_posts
 from aggregator.store.blogs.editing import edit
 from aggregator.store.posts.clicks import count_click
 from tests.support.sites import ago, item
@@ -44,6 +49,26 @@ def test_filters_in_rest_saved_lists_and_feeds(blogs, api, reader):
         assert reader.titles(f"list={saved['id']}") == titles, asked
         for feed in feeds:
             assert [entry["title"] for entry in json.loads(api.call("GET", feed).content)["items"]] == titles, feed
+
+
+@pytest.mark.parametrize(
+    ("lookup", "value", "titles"),
+    [
+        ("title", "March", ["March"]),
+        ("title__iexact", "MARCH", ["March"]),
+        ("title__icontains", "AR", ["March", "February"]),
+        ("listed_at__gte", "2024-03-15T12:00:00+00:00", ["April", "Noon"]),
+        ("listed_at__month", "2", ["February"]),
+        ("blog__name__startswith", "Sec", ["Noon", "February"]),
+    ],
+)
+def test_a_new_filter_is_one_line_with_any_lookup(blogs, lookup, value, titles):
+    @dataclass(frozen=True)
+    class WithNewFilter(PostFilter):
+        new: str = parameter(text(), "A new filter", default="", where=lambda given: Q((lookup, given)))
+
+    page = list_posts(WithNewFilter.parse({"new": value}), None, 20, None, content=False)
+    assert [post.title for post in page.items] == titles
 
 
 def test_graphql_keeps_after_and_before_for_its_cursors(blogs, api):

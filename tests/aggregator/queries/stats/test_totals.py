@@ -15,6 +15,7 @@ from aggregator.store.blogs import editing, removing
 from aggregator.store.changelog.recording import recording
 from aggregator.store.posts import blog_work, categories, moderating
 from aggregator.store.posts.clicks import count_click
+from aggregator.store.posts.saving import save_post
 from tests.support.sites import ago, item
 from tests.support.totals import assert_totals_equal_a_recount
 
@@ -183,7 +184,6 @@ def test_hours_and_days_that_no_graph_can_show_are_dropped(blog):
 
 def test_totals_are_saved_even_where_no_change_is_logged(blog):
     post = blog.publish(item("Tea")).post("Tea")
-    with recording() as log, log.totals.changing(post):
-        post.delay = 7
-        post.save(update_fields=["delay"])
+    with recording() as log:
+        save_post(post, log, delay=7)
     assert_totals_equal_a_recount()
