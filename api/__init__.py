@@ -1,1 +1,1 @@
-"""HTTP: thin adapters over the domain, and the cache and limits in front of them."""
+"""Serves HTTP: thin adapters over the domain, and the gateway that caches and limits requests to them."""

@@ -1,4 +1,4 @@
-"""The admin's addresses, with how the front is to serve them."""
+"""Attaches to each of the admin's URLs the policy by which the gateway serves it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +8,9 @@ from django.urls import URLPattern, URLResolver
 from aggregator import admin
 from api.policies import Policy, Rate, always_slow, served_with
 
-PAGE = Policy(work=always_slow, largest_body=11 * 1024 * 1024, is_page=True)  # a list of blogs may be uploaded
-LOGIN = Policy(work=always_slow, rate=Rate.LOGIN, is_page=True)
+MAX_UPLOAD_BYTES = 11 * 1024 * 1024  # A list of blogs may be uploaded.
+PAGE_POLICY = Policy(work=always_slow, max_body_bytes=MAX_UPLOAD_BYTES, is_page=True)
+LOGIN_POLICY = Policy(work=always_slow, rate=Rate.LOGIN, is_page=True)
 
 
 def admin_urls() -> Any:
@@ -23,4 +24,5 @@ def _set_policies(patterns: Sequence[URLPattern | URLResolver]) -> None:
         if isinstance(pattern, URLResolver):
             _set_policies(pattern.url_patterns)
         else:
-            pattern.callback = served_with(LOGIN if pattern.name == "login" else PAGE)(pattern.callback)
+            policy = LOGIN_POLICY if pattern.name == "login" else PAGE_POLICY
+            pattern.callback = served_with(policy)(pattern.callback)

@@ -1,4 +1,4 @@
-"""What a person sees who opens an address of the API in a browser."""
+"""Renders the landing pages, which a person sees on opening one of the API's addresses in a browser."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,9 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from aggregator.models import Post
+from aggregator.outputs.publishing.feed_entries import link_of
+from aggregator.outputs.publishing.feed_formats import DEFAULT_FEED_FORMAT, FEED_FORMATS
 from aggregator.outputs.publishing.feed_headers import FeedHeader
-from aggregator.outputs.publishing.syndication import link_of
 from aggregator.rules.identity.placement import BOTTOM
 
 HEADERS = {
@@ -21,6 +22,7 @@ HEADERS = {
 }
 
 
+# The REST API returns this as JSON too, so a docstring would become part of the OpenAPI schema.
 @dataclass(frozen=True)
 class Site:
     name: str
@@ -37,15 +39,16 @@ class Site:
             name=settings.SITE_NAME,
             site_url=settings.SITE_URL or None,
             posts=origin + reverse("posts"),
-            feed=origin + reverse("feed", args=["atom"]),
+            feed=origin + reverse("feed", args=[DEFAULT_FEED_FORMAT.extension]),
             docs=origin + reverse("docs"),
             graphql=origin + reverse("graphql"),
             admin=origin + reverse("admin:index"),
         )
 
 
-def signpost(origin: str) -> HttpResponse:
-    return _page("signpost", site=Site.at(origin))
+def index_page(origin: str) -> HttpResponse:
+    other_formats = [feed_format for feed_format in FEED_FORMATS.values() if feed_format != DEFAULT_FEED_FORMAT]
+    return _page("index", site=Site.at(origin), default_format=DEFAULT_FEED_FORMAT, other_formats=other_formats)
 
 
 def graphiql() -> HttpResponse:
@@ -56,9 +59,12 @@ def rest_explorer() -> HttpResponse:
     return _page("rest")
 
 
-def feed_page(channel: FeedHeader, posts: Sequence[Post]) -> HttpResponse:
-    entries = [(post, link_of(post, channel.origin), post.listed_at > BOTTOM) for post in posts]
-    return _page("feed", channel=channel, entries=entries)
+def feed_page(header: FeedHeader, posts: Sequence[Post]) -> HttpResponse:
+    entries = []
+    for post in posts:
+        is_dated = post.listed_at > BOTTOM
+        entries.append((post, link_of(post, header.origin), is_dated))
+    return _page("feed", feed=header, entries=entries)
 
 
 def _page(template: str, **context: Any) -> HttpResponse:

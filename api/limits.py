@@ -1,4 +1,7 @@
-"""Rate limits: fixed windows that start at a client's first request, counted in Redis where there is one."""
+"""Enforces rate limits, in fixed windows that start at a client's first request.
+
+Requests are counted in Redis where there is one, and otherwise in the process's memory.
+"""
 
 import threading
 import time
@@ -12,27 +15,32 @@ from django_redis import get_redis_connection
 
 from aggregator.core.errors import TooSoon
 
-TAKE = """
+# Adds ARGV[1] to a count whose window lasts ARGV[2] seconds. Returns the count and the window's remaining milliseconds.
+RESERVE_SCRIPT = """
 local count = redis.call('incrby', KEYS[1], ARGV[1])
 if count == tonumber(ARGV[1]) then redis.call('expire', KEYS[1], ARGV[2]) end
 return {count, redis.call('pttl', KEYS[1])}
 """
-CLIENT_KEY = "blogwire.client_key"  # in `request.META`: the hash of a client key that the front has checked
-REDIS_PAUSE = 2  # seconds for which a Redis that failed is left alone
+CLIENT_KEY = "blogwire.client_key"  # Under this name, `request.META` holds the hash of a checked client key.
+CLIENT_KEY_MULTIPLIER = 100
+REDIS_RETRY_SECONDS = 2
+RESERVATIONS_PER_WINDOW = 1000
+MAX_ALLOWANCES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
 class Limit:
-    what: str
+    what: str  # This names the counted things in the message of a refusal.
     count: int
     seconds: int
-    guards_a_secret: bool = False  # so it holds with the rate limit off too
+    guards_a_secret: bool = False  # Such a limit holds even when BLOGWIRE_RATE_LIMIT is off.
 
 
 NEW_READERS = Limit("new readers", 20, 3600)
 SUBMISSIONS = Limit("submissions", 5, 3600)
-LOOKS_FOR_PROOF = Limit("looks for a proof", 20, 3600)
-LOOKS_AT_A_BLOG = Limit("looks for a proof on one blog", 200, 3600)  # more, so that no one client can use them up
+PROOF_CHECKS = Limit("looks for a proof", 20, 3600)
+# A blog's limit is higher than a client's, so that no single client can use it up.
+LOOKS_AT_A_BLOG = Limit("looks for a proof on one blog", 200, 3600)
 OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600)
 EMAILS = Limit("emails", 5, 3600)
 CODES = Limit("tries of a code", 10, 600, guards_a_secret=True)
@@ -41,76 +49,94 @@ LOGINS = Limit("login attempts", 10, 300)
 
 @dataclass(slots=True)
 class Allowance:
-    """The part of a client's limit that this process has in hand."""
+    """Holds the part of a client's limit that this process may spend without asking Redis."""
 
     left: int
     until: float
-    final: bool  # there is no more to be had in this window
+    final: bool  # No more can be reserved in this window.
 
 
 class Limiter:
     def __init__(self) -> None:
-        self._allowances: LRUCache[tuple[Limit, str], Allowance] = LRUCache(50_000)
+        self._allowances: LRUCache[tuple[Limit, str], Allowance] = LRUCache(MAX_ALLOWANCES)
         self._lock = threading.Lock()
-        self._redis_failed_at = -float(REDIS_PAUSE)
+        self._redis_failed_at = -float(REDIS_RETRY_SECONDS)
 
     def spend(self, limit: Limit, client: str) -> None:
-        """Counts one request, or raises. It may wait on Redis."""
-        while not self.spend_in_hand(limit, client):
-            fresh = self._from_redis(limit, client)
+        """Counts one request, or raises TooSoon. The call may block on Redis."""
+        while not self.spend_locally(limit, client):
+            reserved = self._reserve_from_redis(limit, client)
             with self._lock:
-                held, now = self._allowances.get((limit, client)), time.monotonic()
-                if not held or held.until <= now:
-                    self._allowances[limit, client] = fresh or Allowance(limit.count, now + limit.seconds, final=True)
-                elif fresh:  # answers from Redis may arrive out of order, and none may be lost
-                    held.left, held.final = held.left + fresh.left, held.final or fresh.final
-                elif not held.final:  # with Redis down, each process counts for itself
-                    held.left, held.final = limit.count, True
+                self._top_up(limit, client, reserved)
 
-    def spend_in_hand(self, limit: Limit, client: str) -> bool:
-        """As `spend`, but never waits: False means that only Redis can tell."""
+    def spend_locally(self, limit: Limit, client: str) -> bool:
+        """Counts one request without blocking, or raises TooSoon. Returns False if only Redis can decide."""
         now = time.monotonic()
         with self._lock:
-            held = self._allowances.get((limit, client))
-            if not held or held.until <= now:
+            allowance = self._allowances.get((limit, client))
+            if not allowance or allowance.until <= now:
                 if settings.REDIS_URL:
                     return False
-                held = self._allowances[limit, client] = Allowance(limit.count, now + limit.seconds, final=True)
-            if held.left:
-                held.left -= 1
+                allowance = _whole_allowance(limit, now)
+                self._allowances[limit, client] = allowance
+            if allowance.left:
+                allowance.left -= 1
                 return True
-        if held.final:
-            raise TooSoon(f"The rate limit is {limit.count} {limit.what} in {limit.seconds} seconds.", held.until - now)
+        if allowance.final:
+            message = f"The rate limit is {limit.count} {limit.what} in {limit.seconds} seconds."
+            raise TooSoon(message, allowance.until - now)
         return False
 
-    def _from_redis(self, limit: Limit, client: str) -> Allowance | None:
-        """Takes a thousandth of the limit at a time: exact for small limits, and few round trips for large ones."""
-        from redis import RedisError  # 7 MB, which a site with no Redis is spared
+    def _top_up(self, limit: Limit, client: str, reserved: Allowance | None) -> None:
+        now = time.monotonic()
+        allowance = self._allowances.get((limit, client))
+        if not allowance or allowance.until <= now:
+            self._allowances[limit, client] = reserved or _whole_allowance(limit, now)
+        elif reserved:  # Answers from Redis may arrive out of order, and none may be lost.
+            allowance.left += reserved.left
+            allowance.final = allowance.final or reserved.final
+        elif not allowance.final:  # With Redis down, each process counts for itself.
+            allowance.left = limit.count
+            allowance.final = True
 
-        now, block = time.monotonic(), max(1, limit.count // 1000)
-        if now > self._redis_failed_at + REDIS_PAUSE:
-            key = f"blogwire:limit:{salted_hmac('limit', f'{limit} {client}').hexdigest()}"  # Redis sees no address
-            try:
-                count, milliseconds = get_redis_connection().eval(TAKE, 1, key, block, limit.seconds)
-                left = min(block, max(0, limit.count - count + block))
-                return Allowance(left, time.monotonic() + milliseconds / 1000, final=count > limit.count)
-            except RedisError:
-                self._redis_failed_at = time.monotonic()
-        return None
+    def _reserve_from_redis(self, limit: Limit, client: str) -> Allowance | None:
+        """Reserves a thousandth of the limit, or returns None if Redis is down.
+
+        Small limits are therefore exact, and large ones take few round trips.
+        """
+        from redis import RedisError  # The import takes 7 MB, which a site with no Redis is spared.
+
+        if time.monotonic() <= self._redis_failed_at + REDIS_RETRY_SECONDS:
+            return None
+        wanted = max(1, limit.count // RESERVATIONS_PER_WINDOW)
+        digest = salted_hmac("limit", f"{limit} {client}").hexdigest()  # Redis never sees a client's address.
+        key = f"blogwire:limit:{digest}"
+        try:
+            count, milliseconds = get_redis_connection().eval(RESERVE_SCRIPT, 1, key, wanted, limit.seconds)
+        except RedisError:
+            self._redis_failed_at = time.monotonic()
+            return None
+        count_before = count - wanted
+        available = max(0, limit.count - count_before)
+        return Allowance(min(wanted, available), time.monotonic() + milliseconds / 1000, final=count > limit.count)
+
+
+def _whole_allowance(limit: Limit, now: float) -> Allowance:
+    return Allowance(limit.count, now + limit.seconds, final=True)
 
 
 limiter = Limiter()
 
 
 def client_name(request: HttpRequest) -> str:
-    """Who is charged for this request."""
+    """Returns who is charged for the request: the hash of its client key, or else its address."""
     return request.META.get(CLIENT_KEY) or request.META["REMOTE_ADDR"]
 
 
 def spend(limit: Limit, request: HttpRequest) -> None:
-    """For limits on one kind of action. A front end with a client key acts for many people, and gets more."""
+    """Counts one action against the request's client. A client key acts for many people, so it is allowed more."""
     if key := request.META.get(CLIENT_KEY):
-        limiter.spend(Limit(limit.what, limit.count * 100, limit.seconds), key)
+        limiter.spend(Limit(limit.what, limit.count * CLIENT_KEY_MULTIPLIER, limit.seconds), key)
     elif settings.RATE_LIMIT or limit.guards_a_secret:
         limiter.spend(limit, request.META["REMOTE_ADDR"])
 

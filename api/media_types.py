@@ -1,31 +1,43 @@
-"""Which form a request wants, at the few addresses that have more than one."""
+"""Decides which media type a request wants, at the few addresses that offer more than one."""
 
 import re
 from collections.abc import Callable
 
 from django.http import HttpRequest
 
-HTML, GRAPHQL_RESPONSE = "text/html", "application/graphql-response+json"
-FROM_A_BROWSER = re.compile(r"text/html(,\s*application/xhtml|$)")  # Java's programs also put text/html first
-REFUSED = re.compile(rf"{re.escape(GRAPHQL_RESPONSE)}[^,]*;\s*q=0(\.0*)?\s*(,|$)")
+HTML = "text/html"
+GRAPHQL_RESPONSE = "application/graphql-response+json"
+# Java's HTTP client also puts text/html first, so what follows it matters.
+BROWSER_ACCEPT = re.compile(r"text/html(,\s*application/xhtml|$)")
+REFUSES_GRAPHQL_RESPONSE = re.compile(rf"{re.escape(GRAPHQL_RESPONSE)}[^,]*;\s*q=0(\.0*)?\s*(,|$)")
+MAX_ACCEPT_CHARACTERS = 300
 
-Header = Callable[[str], str]
+# Takes a header's name and returns its value, or "". The gateway and Django each have a request class of their own.
+HeaderReader = Callable[[str], str]
 
 
-def header_of(request: HttpRequest) -> Header:
+def header_reader(request: HttpRequest) -> HeaderReader:
     return lambda name: request.headers.get(name, "")
 
 
-def accepts_a_page(header: Header) -> bool:
-    return bool(FROM_A_BROWSER.match(header("accept")))
+def accepts_a_page(header: HeaderReader) -> bool:
+    return bool(BROWSER_ACCEPT.match(header("accept")))
 
 
-def of_a_feed(header: Header) -> str:
-    """Some feed readers copy a browser's Accept, so it takes a second sign that a person is there."""
-    is_navigating = header("upgrade-insecure-requests") or header("sec-fetch-mode") == "navigate"
-    return HTML if header("accept") == HTML or (is_navigating and accepts_a_page(header)) else ""
+def negotiate_feed(header: HeaderReader) -> str:
+    """Returns HTML if a person has opened a feed's address in a browser, and otherwise an empty string.
+
+    Some feed readers copy a browser's Accept header, so it takes a second sign that a person is there.
+    """
+    if header("accept") == HTML:
+        return HTML
+    is_navigating = bool(header("upgrade-insecure-requests")) or header("sec-fetch-mode") == "navigate"
+    return HTML if is_navigating and accepts_a_page(header) else ""
 
 
-def of_graphql(header: Header) -> str:
-    accept = header("accept")[:300]
-    return GRAPHQL_RESPONSE if GRAPHQL_RESPONSE in accept and not REFUSED.search(accept) else ""
+def negotiate_graphql(header: HeaderReader) -> str:
+    """Returns GraphQL's own media type if the client accepts it, and otherwise an empty string."""
+    accept = header("accept")[:MAX_ACCEPT_CHARACTERS]
+    if GRAPHQL_RESPONSE in accept and not REFUSES_GRAPHQL_RESPONSE.search(accept):
+        return GRAPHQL_RESPONSE
+    return ""

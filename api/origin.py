@@ -1,4 +1,4 @@
-"""The start of the links in a response."""
+"""Decides the scheme and host with which the links in a response begin."""
 
 from django.conf import settings
 from django.http import HttpRequest

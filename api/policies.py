@@ -1,4 +1,7 @@
-"""What a view tells the front about itself. The front knows no paths: it resolves each one, and asks its view."""
+"""Defines what a view declares about itself to the gateway.
+
+The gateway knows no paths. It resolves each one, and reads the `Policy` of the view that it finds.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,36 +16,42 @@ from aggregator.queries.listings.filters import PostSort, SavableFilter
 
 R = TypeVar("R", bound=HttpResponseBase)
 ViewFunction = Callable[..., HttpResponseBase]
-# Given a read's query string, and its body if it is a POST, gives the one spelling of both under which its response is
-# cached. It raises Refusal for what the view would refuse.
-Canonical = Callable[[str, bytes | None], tuple[str, bytes]]
-# Given a way to read a request's headers, gives the media type that it wants, or "" for the view's usual one.
-Negotiation = Callable[[Callable[[str], str]], str]
+# Takes a read's query string, and its body if it is a POST. Returns the one spelling of both under which the response
+# is cached, or raises Refusal for what the view would refuse.
+Canonicaliser = Callable[[str, bytes | None], tuple[str, bytes]]
+# Takes a function that reads a request's headers. Returns the wanted media type, or "" for the view's usual one.
+Negotiator = Callable[[Callable[[str], str]], str]
 
-BRIEF_SECONDS, LONG_SECONDS = 1, 55
+BRIEF_SECONDS = 1
+LONG_SECONDS = 55
+RANKED_SORTS = (PostSort.POPULAR, PostSort.TRENDING, PostSort.DISCUSSED)
 
 
 class Lifetime(IntEnum):
-    """How long a response may be served from the cache, from shortest to longest. A removal ends them all."""
+    """Says how long a response may be served from the cache, shortest first. A removal ends every lifetime."""
 
     NEVER = 0
     BRIEFLY = 1
-    UNTIL_A_CHANGE = 2  # but briefly at least, and long at most
+    UNTIL_A_CHANGE = 2  # This lasts at least BRIEF_SECONDS and at most LONG_SECONDS.
     LONG = 3
 
 
 class Work(Enum):
-    READ = auto()  # it is stopped at the deadline, or when its client hangs up
-    FILE = auto()  # a read that may wait on the storage
-    WRITE = auto()  # it goes on after a hang-up, since a beacon does not wait for its response
-    SLOW = auto()  # it has no deadline: it may wait on a blog's server, or on a bulk action
+    """Says what kind of work a request is, which decides the pool of threads that runs it."""
+
+    READ = auto()  # A read is stopped at the deadline, or when its client hangs up.
+    FILE = auto()  # This is a read that may wait on the file storage.
+    WRITE = auto()  # A write goes on after a hang-up, since a beacon does not wait for its response.
+    SLOW = auto()  # Slow work has no deadline, since it may wait on a blog's server or on a bulk action.
 
 
 class Rate(Enum):
+    """Says which rate limit applies to a view."""
+
     USUAL = auto()
     TENFOLD = auto()
     UNLIMITED = auto()
-    LOGIN = auto()  # a POST counts as an attempt to log in
+    LOGIN = auto()  # A POST counts as an attempt to log in.
 
 
 def work_by_method(method: str, body: bytes) -> Work:
@@ -59,16 +68,18 @@ def always_a_file(method: str, body: bytes) -> Work:
 
 @dataclass(frozen=True)
 class Policy:
-    canonical: Canonical | None = None  # with None, nothing is cached
-    cors: bool = False  # open to every origin, which is safe only for a view that takes no cookie
+    canonicalise: Canonicaliser | None = None  # Without one, nothing is cached.
+    cors: bool = False  # This opens the view to every origin, which is safe only if it takes no cookie.
     work: Callable[[str, bytes], Work] = work_by_method
     rate: Rate = Rate.USUAL
-    largest_body: int = 64 * 1024
-    is_page: bool = False  # so a refusal is a page too
-    media_type: Negotiation | None = None  # each is cached apart
+    max_body_bytes: int = 64 * 1024
+    is_page: bool = False  # A view that serves HTML has its errors shown as HTML too.
+    negotiate: Negotiator | None = None  # Each media type is cached separately.
 
 
 def served_with(policy: Policy) -> Callable[[ViewFunction], ViewFunction]:
+    """Returns a decorator that attaches the policy to a view function."""
+
     def decorate(view: ViewFunction) -> ViewFunction:
         @wraps(view)
         def with_policy(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -81,22 +92,24 @@ def served_with(policy: Policy) -> Callable[[ViewFunction], ViewFunction]:
 
 
 def with_lifetime(response: R, lifetime: Lifetime) -> R:
+    """Marks the response with how long the gateway may cache it."""
     response.lifetime = lifetime  # type: ignore[attr-defined]
     return response
 
 
-def after_waiting(response: R, steps: Steps[None]) -> R:
-    """The front takes these steps and asks the view once more. Only a second such response reaches the client."""
+def retry_after_steps(response: R, steps: Steps[None]) -> R:
+    """Asks the gateway to run the steps and then call the view once more.
+
+    The client sees this response only if the second call returns it too.
+    """
     response.waits_for = steps  # type: ignore[attr-defined]
     return response
 
 
-def lifetime_of_posts(asked: SavableFilter) -> Lifetime:
-    """Ranks move with every click, and a new post seldom moves them. Links are kept just after a change."""
-    if asked.mentioning is not None:
+def lifetime_of_posts(post_filter: SavableFilter) -> Lifetime:
+    """Returns how long a listing of posts may be cached."""
+    if post_filter.mentioning is not None:  # A post's links are stored shortly after its change is logged.
         return Lifetime.BRIEFLY
-    return (
-        Lifetime.LONG
-        if asked.sort in (PostSort.POPULAR, PostSort.TRENDING, PostSort.DISCUSSED)
-        else Lifetime.UNTIL_A_CHANGE
-    )
+    if post_filter.sort in RANKED_SORTS:  # Ranks move with every click, and a new post seldom moves them.
+        return Lifetime.LONG
+    return Lifetime.UNTIL_A_CHANGE

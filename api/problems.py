@@ -1,9 +1,13 @@
-"""Errors as RFC 9457 problem documents."""
+"""Turns errors into RFC 9457 problem documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Any
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import InterfaceError, OperationalError, connection
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.core import errors
@@ -12,16 +16,20 @@ from aggregator.queries.listings.public_fields import to_json
 from api.deadlines import was_stopped
 
 DATABASE_DOWN = (OperationalError, InterfaceError)
+NOTHING_HERE = "There is nothing at this address."
+RETRY_OUTAGE_SECONDS = 5
+RETRY_TOO_SLOW_SECONDS = 10
 
 
 class TooLarge(errors.Refusal):
-    pass
+    """The request's body is larger than its view allows."""
 
 
 class TooSlow(errors.Refusal):
-    pass
+    """The request was stopped at its deadline."""
 
 
+# Any other refusal is a 400.
 STATUSES = {
     errors.Unidentified: 401,
     errors.Forbidden: 403,
@@ -35,36 +43,65 @@ STATUSES = {
 }
 
 
+@contextmanager
+def not_found_if_gone(named: QuerySet[Any]) -> Iterator[None]:
+    """Turns a failed lookup inside the block into a 404, but only if the row that the request names does not exist.
+
+    `named` selects that row. If the row is there, the lookup was of something else that should have been there too.
+    That is a bug, so the error goes on to become a logged 500.
+    """
+    try:
+        yield
+    except ObjectDoesNotExist:
+        if named.exists():
+            raise
+        raise errors.Missing(NOTHING_HERE) from None
+
+
 def problem(status: int, detail: str, parameter: str | None = None) -> HttpResponse:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
-    body["detail"] = detail.encode(errors="replace").decode()
-    return HttpResponse(
-        to_json(body | ({"parameter": parameter} if parameter else {})), "application/problem+json", status
-    )
+    body = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail.encode(errors="replace").decode(),  # It may quote a lone surrogate that a client sent.
+    }
+    if parameter:
+        body["parameter"] = parameter
+    return HttpResponse(to_json(body), "application/problem+json", status)
 
 
 def problem_for(error: BaseException) -> HttpResponse | None:
-    """The response to a refusal or to an absent server; None for anything else, which is a bug."""
-    if isinstance(error, (*DATABASE_DOWN, StorageFailed)):
-        which = "storage of files" if isinstance(error, StorageFailed) else "database"
-        response = problem(503, f"The {which} is not answering, or cannot be written to. Try again shortly.")
-        response["Retry-After"] = 5
-        return response
-    return refusal_problem(error) if isinstance(error, errors.Refusal) else None
+    """Returns the response to a refusal or to an outage. Returns None for any other error, which is a bug."""
+    if isinstance(error, errors.Refusal):
+        return refusal_problem(error)
+    if isinstance(error, StorageFailed):
+        return _outage_problem("storage of files")
+    if isinstance(error, DATABASE_DOWN):
+        return _outage_problem("database")
+    return None
+
+
+def _outage_problem(service: str) -> HttpResponse:
+    response = problem(503, f"The {service} is not answering, or cannot be written to. Try again shortly.")
+    response["Retry-After"] = RETRY_OUTAGE_SECONDS
+    return response
 
 
 def refusal_problem(error: errors.Refusal) -> HttpResponse:
-    response = problem(STATUSES.get(type(error), 400), str(error), getattr(error, "parameter", None))
+    status = STATUSES.get(type(error), 400)
+    response = problem(status, str(error), getattr(error, "parameter", None))
     if isinstance(error, errors.TooSoon):
         response["Retry-After"] = error.seconds
     if isinstance(error, TooSlow):
-        response["Retry-After"] = 10
+        response["Retry-After"] = RETRY_TOO_SLOW_SECONDS
     if isinstance(error, errors.Unidentified):
         response["WWW-Authenticate"] = "Bearer"
     return response
 
 
 class ProblemMiddleware:
+    """Answers with a problem document when any view raises a refusal or meets an outage."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
@@ -72,7 +109,7 @@ class ProblemMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if was_stopped():  # nobody waits for this answer, and nothing has gone wrong
+        if was_stopped():  # Nobody is waiting for this response, and nothing has gone wrong.
             return problem(408, "The request was stopped.")
         if isinstance(error, DATABASE_DOWN):
             connection.close()
@@ -84,7 +121,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return problem(404, "There is nothing at this address.")
+    return problem(404, NOTHING_HERE)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

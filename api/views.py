@@ -1,4 +1,4 @@
-"""The addresses outside both APIs."""
+"""Serves the addresses outside both APIs: the index, clicks, thumbnails, WebSub callbacks and the health check."""
 
 from django.http import (
     FileResponse,
@@ -23,31 +23,37 @@ from aggregator.store.pictures import links, thumbnails
 from aggregator.store.posts.clicks import clicked_post, count_click
 from api import landing_pages, media_types
 from api.origin import origin_of
-from api.policies import Policy, Rate, after_waiting, always_a_file, always_slow, served_with
+from api.policies import Policy, Rate, always_a_file, always_slow, retry_after_steps, served_with
 from api.problems import refusal_problem
 
 PREFETCH_HEADERS = ("Sec-Purpose", "Purpose", "X-Purpose", "X-Moz")
-MEDIA_TYPES = ("image/", "video/", "audio/")
-THUMBNAIL_SECONDS = 10  # for which a browser or a CDN may go on showing the thumbnail of a post that has been hidden
+EMBEDDED_MEDIA_PREFIXES = ("image/", "video/", "audio/")
+# For this long, a browser or a CDN may go on showing the thumbnail of a post that has been hidden.
+THUMBNAIL_MAX_AGE_SECONDS = 10
+MAX_PUSH_BYTES = 5 * 1024 * 1024
 
 
 @served_with(Policy(cors=True))
 @require_safe
 @vary_on_headers("Accept")
 def index(request: HttpRequest) -> HttpResponse:
-    if media_types.accepts_a_page(media_types.header_of(request)):
-        return landing_pages.signpost(origin_of(request))
+    if media_types.accepts_a_page(media_types.header_reader(request)):
+        return landing_pages.index_page(origin_of(request))
     site = landing_pages.Site.at(origin_of(request))
     return JsonResponse({"posts": site.posts, "docs": site.docs, "graphql": site.graphql, "admin": site.admin})
 
 
 @served_with(Policy(cors=True))
 @never_cache
-@csrf_exempt  # a POST does no more than a GET
+@csrf_exempt  # A POST does no more than a GET.
 @require_http_methods(["GET", "HEAD", "POST"])
 def go(request: HttpRequest, pk: int) -> HttpResponse:
-    """A POST is a beacon, or a link's `ping`, from a page that shows the post itself or links straight to it."""
-    if not (post := next(iter(clicked_post(pk)), None)):
+    """Counts a click on a post, and redirects to the post.
+
+    A POST is only counted. It is a beacon, or a link's `ping`, from a page that shows the post or links straight to it.
+    """
+    post = next(iter(clicked_post(pk)), None)
+    if post is None:
         raise Http404
     if _is_a_click(request):
         count_click(post, request.META["REMOTE_ADDR"], request.headers.get("User-Agent", ""))
@@ -58,7 +64,7 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _is_a_click(request: HttpRequest) -> bool:
-    """Tells a reader's own act from what a page loads unasked, such as an image that has this address."""
+    """Returns whether a person asked for this address, rather than a page that loads it unasked, as for an image."""
     headers = request.headers
     if request.method == "HEAD" or any(name in headers for name in PREFETCH_HEADERS):
         return False
@@ -68,25 +74,28 @@ def _is_a_click(request: HttpRequest) -> bool:
         return headers["Sec-Fetch-Dest"] == "document"
     # Apps send no Sec-Fetch-Dest, nor do browsers over plain HTTP. They ask for images by type, and media by range.
     accept = headers.get("Accept", "")
-    is_for_media = accept.startswith(MEDIA_TYPES) or "Range" in headers
+    is_for_media = accept.startswith(EMBEDDED_MEDIA_PREFIXES) or "Range" in headers
     return media_types.HTML in accept or not is_for_media
 
 
-@served_with(Policy(cors=True, work=always_a_file, rate=Rate.TENFOLD))  # one page brings dozens of pictures
+@served_with(Policy(cors=True, work=always_a_file, rate=Rate.TENFOLD))  # One page brings dozens of pictures.
 @require_safe
 def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> HttpResponseBase:
-    """Caches soon ask again, so that a hidden post's picture goes too. Telling them that it stays opens no file."""
+    """Serves a post's thumbnail or a blog's icon.
+
+    Caches are told to ask again soon, so that a hidden post's picture goes too. Answering them with 304 opens no file.
+    """
     owner = links.public_owner(kind, int(pk))
     if not owner or key != links.picture_key(owner) or size not in links.SIZES[type(owner)]:
         raise Http404
-    etag = f'W/"{key}-{size}"'  # weak, since a thumbnail that is made again may differ in its bytes
-    headers = {"Cache-Control": f"public, max-age={THUMBNAIL_SECONDS}", "ETag": etag}
+    etag = f'W/"{key}-{size}"'  # It is weak, since a thumbnail that is made again may differ in its bytes.
+    headers = {"Cache-Control": f"public, max-age={THUMBNAIL_MAX_AGE_SECONDS}", "ETag": etag}
     if etag in parse_etags(request.headers.get("If-None-Match", "")):
         return HttpResponseNotModified(headers=headers)
     try:
         file = thumbnails.thumbnail(owner, size)
     except TooSoon as not_yet:
-        return after_waiting(refusal_problem(not_yet), thumbnails.make_or_await(owner))
+        return retry_after_steps(refusal_problem(not_yet), thumbnails.make_or_await(owner))
     if not file:
         raise Http404
     return FileResponse(file, content_type="image/webp", headers=headers)
@@ -94,19 +103,23 @@ def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> 
 
 @served_with(Policy(rate=Rate.UNLIMITED))
 def static_file(request: HttpRequest, name: str) -> HttpResponse:
-    """WhiteNoise answers first for every file that exists."""
+    """Carries the policy for static files. WhiteNoise answers before this view for every file that exists."""
     raise Http404
 
 
-# One hub speaks for thousands of blogs.
-@served_with(Policy(work=always_slow, rate=Rate.TENFOLD, largest_body=5 * 1024 * 1024))
+# The rate limit is higher because one hub speaks for thousands of blogs.
+@served_with(Policy(work=always_slow, rate=Rate.TENFOLD, max_body_bytes=MAX_PUSH_BYTES))
 @csrf_exempt
 @require_http_methods(["GET", "POST"])
 def websub(request: HttpRequest, key: str) -> HttpResponse:
+    """Takes a hub's push by POST, and answers its check of a subscription by GET."""
     if request.method == "POST":
-        content_type, signature = request.headers.get("Content-Type", ""), request.headers.get("X-Hub-Signature", "")
-        return HttpResponse(status=204 if pushes.receive(key, request.read(), content_type, signature) else 410)
-    if (challenge := subscriptions.verify(key, request.GET.dict())) is None:
+        content_type = request.headers.get("Content-Type", "")
+        signature = request.headers.get("X-Hub-Signature", "")
+        is_subscribed = pushes.receive(key, request.read(), content_type, signature)
+        return HttpResponse(status=204 if is_subscribed else 410)
+    challenge = subscriptions.verify(key, request.GET.dict())
+    if challenge is None:
         raise Http404
     return HttpResponse(challenge, "application/octet-stream")
 
@@ -116,4 +129,6 @@ def websub(request: HttpRequest, key: str) -> HttpResponse:
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     trouble = health.trouble()
-    return JsonResponse({"status": "failing" if trouble else "ok", "detail": trouble}, status=503 if trouble else 200)
+    if trouble:
+        return JsonResponse({"status": "failing", "detail": trouble}, status=503)
+    return JsonResponse({"status": "ok", "detail": trouble})

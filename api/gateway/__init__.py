@@ -1,1 +1,1 @@
-"""What runs before Django, on the event loop: limits, turns, the cache of responses, and open streams."""
+"""Runs ahead of Django, on the event loop: rate limits, fair queues, the response cache and open streams."""

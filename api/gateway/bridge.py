@@ -1,4 +1,4 @@
-"""Handing a request to Django, and taking its response."""
+"""Hands a request to Django's WSGI handler, and converts the response for the gateway."""
 
 from functools import cache
 from io import BytesIO
@@ -12,49 +12,53 @@ from django.core.signals import request_finished
 from django.http import FileResponse, HttpResponseBase, StreamingHttpResponse
 from django.http.request import split_domain_port, validate_host
 
-from api.gateway.messages import Request, Response
+from api.gateway.messages import GatewayRequest, GatewayResponse
 from api.limits import CLIENT_KEY
 
-IN_MEMORY = 200_000
+MAX_SPOOLED_IN_MEMORY_BYTES = 200_000
 
 
-def render(request: Request) -> Response:
-    """On one of the pools' threads."""
+def render(request: GatewayRequest) -> GatewayResponse:
+    """Returns Django's response to the request. It blocks, so it must not be called on the event loop."""
     rendered = _handler()(_environ(request), lambda *start: None)  # type: ignore[arg-type]
-    response = Response.of(rendered)
+    response = GatewayResponse.from_django(rendered)
     if isinstance(rendered, FileResponse) and rendered.file_to_stream:
         response.file = rendered.file_to_stream
-        request_finished.send(sender=WSGIHandler)  # closing the response would close its file too
+        request_finished.send(sender=WSGIHandler)  # Closing the response would close its file too.
     else:
         try:
             _take_stream(rendered, response)
         finally:
             rendered.close()
     if not response.stream:
-        vars(rendered).clear()  # it refers to itself, so its body would wait for the cycle collector
+        vars(rendered).clear()  # The response refers to itself, so its body would wait for the cycle collector.
     return response
 
 
-def _take_stream(rendered: HttpResponseBase, response: Response) -> None:
-    """An asynchronous one is left to the event loop. Any other may need this thread's connection, so it runs now."""
+def _take_stream(rendered: HttpResponseBase, response: GatewayResponse) -> None:
+    """Moves the content of a streaming response into `response`.
+
+    An asynchronous stream is left to the event loop. Any other may need this thread's database connection, so it is
+    read to its end here.
+    """
     if not isinstance(rendered, StreamingHttpResponse):
         return
     if rendered.is_async:
         response.stream = rendered.streaming_content  # type: ignore[assignment]
         return
-    response.file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115  It is closed once it is sent.
+    response.file = SpooledTemporaryFile(MAX_SPOOLED_IN_MEMORY_BYTES)  # noqa: SIM115  It is closed once it is sent.
     for chunk in rendered:
         response.file.write(chunk)
     response.file.seek(0)
 
 
-def _environ(request: Request) -> dict[str, Any]:
-    headers = {
+def _environ(request: GatewayRequest) -> dict[str, Any]:
+    headers = {}
+    for name, value in request.headers.items():
         # A name with an underscore could pass for the one with a hyphen, which a proxy would have vetted.
-        f"HTTP_{name.decode('latin-1').upper().replace('-', '_')}": value.decode("latin-1")
-        for name, value in request.headers.items()
-        if b"_" not in name
-    }
+        if b"_" not in name:
+            wsgi_name = "HTTP_" + name.decode("latin-1").upper().replace("-", "_")
+            headers[wsgi_name] = value.decode("latin-1")
     return {
         **headers,
         "REQUEST_METHOD": request.method,
@@ -73,9 +77,10 @@ def _environ(request: Request) -> dict[str, Any]:
 
 
 def _trusted_host(host: str) -> str:
-    """Load balancers and monitors call by an IP address or a container's name, which Django would refuse.
+    """Returns the public host in place of a host that Django would refuse.
 
-    Such a request is taken as one for the public host, so the name that it gave cannot get into a link or a redirect.
+    Load balancers and monitors call by an IP address or a container's name. Their requests are answered, but the name
+    that they gave cannot get into a link or a redirect.
     """
     domain, _ = split_domain_port(host)
     if settings.PUBLIC_URL and not validate_host(domain, settings.ALLOWED_HOSTS):

@@ -1,4 +1,4 @@
-"""A response in the cache: its bytes, compressed once, and how long it holds."""
+"""Renders responses for the cache, compresses each once, and decides whether one is still fresh."""
 
 import time
 from dataclasses import dataclass
@@ -11,15 +11,17 @@ from aggregator.models import ChangeLog
 from aggregator.store.changelog import cursors
 from api.gateway.bridge import render
 from api.gateway.cache_keys import CacheKey
-from api.gateway.compression import GZIPPED, takes_gzip
-from api.gateway.messages import Headers, Request, Response
+from api.gateway.compression import GZIP_HEADER, accepts_gzip
+from api.gateway.messages import GatewayRequest, GatewayResponse, Headers, without_headers
 from api.policies import BRIEF_SECONDS, LONG_SECONDS, Lifetime
 
-LARGEST = 1_000_000
+MAX_CACHED_BYTES = 1_000_000
+GZIP_LEVEL = 4
 # One second here and one in a CDN keep the promise that a removal shows everywhere within two.
-PUBLIC = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept, Accept-Encoding, Authorization")]
+PUBLIC_HEADERS = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept, Accept-Encoding, Authorization")]
 
 
+# Instances are pickled into the shared cache by position, so the order of the fields is a stored format.
 @dataclass(frozen=True, slots=True)
 class CachedResponse:
     headers: Headers
@@ -29,51 +31,70 @@ class CachedResponse:
     lifetime: Lifetime
     made_at: float
     generation: str
-    head: int  # it reflects every change up to this one
-    seconds: float  # that it took to make
+    head: int  # The response reflects every change up to this number.
+    render_seconds: float
 
-    def holds(self, log: ChangeLog) -> bool:
+    def is_fresh(self, log: ChangeLog) -> bool:
         if self.generation != log.generation or self.head < log.last_removal:
             return False
         is_unchanged = self.lifetime == Lifetime.UNTIL_A_CHANGE and self.head >= log.head
-        longest = LONG_SECONDS if is_unchanged or self.lifetime == Lifetime.LONG else BRIEF_SECONDS
-        return 0 <= time.time() - self.made_at < longest
+        max_age = LONG_SECONDS if is_unchanged or self.lifetime == Lifetime.LONG else BRIEF_SECONDS
+        return 0 <= time.time() - self.made_at < max_age
 
-    def response_to(self, request: Request, source: bytes) -> Response:
-        headers = [*self.headers, (b"x-cache", source)]
-        if request.method != "POST" and self.etag[2:] in request.headers.get(b"if-none-match", b""):
-            return Response(304, headers)
-        if takes_gzip(request):
-            return Response(200, [*headers, GZIPPED], self.gzipped)
-        return Response(200, headers, self.plain)
+    def response_to(self, request: GatewayRequest, x_cache: bytes) -> GatewayResponse:
+        headers = [*self.headers, (b"x-cache", x_cache)]
+        quoted_tag = self.etag.removeprefix(b"W/")
+        if request.method != "POST" and quoted_tag in request.headers.get(b"if-none-match", b""):
+            return GatewayResponse(304, headers)
+        if accepts_gzip(request):
+            return GatewayResponse(200, [*headers, GZIP_HEADER], self.gzipped)
+        return GatewayResponse(200, headers, self.plain)
 
 
-def make(key: CacheKey, log: ChangeLog, client: str = "", client_key: str = "") -> CachedResponse | Response:
-    """A plain response where the view does not allow this one to be shared. `log` was read before this call."""
-    started = time.time()
+def render_for_cache(
+    key: CacheKey, log: ChangeLog, client: str = "", client_key: str = ""
+) -> CachedResponse | GatewayResponse:
+    """Renders the key's request. Returns a plain `GatewayResponse` if the view does not allow it to be cached.
+
+    `log` must have been read before this call, so that the response is at least as new as the log says.
+    """
+    started_at = time.time()
     response = render(key.as_request(client, client_key))
-    if response.status != 200 or not response.lifetime or response.file or response.stream:
+    if response.status != 200 or response.lifetime == Lifetime.NEVER or response.file or response.stream:
         return response
     etag = b'W/"%s"' % blake2b(response.body, digest_size=12).hexdigest().encode()
-    headers = [line for line in response.headers if line[0] not in (b"content-length", b"vary")]
-    # It may be a second older than `changes/`, so a client that follows on from it needs its own cursor.
-    headers += [*PUBLIC, (b"etag", etag), (b"blogwire-cursor", cursors.head_of(log).encode())]
-    gzipped, seconds = gzip_ng.compress(response.body, 4), time.time() - started
+    headers = [
+        *without_headers(response.headers, b"content-length", b"vary"),
+        *PUBLIC_HEADERS,
+        (b"etag", etag),
+        # The response may be a second older than `changes/`, so a client that follows on needs this very cursor.
+        (b"blogwire-cursor", cursors.head_of(log).encode()),
+    ]
+    gzipped = gzip_ng.compress(response.body, GZIP_LEVEL)
     return CachedResponse(
-        headers, response.body, gzipped, etag, response.lifetime, started, log.generation, log.head, seconds
+        headers=headers,
+        plain=response.body,
+        gzipped=gzipped,
+        etag=etag,
+        lifetime=response.lifetime,
+        made_at=started_at,
+        generation=log.generation,
+        head=log.head,
+        render_seconds=time.time() - started_at,
     )
 
 
-def warmed(key: CacheKey, log: ChangeLog) -> CachedResponse | None:
-    """From the cache that processes share."""
+def get_shared(key: CacheKey, log: ChangeLog) -> CachedResponse | None:
+    """Returns a fresh response from the cache that all processes share, if it has one."""
     cached = cache.get(_shared_key(key))
-    return cached if cached and cached.holds(log) else None
+    return cached if cached and cached.is_fresh(log) else None
 
 
-def share(key: CacheKey, cached: CachedResponse) -> None:
-    if len(cached.plain) <= LARGEST:
+def put_shared(key: CacheKey, cached: CachedResponse) -> None:
+    if len(cached.plain) <= MAX_CACHED_BYTES:
         cache.set(_shared_key(key), cached, LONG_SECONDS)
 
 
 def _shared_key(key: CacheKey) -> str:
-    return f"response:{blake2b(repr(tuple(key)).encode(), digest_size=16).hexdigest()}"
+    digest = blake2b(repr(tuple(key)).encode(), digest_size=16).hexdigest()
+    return f"response:{digest}"

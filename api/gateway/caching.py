@@ -1,4 +1,4 @@
-"""Serving anonymous reads from the cache.
+"""Serves anonymous reads from the cache.
 
 Each web process keeps the responses that it was lately asked for, up to a size. Only the warming job puts responses
 in the cache that processes share, so no request, however made up, can add one there.
@@ -8,6 +8,7 @@ import asyncio
 import math
 import time
 from collections import Counter
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
@@ -15,83 +16,101 @@ from aggregator.models import ChangeLog
 from api.gateway import cached_responses, warming
 from api.gateway.cache_keys import CacheKey
 from api.gateway.cached_responses import CachedResponse
-from api.gateway.fair_queue import Turn
-from api.gateway.messages import Request, Response
-from api.gateway.pools import CHORES, READS, in_thread
+from api.gateway.fair_queue import Slot
+from api.gateway.messages import GatewayRequest, GatewayResponse
+from api.gateway.pools import READS, in_background
 from api.gateway.watching import Watched
 from api.policies import Lifetime
 
-MEMORY = 16_000_000
-MOST_COUNTED = 2000
+MAX_MEMORY_BYTES = 16_000_000
+ENTRY_OVERHEAD_BYTES = 2000
+MAX_COUNTED_KEYS = 2000
+
+
+class SizedResponse(NamedTuple):
+    response: CachedResponse
+    size: int
 
 
 class ResponseCache:
     def __init__(self, log: Watched[ChangeLog]) -> None:
         self._log = log
-        self._kept: LRUCache[CacheKey, tuple[CachedResponse, int]] = LRUCache(MEMORY, getsizeof=lambda entry: entry[1])
-        self._making: dict[CacheKey, asyncio.Future[CachedResponse | None]] = {}
-        self._demand = Counter[CacheKey]()
+        self._entries: LRUCache[CacheKey, SizedResponse] = LRUCache(MAX_MEMORY_BYTES, lambda entry: entry.size)
+        self._rendering: dict[CacheKey, asyncio.Future[CachedResponse | None]] = {}
+        self._demand: Counter[CacheKey] = Counter()
         self._reported_at = -math.inf
 
-    async def held(self, key: CacheKey, request: Request) -> Response | None:
-        """Only if this process has it at hand."""
-        self._report_now_and_then()
-        if cached := self._current(key, await self._log.get()):
-            self._count(key, cached)
+    async def get_from_memory(self, key: CacheKey, request: GatewayRequest) -> GatewayResponse | None:
+        """Returns the response if this process has a fresh one. The request takes no thread and joins no queue."""
+        self._report_demand_if_due()
+        log = await self._log.get()
+        if cached := self._fresh_entry(key, log):
+            self._count_demand(key, cached)
             return cached.response_to(request, b"hit")
         return None
 
-    async def get(self, key: CacheKey, request: Request) -> Response:
-        """Each caller queues for itself, and shares only a response that is already being made.
+    async def get_or_render(self, key: CacheKey, request: GatewayRequest) -> GatewayResponse:
+        """Waits for a thread and renders the response, unless another request has rendered it or is rendering it.
 
-        So nobody waits in another's queue, and if the maker hangs up, the next caller takes over.
+        Each request queues for itself first, so nobody waits in another client's queue. If the client whose request
+        is being rendered hangs up, the next request takes over.
         """
         while True:
             log = await self._log.get()
-            turn = await READS.turns.take(request.owner)
-            cached, making = self._current(key, log), self._making.get(key)
-            if not cached and not making:
-                return await self._make(turn, key, log, request)
-            READS.turns.end(turn)
-            if making:
-                cached = await asyncio.shield(making)
+            slot = await READS.queue.acquire(request.requester)
+            cached = self._fresh_entry(key, log)
+            rendering = self._rendering.get(key)
+            if not cached and not rendering:
+                return await self._render(slot, key, log, request)
+            READS.queue.release(slot)
+            if rendering:
+                cached = await asyncio.shield(rendering)
             if cached:
                 return cached.response_to(request, b"hit")
 
-    def _current(self, key: CacheKey, log: ChangeLog) -> CachedResponse | None:
-        entry = self._kept.get(key)
-        return entry[0] if entry and entry[0].holds(log) else None
+    def _fresh_entry(self, key: CacheKey, log: ChangeLog) -> CachedResponse | None:
+        entry = self._entries.get(key)
+        return entry.response if entry and entry.response.is_fresh(log) else None
 
-    async def _make(self, turn: Turn, key: CacheKey, log: ChangeLog, request: Request) -> Response:
-        making = self._making[key] = asyncio.get_running_loop().create_future()
+    async def _render(self, slot: Slot, key: CacheKey, log: ChangeLog, request: GatewayRequest) -> GatewayResponse:
+        rendering = asyncio.get_running_loop().create_future()
+        self._rendering[key] = rendering
         cached = None
         try:
-            made, source = await READS.run_in(turn, _find_or_make, key, log, request)
-            if isinstance(made, Response):  # it is not fit to share
-                return made
-            cached = made
-            if len(cached.plain) <= cached_responses.LARGEST:
-                size = len(cached.plain) + len(cached.gzipped) + len(key.query) + len(key.body) + 2000
-                self._kept[key] = cached, size
-            return cached.response_to(request, source)
+            result, x_cache = await READS.run_in_slot(slot, _get_shared_or_render, key, log, request)
+            if isinstance(result, GatewayResponse):  # The view does not allow this response to be shared.
+                return result
+            cached = result
+            self._keep(key, cached)
+            return cached.response_to(request, x_cache)
         finally:
-            del self._making[key]
-            making.set_result(cached)
+            del self._rendering[key]
+            rendering.set_result(cached)
 
-    def _count(self, key: CacheKey, cached: CachedResponse) -> None:
-        """Counts repeats only, of what is quick to make, so that no client can set the warming job to costly work."""
-        is_worth_it = cached.lifetime > Lifetime.BRIEFLY and cached.seconds < warming.SLOWEST
-        if is_worth_it and (len(self._demand) < MOST_COUNTED or key in self._demand):
+    def _keep(self, key: CacheKey, cached: CachedResponse) -> None:
+        if len(cached.plain) <= cached_responses.MAX_CACHED_BYTES:
+            size = len(cached.plain) + len(cached.gzipped) + len(key.query) + len(key.body) + ENTRY_OVERHEAD_BYTES
+            self._entries[key] = SizedResponse(cached, size)
+
+    def _count_demand(self, key: CacheKey, cached: CachedResponse) -> None:
+        """Counts a cache hit, if its response is quick to render, so that no client can make warming costly."""
+        if cached.lifetime <= Lifetime.BRIEFLY or cached.render_seconds >= warming.MAX_RENDER_SECONDS:
+            return
+        if len(self._demand) < MAX_COUNTED_KEYS or key in self._demand:
             self._demand[key] += 1
 
-    def _report_now_and_then(self) -> None:
-        """Even with nothing counted, since no page is warmed for a site that has no readers."""
-        if time.monotonic() > self._reported_at + warming.EVERY / 2:
-            in_thread(CHORES, warming.report_demand, self._demand)
-            self._demand, self._reported_at = Counter(), time.monotonic()
+    def _report_demand_if_due(self) -> None:
+        """Reports even when no hit was counted, because the warming job runs only for a site that has readers."""
+        if time.monotonic() > self._reported_at + warming.REPORT_EVERY_SECONDS:
+            in_background(warming.report_demand, self._demand)
+            self._demand = Counter()
+            self._reported_at = time.monotonic()
 
 
-def _find_or_make(key: CacheKey, log: ChangeLog, request: Request) -> tuple[CachedResponse | Response, bytes]:
-    if cached := cached_responses.warmed(key, log):
+def _get_shared_or_render(
+    key: CacheKey, log: ChangeLog, request: GatewayRequest
+) -> tuple[CachedResponse | GatewayResponse, bytes]:
+    """Returns the response, and the value of the X-Cache header that says where it came from."""
+    if cached := cached_responses.get_shared(key, log):
         return cached, b"warm"
-    return cached_responses.make(key, log, request.client, request.client_key), b"miss"
+    return cached_responses.render_for_cache(key, log, request.client, request.client_key), b"miss"

@@ -1,4 +1,4 @@
-"""The change log as server-sent events. A stream is a coroutine, with no thread or connection of its own."""
+"""Streams the change log as server-sent events. A stream is a coroutine, with no thread or connection of its own."""
 
 import asyncio
 import math
@@ -6,159 +6,137 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from cachetools import TTLCache
 
 from aggregator.core.errors import Expired
 from aggregator.core.parameters import FLAG, Parameters, number, parameter
 from aggregator.models import ChangeLog
-from aggregator.outputs.sync.following import PAGE, ChangeFilter, Filing, LoggedChange, StreamFilter, follow
-from aggregator.queries.listings.public_fields import to_json
+from aggregator.outputs.sync.following import PAGE
+from aggregator.outputs.sync.narrowing import StreamFilter
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
-from api.gateway.fair_queue import Owner, Turn
+from api.gateway.change_batches import BatchKey, EventBatch, read_batch
+from api.gateway.fair_queue import Requester, Slot
 from api.gateway.pools import STREAMS
 from api.gateway.watching import Watched
 from api.problems import DATABASE_DOWN
 
-TICK = 0.25
-HEARTBEAT = 15
-SHARED_BYTES = 12_000_000  # of batches, each kept for a second
-UP_TO_DATE = Owner("streams that are up to date")
+CHECK_LOG_EVERY_SECONDS = 0.25
+WAKE_EVERY_SECONDS = 2
+HEARTBEAT_EVERY_SECONDS = 15
+KEEP_BATCH_SECONDS = 1
+MAX_KEPT_BATCH_BYTES = 12_000_000
+UP_TO_DATE_STREAMS = Requester("streams that are up to date")
 
 
 @dataclass(frozen=True)
-class Content(Parameters):
+class ContentOption(Parameters):
     content: bool = parameter(FLAG, "`false` leaves `content_html` out", default=True)
 
 
 @dataclass(frozen=True)
-class StreamQuery(StreamFilter, Content):
+class StreamQuery(StreamFilter, ContentOption):
     seconds: int | None = parameter(number(1, 3600), "Ends the stream after about so long; by default it never ends")
 
 
-class Key(NamedTuple):
-    """Of a batch."""
-
-    origin: str
-    content: bool
-    cursor: str
-    last_removal: int  # that it allows for
-
-
-class Event(NamedTuple):
-    blog: int
-    filing: Filing | None
-    place: slice  # in its batch
-    if_unwanted: bytes
-
-
-class Batch(NamedTuple):
-    """It is narrowed for each stream in memory, so that no filter, however rare, costs a query of its own."""
-
-    everything: bytes
-    events: list[Event]
-    cursor: str
-
-    def of(self, asked: StreamFilter) -> bytes:
-        if not asked.is_narrow:
-            return self.everything
-        events = (it for it in self.events if asked.follows(it.blog))
-        return b"".join(self.everything[it.place] if asked.wants(it.filing) else it.if_unwanted for it in events)
-
-
 class ChangeStreams:
+    """Serves all of a process's streams. Those that are level with each other share one query for each batch."""
+
     def __init__(self) -> None:
-        self._watched = Watched(current_log, TICK)
-        self._open = 0
-        self._ticker: asyncio.Task[None] | None = None
-        self._moved = asyncio.Event()
+        self._watched_log = Watched(current_log)
         self._log = ChangeLog()
-        # Streams that are level with each other ask for the same batch, and share one query for it.
-        self._batches: TTLCache[Key, Batch] = TTLCache(
-            SHARED_BYTES, 1, getsizeof=lambda it: len(it.everything) + 500 * len(it.events) + 1000
+        self._open_count = 0
+        self._watcher: asyncio.Task[None] | None = None
+        self._wake_up = asyncio.Event()
+        self._batches: TTLCache[BatchKey, EventBatch] = TTLCache(
+            MAX_KEPT_BATCH_BYTES, KEEP_BATCH_SECONDS, getsizeof=EventBatch.size_in_memory
         )
-        self._reading: dict[Key, asyncio.Task[Batch]] = {}
+        self._reading: dict[BatchKey, asyncio.Task[EventBatch]] = {}
 
     async def events(
-        self, client: str, origin: str, log: ChangeLog, number: int, asked: StreamQuery
+        self, client: str, origin: str, log: ChangeLog, after_number: int, query: StreamQuery
     ) -> AsyncIterator[bytes]:
-        """From the change after `number`. It ends once its cursor has expired, and the client is then told 410."""
-        cursor, ends_at = cursors.cursor(log, number), time.monotonic() + (asked.seconds or math.inf)
-        self._open += 1
-        if not self._ticker or self._ticker.done():
-            self._log, self._ticker = log, asyncio.create_task(self._tick())
+        """Yields the changes that follow `after_number`, as they happen.
+
+        The stream ends if its cursor expires. The client then reconnects, and gets a 410.
+        """
+        cursor = cursors.cursor(log, after_number)
+        ends_at = time.monotonic() + (query.seconds or math.inf)
+        self._open_count += 1
+        if not self._watcher or self._watcher.done():
+            self._log = log
+            self._watcher = asyncio.create_task(self._watch_log())
         try:
             yield b"retry: 2000\nid: %s\n\n" % cursor.encode()
             written_at = time.monotonic()
             while time.monotonic() < ends_at:
-                data, key = b"", Key(origin, asked.content, cursor, self._log.last_removal)
-                if self._log.head > number and (batch := await self._batch(client, key, number)):
-                    cursor, number = batch.cursor, int(batch.cursor.partition("-")[2])
-                    data, batch = batch.of(asked), None  # only what is being sent is held
+                data = b""
+                batch = None
+                if self._log.head > after_number:
+                    key = BatchKey(origin, query.content, cursor, self._log.last_removal)
+                    batch = await self._get_batch(client, key, after_number)
+                if batch:
+                    cursor = batch.cursor
+                    after_number = batch.last_number
+                    data = batch.narrowed_by(query)
+                    del batch  # A slow client must keep in memory only what is being sent to it.
                 else:
-                    await self._moved.wait()
-                if data or time.monotonic() - written_at >= HEARTBEAT:
-                    yield data or b": heartbeat\nid: %s\n\n" % cursor.encode()
+                    await self._wake_up.wait()
+                if not data and time.monotonic() - written_at >= HEARTBEAT_EVERY_SECONDS:
+                    data = b": heartbeat\nid: %s\n\n" % cursor.encode()
+                if data:
+                    yield data
                     written_at = time.monotonic()
             yield b"id: %s\n\n" % cursor.encode()
         except Expired:
             return
         finally:
-            self._open -= 1
+            self._open_count -= 1
 
-    async def _batch(self, client: str, key: Key, number: int) -> Batch | None:
-        """Streams that are up to date queue together, and a backlog is read in its own client's turn."""
-        if key not in self._batches and key not in self._reading:
-            turn = await STREAMS.turns.take(UP_TO_DATE if self._log.head - number <= PAGE else Owner(client))
-            if key in self._batches or key in self._reading:
-                STREAMS.turns.end(turn)
+    async def _get_batch(self, client: str, key: BatchKey, after_number: int) -> EventBatch | None:
+        """Returns the batch, reading it unless another stream has. Returns None if the caller must try again later.
+
+        Streams that are up to date queue together, and a backlog is charged to the client that asks for it.
+        """
+        if not self._is_kept_or_being_read(key):
+            is_up_to_date = self._log.head - after_number <= PAGE
+            slot = await STREAMS.queue.acquire(UP_TO_DATE_STREAMS if is_up_to_date else Requester(client))
+            if self._is_kept_or_being_read(key):
+                STREAMS.queue.release(slot)
             else:
-                self._reading[key] = asyncio.create_task(self._read(turn, key, number))
-        with suppress(*DATABASE_DOWN):
-            return await asyncio.shield(self._reading[key]) if key in self._reading else self._batches.get(key)
-        return None
-
-    async def _read(self, turn: Turn, key: Key, number: int) -> Batch:
+                self._reading[key] = asyncio.create_task(self._read_and_keep(slot, key, after_number))
+        if key not in self._reading:
+            return self._batches.get(key)
         try:
-            batch = await STREAMS.run_in(turn, _read_batch, key, number, self._log)
+            return await asyncio.shield(self._reading[key])
+        except DATABASE_DOWN:
+            return None
+
+    def _is_kept_or_being_read(self, key: BatchKey) -> bool:
+        return key in self._batches or key in self._reading
+
+    async def _read_and_keep(self, slot: Slot, key: BatchKey, after_number: int) -> EventBatch:
+        try:
+            batch = await STREAMS.run_in_slot(slot, read_batch, key, after_number, self._log)
         finally:
             del self._reading[key]
-        with suppress(ValueError):  # it is too large to keep
+        with suppress(ValueError):  # The batch is too large to keep.
             self._batches[key] = batch
         return batch
 
-    async def _tick(self) -> None:
-        """Wakes every stream when the log moves, and now and then for heartbeats."""
+    async def _watch_log(self) -> None:
+        """Wakes every stream when the log moves, and now and then so that each can send a heartbeat or end."""
         woken_at = time.monotonic()
-        while self._open:
-            await asyncio.sleep(TICK)
-            head = self._log.head
+        while self._open_count:
+            await asyncio.sleep(CHECK_LOG_EVERY_SECONDS)
+            old_head = self._log.head
             with suppress(*DATABASE_DOWN):
-                self._log = await self._watched.get()
-            if self._log.head != head or time.monotonic() - woken_at > 2:
-                self._moved.set()
-                self._moved, woken_at = asyncio.Event(), time.monotonic()
+                self._log = await self._watched_log.get()
+            if self._log.head != old_head or time.monotonic() - woken_at > WAKE_EVERY_SECONDS:
+                self._wake_up.set()
+                self._wake_up = asyncio.Event()
+                woken_at = time.monotonic()
 
 
 CHANGE_STREAMS = ChangeStreams()
-
-
-def _read_batch(key: Key, number: int, log: ChangeLog) -> Batch:
-    """It ends at a round number, which brings streams that are catching up level with each other."""
-
-    def written(it: LoggedChange | None) -> bytes:
-        if not it:
-            return b""
-        return f"id: {it.cursor}\nevent: {it.change.type}\ndata: ".encode() + to_json(it.as_json(key.origin)) + b"\n\n"
-
-    found = follow(ChangeFilter(since=key.cursor, limit=PAGE - number % PAGE), key.content, log)
-    whole = list(map(written, found.results))
-    edges = pairwise(accumulate(map(len, whole), initial=0))
-    events = [
-        Event(it.change.blog_id, it.filing, slice(*place), written(it.if_unwanted()))
-        for it, place in zip(found.results, edges, strict=True)
-    ]
-    return Batch(b"".join(whole), events, found.cursor)

@@ -1,33 +1,34 @@
-"""gzip, for the clients that take it."""
+"""Compresses responses for the clients that accept gzip."""
 
 import re
-from functools import lru_cache
 
 from zlib_ng import gzip_ng
 
 from api.gateway.bridge import render
-from api.gateway.messages import Request, Response
+from api.gateway.messages import GatewayRequest, GatewayResponse, without_headers
 from api.media_types import GRAPHQL_RESPONSE
 
-GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
-JSON = [(b"content-type", name.encode()) for name in ("application/json", GRAPHQL_RESPONSE)]
-GZIPPED = (b"content-encoding", b"gzip")
+ACCEPTS_GZIP = re.compile(rb"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+MAX_ACCEPT_ENCODING_BYTES = 200
+JSON_HEADERS = [(b"content-type", b"application/json"), (b"content-type", GRAPHQL_RESPONSE.encode())]
+GZIP_HEADER = (b"content-encoding", b"gzip")
+GZIP_LEVEL = 2  # The result is sent only once, so speed matters more than size.
+COMPRESS_ABOVE_BYTES = 1000
 
 
-def takes_gzip(request: Request) -> bool:
-    return _names_gzip(request.headers.get(b"accept-encoding", b"")[:200])
+def accepts_gzip(request: GatewayRequest) -> bool:
+    accept_encoding = request.headers.get(b"accept-encoding", b"")
+    return bool(ACCEPTS_GZIP.search(accept_encoding[:MAX_ACCEPT_ENCODING_BYTES]))
 
 
-def render_compressed(request: Request) -> Response:
-    """For what is never cached. Only JSON is compressed: admin's pages hold secrets that their size could betray."""
+def render_compressed(request: GatewayRequest) -> GatewayResponse:
+    """Renders a response that will not be cached.
+
+    Only JSON is compressed, because the admin's pages hold secrets that their compressed size could betray.
+    """
     response = render(request)
-    is_json = any(line in response.headers for line in JSON)
-    if is_json and len(response.body) > 1000 and takes_gzip(request):
-        response.headers = [*(line for line in response.headers if line[0] != b"content-length"), GZIPPED]
-        response.body = gzip_ng.compress(response.body, 2)
+    is_json = any(header in response.headers for header in JSON_HEADERS)
+    if is_json and len(response.body) > COMPRESS_ABOVE_BYTES and accepts_gzip(request):
+        response.headers = [*without_headers(response.headers, b"content-length"), GZIP_HEADER]
+        response.body = gzip_ng.compress(response.body, GZIP_LEVEL)
     return response
-
-
-@lru_cache(maxsize=100)
-def _names_gzip(accept_encoding: bytes) -> bool:
-    return bool(GZIP.search(accept_encoding))

@@ -1,4 +1,4 @@
-"""Who is asking, and whether they may ask this often and send this much."""
+"""Checks who is asking, and whether they may ask this often and send this much."""
 
 import asyncio
 
@@ -7,71 +7,108 @@ from django.conf import settings
 from aggregator.core.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
 from aggregator.store.credentials import hash_of, hash_of_token
-from api.gateway import buffers
+from api.gateway.buffers import BUFFER_BUDGET
 from api.gateway.hang_ups import HungUp
-from api.gateway.messages import Receive, Request
-from api.gateway.pools import CHORES, in_thread
+from api.gateway.messages import GatewayRequest, Receive
+from api.gateway.pools import in_background
 from api.gateway.watching import Watched
 from api.limits import LOGINS, Limit, limiter
 from api.policies import Rate
 from api.problems import TooLarge
 
-BODY_SECONDS = 60
+BODY_TIMEOUT_SECONDS = 60
+KILOBYTE = 1024
+MEGABYTE = 1024 * KILOBYTE
 
 
 class Guard:
     def __init__(self) -> None:
-        self._keys = Watched(lambda: dict(ClientKey.objects.values_list("secret_hash", "requests_per_minute")), 0.25)
-        self._staff = Watched(lambda: set(StaffToken.objects.values_list("secret_hash", flat=True)), 0.25)
+        self._rates_by_key_hash = Watched(_read_client_keys)
+        self._staff_token_hashes = Watched(_read_staff_tokens)
 
-    async def admit(self, request: Request, rate: Rate) -> None:
-        request.is_rationed = bool(settings.RATE_LIMIT)
+    async def admit(self, request: GatewayRequest, rate: Rate) -> None:
+        """Counts the request against its rate limit, or raises a refusal.
+
+        It also sets the request's `client_key` and `is_rate_limited`.
+        """
+        request.is_rate_limited = bool(settings.RATE_LIMIT)
         if rate == Rate.LOGIN and request.method == "POST":
-            return await _spend(LOGINS, request.client)
+            await _spend(LOGINS, request.client)
+            return
         if rate == Rate.UNLIMITED:
-            return None
+            return
+
         key = request.header(b"x-api-key")
-        if key and (per_minute := (await self._keys.get()).get(hash_of(key))):
-            request.client_key, request.is_rationed = hash_of(key), False
-            return await _spend(Limit("requests", per_minute, 60), request.client_key)
-        request.is_rationed = request.is_rationed and not await self._is_staff(request)
-        if settings.RATE_LIMIT and request.is_rationed:
+        if key and await self._admit_by_key(request, hash_of(key)):
+            return
+        if request.is_rate_limited and await self._is_staff(request):
+            request.is_rate_limited = False
+        if settings.RATE_LIMIT and request.is_rate_limited:
             count, seconds = settings.RATE_LIMIT
-            limit = Limit("requests", count, seconds)
-            await _spend(Limit("such requests", count * 10, seconds) if rate == Rate.TENFOLD else limit, request.client)
-        if key:
+            if rate == Rate.TENFOLD:
+                await _spend(Limit("such requests", count * 10, seconds), request.client)
+            else:
+                await _spend(Limit("requests", count, seconds), request.client)
+        if key:  # An unknown key is refused only after it is counted, so that guessing at keys is limited too.
             raise Unidentified("X-API-Key is not a known client key.")
-        return None
 
-    async def _is_staff(self, request: Request) -> bool:
+    async def _admit_by_key(self, request: GatewayRequest, key_hash: str) -> bool:
+        """Counts the request against its client key's own limit. Returns False if there is no such key."""
+        rates = await self._rates_by_key_hash.get()
+        per_minute = rates.get(key_hash)
+        if not per_minute:
+            return False
+        request.client_key = key_hash
+        request.is_rate_limited = False
+        await _spend(Limit("requests", per_minute, 60), key_hash)
+        return True
+
+    async def _is_staff(self, request: GatewayRequest) -> bool:
         authorization = request.header(b"authorization")
-        return bool(authorization) and hash_of_token(authorization) in await self._staff.get()
+        if not authorization:
+            return False
+        return hash_of_token(authorization) in await self._staff_token_hashes.get()
 
 
-async def read_body(request: Request, receive: Receive, most: int) -> bytes:
-    """Raises HungUp for one that is cut off, which nothing may act on."""
-    declared, body, more = request.header(b"content-length"), bytearray(), True
+def _read_client_keys() -> dict[str, int]:
+    return dict(ClientKey.objects.values_list("secret_hash", "requests_per_minute"))
+
+
+def _read_staff_tokens() -> set[str]:
+    return set(StaffToken.objects.values_list("secret_hash", flat=True))
+
+
+async def _spend(limit: Limit, client: str) -> None:
+    if not limiter.spend_locally(limit, client):
+        await in_background(limiter.spend, limit, client)
+
+
+async def read_body(request: GatewayRequest, receive: Receive, max_bytes: int) -> bytes:
+    """Returns the request's whole body. Raises HungUp if it is cut off, so that no view acts on a part of one."""
+    content_length = request.header(b"content-length")
+    declared_bytes = int(content_length) if content_length.isdecimal() else 0
+    _check_size(declared_bytes, max_bytes)
+    body = bytearray()
+    has_more = True
     try:
-        async with asyncio.timeout(BODY_SECONDS), buffers.holding(request.owner.name, body):
-            while more:
-                if max(len(body), int(declared) if declared.isdecimal() else 0) > most:
-                    break
+        async with asyncio.timeout(BODY_TIMEOUT_SECONDS), BUFFER_BUDGET.holding(request.requester.name, body):
+            while has_more:
                 message = await receive()
                 if message["type"] == "http.disconnect":
                     raise HungUp
                 body += message.get("body", b"")
-                more = message.get("more_body", False)
-                buffers.make_room()
+                has_more = message.get("more_body", False)
+                _check_size(len(body), max_bytes)
+                BUFFER_BUDGET.make_room()
     except TimeoutError:
-        raise Refusal(f"A request's body must arrive within {BODY_SECONDS} seconds, or sooner under load.") from None
-    if more or len(body) > most:
-        size = f"{most // 2**20} MB" if most >= 2**20 else f"{most // 1024} KB"
-        raise TooLarge(f"A request's body may be at most {size}.")
-    if declared.isdecimal() and len(body) < int(declared):
+        reason = f"A request's body must arrive within {BODY_TIMEOUT_SECONDS} seconds, or sooner under load."
+        raise Refusal(reason) from None
+    if len(body) < declared_bytes:
         raise HungUp
     return bytes(body)
 
 
-async def _spend(limit: Limit, client: str) -> None:
-    if not limiter.spend_in_hand(limit, client):
-        await in_thread(CHORES, limiter.spend, limit, client)
+def _check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        allowed = f"{max_bytes // MEGABYTE} MB" if max_bytes >= MEGABYTE else f"{max_bytes // KILOBYTE} KB"
+        raise TooLarge(f"A request's body may be at most {allowed}.")

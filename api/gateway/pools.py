@@ -1,7 +1,7 @@
-"""The threads on which Django runs, and whose turn it is on them.
+"""Provides the pools of threads on which Django runs, each behind a fair queue.
 
 Django's own ASGI handler gives each request a new thread, and so a new database connection. A few lasting threads
-keep theirs, bound the load on the database, and answer about twice as fast.
+keep their connections, bound the load on the database, and take less CPU for each request.
 """
 
 import asyncio
@@ -13,67 +13,98 @@ from typing import Any, TypeVar
 from django.db import close_old_connections
 
 from api.deadlines import Stoppable
-from api.gateway.fair_queue import Owner, Turn, Turns
+from api.gateway.fair_queue import FairQueue, Requester, Slot
 from api.problems import TooSlow
 
 T = TypeVar("T")
 
-DEADLINE, GREEDY_DEADLINE = 10, 1  # seconds of work for one request
-CHORES = ThreadPoolExecutor(2, "chores")  # for the process's own work, so that no client delays a limit or a removal
-ALONE, SHARED = 0.005, 0.0005  # seconds for which a thread may keep the interpreter
+DEADLINE_SECONDS = 10
+GREEDY_DEADLINE_SECONDS = 1
+USUAL_SWITCH_INTERVAL_SECONDS = 0.005
+SHORT_SWITCH_INTERVAL_SECONDS = 0.0005
 
-_running: set[Turn] = set()
+# The process's own tasks have threads of their own, so that no client can delay a rate limit or a removal.
+CHORES = ThreadPoolExecutor(2, "background")
+
+_running_slots: set[Slot] = set()
 
 
 class Pool:
-    def __init__(self, name: str, threads: int, each: int, for_greedy: int = 0, seconds: float | None = None) -> None:
-        self.turns, self._seconds = Turns(threads, each, for_greedy), seconds
+    def __init__(
+        self, name: str, threads: int, per_client: int, greedy_slots: int = 0, deadline_seconds: float | None = None
+    ) -> None:
+        self.queue = FairQueue(threads, per_client, greedy_slots)
+        self._seconds = deadline_seconds
         self._threads = ThreadPoolExecutor(threads, name)
 
-    async def run(self, owner: Owner, work: Callable[..., T], *args: Any) -> T:
-        return await self.run_in(await self.turns.take(owner), work, *args)
+    async def run(self, requester: Requester, work: Callable[..., T], *args: Any) -> T:
+        slot = await self.queue.acquire(requester)
+        return await self.run_in_slot(slot, work, *args)
 
-    async def run_in(self, turn: Turn, work: Callable[..., T], *args: Any) -> T:
-        """Cancelling this stops the work. The turn lasts until the thread is free."""
-        stoppable, seconds = Stoppable(), GREEDY_DEADLINE if turn.is_greedy else self._seconds
-        running = in_thread(self._threads, stoppable.run, work, *args)
-        _running.add(turn)
-        _share_the_interpreter()
-        running.add_done_callback(lambda done: self._end(turn))
-        running.add_done_callback(lambda done: done.exception())  # of work that was stopped, nobody cares
+    async def run_in_slot(self, slot: Slot, work: Callable[..., T], *args: Any) -> T:
+        """Runs the work on a thread, and releases the slot once that thread is free again.
+
+        The work is stopped if this coroutine is cancelled, or at the deadline, which raises TooSlow.
+        """
+        stoppable = Stoppable()
+        running = _in_thread(self._threads, stoppable.run, work, *args)
+        _running_slots.add(slot)
+        _adjust_switch_interval()
+        running.add_done_callback(lambda _: self._release(slot))
+        running.add_done_callback(silence_unawaited_error)  # Nobody awaits work that was stopped.
+        deadline_seconds = GREEDY_DEADLINE_SECONDS if slot.is_greedy else self._seconds
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(deadline_seconds):
                 return await asyncio.shield(running)
         except TimeoutError:
             raise TooSlow(
-                f"A request may take {self._seconds:g} s, or {GREEDY_DEADLINE} s after much other work. Ask for less."
+                f"A request may take {self._seconds:g} s, or {GREEDY_DEADLINE_SECONDS} s after much other work. "
+                "Ask for less."
             ) from None
         finally:
             if not running.done():
                 stoppable.stop()
 
-    def _end(self, turn: Turn) -> None:
-        _running.remove(turn)
-        _share_the_interpreter()
-        self.turns.end(turn)
+    def _release(self, slot: Slot) -> None:
+        _running_slots.remove(slot)
+        _adjust_switch_interval()
+        self.queue.release(slot)
 
 
-def _share_the_interpreter() -> None:
-    """A query gives it up many times, and waits behind a busy thread for each. Short waits cost throughput."""
-    sys.setswitchinterval(SHARED if len({turn.client for turn in _running}) > 1 else ALONE)
+def _adjust_switch_interval() -> None:
+    """Makes Python switch threads more often while the requests of several clients are running.
+
+    A query gives up the GIL many times, and each time waits a whole interval behind a busy thread. A short interval
+    costs throughput, so it is not used while a single client is being served.
+    """
+    clients = {slot.client for slot in _running_slots}
+    sys.setswitchinterval(SHORT_SWITCH_INTERVAL_SECONDS if len(clients) > 1 else USUAL_SWITCH_INTERVAL_SECONDS)
 
 
-READS = Pool("reads", 6, each=2, for_greedy=2, seconds=DEADLINE)
-FILES = Pool("files", 4, each=2, seconds=DEADLINE)  # so that a bucket that hangs holds up no listing
-WRITES = Pool("writes", 4, each=2, for_greedy=1, seconds=DEADLINE)  # they may wait for a lock, which reads never do
-SLOW = Pool("slow", 8, each=3)  # for what may wait on a blog's server, or on an admin's bulk action
-STEPS = Pool("steps", 2, each=1)
-STREAMS = Pool("streams", 1, each=1)
+READS = Pool("reads", threads=6, per_client=2, greedy_slots=2, deadline_seconds=DEADLINE_SECONDS)
+# Files have a pool of their own, so that a bucket that hangs holds up no listing.
+FILES = Pool("files", threads=4, per_client=2, deadline_seconds=DEADLINE_SECONDS)
+# Writes have a pool of their own, because they may wait for a lock, which reads never do.
+WRITES = Pool("writes", threads=4, per_client=2, greedy_slots=1, deadline_seconds=DEADLINE_SECONDS)
+# This pool runs what may wait on a blog's server, or on an admin's bulk action.
+SLOW = Pool("slow", threads=8, per_client=3)
+STEPS = Pool("steps", threads=2, per_client=1)
+STREAMS = Pool("streams", threads=1, per_client=1)
 
 
-def in_thread(threads: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
-    def with_sound_connection() -> T:
+def in_background(work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    """Starts one of the process's own tasks on a thread, outside every client's queue."""
+    return _in_thread(CHORES, work, *args)
+
+
+def silence_unawaited_error(future: asyncio.Future[Any]) -> None:
+    """Marks a future's exception as retrieved, so that asyncio does not log it. Whoever awaits it still gets it."""
+    future.exception()
+
+
+def _in_thread(threads: ThreadPoolExecutor, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
+    def run_with_usable_connection() -> T:
         close_old_connections()
         return work(*args)
 
-    return asyncio.get_running_loop().run_in_executor(threads, with_sound_connection)
+    return asyncio.get_running_loop().run_in_executor(threads, run_with_usable_connection)

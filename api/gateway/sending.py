@@ -1,4 +1,4 @@
-"""Sending responses to clients that may be slow to take them."""
+"""Sends responses, to clients that may be slow to read them."""
 
 import asyncio
 import os
@@ -11,46 +11,55 @@ from functools import cache
 from django.conf import settings
 
 from aggregator.core.errors import TooSoon
-from api.gateway import buffers
+from api.gateway.buffers import BUFFER_BUDGET
 from api.gateway.hang_ups import HangUpWatch, HungUp
-from api.gateway.messages import Headers, Request, Response, Send
+from api.gateway.messages import GatewayRequest, GatewayResponse, Headers, Send, without_headers
 
-SLICE = 64 * 1024
-PATIENCE = 10  # seconds for which a client may leave a slice untaken
-STALLED = 30  # seconds after which its connection is dropped
+CHUNK_BYTES = 64 * 1024
+PATIENCE = 10  # A response is given up once its client has left a chunk unread for this many seconds.
+STALLED = 30  # The connection itself is dropped after this many seconds.
+
+MAX_STREAMS_PER_CLIENT = 20
+MAX_STREAMS_PER_CLIENT_KEY = 2000
+MAX_STREAMS_PER_PROCESS = 10_000
+RETRY_STREAM_SECONDS = 30
+
+_open_streams: Counter[str] = Counter()
 
 
-STREAMS_PER_CLIENT, STREAMS_PER_CLIENT_KEY, STREAMS_PER_PROCESS = 20, 2000, 10_000
-
-_open_streams = Counter[str]()
-
-
-def refuse_one_stream_too_many(request: Request) -> None:
-    most = STREAMS_PER_CLIENT if settings.RATE_LIMIT else STREAMS_PER_PROCESS
+def check_stream_limits(request: GatewayRequest) -> None:
+    """Raises TooSoon if the client, or this process, already has as many open streams as it may."""
     if request.client_key:
-        most = STREAMS_PER_CLIENT_KEY
-    if _open_streams[request.owner.name] >= most or _open_streams.total() >= STREAMS_PER_PROCESS:
-        raise TooSoon(f"A client may hold {most} streams, and a web process {STREAMS_PER_PROCESS}.", 30)
+        allowed = MAX_STREAMS_PER_CLIENT_KEY
+    elif settings.RATE_LIMIT:
+        allowed = MAX_STREAMS_PER_CLIENT
+    else:
+        allowed = MAX_STREAMS_PER_PROCESS
+    if _open_streams[request.requester.name] >= allowed or _open_streams.total() >= MAX_STREAMS_PER_PROCESS:
+        message = f"A client may hold {allowed} streams, and a web process {MAX_STREAMS_PER_PROCESS}."
+        raise TooSoon(message, RETRY_STREAM_SECONDS)
 
 
-async def send_response(response: Response, headers: Headers, request: Request, watch: HangUpWatch, send: Send) -> None:
+async def send_response(
+    response: GatewayResponse, headers: Headers, request: GatewayRequest, watch: HangUpWatch, send: Send
+) -> None:
     has_body = request.method != "HEAD"
-    is_large = has_body and len(response.body) > SLICE
-    if is_large:  # with its length, so that a client can tell if it is cut off
-        headers = [line for line in headers if line[0] != b"content-length"]
+    is_large = has_body and len(response.body) > CHUNK_BYTES
+    if is_large:  # A body that is sent in chunks states its length, so that the client can tell if it is cut off.
+        headers = without_headers(headers, b"content-length")
         headers.append((b"content-length", b"%d" % len(response.body)))
     try:
-        with _counted_as_open(request) if response.stream else nullcontext():
+        with _counted_as_open_stream(request) if response.stream else nullcontext():
             await send({"type": "http.response.start", "status": response.status, "headers": headers})
             if is_large:
-                await stream_out(request, send, response.body)
+                await _send_in_chunks(response.body, request, send)
             elif has_body and response.file:
-                while chunk := await asyncio.to_thread(response.file.read, SLICE):
-                    await stream_out(request, send, chunk)
+                while chunk := await asyncio.to_thread(response.file.read, CHUNK_BYTES):
+                    await _send_chunk(chunk, send)
             elif has_body and response.stream:
-                await watch.during(_relay(response.stream, request, send))
+                await watch.during(_send_stream(response.stream, request, send))
             await send({"type": "http.response.body", "body": b"" if is_large else response.body})
-    except (OSError, HungUp):  # a timeout, or the storage failed; the client can tell by the length
+    except (OSError, HungUp):  # The client timed out or left, or the storage failed. The length shows the cut.
         pass
     finally:
         if response.file:
@@ -58,8 +67,8 @@ async def send_response(response: Response, headers: Headers, request: Request, 
 
 
 @contextmanager
-def _counted_as_open(request: Request) -> Iterator[None]:
-    client = request.owner.name
+def _counted_as_open_stream(request: GatewayRequest) -> Iterator[None]:
+    client = request.requester.name
     _open_streams[client] += 1
     try:
         yield
@@ -69,29 +78,38 @@ def _counted_as_open(request: Request) -> Iterator[None]:
             del _open_streams[client]
 
 
-async def _relay(stream: AsyncIterator[bytes], request: Request, send: Send) -> None:
-    async for chunk in stream:
-        await stream_out(request, send, chunk)
+async def _send_stream(stream: AsyncIterator[bytes], request: GatewayRequest, send: Send) -> None:
+    async for data in stream:
+        if len(data) > CHUNK_BYTES:
+            await _send_in_chunks(data, request, send)
+        else:
+            await _send_chunk(data, send)
 
 
-async def stream_out(request: Request, send: Send, data: bytes) -> None:
-    """Raises TimeoutError for a client that does not keep up. The server buffers a few slices, whatever their size."""
-    if len(data) <= SLICE:
-        async with asyncio.timeout(PATIENCE):
-            return await send({"type": "http.response.body", "body": data, "more_body": True})
-    async with buffers.holding(request.owner.name, data):
-        for start in range(0, len(data), SLICE):
-            await stream_out(request, send, data[start : start + SLICE])
-    return None
+async def _send_in_chunks(data: bytes, request: GatewayRequest, send: Send) -> None:
+    """Sends large data a chunk at a time, because granian buffers a few messages whatever their size."""
+    async with BUFFER_BUDGET.holding(request.requester.name, data):
+        for start in range(0, len(data), CHUNK_BYTES):
+            await _send_chunk(data[start : start + CHUNK_BYTES], send)
+
+
+async def _send_chunk(chunk: bytes, send: Send) -> None:
+    """Sends part of a body, and raises TimeoutError if the client does not keep up."""
+    async with asyncio.timeout(PATIENCE):
+        await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
 
 @cache
 def drop_stalled_connections() -> None:
-    """granian would keep for ever a connection whose client takes nothing, and has no option for its listener.
+    """Has Linux close any connection whose client has stopped reading. Only the first call does anything.
 
-    Linux passes this one on from the listening socket to each connection.
+    granian would keep such a connection for ever, and offers no way to set an option on its listening socket. So the
+    socket is found among the process's open files. Each connection inherits the option from it.
     """
-    for descriptor in os.listdir("/proc/self/fd") if hasattr(socket, "TCP_USER_TIMEOUT") else ():  # noqa: PTH208
-        with suppress(OSError), socket.fromfd(int(descriptor), socket.AF_INET, socket.SOCK_STREAM) as each:
-            if each.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
-                each.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED * 1000)
+    if not hasattr(socket, "TCP_USER_TIMEOUT"):
+        return
+    for descriptor in os.listdir("/proc/self/fd"):  # noqa: PTH208
+        with suppress(OSError), socket.fromfd(int(descriptor), socket.AF_INET, socket.SOCK_STREAM) as candidate:
+            is_listening = candidate.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
+            if is_listening:
+                candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED * 1000)

@@ -1,37 +1,44 @@
-"""Small facts from the database that every request needs, read a few times a second for the whole process."""
+"""Keeps small facts from the database that every request needs, reading each a few times a second for all of them."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from api.gateway.pools import CHORES, in_thread
+from api.gateway.pools import in_background, silence_unawaited_error
 
 T = TypeVar("T")
 
+REFRESH_AFTER_SECONDS = 0.25
+MAX_AGE_SECONDS = 2 * REFRESH_AFTER_SECONDS
+
 
 class Watched(Generic[T]):
-    """Never older than twice `seconds`. Under steady traffic it is read ahead, and no request waits for it."""
+    """Caches a function's result, and never returns one that is older than MAX_AGE_SECONDS.
 
-    def __init__(self, read: Callable[[], T], seconds: float) -> None:
-        self._read, self._seconds = read, seconds
-        self._read_at = -float("inf")
+    Under steady traffic the value is refreshed in the background before it is too old, so no request waits for it.
+    """
+
+    def __init__(self, read: Callable[[], T], clock: Callable[[], float] = time.monotonic) -> None:
+        self._read = read
+        self._clock = clock
+        self._read_at = -math.inf
         self._reading: asyncio.Future[T] | None = None
         self._value: T
 
     async def get(self) -> T:
-        age = time.monotonic() - self._read_at
-        if age > self._seconds:
+        age = self._clock() - self._read_at
+        if age > REFRESH_AFTER_SECONDS:
             if not self._reading or self._reading.done():
-                self._reading = in_thread(CHORES, self._refresh)
-                # Whoever waits is told of a failure, and no one else cares.
-                self._reading.add_done_callback(lambda done: done.exception())
-            if age > 2 * self._seconds:
+                self._reading = in_background(self._refresh)
+                self._reading.add_done_callback(silence_unawaited_error)
+            if age > MAX_AGE_SECONDS:
                 return await asyncio.shield(self._reading)
         return self._value
 
     def _refresh(self) -> T:
-        started = time.monotonic()
+        started_at = self._clock()
         self._value = self._read()
-        self._read_at = started
+        self._read_at = started_at
         return self._value

@@ -1,1 +1,1 @@
-"""The GraphQL API, at /graphql/."""
+"""Serves the GraphQL API, at /graphql/."""

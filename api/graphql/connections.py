@@ -1,4 +1,4 @@
-"""A page of a listing, in Relay's terms."""
+"""Translates between Relay's connections and the domain's pages."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,23 +12,30 @@ from aggregator.queries.listings.cursors import END, Cursor
 from aggregator.queries.listings.filters import SavableFilter
 from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
 from api.graphql.context import Info
-from api.graphql.selecting import loader, selects, selects_blog_details
+from api.graphql.selecting import SelectedFields, column_loader
 from api.policies import Lifetime, lifetime_of_posts
 
 
-def paging(first: int | None, after: str | None, last: int | None, before: str | None) -> tuple[Cursor | None, int]:
-    if (after and before) or (last is not None and (first is not None or after)):
+def cursor_and_limit(
+    first: int | None, after: str | None, last: int | None, before: str | None
+) -> tuple[Cursor | None, int]:
+    """Checks Relay's four arguments for paging, and returns them as the domain takes them."""
+    pages_forwards = first is not None or bool(after)
+    if (after and before) or (last is not None and pages_forwards):
         raise Invalid("last", "page forwards with first and after, or backwards with last and before")
-    name, limit = ("first", first) if last is None else ("last", last)
-    if limit is not None and not 1 <= limit <= MOST_LIMIT:
-        raise Invalid(name, f"give a whole number from 1 to {MOST_LIMIT}")
+    for name, size in (("first", first), ("last", last)):
+        if size is not None and not 1 <= size <= MOST_LIMIT:
+            raise Invalid(name, f"give a whole number from 1 to {MOST_LIMIT}")
+    limit = first or last or DEFAULT_LIMIT
     if last and not before:
-        return END, last
+        return END, limit
     cursor = Cursor.parse(before, "before") if before else Cursor.parse(after or "", "after")
-    return cursor and replace(cursor, backwards=bool(before)), limit or DEFAULT_LIMIT
+    if cursor:
+        cursor = replace(cursor, backwards=bool(before))
+    return cursor, limit
 
 
-def connection(page: Page[Any]) -> relay.Connection[Any]:
+def as_connection(page: Page[Any]) -> relay.Connection[Any]:
     edges = [relay.Edge(node=item, cursor=str(cursor)) for item, cursor in zip(page.items, page.cursors, strict=True)]
     page_info = relay.PageInfo(
         has_next_page=page.has_next,
@@ -39,8 +46,13 @@ def connection(page: Page[Any]) -> relay.Connection[Any]:
     return relay.Connection(edges=edges, page_info=page_info)
 
 
-def post_connection(info: Info, asked: SavableFilter, cursor: Cursor | None, limit: int) -> relay.Connection[Any]:
-    info.context.keep_at_most(Lifetime.BRIEFLY if selects_blog_details(info) else lifetime_of_posts(asked))
-    content, snippets = selects(info, "contentHtml"), selects(info, "snippet", "snippetMatches")
-    load = loader(info, Post, *front_page.COLUMNS)
-    return connection(posts.list_posts(asked, cursor, limit, info.context.caller, content, load, snippets))
+def post_connection(info: Info, post_filter: SavableFilter, cursor: Cursor | None, limit: int) -> relay.Connection[Any]:
+    selected = SelectedFields(info)
+    # Some of a blog's details change with no entry in the change log, so a response that has them expires soon.
+    lifetime = Lifetime.BRIEFLY if selected.has_blog_details() else lifetime_of_posts(post_filter)
+    info.context.limit_lifetime(lifetime)
+    with_content = selected.has_any("contentHtml")
+    with_snippets = selected.has_any("snippet", "snippetMatches")
+    load = column_loader(info, Post, *front_page.COLUMNS)
+    page = posts.list_posts(post_filter, cursor, limit, info.context.caller, with_content, load, with_snippets)
+    return as_connection(page)

@@ -1,3 +1,5 @@
+"""Defines what every resolver is told about its request."""
+
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,15 +16,15 @@ class Context:
     request: HttpRequest
     caller: Caller
     origin: str
-    selection_key: bytes  # equal for requests that select the same fields
+    selection_key: bytes  # This is equal for requests that select the same fields.
     lifetime: Lifetime = Lifetime.LONG
 
     @cached_property
     def viewer(self) -> Viewer:
         return Viewer(self.origin, isinstance(self.caller, StaffToken))
 
-    def keep_at_most(self, lifetime: Lifetime) -> None:
-        """A response holds only as long as its shortest-lived part."""
+    def limit_lifetime(self, lifetime: Lifetime) -> None:
+        """Shortens the time for which the response may be cached, which is that of its shortest-lived part."""
         self.lifetime = min(self.lifetime, lifetime)
 
 

@@ -1,4 +1,4 @@
-"""Types, fields and arguments made from the domain's own declarations."""
+"""Derives GraphQL types, fields and arguments from the domain's own declarations."""
 
 import inspect
 from collections.abc import Callable, Collection, Sequence
@@ -11,7 +11,6 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 import strawberry
 import strawberry_django
 from django.db.models import TextChoices
-from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.core.parameters import Parameter, Parameters
 from aggregator.feeds.attachments import Bytes
@@ -19,12 +18,13 @@ from aggregator.queries.listings.public_fields import PublicField
 
 T = TypeVar("T")
 
-RENAMED = {"after": "listed_after", "before": "listed_before"}  # Relay has those names for its cursors
+# Relay uses the names "after" and "before" for its cursors.
+ARGUMENT_NAMES = {"after": "listed_after", "before": "listed_before"}
 
 
 @cache
 def type_of(kind: Any) -> Any:
-    """The GraphQL type for a Python one, in which the domain's dataclasses and enums may stand."""
+    """Returns the strawberry type for a Python type, which may contain the domain's dataclasses and enums."""
     if get_origin(kind) is list:
         return list[type_of(get_args(kind)[0])]  # type: ignore[misc]
     if kind is Bytes:
@@ -32,7 +32,7 @@ def type_of(kind: Any) -> Any:
     if get_origin(kind) in (Union, UnionType):
         (inner,) = set(get_args(kind)) - {NoneType}
         return type_of(inner) | None
-    if issubclass(kind, TextChoices):  # as strawberry-django gives a column's choices
+    if issubclass(kind, TextChoices):  # strawberry-django shows a column's choices as strings too.
         return str
     if issubclass(kind, StrEnum):
         return strawberry.enum(kind)
@@ -43,7 +43,7 @@ def type_of(kind: Any) -> Any:
 
 
 def with_fields(public: Sequence[PublicField]) -> Callable[[type[T]], type[T]]:
-    """Adds to a strawberry-django type the public fields that it does not define itself."""
+    """Returns a decorator that adds to a strawberry-django type the public fields that it does not define itself."""
 
     def decorate(cls: type[T]) -> type[T]:
         annotations = {}
@@ -60,43 +60,33 @@ def with_fields(public: Sequence[PublicField]) -> Callable[[type[T]], type[T]]:
 def with_arguments(
     declaration: type[Parameters], without: Collection[str] = ()
 ) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Gives a field an argument for each parameter. Its resolver gets them all, checked, as `asked`."""
+    """Returns a decorator that adds an argument to a field for each declared parameter.
 
-    declared = {name: it for name, it in declaration.declared().items() if name not in without}
+    The resolver receives them all, checked, as one instance of the declaration in its argument `query`.
+    """
+    declared = {name: parameter for name, parameter in declaration.declared().items() if name not in without}
 
     def decorate(resolver: Callable[..., T]) -> Callable[..., T]:
         @wraps(resolver)
         def resolve(*args: Any, **arguments: Any) -> T:
-            given = {name: arguments.pop(RENAMED.get(name, name), None) for name in declared}
-            return resolver(*args, asked=declaration.parse(given), **arguments)
+            given = {name: arguments.pop(ARGUMENT_NAMES.get(name, name), None) for name in declared}
+            return resolver(*args, query=declaration.parse(given), **arguments)
 
         signature = inspect.signature(resolver)
-        own = [argument for name, argument in signature.parameters.items() if name != "asked"]
-        added = [_argument(RENAMED.get(name, name), parameter) for name, parameter in declared.items()]
+        own = [argument for name, argument in signature.parameters.items() if name != "query"]
+        added = [_argument(ARGUMENT_NAMES.get(name, name), parameter) for name, parameter in declared.items()]
         resolve.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
         return resolve
 
     return decorate
 
 
-def resolve_directly(schema: strawberry.Schema, kind: type, public: Sequence[PublicField]) -> None:
-    """Strawberry prepares arguments and async code for each field of each row, which is a third of a page's time."""
-    fields = schema._schema.type_map[kind.__name__].fields  # type: ignore[attr-defined]
-    for field in public:
-        fields[to_camel_case(field.name)].resolve = _resolver(field)
-
-
-def _resolver(field: PublicField) -> Callable[[Any, Any], Any]:
-    name, value = field.name, field.value
-    if not value or name == "blog":  # a whole blog here, and not its summary
-        return lambda root, info: getattr(root, name)
-    return lambda root, info: value(root, info.context.viewer)
-
-
 def _django_field(field: PublicField) -> Any:
-    """With hints, by which the optimiser loads only what a query needs."""
-    hints: Any = {"only": field.columns, "select_related": field.relations, "prefetch_related": field.prefetch}
-    return strawberry_django.field(description=field.description or None, **(hints if field.value else {}))
+    """Returns a field for strawberry-django. A computed one has hints, which tell the optimiser what it must load."""
+    hints: dict[str, Any] = {}
+    if field.value:
+        hints = {"only": field.columns, "select_related": field.relations, "prefetch_related": field.prefetch}
+    return strawberry_django.field(description=field.description or None, **hints)
 
 
 def _argument(name: str, parameter: Parameter) -> inspect.Parameter:

@@ -1,4 +1,4 @@
-"""Queries for posts, blogs and changes."""
+"""Defines the queries for posts, blogs and changes."""
 
 from typing import Any
 
@@ -12,10 +12,12 @@ from aggregator.queries import related, stories
 from aggregator.queries.listings import blogs, posts
 from aggregator.queries.listings.at_random import random_id
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
-from api.graphql.connections import connection, paging, post_connection
+from aggregator.queries.listings.paging import DEFAULT_LIMIT
+from api.graphql.connections import as_connection, cursor_and_limit, post_connection
 from api.graphql.context import Info
+from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import with_arguments
-from api.graphql.selecting import loader, selects, selects_blog_details
+from api.graphql.selecting import SelectedFields, column_loader
 from api.graphql.types import Blog, Change, Changes, Post, Story
 from api.policies import Lifetime
 
@@ -25,96 +27,128 @@ class ListingQueries:
     @strawberry.field(
         graphql_type=relay.Connection[Post],  # type: ignore[type-var]
         description="Filters combine; a list of values means any of them",
+        metadata=costs(default_page_size=DEFAULT_LIMIT),
     )
     @with_arguments(PostFilter)
     def posts(
         self,
         info: Info,
-        asked: PostFilter,
+        query: PostFilter,
         first: int | None = None,
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
     ) -> Any:
-        return post_connection(info, asked, *paging(first, after, last, before))
+        cursor, limit = cursor_and_limit(first, after, last, before)
+        return post_connection(info, query, cursor, limit)
 
-    @strawberry.field(graphql_type=Post | None)
+    @strawberry.field(graphql_type=Post | None, metadata=costs(rows=1))
     def post(self, info: Info, id: int) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        return posts.public_posts(info.context.caller, loader(info, models.Post)).filter(pk=id).first()
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        return _public_post(info, id)
 
-    @strawberry.field(graphql_type=Post | None, description="One post, within any filter")
+    @strawberry.field(graphql_type=Post | None, description="One post, within any filter", metadata=LIKE_A_FULL_PAGE)
     @with_arguments(PostFilter)
-    def random_post(self, info: Info, asked: PostFilter) -> Any:
-        info.context.keep_at_most(Lifetime.NEVER)
-        post_id = random_id(asked, info.context.caller)
-        return posts.public_posts(info.context.caller, loader(info, models.Post)).filter(pk=post_id or 0).first()
+    def random_post(self, info: Info, query: PostFilter) -> Any:
+        info.context.limit_lifetime(Lifetime.NEVER)
+        post_id = random_id(query, info.context.caller)
+        return _public_post(info, post_id) if post_id else None
 
-    @strawberry.field(graphql_type=list[Post], description="Posts of other blogs that are like this one")
+    @strawberry.field(
+        graphql_type=list[Post],
+        description="Posts of other blogs that are like this one",
+        metadata=costs(rows=100, items=related.MOST_LIMIT),
+    )
     @with_arguments(related.RelatedFilter)
-    def related(self, info: Info, post: int, asked: related.RelatedFilter) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        return _completed(info, related.related_posts(post, asked, info.context.caller) or [])
-
-    @strawberry.field(graphql_type=list[Story], description="What several blogs are talking about")
-    @with_arguments(stories.StoryFilter)
-    def stories(self, info: Info, asked: stories.StoryFilter) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        found = stories.stories(asked, info.context.caller)
-        _completed(info, [post for story in found for post in story.posts])
+    def related(self, info: Info, post: int, query: related.RelatedFilter) -> Any:
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        found = related.related_posts(post, query, info.context.caller) or []
+        _load_selected_extras(info, found)
         return found
 
-    @strawberry.field(graphql_type=relay.Connection[Blog])  # type: ignore[type-var]
+    @strawberry.field(
+        graphql_type=list[Story],
+        description="What several blogs are talking about",
+        metadata=costs(rows=100, items=stories.MOST_LIMIT * stories.MOST_POSTS),
+    )
+    @with_arguments(stories.StoryFilter)
+    def stories(self, info: Info, query: stories.StoryFilter) -> Any:
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        found = stories.stories(query, info.context.caller)
+        _load_selected_extras(info, [post for story in found for post in story.posts])
+        return found
+
+    @strawberry.field(
+        graphql_type=relay.Connection[Blog],  # type: ignore[type-var]
+        metadata=costs(default_page_size=DEFAULT_LIMIT),
+    )
     @with_arguments(BlogFilter)
     def blogs(
         self,
         info: Info,
-        asked: BlogFilter,
+        query: BlogFilter,
         first: int | None = None,
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
     ) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        cursor, limit = paging(first, after, last, before)
-        return connection(
-            blogs.list_blogs(asked, cursor, limit, info.context.caller, loader(info, models.Blog, "sort_name"))
-        )
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        cursor, limit = cursor_and_limit(first, after, last, before)
+        load = column_loader(info, models.Blog, "sort_name")
+        return as_connection(blogs.list_blogs(query, cursor, limit, info.context.caller, load))
 
-    @strawberry.field(graphql_type=Blog | None)
+    @strawberry.field(graphql_type=Blog | None, metadata=FREE)
     def blog(self, info: Info, id: int) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        return loader(info, models.Blog)(blogs.blogs_for(info.context.caller)).filter(pk=id).first()
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        load = column_loader(info, models.Blog)
+        return load(blogs.blogs_for(info.context.caller)).filter(pk=id).first()
 
-    @strawberry.field(description="Changes since a cursor; with none, the present cursor")
+    @strawberry.field(
+        description="Changes since a cursor; with none, the present cursor",
+        metadata=costs(rows=100, default_page_size=following.PAGE),
+    )
     @with_arguments(following.ChangeFilter)
-    def changes(self, info: Info, asked: following.ChangeFilter) -> Changes:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
-        found = following.follow(asked, selects(info, "contentHtml"))
-        if selects_blog_details(info):
-            _load_whole_blogs([it.subject for it in found.results if isinstance(it.subject, models.Post)])
-        return Changes(results=list(map(_change, found.results)), cursor=found.cursor, more=found.more)
+    def changes(self, info: Info, query: following.ChangeFilter) -> Changes:
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        selected = SelectedFields(info)
+        page = following.follow(query, selected.has_any("contentHtml"))
+        if selected.has_blog_details():
+            subjects = [logged.subject for logged in page.results]
+            _load_whole_blogs([subject for subject in subjects if isinstance(subject, models.Post)])
+        return Changes(results=[_as_change(logged) for logged in page.results], cursor=page.cursor, more=page.more)
 
 
-def _completed(info: Info, found: list[Any]) -> list[Any]:
-    """Posts that were loaded as for REST."""
-    if selects(info, "contentHtml"):
+def _public_post(info: Info, post_id: int) -> models.Post | None:
+    load = column_loader(info, models.Post)
+    return posts.public_posts(info.context.caller, load).filter(pk=post_id).first()
+
+
+def _load_selected_extras(info: Info, found: list[Any]) -> None:
+    """Loads the content and the whole blogs, where they are selected, of posts that have only the fields of REST."""
+    selected = SelectedFields(info)
+    if selected.has_any("contentHtml"):
         posts.add_content_sizes(found)
         if posts.load_content(found) < len(found):
             raise Invalid("limit", "these posts have too much content for one answer, so ask for fewer")
-    if selects_blog_details(info):
+    if selected.has_blog_details():
         _load_whole_blogs(found)
-    return found
 
 
-def _load_whole_blogs(changed: list[models.Post]) -> None:
-    """The optimiser cannot, since a change is no model."""
-    whole = blogs.load_public_fields(blogs.blogs_for(None)).in_bulk({post.blog_id for post in changed})
-    for post in changed:
-        post.blog = whole.get(post.blog_id, post.blog)
+def _load_whole_blogs(found: list[models.Post]) -> None:
+    """Loads all the public fields of the posts' blogs. The optimiser cannot, since it never sees these posts' query."""
+    public_blogs = blogs.load_public_fields(blogs.blogs_for(None))
+    blogs_by_id = public_blogs.in_bulk({post.blog_id for post in found})
+    for post in found:
+        post.blog = blogs_by_id.get(post.blog_id, post.blog)
 
 
-def _change(logged: following.LoggedChange) -> Change:
+def _as_change(logged: following.LoggedChange) -> Change:
     subject: Any = logged.subject
-    post, blog = (subject, None) if isinstance(logged.subject, models.Post) else (None, subject)
-    return Change(type=logged.change.type, id=logged.change.object_id, cursor=logged.cursor, post=post, blog=blog)
+    is_post = isinstance(logged.subject, models.Post)
+    return Change(
+        type=logged.change.type,
+        id=logged.change.object_id,
+        cursor=logged.cursor,
+        post=subject if is_post else None,
+        blog=None if is_post else subject,
+    )

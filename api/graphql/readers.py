@@ -1,4 +1,7 @@
-"""What readers ask and do."""
+"""Defines the queries for a reader's own things, and all the mutations.
+
+Mutations cost no rows, because the limit on aliases already bounds how many one operation can run.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,23 +20,27 @@ from aggregator.store.credentials import as_reader, as_reader_or_staff, new_read
 from aggregator.store.poll_queue import requesting
 from api import limits
 from api.graphql.context import Info
+from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import type_of
+from api.problems import not_found_if_gone
 
-FILTER = "The parameters of REST's posts/, as an object"
-FILTER_OF_ALL = "A filter narrows all"
+FILTER_HELP = "The parameters of REST's posts/, as an object"
+FILTER_OF_ALL_HELP = "A filter narrows all"
 
 
 @strawberry_django.type(models.SavedList)
 class SavedList:
     id: int
     name: strawberry.auto
-    filter: strawberry.auto = strawberry_django.field(description=FILTER)
+    filter: strawberry.auto = strawberry_django.field(description=FILTER_HELP)
 
-    @strawberry.field(description="Atom, needing no token. It may end in .rss or .json instead")
+    @strawberry.field(description="Atom, needing no token. It may end in .rss or .json instead", metadata=FREE)
     def feed_url(self, root: models.SavedList, info: Info) -> str:
         return lists.feed_url(root, info.context.origin)
 
-    @strawberry.field(description="For `ifMatch`, with which a change is refused if the list has changed since")
+    @strawberry.field(
+        description="For `ifMatch`, with which a change is refused if the list has changed since", metadata=FREE
+    )
     def etag(self, root: models.SavedList) -> str:
         return lists.etag(root)
 
@@ -55,7 +62,9 @@ def _picks_field(kind: picks.Kind) -> Any:
         return picks.picks_since(as_reader(info.context.caller), kind, since or "")
 
     description = f"A reader's {picks.NAMES[kind]}, or with a cursor how they have changed"
-    return strawberry.field(resolve, graphql_type=type_of(picks.Picks), description=description)
+    return strawberry.field(
+        resolve, graphql_type=type_of(picks.Picks), description=description, metadata=LIKE_A_FULL_PAGE
+    )
 
 
 def _pick_mutation(change: Callable[[models.Reader, picks.Kind, int], None], kind: picks.Kind) -> Any:
@@ -63,7 +72,7 @@ def _pick_mutation(change: Callable[[models.Reader, picks.Kind, int], None], kin
         change(as_reader(info.context.caller), kind, id)
         return True
 
-    return strawberry.mutation(resolve)
+    return strawberry.mutation(resolve, metadata=FREE)
 
 
 @strawberry.type
@@ -72,17 +81,22 @@ class ReaderQueries:
     following = _picks_field(picks.Kind.FOLLOWING)
     muted = _picks_field(picks.Kind.MUTED)
 
-    @strawberry.field(graphql_type=type_of(marks.ReadMarks), description="Marks since a cursor; with none, all")
+    @strawberry.field(
+        graphql_type=type_of(marks.ReadMarks),
+        description="Marks since a cursor; with none, all",
+        metadata=LIKE_A_FULL_PAGE,
+    )
     def read_marks(self, info: Info, since: str | None = None) -> Any:
         return marks.marks_since(as_reader(info.context.caller), since or "")
 
-    @strawberry.field(description=f"Unread posts by blog. The filter: {FILTER}")
+    @strawberry.field(description=f"Unread posts by blog. The filter: {FILTER_HELP}", metadata=LIKE_A_FULL_PAGE)
     def unread(self, info: Info, filter: JSON | None = None) -> Unread:
-        counts = unread_counts(PostFilter.parse(_object(filter) or {}), as_reader(info.context.caller))
+        post_filter = PostFilter.parse(_checked_filter(filter) or {})
+        counts = unread_counts(post_filter, as_reader(info.context.caller))
         results = [UnreadBlog(blog=blog, unread=count) for blog, count in counts.items()]
         return Unread(total=sum(counts.values()), results=results)
 
-    @strawberry.field(name="lists", graphql_type=list[SavedList])
+    @strawberry.field(name="lists", graphql_type=list[SavedList], metadata=costs(rows=50))
     def saved_lists(self, info: Info) -> Any:
         return models.SavedList.objects.owned_by(as_reader_or_staff(info.context.caller))
 
@@ -97,7 +111,8 @@ class Mutation:
     unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
 
     @strawberry.mutation(
-        description="Gives a token: a new reader's, or with a code, a further device's. A reader that asks is merged"
+        description="Gives a token: a new reader's, or with a code, a further device's. A reader that asks is merged",
+        metadata=FREE,
     )
     def create_reader(self, info: Info, code: str | None = None) -> str:
         if code is not None:
@@ -106,21 +121,25 @@ class Mutation:
         limits.spend(limits.NEW_READERS, info.context.request)
         return new_reader()
 
-    @strawberry.mutation(graphql_type=type_of(devices.DeviceCode), description="By which another device joins")
+    @strawberry.mutation(
+        graphql_type=type_of(devices.DeviceCode), description="By which another device joins", metadata=FREE
+    )
     def create_device_code(self, info: Info) -> Any:
         return devices.new_code(as_reader(info.context.caller))
 
-    @strawberry.mutation(description="Ends every token of this reader but this one")
+    @strawberry.mutation(description="Ends every token of this reader but this one", metadata=FREE)
     def delete_other_devices(self, info: Info) -> bool:
         devices.end_others(as_reader(info.context.caller), info.context.request.headers["Authorization"])
         return True
 
-    @strawberry.mutation(description="Deletes this reader, with all that it keeps")
+    @strawberry.mutation(description="Deletes this reader, with all that it keeps", metadata=FREE)
     def delete_reader(self, info: Info) -> bool:
         models.Reader.objects.filter(pk=as_reader(info.context.caller).pk).delete()
         return True
 
-    @strawberry.mutation(description=f"Give posts; or a blog or all, and optionally a change cursor. {FILTER_OF_ALL}")
+    @strawberry.mutation(
+        description=f"Give posts; or a blog or all, and optionally a change cursor. {FILTER_OF_ALL_HELP}", metadata=FREE
+    )
     def mark_read(
         self,
         info: Info,
@@ -131,10 +150,12 @@ class Mutation:
         filter: JSON | None = None,
     ) -> bool:
         reader = as_reader(info.context.caller)
-        marks.mark(reader, read=True, posts=posts, blog=blog, everything=all, filter=_object(filter), up_to=up_to or "")
+        marks.mark(
+            reader, read=True, posts=posts, blog=blog, everything=all, filter=_checked_filter(filter), up_to=up_to or ""
+        )
         return True
 
-    @strawberry.mutation(description=f"Give posts, a blog or all. {FILTER_OF_ALL}")
+    @strawberry.mutation(description=f"Give posts, a blog or all. {FILTER_OF_ALL_HELP}", metadata=FREE)
     def mark_unread(
         self,
         info: Info,
@@ -144,35 +165,38 @@ class Mutation:
         filter: JSON | None = None,
     ) -> bool:
         reader = as_reader(info.context.caller)
-        marks.mark(reader, read=False, posts=posts, blog=blog, everything=all, filter=_object(filter))
+        marks.mark(reader, read=False, posts=posts, blog=blog, everything=all, filter=_checked_filter(filter))
         return True
 
-    @strawberry.mutation(graphql_type=SavedList)
+    @strawberry.mutation(graphql_type=SavedList, metadata=FREE)
     def create_list(self, info: Info, name: str, filter: JSON) -> Any:
-        return lists.create(as_reader_or_staff(info.context.caller), name, _object(filter) or {})
+        return lists.create(as_reader_or_staff(info.context.caller), name, _checked_filter(filter) or {})
 
-    @strawberry.mutation(graphql_type=SavedList)
+    @strawberry.mutation(graphql_type=SavedList, metadata=FREE)
     def update_list(
         self, info: Info, id: int, name: str | None = None, filter: JSON | None = None, if_match: str | None = None
     ) -> Any:
         with lists.locked(as_reader_or_staff(info.context.caller), id, if_match) as saved:
-            return lists.change(saved, name, _object(filter))
+            return lists.change(saved, name, _checked_filter(filter))
 
-    @strawberry.mutation
+    @strawberry.mutation(metadata=FREE)
     def delete_list(self, info: Info, id: int, if_match: str | None = None) -> bool:
         with lists.locked(as_reader_or_staff(info.context.caller), id, if_match) as saved:
             saved.delete()
         return True
 
-    @strawberry.mutation(description="Polls a blog now: once in five minutes, or always for staff")
+    @strawberry.mutation(description="Polls a blog now: once in five minutes, or always for staff", metadata=FREE)
     def refresh_blog(self, info: Info, id: int) -> bool:
-        if not (blog := blogs.blogs_for(info.context.caller).filter(pk=id).first()):
+        named = blogs.blogs_for(info.context.caller).filter(pk=id)
+        blog = named.first()
+        if blog is None:
             raise Invalid("id", "there is no such blog")
-        requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
+        with not_found_if_gone(named):
+            requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
         return True
 
 
-def _object(value: Any) -> dict[str, Any] | None:
+def _checked_filter(value: Any) -> dict[str, Any] | None:
     if not isinstance(value, dict | None):
         raise Invalid("filter", "give an object")
     return value

@@ -1,3 +1,5 @@
+"""Assembles the GraphQL schema, with the limits that apply to every operation."""
+
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -8,11 +10,10 @@ from strawberry.types.graphql import OperationType
 
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
-from api.graphql.deriving import resolve_directly
+from api.graphql.internals import resolve_directly
 from api.graphql.listings import ListingQueries
 from api.graphql.readers import Mutation, ReaderQueries
 from api.graphql.stats import StatsQueries
-from api.graphql.types import Blog, Post
 from api.policies import Lifetime
 
 
@@ -21,15 +22,17 @@ class Query(ListingQueries, StatsQueries, ReaderQueries):
     pass
 
 
-class Bounds(SchemaExtension):
+class CostLimiter(SchemaExtension):
     def on_validate(self) -> Iterator[None]:
         if document := self.execution_context.graphql_document:
-            cost.check_cost(document, self.execution_context.variables or {})
+            cost.check_cost(document, self.execution_context.variables or {}, FIELD_COSTS)
         yield
 
+
+class UncachedMutations(SchemaExtension):
     def on_execute(self) -> Iterator[None]:
         if self.execution_context.operation_type != OperationType.QUERY:
-            self.execution_context.context.keep_at_most(Lifetime.NEVER)
+            self.execution_context.context.limit_lifetime(Lifetime.NEVER)
         yield
 
 
@@ -44,12 +47,14 @@ schema = strawberry.Schema(
     Query,
     Mutation,
     extensions=[
-        lambda: MaxTokensLimiter(cost.MOST_TOKENS),
+        lambda: MaxTokensLimiter(cost.MAX_TOKENS),
         lambda: ParserCache(maxsize=64),
-        Bounds,
+        CostLimiter,
+        UncachedMutations,
         lambda: ValidationCache(maxsize=64),
     ],
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
 )
-resolve_directly(schema, Blog, BLOG_FIELDS)
-resolve_directly(schema, Post, POST_FIELDS)
+resolve_directly(schema, "Blog", BLOG_FIELDS)
+resolve_directly(schema, "Post", POST_FIELDS)
+FIELD_COSTS = cost.cost_table(schema)

@@ -1,4 +1,4 @@
-"""Queries for counts, graphs and topics. The domain's own dataclasses are the types."""
+"""Defines the queries for counts, graphs and topics, whose types are the domain's own dataclasses."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,53 +9,72 @@ from aggregator.core.parameters import number, parameter
 from aggregator.queries.listings.paging import MOST_LIMIT
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.graphql.context import Info
+from api.graphql.cost import LIKE_A_FULL_PAGE
 from api.graphql.deriving import type_of, with_arguments
 from api.policies import Lifetime
 
+MAX_OFFSET = 10**9
+
 
 @dataclass(frozen=True)
-class TagQuery(browsing.CountFilter):
+class TagArguments(browsing.CountFilter):
     limit: int = parameter(number(1, MOST_LIMIT), "How many", default=MOST_LIMIT)
-    offset: int = parameter(number(0, 10**9), "How many to pass over", default=0)
+    offset: int = parameter(number(0, MAX_OFFSET), "How many to pass over", default=0)
 
 
 @strawberry.type
 class StatsQueries:
-    @strawberry.field(graphql_type=type_of(totals.Stats))
+    @strawberry.field(graphql_type=type_of(totals.Stats), metadata=LIKE_A_FULL_PAGE)
     def stats(self) -> Any:
         return totals.site_totals()
 
-    @strawberry.field(name="timeseries", graphql_type=type_of(timeseries.Timeseries), description="Series for graphs")
+    @strawberry.field(
+        name="timeseries",
+        graphql_type=type_of(timeseries.Timeseries),
+        description="Series for graphs",
+        metadata=LIKE_A_FULL_PAGE,
+    )
     @with_arguments(timeseries.SeriesFilter)
-    def series(self, asked: timeseries.SeriesFilter) -> Any:
-        return timeseries.timeseries(asked)
+    def series(self, query: timeseries.SeriesFilter) -> Any:
+        return timeseries.timeseries(query)
 
-    @strawberry.field(name="topics", graphql_type=type_of(list[topics.Topic]), description="Trending phrases")
+    @strawberry.field(
+        name="topics",
+        graphql_type=type_of(list[topics.Topic]),
+        description="Trending phrases",
+        metadata=LIKE_A_FULL_PAGE,
+    )
     @with_arguments(topics.TopicFilter)
-    def trending(self, info: Info, asked: topics.TopicFilter) -> Any:
-        return topics.topics(asked, info.context.origin, info.context.caller)
+    def trending(self, info: Info, query: topics.TopicFilter) -> Any:
+        return topics.topics(query, info.context.origin, info.context.caller)
 
-    @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]), metadata=LIKE_A_FULL_PAGE)
     def categories(self, info: Info) -> Any:
         return totals.categories(info.context.caller)
 
-    @strawberry.field(graphql_type=type_of(list[totals.LanguageCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.LanguageCount]), metadata=LIKE_A_FULL_PAGE)
     def languages(self, info: Info) -> Any:
         return totals.languages(info.context.caller)
 
-    @strawberry.field(graphql_type=type_of(list[browsing.TagCount]), description="The most used first")
-    @with_arguments(TagQuery)
-    def tags(self, info: Info, asked: TagQuery) -> Any:
-        info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
-        return browsing.tags(asked, asked.offset, asked.limit, info.context.caller)
+    @strawberry.field(
+        graphql_type=type_of(list[browsing.TagCount]), description="The most used first", metadata=LIKE_A_FULL_PAGE
+    )
+    @with_arguments(TagArguments)
+    def tags(self, info: Info, query: TagArguments) -> Any:
+        info.context.limit_lifetime(Lifetime.UNTIL_A_CHANGE)
+        return browsing.tags(query, query.offset, query.limit, info.context.caller)
 
-    @strawberry.field(graphql_type=type_of(list[browsing.MonthCount]), description="Months, the newest first")
+    @strawberry.field(
+        graphql_type=type_of(list[browsing.MonthCount]),
+        description="Months, the newest first",
+        metadata=LIKE_A_FULL_PAGE,
+    )
     @with_arguments(browsing.CountFilter)
-    def archive(self, info: Info, asked: browsing.CountFilter) -> Any:
-        info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
-        return browsing.months(asked, info.context.caller)
+    def archive(self, info: Info, query: browsing.CountFilter) -> Any:
+        info.context.limit_lifetime(Lifetime.UNTIL_A_CHANGE)
+        return browsing.months(query, info.context.caller)
 
-    @strawberry.field(graphql_type=type_of(list[totals.GroupCount]))
+    @strawberry.field(graphql_type=type_of(list[totals.GroupCount]), metadata=LIKE_A_FULL_PAGE)
     def groups(self, info: Info) -> Any:
-        info.context.keep_at_most(Lifetime.UNTIL_A_CHANGE)
+        info.context.limit_lifetime(Lifetime.UNTIL_A_CHANGE)
         return totals.groups(info.context.caller)

@@ -1,4 +1,4 @@
-"""Blogs, posts and changes. Most of their fields come from `queries/listings/public_fields.py`."""
+"""Defines the types of blogs, posts and changes. Most fields come from `queries/listings/public_fields.py`."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,10 +10,12 @@ from strawberry import relay
 from aggregator import models
 from aggregator.queries.listings import blogs
 from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.listings.paging import DEFAULT_LIMIT
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.rules.terms.snippets import Match
-from api.graphql.connections import paging, post_connection
+from api.graphql.connections import cursor_and_limit, post_connection
 from api.graphql.context import Info
+from api.graphql.cost import FREE, costs
 from api.graphql.deriving import type_of, with_arguments, with_fields
 from api.policies import Lifetime
 
@@ -23,62 +25,70 @@ FOR_READERS = "Null unless the caller is a reader"
 @strawberry_django.type(models.Blog)
 @with_fields(BLOG_FIELDS)
 class Blog:
-    @strawberry_django.field(disable_optimization=True)
+    @strawberry_django.field(
+        disable_optimization=True, metadata=costs(default_page_size=DEFAULT_LIMIT, is_nested_listing=True)
+    )
     @with_arguments(PostFilter, without=("blog", "exclude_blog", "group"))
     def posts(
         self,
         root: models.Blog,
         info: Info,
-        asked: PostFilter,
+        query: PostFilter,
         first: int | None = None,
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
     ) -> relay.Connection["Post"]:  # type: ignore[type-var]
-        return post_connection(info, replace(asked, blog=(root.pk,)), *paging(first, after, last, before))
+        cursor, limit = cursor_and_limit(first, after, last, before)
+        return post_connection(info, replace(query, blog=(root.pk,)), cursor, limit)
 
     @strawberry_django.field(
         graphql_type=type_of(list[blogs.PollRecord]),
         description="Its last polls, newest first",
         disable_optimization=True,
+        metadata=costs(rows=20),
     )
     def polls(self, root: models.Blog, info: Info) -> Any:
-        info.context.keep_at_most(Lifetime.BRIEFLY)
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
         return blogs.poll_log(root)
 
-    @strawberry_django.field(description="Null unless the caller is staff", only=["notes"])
+    @strawberry_django.field(description="Null unless the caller is staff", only=["notes"], metadata=FREE)
     def notes(self, root: models.Blog, info: Info) -> str | None:
         return root.notes if info.context.viewer.is_staff else None
 
-    @strawberry.field(description=FOR_READERS)
+    @strawberry.field(description=FOR_READERS, metadata=FREE)
     def following(self, root: models.Blog, info: Info) -> bool | None:
-        return root.pk in caller.following if isinstance(caller := info.context.caller, models.Reader) else None
+        caller = info.context.caller
+        return root.pk in caller.following if isinstance(caller, models.Reader) else None
 
-    @strawberry.field(description=FOR_READERS)
+    @strawberry.field(description=FOR_READERS, metadata=FREE)
     def muted(self, root: models.Blog, info: Info) -> bool | None:
-        return root.pk in caller.muted if isinstance(caller := info.context.caller, models.Reader) else None
+        caller = info.context.caller
+        return root.pk in caller.muted if isinstance(caller, models.Reader) else None
 
 
 @strawberry_django.type(models.Post)
 @with_fields(POST_FIELDS)
 class Post:
     blog: Blog
-    # A listing loads it apart, to bound the size of a page.
+    # A listing loads the content in a query of its own, to bound the size of a page.
     content_html: strawberry.auto = strawberry_django.field(description="Sanitised", disable_optimization=True)
 
-    @strawberry.field(description=FOR_READERS)
+    @strawberry.field(description=FOR_READERS, metadata=FREE)
     def read(self, root: models.Post) -> bool | None:
         return getattr(root, "read", None)
 
-    @strawberry.field(description=FOR_READERS)
+    @strawberry.field(description=FOR_READERS, metadata=FREE)
     def saved(self, root: models.Post) -> bool | None:
         return getattr(root, "saved", None)
 
-    @strawberry.field(description="Only in a listing with `q`: plain text that shows the match")
+    @strawberry.field(description="Only in a listing with `q`: plain text that shows the match", metadata=FREE)
     def snippet(self, root: models.Post) -> str | None:
         return getattr(root, "snippet", None)
 
-    @strawberry.field(graphql_type=type_of(list[Match] | None), description="Their places in `snippet`, in code points")
+    @strawberry.field(
+        graphql_type=type_of(list[Match] | None), description="Their places in `snippet`, in code points", metadata=FREE
+    )
     def snippet_matches(self, root: models.Post) -> Any:
         return getattr(root, "snippet_matches", None)
 
@@ -96,7 +106,7 @@ class Change:
     type: str
     id: int
     cursor: str
-    post: Post | None = strawberry.field(description="As it is now; null once it is removed")
+    post: Post | None = strawberry.field(description="As it is now; null once it is removed", metadata=costs(rows=1))
     blog: Blog | None = strawberry.field(description="As it is now; null once it is removed")
 
 

@@ -1,1 +1,1 @@
-"""The REST API, at /api/v1/."""
+"""Serves the REST API, at /api/v1/."""

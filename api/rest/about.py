@@ -1,4 +1,4 @@
-"""What the API says of itself."""
+"""Serves what describes the API itself: its index, its OpenAPI schema and its explorer."""
 
 import orjson
 from django.http import HttpRequest, HttpResponse
@@ -12,29 +12,30 @@ from aggregator.queries.listings.public_fields import to_json
 from api import landing_pages, media_types
 from api.policies import Lifetime
 from api.rest.base import View, operation
-from api.rest.deriving import of
+from api.rest.deriving import serializer_for
 from api.rest.examples import with_examples
 from api.rest.openapi import openapi_json
 
 
 @extend_schema(tags=["about"])
-class Root(View):
+class IndexView(View):
     permission_classes = [AllowAny]
 
-    @operation("getSite", "The site's name and addresses", {200: of(landing_pages.Site)})
+    @operation("getSite", "The site's name and addresses", {200: serializer_for(landing_pages.Site)})
     def get(self, request: Request) -> HttpResponse:
-        if media_types.accepts_a_page(media_types.header_of(request)):
-            return landing_pages.signpost(self.origin)
+        if media_types.accepts_a_page(media_types.header_reader(request)):
+            return landing_pages.index_page(self.origin)
         return Response(landing_pages.Site.at(self.origin))
 
 
 @extend_schema(exclude=True)
-class Schema(View):
+class SchemaView(View):
     permission_classes = [AllowAny]
 
     @operation("getSchema", "This API in OpenAPI's terms", {}, lifetime=Lifetime.LONG)
     def get(self, request: Request) -> HttpResponse:
-        return HttpResponse(to_json(with_examples(orjson.loads(openapi_json()))), "application/json")
+        schema = with_examples(orjson.loads(openapi_json()))
+        return HttpResponse(to_json(schema), "application/json")
 
 
 @require_safe

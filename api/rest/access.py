@@ -1,4 +1,4 @@
-"""Who is calling, and who may. A view that names no permission class is for staff alone (see the settings)."""
+"""Authenticates callers and defines permissions. The settings keep a view that names none for staff alone."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from aggregator.store import credentials
 
 
 class BearerAuthentication(BaseAuthentication):
-    """`request.auth` is the `Reader` or the `StaffToken`. Neither is a Django user."""
+    """Sets `request.auth` to the `Reader` or the `StaffToken`. Neither is a Django user."""
 
     def authenticate(self, request: Request) -> Any:
         try:
@@ -40,14 +40,14 @@ class IsStaffOrReadOnly(IsStaff):
 
 
 class IsStaffOrOwnerOrReadOnly(IsStaffOrReadOnly):
-    """The view's `owns` says whether a reader's blogs allow this request."""
+    """Also lets a reader write, if the view's `allows_owner` accepts the blogs that the reader has proved theirs."""
 
     message = owning.NEEDS_OWNER
 
     def has_permission(self, request: Request, view: Any) -> bool:
         if super().has_permission(request, view):
             return True
-        return isinstance(request.auth, Reader) and view.owns(owning.verified(request.auth))
+        return isinstance(request.auth, Reader) and view.allows_owner(owning.verified(request.auth))
 
 
 class IsReader(BasePermission):

@@ -1,4 +1,4 @@
-"""`View` and `@operation`, from which a handler gets its checked input, its OpenAPI text and its caching."""
+"""Defines `View` and `@operation`, which give a handler its checked input, its OpenAPI text and its caching."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from aggregator.models import Ownership, Reader
 from aggregator.people.members import owning
 from api import limits
 from api.origin import origin_of
-from api.policies import Lifetime, Negotiation, Policy, Work, with_lifetime, work_by_method
+from api.policies import Lifetime, Negotiator, Policy, Work, with_lifetime, work_by_method
 from api.rest import openapi
 
 Handler = Callable[..., Any]
@@ -28,11 +28,13 @@ Handler = Callable[..., Any]
 
 @dataclass(frozen=True)
 class Operation:
+    """Records what `@operation` declared of a handler, from which its view's policy is made."""
+
     query: type[Parameters]
     lifetime: Lifetime
     work: Work | None
 
-    def canonical(self, query: str, body: bytes | None) -> tuple[str, bytes]:
+    def canonicalise(self, query: str, body: bytes | None) -> tuple[str, bytes]:
         return self.query.parse(read_query_string(query)).query_string(), b""
 
 
@@ -47,7 +49,9 @@ def operation(
     work: Work | None = None,
     also_described: Sequence[OpenApiParameter] = (),
 ) -> Callable[[Handler], Handler]:
-    """The handler is given `query` and `body`, checked, where they are named here. Any other input is refused.
+    """Returns a decorator that declares a view's handler as an operation of the API.
+
+    The handler is given `query` and `body`, checked, where they are named here. Any other input is refused.
 
     With a `lifetime`, the responses to anonymous GETs are cached. A handler may shorten it with `with_lifetime`.
     """
@@ -64,7 +68,8 @@ def operation(
                 refuse_unknown(request.data, (), "field")
             _limit_owners_write(view, request)
             response = handler(view, request, **arguments)
-            return with_lifetime(response, min(lifetime, getattr(response, "lifetime", lifetime)))
+            handlers_lifetime = getattr(response, "lifetime", lifetime)
+            return with_lifetime(response, min(lifetime, handlers_lifetime))
 
         checked.operation = Operation(query, lifetime, work)  # type: ignore[attr-defined]
         return openapi.describe(name, summary, responses, query, body, also_described)(checked)
@@ -74,7 +79,7 @@ def operation(
 
 # Each handler must be an `@operation`. (A docstring here would describe every operation in the schema.)
 class View(APIView):
-    media_type: Negotiation | None = None
+    negotiate: Negotiator | None = None
     # A reader's write is limited as an owner's, unless the view says here that owning a blog has no part in it.
     is_for_any_reader = False
 
@@ -85,18 +90,19 @@ class View(APIView):
 
         def work(method: str, body: bytes) -> Work:
             declared = operations.get("GET" if method == "HEAD" else method)
-            return (declared and declared.work) or work_by_method(method, body)
+            if declared and declared.work:
+                return declared.work
+            return work_by_method(method, body)
 
         get = operations.get("GET")
+        canonicalise = get.canonicalise if get and get.lifetime > Lifetime.NEVER else None
         view: Any = super().as_view(**options)
-        view.policy = Policy(
-            get.canonical if get and get.lifetime else None, cors=True, work=work, media_type=cls.media_type
-        )
+        view.policy = Policy(canonicalise, cors=True, work=work, negotiate=cls.negotiate)
         return view
 
     @property
     def caller(self) -> Any:
-        """A `Reader`, a `StaffToken` or None, as far as the view's permission classes allow."""
+        """Returns a `Reader`, a `StaffToken` or None, as far as the view's permission classes allow."""
         return self.request.auth
 
     @property
@@ -112,32 +118,45 @@ class View(APIView):
         return ownerships
 
     def check_permissions(self, request: Request) -> None:
-        if self.kwargs.get("id", 0) > LARGEST_ID:  # which SQLite could not even look for
+        if self.kwargs.get("id", 0) > LARGEST_ID:  # SQLite could not even look for such an id.
             raise Http404
-        if request.method in self.allowed_methods:  # any other is refused to everyone, with 405
+        if request.method in self.allowed_methods:  # Any other method is refused to everyone, with 405.
             super().check_permissions(request)
 
     def permission_denied(self, request: Request, message: str | None = None, code: str | None = None) -> NoReturn:
-        """DRF's own 401 would not say which token is needed."""
-        raise exceptions.PermissionDenied(message) if request.auth else exceptions.NotAuthenticated(message)
+        """Refuses with the permission's message, because DRF's own 401 would not say which token is needed."""
+        if request.auth:
+            raise exceptions.PermissionDenied(message)
+        raise exceptions.NotAuthenticated(message)
 
 
 def _limit_owners_write(view: View, request: Request) -> None:
-    """Only a proved claim counts against its blog, or a stranger could use up what its owner is allowed."""
+    """Counts a reader's write against the limits on owners: the client's, and each affected blog's.
+
+    Only a proved claim counts against its blog, or a stranger could use up what its owner is allowed.
+    """
     if request.method in SAFE_METHODS or view.is_for_any_reader or not isinstance(view.caller, Reader):
         return
     limits.spend(limits.OWNERS_WRITES, request)
-    for blog_id in view.ownerships_used(owning.verified(view.caller)).values_list("blog", flat=True):
+    ownerships = view.ownerships_used(owning.verified(view.caller))
+    for blog_id in ownerships.values_list("blog", flat=True):
         limits.spend_for_blog(limits.OWNERS_WRITES, blog_id)
 
 
 def _checked_body(request: Request, serializer: type[Serializer[Any]]) -> dict[str, Any]:
     checked = serializer(data=request.data, partial=request.method == "PATCH")
     if isinstance(request.data, Mapping):
-        refuse_unknown(request.data, [name for name, it in checked.fields.items() if not it.read_only], "field")
+        writable = [name for name, field in checked.fields.items() if not field.read_only]
+        refuse_unknown(request.data, writable, "field")
     if not checked.is_valid():
         name, reasons = next(iter(checked.errors.items()))
-        while not isinstance(reasons, str):
-            reasons = next(iter(reasons.values() if isinstance(reasons, dict) else reasons))
-        raise Invalid("body" if name == "non_field_errors" else name, reasons)
+        raise Invalid("body" if name == "non_field_errors" else name, _first_message(reasons))
     return checked.validated_data
+
+
+def _first_message(errors: Any) -> str:
+    """Returns the first message in DRF's nested lists and dictionaries of errors."""
+    if isinstance(errors, str):
+        return errors
+    inner = list(errors.values()) if isinstance(errors, dict) else errors
+    return _first_message(inner[0])

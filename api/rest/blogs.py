@@ -1,3 +1,5 @@
+"""Serves blogs, their polls, and requests to join."""
+
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -22,10 +24,11 @@ from aggregator.store.blogs.listed import public_members
 from aggregator.store.poll_queue import requesting
 from api import limits
 from api.policies import Lifetime, Work
+from api.problems import not_found_if_gone
 from api.rest import serializers
 from api.rest.access import IsStaffOrOwnerOrReadOnly, IsStaffOrReadOnly
 from api.rest.base import View, operation
-from api.rest.deriving import of, page_of
+from api.rest.deriving import page_of, serializer_for
 from api.rest.paging import Paging, ShortPaging
 
 OPML = "text/x-opml"
@@ -36,7 +39,7 @@ class BlogQuery(BlogFilter, Paging):
     pass
 
 
-class Blogs(View):
+class BlogListView(View):
     permission_classes = [IsStaffOrReadOnly]
 
     @operation(
@@ -48,7 +51,8 @@ class Blogs(View):
     )
     def get(self, request: Request, query: BlogQuery) -> Response:
         page = blogs.list_blogs(query, query.cursor, query.limit, self.caller)
-        return Response(query.page_json(self.address, page, [_blog_json(blog, self) for blog in page.items]))
+        results = [_blog_json(blog, self) for blog in page.items]
+        return Response(query.page_json(self.address, page, results))
 
     @operation(
         "addBlog",
@@ -63,7 +67,7 @@ class Blogs(View):
         return Response(_blog_json(blog, self), 201 if is_new else 200, headers=location)
 
 
-class BlogsOpml(View):
+class OpmlView(View):
     permission_classes = [AllowAny]
 
     @operation("getOpml", "The members as OPML", {(200, OPML): OpenApiTypes.ANY}, lifetime=Lifetime.UNTIL_A_CHANGE)
@@ -71,13 +75,13 @@ class BlogsOpml(View):
         return HttpResponse(write_opml(public_members(), settings.SITE_NAME), f"{OPML}; charset=utf-8")
 
 
-class OneBlog(View):
+class BlogView(View):
     permission_classes = [IsStaffOrOwnerOrReadOnly]
 
     def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
         return ownerships.filter(blog=self.kwargs["id"])
 
-    def owns(self, ownerships: QuerySet[Ownership]) -> bool:
+    def allows_owner(self, ownerships: QuerySet[Ownership]) -> bool:
         return self.ownerships_used(ownerships).exists()
 
     @operation("getBlog", "Get a blog", {200: serializers.Blog}, lifetime=Lifetime.BRIEFLY)
@@ -93,10 +97,13 @@ class OneBlog(View):
         work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        if isinstance(self.caller, StaffToken):
-            return Response(_blog_json(editing.edit(id, **body), self))
-        must_wait = owning.edit(self.caller, id, **body)
-        return Response(_blog_json(Blog.objects.get(pk=id), self), 202 if must_wait else 200)
+        with not_found_if_gone(Blog.objects.exclude(status=Blog.REMOVED).filter(pk=id)):
+            if isinstance(self.caller, StaffToken):
+                blog = editing.edit(id, **body)
+                return Response(_blog_json(blog, self))
+            must_wait = owning.edit(self.caller, id, **body)
+            blog = Blog.objects.get(pk=id)
+            return Response(_blog_json(blog, self), 202 if must_wait else 200)
 
     @operation(
         "removeBlog",
@@ -106,30 +113,32 @@ class OneBlog(View):
     )
     def delete(self, request: Request, id: int) -> Response:
         if isinstance(self.caller, StaffToken):
-            removing.remove(get_object_or_404(Blog, pk=id).pk)
+            blog = get_object_or_404(Blog, pk=id)
+            removing.remove(blog.pk)
         else:
             owning.leave(self.caller, id)
         return Response(status=204)
 
 
-class Refresh(View):
+class RefreshView(View):
     permission_classes = [AllowAny]
     is_for_any_reader = True
 
     @operation("refreshBlog", "Poll a blog now: once in five minutes, or always for staff", {202: None})
     def post(self, request: Request, id: int) -> Response:
-        blog = get_object_or_404(blogs.blogs_for(self.caller), pk=id)
-        requesting.refresh(blog, by_staff=isinstance(self.caller, StaffToken))
+        named = blogs.blogs_for(self.caller).filter(pk=id)
+        with not_found_if_gone(named):
+            requesting.refresh(named.get(), by_staff=isinstance(self.caller, StaffToken))
         return Response(status=202)
 
 
-class Polls(View):
+class PollListView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listPolls",
         "A blog's last polls",
-        {200: page_of(of(blogs.PollRecord))},
+        {200: page_of(serializer_for(blogs.PollRecord))},
         query=ShortPaging,
         lifetime=Lifetime.BRIEFLY,
     )
@@ -138,20 +147,21 @@ class Polls(View):
         return Response(query.page_json(self.address, blogs.poll_log(blog)))
 
 
-class Submissions(View):
+class SubmissionListView(View):
     permission_classes = [AllowAny]
     is_for_any_reader = True
 
     @operation("submitBlog", "Ask to join", {201: serializers.Submission}, body=serializers.NewSubmission)
     def post(self, request: Request, body: Json) -> Response:
-        checked_address("url", body["url"])  # a slip of the finger does not use up a turn
+        checked_address("url", body["url"])  # This comes first, so that a mistyped address does not use up the limit.
         limits.spend(limits.SUBMISSIONS, request)
-        data = _submission_json(submissions.submit(body["url"], body.get("contact", "")), self.origin)
+        submission = submissions.submit(body["url"], body.get("contact", ""))
+        data = _submission_json(submission, self.origin)
         return Response(data, 201, headers={"Location": data["status_url"]})
 
 
-class OneSubmission(View):
-    permission_classes = [AllowAny]  # its address is the secret
+class SubmissionView(View):
+    permission_classes = [AllowAny]  # The key in the URL is the secret.
 
     @operation(
         "getSubmission",
@@ -159,7 +169,8 @@ class OneSubmission(View):
         {200: serializers.Submission},
     )
     def get(self, request: Request, key: str) -> Response:
-        return Response(_submission_json(get_object_or_404(Submission, key=key), self.origin))
+        submission = get_object_or_404(Submission, key=key)
+        return Response(_submission_json(submission, self.origin))
 
 
 def _blog_json(blog: Blog, view: View) -> Json:
@@ -167,11 +178,12 @@ def _blog_json(blog: Blog, view: View) -> Json:
 
 
 def _submission_json(submission: Submission, origin: str) -> Json:
+    is_refused = submission.status == Submission.Status.REFUSED
     return {
         "url": submission.url,
         "status": submission.status,
         "status_url": f"{origin}/api/v1/submissions/{submission.key}/",
         "blog": submission.blog_id if submission.status == Submission.Status.APPROVED else None,
         "found": submissions.found_for(submission),
-        "reason": (submission.reason or None) if submission.status == Submission.Status.REFUSED else None,
+        "reason": submission.reason if is_refused and submission.reason else None,
     }

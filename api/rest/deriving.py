@@ -1,8 +1,8 @@
-"""Serializers made from the domain's own declarations. They describe responses; the domain builds them."""
+"""Derives serializers from the domain's own declarations. They only describe responses, which the domain builds."""
 
 from collections.abc import Sequence
 from dataclasses import make_dataclass
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from django.db.models import Model
@@ -10,7 +10,7 @@ from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from aggregator.core.parameters import Parameters
+from aggregator.core.parameters import Kind, Parameters
 from aggregator.feeds.attachments import Bytes
 from aggregator.queries.listings.public_fields import PublicField
 
@@ -33,9 +33,10 @@ class AllRequired(DataclassSerializer):
 
 
 @cache
-def of(kind: type) -> type[Serializer]:
-    """For one of the domain's dataclasses."""
-    return type(kind.__name__, (AllRequired,), {"Meta": type("Meta", (), {"dataclass": kind})})
+def serializer_for(kind: type) -> type[Serializer]:
+    """Returns a serializer class that describes one of the domain's dataclasses, and has the same name."""
+    meta = type("Meta", (), {"dataclass": kind})
+    return type(kind.__name__, (AllRequired,), {"Meta": meta})
 
 
 @cache
@@ -44,26 +45,38 @@ def page_of(item: type[Serializer]) -> Serializer:
     return inline_serializer(f"{item.__name__}Page", {**links, "results": item(many=True)})
 
 
-def fields_of_model(model: type[Model], public: Sequence[PublicField]) -> dict[str, Any]:
-    """The model gives the type of each field that states none."""
-    columns = [field.name for field in public if not field.type]
+def fields_of_model(model: type[Model], public_fields: Sequence[PublicField]) -> dict[str, Any]:
+    """Returns a serializer field for each public field. One that states no type takes that of the model's column."""
+    columns = [field.name for field in public_fields if not field.type]
     meta = type("Meta", (), {"model": model, "fields": columns, "read_only_fields": columns})
-    from_model = type("Columns", (serializers.ModelSerializer,), {"Meta": meta})().get_fields()
-    stated = of(make_dataclass("Stated", [(field.name, field.type) for field in public if field.type]))().get_fields()
-    fields = {field.name: (stated if field.type else from_model)[field.name] for field in public}
-    for field in public:
-        fields[field.name].help_text = field.description
-    return fields
+    column_serializer = type("Columns", (serializers.ModelSerializer,), {"Meta": meta})
+
+    stated_types = [(field.name, field.type) for field in public_fields if field.type]
+    stated_serializer = serializer_for(make_dataclass("Stated", stated_types))
+
+    described = column_serializer().get_fields() | stated_serializer().get_fields()
+    for field in public_fields:
+        described[field.name].help_text = field.description
+    return {field.name: described[field.name] for field in public_fields}
 
 
 def fields_of_parameters(declaration: type[Parameters]) -> dict[str, Any]:
-    """For parameters that come as a JSON object."""
+    """Returns serializer fields that describe the declared parameters as the keys of a JSON object."""
     fields: dict[str, Any] = {}
     for name, parameter in declaration.declared().items():
-        kind = parameter.kind
         options: dict[str, Any] = {"required": False, "help_text": parameter.description}
-        one: Any = {int: serializers.IntegerField, bool: serializers.BooleanField}.get(kind.type, serializers.CharField)
-        if kind.choices:
-            one = partial(serializers.ChoiceField, kind.choices)
-        fields[name] = serializers.ListField(child=one(), **options) if parameter.many else one(**options)
+        if parameter.many:
+            fields[name] = serializers.ListField(child=_field_for(parameter.kind), **options)
+        else:
+            fields[name] = _field_for(parameter.kind, **options)
     return fields
+
+
+def _field_for(kind: Kind, **options: Any) -> Any:
+    if kind.choices:
+        return serializers.ChoiceField(kind.choices, **options)
+    if kind.type is int:
+        return serializers.IntegerField(**options)
+    if kind.type is bool:
+        return serializers.BooleanField(**options)
+    return serializers.CharField(**options)

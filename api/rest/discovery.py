@@ -1,3 +1,5 @@
+"""Serves the ways of finding posts other than by a filter: related posts, mentions, stories and chance."""
+
 from dataclasses import replace
 
 from django.http import Http404
@@ -20,7 +22,7 @@ from api.rest.paging import only_page
 from api.rest.posts import PostQuery, page_of_posts, whole_post
 
 
-class Related(View):
+class RelatedPostsView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -31,12 +33,13 @@ class Related(View):
         lifetime=Lifetime.LONG,
     )
     def get(self, request: Request, id: int, query: related.RelatedFilter) -> Response:
-        if (found := related.related_posts(id, query, self.caller)) is None:
+        found = related.related_posts(id, query, self.caller)
+        if found is None:
             raise Http404
         return Response(only_page([post_json(post, self.origin) for post in found]))
 
 
-class Mentions(View):
+class MentionsView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -53,7 +56,7 @@ class Mentions(View):
         return page_of_posts(self, replace(query, mentioning=id), query)
 
 
-class Random(View):
+class RandomPostView(View):
     permission_classes = [AllowAny]
 
     @operation("getRandomPost", "Get a post at random, within any filter", {200: serializers.Post}, query=PostFilter)
@@ -61,7 +64,7 @@ class Random(View):
         return whole_post(self, random_id(query, self.caller))
 
 
-class Stories(View):
+class StoryListView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -72,7 +75,9 @@ class Stories(View):
         lifetime=Lifetime.BRIEFLY,
     )
     def get(self, request: Request, query: stories.StoryFilter) -> Response:
-        def as_json(story: stories.Story) -> Json:
-            return vars(story) | {"posts": [post_json(post, self.origin) for post in story.posts]}
+        results = [_story_json(story, self.origin) for story in stories.stories(query, self.caller)]
+        return Response(only_page(results))
 
-        return Response(only_page([as_json(story) for story in stories.stories(query, self.caller)]))
+
+def _story_json(story: stories.Story, origin: str) -> Json:
+    return {**vars(story), "posts": [post_json(post, origin) for post in story.posts]}

@@ -1,4 +1,7 @@
-"""What the page at docs/ fills its requests in with. They name this site's own rows, so each works as it stands."""
+"""Supplies the examples with which the REST explorer fills in its requests.
+
+They name this site's own rows, so each works as it stands.
+"""
 
 from typing import Any
 
@@ -10,19 +13,22 @@ def with_examples(schema: Json) -> Json:
     post = Post.objects.public().only("blog_id").order_by("-listed_at", "-pk").first() or Post(pk=1)
     blogs = Blog.objects.public()
     blog = blogs.filter(pk=post.blog_id).first() or blogs.first() or Blog(pk=1, feed_url="https://blog.example/")
-    bodies, parameters = _bodies(post, blog), _parameters(post, blog)
-    for operation in (it for methods in schema["paths"].values() for it in methods.values()):
-        name = operation["operationId"]
-        if "requestBody" in operation:
-            operation["requestBody"]["content"]["application/json"]["example"] = bodies[name]
-        for parameter in operation.get("parameters", ()):
-            if (example := parameters.get(name, {}).get(parameter["name"])) is not None:
-                parameter["example"] = example
+    bodies = _bodies(post, blog)
+    parameters = _parameters(post, blog)
+    for operations_by_method in schema["paths"].values():
+        for operation in operations_by_method.values():
+            name = operation["operationId"]
+            if "requestBody" in operation:
+                operation["requestBody"]["content"]["application/json"]["example"] = bodies[name]
+            examples = parameters.get(name, {})
+            for parameter in operation.get("parameters", ()):
+                if parameter["name"] in examples:
+                    parameter["example"] = examples[parameter["name"]]
     return schema
 
 
 def _bodies(post: Post, blog: Blog) -> dict[str, Json]:
-    """Those that edit a blog or a post leave it as it is."""
+    """Returns an example body for each operation that takes one. Those that edit a blog or a post change nothing."""
     return {
         "addBlog": {"url": blog.public_feed_url or blog.home_url},
         "editBlog": {"excerpt_only": blog.excerpt_only},
@@ -41,13 +47,24 @@ def _bodies(post: Post, blog: Blog) -> dict[str, Json]:
 
 
 def _parameters(post: Post, blog: Blog) -> dict[str, dict[str, Any]]:
-    """No id is given for deleting a post or a blog, nor for what the caller has yet to make."""
-    of_posts = ("getPost", "editPost", "listRelatedPosts", "listMentions", "addSaved", "removeSaved")
-    of_blogs: tuple[str, ...] = ("getBlog", "editBlog", "refreshBlog", "listPolls")
-    of_blogs += ("addFollowing", "removeFollowing", "addMuted", "removeMuted")
+    """Returns example parameters by operation.
+
+    There is no example id for deleting a post or a blog, nor for what the caller has yet to make.
+    """
+    post_operations = ("getPost", "editPost", "listRelatedPosts", "listMentions", "addSaved", "removeSaved")
+    blog_operations = (
+        "getBlog",
+        "editBlog",
+        "refreshBlog",
+        "listPolls",
+        "addFollowing",
+        "removeFollowing",
+        "addMuted",
+        "removeMuted",
+    )
     return {
-        **{name: {"id": post.pk} for name in of_posts},
-        **{name: {"id": blog.pk} for name in of_blogs},
+        **{name: {"id": post.pk} for name in post_operations},
+        **{name: {"id": blog.pk} for name in blog_operations},
         "unmarkRead": {"posts": [post.pk]},
-        "streamChanges": {"seconds": 3},  # the page shows nothing until a response has ended
+        "streamChanges": {"seconds": 3},  # The explorer shows nothing until a response has ended.
     }

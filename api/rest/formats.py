@@ -1,16 +1,15 @@
-"""JSON in and out, and errors as problem documents. The settings make these DRF's defaults."""
+"""Reads and writes JSON, and turns DRF's errors into problem documents. The settings make these DRF's defaults."""
 
 from typing import Any
 
 import orjson
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpResponse
 from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.request import Request
 
 from aggregator.core.errors import Invalid
 from aggregator.queries.listings.public_fields import to_json
-from api.problems import problem
+from api.problems import NOTHING_HERE, problem
 
 
 class JsonRenderer(renderers.JSONRenderer):
@@ -27,16 +26,20 @@ class JsonParser(parsers.JSONParser):
 
 
 class OneFormat(negotiation.DefaultContentNegotiation):
-    """JSON, whatever Accept says, so a cached response suits every caller."""
+    """Chooses JSON whatever the Accept header says, so that a cached response suits every caller."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 
 def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
-    """The domain's refusals go on to `ProblemMiddleware`, as they do from any other view."""
-    if isinstance(error, Http404 | ObjectDoesNotExist):
-        return problem(404, "There is nothing at this address.")
+    """Returns a problem document for Http404 and for DRF's own errors, and None for any other, which DRF then raises.
+
+    The domain's refusals thus reach `ProblemMiddleware`, as they do from any other view. A model's DoesNotExist is a
+    500, unless the view has caught it with `not_found_if_gone`.
+    """
+    if isinstance(error, Http404):
+        return problem(404, NOTHING_HERE)
     if not isinstance(error, exceptions.APIException):
         return None
     response = problem(error.status_code, str(error.detail))

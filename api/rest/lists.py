@@ -1,3 +1,5 @@
+"""Serves the saved lists of readers and of staff."""
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
@@ -17,7 +19,7 @@ IF_MATCH = OpenApiParameter(
 )
 
 
-class Lists(View):
+class SavedListsView(View):
     permission_classes = [IsReaderOrStaff]
     is_for_any_reader = True
 
@@ -28,16 +30,18 @@ class Lists(View):
 
     @operation("addList", "Save a filter as a list", {201: serializers.SavedList}, body=serializers.SavedList)
     def post(self, request: Request, body: Json) -> Response:
-        return _one(lists.create(self.caller, body["name"], body["filter"]), self.origin, 201)
+        saved = lists.create(self.caller, body["name"], body["filter"])
+        return _list_response(saved, self.origin, 201)
 
 
-class OneList(View):
+class SavedListView(View):
     permission_classes = [IsReaderOrStaff]
     is_for_any_reader = True
 
     @operation("getList", "Get a saved list", {200: serializers.SavedList})
     def get(self, request: Request, id: int) -> Response:
-        return _one(get_object_or_404(SavedList.objects.owned_by(self.caller), pk=id), self.origin)
+        saved = get_object_or_404(SavedList.objects.owned_by(self.caller), pk=id)
+        return _list_response(saved, self.origin)
 
     @operation(
         "editList",
@@ -48,7 +52,8 @@ class OneList(View):
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
         with lists.locked(self.caller, id, request.headers.get("If-Match")) as saved:
-            return _one(lists.change(saved, body.get("name"), body.get("filter")), self.origin)
+            changed = lists.change(saved, body.get("name"), body.get("filter"))
+            return _list_response(changed, self.origin)
 
     @operation("removeList", "Delete a saved list", {204: None}, also_described=[IF_MATCH])
     def delete(self, request: Request, id: int) -> Response:
@@ -57,10 +62,15 @@ class OneList(View):
         return Response(status=204)
 
 
-def _one(saved: SavedList, origin: str, status: int = 200) -> Response:
+def _list_response(saved: SavedList, origin: str, status: int = 200) -> Response:
     return Response(_list_json(saved, origin), status, headers={"ETag": lists.etag(saved)})
 
 
 def _list_json(saved: SavedList, origin: str) -> Json:
-    feed_url, etag = lists.feed_url(saved, origin), lists.etag(saved)
-    return {"id": saved.pk, "name": saved.name, "filter": saved.filter, "feed_url": feed_url, "etag": etag}
+    return {
+        "id": saved.pk,
+        "name": saved.name,
+        "filter": saved.filter,
+        "feed_url": lists.feed_url(saved, origin),
+        "etag": lists.etag(saved),
+    }

@@ -1,4 +1,4 @@
-"""The OpenAPI schema, made from what each operation declares."""
+"""Builds the OpenAPI schema from what each operation declares."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -18,7 +18,7 @@ JSON_TYPES = {int: "integer", bool: "boolean"}
 
 class AutoSchema(openapi.AutoSchema):
     def get_auth(self) -> list[Any]:
-        """By asking the view's permission classes whether they would let a stranger in."""
+        """Returns the operation's security schemes, found by asking its permission classes to let a stranger in."""
         stranger: Any = SimpleNamespace(method=self.method, auth=None)
         if all(permission.has_permission(stranger, self.view) for permission in self.view.get_permissions()):
             return [{}, {"token": []}, {"clientKey": []}]
@@ -26,7 +26,7 @@ class AutoSchema(openapi.AutoSchema):
 
 
 def close_request_bodies(result: dict[str, Any], **context: Any) -> dict[str, Any]:
-    """A hook of drf-spectacular's, which says that unknown fields are refused."""
+    """Marks every request body as refusing unknown fields. The settings have drf-spectacular call this last."""
     for name, schema in result["components"]["schemas"].items():
         if name.endswith("Request"):
             schema["additionalProperties"] = False
@@ -45,21 +45,23 @@ def describe(
     responses: dict[Any, Any],
     query: type[Parameters],
     body: Any,
-    others: Sequence[OpenApiParameter],
+    other_parameters: Sequence[OpenApiParameter],
 ) -> Any:
+    """Returns the decorator that describes one operation to drf-spectacular."""
+    parameters = [_query_parameter(key, declared) for key, declared in query.declared().items()]
     problem = OpenApiResponse(Problem, "An RFC 9457 problem document")
     problems = {(status, "application/problem+json"): problem for status in ("4XX", "503")}
     return extend_schema(
         operation_id=name,
         summary=summary,
         description="",
-        parameters=[*(_in_query(name, it) for name, it in query.declared().items()), *others],
+        parameters=[*parameters, *other_parameters],
         request=body,
         responses={**responses, **problems},
     )
 
 
-def _in_query(name: str, parameter: Parameter) -> OpenApiParameter:
+def _query_parameter(name: str, parameter: Parameter) -> OpenApiParameter:
     kind = parameter.kind
     schema: dict[str, Any] = {"type": JSON_TYPES.get(kind.type, "string")}
     if kind.choices:

@@ -1,4 +1,4 @@
-"""A page of a listing, in REST's terms."""
+"""Declares the parameters for paging, and builds a page's JSON with its links."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
 from aggregator.queries.listings.public_fields import Json
 
 CURSOR_HELP = "From `next` or `previous`"
+MAX_OFFSET = 10**9
 
 
 def only_page(results: Sequence[Any]) -> Json:
@@ -34,15 +35,17 @@ class Paging(Parameters):
 
 @dataclass(frozen=True)
 class ShortPaging(Parameters):
-    """For a list that is short enough to be one page, unless the caller wants less."""
+    """Pages by offset through a list that is short enough to be one page, unless the caller wants less."""
 
     limit: int | None = parameter(number(1, MOST_LIMIT), "Items on a page; all by default")
-    cursor: int = parameter(text(number(0, 10**9).read), CURSOR_HELP, default=0)
+    cursor: int = parameter(text(number(0, MAX_OFFSET).read), CURSOR_HELP, default=0)
 
     def page_json(self, address: str, items: Sequence[Any]) -> Json:
-        return self.rest_json(address, items[self.cursor :], self.limit or len(items))
+        return self.page_json_from_cursor(address, items[self.cursor :], self.limit or len(items))
 
-    def rest_json(self, address: str, from_cursor: Sequence[Any], limit: int) -> Json:
+    def page_json_from_cursor(self, address: str, from_cursor: Sequence[Any], limit: int) -> Json:
+        """Returns a page of items that already start at the cursor. An item beyond `limit` means that more follow."""
+
         def link(start: int) -> str:
             return f"{address}?{replace(self, cursor=max(start, 0)).query_string()}"
 

@@ -1,4 +1,4 @@
-"""Sending part of a file, so that a download can be resumed (RFC 9110)."""
+"""Sends part of a file, so that a download can be resumed (RFC 9110)."""
 
 import re
 from collections.abc import Callable
@@ -15,29 +15,43 @@ ONE_RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})", re.IGNORECASE)
 def download(
     request: HttpRequest, name: str, etag: str, size: int, open_range: Callable[[int, int], IO[bytes]]
 ) -> HttpResponseBase:
+    """Returns the file, or the part of it that the request asks for. `open_range` takes a start and an end."""
     response: HttpResponseBase | None = get_conditional_response(request, etag)
-    wanted = _range(request, etag, size)
-    if not response and wanted is not None and not wanted:
-        response = problem(416, f"The file has {size} bytes.")
-        response["Content-Range"] = f"bytes */{size}"
-    elif not response:
-        sent = wanted or range(size)
-        response = FileResponse(open_range(sent.start, sent.stop), as_attachment=True, filename=name)
-        response["Content-Length"] = len(sent)
-        if wanted:
-            response.status_code, response["Content-Range"] = 206, f"bytes {sent.start}-{sent.stop - 1}/{size}"
-    response["ETag"], response["Accept-Ranges"] = etag, "bytes"
+    if response is None:
+        response = _file_response(_requested_range(request, etag, size), name, size, open_range)
+    response["ETag"] = etag
+    response["Accept-Ranges"] = "bytes"
     return response
 
 
-def _range(request: HttpRequest, etag: str, size: int) -> range | None:
-    """None where the whole file is to be sent, as it is for several ranges or a malformed one."""
-    found = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
-    if not found or found[0][6:] == "-" or request.headers.get("If-Range", etag) != etag:
+def _file_response(
+    requested: range | None, name: str, size: int, open_range: Callable[[int, int], IO[bytes]]
+) -> HttpResponseBase:
+    if requested is not None and len(requested) == 0:
+        refusal = problem(416, f"The file has {size} bytes.")
+        refusal["Content-Range"] = f"bytes */{size}"
+        return refusal
+    sent = requested or range(size)
+    response = FileResponse(open_range(sent.start, sent.stop), as_attachment=True, filename=name)
+    response["Content-Length"] = len(sent)
+    if requested:
+        response.status_code = 206
+        response["Content-Range"] = f"bytes {sent.start}-{sent.stop - 1}/{size}"
+    return response
+
+
+def _requested_range(request: HttpRequest, etag: str, size: int) -> range | None:
+    """Returns None if the whole file is to be sent, as it is for several ranges or a malformed one."""
+    match = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
+    if not match or request.headers.get("If-Range", etag) != etag:
         return None
-    first, last = found.groups()
-    if not first:
+    first, last = match.groups()
+    if not first and not last:
+        return None
+    if not first:  # The request is for so many bytes from the end.
         return range(max(size - int(last), 0), size)
-    if last and int(last) < int(first):
+    if not last:
+        return range(int(first), size)
+    if int(last) < int(first):
         return None
-    return range(int(first), min(int(last) + 1, size) if last else size)
+    return range(int(first), min(int(last) + 1, size))

@@ -1,3 +1,5 @@
+"""Serves readers, with their devices, read marks, bookmarks, follows and mutes."""
+
 from dataclasses import dataclass
 
 from django.urls import URLPattern, path
@@ -17,11 +19,11 @@ from api import limits
 from api.rest import serializers
 from api.rest.access import IsReader
 from api.rest.base import View, operation
-from api.rest.deriving import of
+from api.rest.deriving import serializer_for
 
 
 @dataclass(frozen=True)
-class Since(Parameters):
+class SinceQuery(Parameters):
     since: str = parameter(text(), "A cursor from an earlier response", default="")
 
 
@@ -31,7 +33,7 @@ class UnmarkQuery(Parameters):
     blog: int | None = parameter(ID, "The id of a blog")
 
 
-class Readers(View):
+class NewReaderView(View):
     permission_classes = [AllowAny]
     is_for_any_reader = True
 
@@ -50,7 +52,7 @@ class Readers(View):
         return Response({"token": new_reader()}, 201)
 
 
-class Me(View):
+class ReaderView(View):
     permission_classes = [IsReader]
     is_for_any_reader = True
 
@@ -60,11 +62,15 @@ class Me(View):
         return Response(status=204)
 
 
-class Devices(View):
+class DevicesView(View):
     permission_classes = [IsReader]
     is_for_any_reader = True
 
-    @operation("addDeviceCode", "Get a code by which another device joins this reader", {201: of(devices.DeviceCode)})
+    @operation(
+        "addDeviceCode",
+        "Get a code by which another device joins this reader",
+        {201: serializer_for(devices.DeviceCode)},
+    )
     def post(self, request: Request) -> Response:
         return Response(devices.new_code(self.caller), 201)
 
@@ -74,12 +80,14 @@ class Devices(View):
         return Response(status=204)
 
 
-class Read(View):
+class ReadMarksView(View):
     permission_classes = [IsReader]
     is_for_any_reader = True
 
-    @operation("listMarks", "Marks since a cursor; with none, all", {200: of(marks.ReadMarks)}, query=Since)
-    def get(self, request: Request, query: Since) -> Response:
+    @operation(
+        "listMarks", "Marks since a cursor; with none, all", {200: serializer_for(marks.ReadMarks)}, query=SinceQuery
+    )
+    def get(self, request: Request, query: SinceQuery) -> Response:
         return Response(marks.marks_since(self.caller, query.since))
 
     @operation("markRead", "Mark posts, a blog or everything read", {204: None}, body=serializers.Marking)
@@ -95,13 +103,13 @@ class Read(View):
         body=serializers.Marking,
     )
     def delete(self, request: Request, query: UnmarkQuery, body: Json) -> Response:
-        if twice := sorted(body.keys() & query.chosen().keys()):
-            raise Invalid(twice[0], "give this in the body or as a parameter, not both")
+        if given_twice := sorted(body.keys() & query.chosen().keys()):
+            raise Invalid(given_twice[0], "give this in the body or as a parameter, not both")
         marks.mark(self.caller, read=False, **query.chosen(), **body)
         return Response(status=204)
 
 
-class Unread(View):
+class UnreadView(View):
     permission_classes = [IsReader]
     is_for_any_reader = True
 
@@ -118,16 +126,24 @@ class Unread(View):
 
 
 def pick_paths(kind: Pick.Kind) -> list[URLPattern]:
-    name, plural, target = kind.title(), picks.NAMES[kind], kind.column.removesuffix("_id")
+    """Returns the URL patterns for one kind of pick: bookmarks, follows or mutes."""
+    name = kind.title()
+    plural = picks.NAMES[kind]
+    target = kind.column.removesuffix("_id")
 
-    class Picks(View):
+    class PickListView(View):
         permission_classes = [IsReader]
 
-        @operation(f"list{name}", f"A reader's {plural}, or how they have changed", {200: of(picks.Picks)}, query=Since)
-        def get(self, request: Request, query: Since) -> Response:
+        @operation(
+            f"list{name}",
+            f"A reader's {plural}, or how they have changed",
+            {200: serializer_for(picks.Picks)},
+            query=SinceQuery,
+        )
+        def get(self, request: Request, query: SinceQuery) -> Response:
             return Response(picks.picks_since(self.caller, kind, query.since))
 
-    class OnePick(View):
+    class PickView(View):
         permission_classes = [IsReader]
         is_for_any_reader = True
 
@@ -141,4 +157,4 @@ def pick_paths(kind: Pick.Kind) -> list[URLPattern]:
             picks.remove(self.caller, kind, id)
             return Response(status=204)
 
-    return [path(f"me/{kind}/", Picks.as_view()), path(f"me/{kind}/<int:id>/", OnePick.as_view())]
+    return [path(f"me/{kind}/", PickListView.as_view()), path(f"me/{kind}/<int:id>/", PickView.as_view())]

@@ -1,9 +1,17 @@
-"""Request bodies, which these validate, and responses, which they only describe. A test holds responses to them."""
+"""Validates request bodies and describes responses. A test checks the real responses against these descriptions.
+
+A class's name and its docstring become part of the OpenAPI schema, unless it states a `component_name`.
+"""
 
 from typing import Any
 
-from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field, inline_serializer
-from rest_framework import serializers as s
+from drf_spectacular.utils import (
+    PolymorphicProxySerializer,
+    extend_schema_field,
+    extend_schema_serializer,
+    inline_serializer,
+)
+from rest_framework import serializers
 
 from aggregator import models
 from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
@@ -12,28 +20,32 @@ from aggregator.people.members.owning import OwnBlog
 from aggregator.queries.listings import filters
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.rules.terms.snippets import Match
-from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, of
+from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, serializer_for
 
 
-def _id(**options: Any) -> s.IntegerField:
-    return s.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
+def _id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
 
 
 class Post(Serializer):
-    content_html = s.CharField(required=False, help_text="Sanitised. In listings only with `include=content`")
-    read = s.BooleanField(required=False, help_text="Only for a reader")
-    saved = s.BooleanField(required=False, help_text="Only for a reader")
-    snippet = s.CharField(required=False, help_text="Only with `q`: plain text that shows the match")
-    snippet_matches = of(Match)(many=True, required=False, help_text="Their places in `snippet`, in code points")
+    content_html = serializers.CharField(required=False, help_text="Sanitised. In listings only with `include=content`")
+    read = serializers.BooleanField(required=False, help_text="Only for a reader")
+    saved = serializers.BooleanField(required=False, help_text="Only for a reader")
+    snippet = serializers.CharField(required=False, help_text="Only with `q`: plain text that shows the match")
+    snippet_matches = serializer_for(Match)(
+        many=True, required=False, help_text="Their places in `snippet`, in code points"
+    )
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Post, POST_FIELDS) | super().get_fields()
 
 
 class PostEdit(Serializer):
-    hidden = s.BooleanField(help_text="Staff hide and restore an original with its copies; an owner, only their own")
-    categories = s.ListField(
-        child=s.CharField(max_length=50),
+    hidden = serializers.BooleanField(
+        help_text="Staff hide and restore an original with its copies; an owner, only their own"
+    )
+    categories = serializers.ListField(
+        child=serializers.CharField(max_length=50),
         max_length=50,
         allow_null=True,
         help_text="Slugs, which outlive every poll and teach the site. Null takes a correction back",
@@ -41,119 +53,129 @@ class PostEdit(Serializer):
 
 
 class PostState(Serializer):
-    id = s.IntegerField()
-    hidden = s.BooleanField()
-    state = s.ChoiceField(models.Post.State.values, help_text="A restored post is what it was before it was hidden")
-    categories = s.ListField(child=s.CharField())
+    id = serializers.IntegerField()
+    hidden = serializers.BooleanField()
+    state = serializers.ChoiceField(
+        models.Post.State.values, help_text="A restored post is what it was before it was hidden"
+    )
+    categories = serializers.ListField(child=serializers.CharField())
 
 
 class Story(Serializer):
-    title = s.CharField(help_text="Its leading post's")
-    url = s.CharField(allow_null=True)
-    blogs = s.IntegerField(help_text="How many take part")
+    title = serializers.CharField(help_text="Its leading post's")
+    url = serializers.CharField(allow_null=True)
+    blogs = serializers.IntegerField(help_text="How many take part")
     posts = Post(many=True)
 
 
 class Blog(Serializer):
-    notes = s.CharField(required=False, help_text="Only for staff")
-    following = s.BooleanField(required=False, help_text="Only for a reader")
-    muted = s.BooleanField(required=False, help_text="Only for a reader")
+    notes = serializers.CharField(required=False, help_text="Only for staff")
+    following = serializers.BooleanField(required=False, help_text="Only for a reader")
+    muted = serializers.BooleanField(required=False, help_text="Only for a reader")
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Blog, BLOG_FIELDS) | super().get_fields()
 
 
 class NewBlog(Serializer):
-    url = s.CharField(max_length=2000, help_text="The blog's home page or its feed")
+    url = serializers.CharField(max_length=2000, help_text="The blog's home page or its feed")
 
 
-def _choice(longest: int) -> s.CharField:
+def _chosen_detail(max_length: int) -> serializers.CharField:
     help_text = "Outlives every poll. An empty one goes back to the feed's own"
-    return s.CharField(max_length=longest, allow_blank=True, allow_null=True, help_text=help_text)
+    return serializers.CharField(max_length=max_length, allow_blank=True, allow_null=True, help_text=help_text)
 
 
-def _patterns(help_text: str) -> s.CharField:
-    return s.CharField(allow_blank=True, allow_null=True, trim_whitespace=False, help_text=help_text)
+def _patterns_field(help_text: str) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, allow_null=True, trim_whitespace=False, help_text=help_text)
 
 
 class BlogEdit(Serializer):
-    name = _choice(300)
-    url = _choice(2000)
-    description = _choice(2000)
-    language = _choice(35)
-    image_url = _choice(2000)
-    handle = s.CharField(max_length=100, allow_blank=True, allow_null=True)
-    notes = s.CharField(max_length=10_000, allow_blank=True, allow_null=True)
-    filter = _patterns("Regular expressions, one a line, all of which its posts must match")
-    exclude = _patterns("Regular expressions, one a line, none of which its posts may match")
-    only_tags = s.ListField(child=s.CharField(), allow_null=True, help_text="Its posts must have one of these, if any")
-    excerpt_only = s.BooleanField(help_text="Keeps its posts' full text out of every output")
-    feed_url = s.CharField(max_length=2000)
-    status = s.ChoiceField(
+    name = _chosen_detail(300)
+    url = _chosen_detail(2000)
+    description = _chosen_detail(2000)
+    language = _chosen_detail(35)
+    image_url = _chosen_detail(2000)
+    handle = serializers.CharField(max_length=100, allow_blank=True, allow_null=True)
+    notes = serializers.CharField(max_length=10_000, allow_blank=True, allow_null=True)
+    filter = _patterns_field("Regular expressions, one a line, all of which its posts must match")
+    exclude = _patterns_field("Regular expressions, one a line, none of which its posts may match")
+    only_tags = serializers.ListField(
+        child=serializers.CharField(), allow_null=True, help_text="Its posts must have one of these, if any"
+    )
+    excerpt_only = serializers.BooleanField(help_text="Keeps its posts' full text out of every output")
+    feed_url = serializers.CharField(max_length=2000)
+    status = serializers.ChoiceField(
         ["active", "held", "paused", "hidden"],
         help_text="A hidden or paused blog that was held goes back to held, not active",
     )
-    groups = s.ListField(child=s.CharField(max_length=200), max_length=50)
-    categories = s.ListField(
-        child=s.CharField(max_length=50), max_length=50, help_text="Slugs, for its posts whose tags give none"
+    groups = serializers.ListField(child=serializers.CharField(max_length=200), max_length=50)
+    categories = serializers.ListField(
+        child=serializers.CharField(max_length=50), max_length=50, help_text="Slugs, for its posts whose tags give none"
     )
 
 
 class NewSubmission(NewBlog):
-    contact = s.CharField(max_length=200, allow_blank=True, required=False, help_text="Seen only by the admin")
+    contact = serializers.CharField(
+        max_length=200, allow_blank=True, required=False, help_text="Seen only by the admin"
+    )
 
 
 class Submission(Serializer):
-    url = s.CharField()
-    status = s.ChoiceField(models.Submission.Status.values)
-    status_url = s.CharField()
-    blog = s.IntegerField(allow_null=True, help_text="Its id, once approved")
-    found = of(Found)(allow_null=True, help_text="What its last poll found; null before the first, and once refused")
-    reason = s.CharField(allow_null=True, help_text="For a refusal, where there is one")
+    url = serializers.CharField()
+    status = serializers.ChoiceField(models.Submission.Status.values)
+    status_url = serializers.CharField()
+    blog = serializers.IntegerField(allow_null=True, help_text="Its id, once approved")
+    found = serializer_for(Found)(
+        allow_null=True, help_text="What its last poll found; null before the first, and once refused"
+    )
+    reason = serializers.CharField(allow_null=True, help_text="For a refusal, where there is one")
 
 
 class NewClaim(Serializer):
-    blog = _id()
+    blog = _id_field()
 
 
-class Claim(Serializer):
-    detail = s.CharField(help_text="What was found, and what to do next")
+@extend_schema_serializer(component_name="Claim")
+class OwnBlogWithDetail(Serializer):
+    detail = serializers.CharField(help_text="What was found, and what to do next")
 
     def get_fields(self) -> dict[str, Any]:
-        return of(OwnBlog)().get_fields() | super().get_fields()
+        return serializer_for(OwnBlog)().get_fields() | super().get_fields()
 
 
 class OwnBlogEdit(Serializer):
-    email = s.CharField(
+    email = serializers.CharField(
         max_length=254, allow_blank=True, allow_null=True, help_text="It is sent a link that confirms it"
     )
 
 
-def _change(subject: type[Serializer]) -> Serializer:
-    """One for posts and one for blogs, so that a generated client can tell `data` from `type`."""
+def _change_serializer(subject: type[Serializer]) -> Serializer:
+    """Describes a change to a post or to a blog. With one of each, a generated client can tell `data` by `type`."""
     kind = subject.__name__
+    change_types = [name for name in models.Change.Type.values if name.startswith(kind.lower())]
     fields: dict[str, Any] = {
-        "type": s.ChoiceField([name for name in models.Change.Type.values if name.startswith(kind.lower())]),
-        "id": s.IntegerField(),
+        "type": serializers.ChoiceField(change_types),
+        "id": serializers.IntegerField(),
         "data": subject(allow_null=True, help_text="As it is now; null once it is removed"),
-        "cursor": s.CharField(),
+        "cursor": serializers.CharField(),
     }
     return inline_serializer(f"{kind}Change", fields)
 
 
-@extend_schema_field(PolymorphicProxySerializer("Change", [_change(Post), _change(Blog)], None))
-class Change(s.JSONField):
+@extend_schema_field(PolymorphicProxySerializer("Change", [_change_serializer(Post), _change_serializer(Blog)], None))
+class Change(serializers.JSONField):
     pass
 
 
 class Changes(Serializer):
-    results = s.ListField(child=Change())
-    cursor = s.CharField()
-    more = s.BooleanField()
+    results = serializers.ListField(child=Change())
+    cursor = serializers.CharField()
+    more = serializers.BooleanField()
 
 
 class Joining(Serializer):
-    code = s.CharField(
+    code = serializers.CharField(
         max_length=50,
         required=False,
         help_text="From `me/devices/`, to join the reader that made it. With a reader's token, the two become one",
@@ -161,7 +183,7 @@ class Joining(Serializer):
 
 
 class NewReader(Serializer):
-    token = s.CharField()
+    token = serializers.CharField()
 
 
 class ListingFilter(Serializer):
@@ -170,63 +192,74 @@ class ListingFilter(Serializer):
 
 
 @extend_schema_field(ListingFilter)
-class MarkingFilter(s.DictField):
-    """Only described here, since the query layer checks it."""
+class MarkingFilter(serializers.DictField):
+    """Describes the filter without checking it, which the query layer does."""
 
 
 class Marking(Serializer):
-    posts = s.ListField(child=_id(), max_length=MOST_VALUES, required=False, help_text="Give these, a blog or all")
-    blog = _id(required=False)
-    all = s.BooleanField(required=False, source="everything", help_text="All that `posts/` lists, within `filter`")
+    posts = serializers.ListField(
+        child=_id_field(), max_length=MOST_VALUES, required=False, help_text="Give these, a blog or all"
+    )
+    blog = _id_field(required=False)
+    all = serializers.BooleanField(
+        required=False, source="everything", help_text="All that `posts/` lists, within `filter`"
+    )
     filter = MarkingFilter(required=False, help_text="With `all`: the filters of `posts/`")
-    up_to = s.CharField(max_length=50, required=False, help_text="A change cursor: posts that came later stay unread")
+    up_to = serializers.CharField(
+        max_length=50, required=False, help_text="A change cursor: posts that came later stay unread"
+    )
 
 
 class UnreadBlog(Serializer):
-    blog = s.IntegerField()
-    unread = s.IntegerField()
+    blog = serializers.IntegerField()
+    unread = serializers.IntegerField()
 
 
 class Unread(Serializer):
-    total = s.IntegerField()
+    total = serializers.IntegerField()
     results = UnreadBlog(many=True)
 
 
-class PostFilter(Serializer):
+@extend_schema_serializer(component_name="PostFilter")
+class SavedFilterFields(Serializer):
     def get_fields(self) -> dict[str, Any]:
         return fields_of_parameters(filters.SavableFilter)
 
 
-@extend_schema_field(PostFilter)
-class SavedFilter(s.DictField):
-    """Only described here. The query layer checks it, and also takes the spellings of a query string."""
+@extend_schema_field(SavedFilterFields)
+class SavedFilter(serializers.DictField):
+    """Describes the filter without checking it. The query layer does, and also takes a query string's spellings."""
 
 
 class SavedList(Serializer):
-    id = s.IntegerField(read_only=True)
-    name = s.CharField(max_length=100)
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=100)
     filter = SavedFilter(help_text="The parameters of `posts/`")
-    feed_url = s.CharField(read_only=True, help_text="Atom, needing no token. It may end in .rss or .json instead")
-    etag = s.CharField(read_only=True, help_text="For `If-Match`")
+    feed_url = serializers.CharField(
+        read_only=True, help_text="Atom, needing no token. It may end in .rss or .json instead"
+    )
+    etag = serializers.CharField(read_only=True, help_text="For `If-Match`")
 
 
 class NewWebhook(Serializer):
-    url = s.CharField(max_length=2000)
-    types = s.ListField(child=s.ChoiceField(models.Change.Type.values), required=False, help_text="Empty means all")
-    active = s.BooleanField(required=False)
+    url = serializers.CharField(max_length=2000)
+    types = serializers.ListField(
+        child=serializers.ChoiceField(models.Change.Type.values), required=False, help_text="Empty means all"
+    )
+    active = serializers.BooleanField(required=False)
 
 
 class Webhook(Serializer):
-    id = s.IntegerField()
-    url = s.CharField()
-    types = s.ListField(child=s.ChoiceField(models.Change.Type.values), help_text="Empty means all")
-    active = s.BooleanField()
-    secret = s.CharField()
+    id = serializers.IntegerField()
+    url = serializers.CharField()
+    types = serializers.ListField(child=serializers.ChoiceField(models.Change.Type.values), help_text="Empty means all")
+    active = serializers.BooleanField()
+    secret = serializers.CharField()
 
 
 class Problem(Serializer):
-    type = s.CharField()
-    title = s.CharField()
-    status = s.IntegerField()
-    detail = s.CharField()
-    parameter = s.CharField(required=False)
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    detail = serializers.CharField()
+    parameter = serializers.CharField(required=False)

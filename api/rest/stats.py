@@ -1,3 +1,5 @@
+"""Serves counts, graphs and trending topics."""
+
 from dataclasses import dataclass
 
 from rest_framework.permissions import AllowAny
@@ -9,7 +11,7 @@ from aggregator.queries.listings.paging import MOST_LIMIT
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.policies import Lifetime
 from api.rest.base import View, operation
-from api.rest.deriving import of, page_of
+from api.rest.deriving import page_of, serializer_for
 from api.rest.paging import ShortPaging, only_page
 
 
@@ -23,21 +25,21 @@ class ArchiveQuery(browsing.CountFilter, ShortPaging):
     pass
 
 
-class Totals(View):
+class TotalsView(View):
     permission_classes = [AllowAny]
 
-    @operation("getStats", "Totals and freshness", {200: of(totals.Stats)}, lifetime=Lifetime.LONG)
+    @operation("getStats", "Totals and freshness", {200: serializer_for(totals.Stats)}, lifetime=Lifetime.LONG)
     def get(self, request: Request) -> Response:
         return Response(totals.site_totals())
 
 
-class Timeseries(View):
+class TimeseriesView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "getTimeseries",
         "Series for graphs",
-        {200: of(timeseries.Timeseries)},
+        {200: serializer_for(timeseries.Timeseries)},
         query=timeseries.SeriesFilter,
         lifetime=Lifetime.LONG,
     )
@@ -45,13 +47,13 @@ class Timeseries(View):
         return Response(timeseries.timeseries(query))
 
 
-class Topics(View):
+class TopicsView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listTopics",
         "Trending phrases",
-        {200: page_of(of(topics.Topic))},
+        {200: page_of(serializer_for(topics.Topic))},
         query=topics.TopicFilter,
         lifetime=Lifetime.LONG,
     )
@@ -59,13 +61,13 @@ class Topics(View):
         return Response(only_page(topics.topics(query, self.origin, self.caller)))
 
 
-class Categories(View):
+class CategoriesView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listCategories",
         "Categories, with post counts",
-        {200: page_of(of(totals.CategoryCount))},
+        {200: page_of(serializer_for(totals.CategoryCount))},
         query=ShortPaging,
         lifetime=Lifetime.LONG,
     )
@@ -73,13 +75,13 @@ class Categories(View):
         return Response(query.page_json(self.address, totals.categories(self.caller)))
 
 
-class Languages(View):
+class LanguagesView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listLanguages",
         "Languages, with post counts",
-        {200: page_of(of(totals.LanguageCount))},
+        {200: page_of(serializer_for(totals.LanguageCount))},
         query=ShortPaging,
         lifetime=Lifetime.LONG,
     )
@@ -87,28 +89,28 @@ class Languages(View):
         return Response(query.page_json(self.address, totals.languages(self.caller)))
 
 
-class Tags(View):
+class TagsView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listTags",
         "Tags, the most used first",
-        {200: page_of(of(browsing.TagCount))},
+        {200: page_of(serializer_for(browsing.TagCount))},
         query=TagQuery,
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )
     def get(self, request: Request, query: TagQuery) -> Response:
         tags = browsing.tags(query, query.cursor, query.limit + 1, self.caller)
-        return Response(query.rest_json(self.address, tags, query.limit))
+        return Response(query.page_json_from_cursor(self.address, tags, query.limit))
 
 
-class Archive(View):
+class ArchiveView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listMonths",
         "Months, with post counts",
-        {200: page_of(of(browsing.MonthCount))},
+        {200: page_of(serializer_for(browsing.MonthCount))},
         query=ArchiveQuery,
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )
@@ -116,13 +118,13 @@ class Archive(View):
         return Response(query.page_json(self.address, browsing.months(query, self.caller)))
 
 
-class Groups(View):
+class GroupsView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listGroups",
         "Groups of blogs",
-        {200: page_of(of(totals.GroupCount))},
+        {200: page_of(serializer_for(totals.GroupCount))},
         query=ShortPaging,
         lifetime=Lifetime.UNTIL_A_CHANGE,
     )

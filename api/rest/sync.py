@@ -1,3 +1,5 @@
+"""Serves the ways of keeping a copy in step with the site: changes, their stream, the snapshot and webhooks."""
+
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,14 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.addresses import checked_address
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.models import Webhook
 from aggregator.outputs.sync import following, snapshots, webhooks
 from aggregator.queries.listings.public_fields import Json
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
 from api import limits
-from api.gateway.change_streams import CHANGE_STREAMS, Content, StreamQuery
+from api.gateway.change_streams import CHANGE_STREAMS, ContentOption, StreamQuery
 from api.policies import Lifetime, Work
 from api.rest import ranges, serializers
 from api.rest.access import IsStaff
@@ -27,11 +28,11 @@ from api.rest.paging import ShortPaging
 
 
 @dataclass(frozen=True)
-class ChangeQuery(following.ChangeFilter, Content):
+class ChangeQuery(following.ChangeFilter, ContentOption):
     pass
 
 
-class Changes(View):
+class ChangesView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -42,12 +43,13 @@ class Changes(View):
         lifetime=Lifetime.BRIEFLY,
     )
     def get(self, request: Request, query: ChangeQuery) -> Response:
-        found, origin = following.follow(query, query.content), self.origin
-        results = [change.as_json(origin) for change in found.results]
-        return Response({"results": results, "cursor": found.cursor, "more": found.more})
+        page = following.follow(query, query.content)
+        origin = self.origin
+        results = [change.as_json(origin) for change in page.results]
+        return Response({"results": results, "cursor": page.cursor, "more": page.more})
 
 
-class Stream(View):
+class ChangeStreamView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -57,14 +59,15 @@ class Stream(View):
         query=StreamQuery,
     )
     def get(self, request: Request, query: StreamQuery) -> StreamingHttpResponse:
-        log, since = current_log(), request.headers.get("Last-Event-ID") or query.since
-        number = cursors.change_number(since, log) if since else log.head
-        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, number, query)
+        log = current_log()
+        since = request.headers.get("Last-Event-ID") or query.since
+        after_number = cursors.change_number(since, log) if since else log.head
+        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, after_number, query)
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(events, "text/event-stream", headers=headers)
 
 
-class Snapshot(View):
+class SnapshotView(View):
     permission_classes = [AllowAny]
 
     @operation(
@@ -79,29 +82,32 @@ class Snapshot(View):
         work=Work.FILE,
     )
     def get(self, request: Request) -> HttpResponseBase:
-        resumed = request.headers.get("If-Range", "") if "Range" in request.headers else ""
-        if snapshot := snapshots.to_send(request.headers.get("If-Match") or resumed):
+        wanted_etag = request.headers.get("If-Match", "")
+        if not wanted_etag and "Range" in request.headers:  # The client is resuming a download.
+            wanted_etag = request.headers.get("If-Range", "")
+        if snapshot := snapshots.to_send(wanted_etag):
             file = snapshots.file_of(snapshot)
             with suppress(FileNotFoundError):
-                response = ranges.download(request._request, "blogwire.jsonl.gz", snapshot.etag, file.size, file.open)
+                response = ranges.download(request, "blogwire.jsonl.gz", snapshot.etag, file.size, file.open)
                 response["Blogwire-Cursor"] = snapshots.cursor_of(snapshot)
                 return response
         return Response(status=202, headers={"Retry-After": "5"})
 
 
-class Webhooks(View):
+class WebhookListView(View):
     permission_classes = [IsStaff]
 
     @operation("listWebhooks", "List webhooks (staff)", {200: page_of(serializers.Webhook)}, query=ShortPaging)
     def get(self, request: Request, query: ShortPaging) -> Response:
-        return Response(query.page_json(self.address, list(map(_webhook_json, Webhook.objects.order_by("pk")))))
+        results = [_webhook_json(webhook) for webhook in Webhook.objects.order_by("pk")]
+        return Response(query.page_json(self.address, results))
 
     @operation("addWebhook", "Add a webhook (staff)", {201: serializers.Webhook}, body=serializers.NewWebhook)
     def post(self, request: Request, body: Json) -> Response:
         return Response(_webhook_json(webhooks.register(**body)), 201)
 
 
-class OneWebhook(View):
+class WebhookView(View):
     permission_classes = [IsStaff]
 
     @operation("getWebhook", "Get a webhook (staff)", {200: serializers.Webhook})
@@ -113,8 +119,8 @@ class OneWebhook(View):
         webhook = get_object_or_404(Webhook, pk=id)
         if "url" in body:
             body["url"] = checked_address("url", body["url"])
-        save_fields(webhook, **body)
-        return Response(_webhook_json(webhook))
+        Webhook.objects.filter(pk=webhook.pk).update(**body)
+        return Response(_webhook_json(webhook) | body)
 
     @operation("removeWebhook", "Remove a webhook (staff)", {204: None})
     def delete(self, request: Request, id: int) -> Response:

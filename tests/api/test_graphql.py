@@ -6,7 +6,8 @@ from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from aggregator.store.posts.clicks import count_click
-from api.graphql.deriving import RENAMED
+from api.graphql.deriving import ARGUMENT_NAMES
+from api.graphql.internals import object_types
 from api.graphql.schema import schema
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -36,7 +37,7 @@ def community(member):
 
 
 def selection(document):
-    """The GraphQL fields that a REST document has."""
+    """Returns the GraphQL selection of the fields that a REST document has."""
     inner = {name: value[0] if value and isinstance(value, list) else value for name, value in document.items()}
     inner["thumbnails"] = {"small": ""} if "thumbnails" in inner else inner.pop("thumbnails", None)
     inner["attachments"] = dict.fromkeys(["url", "type", "size", "duration", "title"])
@@ -53,17 +54,16 @@ def camel(value):
 
 
 def every_node(api, field, arguments, nodes):
-    found, after, more = [], None, True
-    while more:
-        query = f"""query($after: String) {{ {field}(first: 3, after: $after, {arguments}) {{
-            edges {{ node {nodes} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+    query = f"""query($after: String) {{ {field}(first: 3, after: $after, {arguments}) {{
+        edges {{ node {nodes} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+    found = []
+    after = None
+    while True:
         page = api.graphql(query, after=after)[field]
-        found, after, more = (
-            found + [edge["node"] for edge in page["edges"]],
-            page["pageInfo"]["endCursor"],
-            page["pageInfo"]["hasNextPage"],
-        )
-    return found
+        found += [edge["node"] for edge in page["edges"]]
+        if not page["pageInfo"]["hasNextPage"]:
+            return found
+        after = page["pageInfo"]["endCursor"]
 
 
 @pytest.mark.parametrize(
@@ -100,23 +100,27 @@ def test_both_apis_count_the_same(community, api, path, field):
 def test_both_apis_give_the_same_polls_series_and_changes(api, member):
     cursor = api.get("changes/")["cursor"]
     blog = member().publish(item("One"))
-    polls, series = api.everything(f"blogs/{blog.id}/polls/"), api.get("stats/timeseries/?days=2")["series"]
+    polls = api.everything(f"blogs/{blog.id}/polls/")
+    series = api.get("stats/timeseries/?days=2")["series"]
     found = api.graphql(
         f"""{{ blog(id: {blog.id}) {{ polls {selection(polls[0])} }}
         timeseries(days: 2) {{ series {selection(series[0])} }}
         changes(since: "{cursor}") {{ results {{ type id post {{ title }} }} }} }}"""
     )
-    assert (found["blog"]["polls"], found["timeseries"]["series"]) == (camel(polls), camel(series))
+    assert found["blog"]["polls"] == camel(polls)
+    assert found["timeseries"]["series"] == camel(series)
     assert found["changes"]["results"][-1] == {"type": "post.created", "id": blog.posts[0].pk, "post": {"title": "One"}}
 
 
 @pytest.mark.parametrize(("field", "kind"), [("posts", PostFilter), ("blogs", BlogFilter)])
 def test_every_filter_is_in_both_schemas(api, field, kind):
-    names = {each.name for each in fields(kind)}
-    described = {each["name"] for each in api.get("schema/")["paths"][f"/api/v1/{field}/"]["get"]["parameters"]}
+    names = {declared.name for declared in fields(kind)}
+    described = {
+        parameter["name"] for parameter in api.get("schema/")["paths"][f"/api/v1/{field}/"]["get"]["parameters"]
+    }
     assert described - {"limit", "cursor", "include"} == names
-    arguments = set(schema._schema.query_type.fields[field].args) - {"first", "after", "last", "before"}
-    assert arguments == {to_camel_case(RENAMED.get(name, name)) for name in names}
+    arguments = set(object_types(schema)["Query"].fields[field].args) - {"first", "after", "last", "before"}
+    assert arguments == {to_camel_case(ARGUMENT_NAMES.get(name, name)) for name in names}
 
 
 def test_a_connection_pages_backwards(community, api):
@@ -131,21 +135,24 @@ def test_a_connection_pages_backwards(community, api):
     ("field", "arguments"),
     [
         *(("posts", f"sort: {sort}") for sort in ("LATEST", "OLDEST", "POPULAR")),
-        *(("posts", it) for it in ('q: "post", sort: RELEVANCE', 'q: "post"', 'tag: "cricket"', "blog: 0")),
+        *(("posts", given) for given in ('q: "post", sort: RELEVANCE', 'q: "post"', 'tag: "cricket"', "blog: 0")),
         *(("blogs", f"sort: {sort}") for sort in ("NAME", "NEWEST", "ACTIVITY")),
     ],
 )
 def test_last_alone_gives_the_end_of_a_listing_and_pages_back_from_it(community, member, api, field, arguments):
     undated = "<item><title>Undated post</title><guid>u</guid></item>"
     member().publish(undated, *(item(f"Flood post {n}", date=ago(minutes=n + 1)) for n in range(22)))
-    found, before, more = [], None, True
+    found = []
+    before = None
+    more = True
     while more:
         query = f"""query($before: String) {{ {field}(last: 7, before: $before, {arguments}) {{
             edges {{ node {{ id }} }} pageInfo {{ hasPreviousPage hasNextPage startCursor }} }} }}"""
         page = api.graphql(query, before=before)[field]
         assert page["pageInfo"]["hasNextPage"] == bool(before)
         found = [edge["node"] for edge in page["edges"]] + found
-        before, more = page["pageInfo"]["startCursor"], page["pageInfo"]["hasPreviousPage"]
+        before = page["pageInfo"]["startCursor"]
+        more = page["pageInfo"]["hasPreviousPage"]
     assert found == every_node(api, field, arguments, "{ id }")
 
 
@@ -155,7 +162,7 @@ def test_a_blog_has_its_own_posts(community, api):
         edge["node"]["posts"]
         for edge in api.graphql(f"{{ blogs {{ edges {{ node {{ {posts} }} }} }} }}")["blogs"]["edges"]
     ]
-    assert [it["edges"] for it in found] == [
+    assert [page["edges"] for page in found] == [
         [{"node": {"title": f"Post {n} 1", "blog": {"name": f"Blog {n}"}}}] for n in range(2)
     ]
     query = """query($id: Int!, $after: String) {
@@ -179,7 +186,8 @@ def test_a_listing_loads_only_what_is_selected(community, api, django_assert_num
 
 
 def test_a_reader_does_everything_by_mutation(community, api):
-    reader, blog = Api(api.graphql("mutation { createReader }")["createReader"]), community[0]
+    reader = Api(api.graphql("mutation { createReader }")["createReader"])
+    blog = community[0]
     saved = reader.graphql(
         'mutation($f: JSON!) { createList(name: "Mine", filter: $f) { id } }', f={"blog": [blog.id]}
     )["createList"]
@@ -202,7 +210,8 @@ def test_a_reader_does_everything_by_mutation(community, api):
 
 
 def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(community, reader, api, no_tries_yet):
-    (first, second), post = community, community[0].posts[0].pk
+    first, second = community
+    post = first.posts[0].pk
     reader.graphql(f"mutation {{ savePost(id: {post}) followBlog(id: {first.id}) muteBlog(id: {second.id}) }}")
     code = reader.graphql("mutation { createDeviceCode { code } }")["createDeviceCode"]["code"]
     phone = Api(api.graphql("mutation($code: String) { createReader(code: $code) }", code=code)["createReader"])
@@ -216,7 +225,7 @@ def test_a_reader_picks_marks_everything_and_joins_a_device_by_mutation(communit
 
     phone.graphql(f"mutation {{ unsavePost(id: {post}) unfollowBlog(id: {first.id}) unmuteBlog(id: {second.id}) }}")
     phone.graphql("mutation { markRead(all: true) deleteOtherDevices }")
-    assert not any(it["results"] for it in phone.graphql(query).values())
+    assert not any(picks["results"] for picks in phone.graphql(query).values())
     assert not phone.titles("unread=true")
     reader.graphql(query, 401)
 

@@ -1,4 +1,4 @@
-"""The addresses that people open. tests/clients/test_landing_pages_in_a_browser.py opens them in a browser."""
+"""Tests the addresses that people open. tests/clients/test_landing_pages_in_a_browser.py opens them in a browser."""
 
 from urllib.parse import urlencode
 
@@ -27,21 +27,27 @@ def test_a_program_gets_no_page(db, client, accept):
     assert get("/api/v1/posts.atom")["Content-Type"].startswith("application/atom+xml")
 
 
-def test_a_feeds_page_is_for_a_person_alone_and_is_never_kept(serve, blog, reader):
+def test_a_feeds_page_is_for_a_person_alone_and_is_never_kept(lasting_cache, client, blog, reader):
     blog.publish(item("&lt;script&gt;Rain"))
-    web = serve()
     for path in (
-        "posts.rss?language=en,si",
-        "posts.json",
+        "/api/v1/posts.rss?language=en,si",
+        "/api/v1/posts.json",
         reader.post("lists/", {"name": "A", "filter": {}})["feed_url"],
     ):
-        feed = web.call(path)
-        page = web.call(path, headers=BROWSER)
-        assert b"To subscribe" in page.body
-        assert path.rpartition("/")[2].encode() in page.body
+        feed = client.get(path)
+        page = client.get(path, headers=BROWSER)
+        assert b"To subscribe" in page.content
+        assert path.rpartition("/")[2].encode() in page.content
         assert page.headers["Cache-Control"] == "private, no-store"
-        assert b"<script" not in page.body
-        assert web.call(path, headers={"Accept": PAGE}).body == web.call(path).body == feed.body != page.body
+        assert b"<script" not in page.content
+        assert feed.content != page.content
+        assert client.get(path).content == feed.content
+        assert client.get(path, headers={"Accept": PAGE}).content == feed.content
+
+
+def test_the_index_page_links_to_the_feed_in_each_format(db, client):
+    page = client.get("/", headers=BROWSER).text
+    assert 'In Atom, or in <a href="/api/v1/posts.rss">RSS</a> or <a href="/api/v1/posts.json">JSON Feed</a>' in page
 
 
 def test_a_browser_that_gives_a_query_gets_its_answer(db, client):
@@ -49,7 +55,8 @@ def test_a_browser_that_gives_a_query_gets_its_answer(db, client):
 
 
 def test_a_beacon_counts_a_click_once(serve, blog):
-    web, post = serve(), blog.publish(item("Rain")).posts[0]
+    web = serve()
+    post = blog.publish(item("Rain")).posts[0]
     headers = {"User-Agent": "Firefox", "Origin": "https://front.example", "Content-Type": "text/ping"}
     assert [web.call(f"/go/{post.pk}/", b"PING", headers=headers).status for _ in range(2)] == [204, 204]
     assert web.call(f"posts/{post.pk}/").json()["clicks"] == 1
@@ -61,17 +68,21 @@ def test_every_example_in_the_schema_works_as_it_stands(member, staff, reader):
     blog = member().publish(item("Shown", date=ago(hours=1)))
     snapshots.build()
     untried = {
-        it["operationId"]: (method.upper(), path, it)
+        operation["operationId"]: (method.upper(), path, operation)
         for path, methods in reader.get("schema/")["paths"].items()
-        for method, it in methods.items()
+        for method, operation in methods.items()
     }
-    del untried["streamChanges"]  # tried in a browser
+    del untried["streamChanges"]  # This one is tried in a browser.
 
     def run(caller, *names, **typed):
-        """Only what the docs page leaves empty is typed."""
+        """Sends each operation's example. `typed` fills in only what the explorer leaves empty."""
         for name in names:
             method, path, operation = untried.pop(name)
-            given = {it["name"]: it["example"] for it in operation.get("parameters", ()) if "example" in it}
+            given = {
+                parameter["name"]: parameter["example"]
+                for parameter in operation.get("parameters", ())
+                if "example" in parameter
+            }
             path = path.format(**{"form": "json", **typed, **given})
             body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
             given.pop("id", None)

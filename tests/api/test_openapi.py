@@ -1,4 +1,4 @@
-"""The OpenAPI schema against what the API really answers. OPENAPI_EXAMPLES=200 makes a longer search."""
+"""Checks the OpenAPI schema against what the API really answers. OPENAPI_EXAMPLES=200 makes a longer search."""
 
 import json
 import os
@@ -31,8 +31,8 @@ ADDRESSES = {"url", "feed_url", "image_url"}
 
 @pytest.fixture
 def known(blog, site, api, reader, staff, settings):
-    """Some of everything, and the path parameters and cursor that lead to it."""
-    settings.THUMBNAILS = True  # for their addresses; nothing here asks for one
+    """Stores one of everything, and returns the path parameters and the cursor that lead to each."""
+    settings.THUMBNAILS = True  # Posts then have the addresses of thumbnails, though nothing here asks for one.
     since = api.get("changes/")["cursor"]
     text = f'<img src="{site.url}/a.jpg"> It rained all week, and the tanks are full again.'
     full = item(
@@ -96,7 +96,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
         "Problem": api.get("posts/?limit=0", 400),
         "Tiers": api.get("stats/")["tiers"],
     }
-    assert {name: set(it) for name, it in documents.items()} == {
+    assert {name: set(document) for name, document in documents.items()} == {
         name: set(shapes[name]["properties"]) for name in documents
     }
     assert set(api.get("posts/")["results"][0]) == set(shapes["Post"]["required"])
@@ -108,37 +108,45 @@ def test_a_body_of_null_is_refused_by_name(reader):
     assert reader.client.post("/api/v1/lists/", "null", "application/json").json()["parameter"] == "body"
 
 
+def set_body(case, body):
+    case.body = body
+    case.media_type = "application/json"
+
+
 def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema_describes(
     serve, known, site, reader, staff, cleanup
 ):
     web = serve()
     site.pages["/pinned"] = rss(site=site.url)
     schema = schemathesis.openapi.from_dict(web.call("schema/").json())
-    operations = {(it := found.ok()).definition.raw["operationId"]: it for found in schema.get_all_operations()}
-    del operations["streamChanges"]  # it never ends
-    session, succeeded = cleanup.enter_context(requests.Session()), set()
+    parsed = [result.ok() for result in schema.get_all_operations()]
+    operations = {operation.definition.raw["operationId"]: operation for operation in parsed}
+    del operations["streamChanges"]  # A stream never ends.
+    session = cleanup.enter_context(requests.Session())
+    succeeded = set()
     session.trust_env = False
 
     def ask(name, case, real):
-        if name in FETCHING:  # the server must never be given a generated host
+        if name in FETCHING:  # The server must never be given a generated host.
             body = case.body if isinstance(case.body, dict) else {}
             pinned = dict.fromkeys(ADDRESSES & {"url", *body}, f"{site.url}/pinned")
-            case.body, case.media_type = body | pinned, "application/json"
-        if name == "editOwnBlog":  # nor may it write to a generated address
-            case.body, case.media_type = {"email": ""}, "application/json"
+            set_body(case, body | pinned)
+        if name == "editOwnBlog":  # Nor may it send mail to a generated address.
+            set_body(case, {"email": ""})
         if name == "editBlog" and real:
-            case.body = {"name": "Mine"}  # a generated status or filter would leave the rest nothing to work on
+            case.body = {"name": "Mine"}  # A generated status or filter would leave the rest nothing to work on.
         if real:
             there = known.get("posts" if "/saved/" in case.path else case.path.split("/")[3], {})
             case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
             if name == "listChanges":
                 case.query = {"since": known["since"]}
             if name == "addReader":
-                case.body, case.media_type = {}, "application/json"
+                set_body(case, {})
             if name == "claimBlog":
-                case.body, case.media_type = {"blog": known["blogs"]["id"]}, "application/json"
+                set_body(case, {"blog": known["blogs"]["id"]})
             if name in ("markRead", "markUnread", "unmarkRead"):
-                case.query, case.body, case.media_type = {}, {"posts": [known["posts"]["id"]]}, "application/json"
+                case.query = {}
+                set_body(case, {"posts": [known["posts"]["id"]]})
         for token in (None, reader.token, staff.token):
             case.headers = {"Authorization": f"Bearer {token}"} if token else {}
             response = case.call(web.url, session, allow_redirects=False)

@@ -35,7 +35,8 @@ def test_a_ping_is_an_anonymous_refresh_under_the_same_limit(blog, ping, api):
 
 @pytest.mark.parametrize("between", [(), (HOME + "a-post",)], ids=["WordPress", "weblogs.com"])
 def test_a_feeds_address_picks_its_blog_from_those_of_one_site(member, ping, between):
-    _, wanted = member().publish(item("One")), member().publish(item("Two"))
+    member().publish(item("One"))
+    wanted = member().publish(item("Two"))
     assert not ping("A blog", HOME, *between, wanted.url)["flerror"]
     assert asked() == [wanted.id]
 

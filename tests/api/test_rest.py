@@ -20,8 +20,10 @@ from tests.support.sites import ago, item, rss
     ],
 )
 def test_a_bad_parameter_gets_a_problem_that_names_it(api, query):
-    response, name = api.call("GET", query), query.partition("?")[2].partition("=")[0]
-    assert (response.status_code, response["Content-Type"]) == (400, "application/problem+json")
+    response = api.call("GET", query)
+    name = query.partition("?")[2].partition("=")[0]
+    assert response.status_code == 400
+    assert response["Content-Type"] == "application/problem+json"
     assert response.json()["parameter"] == name
     assert response.json()["detail"].startswith(name)
 
@@ -38,14 +40,13 @@ def test_staff_add_edit_hide_and_remove_a_blog(staff, api, site):
     blog = staff.post("blogs/", {"url": site.url + "/feed"})
     poll_due()
     path = f"blogs/{blog['id']}/"
-    assert (blog["name"], api.titles(), staff.post("blogs/", {"url": blog["feed_url"]}, 200)["id"]) == (
-        "Tea",
-        ["One"],
-        blog["id"],
-    )
+    assert blog["name"] == "Tea"
+    assert api.titles() == ["One"]
+    assert staff.post("blogs/", {"url": blog["feed_url"]}, 200)["id"] == blog["id"]
     assert staff.expect(200, "PATCH", path, {"groups": ["Hills"], "status": "hidden"})["groups"] == ["Hills"]
     assert api.get(path, 404)
-    assert api.titles() == api.everything("blogs/?status=hidden") == []
+    assert api.titles() == []
+    assert api.everything("blogs/?status=hidden") == []
     assert len(staff.everything("blogs/?status=hidden")) == 1
     staff.expect(200, "PATCH", path, {"status": "active"})
     assert api.titles() == ["One"]
@@ -67,10 +68,13 @@ def test_writing_needs_a_staff_token_which_is_stored_hashed(blog, api, reader, s
 
 def test_anyone_may_refresh_once_in_five_minutes_and_staff_always(blog, api, staff):
     path = f"blogs/{blog.publish().id}/refresh/"
-    first, second = api.call("POST", path), api.call("POST", path)
-    assert (first.status_code, second.status_code, poll_due()) == (202, 429, 1)
-    assert 290 < int(second["Retry-After"]) <= 301
-    assert (staff.call("POST", path).status_code, poll_due()) == (202, 1)
+    api.post(path, status=202)
+    refused = api.call("POST", path)
+    assert refused.status_code == 429
+    assert 290 < int(refused["Retry-After"]) <= 301
+    assert poll_due() == 1
+    staff.post(path, status=202)
+    assert poll_due() == 1
 
 
 def test_a_submission_stays_private_until_approved_and_tells_what_was_found(api, staff, site):
@@ -80,23 +84,28 @@ def test_a_submission_stays_private_until_approved_and_tells_what_was_found(api,
     )
     assert not site.requests
     poll_due()
-    found, missing = (api.get(it["status_url"])["found"] for it in (working, nothing))
-    assert (working["found"], found["name"], found["error"], found["posts"][0]["title"]) == (
-        None,
-        "A blog",
-        None,
-        "One",
-    )
-    assert (missing["name"], missing["error"], missing["posts"]) == (None, "The server answered 404 Not Found.", [])
-    assert (working["status"], api.titles(), api.everything("blogs/")) == ("pending", [], [])
+    assert working["found"] is None
+    found = api.get(working["status_url"])["found"]
+    assert found["name"] == "A blog"
+    assert found["error"] is None
+    assert found["posts"][0]["title"] == "One"
+    missing = api.get(nothing["status_url"])["found"]
+    assert missing["name"] is None
+    assert missing["error"] == "The server answered 404 Not Found."
+    assert missing["posts"] == []
+    assert working["status"] == "pending"
+    assert api.titles() == []
+    assert api.everything("blogs/") == []
     assert "secret" not in str(working)
     (blog,) = staff.everything(f"blogs/?status=pending&url={site.url}/feed")
     staff.expect(200, "PATCH", f"blogs/{blog['id']}/", {"status": "active"})
-    assert (api.get(working["status_url"])["blog"], api.titles()) == (blog["id"], ["One"])
+    assert api.get(working["status_url"])["blog"] == blog["id"]
+    assert api.titles() == ["One"]
 
 
 def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
-    title, text = "Option<T> & ]]> සිංහල", "<p>1 &lt; 2</p>"
+    title = "Option<T> & ]]> සිංහල"
+    text = "<p>1 &lt; 2</p>"
     blog.publish(
         item(title, "https://blog.example/1?a=1&copy=2", text=text, date="2020-03-02T08:00:00", tags=["tea"]),
         item("Other"),
@@ -104,21 +113,20 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
     for form in ("atom", "rss"):
         feed = feedparser.parse(api.call("GET", f"posts.{form}?tag=tea").content, sanitize_html=False)
         (entry,) = feed.entries
-        assert (feed.bozo, entry.title, entry.link, entry.content[0].value if form == "atom" else entry.summary) == (
-            False,
-            title,
-            "https://blog.example/1?a=1&copy=2",
-            text,
-        )
+        assert not feed.bozo
+        assert entry.title == title
+        assert entry.link == "https://blog.example/1?a=1&copy=2"
+        assert (entry.content[0].value if form == "atom" else entry.summary) == text
         assert entry.published_parsed[:4] == (2020, 3, 2, 8)
     (entry,) = json.loads(api.call("GET", "posts.json?tag=tea").content)["items"]
-    assert (entry["title"], entry["content_html"]) == (title, text)
+    assert entry["title"] == title
+    assert entry["content_html"] == text
 
 
 @pytest.mark.parametrize(
     ("query", "queries"),
     [
-        *((f"posts/?{each}", 1) for each in ("", "category=sport", "group=hills")),
+        *((f"posts/?{query}", 1) for query in ("", "category=sport", "group=hills")),
         ("posts/?tag=cricket,tea", 2),
         ("posts/?include=content", 2),
         ("posts/?q=post", 3),

@@ -27,7 +27,7 @@ def test_every_operation_refuses_an_unknown_parameter_and_an_unknown_field(reade
 def test_the_schema_names_a_token_for_just_the_operations_that_need_one(api):
     closed = {(method, address) for method, address, needs_token in operations() if needs_token}
     refused = {(method, address) for method, address, _ in operations() if method != "GET" or "stream" not in address}
-    assert {it for it in refused if api.call(*it).status_code == 401} == closed
+    assert {request for request in refused if api.call(*request).status_code == 401} == closed
     writes = {(method, address) for method, address, _ in operations() if method != "GET"}
     assert sorted(address for _, address in writes - closed) == [
         "/api/v1/blogs/1/refresh/",

@@ -12,7 +12,7 @@ async function withAReader(request) {
   return request;
 }
 
-/** A token that has been deleted would spoil every later request, public ones too. */
+/** Forgets the token of a reader that has been deleted, which would spoil every later request, public ones too. */
 function withoutADeletedReader(response) {
   if (response.status === 204 && response.url.endsWith("/me/")) explorer.authActions.logout(["token"]);
   return response;

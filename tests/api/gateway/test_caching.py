@@ -1,5 +1,6 @@
-"""The cache, in a real web process. X-Cache says whether a page was computed for this request."""
+"""Tests the response cache. X-Cache says whether a page was rendered for this request."""
 
+import asyncio
 import gzip
 import time
 from collections import Counter
@@ -18,9 +19,10 @@ from api.gateway.app import policy_at
 from api.gateway.cache_keys import CacheKey, cache_key_of
 from api.gateway.cached_responses import CachedResponse
 from api.gateway.caching import ResponseCache
-from api.gateway.messages import Request
+from api.gateway.messages import GatewayRequest
+from api.gateway.watching import Watched
 from api.policies import Lifetime
-from tests.support.servers import free_port
+from tests.support.servers import eventually, free_port
 from tests.support.sites import item
 
 POPULAR = "posts/?sort=popular"
@@ -50,15 +52,19 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
     assert [source(web.call("/graphql/", QUERY)) for _ in range(2)] == ["miss", "hit"]
     assert source(web.call("posts/?window=all&sort=POPULAR&limit=20&utm_source=mail")) == "hit"
 
-    plain, packed = web.call(POPULAR), web.call(POPULAR, headers={"Accept-Encoding": "gzip, br"})
+    plain = web.call(POPULAR)
+    packed = web.call(POPULAR, headers={"Accept-Encoding": "gzip, br"})
     assert gzip.decompress(packed.body) == plain.body
     assert plain.headers["Cache-Control"] == "public, max-age=1"
     unchanged = web.call(POPULAR, headers={"If-None-Match": plain.headers["ETag"]})
-    assert (unchanged.status, unchanged.body) == (304, b"")
-    assert (web.call(POPULAR, method="HEAD").status, plain.headers["Access-Control-Allow-Origin"]) == (200, "*")
+    assert unchanged.status == 304
+    assert unchanged.body == b""
+    assert web.call(POPULAR, method="HEAD").status == 200
+    assert plain.headers["Access-Control-Allow-Origin"] == "*"
 
     personal = web.call(POPULAR, token=reader.token)
-    assert (source(personal), personal.headers["Cache-Control"]) == (None, "private, no-store")
+    assert source(personal) is None
+    assert personal.headers["Cache-Control"] == "private, no-store"
     assert b'"read"' in personal.body
     assert b'"read"' not in web.call(POPULAR).body
     packed = web.call("stats/timeseries/", token=reader.token, headers={"Accept-Encoding": "gzip"})
@@ -75,22 +81,36 @@ def test_anonymous_reads_are_shared_and_nothing_personal_is(serve, blog, reader)
     assert [source(web.call(urlsplit(feed).path)) for feed in (*feeds, feeds[1])] == ["miss", "miss", "hit"]
 
 
-def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(serve, blog):
+def test_news_refreshes_the_latest_page_alone_and_a_removal_refreshes_all(lasting_cache, blog, api):
+    def page(path):
+        return api.call("GET", path)
+
     blog.publish(item("One"))
-    web = serve()
-    assert titles(web.call("posts/")) == titles(web.call(POPULAR)) == ["One"]
+    assert titles(page(POPULAR)) == ["One"]
+    assert titles(page("posts/")) == ["One"]
     blog.publish(item("Two"), item("One"))
-    time.sleep(2)
-    assert (titles(web.call("posts/")), source(web.call(POPULAR))) == (["Two", "One"], "hit")
+    # Each wait is far shorter than the time for which a page is kept when nothing changes.
+    eventually(lambda: titles(page("posts/")) == ["Two", "One"], 10)
+    assert source(page(POPULAR)) == "hit"
     moderating.apply_to_posts(Post.objects.filter(title="One"), Event.HIDE)
-    time.sleep(2)
-    assert titles(web.call("posts/")) == titles(web.call(POPULAR)) == ["Two"]
+    eventually(lambda: titles(page(POPULAR)) == ["Two"], 10)
+    assert titles(page("posts/")) == ["Two"]
+
+
+def test_the_change_log_that_the_cache_trusts_is_never_older_than_half_a_second():
+    now = 0.0
+    watched = Watched(lambda: now, clock=lambda: now)
+    assert asyncio.run(watched.get()) == 0
+    now = 0.2
+    assert asyncio.run(watched.get()) == 0
+    now = 0.51
+    assert asyncio.run(watched.get()) == 0.51
 
 
 def test_beat_warms_the_pages_that_matter_and_those_most_asked_for(serve, blog):
     blog.publish(item("අද උදේ අපි ගමට ගියා", text="ගමන හරිම ලස්සනයි."))
     web = serve()
-    favourite = Request("GET", "http", f"127.0.0.1:{web.port}", "/api/v1/posts/", "q=tea")
+    favourite = GatewayRequest("GET", "http", f"127.0.0.1:{web.port}", "/api/v1/posts/", "q=tea")
     warming.report_demand(Counter({cache_key_of(favourite, policy_at(favourite.path)): 5}))
     warming.warm_responses()
     for path in (
@@ -101,7 +121,7 @@ def test_beat_warms_the_pages_that_matter_and_those_most_asked_for(serve, blog):
         "stats/topics/",
         "posts/?q=TEA",
     ):
-        assert (path, source(web.call(path))) == (path, "warm")
+        assert source(web.call(path)) == "warm", path
     assert source(web.call("posts/?q=coffee")) == "miss"
 
 
@@ -113,7 +133,7 @@ def test_with_redis_down_answers_stay_right_and_limits_hold(serve, blog):
 
 
 @pytest.mark.parametrize(
-    ("keep", "age", "head", "holds"),
+    ("lifetime", "age", "head", "is_fresh"),
     [
         (Lifetime.BRIEFLY, 0.5, 6, True),
         (Lifetime.BRIEFLY, 1.1, 5, False),
@@ -123,16 +143,17 @@ def test_with_redis_down_answers_stay_right_and_limits_hold(serve, blog):
         (Lifetime.LONG, 56, 5, False),
     ],
 )
-def test_how_long_a_page_holds(keep, age, head, holds):
+def test_how_long_a_page_is_fresh(lifetime, age, head, is_fresh):
     log = ChangeLog(head=head, generation="a")
-    page = CachedResponse([], b"", b"", b"", keep, time.time() - age, "a", 5, 0)
-    assert page.holds(log) == holds
-    assert not page.holds(ChangeLog(head=6, last_removal=6, generation="a"))
-    assert not replace(page, generation="b").holds(log)
+    page = CachedResponse([], b"", b"", b"", lifetime, time.time() - age, "a", 5, 0)
+    assert page.is_fresh(log) == is_fresh
+    assert not page.is_fresh(ChangeLog(head=6, last_removal=6, generation="a"))
+    assert not replace(page, generation="b").is_fresh(log)
 
 
 def test_a_page_that_is_slow_to_make_is_never_warmed_on_demand():
-    pages, question = ResponseCache(None), CacheKey("http://localhost", "/api/v1/posts/")
+    pages = ResponseCache(None)
+    key = CacheKey("http://localhost", "/api/v1/posts/")
     for seconds, demand in ((5, 0), (0.01, 1)):
-        pages._count(question, CachedResponse([], b"", b"", b"", Lifetime.LONG, time.time(), "a", 5, seconds))
-        assert pages._demand[question] == demand
+        pages._count_demand(key, CachedResponse([], b"", b"", b"", Lifetime.LONG, time.time(), "a", 5, seconds))
+        assert pages._demand[key] == demand

@@ -63,16 +63,18 @@ def test_limits_are_exact_for_each_client_and_cover_both_apis(serve, staff, site
 
 
 def test_an_allowance_that_arrives_after_the_last_is_still_spent(settings, monkeypatch):
-    settings.REDIS_URL, limiter, limit = "redis://unused", Limiter(), Limit("requests", 1, 60)
+    settings.REDIS_URL = "redis://unused"
+    limiter = Limiter()
+    limit = Limit("requests", 1, 60)
     until = time.monotonic() + 60
 
     def overtaken(*args):
-        monkeypatch.setattr(limiter, "_from_redis", lambda *args: Allowance(0, until, final=True))
+        monkeypatch.setattr(limiter, "_reserve_from_redis", lambda *args: Allowance(0, until, final=True))
         with pytest.raises(TooSoon):
             limiter.spend(limit, "a client")
         return Allowance(1, until, final=False)
 
-    monkeypatch.setattr(limiter, "_from_redis", overtaken)
+    monkeypatch.setattr(limiter, "_reserve_from_redis", overtaken)
     limiter.spend(limit, "a client")
     with pytest.raises(TooSoon):
         limiter.spend(limit, "a client")

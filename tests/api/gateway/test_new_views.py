@@ -1,4 +1,4 @@
-"""A view that the front has never heard of works in public as its author would expect. This module is a URL root."""
+"""A view that the gateway has never heard of works in public as its author would expect. This module is a URL root."""
 
 from dataclasses import dataclass
 
@@ -65,7 +65,8 @@ def test_a_view_that_says_nothing_gets_its_query_and_is_not_cached(api):
 
 def test_a_view_that_declares_a_lifetime_is_cached_under_its_parameters_one_spelling(api, reader):
     response = api.call("GET", "cached/?utm_source=a&colour=RED")
-    assert (response.json(), response["X-Cache"]) == ({"colour": "red", "asked": "colour=red"}, "miss")
+    assert response.json() == {"colour": "red", "asked": "colour=red"}
+    assert response["X-Cache"] == "miss"
     assert "X-Cache" not in reader.call("GET", "cached/?colour=red")
 
 
@@ -77,7 +78,8 @@ def test_a_view_that_names_no_permission_is_for_staff_alone(api, reader, staff):
 def test_streaming_responses_arrive_whole(api):
     Category.objects.get_or_create(slug="tea")
     assert api.call("GET", "/slugs").text.split() == list(Category.objects.values_list("slug", flat=True))
-    assert (api.call("GET", "/counting").text, api.call("HEAD", "/counting").text) == ("012", "")
+    assert api.call("GET", "/counting").text == "012"
+    assert api.call("HEAD", "/counting").text == ""
 
 
 @pytest.mark.parametrize("address", ["plain/", "/slugs", "/counting", "/static/admin/css/base.css", "/nothing"])

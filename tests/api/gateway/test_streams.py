@@ -1,5 +1,7 @@
+import asyncio
 import json
 import socket
+import sys
 from http.client import HTTPConnection
 
 import psutil
@@ -7,6 +9,10 @@ import pytest
 
 from aggregator.models import ChangeLog, Post
 from aggregator.store.changelog.recording import Type, recording
+from api.gateway import change_streams
+from api.gateway.change_streams import ChangeStreams, StreamQuery
+from tests.support.instances import ROOT
+from tests.support.servers import eventually
 from tests.support.sites import item
 
 
@@ -37,17 +43,23 @@ def next_event(stream, kind="post.created"):
 
 
 def test_streams_deliver_resume_narrow_and_are_capped(serve, member, listen):
-    one, other = member().publish(), member().publish()
+    one = member().publish()
+    other = member().publish()
     web = serve(BLOGWIRE_RATE_LIMIT="1000/hour")
-    everything, narrow = listen(web), listen(web, f"blog={other.id}")
+    everything = listen(web)
+    narrow = listen(web, f"blog={other.id}")
     one.publish(item("Line one\n\nevent: forged", "https://blog.example/1"))
     other.publish(item("Two"))
     cursor, title = next_event(everything)
-    assert (title, next_event(everything)[1], next_event(narrow)[1]) == ("Line one event: forged", "Two", "Two")
-    assert next_event(listen(web, Last_Event_ID=cursor))[1] == next_event(listen(web, f"since={cursor}"))[1] == "Two"
+    assert title == "Line one event: forged"
+    assert next_event(everything)[1] == "Two"
+    assert next_event(narrow)[1] == "Two"
+    assert next_event(listen(web, Last_Event_ID=cursor))[1] == "Two"
+    assert next_event(listen(web, f"since={cursor}"))[1] == "Two"
 
     ChangeLog.objects.update(floor=int(cursor.partition("-")[2]) + 1)
-    assert (listen(web, Last_Event_ID=cursor).status, listen(web, "since=x").status) == (410, 400)
+    assert listen(web, Last_Event_ID=cursor).status == 410
+    assert listen(web, "since=x").status == 400
     assert [listen(web).status for _ in range(17)] == [200] * 16 + [429]
 
 
@@ -59,30 +71,52 @@ def test_hundreds_of_streams_take_no_thread_each(serve, blog, listen):
     assert sum(process.num_threads() for process in psutil.Process(web.processes[0].pid).children()) < 40
 
 
-def test_a_reader_that_does_not_keep_up_is_dropped_while_others_get_heartbeats(serve, blog, listen, cleanup):
-    web = serve()
-    quiet, stalled = listen(web, "blog=0"), cleanup.enter_context(socket.socket())
+@pytest.mark.skipif(sys.platform != "linux", reason="needs TCP_USER_TIMEOUT")
+def test_a_client_that_does_not_keep_up_is_dropped_while_others_go_on(serve, member, listen, cleanup):
+    busy = member()
+    quiet = member()
+    post = busy.publish(item("Long")).posts[0]
+    web = serve(program=(sys.executable, ROOT / "tests/support/endless.py"), PATIENCE="2")
+    (server,) = psutil.Process(web.processes[0].pid).children()
+    attentive = listen(web, f"blog={quiet.id}")
+    stalled = cleanup.enter_context(socket.socket())
     stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     stalled.connect(("127.0.0.1", web.port))
     stalled.sendall(b"GET /api/v1/changes/stream/ HTTP/1.1\r\nHost: localhost\r\n\r\n")
     assert b"200" in stalled.recv(20)
-    post = blog.publish(item("Long")).posts[0]
+
     Post.objects.update(content_html="x" * 1_000_000)
     with recording() as log:
-        log.posts(Type.POST_UPDATED, blog.id, [post.pk] * 30)
-    assert any(line.startswith(b": heartbeat") for line in quiet)
-    stalled.settimeout(20)
-    with stalled.makefile("rb") as rest:
-        assert 0 < rest.read().count(b"event: post.updated") < 30
+        log.posts(Type.POST_UPDATED, busy.id, [post.pk] * 30)
+    eventually(lambda: stalled.getsockname() not in [peer.raddr for peer in server.net_connections()])
+    quiet.publish(item("News"))
+    assert next_event(attentive)[1] == "News"
+
+
+def test_a_quiet_stream_gets_heartbeats_that_carry_its_cursor(monkeypatch):
+    log = ChangeLog(generation="a", head=5)
+    monkeypatch.setattr(change_streams, "current_log", lambda: log)
+    monkeypatch.setattr(change_streams, "WAKE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(change_streams, "HEARTBEAT_EVERY_SECONDS", 0)
+
+    async def second_message():
+        events = ChangeStreams().events("a client", "http://localhost", log, log.head, StreamQuery())
+        await anext(events)
+        return await anext(events)
+
+    assert asyncio.run(second_message()) == b": heartbeat\nid: a-5\n\n"
 
 
 def test_a_narrowed_copy_stays_equal_to_its_listing_and_the_stream_says_what_the_pages_do(serve, member, staff, travel):
-    web, sinhala = serve(), "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
-    start, blog = web.call("changes/").json()["cursor"], member()
+    web = serve()
+    sinhala = "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
+    start = web.call("changes/").json()["cursor"]
+    blog = member()
     texts = {"Stays": sinhala, "Leaves": sinhala, "Hidden": sinhala, "English": "It rained all week in the hills."}
     tagged = [item(title, text=text, tags=["travel"]) for title, text in texts.items()]
     blog.publish(*tagged, item("Joins", text=sinhala), item("Other", text=sinhala))
-    narrowing, held = "language=si,ta&category=travel", {}
+    narrowing = "language=si,ta&category=travel"
+    held = {}
 
     def catch_up(since):
         query = f"?since={since}&{narrowing}&content=false"
@@ -91,8 +125,8 @@ def test_a_narrowed_copy_stays_equal_to_its_listing_and_the_stream_says_what_the
         assert [json.loads(line[5:]) for line in lines.splitlines() if line.startswith(b"data:")] == page["results"]
         assert lines.endswith(f"id: {page['cursor']}\n\n".encode())
         assert b"content_html" not in lines
-        held.update((it["id"], it["data"]) for it in page["results"] if it["type"].startswith("post"))
-        assert sorted(it["title"] for it in held.values() if it) == sorted(staff.titles(narrowing))
+        held.update((change["id"], change["data"]) for change in page["results"] if change["type"].startswith("post"))
+        assert sorted(post["title"] for post in held.values() if post) == sorted(staff.titles(narrowing))
         return page["cursor"]
 
     cursor = catch_up(start)
@@ -106,5 +140,7 @@ def test_a_narrowed_copy_stays_equal_to_its_listing_and_the_stream_says_what_the
     catch_up(cursor)
     assert sorted(staff.titles(narrowing)) == ["Joins", "Stays"]
     query = '{ changes(since: "%s", language: "en") { results { type post { title contentHtml } } } }'
-    created = [it["post"] for it in staff.graphql(query % start)["changes"]["results"] if it["type"] == "post.created"]
-    assert [(post["title"], texts["English"] in post["contentHtml"]) for post in created] == [("English", True)]
+    changes = staff.graphql(query % start)["changes"]["results"]
+    (created,) = [change["post"] for change in changes if change["type"] == "post.created"]
+    assert created["title"] == "English"
+    assert texts["English"] in created["contentHtml"]
