@@ -20,7 +20,7 @@ from aggregator.core.errors import TooSoon
 from aggregator.intake.websub import pushes, subscriptions
 from aggregator.operations import health
 from aggregator.store.pictures import links, thumbnails
-from aggregator.store.posts.clicks import clicked_post, count_click
+from aggregator.store.posts.clicks import click_target, count_click
 from api import landing_pages, media_types
 from api.origin import origin_of
 from api.policies import Policy, Rate, always_a_file, always_slow, retry_after_steps, served_with
@@ -52,7 +52,7 @@ def go(request: HttpRequest, pk: int) -> HttpResponse:
 
     A POST is only counted. It is a beacon, or a link's `ping`, from a page that shows the post or links straight to it.
     """
-    post = next(iter(clicked_post(pk)), None)
+    post = click_target(pk)
     if post is None:
         raise Http404
     if _is_a_click(request):

@@ -55,24 +55,26 @@ class ListingQueries:
         return _public_post(info, post_id) if post_id else None
 
     @strawberry.field(
+        name="related",
         graphql_type=list[Post],
         description="Posts of other blogs that are like this one",
         metadata=costs(rows=100, items=related.MOST_LIMIT),
     )
     @with_arguments(related.RelatedFilter)
-    def related(self, info: Info, post: int, query: related.RelatedFilter) -> Any:
+    def related_posts(self, info: Info, post: int, query: related.RelatedFilter) -> Any:
         info.context.limit_lifetime(Lifetime.BRIEFLY)
         found = related.related_posts(post, query, info.context.caller) or []
         _load_selected_extras(info, found)
         return found
 
     @strawberry.field(
+        name="stories",
         graphql_type=list[Story],
         description="What several blogs are talking about",
         metadata=costs(rows=100, items=stories.MOST_LIMIT * stories.MOST_POSTS),
     )
     @with_arguments(stories.StoryFilter)
-    def stories(self, info: Info, query: stories.StoryFilter) -> Any:
+    def current_stories(self, info: Info, query: stories.StoryFilter) -> Any:
         info.context.limit_lifetime(Lifetime.BRIEFLY)
         found = stories.stories(query, info.context.caller)
         _load_selected_extras(info, [post for story in found for post in story.posts])
