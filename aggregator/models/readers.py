@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, ExpressionWrapper, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.core.db.prepared import prepared
@@ -44,15 +44,6 @@ Caller = StaffToken | Reader | None
 
 def muted_by(caller: Caller) -> frozenset[int]:
     return caller.muted if isinstance(caller, Reader) else frozenset()
-
-
-def is_read_by(reader_id: int) -> ExpressionWrapper:
-    """For a query of posts. `people/readers/mark_storage.py` gives the rule in words."""
-    marks = Mark.objects.filter(reader=reader_id)
-    own = marks.filter(post=OuterRef("pk"))
-    of_blog = marks.filter(post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
-    is_read = Exists(own.filter(read=True)) | ((Exists(of_blog) | Q(archived=True)) & ~Exists(own.filter(read=False)))
-    return ExpressionWrapper(is_read, models.BooleanField())
 
 
 def picked_by(reader_id: int, *, kind: "Pick.Kind") -> QuerySet[Any, int]:

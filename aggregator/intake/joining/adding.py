@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from aggregator.core.addresses import address_key, checked_address, host_of
+from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.lookups import among
 from aggregator.core.errors import Invalid
 from aggregator.core.steps import run
@@ -89,9 +90,9 @@ def _insert_listed(entries: dict[int, ListedBlog], state: str, log: Recorder) ->
     """Inserts a blog for each entry, given under the key of its address, with a few statements for them all."""
     blogs = {key: _blog_from_entry(entry) for key, entry in entries.items()}
     saving.insert(list(blogs.values()), state=QueueState.NEW, due_at=timezone.now())
-    Address.objects.bulk_create(Address(key=key, blog=blog) for key, blog in blogs.items())
-    ListEntry.objects.bulk_create(
-        ListEntry(blog=blogs[key], state=state, key=entry.key, said=entry.said()) for key, entry in entries.items()
+    insert_rows([Address(key=key, blog=blog) for key, blog in blogs.items()])
+    insert_rows(
+        [ListEntry(blog=blogs[key], state=state, key=entry.key, said=entry.said()) for key, entry in entries.items()]
     )
 
     group_names = [name for entry in entries.values() for name in entry.groups]
@@ -100,7 +101,7 @@ def _insert_listed(entries: dict[int, ListedBlog], state: str, log: Recorder) ->
     for key, entry in entries.items():
         for group_key in {label(name) for name in entry.groups} & groups.keys():
             memberships.append(Blog.groups.through(blog=blogs[key], group=groups[group_key]))
-    Blog.groups.through.objects.bulk_create(memberships)
+    insert_rows(memberships)
 
     for key, entry in entries.items():
         log.blog(Type.BLOG_CREATED, blogs[key].pk)

@@ -120,23 +120,19 @@ def move(blog: Blog, feed_url: str, log: Recorder, *, is_vouched_for: bool) -> N
 
 
 def note_reading(blog: Blog, feed: Feed, feed_number: int, log: Recorder) -> None:
-    """Records which feed a poll of a locked blog has just found some entries in.
+    """Notes in `blog.memory` which feed a poll of a locked blog has just found some entries in.
 
-    Every such poll calls this, so it makes no query when the feed is the one that was read last time.
+    It does not save that row, since the caller saves those of a whole batch of blogs at once. It makes no query unless
+    the blog is leaving a feed that it was given by mistake.
     """
     memory = blog.memory
-    changed = set()
     if is_unread(blog):
         if mistaken := _stray_feeds(blog, feed, feed_number):
             _leave_stray_feeds(blog, mistaken, log)
-        changed |= assign_changed(memory, earlier_feed=memory.earlier_feed | {"is_unread": False})
-    changed |= assign_changed(
-        memory,
-        feed_number=feed_number,
-        last_feed_number=max(memory.last_feed_number, feed_number),
-        feed_title=feed.title[:MAX_FEED_TITLE_CHARACTERS] or memory.feed_title,
-    )
-    memory.save(update_fields=changed)
+        memory.earlier_feed = memory.earlier_feed | {"is_unread": False}
+    memory.feed_number = feed_number
+    memory.last_feed_number = max(memory.last_feed_number, feed_number)
+    memory.feed_title = feed.title[:MAX_FEED_TITLE_CHARACTERS] or memory.feed_title
 
 
 def _stray_feeds(blog: Blog, going_on_to: Feed | None = None, feed_number: int = 0) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from aggregator.core.addresses import address_key, on_same_host, platform_of
+from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
 from aggregator.core.text import clean_line
 from aggregator.core.words import label
@@ -25,13 +26,16 @@ MAX_PLATFORM_CHARACTERS = 255
 
 
 def insert(blogs: Sequence[Blog], **queue_fields: Any) -> None:
-    """Inserts new blogs, each with its three rows of polling state."""
+    """Inserts new blogs, each with its three rows of polling state.
+
+    With `bulk_create` here and for a list's other rows, adding a list takes nearly twice as long on PostgreSQL.
+    """
     for blog in blogs:
         assign_changed(blog, **indexing.blog_fields(blog))
-    Blog.objects.bulk_create(blogs)
-    QueueEntry.objects.bulk_create(QueueEntry(blog=blog, platform=_platform(blog), **queue_fields) for blog in blogs)
-    PollHealth.objects.bulk_create(PollHealth(blog=blog) for blog in blogs)
-    FeedMemory.objects.bulk_create(FeedMemory(blog=blog) for blog in blogs)
+    insert_rows(blogs)
+    insert_rows([QueueEntry(blog=blog, platform=_platform(blog), **queue_fields) for blog in blogs])
+    insert_rows([PollHealth(blog=blog) for blog in blogs])
+    insert_rows([FeedMemory(blog=blog) for blog in blogs])
 
 
 def save_changes(

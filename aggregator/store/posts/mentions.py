@@ -12,6 +12,7 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
 from aggregator.core.steps import run
 from aggregator.models import Link, Post
@@ -57,7 +58,8 @@ def _update_links_of(ids: list[int]) -> None:
     # Links and counts commit together, since a deleted link is the only sign of the count that it changes.
     with transaction.atomic():
         Link.objects.filter(post__in=changed_posts).delete()
-        Link.objects.bulk_create(Link(**link._asdict()) for link in sorted(wanted) if link.post_id in changed_posts)
+        # With `bulk_create`, this whole job takes an eighth longer on PostgreSQL.
+        insert_rows([Link(**link._asdict()) for link in sorted(wanted) if link.post_id in changed_posts])
         # A post that has left view or moved to another page starts from no mentions.
         counts = {link.post_id: 0 for link in stored - wanted if link.is_own}
         for start in range(0, len(keys), MAX_KEYS_PER_QUERY):

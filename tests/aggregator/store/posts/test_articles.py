@@ -97,7 +97,7 @@ def test_a_held_blog_takes_its_article_only_once_it_is_released(ann, bob, api):
 
 
 def test_a_job_reconciles_what_a_poll_did_not_get_to(ann, bob, api, monkeypatch):
-    monkeypatch.setattr(storing, "SETTLED_AT_ONCE", 0)
+    monkeypatch.setattr(storing, "MAX_RECONCILED_AT_ONCE", 0)
     assert bob.publish(ARTICLE)
     assert ann.publish(ARTICLE)
     assert shown(api) == [("Bob", "Monsoon")]
