@@ -1,4 +1,4 @@
-"""docs/moving-in.md, followed as it stands."""
+"""Follows docs/guides/move-a-planet-in.md, and runs the workflow in docs/reference/github-actions.md."""
 
 import re
 import shutil
@@ -16,8 +16,9 @@ from tests.support.instances import ROOT, Instance
 from tests.support.planets import entry, source, write_cache
 from tests.support.sites import item, rss
 
-PAGE = (ROOT / "docs/moving-in.md").read_text()
-WORKFLOW = yaml.safe_load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1])
+GUIDE = (ROOT / "docs/guides/move-a-planet-in.md").read_text(encoding="utf-8")
+WORKFLOW_PAGE = (ROOT / "docs/reference/github-actions.md").read_text(encoding="utf-8")
+WORKFLOW = yaml.safe_load(re.search(r"```yaml\n(.*?)```", WORKFLOW_PAGE, re.DOTALL)[1])
 COMMIT = "git add config.ini; git -c user.name=a -c user.email=a@mail.example commit -qm Members"
 VENUS = """[Planet]
 name = Planet Example
@@ -38,15 +39,15 @@ PLUTOS_TABLES = """
 CREATE TABLE feeds (id INTEGER PRIMARY KEY, key, title, url, feed_url, summary, updated, published);
 CREATE TABLE items (id INTEGER PRIMARY KEY, guid, url, title, summary, content, updated, published, feed_id);
 """
-OLD = {"urn:ann:1": ("First tea", "2015-03-02T08:00:00"), "urn:ann:2": ("Second tea", "2016-03-02T08:00:00")}
+OLD_POSTS = {"urn:ann:1": ("First tea", "2015-03-02T08:00:00"), "urn:ann:2": ("Second tea", "2016-03-02T08:00:00")}
 
 pytestmark = pytest.mark.skipif(not shutil.which("sqlite3") or not shutil.which("git"), reason="needs sqlite3 and git")
 
 
 @pytest.fixture
 def shell(tmp_path, site):
-    """In the planet's folder, with `blogwire` on the path and no database server."""
-    guid, (title, date) = list(OLD.items())[1]
+    """Returns a function that runs a script in the planet's folder, with `blogwire` defined and no database server."""
+    guid, (title, date) = list(OLD_POSTS.items())[1]
     site.pages["/ann"] = rss(item("New tea", guid="urn:ann:3"), item("Cats"), item(title, guid=guid, date=date))
     environment = Instance(tmp_path).environment
 
@@ -63,7 +64,8 @@ def shell(tmp_path, site):
 
 def old_venus(folder, url, name="cache"):
     (folder / "config.ini").write_text(VENUS.format(url))
-    write_cache(folder / name, [entry(it[0], source(f"{url}/ann"), guid, f"{it[1]}Z") for guid, it in OLD.items()])
+    entries = [entry(title, source(f"{url}/ann"), guid, f"{date}Z") for guid, (title, date) in OLD_POSTS.items()]
+    write_cache(folder / name, entries)
 
 
 def old_pluto(folder, url):
@@ -71,7 +73,7 @@ def old_pluto(folder, url):
     with closing(sqlite3.connect(folder / "planet.db")) as database, database:
         database.executescript(PLUTOS_TABLES)
         database.execute("INSERT INTO feeds (id, feed_url) VALUES (1, ?)", [f"{url}/ann"])
-        for guid, (title, date) in OLD.items():
+        for guid, (title, date) in OLD_POSTS.items():
             row = guid, f"https://blog.example/{title.lower().replace(' ', '-')}", title, date.replace("T", " ")
             database.execute("INSERT INTO items VALUES (NULL, ?, ?, ?, 'Two\nlines', NULL, ?, NULL, 1)", row)
 
@@ -79,26 +81,29 @@ def old_pluto(folder, url):
 def assert_has_moved_in(folder):
     for name in ("atom.xml", "rss20.xml"):
         feed = feedparser.parse((folder / "site" / name).read_bytes())
-        assert [it.id for it in feed.entries] == ["urn:ann:2", "urn:ann:1", "urn:ann:3"]
-        assert (feed.feed.title, feed.feed.link) == ("Planet Example", "https://planet.example.org/")
+        assert [published.id for published in feed.entries] == ["urn:ann:2", "urn:ann:1", "urn:ann:3"]
+        assert feed.feed.title == "Planet Example"
+        assert feed.feed.link == "https://planet.example.org/"
     page = (folder / "site/index.html").read_text()
     assert "https://planet.example.org/images/ann.png" in page
     assert "First tea" in page
     assert "Cats" not in page
 
 
-@pytest.mark.parametrize("planet", ["venus", "pluto"])
-def test_a_planet_moves_in_by_the_pages_steps(planet, shell, site, tmp_path):
-    (old_venus if planet == "venus" else old_pluto)(tmp_path, site.url)
-    steps = "".join(re.findall(rf"```sh(?: {planet})?\n(.*?)```", PAGE, re.DOTALL))
-    printed = shell(steps.replace("config.ini", "planet.ini") if planet == "pluto" else steps).stdout
+@pytest.mark.parametrize(
+    ("planet", "make_planet", "list_name"), [("venus", old_venus, "config.ini"), ("pluto", old_pluto, "planet.ini")]
+)
+def test_a_planet_moves_in_by_the_guides_steps(planet, make_planet, list_name, shell, site, tmp_path):
+    make_planet(tmp_path, site.url)
+    steps = "".join(re.findall(rf"```sh(?: {planet})?\n(.*?)```", GUIDE, re.DOTALL))
+    printed = shell(steps.replace("config.ini", list_name)).stdout
     assert "0 added, 0 changed, 0 hidden, 1 unchanged" in printed
     assert_has_moved_in(tmp_path)
 
 
 @pytest.fixture
 def run_job(shell, tmp_path):
-    """Runs each of a job's steps that uses Blogwire in a shell of its own, as GitHub does, until one fails."""
+    """Returns a function that runs a job's Blogwire steps until one fails, each in its own shell as GitHub does."""
 
     def run(name):
         with tempfile.TemporaryDirectory() as runner_temp:
@@ -136,7 +141,8 @@ def test_the_review_fails_for_a_broken_feed_and_tries_no_other(shell, run_job, s
     shell(f"git init -q; {COMMIT}; echo '[{site.url}/none]' >> config.ini; {COMMIT}")
     del site.pages["/ann"]
     review = run_job("review")
-    assert (review.returncode, review.stderr.split()[-1]) == (1, f"{site.url}/none")
+    assert review.returncode == 1
+    assert review.stderr.split()[-1] == f"{site.url}/none"
     assert "/ann" not in review.stdout
 
 

@@ -1,4 +1,4 @@
-"""The examples of docs/front-ends.md, run as they are written there."""
+"""Runs the examples in docs/guides/build-a-front-end.md and docs/reference/python-client.md as they are written."""
 
 import re
 
@@ -12,14 +12,15 @@ from tests.support.instances import ROOT
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
-GUIDE = (ROOT / "docs/front-ends.md").read_text(encoding="utf-8")
+PAGE_BY_LANGUAGE = {"js": "docs/guides/build-a-front-end.md", "python": "docs/reference/python-client.md"}
 ITEMS = [item(f"Post {number}", date=ago(days=number)) for number in range(1, 61)]
 JOURNEY = "යාපනයට දුම්රියෙන්"
 ENGLISH = "It leaves Colombo after dinner and reaches the hills before the sun does."
 
 
 def examples(language, web):
-    blocks = re.findall(rf"^```{language}\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL)
+    text = (ROOT / PAGE_BY_LANGUAGE[language]).read_text(encoding="utf-8")
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     return "\n".join(blocks).replace("http://127.0.0.1:8000", web.url)
 
 
@@ -47,17 +48,20 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     def served():
         return [post["title"] for post in web.everything("posts/?limit=100", value("token"))]
 
-    assert value("titles") == titles("timeline()") == served()
+    assert value("titles") == served()
+    assert titles("timeline()") == served()
     assert titles("journeys.results") == [JOURNEY]
     assert titles("sinhala.posts.edges.map((edge) => edge.node)") == [JOURNEY]
     assert titles("found.results") == ["The night mail"]
+    assert " ".join(value("highlights(found.results[0])")) == "night mail"
     assert titles("following.results") == [JOURNEY, "The night mail"]
     assert titles("kept.results") == [JOURNEY]
     assert value("[...saved.ids]") == [value("newest.id")]
     assert titles("mostRead.results") == ["Post 3"]
     assert "si" in value("languages.results.map((language) => language.code)")
     assert "si" in value("graph.series.map((series) => series.key)")
-    assert (titles("unread.results")[0], value("counts.total")) == ("Post 1", 61)
+    assert titles("unread.results")[0] == "Post 1"
+    assert value("counts.total") == 61
     assert titles("timeline().filter(isRead)") == [JOURNEY]
 
     late = item("Found late", date=ago(days=5, hours=12))
@@ -67,8 +71,8 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     eventually(lambda: titles("sync().then(timeline)") == served())
     assert titles("timeline().filter((post) => !isRead(post))") == ["The night mail"]
 
-    assert titles("cursor = '00000000-1'; refresh().then(timeline)") == served()[:20]
-    assert titles("cursor = '00000000-1'; sync().then(timeline)") == served()
+    assert titles("store.cursor = '00000000-1'; refresh().then(timeline)") == served()[:20]
+    assert titles("store.cursor = '00000000-1'; sync().then(timeline)") == served()
 
     value("listen(() => document.title = timeline()[0].title)")
     blog.publish(item("Live"), late, *ITEMS)
@@ -80,8 +84,9 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     assert web.call(post).json()["clicks"] == 1
 
 
-def test_the_python_does_what_the_guide_says(web, blog):
-    names, posts = {}, {}
+def test_the_python_does_what_its_page_says(web, blog):
+    names = {}
+    posts = {}
     exec(examples("python", web), names)
     assert names["journeys"] == [JOURNEY]
     assert names["bookmarks"].ids == {web.call("posts/").json()["results"][0]["id"]}

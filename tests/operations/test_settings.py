@@ -4,7 +4,6 @@ import sqlite3
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command
-from django.db import connection
 
 from backend.environment import Variable
 from backend.variables import declared_variables
@@ -95,9 +94,8 @@ def test_a_secret_key_is_taken_exactly_as_it_is_given(monkeypatch):
     assert runpy.run_path(str(ROOT / "backend/settings.py"))["SECRET_KEY"] == " spaced "
 
 
+@pytest.mark.embedded
 def test_an_sqlite_that_is_too_old_is_named_at_start_up(db, monkeypatch):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL does not depend on it")
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(CommandError, match=r"needs 3\.35 or later"):
         call_command("token", "any")

@@ -1,0 +1,1 @@
+"""Generates the tables in docs/reference/ from the code's own declarations."""
