@@ -1,7 +1,7 @@
-"""Keeps all blogs together to the polling budget.
+"""Keeps all blogs together within the polling budget.
 
-The scale is worked out afresh from the scores, so an import or a new budget takes effect at once. Counting real
-polls only trims it, within bounds, so nothing that goes wrong can build up into a burst or a famine.
+The scale is worked out afresh from the blogs' scores, so an import or a new budget takes effect at once. The count of
+real polls only trims it, within bounds, so nothing that goes wrong can build up into a burst or a long lull.
 """
 
 from bisect import bisect
@@ -11,21 +11,27 @@ from math import exp, sqrt
 from typing import Any, Self
 
 from aggregator.rules.schedule.habits import DAY, HOUR
-from aggregator.rules.schedule.timing import LONGEST, SHORTEST
+from aggregator.rules.schedule.timing import MAX_INTERVAL, MIN_INTERVAL
 
-AIM = 0.99  # of the budget, which is a ceiling
-FEWEST, MOST = DAY / LONGEST, DAY / SHORTEST  # polls a blog a day
-LEAST_TRIM, MOST_TRIM = 0.7, 1.3
-SETTLING_DAYS = 1  # any quicker, and the trim would fight the community's own day and night
-SETTLING_POLLS = 60  # with a few blogs, one poll more or less is noise
-OUTAGE = 2 * HOUR
-SCALES = [1.002**step for step in range(-2000, 5000)]  # 0.02 to 20,000
+TARGET_SHARE_OF_BUDGET = 0.99  # The budget is a ceiling, so the schedule aims just below it.
+# These two bound the polls that one blog gets in a day.
+FEWEST = DAY / MAX_INTERVAL
+MOST = DAY / MIN_INTERVAL
+
+MIN_TRIM = 0.7
+MAX_TRIM = 1.3
+TRIM_RESPONSE_DAYS = 1  # If the trim responded any faster, it would fight the community's own day and night.
+TRIM_RESPONSE_POLLS = 60  # With only a few blogs, one poll more or less is noise.
+OUTAGE_AFTER_SECONDS = 2 * HOUR
+SCALES = [1.002**step for step in range(-2000, 5000)]  # The scale is one of these, from 0.02 to 20,000.
 
 
 @dataclass(frozen=True, slots=True)
 class Pace:
-    scale: float = 40.0  # polls a day for a blog that posts once a day
-    trim: float = 1.0  # polls planned for each one wanted
+    """Holds the site-wide setting of the schedule. It is stored under its fields' names."""
+
+    scale: float = 40.0  # A blog that posts once a day gets this many polls a day.
+    trim: float = 1.0  # This many polls are planned for each one that is wanted.
     adjusted_at: float = 0.0
 
     @classmethod
@@ -34,30 +40,41 @@ class Pace:
 
 
 def adjust(pace: Pace, *, scores: Sequence[tuple[float, int]], polls: int, budget: float, now: float) -> Pace:
-    """The next pace, given (activity score, number of blogs) pairs and the polls made since the last call."""
-    blogs = sum(count for _, count in scores)
-    if not blogs:
+    """Returns the next pace.
+
+    `scores` pairs each activity score with the number of blogs that have it. `polls` counts the polls made since the
+    last adjustment, and `budget` is in polls a blog a day.
+    """
+    blog_count = sum(count for _, count in scores)
+    if not blog_count:
         return Pace(pace.scale, pace.trim, now)
-    wanted = blogs * min(max(budget * AIM, FEWEST), MOST)
-    trim = _trim(pace.trim, wanted, polls, now - pace.adjusted_at)
-    return Pace(_scale_for(wanted * trim, scores), trim, now)
+    wanted_a_day = blog_count * _within_bounds(budget * TARGET_SHARE_OF_BUDGET)
+    trim = _next_trim(pace.trim, wanted_a_day, polls, elapsed=now - pace.adjusted_at)
+    return Pace(_scale_for(wanted_a_day * trim, scores), trim, now)
 
 
-def _trim(trim: float, wanted_a_day: float, polls: int, elapsed: float) -> float:
-    allowed = wanted_a_day * elapsed / DAY
-    stalled = allowed > 10 and polls < allowed / 10
-    if stalled or not 0 < elapsed < OUTAGE:
+def _next_trim(trim: float, wanted_a_day: float, polls: int, elapsed: float) -> float:
+    """Raises the trim if fewer polls were made than were wanted, and lowers it if more were."""
+    wanted = wanted_a_day * elapsed / DAY
+    # Workers that were stopped or stalled, and the backlog that they clear afterwards, are no fault of the scale.
+    has_stalled = wanted > 10 and polls < wanted / 10
+    if has_stalled or not 0 < elapsed < OUTAGE_AFTER_SECONDS:
         return trim
-    # A backlog being cleared is no fault of the scale.
-    unspent = allowed - min(polls, 3 * allowed + 5)
-    trim *= exp(unspent / max(wanted_a_day * SETTLING_DAYS, SETTLING_POLLS))
-    return min(max(trim, LEAST_TRIM), MOST_TRIM)
+    polls_without_backlog = min(polls, 3 * wanted + 5)
+    unspent = wanted - polls_without_backlog
+    trim *= exp(unspent / max(wanted_a_day * TRIM_RESPONSE_DAYS, TRIM_RESPONSE_POLLS))
+    return min(max(trim, MIN_TRIM), MAX_TRIM)
 
 
 def _scale_for(polls_a_day: float, scores: Sequence[tuple[float, int]]) -> float:
+    """Returns the scale at which all the blogs together get this many polls a day, by binary search."""
     roots = [(sqrt(score), count) for score, count in scores]
 
-    def spent(scale: float) -> float:
-        return sum(count * min(max(scale * root, FEWEST), MOST) for root, count in roots)
+    def polls_at(scale: float) -> float:
+        return sum(count * _within_bounds(scale * root) for root, count in roots)
 
-    return SCALES[bisect(SCALES, polls_a_day, hi=len(SCALES) - 1, key=spent)]
+    return SCALES[bisect(SCALES, polls_a_day, hi=len(SCALES) - 1, key=polls_at)]
+
+
+def _within_bounds(polls_a_day: float) -> float:
+    return min(max(polls_a_day, FEWEST), MOST)

@@ -1,63 +1,89 @@
-"""The hours, days and minutes at which a blog tends to post. All are in UTC.
+"""Learns the hours, days and minutes at which a blog tends to post. All are in UTC.
 
-An effort says how hard to poll at one time, against a mean of 1. It moves a blog's polls about and adds none.
+A weight says how often to poll at one time, relative to a mean of 1. Weights move a blog's polls about, and add none.
 """
 
 from collections.abc import Sequence
 from math import exp, sqrt
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
-EVEN_DAY, EVEN_WEEK = (1.0,) * 24, (1.0,) * 7
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
+EVEN_DAY = (1.0,) * 24
+EVEN_WEEK = (1.0,) * 7
+SATURDAY = 5
 
-# Each habit starts from some imagined posts, so that a few real ones prove little.
-PRIOR_HOURS, PRIOR_DAYS, PRIOR_MINUTES = 2.6, 14, 8
+# Each habit starts from this many imagined posts, so that a few real ones prove little.
+PRIOR_POSTS_FOR_HOURS = 2.6
+PRIOR_POSTS_FOR_DAYS = 14
+PRIOR_POSTS_FOR_MINUTES = 8
 USUAL_WEEKEND_SHARE = 0.18
-MOMENT = 4 * MINUTE  # how far apart two posts may be and still be "at the same minute"
-LEAST_SHARE = 0.08
+
+SAME_MINUTE_WITHIN_SECONDS = 4 * MINUTE  # Posts this close on the clock count as coming at the same minute.
+MAX_USUAL_MINUTES = 2
+MIN_POSTS_AT_USUAL_MINUTE = 2
+MIN_SHARE_AT_USUAL_MINUTE = 0.08
+STANDARD_DEVIATIONS_ABOVE_CHANCE = 1.5
 
 
 def weekday(time: float) -> int:
-    """Monday is 0. The epoch was a Thursday."""
-    return int(time // DAY + 3) % 7
+    """Returns a timestamp's day of the week, where Monday is 0."""
+    return int(time // DAY + 3) % 7  # The epoch was a Thursday.
 
 
-def daily_effort(posts: Sequence[int]) -> tuple[float, ...]:
-    """The effort for each hour of the day."""
-    likelihood = [PRIOR_HOURS / 12] * 24
-    for time in _timed(posts):
+def hour_weights(posts: Sequence[int]) -> tuple[float, ...]:
+    """Returns a weight for each hour of the day. A post counts towards every hour, but most towards the nearest."""
+    # One post adds about 2 to the day's total, so an imagined post adds a twelfth to each hour.
+    likelihoods = [PRIOR_POSTS_FOR_HOURS / 12] * 24
+    for time in _with_time_of_day(posts):
         for hour in range(24):
-            hours_away = abs((time / HOUR - hour - 0.5 + 12) % 24 - 12)
-            likelihood[hour] += exp(-hours_away)
-    return _effort(likelihood)
+            hours_after_middle = time / HOUR - hour - 0.5
+            hours_away = abs((hours_after_middle + 12) % 24 - 12)  # This is the shorter way round the clock.
+            likelihoods[hour] += exp(-hours_away)
+    return _weights(likelihoods)
 
 
-def weekly_effort(posts: Sequence[int]) -> tuple[float, ...]:
-    """The effort for each day of the week. A history is too short to tell more than weekdays from weekends."""
-    weekend = (sum(weekday(time) >= 5 for time in posts) + PRIOR_DAYS * USUAL_WEEKEND_SHARE) / (len(posts) + PRIOR_DAYS)
-    return _effort([(1 - weekend) / 5] * 5 + [weekend / 2] * 2)
+def weekday_weights(posts: Sequence[int]) -> tuple[float, ...]:
+    """Returns a weight for each day of the week. A history is too short to tell more than weekdays from weekends."""
+    weekend_posts = [time for time in posts if weekday(time) >= SATURDAY]
+    imagined_weekend_posts = PRIOR_POSTS_FOR_DAYS * USUAL_WEEKEND_SHARE
+    weekend_share = (len(weekend_posts) + imagined_weekend_posts) / (len(posts) + PRIOR_POSTS_FOR_DAYS)
+    working_day = (1 - weekend_share) / 5
+    weekend_day = weekend_share / 2
+    return _weights([working_day] * 5 + [weekend_day] * 2)
 
 
 def usual_minutes(posts: Sequence[int]) -> tuple[tuple[int, float], ...]:
-    """Up to two (seconds past the hour, share of posts that come just before), as when posts are set for 9:00."""
-    seconds = [time % HOUR for time in _timed(posts)]
-    total, by_chance = len(seconds) + PRIOR_MINUTES, len(seconds) * MOMENT / HOUR
+    """Finds the moments of the hour at which a blog often posts, as it does when posts are scheduled for 9:00.
+
+    Returns pairs of the seconds past the hour, and the share of posts that come just before then.
+    """
+    seconds = [time % HOUR for time in _with_time_of_day(posts)]
+    total = len(seconds) + PRIOR_POSTS_FOR_MINUTES
+    by_chance = len(seconds) * SAME_MINUTE_WITHIN_SECONDS / HOUR
     found: list[tuple[int, float]] = []
-    while seconds and len(found) < 2:
-        count, end = max((sum((end - second) % HOUR < MOMENT for second in seconds), end) for end in seconds)
-        share = (count - by_chance - 1.5 * sqrt(by_chance)) / total
-        if count < 2 or share < LEAST_SHARE:
+    while seconds and len(found) < MAX_USUAL_MINUTES:
+        count, end = max((len(_just_before(end, seconds)), end) for end in seconds)
+        share = (count - by_chance - STANDARD_DEVIATIONS_ABOVE_CHANCE * sqrt(by_chance)) / total
+        if count < MIN_POSTS_AT_USUAL_MINUTE or share < MIN_SHARE_AT_USUAL_MINUTE:
             break
         found.append((end, round(share, 3)))
-        seconds = [second for second in seconds if (end - second) % HOUR >= MOMENT]
+        explained = _just_before(end, seconds)
+        seconds = [second for second in seconds if second not in explained]
     return tuple(found)
 
 
-def _timed(posts: Sequence[int]) -> list[int]:
-    """Exactly midnight means that the feed gave a date and no time."""
-    return [time for time in posts if time % DAY]
+def _just_before(end: int, seconds: list[int]) -> list[int]:
+    return [second for second in seconds if (end - second) % HOUR < SAME_MINUTE_WITHIN_SECONDS]
 
 
-def _effort(likelihood: Sequence[float]) -> tuple[float, ...]:
-    roots = [sqrt(value) for value in likelihood]
+def _with_time_of_day(posts: Sequence[int]) -> list[int]:
+    """Drops the times that are exactly midnight, which means that the feed gave a date and no time."""
+    return [time for time in posts if time % DAY != 0]
+
+
+def _weights(likelihoods: Sequence[float]) -> tuple[float, ...]:
+    """Scales the square roots of the likelihoods to a mean of 1. The square root gives the least mean delay."""
+    roots = [sqrt(likelihood) for likelihood in likelihoods]
     mean = sum(roots) / len(roots)
     return tuple(round(root / mean, 2) for root in roots)

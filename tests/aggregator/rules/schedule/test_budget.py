@@ -12,23 +12,26 @@ MIXED = [(5.0, 20), (0.3, 180), (0.01, 300), (0.0005, 500)]
 
 
 class Site:
-    """Blogs that make `share` of the polls that the scale plans."""
+    """Stands for a site whose blogs make `share` of the polls that the scale plans."""
 
     def __init__(self, scores=MIXED):
-        self.scores, self.pace, self.now, self.owed = scores, Pace(), 1e9, 0.0
-        self.tick(0, 16)
+        self.scores = scores
+        self.pace = Pace()
+        self.now = 1e9
+        self.owed = 0.0
+        self.adjust_pace(0, 16)
 
-    def tick(self, polls, budget=16):
+    def adjust_pace(self, polls, budget=16):
         self.now += TICK
         self.pace = adjust(self.pace, scores=self.scores, polls=polls, budget=budget, now=self.now)
 
     def run(self, days, budget=16, share=1.0):
-        """Gives the polls a blog a day."""
+        """Returns the polls a blog a day."""
         total = 0
         for _ in range(round(days * DAY / TICK)):
             planned = sum(count * min(max(self.pace.scale * sqrt(score), 1), 144) for score, count in self.scores)
             polls, self.owed = divmod(self.owed + share * planned * TICK / DAY, 1)
-            self.tick(int(polls), budget)
+            self.adjust_pace(int(polls), budget)
             total += polls
         return total / days / sum(count for _, count in self.scores)
 
@@ -41,7 +44,7 @@ def test_a_pace_survives_json():
 
 @pytest.mark.parametrize("scores", [[(0.2, 1)], MIXED, [(2.0, 1000), (0.001, 99_000)]], ids=["1", "1,000", "100,000"])
 @pytest.mark.parametrize("share", [0.85, 1.15])
-def test_polls_settle_just_under_the_budget_though_the_plan_is_off(scores, share):
+def test_polls_level_off_just_under_the_budget_though_the_plan_is_off(scores, share):
     site = Site(scores)
     site.run(20, share=share)
     assert 15.6 < site.run(10, share=share) <= 15.9
@@ -49,7 +52,7 @@ def test_polls_settle_just_under_the_budget_though_the_plan_is_off(scores, share
 
 def test_a_new_budget_takes_effect_at_once():
     site = Site()
-    site.tick(110, budget=4)
+    site.adjust_pace(110, budget=4)
     assert site.run(0.25, budget=4) == pytest.approx(4, rel=0.03)
 
 
@@ -57,7 +60,7 @@ def test_a_bulk_import_causes_no_burst_and_no_famine():
     site = Site([(0.001, 10)])
     site.run(1)
     site.scores = [(0.001, 10), (1.0, 10_000)]
-    site.tick(10_000)
+    site.adjust_pace(10_000)
     assert site.run(0.25) == pytest.approx(16, rel=0.04)
 
 
@@ -68,16 +71,16 @@ def test_downtime_is_not_made_up_for_and_its_backlog_is_not_paid_for(still_ticki
         site.run(3, share=0)
     else:
         site.now += 3 * DAY
-    site.tick(1000)
+    site.adjust_pace(1000)
     assert site.run(0.25) == pytest.approx(16, rel=0.04)
 
 
 @pytest.mark.parametrize("budget", [0.1, 1000])
 def test_a_budget_beyond_the_limits_leaves_no_mark(budget):
     site = Site()
-    site.tick(110, budget)
+    site.adjust_pace(110, budget)
     site.run(5, budget)
-    site.tick(110)
+    site.adjust_pace(110)
     assert site.run(0.25) == pytest.approx(16, rel=0.04)
 
 

@@ -4,9 +4,9 @@ from dataclasses import asdict
 import pytest
 
 from aggregator.rules.schedule.habits import DAY, EVEN_DAY, HOUR, MINUTE
-from aggregator.rules.schedule.rhythm import KEPT, Rhythm, activity_score, expected_rate, learn, tier
+from aggregator.rules.schedule.rhythm import MAX_POSTS_KEPT, Rhythm, activity_score, expected_rate, learn, tier
 
-MONDAY = 1_767_571_200  # 2026-01-05, at midnight
+MONDAY = 1_767_571_200  # This is 2026-01-05, at midnight.
 NOW = MONDAY + 9 * HOUR
 
 
@@ -29,7 +29,7 @@ def test_a_rhythm_survives_json_and_stays_small():
 @pytest.mark.parametrize("posts_a_day", [0.1, 1, 24])
 def test_the_score_is_expected_posts_a_day(posts_a_day):
     gap = DAY / posts_a_day
-    assert activity_score(every(gap, KEPT), NOW + gap / 2) == pytest.approx(posts_a_day, rel=0.1)
+    assert activity_score(every(gap, MAX_POSTS_KEPT), NOW + gap / 2) == pytest.approx(posts_a_day, rel=0.1)
 
 
 @pytest.mark.parametrize(("days", "expected"), [(1 / 24, "hot"), (1, "hot"), (5, "active"), (40, "quiet")])
@@ -38,7 +38,7 @@ def test_the_twenty_posts_of_a_first_import_give_the_right_tier(days, expected):
 
 
 def test_silence_takes_a_blog_down_through_the_tiers():
-    rhythm = every(DAY, KEPT)
+    rhythm = every(DAY, MAX_POSTS_KEPT)
     tiers = [tier(activity_score(rhythm, NOW + days * DAY)) for days in (0, 30, 200, 1000)]
     assert tiers == ["hot", "active", "quiet", "dormant"]
 
@@ -51,7 +51,9 @@ def test_one_new_post_lifts_a_dormant_blog_at_once(posted):
 
 
 def test_the_order_in_which_posts_are_found_does_not_matter():
-    first, second, third = NOW - 9 * DAY, NOW - 5 * HOUR, NOW
+    first = NOW - 9 * DAY
+    second = NOW - 5 * HOUR
+    third = NOW
     assert learn(learn(Rhythm(), [third, first], NOW), [second], NOW) == learn(Rhythm(), [first, second, third], NOW)
 
 
@@ -62,7 +64,8 @@ def test_a_burst_counts_as_one_post(gap):
 
 def test_dates_without_times_teach_no_hour_or_minute():
     rhythm = every(DAY, 30, until=MONDAY)
-    assert (rhythm.hours, rhythm.minutes) == (EVEN_DAY, ())
+    assert rhythm.hours == EVEN_DAY
+    assert rhythm.minutes == ()
 
 
 def test_a_blog_that_posts_once_a_day_is_expected_to_rest_afterwards():

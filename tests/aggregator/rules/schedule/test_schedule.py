@@ -7,7 +7,7 @@ from aggregator.rules.schedule.habits import DAY, HOUR, MINUTE
 from aggregator.rules.schedule.rhythm import Rhythm, learn
 from aggregator.rules.schedule.timing import backoff, explain, next_poll
 
-MONDAY = 1_767_571_200  # 2026-01-05, at midnight
+MONDAY = 1_767_571_200  # This is 2026-01-05, at midnight.
 BUSY = learn(Rhythm(), [MONDAY - n * 1537 for n in range(1, 65)], MONDAY)
 AT_NINE = learn(Rhythm(), [MONDAY + 9 * HOUR - n * DAY for n in range(1, 41)], MONDAY)
 
@@ -17,7 +17,9 @@ def wait(rhythm, now=MONDAY, scale=40, jitter=0.0, **hints):
 
 
 def polls_in_a_day(rhythm, day=MONDAY, scale=40):
-    now, jitter, polls = day, Random(1).random, []
+    now = day
+    jitter = Random(1).random
+    polls = []
     while (now := next_poll(rhythm, now, scale=scale, jitter=jitter())) < day + DAY:
         polls.append(now - day)
     return polls

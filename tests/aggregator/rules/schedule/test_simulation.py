@@ -7,14 +7,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from aggregator.rules.schedule.habits import DAY, HOUR, MINUTE
-from aggregator.rules.schedule.simulation import Result, blogwire, measure, miniflux, simulate
+from aggregator.rules.schedule.simulation import Result, blogwire_polls, measure, miniflux_polls, simulate
 
 START = datetime(2026, 3, 2, tzinfo=UTC).timestamp()
 END = START + 28 * DAY
 
 
 def community():
-    """Twelve blogs, from daily to almost silent, each with its own time of day."""
+    """Returns the history of twelve blogs, from daily to almost silent, each with its own time of day."""
     random = Random(1)
     return [
         [
@@ -34,9 +34,10 @@ def test_blogwire_halves_round_robins_delay_just_under_the_budget(budget):
 
 
 def test_no_poll_depends_on_a_post_that_has_not_been_found():
-    history, moment = community(), START + 3 * DAY + 20 * MINUTE
+    history = community()
+    moment = START + 3 * DAY + 20 * MINUTE
     rewritten = [[post for post in posts if post < moment] + [moment + n * HOUR for n in range(9)] for posts in history]
-    replays = [blogwire(each, START, START + 5 * DAY, 16) for each in (history, rewritten)]
+    replays = [blogwire_polls(version, START, START + 5 * DAY, 16) for version in (history, rewritten)]
     for polls, other_polls in zip(*replays, strict=True):
         up_to_discovery = sum(poll < moment for poll in polls) + 1
         assert polls[:up_to_discovery] == other_polls[:up_to_discovery]
@@ -51,7 +52,7 @@ def test_a_delay_runs_to_the_next_poll_even_past_the_end_and_a_first_post_has_no
 
 @pytest.mark.parametrize(("gap", "interval"), [(60, 5 * MINUTE), (3 * HOUR, 3 * HOUR), (30 * DAY, DAY)])
 def test_minifluxs_rule_follows_last_weeks_mean_gap_within_its_limits(gap, interval):
-    polls = miniflux([START - 2 * gap, START - gap, START], START, START + 2 * DAY)
+    polls = miniflux_polls([START - 2 * gap, START - gap, START], START, START + 2 * DAY)
     assert {after - before for before, after in pairwise(polls)} == {interval}
 
 
