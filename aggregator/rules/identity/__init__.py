@@ -1,1 +1,4 @@
-"""Which post an entry is, where a new one is listed, and whether a feed is still the blog that we knew. Pure."""
+"""Decides which stored post an entry is, where a new post is listed, and whether a feed is still the same blog's.
+
+Every function in this package is pure.
+"""

@@ -1,146 +1,238 @@
-"""Which stored post, if any, each entry of a feed is. docs/polling.md states the rules.
+"""Decides which stored post, if any, each entry of a feed is. docs/polling.md states the rules.
 
 Every doubt ends in two posts, because a wrong merge loses one.
+
+A post's "identifiers" are its guid and its link. Each trait of a pair casts a vote: positive if it says that the two
+are one post, negative if it says that they are not, and zero if it cannot tell.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from datetime import datetime
 from enum import IntEnum
+from typing import NamedTuple
 
 from aggregator.rules.identity.stock_pages import is_stock
-from aggregator.rules.identity.traits import Names, Traits, When, is_global, text_vote, title_vote, when
+from aggregator.rules.identity.traits import (
+    STRONG_VOTE,
+    DateRelation,
+    Traits,
+    TraitValues,
+    compare_dates,
+    is_global,
+    text_vote,
+    title_vote,
+)
 
-CROWD = 8  # posts under one key beyond which the key says nothing about any of them
-OWN_TEXT = 200  # characters; a column's stock opening is shorter
+MAX_POSTS_PER_KEY = 8  # A key that more posts than this share says nothing about any of them.
+MAX_BOILERPLATE_LENGTH = 200  # The opening that a regular column repeats in every post is no longer than this.
 
 
-class Proof(IntEnum):
+class Evidence(IntEnum):
+    """Ranks how sure it is that an entry is a stored post."""
+
     NONE = 0
-    IN_A_MOVE = 1  # it holds only if the whole feed has changed its names
-    WITHOUT_A_NAME = 2
-    BY_NAME = 3  # and upwards, with the votes
+    ONLY_IF_FEED_MOVED = 1  # This is enough only if every post of the feed has changed its identifiers.
+    WITHOUT_IDENTIFIER = 2
+    BY_IDENTIFIER = 3  # The pair's votes are added to this.
+    BY_BOTH_IDENTIFIERS = 99
     IDENTICAL = 100
 
 
-def match(
-    entries: Sequence[Traits], stored: dict[int, Traits], present: set[int], second_hand: Container[int] = ()
+class _Pair(NamedTuple):
+    evidence: int
+    seconds_apart: float
+    entry_index: int
+    post_id: int
+
+
+def match_entries(
+    entries: Sequence[Traits], stored: dict[int, Traits], present: set[int], archived: Container[int] = ()
 ) -> dict[int, int]:
-    """Maps the index of each entry that is a stored post to that post's id.
+    """Returns a post's id for the index of each entry that is a stored post.
 
-    `present` names the stored posts that stand unchanged in the same feed, and so cannot be any of the entries.
-    `second_hand` names those where either side comes from an archive, which may have another date or wording.
+    `present` holds the stored posts that stand unchanged in the same feed, and so cannot be any of the entries.
+    `archived` holds those for which the post or the entry comes from an archive, and may have another date or wording.
     """
-    shared = _repeated([*entries, *(stored[post_id] for post_id in present)]) | _repeated(stored.values())
-    by_key = defaultdict(list)
-    for post_id in stored.keys() - present:
-        for key in _keys(stored[post_id], shared):
-            by_key[key].append(post_id)
+    in_feed = [*entries, *(stored[post_id] for post_id in present)]
+    shared = _repeated_values(in_feed) | _repeated_values(stored.values())
+    pairs = _possible_pairs(entries, stored, present, shared, archived)
 
-    pairs = []
-    for index, entry in enumerate(entries):
-        nearby = (by_key[key] for key in _keys(entry, shared))
-        for post_id in {post_id for ids in nearby if len(ids) <= CROWD for post_id in ids}:
-            post = stored[post_id]
-            if proof := _proof(entry, post, shared, post_id in second_hand):
-                apart = abs((entry.date - post.date).total_seconds()) if entry.date and post.date else 0
-                pairs.append((-proof, apart, index, post_id))
+    # A feed has moved if no post has kept an identifier, and several different posts look like stored ones.
+    keeps_identifiers = bool(present) or any(pair.evidence >= Evidence.BY_IDENTIFIER for pair in pairs)
+    paired_titles = {entries[pair.entry_index].title for pair in pairs}
+    has_feed_moved = not keeps_identifiers and len(paired_titles) > 1
+    needed = Evidence.ONLY_IF_FEED_MOVED if has_feed_moved else Evidence.WITHOUT_IDENTIFIER
 
-    names_kept = present or any(-proof >= Proof.BY_NAME for proof, *_ in pairs)
-    is_a_move = not names_kept and len({entries[index].title for _, _, index, _ in pairs}) > 1
     matches: dict[int, int] = {}
-    taken = set()
-    for proof, _, index, post_id in sorted(pairs):
-        if index not in matches and post_id not in taken and (is_a_move or -proof > Proof.IN_A_MOVE):
-            matches[index] = post_id
-            taken.add(post_id)
+    matched_posts = set()
+    for pair in sorted(pairs, key=_surest_first):
+        if pair.evidence >= needed and pair.entry_index not in matches and pair.post_id not in matched_posts:
+            matches[pair.entry_index] = pair.post_id
+            matched_posts.add(pair.post_id)
     return matches
 
 
 def same_article(one: Traits, other: Traits) -> bool:
-    """Whether posts of two blogs are one article. Two blogs may well each comment on a link, under its title."""
-    if is_stock(one) and is_stock(other) and when(one, other) not in (When.SAME_MOMENT, When.UNKNOWN):
+    """Returns whether posts of two blogs are one article.
+
+    A shared link and title are not always enough: two blogs may each comment on one page, under that page's title.
+    """
+    dates = compare_dates(one, other)
+    if dates not in (DateRelation.SAME_MOMENT, DateRelation.UNKNOWN) and is_stock(one) and is_stock(other):
         return False
     same_guid = is_global(one.guid) and one.guid == other.guid
     same_link = bool(one.link) and one.link == other.link
+    if not (same_guid or same_link):
+        return False
     if same_guid and same_link and one.guid != one.link:
         return True
-    title, text = one.title == other.title, text_vote(one, other, set())
-    return (same_guid or same_link) and (text > 1 or (title and (text >= 0 or when(one, other) == When.SAME_MOMENT)))
+    text = text_vote(one, other, set())
+    if text == STRONG_VOTE:
+        return True
+    return one.title == other.title and (text >= 0 or dates == DateRelation.SAME_MOMENT)
 
 
-def _proof(entry: Traits, post: Traits, shared: Names, is_second_hand: bool) -> int:
+def _possible_pairs(
+    entries: Sequence[Traits],
+    stored: dict[int, Traits],
+    present: set[int],
+    shared: TraitValues,
+    archived: Container[int],
+) -> list[_Pair]:
+    """Compares each entry with the stored posts that share a key with it, and returns the pairs with any evidence."""
+    posts_by_key = defaultdict(list)
+    for post_id in stored.keys() - present:
+        for key in _keys(stored[post_id], shared):
+            posts_by_key[key].append(post_id)
+    if not posts_by_key:
+        return []
+
+    pairs = []
+    for index, entry in enumerate(entries):
+        candidates: set[int] = set()
+        for key in _keys(entry, shared):
+            post_ids = posts_by_key.get(key, [])
+            if len(post_ids) <= MAX_POSTS_PER_KEY:
+                candidates.update(post_ids)
+        for post_id in candidates:
+            post = stored[post_id]
+            if evidence := _evidence(entry, post, shared, post_id in archived):
+                seconds_apart = abs((entry.date - post.date).total_seconds()) if entry.date and post.date else 0
+                pairs.append(_Pair(evidence, seconds_apart, index, post_id))
+    return pairs
+
+
+def _surest_first(pair: _Pair) -> tuple[int, float, int, int]:
+    return -pair.evidence, pair.seconds_apart, pair.entry_index, pair.post_id
+
+
+def _evidence(entry: Traits, post: Traits, shared: TraitValues, is_archived: bool) -> int:
     if entry == post:
-        return Proof.IDENTICAL
-    guid, link = _name_vote("guid", entry.guid, post.guid, shared), _name_vote("link", entry.link, post.link, shared)
-    if guid > 0 and entry.guid.endswith("/"):  # a site's home page names no post
-        guid = 0
-    if min(guid, link) < 0 and max(guid, link) <= 0:
-        return _without_a_name(entry, post, shared)
+        return Evidence.IDENTICAL
+    guid = _identifier_vote("guid", entry.guid, post.guid, shared)
+    link = _identifier_vote("link", entry.link, post.link, shared)
+    if guid > 0 and entry.guid.endswith("/"):
+        guid = 0  # This guid is a site's home page, which identifies no post.
+    one_agrees = guid > 0 or link > 0
+    one_differs = guid < 0 or link < 0
+    if one_differs and not one_agrees:
+        return _evidence_without_identifier(entry, post, shared)
     if guid > 0 and link > 0 and entry.guid != entry.link:
-        return Proof.IDENTICAL - 1
+        return Evidence.BY_BOTH_IDENTIFIERS
+
+    if guid > 0:
+        guid = STRONG_VOTE
     title = title_vote(entry, post)
     date = _date_vote(entry, post, title_differs=title < 0)
-    votes = (2 if guid > 0 else guid) + link + title + date + text_vote(entry, post, shared)
-    if is_second_hand and link > 0 and (date >= 0 or min(guid, title) >= 0):
+    votes = guid + link + title + date + text_vote(entry, post, shared)
+    # With an archive, the same link is enough, unless the date and either the guid or the title say otherwise.
+    is_contradicted = date < 0 and (guid < 0 or title < 0)
+    if is_archived and link > 0 and not is_contradicted:
         votes = max(votes, 1)
-    return Proof.BY_NAME + votes if votes > 0 else Proof.NONE
+    return Evidence.BY_IDENTIFIER + votes if votes > 0 else Evidence.NONE
+
+
+def _identifier_vote(kind: str, one: str, other: str, shared: TraitValues) -> int:
+    if not one or not other:
+        return 0
+    if one != other:
+        return -1
+    return 0 if (kind, one) in shared else 1
 
 
 def _date_vote(entry: Traits, post: Traits, title_differs: bool) -> int:
-    match when(entry, post):
-        case When.SAME_MOMENT:
-            return 2
-        case When.SAME_DAY if entry.date == post.date:
+    match compare_dates(entry, post):
+        case DateRelation.SAME_MOMENT:
+            return STRONG_VOTE
+        case DateRelation.SAME_DAY if entry.date == post.date:
             return 1
-        case When.APART:
-            return -2 if title_differs else -1
+        case DateRelation.APART:
+            return -STRONG_VOTE if title_differs else -1
         case _:
             return 0
 
 
-def _name_vote(kind: str, one: str, other: str, shared: Names) -> int:
-    if not one or not other or (one == other and (kind, one) in shared):
-        return 0
-    return 1 if one == other else -1
+def _evidence_without_identifier(entry: Traits, post: Traits, shared: TraitValues) -> Evidence:
+    """Weighs a pair whose guid or link has changed, and of which neither agrees.
 
+    Either the post has a new slug, domain or platform, or the entry is another post.
+    """
+    dates = compare_dates(entry, post)
+    text = text_vote(entry, post, shared)
+    same_text = text == STRONG_VOTE
+    text_may_agree = text >= 0
+    new_host = entry.host != post.host
+    same_slug = bool(entry.slug) and entry.slug == post.slug
+    same_path_on_new_host = new_host and bool(entry.path) and entry.path == post.path
 
-def _without_a_name(entry: Traits, post: Traits, shared: Names) -> Proof:
-    """The guid or the link has changed and neither agrees: a new slug, domain or platform, or else another post."""
-    text, dates, new_host = text_vote(entry, post, shared), when(entry, post), entry.host != post.host
-    same_text, same_slug = text > 1, bool(entry.slug) and entry.slug == post.slug
-    same_path = new_host and bool(entry.path) and entry.path == post.path
     if title_vote(entry, post) < 0:
-        near = dates == When.SAME_MOMENT or (new_host and dates in (When.SAME_DAY, When.OTHER_ZONE))
-        return Proof.WITHOUT_A_NAME if near and (same_text or (same_path and text >= 0)) else Proof.NONE
+        is_about_same_day = dates in (DateRelation.SAME_DAY, DateRelation.OTHER_ZONE)
+        dates_agree = dates == DateRelation.SAME_MOMENT or (new_host and is_about_same_day)
+        contents_agree = same_text or (same_path_on_new_host and text_may_agree)
+        return Evidence.WITHOUT_IDENTIFIER if dates_agree and contents_agree else Evidence.NONE
+
     match dates:
-        case When.SAME_MOMENT:
-            sure, likely = text >= 0 or new_host, True
-        case When.SAME_DAY:
-            sure, likely = text > 0 or same_slug or (new_host and (text >= 0 or entry.date != post.date)), True
-        case When.OTHER_ZONE:
-            by_chance = entry.date and not entry.date.second and entry.date.minute % 15 == 0
-            sure, likely = new_host and (same_text or (text >= 0 and not by_chance)), new_host or text >= 0
-        case When.UNKNOWN:
-            sure, likely = same_text and (new_host or len(entry.text) > OWN_TEXT), new_host or same_text or same_slug
-        case When.APART:
-            sure, likely = False, new_host and same_text
-    if sure or same_path:
-        return Proof.WITHOUT_A_NAME
-    return Proof.IN_A_MOVE if likely else Proof.NONE
+        case DateRelation.SAME_MOMENT:
+            is_sure = text_may_agree or new_host
+            is_likely = True
+        case DateRelation.SAME_DAY:
+            is_sure = text > 0 or same_slug or (new_host and (text_may_agree or entry.date != post.date))
+            is_likely = True
+        case DateRelation.OTHER_ZONE:
+            # Two posts that were each scheduled for a round time are a zone's offset apart by chance.
+            is_sure = new_host and (same_text or (text_may_agree and not _is_round_time(entry.date)))
+            is_likely = new_host or text_may_agree
+        case DateRelation.UNKNOWN:
+            is_sure = same_text and (new_host or len(entry.text) > MAX_BOILERPLATE_LENGTH)
+            is_likely = new_host or same_text or same_slug
+        case DateRelation.APART:
+            is_sure = False
+            is_likely = new_host and same_text
+    if is_sure or same_path_on_new_host:
+        return Evidence.WITHOUT_IDENTIFIER
+    return Evidence.ONLY_IF_FEED_MOVED if is_likely else Evidence.NONE
 
 
-def _keys(traits: Traits, shared: Names) -> Iterator[Hashable]:
-    """What a pair must have in common to be compared at all."""
+def _is_round_time(date: datetime | None) -> bool:
+    return date is not None and date.second == 0 and date.minute % 15 == 0
+
+
+def _keys(traits: Traits, shared: TraitValues) -> Iterator[Hashable]:
+    """Yields a post's keys. An entry and a stored post are compared only if they have a key in common."""
+    link_is_shared = ("link", traits.link) in shared
     yield traits
-    yield from traits.names - shared
+    yield from traits.identifying_values - shared
     yield "title", traits.title
-    if traits.path and ("link", traits.link) not in shared:
+    if traits.path and not link_is_shared:
         yield "path", traits.path
     if traits.date:
         yield "title and day", traits.title, traits.date.date()
-        if traits.link and ("link", traits.link) not in shared:
+        if traits.link and not link_is_shared:
             yield "moment", traits.date
 
 
-def _repeated(posts: Iterable[Traits]) -> Names:
-    return {name for name, count in Counter(name for post in posts for name in post.names).items() if count > 1}
+def _repeated_values(posts: Iterable[Traits]) -> TraitValues:
+    """Returns the guids, links and texts that more than one of the posts has, and which therefore identify none."""
+    counts = Counter(value for post in posts for value in post.identifying_values)
+    return {value for value, count in counts.items() if count > 1}

@@ -10,10 +10,13 @@ from aggregator.feeds.reading import read_feed
 from aggregator.rules.identity.planning import Incoming, make_plan
 from tests.support.sites import item, rss
 
-MON, TUE, WED = "2020-03-02T08:14:09", "2020-03-03T09:30:41", "2020-03-04T10:05:00"
+MON = "2020-03-02T08:14:09"
+TUE = "2020-03-03T09:30:41"
+WED = "2020-03-04T10:05:00"
 RAIN = "The monsoon came early to the hills this year, and the tea pickers stayed at home all week."
 TRAIN = "We took the night mail to Badulla and slept very little, because the windows would not close."
-A, B = "https://a.example", "https://b.example"
+A = "https://a.example"
+B = "https://b.example"
 
 
 def read(*items):
@@ -22,7 +25,7 @@ def read(*items):
 
 
 def plan(before, after):
-    stored = {number: each.traits for number, each in enumerate(read(*before)[1])}
+    stored = {number: incoming.traits for number, incoming in enumerate(read(*before)[1])}
     return make_plan(*read(*after), stored, [[0, number] for number in stored])
 
 
@@ -158,14 +161,16 @@ DISTINCT = {
 def test_a_post_keeps_its_identity(case):
     before, after = SAME[case]
     found = plan([before], [after])
-    assert (list(found.known), found.new) == ([0], [])
+    assert list(found.known) == [0]
+    assert found.new == []
 
 
 @pytest.mark.parametrize("case", DISTINCT)
 def test_distinct_posts_stay_distinct_though_the_first_has_left_the_feed(case):
     before, after = DISTINCT[case]
     found = plan([before], [after])
-    assert (found.known, len(found.new)) == ({}, 1)
+    assert found.known == {}
+    assert len(found.new) == 1
 
 
 @pytest.mark.parametrize("case", DISTINCT)
@@ -173,7 +178,7 @@ def test_distinct_posts_stay_distinct_in_one_document(case):
     before, after = DISTINCT[case]
     found = plan([before], [after, before])
     assert found.known[0].entry == read(before)[1][0].entry
-    assert [each.entry for each in found.new] == [read(after)[1][0].entry]
+    assert [incoming.entry for incoming in found.new] == [read(after)[1][0].entry]
 
 
 def test_a_change_of_platform_on_one_domain_is_known_by_several_titles_moving_together():
@@ -182,7 +187,10 @@ def test_a_change_of_platform_on_one_domain_is_known_by_several_titles_moving_to
         item("Trains", f"{A}/trains/", guid="t", date="2020-03-03T00:00:00"),
         item("Rain", f"{A}/rain/", guid="r", date="2020-03-02T00:00:00"),
     ]
-    assert {number: each.entry.title for number, each in plan(before, after).known.items()} == {0: "Rain", 1: "Trains"}
+    assert {number: incoming.entry.title for number, incoming in plan(before, after).known.items()} == {
+        0: "Rain",
+        1: "Trains",
+    }
 
 
 def test_a_long_column_under_one_title_survives_a_move():
@@ -196,7 +204,7 @@ def test_a_long_column_under_one_title_survives_a_move():
 def test_an_item_printed_twice_is_one_post():
     twice = [item("Rain", guid="1", date=MON, text=RAIN), item("Rain", guid="1", date=MON, text=RAIN + " Then sun.")]
     found = plan([], twice)
-    assert [each.entry.text for each in found.new] == [RAIN + " Then sun."]
+    assert [incoming.entry.text for incoming in found.new] == [RAIN + " Then sun."]
 
 
 items = st.builds(
@@ -211,6 +219,7 @@ items = st.builds(
 
 @given(st.lists(items, max_size=6), st.lists(items, max_size=6), st.randoms(use_true_random=False))
 def test_the_order_of_items_does_not_matter(before, after, random):
-    one, other = plan(before, after), plan(before, random.sample(after, len(after)))
+    one = plan(before, after)
+    other = plan(before, random.sample(after, len(after)))
     assert one.known == other.known
-    assert {each.entry for each in one.new} == {each.entry for each in other.new}
+    assert {incoming.entry for incoming in one.new} == {incoming.entry for incoming in other.new}
