@@ -1,1 +1,1 @@
-"""Bytes in, clean entries out. Nothing here touches Django, the network or the clock."""
+"""Reads a feed's bytes into clean entries. Nothing in this package touches Django, the network or the clock."""

@@ -1,4 +1,4 @@
-"""A feed's bytes as text."""
+"""Decodes a feed's bytes into text."""
 
 import re
 from codecs import BOM_UTF8
@@ -6,41 +6,68 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
-_LONGEST_WARNINGS = 20_000
-_START = re.compile(
-    rb'(?P<feed><\?xml\s|\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed)|<(?:rss|feed|rdf|html|!doctype)|\{\s*+"',
-    re.IGNORECASE,
+_MAX_PREAMBLE_BYTES = 20_000
+_MAX_DECLARATION_BYTES = 300
+_REPLACEMENT_CHARACTER = "\ufffd"
+_DOCUMENT_START = re.compile(
+    rb"""
+    # An XML declaration or a JSON Feed's version is surely the start of a feed.
+    (?P<feed><\?xml\s | \{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed)
+    # Any of these shows that some document has begun, so a later declaration is only quoted.
+    | <(?:rss|feed|rdf|html|!doctype) | \{\s*+"
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_DECLARED = re.compile(r"""<\?xml\s[^>]*?encoding\s*+=\s*+["']((?!utf-?16)[\w-]{1,40})""", re.IGNORECASE)
-_IN_HEADER = re.compile(r"""charset\s*+=\s*+["']?([\w-]{1,40})""", re.IGNORECASE)
+# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+_DECLARED_ENCODING = re.compile(r"""<\?xml\s[^>]*?encoding\s*+=\s*+["']((?!utf-?16)[\w-]{1,40})""", re.IGNORECASE)
+_HEADER_CHARSET = re.compile(r"""charset\s*+=\s*+["']?([\w-]{1,40})""", re.IGNORECASE)
 
 
 class Decoded(NamedTuple):
     text: str
-    problem: str  # in words, where some bytes were no text
+    problem: str  # This is a message for the blog's author if some bytes could not be decoded, and otherwise empty.
 
 
 def decode(body: bytes, content_type: str) -> Decoded:
-    """A byte-order mark outranks all labels, and the feed's own outranks its server's, which is often a default.
+    """Decodes a feed by its byte-order mark, or else its XML declaration, or else its server's Content-Type.
 
-    Nothing is guessed from the bytes: every library that guesses lets one bad byte garble a whole feed.
+    The server comes last because its charset is often only a default. Nothing is guessed from the bytes: every library
+    that guesses lets one bad byte garble a whole feed.
     """
-    body = _without_warnings(body)
-    labels = {
-        "which its XML declaration names": _DECLARED.match(body[:300].decode("latin-1")),
-        "which its Content-Type header names": _IN_HEADER.search(content_type),
-    }
-    stated = ((label[1], source) for source, label in labels.items() if label and resolve_encoding(label[1]))
-    label, source = next(stated, ("UTF-8", "the default where a feed names no known encoding"))
-    used, text = html_to_unicode(f"text/xml; charset={label}", body)
-    if used != resolve_encoding(label):
-        label, source = used, "which its byte-order mark names"
-    bad = text.count("\ufffd") - body.count("\ufffd".encode(used, "ignore") or b"\xef\xbf\xbd")
-    problem = f"Some of the feed's text could not be decoded as {label}, {source}. It shows as \ufffd."
-    return Decoded(text.lstrip("\ufeff \t\r\n"), problem if bad > 0 else "")
+    body = _without_preamble(body)
+    encoding, reason = _stated_encoding(body, content_type)
+    used_encoding, text = html_to_unicode(f"text/xml; charset={encoding}", body)
+    if used_encoding != resolve_encoding(encoding):
+        encoding = used_encoding
+        reason = "which its byte-order mark names"
+    problem = ""
+    if _has_undecodable_bytes(body, text, used_encoding):
+        problem = f"Some of the feed's text could not be decoded as {encoding}, {reason}. It shows as \ufffd."
+    return Decoded(text.lstrip("\ufeff \t\r\n"), problem)
 
 
-def _without_warnings(body: bytes) -> bytes:
-    """What a server prints before a feed would hide its declaration, and so its encoding."""
-    start = _START.search(body, 0, _LONGEST_WARNINGS)
-    return body[start.start() :] if start and start["feed"] and body[: start.start()] != BOM_UTF8 else body
+def _stated_encoding(body: bytes, content_type: str) -> tuple[str, str]:
+    """Returns the encoding to use, and a clause that tells the blog's author where it came from."""
+    declared = _DECLARED_ENCODING.match(body[:_MAX_DECLARATION_BYTES].decode("latin-1"))
+    if declared and resolve_encoding(declared[1]):
+        return declared[1], "which its XML declaration names"
+    in_header = _HEADER_CHARSET.search(content_type)
+    if in_header and resolve_encoding(in_header[1]):
+        return in_header[1], "which its Content-Type header names"
+    return "UTF-8", "the default where a feed names no known encoding"
+
+
+def _has_undecodable_bytes(body: bytes, text: str, encoding: str) -> bool:
+    """Returns whether the text holds more replacement characters than the feed itself wrote."""
+    if _REPLACEMENT_CHARACTER not in text:
+        return False
+    as_bytes = _REPLACEMENT_CHARACTER.encode(encoding, "ignore") or _REPLACEMENT_CHARACTER.encode()
+    return text.count(_REPLACEMENT_CHARACTER) > body.count(as_bytes)
+
+
+def _without_preamble(body: bytes) -> bytes:
+    """Drops the warnings that a server printed before a feed. They would hide its declaration, and so its encoding."""
+    start = _DOCUMENT_START.search(body, 0, _MAX_PREAMBLE_BYTES)
+    if not start or not start["feed"] or body[: start.start()] == BOM_UTF8:
+        return body
+    return body[start.start() :]

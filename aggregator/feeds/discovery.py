@@ -1,139 +1,205 @@
-"""Where a web page's feed may be."""
+"""Lists the addresses at which a web page's feed may be: those that the page names, and those that are usual."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
 from aggregator.core.urls import header_links, web_url
-from aggregator.feeds.html.tokens import TAG, UNSEEN, attributes
+from aggregator.feeds.html.tokens import INVISIBLE, TAG, parse_attributes
 
-_MOST_DECLARED, _MOST_LINKED = 3, 3
+_MAX_DECLARED_FEEDS = 3
+_MAX_LINKED_FEEDS = 3
+_MAX_REFRESH_LENGTH = 2100
+_MAX_ANCHOR_TEXT_LENGTH = 30
+
+# Matches the media types of feeds, such as "application/rss+xml", "application/x.atom+xml" and "text/xml".
 _FEED_TYPE = re.compile(
     r"\s*(?:application|text)/(?:(?:x[.-])?(?:rss|atom|rdf)(?:\+xml)?|feed\+json|xml|json)\s*(?:;|\Z)"
 )
-_NO_FEED = re.compile(r"wp-json|rest_route=|oembed|sitemap", re.IGNORECASE)
+_NOT_A_FEED_URL = re.compile(r"wp-json|rest_route=|oembed|sitemap", re.IGNORECASE)
 _COMMENTS = re.compile(r"(?<![a-z])comments?(?![a-z])|kommentare|commentaires|comentarios|commenti\b", re.IGNORECASE)
-_NAMES_A_FEED = re.compile(r"(?<![a-z])(?:rss2?|atom|feeds?)(?![a-z])|\.(?:xml|rdf)\Z", re.IGNORECASE)
-_FEED_SERVICE = re.compile(r"feeds2?\.feedburner\.com|feed(?:press\.me|\.press)|feeds\.feedblitz\.com")
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
-_CONVENTIONS = ("feed/", "feed.xml", "rss.xml", "atom.xml", "index.xml", "rss/", "feeds/posts/default")
+# Matches the whole word "rss", "atom" or "feed", or the ending ".xml" or ".rdf".
+_FEED_WORD = re.compile(r"(?<![a-z])(?:rss2?|atom|feeds?)(?![a-z])|\.(?:xml|rdf)\Z", re.IGNORECASE)
+_FEED_SERVICE_HOST = re.compile(r"feeds2?\.feedburner\.com|feed(?:press\.me|\.press)|feeds\.feedblitz\.com")
+_FEED_SCHEME = re.compile(r"(?i)^\s*feed:(?:(?=//)|(?=http))")  # It starts "feed://host/" and "feed:https://host/".
+# Captures the address in a refresh such as "0; url=/blog/".
+_REFRESH_URL = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _TAG_PAGE = re.compile(
-    r"/(?:categor(?:y|ies)|tags?|tagged|labels?|topics?|authors?)/(?:[^/?#]+/)?(?P<path>[^/?#]+?)(?:\.html?)?/?(?:[?#]|\Z)"
-    r"|[?&](?:cat|category_name|tag|author)=(?P<query>[^&#]+)",
-    re.IGNORECASE,
+    r"""
+    # The tag is in the path, as in "/tag/tea/" or "/category/drinks/tea.html".
+    /(?:categor(?:y|ies)|tags?|tagged|labels?|topics?|authors?)/(?:[^/?#]+/)?
+    (?P<path>[^/?#]+?) (?:\.html?)? /? (?:[?#]|\Z)
+    # Or it is in the query, as in "?tag=tea".
+    | [?&](?:cat|category_name|tag|author)=(?P<query>[^&#]+)
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_LATER_PAGE = re.compile(r"/page/\d+/?(?=[?#]|\Z)")
-_YOUTUBE = re.compile(r"(https?://[^/]+)/channel/(UC[\w-]{22})\b")
+_PAGE_NUMBER = re.compile(r"/page/\d+/?(?=[?#]|\Z)")
+_PAGE_FILE_NAME = re.compile(r"[^/]*\.(?:html?|php|aspx?)\Z")
+_YOUTUBE_PAGE = re.compile(r"(?P<site>https?://[^/]+)/channel/(?P<id>UC[\w-]{22})\b")
+
+# Each guess costs a request, so the rarer paths are tried in fewer places.
+_COMMONEST_PATHS = ("feed/", "feed.xml", "rss.xml")
+_PATHS_IN_FOLDER = (*_COMMONEST_PATHS, "atom.xml", "index.xml")
+_PATHS_OF_TAG = (*_PATHS_IN_FOLDER, "rss/")
+_PATHS_AT_ROOT = (*_PATHS_OF_TAG, "feeds/posts/default")
 
 
 @dataclass(frozen=True)
 class Leads:
-    """Addresses to try for a page's feed, the best first."""
+    """Holds the addresses to try for a page's feed. Each list has the best first."""
 
-    named: list[str]  # by the page itself
+    named: list[str]  # The page itself declares or links to these.
     guessed: list[str]
-    next_page: str = ""  # where the page only sends its reader on
-    tag: str = ""  # for the page of a tag, a category or an author
-    site_feed: str = ""  # which such a page names, but which is not its own
+    next_page: str = ""  # The page only redirects its visitor to this one.
+    tag: str = ""  # The page lists the posts of this tag, category or author.
+    site_feed: str = ""  # Such a page names this feed, which is the whole site's and not its own.
 
 
-def leads_in(page: bytes, *, url: str, content_type: str = "", link_header: str = "") -> Leads:
-    declared: dict[str, tuple[bool, ...]] = {}  # posts before comments, the page's own before the site's, XML first
-    linked: dict[str, None] = {}
-    next_page, canonical = "", url
-    for name, link, address in _links(html_to_unicode(content_type, page)[1], url, link_header):
-        words = f"{link.get('title', '')} {address.split('/', 3)[3:]}"
-        if name == "meta":
-            next_page = next_page or address
-        elif _is_declared(link, address):
-            ranks = bool(_COMMENTS.search(words)), not _is_below(address, url), "json" in link.get("type", "")
-            declared.setdefault(address, ranks)
-        elif name == "a" and _is_linked(link, address, url) and not _COMMENTS.search(words):
-            linked[address] = None
-        elif link.get("rel") == "canonical":
-            canonical = address
-    named = [*sorted(declared, key=declared.__getitem__), *linked]
-    if channel := _YOUTUBE.match(canonical) or _YOUTUBE.match(url):
-        return Leads(named[:1], [f"{channel[1]}/feeds/videos.xml?channel_id={channel[2]}"])
-    if found := _TAG_PAGE.search(first_page := _LATER_PAGE.sub("", url)):
-        tag = found["path"] or found["query"]
-        own = [address for address in named if is_about(address, tag)]
-        whole = next((address for address in named if address not in own), "")
-        return Leads(own[:_MOST_DECLARED], _feeds_of_tag(first_page, tag), tag=tag, site_feed=whole)
-    best = [*named[: min(len(declared), _MOST_DECLARED)], *named[len(declared) :][:_MOST_LINKED]]
-    return Leads(best, likely_feeds(url), "" if next_page == url else next_page)
+class _Link(NamedTuple):
+    element: str
+    attributes: dict[str, str]
+    url: str
 
 
-def is_about(feed_url: str, tag: str) -> bool:
-    term, rest = re.escape(unquote(tag)), unquote("/" + "".join(feed_url.split("/", 3)[3:]))
-    return bool(re.search(rf"(?<![^\W_]){term}(?![^\W_])", rest, re.IGNORECASE))
+def find_feed_candidates(page: bytes, *, url: str, content_type: str = "", link_header: str = "") -> Leads:
+    _, html = html_to_unicode(content_type, page)
+    ranks: dict[str, tuple[bool, ...]] = {}  # Its keys are the feeds that the page declares.
+    linked: dict[str, None] = {}  # Its keys are the feeds that the page's anchors lead to, in order.
+    next_page = ""
+    canonical = url
+    for link in _links_in(html, url, link_header):
+        if link.element == "meta":
+            next_page = next_page or link.url
+        elif _declares_feed(link):
+            ranks.setdefault(link.url, _rank(link, url))
+        elif link.element == "a" and _links_to_own_feed(link, url) and not _is_for_comments(link):
+            linked[link.url] = None
+        elif link.attributes.get("rel") == "canonical":
+            canonical = link.url
+    declared = sorted(ranks, key=lambda feed_url: ranks[feed_url])
+    named = [*declared, *linked]
+
+    if youtube := _YOUTUBE_PAGE.match(canonical) or _YOUTUBE_PAGE.match(url):
+        return Leads(named[:1], [f"{youtube['site']}/feeds/videos.xml?channel_id={youtube['id']}"])
+
+    first_page = _PAGE_NUMBER.sub("", url)
+    if tag_page := _TAG_PAGE.search(first_page):
+        tag = tag_page["path"] or tag_page["query"]
+        tag_feeds = [feed_url for feed_url in named if mentions_tag(feed_url, tag)]
+        site_feed = next((feed_url for feed_url in named if feed_url not in tag_feeds), "")
+        return Leads(tag_feeds[:_MAX_DECLARED_FEEDS], _likely_tag_feeds(first_page, tag), tag=tag, site_feed=site_feed)
+
+    best = declared[:_MAX_DECLARED_FEEDS] + list(linked)[:_MAX_LINKED_FEEDS]
+    return Leads(best, likely_feeds(url), next_page="" if next_page == url else next_page)
+
+
+def mentions_tag(feed_url: str, tag: str) -> bool:
+    """Returns whether the tag stands as a whole word in the path or the query of a feed's address."""
+    whole_word = rf"(?<![^\W_]){re.escape(unquote(tag))}(?![^\W_])"
+    return bool(re.search(whole_word, unquote("/" + _after_host(feed_url)), re.IGNORECASE))
 
 
 def likely_feeds(url: str) -> list[str]:
-    """Where blog platforms put their feeds: beside the page, then at the site's root."""
+    """Returns the addresses at which blog platforms put their feeds: beside the page first, then at the site's root."""
     site, folder = _site_and_folder(url)
     if site == "https://medium.com/":
         return [f"{site}feed/{folder.partition('/')[0]}"]
     if not folder:
-        return [site + name for name in _CONVENTIONS]
-    return [f"{site}{folder}/{name}" for name in _CONVENTIONS[:5]] + [site + name for name in _CONVENTIONS[:3]]
+        return [site + path for path in _PATHS_AT_ROOT]
+    return [f"{site}{folder}/{path}" for path in _PATHS_IN_FOLDER] + [site + path for path in _COMMONEST_PATHS]
 
 
-def _feeds_of_tag(url: str, tag: str) -> list[str]:
+def _likely_tag_feeds(url: str, tag: str) -> list[str]:
     site, folder = _site_and_folder(url)
-    if folder.startswith("search/label/"):  # Blogger
+    if folder.startswith("search/label/"):  # This is a page of Blogger's.
         return [f"{site}feeds/posts/default/-/{tag}"]
-    if tag not in folder:  # WordPress, with plain addresses
+    if tag not in folder:  # This is WordPress without pretty addresses, which has the tag in the query.
         return [f"{url.partition('#')[0]}&feed=rss2"]
-    return [*(f"{site}{folder}/{name}" for name in _CONVENTIONS[:6]), f"{site}feed/{folder}"]
+    return [*(f"{site}{folder}/{path}" for path in _PATHS_OF_TAG), f"{site}feed/{folder}"]
 
 
 def _site_and_folder(url: str) -> tuple[str, str]:
     parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc}/", re.sub(r"[^/]*\.(?:html?|php|aspx?)\Z", "", parts.path).strip("/")
+    return f"{parts.scheme}://{parts.netloc}/", _PAGE_FILE_NAME.sub("", parts.path).strip("/")
 
 
-def _links(html: str, url: str, link_header: str) -> Iterator[tuple[str, dict[str, str], str]]:
-    """The name, attributes and address of all that leads elsewhere. An anchor's text counts as its title."""
-    yield from (
-        ("link", link, address) for link in header_links(link_header) if (address := web_url(link["href"], url))
-    )
-    base, html = "", UNSEEN.sub("", html.replace("noscript>", "div>"))
+def _after_host(url: str) -> str:
+    return "".join(url.split("/", 3)[3:])
+
+
+def _links_in(html: str, page_url: str, link_header: str) -> Iterator[_Link]:
+    """Yields the links of the Link header, then the page's `link` elements, anchors and refreshes.
+
+    An anchor with no title has the start of its text as one.
+    """
+    for attributes in header_links(link_header):
+        if url := web_url(attributes["href"], page_url):
+            yield _Link("link", attributes, url)
+
+    html = INVISIBLE.sub("", html.replace("noscript>", "div>"))  # A link or a refresh in `noscript` still counts.
+    base = ""
     for tag in TAG.finditer(html):
-        name = tag["name"].lower()
-        if tag["slash"] or name not in ("base", "link", "a", "meta"):
+        element = tag["name"].lower()
+        if tag["slash"] or element not in ("base", "link", "a", "meta"):
             continue
-        link = attributes(tag["rest"])
-        if name == "meta":
-            refresh = link.get("http-equiv", "").lower() == "refresh" and _REFRESH.match(link.get("content", "")[:2100])
-            link["href"] = refresh[1] if refresh else ""
-        elif name == "a":
-            link.setdefault("title", html[tag.end() : tag.end() + 30].partition("<")[0])
-        address = web_url(re.sub(r"(?i)^\s*feed:(?:(?=//)|(?=http))", "", link.get("href", "")), base or url)
-        if name == "base":
-            base = base or address
-        elif address:
-            yield name, link, address
+        attributes = parse_attributes(tag["rest"])
+        if element == "a":
+            following = html[tag.end() : tag.end() + _MAX_ANCHOR_TEXT_LENGTH]
+            attributes.setdefault("title", following.partition("<")[0])
+        written_url = _refresh_url(attributes) if element == "meta" else attributes.get("href", "")
+        url = web_url(_FEED_SCHEME.sub("", written_url), base or page_url)
+        if element == "base":
+            base = base or url
+        elif url:
+            yield _Link(element, attributes, url)
 
 
-def _is_below(address: str, page: str) -> bool:
-    """All is below a home page, even a feed that a service hosts."""
-    return not urlsplit(page).path.strip("/") or address.startswith(page.rstrip("/") + "/")
+def _refresh_url(meta_attributes: dict[str, str]) -> str:
+    if meta_attributes.get("http-equiv", "").lower() != "refresh":
+        return ""
+    refresh = _REFRESH_URL.match(meta_attributes.get("content", "")[:_MAX_REFRESH_LENGTH])
+    return refresh[1] if refresh else ""
 
 
-def _is_declared(link: dict[str, str], address: str) -> bool:
-    relations = link.get("rel", "").lower().split()
-    is_typed = "alternate" in relations and _FEED_TYPE.match(link.get("type", "").lower())
-    return bool(is_typed or "feed" in relations) and not _NO_FEED.search(address)
+def _rank(link: _Link, page_url: str) -> tuple[bool, ...]:
+    """Returns a key that sorts posts before comments, the page's own feed before the site's, and XML before JSON."""
+    return _is_for_comments(link), not _is_below(link.url, page_url), "json" in link.attributes.get("type", "")
 
 
-def _is_linked(link: dict[str, str], address: str, page: str) -> bool:
-    """A blogroll links to other people's feeds, so only the page's own host and the feed services count."""
-    host, own = (urlsplit(each).netloc.lower().removeprefix("www.") for each in (address, page))
-    if host not in (own, f"feeds.{own}"):
-        return bool(_FEED_SERVICE.fullmatch(host))
-    last = address.rstrip("/").rpartition("/")[2]
-    return bool(_NAMES_A_FEED.search(last) or _NAMES_A_FEED.search(link["title"])) and not _NO_FEED.search(address)
+def _is_for_comments(link: _Link) -> bool:
+    return bool(_COMMENTS.search(f"{link.attributes.get('title', '')} {_after_host(link.url)}"))
+
+
+def _is_below(url: str, page_url: str) -> bool:
+    """Returns whether an address is under a page's. Every address counts as under a home page, even on another host."""
+    is_home_page = not urlsplit(page_url).path.strip("/")
+    return is_home_page or url.startswith(page_url.rstrip("/") + "/")
+
+
+def _declares_feed(link: _Link) -> bool:
+    if _NOT_A_FEED_URL.search(link.url):
+        return False
+    relations = link.attributes.get("rel", "").lower().split()
+    has_feed_type = bool(_FEED_TYPE.match(link.attributes.get("type", "").lower()))
+    return "feed" in relations or ("alternate" in relations and has_feed_type)
+
+
+def _links_to_own_feed(anchor: _Link, page_url: str) -> bool:
+    # A blogroll links to other people's feeds, so only the page's own host and the feed services count.
+    host = _bare_host(anchor.url)
+    page_host = _bare_host(page_url)
+    if host not in (page_host, f"feeds.{page_host}"):
+        return bool(_FEED_SERVICE_HOST.fullmatch(host))
+    if _NOT_A_FEED_URL.search(anchor.url):
+        return False
+    last_segment = anchor.url.rstrip("/").rpartition("/")[2]
+    return bool(_FEED_WORD.search(last_segment) or _FEED_WORD.search(anchor.attributes["title"]))
+
+
+def _bare_host(url: str) -> str:
+    return urlsplit(url).netloc.lower().removeprefix("www.")

@@ -1,4 +1,4 @@
-"""One item of a feed: as a draft, which each format's reader fills in, and cleaned into an entry."""
+"""Cleans one item of a feed. Each format's parser fills in a Draft, and `clean_draft` makes an Entry of it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,55 +9,64 @@ from typing import Any
 
 from aggregator.core.text import clean_line, shorten, without_emails
 from aggregator.core.urls import web_url, without_tracking
-from aggregator.feeds.attachments import Attachment, File, attachments_of, files_played_in, pictures_among
-from aggregator.feeds.dates.parsing import is_a_day, read_date
+from aggregator.feeds.attachments import Attachment, MediaFile, attachments_of, files_played_in, pictures_among
+from aggregator.feeds.dates.parsing import has_no_time_of_day, read_date
 from aggregator.feeds.html.content import Content, read_content
-from aggregator.feeds.html.excerpts import About, opening
-from aggregator.feeds.html.images import first_picture, source
+from aggregator.feeds.html.excerpts import ExcerptContext, opening_prose
+from aggregator.feeds.html.images import first_picture_url, source_url
 from aggregator.feeds.html.sanitising import text_only
-from aggregator.feeds.html.text import headline, plain_text
+from aggregator.feeds.html.text import plain_text, plain_title
 from aggregator.feeds.languages import language_of
 
-# Raise it whenever the same bytes would give another entry. Every feed is then read again at its next poll.
-RULES = 3
+# Raise this number whenever the same bytes would give another entry. Every feed is then read again at its next poll.
+CLEANING_VERSION = 3
 
-LONGEST_TITLE = 300
-LONGEST_EXCERPT = 300
-LONGEST_OPENING = 80
-LONGEST_AUTHOR = 200
-LONGEST_GUID = 2000
-LONGEST_TAG = 100
-LONGEST_HTML = 2_000_000
-MOST_TAGS = 30
-MOST_GROWTH, FREE_GROWTH = 4, 5000  # of HTML as it is cleaned: so many times, and so many characters
+MAX_TITLE_LENGTH = 300
+MAX_EXCERPT_LENGTH = 300
+MAX_STAND_IN_TITLE_LENGTH = 80  # An item with no title has its opening words as one.
+MAX_AUTHOR_LENGTH = 200
+MAX_GUID_LENGTH = 2000
+MAX_TAG_LENGTH = 100
+MAX_HTML_LENGTH = 2_000_000
+MAX_TAGS = 30
+# Sanitising may make HTML this many times longer, plus this many characters.
+MAX_GROWTH_FACTOR = 4
+GROWTH_ALLOWANCE_LENGTH = 5000
 
-_INLINE_FILE = re.compile(r"(?<=;base64,)[\w+/=]++")
-_LOCKED = "There is no excerpt because this is a protected post."  # all that a feed of summaries shows of one
-_CODE = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
+_BASE64_DATA = re.compile(r"(?<=;base64,)[\w+/=]++")
+# A WordPress feed of summaries shows nothing but this for a post that is behind a password.
+_LOCKED_POST_TEXT = "There is no excerpt because this is a protected post."
+_CODE_BLOCK = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.DOTALL)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*+\n")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Draft:
+    """Holds one item as its feed wrote it, in a shape that is the same for every format. Nothing in it is safe yet."""
+
     guid: str
-    links: Sequence[str]  # best first
-    base: str  # for `links`
-    content_base: str  # for the content, where the feed states one
-    title: str  # plain text
+    links: Sequence[str]  # These may be the item's page. The best comes first.
+    base: str  # The links are resolved against this address.
+    content_base: str  # The content's addresses are resolved against this one, if the feed states it.
+    title: str  # This is plain text.
     authors: Sequence[str]
-    published: Sequence[str]
+    published: Sequence[str]  # The first of these that can be read is the date.
     updated: str
-    content: str  # HTML
-    summary: str  # HTML
+    content: str  # This is HTML.
+    summary: str  # This is HTML.
     tags: Sequence[str]
-    language: str  # where the item states its own
-    files: Sequence[File]  # those that the feed names outside the content, pictures too
-    thumbnails: Sequence[File] = ()  # often tiny, so the content's own pictures come before them
-    is_adult: bool = False  # so none of its pictures may stand for it
+    language: str  # This is empty unless the item states a language of its own.
+    files: Sequence[MediaFile]  # The feed names these outside the content. They include pictures.
+    thumbnails: Sequence[MediaFile] = ()  # These are often tiny, so the content's own pictures are preferred.
+    is_adult: bool = False  # None of an adult item's pictures may illustrate it.
 
 
 @dataclass(frozen=True, slots=True)
-class FeedContext:
-    """What a feed says of its blog, as far as that helps to read an item. A change in it has no item read again."""
+class BlogDetails:
+    """Holds what a feed says about its blog, as far as that helps to clean an item.
+
+    These details are not part of an item's source hash, so a change in them does not have any item read again.
+    """
 
     name: str
     site_url: str
@@ -66,27 +75,27 @@ class FeedContext:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One item of a feed, cleaned. A missing string is empty."""
+    """Holds one item of a feed, cleaned. A text that the item lacks is an empty string."""
 
-    source_hash: int  # of the item as the feed wrote it: under the same rules, equal hashes give equal entries
-    guid: str = ""  # as written, never resolved against the feed's address
+    source_hash: int  # This hashes the item's source. Under one version of the rules, equal hashes mean equal entries.
+    guid: str = ""  # This is as written, and is never resolved against the feed's address.
     url: str = ""
     title: str = ""
     author: str = ""
     published_at: datetime | None = None
-    date_is_edit_time: bool = False  # the feed gave only `updated`, which moves with each edit
-    date_is_day: bool = False  # the feed gave no time, or midnight in its own zone
+    date_is_edit_time: bool = False  # The feed gave only `updated`, which moves with each edit.
+    date_is_day: bool = False  # The feed gave no time, or midnight in its own zone.
     content_html: str = ""
     text: str = ""
     excerpt: str = ""
-    language: str = ""  # empty where the text is too short to tell
+    language: str = ""  # This is empty if the text is too short to tell.
     tags: tuple[str, ...] = ()
     image_url: str = ""
     attachments: tuple[Attachment, ...] = ()
-    is_locked: bool = False  # behind a password, so the feed has a form in place of its text
+    is_locked: bool = False  # The post is behind a password, so the feed has a form in place of its text.
 
     def post_fields(self) -> dict[str, Any]:
-        """What a post takes as it is, under the same names."""
+        """Returns the values that are copied unchanged to the Post fields of the same names."""
         return {
             "url": self.url,
             "title": self.title,
@@ -98,97 +107,152 @@ class Entry:
         }
 
 
-def clean(draft: Draft, source_hash: int, channel: FeedContext) -> Entry | None:
-    """None for an item with nothing in it."""
-    links = [url for link in draft.links if (url := web_url(link, draft.base))]
-    url = next(iter(links), "")
+def clean_draft(draft: Draft, source_hash: int, blog: BlogDetails) -> Entry | None:
+    """Returns the entry for a draft, or None if the draft has no title, text, address or picture."""
+    links = _valid_urls(draft.links, draft.base)
+    url = links[0] if links else ""
     base = draft.content_base or url or draft.base
     title = clean_line(draft.title).strip("\u200b ")
-    summary_html = _bounded(draft.summary)
-    html = _bounded(draft.content) or summary_html
-    content = read_content(html, base, url, seed=f"{url} {draft.guid} {title}" if url or draft.guid else html)
-    summary = read_content(summary_html, base) if summary_html and summary_html != html else None
-    warning = "" if title else clean_line(content.fold_behind_warning())
 
-    addresses = tuple({link.partition("#")[0] for link in (*links, web_url(draft.guid)) if link})
-    about = About(title, channel.name, channel.site_url, addresses, base)
-    prose = warning or opening(summary, content, about, LONGEST_EXCERPT)
-    safe_html = _safe(content, base, most=min(MOST_GROWTH * len(html) + FREE_GROWTH, LONGEST_HTML))
-    text = plain_text(safe_html) or prose
-    image_url, attachments = _pictures_and_files(draft, content, summary, base, is_veiled=bool(warning))
-    url = url or next((it.url for it in attachments if it.type.startswith(("audio/", "video/"))), "")
+    summary_html = _within_size_limit(draft.summary)
+    html = _within_size_limit(draft.content) or summary_html
+    footnote_seed = f"{url} {draft.guid} {title}" if url or draft.guid else html
+    content = read_content(html, base, url, seed=footnote_seed)
+    summary = read_content(summary_html, base) if summary_html and summary_html != html else None
+
+    # Only a post with no title, such as one of Mastodon's, can have a content warning. Nothing else of it is shown.
+    warning = "" if title else clean_line(content.fold_behind_warning())
+    if warning:
+        opening = warning
+    else:
+        context = ExcerptContext(title, blog.name, blog.site_url, _post_urls(links, draft.guid), base)
+        opening = opening_prose(summary, content, context, MAX_EXCERPT_LENGTH)
+
+    safe_html = _sanitised(content, base, source_length=len(html))
+    text = plain_text(safe_html) or opening
+    image_url, attachments = ("", ()) if warning else _picture_and_attachments(draft, content, summary, base)
+    url = url or _audio_or_video_url(attachments)
     if not (title or text or url or image_url):
         return None
 
-    without_code = plain_text(_CODE.sub(" ", safe_html)) if "<pre" in safe_html else text
-    language = language_of(f"{title} {without_code}", draft.language or channel.language)
-    if not language and draft.language != channel.language:  # so someone chose it for this item
-        language = draft.language
-    dates = (
-        (written, read_date(written, (language, channel.language))) for written in (*draft.published, draft.updated)
-    )
-    written, date = next((pair for pair in dates if pair[1]), ("", None))
+    language = _language(draft, blog, title, safe_html, text)
+    written_date, published_at = _first_readable_date(draft, languages=(language, blog.language))
+    authors = _distinct(_author_name(author) for author in draft.authors)
+    tags = _distinct(shorten(plain_title(tag), MAX_TAG_LENGTH) for tag in draft.tags)
     return Entry(
         source_hash=source_hash,
-        guid=clean_line(draft.guid)[:LONGEST_GUID],
+        guid=clean_line(draft.guid)[:MAX_GUID_LENGTH],
         url=without_tracking(url),
-        title=shorten(title, LONGEST_TITLE) or shorten(prose or text, LONGEST_OPENING),
-        author=shorten(", ".join(_distinct(map(_name, draft.authors))), LONGEST_AUTHOR),
-        published_at=date,
-        date_is_edit_time=bool(date) and written not in draft.published,
-        date_is_day=bool(date) and is_a_day(written),
+        title=shorten(title, MAX_TITLE_LENGTH) or shorten(opening or text, MAX_STAND_IN_TITLE_LENGTH),
+        author=shorten(", ".join(authors), MAX_AUTHOR_LENGTH),
+        published_at=published_at,
+        date_is_edit_time=published_at is not None and written_date not in draft.published,
+        date_is_day=published_at is not None and has_no_time_of_day(written_date),
         content_html=safe_html,
         text=text,
-        excerpt=shorten(prose, LONGEST_EXCERPT),
+        excerpt=shorten(opening, MAX_EXCERPT_LENGTH),
         language=language,
-        tags=tuple(_distinct(shorten(headline(tag), LONGEST_TAG) for tag in draft.tags)[:MOST_TAGS]),
+        tags=tuple(tags[:MAX_TAGS]),
         image_url=image_url,
         attachments=attachments,
-        is_locked=content.asks_for_password or text == _LOCKED,
+        is_locked=content.asks_for_password or text == _LOCKED_POST_TEXT,
     )
-
-
-def _pictures_and_files(
-    draft: Draft, content: Content, summary: Content | None, base: str, is_veiled: bool
-) -> tuple[str, tuple[Attachment, ...]]:
-    if is_veiled:
-        return "", ()
-    if draft.is_adult:  # as a podcast may be, for its language
-        return "", attachments_of((it for it in draft.files if it.media_type.startswith("audio/")), base, ())
-    inline = content.pictures + (summary.pictures if summary else [])
-    image_url = first_picture([*pictures_among(draft.files), *inline, *(it.as_image for it in draft.thumbnails)], base)
-    files = [*draft.files, *files_played_in(content.body)]
-    shown = [image_url, *(source(picture, base) for picture in content.pictures)] if draft.files else []
-    return image_url, attachments_of(files, base, shown)
-
-
-def _safe(content: Content, base: str, most: int) -> str:
-    """Cleaning can make much of little, above all where it completes relative links, so those are the first to go."""
-    for links_base in (base, ""):
-        if len(cleaned := content.safe_html(links_base)) <= most:
-            return cleaned
-    return text_only(cleaned)[:most]
 
 
 def paragraphs(text: str) -> str:
-    """Plain text as HTML."""
-    blocks = (block.strip() for block in re.split(r"\n[ \t\r]*+\n", escape(text, quote=False)))
+    """Returns plain text as HTML, with a paragraph for each block between blank lines."""
+    blocks = (block.strip() for block in _BLANK_LINE.split(escape(text, quote=False)))
     return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)
 
 
-def _bounded(html: str) -> str:
-    """Cleaning takes twenty times the memory of its input. Inline images, which never survive it, go first."""
-    return html if len(html) <= LONGEST_HTML else _INLINE_FILE.sub("", html)[:LONGEST_HTML]
+def _valid_urls(written_urls: Iterable[str], base: str) -> list[str]:
+    urls = (web_url(written, base) for written in written_urls)
+    return [url for url in urls if url]
 
 
-def _name(author: str) -> str:
-    """RSS asks for `address (Name)`, and the address is not ours to publish."""
-    name = without_emails(headline(author)).replace("()", "").strip()
-    return name[1:-1].strip() if name.startswith("(") and name.endswith(")") else name
+def _post_urls(links: list[str], guid: str) -> tuple[str, ...]:
+    return tuple({url.partition("#")[0] for url in (*links, web_url(guid)) if url})
+
+
+def _within_size_limit(html: str) -> str:
+    """Cuts HTML to length, because cleaning takes twenty times the memory of its input.
+
+    Inline images are dropped first, since they would not survive the cleaning anyway.
+    """
+    if len(html) <= MAX_HTML_LENGTH:
+        return html
+    return _BASE64_DATA.sub("", html)[:MAX_HTML_LENGTH]
+
+
+def _sanitised(content: Content, base: str, source_length: int) -> str:
+    """Returns safe HTML that is not out of proportion to its source.
+
+    Sanitising can make HTML much longer, above all by completing relative links. So if the result is too long, those
+    links are dropped, and if it is still too long, only the text is kept.
+    """
+    max_length = min(MAX_GROWTH_FACTOR * source_length + GROWTH_ALLOWANCE_LENGTH, MAX_HTML_LENGTH)
+    html = content.safe_html(base)
+    if len(html) > max_length:
+        html = content.safe_html(base="")
+    if len(html) > max_length:
+        html = text_only(html)[:max_length]
+    return html
+
+
+def _picture_and_attachments(
+    draft: Draft, content: Content, summary: Content | None, base: str
+) -> tuple[str, tuple[Attachment, ...]]:
+    if draft.is_adult:
+        # A podcast may be rated adult only for its swearing, so audio is kept.
+        audio = [file for file in draft.files if file.media_type.startswith("audio/")]
+        return "", attachments_of(audio, base, shown_urls=())
+
+    candidates = pictures_among(draft.files) + content.pictures
+    if summary:
+        candidates += summary.pictures
+    candidates += [thumbnail.as_image for thumbnail in draft.thumbnails]
+    image_url = first_picture_url(candidates, base)
+
+    shown_urls = []
+    if draft.files:
+        shown_urls = [image_url, *(source_url(picture, base) for picture in content.pictures)]
+    files = [*draft.files, *files_played_in(content.body)]
+    return image_url, attachments_of(files, base, shown_urls)
+
+
+def _audio_or_video_url(attachments: Iterable[Attachment]) -> str:
+    return next((attachment.url for attachment in attachments if attachment.type.startswith(("audio/", "video/"))), "")
+
+
+def _language(draft: Draft, blog: BlogDetails, title: str, safe_html: str, text: str) -> str:
+    if "<pre" in safe_html:
+        text = plain_text(_CODE_BLOCK.sub(" ", safe_html))  # Code looks like English, whatever the post is in.
+    detected = language_of(f"{title} {text}", draft.language or blog.language)
+    if not detected and draft.language != blog.language:
+        return draft.language  # It differs from the feed's, so someone chose it for this item.
+    return detected
+
+
+def _first_readable_date(draft: Draft, languages: Sequence[str]) -> tuple[str, datetime | None]:
+    """Returns the item's date, both as it is written and parsed. The date of its last edit is the last resort."""
+    for written in (*draft.published, draft.updated):
+        if date := read_date(written, languages):
+            return written, date
+    return "", None
+
+
+def _author_name(author: str) -> str:
+    """Returns an author's name alone. RSS asks for `email (Name)`, and the email address is not ours to publish."""
+    name = without_emails(plain_title(author)).replace("()", "").strip()
+    if name.startswith("(") and name.endswith(")"):
+        return name[1:-1].strip()
+    return name
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
+    """Returns the names without empty ones or repeats. Of those that differ only in case, the first is kept."""
     first_spellings: dict[str, str] = {}
-    for name in filter(None, names):
-        first_spellings.setdefault(name.casefold(), name)
+    for name in names:
+        if name:
+            first_spellings.setdefault(name.casefold(), name)
     return list(first_spellings.values())

@@ -1,4 +1,7 @@
-"""A site that was built with its author's development server for an address."""
+"""Repairs the links of a site that was built with its author's development server, such as localhost, as its address.
+
+An "origin" is the scheme, host and port with which an address starts.
+"""
 
 import ipaddress
 import re
@@ -9,55 +12,71 @@ from aggregator.core.addresses import host_of
 from aggregator.core.urls import web_url
 from aggregator.feeds.entries import Draft
 
-_OWN_MACHINE = re.compile(
-    r"https?://(?:(?:[\w-]+\.)*localhost|[\w-]+\.local|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|192\.168\.\d+\.\d+)(?::\d+)?(?=/|\Z)",
-    re.IGNORECASE,
+_LOCAL_ORIGIN = re.compile(
+    r"""
+    https?://
+    (?: (?:[\w-]+\.)*localhost | [\w-]+\.local | 127\.0\.0\.1 | 0\.0\.0\.0 | \[::1\] | 192\.168\.\d+\.\d+ )
+    (?::\d+)? (?=/|\Z)
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
-def real_origin(*addresses: str) -> str:
-    """The scheme and host of the first that readers could reach."""
-    for url in filter(None, addresses):
-        try:
-            is_public = ipaddress.ip_address(host_of(url)).is_global
-        except ValueError:
-            is_public = not _OWN_MACHINE.match(url)
-        if is_public:
-            return "{}://{}".format(*urlsplit(url)[:2])
+def first_public_origin(*urls: str) -> str:
+    """Returns the origin of the first of the addresses that the public could reach, or ""."""
+    for url in urls:
+        if url and _is_public(url):
+            parts = urlsplit(url)
+            return f"{parts.scheme}://{parts.netloc}"
     return ""
 
 
-def moved_home(url: str, feed_url: str, origin: str) -> str:
-    local = _local_origin(url, feed_url)
-    return origin + url.removeprefix(local) if local and origin else url
+def _is_public(url: str) -> bool:
+    try:
+        return ipaddress.ip_address(host_of(url)).is_global
+    except ValueError:
+        return not _LOCAL_ORIGIN.match(url)
 
 
-def with_links_home(draft: Draft, feed_url: str, origin: str) -> Draft:
-    """Where the item's own link is local. Its text may speak of localhost, so only attributes change there."""
-    local = next((_local_origin(url, feed_url) for link in draft.links if (url := web_url(link, draft.base))), "")
-    if not local or not origin:
+def with_public_origin(url: str, feed_url: str, public_origin: str) -> str:
+    """Returns an address with its origin replaced if that is a local one. Any other address is returned as it is."""
+    local_origin = _mistaken_origin(url, feed_url)
+    if local_origin and public_origin:
+        return public_origin + url.removeprefix(local_origin)
+    return url
+
+
+def with_public_links(draft: Draft, feed_url: str, public_origin: str) -> Draft:
+    """Returns a draft with its local addresses replaced, if the item's own link is a local one."""
+    urls = (web_url(link, draft.base) for link in draft.links)
+    own_url = next((url for url in urls if url), "")
+    local_origin = _mistaken_origin(own_url, feed_url)
+    if not local_origin or not public_origin:
         return draft
 
-    def home(url: str) -> str:
-        return moved_home(url, feed_url, origin)
+    def repair_url(url: str) -> str:
+        return with_public_origin(url, feed_url, public_origin)
 
-    def in_html(html: str) -> str:
-        return re.sub(rf"""(?<==["']){re.escape(local)}""", lambda _: origin, html)
+    def repair_html(html: str) -> str:
+        # The post's text may well speak of localhost, so only the start of a quoted attribute value is changed.
+        return re.sub(rf"""(?<==["']){re.escape(local_origin)}""", lambda _: public_origin, html)
 
     return replace(
         draft,
-        guid=home(draft.guid),
-        links=[home(link) for link in draft.links],
-        base=home(draft.base),
-        content_base=home(draft.content_base),
-        content=in_html(draft.content),
-        summary=in_html(draft.summary),
-        files=[replace(file, url=home(file.url)) for file in draft.files],
-        thumbnails=[replace(file, url=home(file.url)) for file in draft.thumbnails],
+        guid=repair_url(draft.guid),
+        links=[repair_url(link) for link in draft.links],
+        base=repair_url(draft.base),
+        content_base=repair_url(draft.content_base),
+        content=repair_html(draft.content),
+        summary=repair_html(draft.summary),
+        files=[replace(file, url=repair_url(file.url)) for file in draft.files],
+        thumbnails=[replace(file, url=repair_url(file.url)) for file in draft.thumbnails],
     )
 
 
-def _local_origin(url: str, feed_url: str) -> str:
-    """A feed that is itself fetched from there means what it says."""
-    local = _OWN_MACHINE.match(url)
-    return local[0] if local and host_of(local[0]) != host_of(feed_url) else ""
+def _mistaken_origin(url: str, feed_url: str) -> str:
+    """Returns an address's origin if it is a local one, or "". It is no mistake if the feed is fetched from there."""
+    local = _LOCAL_ORIGIN.match(url)
+    if local and host_of(local[0]) != host_of(feed_url):
+        return local[0]
+    return ""

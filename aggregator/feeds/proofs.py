@@ -1,4 +1,4 @@
-"""The words by which a blogger shows that a blog is theirs, in the places that only its owner can write."""
+"""Makes and finds proofs: the tokens that a blogger puts where only the blog's owner can write, to show ownership."""
 
 import re
 import secrets
@@ -7,8 +7,10 @@ from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 PROOF = re.compile(r"blogwire-[0-9a-f]{24}")
-# A home page may fill these from its newest post, which a guest may have written.
-_FROM_A_POST = re.compile(r"desc|title|keyword|author|image|^(?:og|twitter|article|dc|dcterms)[:.]", re.IGNORECASE)
+# A home page may fill the `meta` tags with these names from its newest post, which a guest may have written.
+_FILLED_FROM_A_POST = re.compile(
+    r"desc|title|keyword|author|image|^(?:og|twitter|article|dc|dcterms)[:.]", re.IGNORECASE
+)
 
 
 def new_proof() -> str:
@@ -16,11 +18,13 @@ def new_proof() -> str:
 
 
 def proofs_in_head(page: bytes, content_type: str) -> list[str]:
-    head = LexborHTMLParser(html_to_unicode(content_type, page)[1]).head
-    tags = [tag.attributes for tag in head.css("meta[name][content]")] if head else []
-    return [
-        proof
-        for it in tags
-        if not _FROM_A_POST.search(it["name"] or "")
-        for proof in PROOF.findall(it["content"] or "")
-    ]
+    """Returns the proofs in the `meta` tags of a web page's head."""
+    _, html = html_to_unicode(content_type, page)
+    head = LexborHTMLParser(html).head
+    if not head:
+        return []
+    proofs = []
+    for meta in head.css("meta[name][content]"):
+        if not _FILLED_FROM_A_POST.search(meta.attributes["name"] or ""):
+            proofs += PROOF.findall(meta.attributes["content"] or "")
+    return proofs

@@ -1,4 +1,4 @@
-"""Which of a blog's posts are on topic. The patterns run in RE2, whose time is linear in the text."""
+"""Decides which of a blog's posts are on topic. The patterns run in RE2, whose time is linear in the text."""
 
 import re
 import unicodedata
@@ -12,19 +12,23 @@ from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, shorten, without_controls
 from aggregator.core.words import label
 from aggregator.feeds.html.text import plain_text
-from aggregator.feeds.html.tokens import TAG, attributes
+from aggregator.feeds.html.tokens import TAG, parse_attributes
 
 RULES = ("filter", "exclude", "only_tags")
-LONGEST_PATTERN = 1000
-LARGEST_PROGRAM = 3000  # RE2's steps for each character, at worst
-MOST_TAGS, LONGEST_TAG = 50, 100
-MATCHED_CHARACTERS = 200_000
+MAX_PATTERNS_LENGTH = 1000
+MAX_PROGRAM_SIZE = 3000  # At worst, RE2 takes this many steps for each character of the text.
+MAX_TAGS = 50
+MAX_TAG_LENGTH = 100
+MAX_MATCHED_LENGTH = 200_000
+_MAX_QUOTED_RULE_LENGTH = 200
+_MAX_QUOTED_ERROR_LENGTH = 100
 
-_OPTIONS = re2.Options()
-_OPTIONS.log_errors = False
-_OPTIONS.never_capture = True
-_OPTIONS.max_mem = 1 << 20  # the library keeps the last 128 patterns
-_FAILURES = {
+_RE2_OPTIONS = re2.Options()
+_RE2_OPTIONS.log_errors = False
+_RE2_OPTIONS.never_capture = True
+_RE2_OPTIONS.max_mem = 1024 * 1024  # This is for each pattern, and the library keeps the last 128.
+_LOOKAROUND_OR_BACKREFERENCE = re.compile(r"\(\?<?[=!]|\\\d")
+_EXPLANATIONS = {
     "filter": "It does not match the {} filter",
     "exclude": "It matches the {} exclude",
     "only_tags": "It has none of the {} only_tags",
@@ -32,7 +36,7 @@ _FAILURES = {
 
 
 class Subject(NamedTuple):
-    """What is judged of a post."""
+    """Holds the parts of a post that topic rules are matched against."""
 
     title: str
     author: str
@@ -41,37 +45,46 @@ class Subject(NamedTuple):
     html: str
 
     def text(self) -> str:
-        """What a reader sees or is told of pictures and links, and none of their addresses."""
-        tags = (attributes(tag["rest"]) for tag in TAG.finditer(self.html) if "=" in tag["rest"])
-        told = [found[name] for found in tags for name in ("alt", "title") if name in found]
-        parts = (self.title, self.author, *self.tags, self.excerpt, plain_text(self.html), *told)
-        return unicodedata.normalize("NFC", " ".join(filter(None, parts))[:MATCHED_CHARACTERS])
+        """Returns the post's words, with the `alt` and `title` texts of its pictures and links but no addresses."""
+        parts = [self.title, self.author, *self.tags, self.excerpt, plain_text(self.html)]
+        for tag in TAG.finditer(self.html):
+            if "=" in tag["rest"]:
+                attributes = parse_attributes(tag["rest"])
+                parts += [attributes.get("alt", ""), attributes.get("title", "")]
+        text = " ".join(part for part in parts if part)
+        return unicodedata.normalize("NFC", text[:MAX_MATCHED_LENGTH])
 
 
 @dataclass(frozen=True)
 class TopicRules:
-    filter: str = ""  # one pattern a line, all of which must match
-    exclude: str = ""  # and none of these
-    only_tags: tuple[str, ...] = ()
+    """Holds the topic rules of one blog, or of the whole site. It is false if there are none."""
+
+    filter: str = ""  # Each line is a pattern, and a post must match them all.
+    exclude: str = ""  # Each line is a pattern, and a post must match none.
+    only_tags: tuple[str, ...] = ()  # A post must have one of these tags.
 
     @classmethod
     def of(cls, row: Any) -> Self:
+        """Returns the rules of any object that has `filter`, `exclude` and `only_tags`, such as a Blog."""
         return cls(row.filter, row.exclude, tuple(row.only_tags))
 
     def __bool__(self) -> bool:
         return bool(self.filter or self.exclude or self.only_tags)
 
-    def broken_by(self, text: str, tags: list[str]) -> str:
+    def first_broken_rule(self, text: str, tags: list[str]) -> str:
+        """Returns the name of the first rule that a post breaks, or "" if it breaks none."""
         if self.only_tags and set(map(label, self.only_tags)).isdisjoint(map(label, tags)):
             return "only_tags"
-        if not all(_compiled(line).search(text) for line in self.filter.splitlines()):
+        if not all(_compile(pattern).search(text) for pattern in self.filter.splitlines()):
             return "filter"
-        return "exclude" if any(_compiled(line).search(text) for line in self.exclude.splitlines()) else ""
+        if any(_compile(pattern).search(text) for pattern in self.exclude.splitlines()):
+            return "exclude"
+        return ""
 
 
 @dataclass(frozen=True)
 class TopicFilter:
-    """All that a blog's posts must pass."""
+    """Holds all the rules that a blog's posts must pass: the blog's own and the site's."""
 
     blog: TopicRules = TopicRules()
     site: TopicRules = TopicRules()
@@ -80,59 +93,72 @@ class TopicFilter:
         return bool(self.blog or self.site)
 
     def verdict(self, subject: Subject) -> str:
-        """The rule that keeps it out, such as `blog filter`; empty if none does."""
+        """Returns the rule that keeps a post out, such as "blog filter", or "" if the post is on topic."""
         text = subject.text()
-        for whose, rules in (("site", self.site), ("blog", self.blog)):
-            if rule := rules.broken_by(text, subject.tags):
-                return f"{whose} {rule}"
+        for owner, rules in (("site", self.site), ("blog", self.blog)):
+            if rule := rules.first_broken_rule(text, subject.tags):
+                return f"{owner} {rule}"
         return ""
 
     def in_words(self, verdict: str) -> str:
-        """Only a blog's own rules are public, so only those are quoted."""
+        """Returns a sentence that explains a verdict. Only a blog's own rules are public, so only those are quoted."""
         if not verdict:
             return ""
-        whose, rule = verdict.split()
+        owner, rule = verdict.split()
+        explanation = _EXPLANATIONS[rule].format(f"{owner}'s")
         value = ", ".join(self.blog.only_tags) if rule == "only_tags" else getattr(self.blog, rule)
-        quoted = f": {shorten(clean_line(value), 200)}" if whose == "blog" and value else "."
-        return _FAILURES[rule].format(f"{whose}'s") + quoted
+        if owner == "blog" and value:
+            return f"{explanation}: {shorten(clean_line(value), _MAX_QUOTED_RULE_LENGTH)}"
+        return f"{explanation}."
 
 
 def judge(topic_filter: TopicFilter, subjects: Mapping[int, Subject]) -> dict[int, str]:
+    """Returns the filter's verdict on each post, under the same keys."""
     return {key: topic_filter.verdict(subject) for key, subject in subjects.items()}
 
 
 def checked_rule(name: str, given: Any) -> Any:
-    """One of `RULES` as it is stored. Raises Invalid."""
-    return _checked_tags(given or ()) if name == "only_tags" else _checked_patterns(name, given or "")
+    """Validates a value for the topic rule of this name, and returns it as it is to be stored. Raises Invalid."""
+    if name == "only_tags":
+        return _checked_tags(given or ())
+    return _checked_patterns(name, given or "")
 
 
 def _checked_patterns(name: str, typed: str) -> str:
-    if len(typed) > LONGEST_PATTERN:
-        raise Invalid(name, f"Give at most {LONGEST_PATTERN:,} characters.")
+    if len(typed) > MAX_PATTERNS_LENGTH:
+        raise Invalid(name, f"Give at most {MAX_PATTERNS_LENGTH:,} characters.")
     if without_controls(typed) != typed:
         raise Invalid(
             name, "It holds a control character. In JSON, YAML or TOML, write \\b as \\\\b between double quotes."
         )
-    lines = [line for line in typed.splitlines() if line.strip()]
-    size = 0
-    for line in lines:
+    patterns = [line for line in typed.splitlines() if line.strip()]
+    program_size = 0
+    for pattern in patterns:
+        quoted = f"“{shorten(pattern, _MAX_QUOTED_ERROR_LENGTH)}”"
         try:
-            size += _compiled(line).programsize
+            program_size += _compile(pattern).programsize
         except re2.error as error:
-            why = error.args[0].decode(errors="replace")[:100]
-            advice = " Look-arounds and back-references cannot be used." if re.search(r"\(\?<?[=!]|\\\d", line) else ""
-            raise Invalid(name, f"“{shorten(line, 100)}” is not a pattern that can be used ({why}).{advice}") from None
-        if size > LARGEST_PROGRAM:
-            raise Invalid(name, f"“{shorten(line, 100)}” would take too long to match. Give it smaller repeat counts.")
-    return "\n".join(lines)
+            reason = error.args[0].decode(errors="replace")[:_MAX_QUOTED_ERROR_LENGTH]
+            message = f"{quoted} is not a pattern that can be used ({reason})."
+            if _LOOKAROUND_OR_BACKREFERENCE.search(pattern):
+                message += " Look-arounds and back-references cannot be used."
+            raise Invalid(name, message) from None
+        if program_size > MAX_PROGRAM_SIZE:
+            raise Invalid(name, f"{quoted} would take too long to match. Give it smaller repeat counts.")
+    return "\n".join(patterns)
 
 
 def _checked_tags(typed: Iterable[str]) -> list[str]:
-    tags = {label(tag): clean_line(tag) for each in typed for tag in re.split("[,\n]", each) if label(clean_line(tag))}
-    if len(tags) > MOST_TAGS or any(len(tag) > LONGEST_TAG for tag in tags.values()):
-        raise Invalid("only_tags", f"Give at most {MOST_TAGS} tags, of {LONGEST_TAG} characters each.")
-    return list(tags.values())
+    tags_by_label = {}
+    for text in typed:
+        for tag in re.split("[,\n]", text):
+            if label(clean_line(tag)):
+                tags_by_label[label(tag)] = clean_line(tag)
+    tags = list(tags_by_label.values())
+    if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
+        raise Invalid("only_tags", f"Give at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each.")
+    return tags
 
 
-def _compiled(pattern: str) -> Any:
-    return re2.compile(unicodedata.normalize("NFC", pattern), _OPTIONS)
+def _compile(pattern: str) -> Any:
+    return re2.compile(unicodedata.normalize("NFC", pattern), _RE2_OPTIONS)

@@ -1,1 +1,1 @@
-"""Dates, in any language and spelling."""
+"""Parses dates, in any language and spelling."""

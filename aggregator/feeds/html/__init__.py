@@ -1,1 +1,1 @@
-"""The HTML inside a feed: its text, its pictures, and what is safe to keep of it."""
+"""Extracts the text and pictures of the HTML inside a feed, and makes that HTML safe to show."""

@@ -1,23 +1,34 @@
-"""What cannot be shown safely leaves a link or its description, with `data-embed` to say what it was."""
+"""Replaces frames, scripts and drawings, which cannot be shown safely, with a link or a description.
+
+Each replacement has a `data-embed` attribute that says what kind of thing stood there.
+"""
 
 import re
 
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
 from aggregator.feeds.html import images
-from aggregator.feeds.html.tree import Node, ancestors, attribute, element, remove
+from aggregator.feeds.html.tree import Node, all_attributes, ancestors, attribute, new_element, remove
 
-KIND = re.compile("frame|gist|script|object|drawing")
+EMBED_KIND = re.compile("frame|gist|script|object|drawing")
 
-_LONGEST_LABEL = 300
-_ICON = 64  # pixels
-# Scripts that draw one thing, most with a page at much the same address. Any other script is dropped.
-_DRAWN_BY_SCRIPT = re.compile(
-    r"(?P<page>https?://(?:(?P<gist>gist\.github\.com)/[^?#]+|asciinema\.org/a/\w+|[^?#]+/snippets/\d+))\.js(?:\?|\Z)"
-    r"|(?P<whole>https?://(?:pastebin\.com/embed_js/|jsfiddle\.net/|ideone\.com/e\.js/).+)"
-    r"|(?P<other>[^?#]+/embed/[\w/-]{0,100}?\d{3}.*)"
+_MAX_LABEL_LENGTH = 300
+_MAX_ICON_PIXELS = 64
+# These scripts draw one thing, and most have a page at much the same address. Any other script is dropped.
+_EMBEDDING_SCRIPT = re.compile(
+    r"""
+    # The page is the script's address without ".js".
+    (?P<page>https?://(?:(?P<gist>gist\.github\.com)/[^?#]+|asciinema\.org/a/\w+|[^?#]+/snippets/\d+))\.js(?:\?|\Z)
+    # The page is the script's address without the folder that means "embed".
+    | (?P<in_embed_folder>https?://(?:pastebin\.com/embed_js/|jsfiddle\.net/|ideone\.com/e\.js/).+)
+    # No page is known, but "/embed/" and a number show that the script draws one thing.
+    | (?P<other>[^?#]+/embed/[\w/-]{0,100}?\d{3}.*)
+    """,
+    re.VERBOSE,
 )
-_PAGE_OF_PLAYER = {
+_EMBED_FOLDER = re.compile(r"/(?:embed_js|e\.js|embed)/")
+_VIEW_BOX_NUMBER = re.compile(r"[0-9]{1,5}(?:\.[0-9]+)?")
+_PLAYER_URLS = {
     "lite-youtube": "https://www.youtube.com/embed/{}",
     "lite-vimeo": "https://player.vimeo.com/video/{}",
 }
@@ -34,47 +45,64 @@ def replace_embeds(body: Node, base: str, post_url: str) -> None:
 
 
 def _replace_frame(node: Node, base: str) -> None:
-    found, label = images.described(node), attribute(node, "title")
+    attributes = all_attributes(node)
+    label = attribute(node, "title")
     if node.tag == "object":
-        if node.css_first("embed,iframe,img,video"):  # which is the same thing again, in a form that we can keep
-            return
+        if node.css_first("embed,iframe,img,video"):
+            return  # The object's fallback shows the same thing, in an element that can be kept or replaced.
         movie = node.css_first('param[name="movie" i]')
-        found["src"], label = attribute(movie, "value") if movie else found.get("data", ""), label or node.text()
-    elif node.tag in _PAGE_OF_PLAYER and found.get("videoid"):
-        found["src"] = _PAGE_OF_PLAYER[node.tag].format(found["videoid"])
-    url = images.source(found, base)
-    if url and not images.is_counter(found, url) and not images.is_share_address(url):
-        _leave(node, "object" if node.tag in ("object", "embed") else "frame", label, url)
+        attributes["src"] = attribute(movie, "value") if movie else attributes.get("data", "")
+        label = label or node.text()
+    elif node.tag in _PLAYER_URLS and attributes.get("videoid"):
+        attributes["src"] = _PLAYER_URLS[node.tag].format(attributes["videoid"])
+
+    url = images.source_url(attributes, base)
+    if url and not images.is_tracker(attributes, url) and not images.is_share_url(url):
+        kind = "object" if node.tag in ("object", "embed") else "frame"
+        _replace_with_placeholder(node, kind, label, url)
 
 
 def _replace_script(node: Node, base: str) -> None:
-    if attribute(node, "type").startswith("math/tex"):  # MathJax's way to hold a formula
+    if attribute(node, "type").startswith("math/tex"):  # MathJax keeps its formulas in such scripts.
         formula = node.text().strip().removeprefix("% <![CDATA[").removesuffix("%]]>").strip()
-        node.replace_with(element(node, "code", formula, {"class": "language-latex"}))
-    elif drawn := _DRAWN_BY_SCRIPT.match(web_url(attribute(node, "src"), base)):
-        page = drawn["page"] or drawn["other"] or re.sub(r"/(?:embed_js|e\.js|embed)/", "/", drawn["whole"])
-        _leave(node, "gist" if drawn["gist"] else "script", "", page)
+        node.replace_with(new_element(node, "code", formula, {"class": "language-latex"}))
+        return
+    script = _EMBEDDING_SCRIPT.match(web_url(attribute(node, "src"), base))
+    if not script:
+        return
+    if script["in_embed_folder"]:
+        url = _EMBED_FOLDER.sub("/", script["in_embed_folder"])
+    else:
+        url = script["page"] or script["other"]
+    kind = "gist" if script["gist"] else "script"
+    _replace_with_placeholder(node, kind, "", url)
 
 
 def _replace_drawing(node: Node, post_url: str) -> None:
-    """It has no address of its own, so it links to the post."""
-    parts = [child.text() for child in node.iter() if child.tag in ("title", "desc")]
-    label = " ".join(parts) or attribute(node, "aria-label") or (node.text() if node.tag == "canvas" else "")
+    """Replaces an `svg` or a `canvas` with a link to the post, since a drawing has no address of its own."""
     if _is_icon(node):
         remove(node)
-    else:
-        _leave(node, "drawing", label, post_url)
+        return
+    descriptions = [child.text() for child in node.iter() if child.tag in ("title", "desc")]
+    label = " ".join(descriptions) or attribute(node, "aria-label")
+    if not label and node.tag == "canvas":
+        label = node.text()
+    _replace_with_placeholder(node, "drawing", label, post_url)
 
 
 def _is_icon(node: Node) -> bool:
-    sizes = images.sizes(images.described(node)) or re.findall(r"[0-9]{1,5}(?:\.[0-9]+)?", attribute(node, "viewBox"))
-    is_small = bool(sizes) and max(map(float, sizes)) <= _ICON and not node.css_first("desc,text")
-    is_on_control = any(parent.tag in ("a", "button") for parent in ancestors(node, 2))
-    is_marked = attribute(node, "aria-hidden") == "true" or "icon" in attribute(node, "class")
-    return is_marked or is_on_control or (is_small and not node.css_first("title"))
+    if attribute(node, "aria-hidden") == "true" or "icon" in attribute(node, "class"):
+        return True
+    if any(parent.tag in ("a", "button") for parent in ancestors(node, 2)):
+        return True
+    sizes = images.stated_sizes(all_attributes(node)) or _VIEW_BOX_NUMBER.findall(attribute(node, "viewBox"))
+    is_small = bool(sizes) and max(map(float, sizes)) <= _MAX_ICON_PIXELS
+    return is_small and not node.css_first("title,desc,text")
 
 
-def _leave(node: Node, kind: str, label: str, url: str) -> None:
-    if text := shorten(clean_line(label), _LONGEST_LABEL) or url:
-        marks = {"href": url, "data-embed": kind} if url else {"data-embed": kind}
-        node.replace_with(element(node, "a" if url else "span", text, marks))
+def _replace_with_placeholder(node: Node, kind: str, label: str, url: str) -> None:
+    text = shorten(clean_line(label), _MAX_LABEL_LENGTH)
+    if url:
+        node.replace_with(new_element(node, "a", text or url, {"href": url, "data-embed": kind}))
+    elif text:
+        node.replace_with(new_element(node, "span", text, {"data-embed": kind}))

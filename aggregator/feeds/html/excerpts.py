@@ -1,4 +1,7 @@
-"""The opening of a post's own prose. It is told from all else by structure, never by the words of one language."""
+"""Finds the opening of a post's own prose, for its excerpt.
+
+Captions, credits, dates and "read more" links are recognised by their structure, never by the words of one language.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,150 +12,210 @@ from aggregator.core.addresses import comparable_url, host_of
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
 from aggregator.feeds.html.content import Content
-from aggregator.feeds.html.lines import Line, Within, lines_of
+from aggregator.feeds.html.lines import Line, Markup, lines_of
 from aggregator.feeds.html.tree import Node, attribute
 
-_MOST_LINES = 200
-_SHORT = 50  # characters: a label, not a sentence
-_LONGEST_CAPTION = 150
-_LONGEST_CREDIT = 200
-_SURELY_PROSE = 200
-_FEWEST_COMPARED, _COMPARED = 8, 30  # letters
+_MAX_LINES = 200
 
-_STOP = r"[.!?…。！？।॥۔؟։።]"
-_SENTENCE_END = re.compile(rf"{_STOP}[\"'”’»」)\]]*(?=\s|\Z)|[。！？]")
-_ENDS_AS_PROSE = re.compile(rf"(?:{_STOP}|[,:;，：、،])\W*\Z")
-_CUT_MARK = re.compile(r"\s?(?:[\[(](?:…|\.\.\.)[\])]|(?:…|\.\.\.)\s[^.…]{1,30}[→»›])\Z")
-_ADDRESS = re.compile(r"https?://\S+")
-_NO_LETTER = re.compile(r"[\W_]+")
+# These lengths are in characters.
+_LABEL_LENGTH = 50  # Text that is shorter than this is more likely a label than a sentence.
+_MAX_UNFINISHED_CAPTION_LENGTH = 100
+_MAX_CAPTION_LENGTH = 150
+_MAX_CREDIT_LENGTH = 200
+_SURELY_PROSE_LENGTH = 200
+_LINE_SAMPLE_LENGTH = 400  # Only this much of a line is compared with the title.
+_CONTENT_SAMPLE_LENGTH = 1000  # Only this much of the content is compared with the summary.
+_ENDING_LENGTH = 20  # A line's closing punctuation is looked for in this much of its end.
+
+_HIDDEN_LETTERS_COMPARED = 8
+_OPENING_LETTERS_COMPARED = 30
+_MIN_SPACES_IN_SENTENCE = 3
+_MIN_SPACES_IN_PLAIN_RUN = 16
+
+_FULL_STOP = r"[.!?…。！？।॥۔؟։።]"
+# A sentence ends at a stop, any closing quotes or brackets, and a space. Chinese and Japanese stops need no space.
+_SENTENCE_END = re.compile(rf"{_FULL_STOP}[\"'”’»」)\]]*(?=\s|\Z)|[。！？]")
+_CLOSING_PUNCTUATION = re.compile(rf"(?:{_FULL_STOP}|[,:;，：、،])\W*\Z")
+# Platforms end a text that they have cut with "[…]", "(...)" or "… Continue reading →".
+_TRUNCATION_MARK = re.compile(r"\s?(?:[\[(](?:…|\.\.\.)[\])]|(?:…|\.\.\.)\s[^.…]{1,30}[→»›])\Z")
+_URL = re.compile(r"https?://\S+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
-class About:
-    """What a credit line or a link to the rest would name."""
+class ExcerptContext:
+    """Holds the names and addresses by which a credit line or a "read more" link is recognised."""
 
     title: str
     blog_name: str
     site_url: str
-    addresses: tuple[str, ...]  # of the post
+    post_urls: tuple[str, ...]
     base: str
 
 
-def opening(summary: Content | None, content: Content, about: About, length: int) -> str:
-    """At least `length` characters, where there are so many. The summary's, unless the content gives a better one."""
-    if not summary or not (summed_up := _prose(summary.body, about, length)):
-        return _prose(content.body, about, length)
-    # A platform makes a summary by dropping the tags from the start of the content, and so keeps what those hid, and
-    # its captions.
-    letters = _letters(summed_up[: 4 * length])
-    if any(
-        len(hidden) >= _FEWEST_COMPARED and hidden[:_FEWEST_COMPARED] in letters
-        for hidden in map(_letters, content.hidden)
-    ):
-        return _prose(content.body, about, length)
-    start = letters[:_COMPARED]
-    if _letters(content.body.text().lstrip()[:1000]).startswith(start):
-        prose = _prose(content.body, about, length)
-        return summed_up if _letters(prose).startswith(start) else prose or summed_up
-    return summed_up
+def opening_prose(summary: Content | None, content: Content, context: ExcerptContext, length: int) -> str:
+    """Returns at least `length` characters of a post's opening, if it has so many.
+
+    The summary is preferred, unless a platform generated it by dropping the tags from the start of the content. Such
+    a summary includes captions and hidden text, which can only be told apart in the content.
+    """
+    from_summary = _prose(summary.body, context, length) if summary else ""
+    if not from_summary:
+        return _prose(content.body, context, length)
+
+    summary_letters = _letters(from_summary[: 4 * length])
+    if _includes_hidden_text(summary_letters, content):
+        return _prose(content.body, context, length)
+
+    summary_start = summary_letters[:_OPENING_LETTERS_COMPARED]
+    content_sample = content.body.text().lstrip()[:_CONTENT_SAMPLE_LENGTH]
+    is_generated = _letters(content_sample).startswith(summary_start)
+    if not is_generated:
+        return from_summary
+
+    from_content = _prose(content.body, context, length)
+    if from_content and not _letters(from_content).startswith(summary_start):
+        return from_content  # The summary starts with something that is not prose.
+    return from_summary
 
 
-def _prose(body: Node, about: About, length: int) -> str:
-    """Headings, code and what may be a caption count only where there is nothing else."""
-    best: list[str] = []
-    rest: list[str] = []
-    for text, is_prose in _judged_lines(body, about):
-        (best if is_prose else rest).append(text)
-        if is_prose and shorten(so_far := " ".join(best), length) != so_far:
+def _includes_hidden_text(summary_letters: str, content: Content) -> bool:
+    for hidden_text in content.hidden_texts:
+        start = _letters(hidden_text)[:_HIDDEN_LETTERS_COMPARED]
+        if len(start) == _HIDDEN_LETTERS_COMPARED and start in summary_letters:
+            return True
+    return False
+
+
+def _prose(body: Node, context: ExcerptContext, length: int) -> str:
+    """Returns the first lines of prose, joined. Headings, code and likely captions are used only if there is none."""
+    prose_lines: list[str] = []
+    other_lines: list[str] = []
+    for text, is_prose in _classified_lines(body, context):
+        if not is_prose:
+            other_lines.append(text)
+            continue
+        prose_lines.append(text)
+        so_far = " ".join(prose_lines)
+        if shorten(so_far, length) != so_far:
             break
-    text = " ".join(best or rest)
-    return text[:-_SHORT] + _CUT_MARK.sub("…", text[-_SHORT:])
+    text = " ".join(prose_lines or other_lines)
+    return text[:-_LABEL_LENGTH] + _TRUNCATION_MARK.sub("…", text[-_LABEL_LENGTH:])
 
 
-def _judged_lines(body: Node, about: About) -> Iterator[tuple[str, bool]]:
-    title, is_first = _letters(about.title), True
-    for line in islice(lines_of(body, lambda link: _is_own_link(link, about)), _MOST_LINES):
-        text = clean_line(_without_own_link(line, is_first))
-        if len(text) > _SURELY_PROSE + len(about.title) and _is_mostly_plain(line):
+def _classified_lines(body: Node, context: ExcerptContext) -> Iterator[tuple[str, bool]]:
+    """Yields each line's text and whether it is prose. Skips the title, rows of links, dates and credits."""
+    title_letters = _letters(context.title)
+    is_first = True  # This stays true until a line of prose has been seen.
+    lines = lines_of(body, lambda link: _links_to_post(link, context))
+    for line in islice(lines, _MAX_LINES):
+        text = clean_line(_without_link_to_post(line, is_first))
+        if not text:
+            continue
+        if len(text) > _SURELY_PROSE_LENGTH + len(context.title) and _has_long_plain_run(line):
             is_first = False
             yield text, True
             continue
-        letters = _letters(text[: 2 * _LONGEST_CREDIT])
-        if not text or letters == title != "" or _is_furniture(line, text) or _is_credit(text, about):
+
+        letters = _letters(text[:_LINE_SAMPLE_LENGTH])
+        repeats_title = bool(letters) and letters == title_letters
+        if repeats_title or _is_links_or_date(line, text) or _is_credit(text, context):
             continue
-        is_prose = bool(letters) and not _is_label(line, text)
-        is_first = is_first and not is_prose
-        if is_prose or text.strip(".…[]() "):
-            yield text, is_prose
+        if letters and not _is_heading_code_or_caption(line, text):
+            is_first = False
+            yield text, True
+        elif text.strip(".…[]() "):
+            yield text, False
 
 
-def _is_own_link(link: Node, about: About) -> bool:
+def _links_to_post(link: Node, context: ExcerptContext) -> bool:
     # A credit line links the title and then the blog. Behind a click counter, the address alone would not show it.
-    if link.next and link.next.next and link.next.next.tag == "a" and clean_line(link.text()) == about.title != "":
+    after_next = link.next.next if link.next else None
+    if after_next and after_next.tag == "a" and context.title and clean_line(link.text()) == context.title:
         return True
-    url = web_url(attribute(link, "href"), about.base).partition("#")[0]
-    if not any(_is_same_page(url, address) for address in about.addresses):
+    url = web_url(attribute(link, "href"), context.base).partition("#")[0]
+    if not url or not any(_is_same_page(url, post_url) for post_url in context.post_urls):
         return False
-    # A link blog's post has the address of what it discusses, and links to that in its prose.
-    return host_of(url) == host_of(about.site_url or url) or link.next is None
+    # A link blog's post has the address of the page that it discusses, and links to that page in mid-sentence.
+    is_on_blog = not context.site_url or host_of(url) == host_of(context.site_url)
+    return is_on_blog or link.next is None
 
 
 def _is_same_page(url: str, other: str) -> bool:
-    """Comparing addresses is slow, and most are told apart by their last word."""
-    last_word = url.partition("?")[0].rstrip("/")[-3:]
-    return bool(url) and (last_word in other or "%" in url + other) and comparable_url(url) == comparable_url(other)
+    # Comparing addresses properly is slow, and most can be told apart by the last three characters of their paths.
+    path_ending = url.partition("?")[0].rstrip("/")[-3:]
+    may_be_same = path_ending in other or "%" in url + other
+    return may_be_same and comparable_url(url) == comparable_url(other)
 
 
-def _without_own_link(line: Line, is_first: bool) -> str:
-    """Drops the short sentence around a link to the post itself: "Read on", "The post … appeared first on …"."""
-    at = next((index for index, (_, within) in enumerate(line.runs) if within & Within.OWN_LINK), None)
-    if at is None:
+def _without_link_to_post(line: Line, is_first: bool) -> str:
+    """Returns a line's text without a short sentence that links to the post, such as "Read on"."""
+    link_index = line.first_run_in(Markup.LINK_TO_POST)
+    if link_index is None:
         return line.text
-    before, after = Line(line.runs[:at]).text.rstrip(), Line(line.runs[at:]).outside(Within.LINK).strip()
-    if len(after) > (_SHORT if is_first else _LONGEST_CREDIT) or (is_first and not before and _is_sentence(after)):
+    before = Line(line.runs[:link_index]).text.rstrip()
+    after = Line(line.runs[link_index:]).text_outside(Markup.LINK).strip()
+
+    max_after = _LABEL_LENGTH if is_first else _MAX_CREDIT_LENGTH
+    link_opens_the_prose = is_first and not before and _is_sentence(after)
+    if len(after) > max_after or link_opens_the_prose:
         return line.text
-    end = max((stop.end() for stop in _SENTENCE_END.finditer(before)), default=0)
-    is_cut_short = not _letters(after) and is_first and not end
-    return before if is_cut_short or len(before) - end > _SHORT else before[:end]
+
+    sentence_start = max((stop.end() for stop in _SENTENCE_END.finditer(before)), default=0)
+    is_cut_in_first_sentence = is_first and sentence_start == 0 and not _letters(after)
+    if is_cut_in_first_sentence or len(before) - sentence_start > _LABEL_LENGTH:
+        return before
+    return before[:sentence_start]
 
 
-def _is_mostly_plain(line: Line) -> bool:
-    return any(not within and text.count(" ") > 15 for text, within in line.runs)
+def _has_long_plain_run(line: Line) -> bool:
+    return any(not markup and text.count(" ") >= _MIN_SPACES_IN_PLAIN_RUN for text, markup in line.runs)
 
 
-def _is_furniture(line: Line, text: str) -> bool:
-    """A row of links, a bare address or a date."""
-    own_words = _letters(_ADDRESS.sub("", line.outside(Within.LINK | Within.TIME)))
-    if any(within & Within.TIME for _, within in line.runs) and not _ENDS_AS_PROSE.search(text[-20:]):
-        return len(own_words) < _SHORT
-    longest = max(len(_ADDRESS.sub("", part).strip()) for part, _ in line.runs)
-    return not own_words and longest < _SHORT and bool(_letters(text)) and not _is_sentence(text)
+def _is_links_or_date(line: Line, text: str) -> bool:
+    """Returns whether a line is only a row of links, a bare address or a date."""
+    other_letters = _letters(_URL.sub("", line.text_outside(Markup.LINK, Markup.TIME)))
+    has_time = line.first_run_in(Markup.TIME) is not None
+    if has_time and not _ends_with_punctuation(text):
+        return len(other_letters) < _LABEL_LENGTH
+    if other_letters:
+        return False
+    longest_run = max(len(_URL.sub("", run_text).strip()) for run_text, _ in line.runs)
+    return longest_run < _LABEL_LENGTH and bool(_letters(text)) and not _is_sentence(text)
 
 
-def _is_credit(text: str, about: About) -> bool:
-    """It names the post and then, at its end, the blog, and says little else."""
-    name, text = about.blog_name.rstrip(". "), text.rstrip(". ")
-    rest = text.removesuffix(name)
-    return rest != text and bool(about.title) and about.title in rest and len(rest) - len(about.title) < _SHORT
+def _is_credit(text: str, context: ExcerptContext) -> bool:
+    """Returns whether a line says little but the title and then the blog: "The post TITLE appeared first on BLOG."."""
+    text = text.rstrip(". ")
+    before_name = text.removesuffix(context.blog_name.rstrip(". "))
+    if before_name == text or not context.title:
+        return False
+    return context.title in before_name and len(before_name) - len(context.title) < _LABEL_LENGTH
 
 
-def _is_label(line: Line, text: str) -> bool:
-    if not line.outside(Within.LISTING).strip():
+def _is_heading_code_or_caption(line: Line, text: str) -> bool:
+    if not line.text_outside(Markup.CODE_OR_TABLE).strip():
         return True
-    if len(text) > _LONGEST_CAPTION:
+    if len(text) > _MAX_CAPTION_LENGTH:
         return False
-    if not line.outside(Within.HEADING).strip():
+    if not line.text_outside(Markup.HEADING).strip():
         return not text.endswith(".")
-    if not line.picture or line.goes_on:
+    if not line.picture_before or line.continues:
         return False
-    is_alt = _letters(text) == _letters(attribute(line.picture, "alt"))
-    is_unfinished = len(text) < 2 * _SHORT and not _ENDS_AS_PROSE.search(text[-20:])
-    return is_alt or is_unfinished or not _letters(line.outside(Within.SET_APART))
+    repeats_alt_text = _letters(text) == _letters(attribute(line.picture_before, "alt"))
+    is_unfinished = len(text) < _MAX_UNFINISHED_CAPTION_LENGTH and not _ends_with_punctuation(text)
+    is_all_set_apart = not _letters(line.text_outside(Markup.SET_APART))
+    return repeats_alt_text or is_unfinished or is_all_set_apart
+
+
+def _ends_with_punctuation(text: str) -> bool:
+    return bool(_CLOSING_PUNCTUATION.search(text[-_ENDING_LENGTH:]))
 
 
 def _is_sentence(text: str) -> bool:
-    return text.count(" ") >= 3 and text.endswith((".", "!", "?")) and not text.endswith("...")
+    return text.count(" ") >= _MIN_SPACES_IN_SENTENCE and text.endswith((".", "!", "?")) and not text.endswith("...")
 
 
 def _letters(text: str) -> str:
-    return _NO_LETTER.sub("", text).casefold()
+    """Returns only the letters and digits of a text, case-folded, so that two spellings of it can be compared."""
+    return _NOT_LETTERS.sub("", text).casefold()

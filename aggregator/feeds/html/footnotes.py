@@ -1,4 +1,4 @@
-"""Links within a post. Their targets get new ids, which clash neither with another post's nor with the page's own."""
+"""Keeps a post's links to its own parts working, without their ids clashing with another post's or the page's."""
 
 import re
 from urllib.parse import unquote
@@ -7,23 +7,40 @@ from aggregator.core.hashing import hash64
 from aggregator.core.urls import web_url
 from aggregator.feeds.html.tree import Node, attribute
 
-ID = re.compile(r"post-[0-9a-f]{16}-[0-9]{1,6}")
+TARGET_ID = re.compile(r"post-[0-9a-f]{16}-[0-9]{1,6}")
 
 
-def link_within(body: Node, base: str, post_url: str, seed: str) -> set[str]:
-    """Returns the ids that it gave. `seed` is what tells this post from others."""
-    if not (links := body.css('a[href*="#"]')):
+def rename_link_targets(body: Node, base: str, post_url: str, seed: str) -> set[str]:
+    """Gives a new id to each element that the post itself links to, updates the links, and returns the new ids.
+
+    The ids are derived from `seed`, which must differ from post to post.
+    """
+    links = body.css('a[href*="#"]')
+    if not links:
         return set()
-    targets: dict[str, Node] = {}
-    for node in body.css("[id],a[name]"):
-        for name in filter(None, (attribute(node, "id"), attribute(node, "name"))):
-            targets.setdefault(name, node)
-    ids: dict[Node, str] = {}
-    prefix, own_page = f"post-{hash64(ascii(seed)) % 2**64:016x}", post_url.partition("#")[0].rstrip("/")
-    for link in links if targets else ():
+    targets = _targets_by_name(body)
+    if not targets:
+        return set()
+
+    unsigned_hash = hash64(ascii(seed)) % 2**64
+    post_page = post_url.partition("#")[0].rstrip("/")
+    new_ids: dict[Node, str] = {}
+    for link in links:
         page, _, name = attribute(link, "href").strip().partition("#")
         target = targets.get(name) or targets.get(unquote(name))
-        if target and (not page or web_url(page, base).rstrip("/") == own_page):
-            target.attrs["id"] = ids.setdefault(target, f"{prefix}-{len(ids) + 1}")
-            link.attrs["href"] = "#" + ids[target]
-    return set(ids.values())
+        if not target or (page and web_url(page, base).rstrip("/") != post_page):
+            continue
+        if target not in new_ids:
+            new_ids[target] = f"post-{unsigned_hash:016x}-{len(new_ids) + 1}"
+        target.attrs["id"] = new_ids[target]
+        link.attrs["href"] = "#" + new_ids[target]
+    return set(new_ids.values())
+
+
+def _targets_by_name(body: Node) -> dict[str, Node]:
+    targets: dict[str, Node] = {}
+    for node in body.css("[id],a[name]"):
+        for name in (attribute(node, "id"), attribute(node, "name")):
+            if name:
+                targets.setdefault(name, node)
+    return targets

@@ -1,46 +1,64 @@
-"""The plain text of some HTML."""
+"""Extracts the plain text of HTML, and of titles that may or may not be HTML."""
 
 import re
 
 from aggregator.core.text import clean_line
-from aggregator.feeds.html.tokens import TAG, UNSEEN, unescape
+from aggregator.feeds.html.tokens import INVISIBLE, TAG, unescape
 
-_INLINE = (
+_INLINE_NAMES = (
     "a|abbr|acronym|b|bdi|bdo|big|cite|code|del|dfn|em|font|i|ins|kbd|mark|q|s|samp|small|span|strike|strong|sub|sup"
     "|time|tt|u|var|wbr"
 )
-_BLOCK = (
+_BLOCK_NAMES = (
     "address|article|aside|audio|blockquote|body|br|caption|center|dd|details|div|dl|dt|figcaption|figure|footer"
     "|h1|h2|h3|h4|h5|h6|header|hr|iframe|img|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul|video"
 )
-BLOCKS = frozenset(_BLOCK.split("|"))
-_ELEMENT = re.compile(rf"<(/?)({_INLINE}|{_BLOCK}|script|style)(\s[^<>]*+|/)?>", re.IGNORECASE)
-_MARKUP = re.compile(rf"<(?:/[a-z][\w:]*+>|!--|(?:{_BLOCK})\s*+/?>|[a-z]++\s++[\w-]++=)", re.IGNORECASE)
+BLOCK_TAGS = frozenset(_BLOCK_NAMES.split("|"))
+# Matches a start or end tag of a well-known element, and captures its slash, its name and its attributes.
+_KNOWN_TAG = re.compile(rf"<(/?)({_INLINE_NAMES}|{_BLOCK_NAMES}|script|style)(\s[^<>]*+|/)?>", re.IGNORECASE)
+# Matches what prose is unlikely to hold: an end tag, a comment, a block's start tag, or a tag with an attribute.
+_SIGN_OF_MARKUP = re.compile(rf"<(?:/[a-z][\w:]*+>|!--|(?:{_BLOCK_NAMES})\s*+/?>|[a-z]++\s++[\w-]++=)", re.IGNORECASE)
 
 
 def plain_text(html: str) -> str:
-    """What a reader sees of some HTML, on one line."""
-    spaced = TAG.sub(lambda tag: " " if tag["name"].lower() in BLOCKS else "", UNSEEN.sub("", html))
-    return clean_line(unescape(spaced))
+    """Returns the text that a browser would show for some HTML, on one line."""
+    visible = INVISIBLE.sub("", html)
+    without_tags = TAG.sub(_space_if_block, visible)
+    return clean_line(unescape(without_tags))
+
+
+def _space_if_block(tag: re.Match[str]) -> str:
+    return " " if tag["name"].lower() in BLOCK_TAGS else ""
 
 
 def has_markup(text: str) -> bool:
-    """Tells HTML from prose that merely holds angle brackets."""
-    return _MARKUP.search(text) is not None
+    """Returns whether a text is HTML, and not prose that merely holds angle brackets."""
+    return _SIGN_OF_MARKUP.search(text) is not None
 
 
-def headline(source: str) -> str:
-    """A title or name that may hold HTML. Tags that are its subject, as in `Option<T>` or `the <p> tag`, stay."""
-    if source.startswith("<![CDATA[") and source.endswith("]]>"):  # wrapped, and then escaped as well
-        source = source[9:-3]
-    closed = {name.lower() for slash, name, _ in _ELEMENT.findall(source) if slash}
+def plain_title(source: str) -> str:
+    """Returns the plain text of a title or a name that may hold HTML.
 
-    def strip(tag: re.Match[str]) -> str:
+    Tags that the title is about, as in `Option<T>` or `the <p> tag`, are kept. A tag counts as markup if it is closed
+    somewhere, is a `br`, or is an `img`, `span` or `font` with attributes.
+    """
+    if source.startswith("<![CDATA[") and source.endswith("]]>"):  # The feed wrapped it, and then escaped it too.
+        source = source.removeprefix("<![CDATA[").removesuffix("]]>")
+    if "<" in source:
+        source = _without_markup(source)
+    return clean_line(unescape(source))
+
+
+def _without_markup(title: str) -> str:
+    closed_names = {name.lower() for slash, name, _ in _KNOWN_TAG.findall(title) if slash}
+
+    def replacement(tag: re.Match[str]) -> str:
         name = tag[2].lower()
-        if name in closed or name == "br" or (name in ("img", "span", "font") and "=" in tag[0]):
-            return " " if name in BLOCKS else ""
-        return tag[0]
+        is_markup = name in closed_names or name == "br" or (name in ("img", "span", "font") and "=" in tag[0])
+        if not is_markup:
+            return tag[0]
+        return " " if name in BLOCK_TAGS else ""
 
-    if closed & {"script", "style"}:
-        source = UNSEEN.sub("", source)
-    return clean_line(unescape(_ELEMENT.sub(strip, source)))
+    if closed_names & {"script", "style"}:
+        title = INVISIBLE.sub("", title)
+    return _KNOWN_TAG.sub(replacement, title)

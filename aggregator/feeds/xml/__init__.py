@@ -1,1 +1,1 @@
-"""RSS, Atom and RDF."""
+"""Parses the XML feed formats: RSS, Atom and RDF."""

@@ -1,4 +1,7 @@
-"""The elements of XML that may be badly formed, and their text."""
+"""Finds the elements of XML that may be badly formed, and extracts their text.
+
+"Quoted" here means inside a CDATA section or a comment, where a tag is not a tag.
+"""
 
 import re
 from collections import defaultdict
@@ -7,90 +10,146 @@ from html import escape
 
 from aggregator.feeds.html.tokens import TAG, unescape
 
-_OPENING = re.compile(r"""<(?:!\[CDATA\[|!--|([a-zA-Z][\w:.-]{0,60}+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>)""")
-_CLOSING = re.compile(r"<(?:!\[CDATA\[|!--|/([\w:.-]++)\s*+>)")
-_OPENING_OR_CLOSING = re.compile(rf"{_OPENING.pattern}|</([\w:.-]++)\s*+>")
-_QUOTED = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_VOID = re.compile("area|br|col|embed|hr|img|input|source|track|wbr")
+# Each of the next three patterns also matches "<![CDATA[" and "<!--", as `find_unquoted` requires.
+# This one captures a start tag's name and its attributes, whose quoted values may hold ">".
+_START_TAG = re.compile(r"""<(?:!\[CDATA\[|!--|([a-zA-Z][\w:.-]{0,60}+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>)""")
+_END_TAG = re.compile(r"<(?:!\[CDATA\[|!--|/([\w:.-]++)\s*+>)")
+_START_OR_END_TAG = re.compile(rf"{_START_TAG.pattern}|</([\w:.-]++)\s*+>")
+# Splitting by this gives ordinary source at even indexes, and a CDATA's text (None for a comment) at odd ones.
+_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_VOID_TAGS = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"})
 
 
-def unquoted(marks: re.Pattern[str], text: str, position: int = 0) -> Iterator[re.Match[str]]:
-    """The matches outside CDATA and comments. `marks` must match the openings of both."""
-    while mark := marks.search(text, position):
-        position = mark.end()
-        if mark[0].startswith("<!"):
-            position = text.find("-->" if mark[0] == "<!--" else "]]>", position)
-            if position < 0:
-                return
-        else:
-            yield mark
+def find_unquoted(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
+    """Returns the first match that is outside CDATA and comments. The pattern must also match the start of both."""
+    while match := pattern.search(text, position):
+        if not match[0].startswith("<!"):
+            return match
+        terminator = "-->" if match[0] == "<!--" else "]]>"
+        position = text.find(terminator, match.end())
+        if position < 0:
+            break
+    return None
 
 
-def elements(source: str) -> Iterator[tuple[str, str, str]]:
-    """The name, attributes and inner source of each outermost element. One that never closes ends at the next tag."""
+def find_all_unquoted(pattern: re.Pattern[str], text: str, position: int) -> Iterator[re.Match[str]]:
+    while match := find_unquoted(pattern, text, position):
+        yield match
+        position = match.end()
+
+
+def outermost_elements(source: str) -> Iterator[tuple[str, str, str]]:
+    """Yields the lower-case name, the source of the attributes, and the inner source of each outermost element.
+
+    An element that is never closed ends at the next tag.
+    """
     position = 0
-    last_closings: dict[str, int] | None = None
-    pairs: dict[int, re.Match[str]] | None = None
-    while tag := next(unquoted(_OPENING, source, position), None):
-        name, rest, position = tag[1].lower(), tag[2], tag.end()
-        if rest.endswith("/"):
-            yield name, rest[:-1], ""
+    # Each of these two takes a pass over the rest of the source, so it is built only when it is first needed.
+    last_end_tags: dict[str, int] | None = None
+    outer_end_tags: dict[int, re.Match[str]] | None = None
+
+    while start_tag := find_unquoted(_START_TAG, source, position):
+        written_name, attributes = start_tag.groups()
+        name = written_name.lower()
+        position = start_tag.end()
+        if attributes.endswith("/"):
+            yield name, attributes[:-1], ""
             continue
-        may_close = last_closings is None or last_closings.get(name, 0) >= position
-        closings = unquoted(_CLOSING, source, position) if may_close else ()
-        if closing := next((each for each in closings if each[1].lower() == name), None):
-            if f"<{tag[1]}" in source[position : closing.start()]:  # that may be the end of a nested element
-                if pairs is None:
-                    pairs = _pairs(source, tag.start())
-                closing = pairs.get(tag.start(), closing)
-            yield name, rest, source[position : closing.start()]
-            position = closing.end()
+
+        may_be_closed = last_end_tags is None or last_end_tags.get(name, 0) >= position
+        end_tag = _find_end_tag(name, source, position) if may_be_closed else None
+        if end_tag:
+            inner = source[position : end_tag.start()]
+            if f"<{written_name}" in inner:  # That end tag may belong to a nested element of the same name.
+                if outer_end_tags is None:
+                    outer_end_tags = _end_tags_of_outer_elements(source, start_tag.start())
+                end_tag = outer_end_tags.get(start_tag.start(), end_tag)
+                inner = source[position : end_tag.start()]
+            yield name, attributes, inner
+            position = end_tag.end()
             continue
-        # Without this, each unclosed element would cost a search to the end.
-        if last_closings is None:
-            last_closings = {each[1].lower(): each.start() for each in unquoted(_CLOSING, source, position)}
-        if (end := source.find("<", position)) >= 0:
-            yield name, rest, source[position:end]
+
+        # Without knowing where each name is last closed, every unclosed element would cost a search to the end.
+        if last_end_tags is None:
+            last_end_tags = {tag[1].lower(): tag.start() for tag in find_all_unquoted(_END_TAG, source, position)}
+        next_tag_start = source.find("<", position)
+        if next_tag_start >= 0:
+            yield name, attributes, source[position:next_tag_start]
 
 
-def _pairs(source: str, position: int) -> dict[int, re.Match[str]]:
-    """Finds the end tag of each element that holds another of its own name, by where the element starts."""
-    pairs = {}
-    still_open = defaultdict[str, list[int]](list)
-    outer = set[int]()
-    for tag in unquoted(_OPENING_OR_CLOSING, source, position):
-        opened, rest, closed = tag.groups()
-        starts = still_open[(opened or closed).lower()]
-        if opened and not rest.endswith("/"):
-            outer.update(starts[-1:])
+def _find_end_tag(name: str, source: str, position: int) -> re.Match[str] | None:
+    while tag := find_unquoted(_END_TAG, source, position):
+        if tag[1].lower() == name:
+            return tag
+        position = tag.end()
+    return None
+
+
+def _end_tags_of_outer_elements(source: str, position: int) -> dict[int, re.Match[str]]:
+    """Returns the end tag of each element that holds another of its own name, keyed by where the element starts."""
+    end_tags = {}
+    open_starts: defaultdict[str, list[int]] = defaultdict(list)
+    outer_starts: set[int] = set()
+    for tag in find_all_unquoted(_START_OR_END_TAG, source, position):
+        opened_name, attributes, closed_name = tag.groups()
+        starts = open_starts[(opened_name or closed_name).lower()]
+        if opened_name and not attributes.endswith("/"):
+            if starts:
+                outer_starts.add(starts[-1])
             starts.append(tag.start())
-        elif closed and starts:
+        elif closed_name and starts:
             start = starts.pop()
-            if start in outer:
-                pairs[start] = tag
-    return pairs
+            if start in outer_starts:
+                end_tags[start] = tag
+    return end_tags
 
 
 def text_of(inner: str) -> str:
-    pieces = _QUOTED.split(inner)
-    return "".join((piece or "") if index % 2 else unescape(piece) for index, piece in enumerate(pieces))
+    """Returns an element's text: references are decoded, CDATA sections are unwrapped, and comments are dropped."""
+    if "<!" not in inner:
+        return unescape(inner)
+    return _text_of_pieces(_CDATA_OR_COMMENT.split(inner))
 
 
-def prose(inner: str, found: dict[str, str]) -> str:
-    """The text of a field. Where its markup is not escaped, that is its source, and `found` is marked as HTML."""
-    pieces = _QUOTED.split(inner)
-    is_xhtml = "xhtml" in found.get("type", "") and found.get("mode") != "escaped"
-    if not any(TAG.search(piece) for piece in pieces[::2]):
-        if "xhtml" in found.get("type", ""):
-            found["type"] = "html"
-        return text_of(inner)
-    found["type"] = "html"
-    quoted = escape if is_xhtml else str
-    return "".join(quoted(piece or "") if index % 2 else TAG.sub(_as_html, piece) for index, piece in enumerate(pieces))
+def _text_of_pieces(pieces: list[str]) -> str:
+    texts = []
+    for index, piece in enumerate(pieces):
+        is_quoted = index % 2 == 1
+        if piece:
+            texts.append(piece if is_quoted else unescape(piece))
+    return "".join(texts)
 
 
-def _as_html(tag: re.Match[str]) -> str:
+def text_or_html_of(inner: str, attributes: dict[str, str]) -> str:
+    """Returns the value of a title, a summary or a content element.
+
+    That is usually the element's text. If the feed wrote tags in it without escaping them, it is the element's source,
+    as HTML. In that case, and for XHTML, `attributes["type"]` is changed to "html".
+    """
+    pieces = _CDATA_OR_COMMENT.split(inner) if "<!" in inner else [inner]
+    is_typed_xhtml = "xhtml" in attributes.get("type", "")
+    has_unescaped_tags = any(TAG.search(piece) for piece in pieces[::2])
+    if is_typed_xhtml or has_unescaped_tags:
+        attributes["type"] = "html"
+    if not has_unescaped_tags:
+        return _text_of_pieces(pieces)
+
+    cdata_is_text = is_typed_xhtml and attributes.get("mode") != "escaped"
+    html = []
+    for index, piece in enumerate(pieces):
+        is_quoted = index % 2 == 1
+        if not is_quoted:
+            html.append(TAG.sub(_as_html_tag, piece))
+        elif piece:
+            html.append(escape(piece) if cdata_is_text else piece)
+    return "".join(html)
+
+
+def _as_html_tag(tag: re.Match[str]) -> str:
+    """Rewrites an XML tag as HTML: without its namespace prefix, and with an end tag if it closes itself."""
     name = tag["name"].rpartition(":")[2]
+    html = f"<{tag['slash']}{name}{tag['rest']}>"
     # HTML ignores the slash, so `<script/>` would swallow all that follows.
-    closing = f"</{name}>" if tag["rest"].endswith("/") and not _VOID.fullmatch(name) else ""
-    return f"<{tag['slash']}{name}{tag['rest']}>{closing}"
+    if tag["rest"].endswith("/") and name not in _VOID_TAGS:
+        html += f"</{name}>"
+    return html

@@ -1,28 +1,39 @@
-"""How often a channel asks to be polled."""
+"""Reads how often a feed asks to be polled."""
 
 import re
 
 from aggregator.feeds.results import Hints
 
 _HOUR = 3600
-_PERIODS = {"daily": 24 * _HOUR, "weekly": 7 * 24 * _HOUR, "monthly": 30 * 24 * _HOUR, "yearly": 365 * 24 * _HOUR}
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAY = 24 * _HOUR
+_PERIOD_SECONDS = {"daily": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY, "yearly": 365 * _DAY}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
-def read_hints(channel: str) -> Hints:
-    """From a mended channel: feedparser keeps only the last of the hours and days to skip."""
+def read_hints(repaired_xml: str) -> Hints:
+    """Reads the hints in a feed's own elements, once `repair` has rewritten them.
 
-    def values(name: str) -> list[str]:
-        return re.findall(f"<{name}>([^<]*)<", channel.lower())
-
-    def numbers(name: str) -> list[int]:
-        return [int(value) for value in values(name) if re.fullmatch("[0-9]{1,7}", value)]
-
-    period = max((_PERIODS.get(name, 0) for name in values("sy:updateperiod")), default=0)
-    interval = period // max([1, *numbers("sy:updatefrequency")])
+    feedparser is of no use here, because it keeps only the last of the hours and days to skip.
+    """
+    xml = repaired_xml.lower()
+    period = max((_PERIOD_SECONDS.get(name, 0) for name in _values(xml, "sy:updateperiod")), default=0)
+    updates_per_period = max([1, *_numbers(xml, "sy:updatefrequency")])
+    update_interval = period // updates_per_period
+    if update_interval <= _HOUR:
+        update_interval = 0  # WordPress prints "hourly" on every feed, whatever its author wants.
+    ttl_minutes = max(_numbers(xml, "ttl"), default=0)
+    skip_hours = {hour % 24 for hour in _numbers(xml, "hour") if hour <= 24}
+    skip_days = {_WEEKDAYS.index(day) for day in _values(xml, "day") if day in _WEEKDAYS}
     return Hints(
-        # WordPress prints "hourly" on every feed, whatever its author wants.
-        min_interval=max(interval if interval > _HOUR else 0, 60 * max(numbers("ttl"), default=0)),
-        skip_hours=tuple(sorted({hour % 24 for hour in numbers("hour") if hour <= 24})),
-        skip_days=tuple(sorted({_DAYS.index(day) for day in values("day") if day in _DAYS})),
+        min_interval=max(update_interval, 60 * ttl_minutes),
+        skip_hours=tuple(sorted(skip_hours)),
+        skip_days=tuple(sorted(skip_days)),
     )
+
+
+def _values(xml: str, element_name: str) -> list[str]:
+    return re.findall(f"<{element_name}>([^<]*)<", xml)
+
+
+def _numbers(xml: str, element_name: str) -> list[int]:
+    return [int(value) for value in _values(xml, element_name) if re.fullmatch("[0-9]{1,7}", value)]

@@ -1,64 +1,93 @@
-"""An item's enclosures and Media RSS. feedparser would lose which title or rating belongs to which file."""
+"""Reads an item's enclosures and Media RSS. feedparser would lose which title or rating belongs to which file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from aggregator.feeds.attachments import File
-from aggregator.feeds.html.text import headline
-from aggregator.feeds.xml.elements import prose, text_of
-from aggregator.feeds.xml.repairing import Child, children_of
+from aggregator.feeds.attachments import MediaFile
+from aggregator.feeds.html.text import plain_title
+from aggregator.feeds.xml.elements import text_of, text_or_html_of
+from aggregator.feeds.xml.repairing import MAX_TITLE_SOURCE_LENGTH, MAX_VALUE_LENGTH, Element, children_of
 
-MOST_FILES = 100
-DEEPEST = 2
+_MAX_FILES = 100
+_MAX_DEPTH = 2
 
 
 @dataclass
 class Media:
-    files: list[File] = field(default_factory=list)
-    thumbnails: list[File] = field(default_factory=list)
+    files: list[MediaFile] = field(default_factory=list)
+    thumbnails: list[MediaFile] = field(default_factory=list)
     caption: str = ""
     is_adult: bool = False
 
 
-def read_media(children: Sequence[Child], prefixes: Mapping[str, str], depth: int = 0) -> Media:
-    """A file that is rated adult is left out: the blog's own page hides it behind a click."""
-    media, texts = Media(), {child.name: child for child in reversed(children)}
-    for name, found, inner in children:
-        if name == "enclosure" or (name == "link" and found.get("rel", "").lower() == "enclosure"):
-            media.files.append(_file(found))
+def read_media(children: Sequence[Element], prefixes: Mapping[str, str], depth: int = 0) -> Media:
+    """Returns the media that an element's children describe.
+
+    A file that is rated adult is left out, because the blog's own page hides it behind a click.
+    """
+    media = Media()
+    for child in children:
+        name, attributes, inner = child
+        if name == "enclosure" or (name == "link" and attributes.get("rel", "").lower() == "enclosure"):
+            media.files.append(_media_file(attributes))
         elif name in ("media:thumbnail", "itunes:image"):
-            media.thumbnails.append(_file({"href": text_of(inner)[:2001]} | found))
-        elif name in ("media:content", "media:group", "image") and depth < DEEPEST:
-            inside = children_of(inner, prefixes)
-            nested = read_media(inside, prefixes, depth + 1)
-            media.caption = media.caption or nested.caption
-            if not nested.is_adult:
-                _add(media, name, found, inside, nested)
-        elif name in ("media:rating", "media:adult"):
-            media.is_adult = media.is_adult or text_of(inner).strip().lower() in ("adult", "true")
-    if caption := next((texts[name] for name in ("media:description", "itunes:summary") if name in texts), None):
-        media.caption = prose(caption.inner, caption.attributes).strip()
-    if "itunes:duration" in texts and media.files and not media.files[0].duration:
-        media.files[0] = replace(media.files[0], duration=text_of(texts["itunes:duration"].inner))
-    return replace(media, files=media.files[:MOST_FILES], thumbnails=media.thumbnails[:MOST_FILES])
+            url_in_text = text_of(inner)[:MAX_VALUE_LENGTH]
+            media.thumbnails.append(_media_file({"href": url_in_text} | attributes))
+        elif name in ("media:content", "media:group", "image") and depth < _MAX_DEPTH:
+            _add_container(media, child, prefixes, depth)
+        elif name in ("media:rating", "media:adult") and text_of(inner).strip().lower() in ("adult", "true"):
+            media.is_adult = True
+
+    first_by_name = {child.name: child for child in reversed(children)}
+    caption = first_by_name.get("media:description") or first_by_name.get("itunes:summary")
+    if caption:
+        media.caption = text_or_html_of(caption.inner, caption.attributes).strip()
+    duration = first_by_name.get("itunes:duration")
+    if duration and media.files and not media.files[0].duration:
+        media.files[0] = replace(media.files[0], duration=text_of(duration.inner))
+    media.files = media.files[:_MAX_FILES]
+    media.thumbnails = media.thumbnails[:_MAX_FILES]
+    return media
 
 
-def _add(media: Media, name: str, found: dict[str, str], inside: Sequence[Child], nested: Media) -> None:
-    texts = {child.name: text_of(child.inner).strip()[:10_000] for child in reversed(inside)}
-    title = headline(texts.get("media:title") or texts.get("media:description", ""))
-    if name == "image":
-        media.thumbnails.append(File(url=texts.get("url", "")))
-    elif name == "media:content":
-        media.files.append(replace(_file(found), title=title))
-    elif nested.files:  # a group holds one thing in several forms
-        best = max(nested.files, key=lambda file: file.width.zfill(6) if file.media_type.startswith("image/") else "z")
+def _add_container(media: Media, container: Element, prefixes: Mapping[str, str], depth: int) -> None:
+    """Adds to `media` what a `media:content`, a `media:group` or an `image` element describes."""
+    children = children_of(container.inner, prefixes)
+    nested = read_media(children, prefixes, depth + 1)
+    media.caption = media.caption or nested.caption
+    if nested.is_adult:
+        return
+
+    texts = {child.name: text_of(child.inner).strip()[:MAX_TITLE_SOURCE_LENGTH] for child in reversed(children)}
+    title = plain_title(texts.get("media:title") or texts.get("media:description", ""))
+    if container.name == "image":
+        media.thumbnails.append(MediaFile(url=texts.get("url", "")))
+    elif container.name == "media:content":
+        media.files.append(replace(_media_file(container.attributes), title=title))
+    elif nested.files:
+        best = _best_of_group(nested.files)
         media.files.append(replace(best, title=best.title or title))
     media.thumbnails += nested.thumbnails
 
 
-def _file(found: Mapping[str, str]) -> File:
-    return File(
-        url=found.get("url") or found.get("href", ""),
-        size=found.get("length") or found.get("filesize", ""),
-        **{name: found.get(name, "") for name in ("type", "medium", "duration", "title", "width", "height")},
+def _best_of_group(files: Sequence[MediaFile]) -> MediaFile:
+    """Chooses among the versions of one thing: the first that is not an image, or else the widest image."""
+
+    def rank(file: MediaFile) -> str:
+        # Widths are compared as padded strings, since they need not be numbers. "z" sorts after every digit.
+        return file.width.zfill(6) if file.media_type.startswith("image/") else "z"
+
+    return max(files, key=rank)
+
+
+def _media_file(attributes: Mapping[str, str]) -> MediaFile:
+    return MediaFile(
+        url=attributes.get("url") or attributes.get("href", ""),
+        size=attributes.get("length") or attributes.get("filesize", ""),
+        type=attributes.get("type", ""),
+        medium=attributes.get("medium", ""),
+        duration=attributes.get("duration", ""),
+        title=attributes.get("title", ""),
+        width=attributes.get("width", ""),
+        height=attributes.get("height", ""),
     )

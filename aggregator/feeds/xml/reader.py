@@ -1,4 +1,4 @@
-"""RSS, Atom and RDF. Each item is repaired alone before feedparser reads it, so that none can affect another."""
+"""Parses RSS, Atom and RDF. Each item is repaired alone before feedparser reads it, so none can affect another."""
 
 import re
 from collections.abc import Sequence
@@ -7,231 +7,205 @@ from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from aggregator.core.text import clean_line, shorten
+from aggregator.core.text import shorten
 from aggregator.core.urls import web_url, without_tracking
-from aggregator.feeds.entries import LONGEST_TITLE, Draft, paragraphs
-from aggregator.feeds.html.text import has_markup, headline, plain_text
-from aggregator.feeds.html.tokens import TAG, attributes, unescape
+from aggregator.feeds.entries import MAX_TITLE_LENGTH, Draft
+from aggregator.feeds.html.text import plain_text
+from aggregator.feeds.html.tokens import TAG, parse_attributes
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.results import Feed, SplitFeed
-from aggregator.feeds.xml.elements import text_of
+from aggregator.feeds.xml import fields
+from aggregator.feeds.xml.fields import Fields
 from aggregator.feeds.xml.hints import read_hints
 from aggregator.feeds.xml.media import read_media
-from aggregator.feeds.xml.repairing import NAMESPACES, Child, aliases, children_of, repair
-from aggregator.feeds.xml.splitting import split
+from aggregator.feeds.xml.repairing import NAMESPACES, Element, children_of, prefix_aliases, repair
+from aggregator.feeds.xml.splitting import split_xml
 from aggregator.feeds.xml.wordpress import is_wordpress
 
-Fields = dict[str, Any]
-
-_ESCAPED_TWICE = re.compile(r"&lt;(?:p|div|img|figure)\b")
-_REFERENCE = re.compile(r"&(?!lt;|gt;)#?\w++;")
-_WINDOWS_MARK = re.compile("[\x80-\x9f]")  # curly quotes and dashes that were once read as Latin-1
-_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "dc:date", "created", "dcterms:created")
-_UPDATED = ("updated", "modified", "dcterms:modified")
-_TIME_ELEMENT = re.compile(r'<time [^<>]*?datetime="([^"]++)"')  # as Drupal prints a date
-_LONGEST_VALUE = 2000
+_GUID_IS_NOT_PERMALINK = re.compile('<guid[^>]* ispermalink="false"', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class _Context:
-    """All that an item takes from its feed."""
+class _Inherited:
+    """Holds everything that an item's draft takes from the feed around it."""
 
     is_atom: bool
     prefixes: dict[str, str]
     base: str
-    base_is_stated: bool
+    base_is_stated: bool  # The feed has an `xml:base`.
     authors: list[str]
 
+    def as_text(self) -> str:
+        """Returns the text that goes into each item's source hash. Those hashes are stored, so it must not change."""
+        return (
+            f"_Context(is_atom={self.is_atom!r}, prefixes={self.prefixes!r}, base={self.base!r}, "
+            f"base_is_stated={self.base_is_stated!r}, authors={self.authors!r})"
+        )
 
-class _Item(NamedTuple):
+
+class _RepairedItem(NamedTuple):
     attributes: dict[str, str]
     prefixes: dict[str, str]
-    children: list[Child]
-    xml: str  # for feedparser
-    bodies: dict[str, str]
+    children: list[Element]
+    xml: str  # This is what feedparser is given.
+    bodies: dict[str, str]  # These are the long texts, by the keys that stand in for them in `xml`.
 
 
-def read_xml(text: str, url: str) -> SplitFeed:
-    parts = split(text)
-    root, inner = _opened(parts.head)
-    prefixes = aliases(root)
-    bodies: dict[str, str] = {}
+def parse_xml_feed(text: str, url: str) -> SplitFeed:
+    """Parses a feed's own fields, and cuts out its items to be parsed later. Raises FeedError."""
+    document = split_xml(text)
+    is_atom = document.is_atom
+    root_attributes, inner = _attributes_and_inner(document.head)
+    prefixes = prefix_aliases(root_attributes)
     children = children_of(inner, prefixes)
-    stated_base = web_url(root.get("xml:base", ""), url)
-    if in_rss := next((child for child in children if child.name == "channel"), None):
-        stated_base = web_url(in_rss.attributes.get("xml:base", ""), stated_base or url) or stated_base
-        root = root | in_rss.attributes
-        children = children_of(in_rss.inner, prefixes) + children
+    stated_base = web_url(root_attributes.get("xml:base", ""), url)
+
+    # Atom has the feed's fields directly in its root. RSS and RDF have them in a `channel` element.
+    channel = next((child for child in children if child.name == "channel"), None)
+    if channel:
+        stated_base = web_url(channel.attributes.get("xml:base", ""), stated_base or url) or stated_base
+        root_attributes = root_attributes | channel.attributes
+        children = children_of(channel.inner, prefixes) + children
+
+    bodies: dict[str, str] = {}
     repaired = repair(children, prefixes, bodies)
-    channel = dict(_parse(repaired, parts.is_atom).feed)
+    head = dict(_run_feedparser(repaired, is_atom).feed)
     base = stated_base or url
-    site_url = _first_url(_pages(channel), base)
-    icons = [channel.get("icon", ""), channel.get("image", {}).get("href", ""), channel.get("logo", "")]
+    icons = [head.get("icon", ""), head.get("image", {}).get("href", ""), head.get("logo", "")]
+    older_pages = fields.link_urls(head, "next") + fields.link_urls(head, "prev-archive")
     feed = Feed(
-        title=shorten(_title(channel, parts.is_atom), LONGEST_TITLE),
-        description=plain_text(_html(channel.get("subtitle_detail"), bodies, parts.is_atom)),
-        site_url=without_tracking(site_url),
+        title=shorten(fields.title(head, is_atom), MAX_TITLE_LENGTH),
+        description=plain_text(fields.body_html(head.get("subtitle_detail"), bodies, is_atom)),
+        site_url=without_tracking(_first_url(fields.page_urls(head), base)),
         icon_url=_first_url(icons, base),
-        language=primary_tag(channel.get("language") or root.get("xml:lang", "")),
-        self_url=_first_url([link["href"] for link in _links(channel, "self")], base),
-        hub_url=_first_url([link["href"] for link in _links(channel, "hub")], base),
-        next_url=_next_page(channel, base),
-        is_wordpress=is_wordpress(parts),
+        language=primary_tag(head.get("language") or root_attributes.get("xml:lang", "")),
+        self_url=_first_url(fields.link_urls(head, "self"), base),
+        hub_url=_first_url(fields.link_urls(head, "hub"), base),
+        next_url=_first_url(older_pages, base),
+        is_wordpress=is_wordpress(document),
         hints=read_hints(repaired),
-        cut_off=parts.cut_off,
+        cut_off=document.cut_off,
     )
-    context = _Context(
-        parts.is_atom, prefixes, stated_base or feed.site_url or url, bool(stated_base), _authors(channel)
+    inherited = _Inherited(
+        is_atom=is_atom,
+        prefixes=prefixes,
+        base=stated_base or feed.site_url or url,
+        base_is_stated=bool(stated_base),
+        authors=fields.authors(head),
     )
-    return SplitFeed(feed=feed, items=parts.items, context=repr(context), drafts=lambda items: _drafts(items, context))
+    return SplitFeed(
+        feed=feed,
+        items=document.items,
+        inherited=inherited.as_text(),
+        parse_items=lambda sources: _parse_items(sources, inherited),
+    )
 
 
-def _drafts(sources: Sequence[str], context: _Context) -> list[Draft]:
-    """feedparser takes as long to set itself up as to read an item, so it is given several."""
-    items = [_repaired(source, context) for source in sources]
-    parsed = _parse("".join(f"<item>{item.xml}</item>" for item in items), context.is_atom).entries
-    return [_draft(item, dict(fields), context) for item, fields in zip(items, parsed, strict=True)]
+def _parse_items(sources: Sequence[str], inherited: _Inherited) -> list[Draft]:
+    # feedparser takes as long to set itself up as to read an item, so it is given several at once.
+    items = [_repair_item(source, inherited) for source in sources]
+    xml = "".join(f"<item>{item.xml}</item>" for item in items)
+    parsed_items = _run_feedparser(xml, inherited.is_atom).entries
+    return [_draft(item, dict(parsed), inherited) for item, parsed in zip(items, parsed_items, strict=True)]
 
 
-def _repaired(source: str, context: _Context) -> _Item:
-    own, inner = _opened(source)
-    bodies: dict[str, str] = {}
-    prefixes = context.prefixes | aliases(own)
+def _repair_item(source: str, inherited: _Inherited) -> _RepairedItem:
+    attributes, inner = _attributes_and_inner(source)
+    prefixes = inherited.prefixes | prefix_aliases(attributes)
     children = children_of(inner, prefixes)
-    return _Item(own, prefixes, children, repair(children, prefixes, bodies), bodies)
+    bodies: dict[str, str] = {}
+    xml = repair(children, prefixes, bodies)
+    return _RepairedItem(attributes, prefixes, children, xml, bodies)
 
 
-def _draft(source: _Item, item: Fields, context: _Context) -> Draft:
-    own, prefixes, children, repaired, bodies = source
-    media = read_media(children, prefixes)
-    own_base = web_url(own.get("xml:base", ""), context.base)
-    base = own_base or context.base
-    summary = item.get("summary_detail")
-    contents = [detail for detail in item.get("content", ()) if re.search("text|html", detail["type"])]
-    content = max(contents, key=lambda detail: len(bodies.get(detail["value"], "")), default=summary)
-    content_base = web_url((content or {}).get("base", ""), base)
-    guid = item.get("id") or own.get("rdf:about", "")
-    is_permalink = not re.search('<guid[^>]* ispermalink="false"', repaired, re.IGNORECASE)
-    permalinks = [guid] if is_permalink and guid.lower().startswith(("http://", "https://", "/")) else []
-    content_html = _html(content, bodies, context.is_atom)
+def _draft(item: _RepairedItem, parsed: Fields, inherited: _Inherited) -> Draft:
+    media = read_media(item.children, item.prefixes)
+    guid = parsed.get("id") or item.attributes.get("rdf:about", "")
+
+    summary = parsed.get("summary_detail")
+    content = fields.longest_content(parsed, item.bodies) or summary
+    content_html = fields.body_html(content, item.bodies, inherited.is_atom)
+    summary_html = content_html if summary is content else fields.body_html(summary, item.bodies, inherited.is_atom)
+
+    item_base = web_url(item.attributes.get("xml:base", ""), inherited.base)
+    base = item_base or inherited.base
+    content_base = web_url(content.get("base", ""), base) if content else ""
+    if not content_base and (item_base or inherited.base_is_stated):
+        content_base = base
+
     return Draft(
         guid=guid,
-        links=[_string(item, "feedburner_origlink"), *_pages(item), *permalinks],
+        links=_item_links(item, parsed, guid),
         base=base,
-        content_base=content_base or (base if own_base or context.base_is_stated else ""),
-        title=_title(item, context.is_atom),
-        authors=_authors(item) or _authors_at_source(children, prefixes) or context.authors,
-        published=_dates(children, _PUBLISHED),
-        updated=next(iter(_dates(children, _UPDATED)), ""),
-        content=content_html or _as_html(media.caption),
-        summary=content_html if summary is content else _html(summary, bodies, context.is_atom),
-        tags=_tags(children),
-        language=primary_tag(item.get("language") or _stated_language(own, children)),
+        content_base=content_base,
+        title=fields.title(parsed, inherited.is_atom),
+        authors=fields.authors(parsed) or _authors_in_source_element(item) or inherited.authors,
+        published=fields.published_dates(item.children),
+        updated=fields.updated_date(item.children),
+        content=content_html or fields.as_html(media.caption),
+        summary=summary_html,
+        tags=fields.tags(item.children),
+        language=primary_tag(parsed.get("language") or fields.xml_lang(item.attributes, item.children)),
         files=media.files,
         thumbnails=media.thumbnails,
         is_adult=media.is_adult,
     )
 
 
-def _opened(element: str) -> tuple[dict[str, str], str]:
-    """An element's attributes, and all that follows its opening tag."""
+def _item_links(item: _RepairedItem, parsed: Fields, guid: str) -> list[str]:
+    """Returns the addresses that may be the item's page, best first."""
+    links = fields.page_urls(parsed)
+    # If an element that feedparser does not know has attributes, feedparser returns those in place of its text.
+    original_link = parsed.get("feedburner_origlink")
+    if isinstance(original_link, str):
+        links.insert(0, original_link)
+    if guid.lower().startswith(("http://", "https://", "/")) and not _GUID_IS_NOT_PERMALINK.search(item.xml):
+        links.append(guid)
+    return links
+
+
+def _authors_in_source_element(item: _RepairedItem) -> list[str]:
+    """Returns the authors in Atom's `source`. An entry that was copied from another feed may name them only there."""
+    authors: list[Element] = []
+    for child in item.children:
+        if child.name == "source":
+            authors += [element for element in children_of(child.inner, item.prefixes) if element.name == "author"]
+    if not authors:
+        return []
+    xml = repair(authors, item.prefixes, {})
+    return fields.authors(_run_feedparser(xml, is_atom=True).feed)
+
+
+def _attributes_and_inner(element: str) -> tuple[dict[str, str], str]:
+    """Returns an element's attributes, and all the source that follows its start tag."""
     tag = TAG.match(element)
-    return (attributes(tag["rest"]), element[tag.end() :]) if tag else ({}, "")
+    if not tag:
+        return {}, ""
+    return parse_attributes(tag["rest"]), element[tag.end() :]
 
 
-def _parse(repaired: str, is_atom: bool) -> Any:
-    declared = "".join(f' xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items() if f"<{prefix}:" in repaired)
+def _first_url(candidates: list[str], base: str) -> str:
+    for candidate in candidates:
+        if url := web_url(candidate, base):
+            return url
+    return ""
+
+
+def _run_feedparser(repaired: str, is_atom: bool) -> Any:
+    """Wraps repaired elements in a document of their own, and returns what feedparser makes of it."""
+    xmlns = "".join(f' xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items() if f"<{prefix}:" in repaired)
     if is_atom:
-        document = f'<feed xmlns="http://www.w3.org/2005/Atom"{declared}>{repaired}</feed>'
+        document = f'<feed xmlns="http://www.w3.org/2005/Atom"{xmlns}>{repaired}</feed>'
     else:
-        document = f'<rss version="2.0"{declared}><channel>{repaired}</channel></rss>'
+        document = f'<rss version="2.0"{xmlns}><channel>{repaired}</channel></rss>'
     return load_feedparser().parse(BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False)
 
 
 @cache
 def load_feedparser() -> Any:
-    import feedparser  # late, as only the sandbox needs it
+    """Imports feedparser on first use, because only the sandbox's processes need it."""
+    import feedparser
 
-    feedparser.api.PREFERRED_XML_PARSERS = []  # or every parse searches for libxml2 before it settles on expat
+    # Otherwise every parse searches for libxml2 before it falls back on expat.
+    feedparser.api.PREFERRED_XML_PARSERS = []
     return feedparser
-
-
-def _next_page(channel: Fields, base: str) -> str:
-    return _first_url([link["href"] for name in ("next", "prev-archive") for link in _links(channel, name)], base)
-
-
-def _title(fields: Fields, is_atom: bool) -> str:
-    detail = fields.get("title_detail", {"value": ""})
-    is_text = is_atom and detail.get("type") == "text/plain"
-    return (
-        clean_line(detail["value"]) if is_text and not _REFERENCE.search(detail["value"]) else headline(detail["value"])
-    )
-
-
-def _html(detail: Fields | None, bodies: dict[str, str], is_atom: bool) -> str:
-    if not detail:
-        return ""
-    value: str = detail["value"]
-    return _as_html(bodies.get(value, value), is_text=is_atom and detail["type"] == "text/plain")
-
-
-def _as_html(body: str, *, is_text: bool = False) -> str:
-    """What a feed calls HTML may be plain text, or HTML escaped once too often."""
-    body = _WINDOWS_MARK.sub(lambda mark: mark[0].encode("latin-1").decode("cp1252", "ignore"), body)
-    if is_text:
-        return paragraphs(unescape(body) if _REFERENCE.search(body) else body)
-    if has_markup(body):
-        return body
-    text = unescape(body)
-    return text if _ESCAPED_TWICE.match(body) and has_markup(text) and text.endswith(">") else paragraphs(text)
-
-
-def _string(fields: Fields, name: str) -> str:
-    """feedparser gives an element that it does not know as its attributes, if it has any."""
-    value = fields.get(name)
-    return value if isinstance(value, str) else ""
-
-
-def _dates(children: list[Child], names: tuple[str, ...]) -> list[str]:
-    """As written. feedparser would spend as long on reading them its own way as on all else."""
-    found = sorted((child for child in children if child.name in names), key=lambda child: names.index(child.name))
-    texts = (text_of(child.inner).strip()[:_LONGEST_VALUE] for child in found)
-    return [stamp[1] if (stamp := _TIME_ELEMENT.match(text)) else text for text in texts]
-
-
-def _tags(children: list[Child]) -> list[str]:
-    """Blogger also files each entry under a kind, which is no tag."""
-    return [
-        (found.get("label") or text_of(inner).strip() or found.get("term", ""))[:_LONGEST_VALUE]
-        for name, found, inner in children
-        if name in ("category", "dc:subject") and "#kind" not in found.get("scheme", "")
-    ]
-
-
-def _authors(fields: Fields) -> list[str]:
-    return [author["name"] for author in fields.get("authors", ()) if author.get("name")]
-
-
-def _authors_at_source(children: list[Child], prefixes: dict[str, str]) -> list[str]:
-    """An entry that was copied from another feed may name its author only there."""
-    inside = [it for child in children if child.name == "source" for it in children_of(child.inner, prefixes)]
-    authors = repair((child for child in inside if child.name == "author"), prefixes, {})
-    return _authors(_parse(authors, is_atom=True).feed) if authors else []
-
-
-def _stated_language(own: dict[str, str], children: list[Child]) -> str:
-    texts = [child.attributes for name in ("content", "summary", "title") for child in children if child.name == name]
-    return next((found["xml:lang"] for found in (*texts, own) if "xml:lang" in found), "")
-
-
-def _links(fields: Fields, relation: str) -> list[Fields]:
-    return [link for link in fields.get("links", ()) if link.get("rel", "").lower() == relation and link.get("href")]
-
-
-def _pages(fields: Fields) -> list[str]:
-    links = sorted(_links(fields, "alternate"), key=lambda link: "html" not in link.get("type", ""))
-    return [link["href"] for link in links]
-
-
-def _first_url(candidates: list[str], base: str) -> str:
-    return next(filter(None, (web_url(candidate, base) for candidate in candidates)), "")

@@ -1,19 +1,23 @@
-"""Rewrites an item or a channel as small, well-formed XML.
+"""Rewrites an item, or a feed's own elements, as small, well-formed XML.
 
 Given anything else, feedparser falls back on a parser that garbles addresses, invents half entries and takes
-quadratic time. No DTD survives, so no entity is ever expanded or loaded.
+quadratic time. No DTD survives the rewriting, so no entity is ever expanded or loaded.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import islice
 from typing import NamedTuple
 
 from aggregator.feeds.html.text import has_markup
-from aggregator.feeds.html.tokens import attributes
-from aggregator.feeds.xml.elements import elements, prose, text_of
+from aggregator.feeds.html.tokens import parse_attributes
+from aggregator.feeds.xml.elements import outermost_elements, text_of, text_or_html_of
+
+MAX_VALUE_LENGTH = 2001  # This is one more than an address may have, so that an address that was cut is still refused.
+MAX_TITLE_SOURCE_LENGTH = 10_000
+_MAX_CHILDREN = 2000
+_MAX_CHILDREN_OF_ONE_NAME = 100
 
 NAMESPACES = {
     "content": "http://purl.org/rss/1.0/modules/content/",
@@ -24,93 +28,126 @@ NAMESPACES = {
     "media": "http://search.yahoo.com/mrss/",
     "sy": "http://purl.org/rss/1.0/modules/syndication/",
 }
-_PREFIXES = {uri.rstrip("/"): prefix + ":" for prefix, uri in NAMESPACES.items()} | {
+_USUAL_PREFIX_BY_URI = {
+    **{uri.rstrip("/"): f"{prefix}:" for prefix, uri in NAMESPACES.items()},
     "http://www.w3.org/2005/atom": "",
     "http://purl.org/rss/1.0": "",
 }
 
-_GROUP = re.compile(r"image|skip(?:hours|days)")
-_IN_A_GROUP = re.compile("url|hour|day")  # feedparser would take a picture's title or link for the item's
-_AUTHOR = re.compile(r"(?:itunes:|dc:)?author|dc:creator|managingeditor")
-_TITLE = re.compile(r"(?:dc:)?title")
-_BODY = re.compile(r"(?:dc:)?description|subtitle|tagline|summary|content(?::encoded)?")
-_VALUE = re.compile(
-    r"link|guid|id|url|icon|logo|feedburner:origlink|itunes:image"
-    r"|(?:dc:)?language|ttl|hour|day|sy:update(?:period|frequency)"
-)
-_KEPT_ATTRIBUTE = re.compile(r"href|rel|type|mode|ispermalink|xml:base")
-_LONGEST_VALUE = 2001  # one more than an address may have, so that a cut one is still refused
-_LONGEST_TITLE = 10_000
-_MOST_ELEMENTS = 2000
-_MOST_OF_A_NAME = 100
+# Only the elements that are named here reach feedparser.
+_GROUP_NAMES = {"image", "skiphours", "skipdays"}
+_NAMES_KEPT_IN_GROUP = {"url", "hour", "day"}  # feedparser would take an image's title or link for the item's.
+_AUTHOR_NAMES = {"author", "itunes:author", "dc:author", "dc:creator", "managingeditor"}
+_TITLE_NAMES = {"title", "dc:title"}
+_BODY_NAMES = {"description", "dc:description", "subtitle", "tagline", "summary", "content", "content:encoded"}
+_VALUE_NAMES = {
+    *("link", "guid", "id", "url", "icon", "logo", "feedburner:origlink", "itunes:image"),
+    *("language", "dc:language", "ttl", "hour", "day", "sy:updateperiod", "sy:updatefrequency"),
+}
+_KEPT_ATTRIBUTES = {"href", "rel", "type", "mode", "ispermalink", "xml:base"}
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FORBIDDEN_SPACES = "\x0b\x0c"
 
 
-class Child(NamedTuple):
-    name: str  # under its usual prefix
+class Element(NamedTuple):
+    name: str  # The name is in lower case, and has its namespace's usual prefix.
     attributes: dict[str, str]
-    inner: str
+    inner: str  # This is the source between the element's tags.
 
 
-def aliases(declared: Mapping[str, str]) -> dict[str, str]:
-    """The usual prefix for each unusual one that these attributes declare."""
-    usual = {
-        name[6:]: _PREFIXES.get(uri.lower().rstrip("/")) for name, uri in declared.items() if name.startswith("xmlns:")
-    }
-    return {
-        own: prefix for own, prefix in usual.items() if prefix is not None and prefix != own + ":" and own != "atom"
-    }
+def prefix_aliases(attributes: Mapping[str, str]) -> dict[str, str]:
+    """Returns the usual prefix for each unusual one that the attributes declare, such as {"mrss": "media:"}."""
+    aliases = {}
+    for name, uri in attributes.items():
+        if not name.startswith("xmlns:"):
+            continue
+        declared = name.removeprefix("xmlns:")
+        usual = _USUAL_PREFIX_BY_URI.get(uri.lower().rstrip("/"))
+        if usual is not None and usual != f"{declared}:" and declared != "atom":
+            aliases[declared] = usual
+    return aliases
 
 
-def children_of(source: str, prefixes: Mapping[str, str]) -> list[Child]:
+def children_of(source: str, prefixes: Mapping[str, str]) -> list[Element]:
+    """Returns the outermost elements in some source. `prefixes` holds the aliases that are declared around it."""
     children = []
-    seen: Counter[str] = Counter()
-    for written, rest, inner in islice(elements(source), _MOST_ELEMENTS):
-        found = attributes(rest) if rest else {}
-        prefix, colon, local = written.rpartition(":")
-        name = (({"atom": "", **prefixes} | aliases(found)).get(prefix, prefix + colon) if prefix else "") + local
-        seen[name] += 1
-        if seen[name] <= _MOST_OF_A_NAME:
-            children.append(Child(name, found, inner))
+    counts: dict[str, int] = {}
+    for name, attribute_source, inner in islice(outermost_elements(source), _MAX_CHILDREN):
+        attributes = parse_attributes(attribute_source) if attribute_source else {}
+        if ":" in name:
+            name = _with_usual_prefix(name, {"atom": "", **prefixes, **prefix_aliases(attributes)})
+        counts[name] = counts.get(name, 0) + 1
+        if counts[name] <= _MAX_CHILDREN_OF_ONE_NAME:
+            children.append(Element(name, attributes, inner))
     return children
 
 
-def repair(children: Iterable[Child], prefixes: Mapping[str, str], bodies: dict[str, str]) -> str:
-    """The elements that feedparser is to read.
+def _with_usual_prefix(name: str, aliases: Mapping[str, str]) -> str:
+    prefix, _, local_name = name.rpartition(":")
+    return aliases[prefix] + local_name if prefix in aliases else name
 
-    Long texts are put in `bodies`, and their keys stand in for them: feedparser would only copy them, slowly.
+
+def repair(children: Iterable[Element], prefixes: Mapping[str, str], bodies: dict[str, str]) -> str:
+    """Returns well-formed XML for those of the elements that feedparser is to read.
+
+    Long texts are added to `bodies`, and their keys stand in for them, because feedparser would only copy them, slowly.
     """
     repaired = []
-    for name, found, inner in children:
-        if _GROUP.fullmatch(name):
-            values = (child for child in children_of(inner, prefixes) if _IN_A_GROUP.fullmatch(child.name))
-            repaired.append(_element(name, found, repair(values, prefixes, bodies)))
-        elif _AUTHOR.fullmatch(name):
+    for name, attributes, inner in children:
+        if name in _GROUP_NAMES:
+            members = [child for child in children_of(inner, prefixes) if child.name in _NAMES_KEPT_IN_GROUP]
+            repaired.append(_write_element(name, attributes, repair(members, prefixes, bodies)))
+        elif name in _AUTHOR_NAMES:
             # Given bare text, feedparser takes an email address out of it, and leaves part of a long domain behind.
-            written_name = next((text for child, _, text in elements(inner) if child.endswith("name")), None)
-            person = text_of(inner) if written_name is None and "</" not in inner else text_of(written_name or "")
-            repaired.append(f"<author><name>{_escaped(person.strip()[:_LONGEST_VALUE])}</name></author>")
-        elif _TITLE.fullmatch(name):
-            title = _escaped(prose(inner, found)[:_LONGEST_TITLE])
-            repaired.append(_element(name, found, title))
-        elif _BODY.fullmatch(name) and (body := prose(inner, found).strip()):
-            key = body if found.get("mode") == "base64" else f"body-{len(bodies)}"
-            bodies[key] = body
-            if "type" not in found and has_markup(body):
-                found["type"] = "html"
-            repaired.append(_element(name, found, _escaped(key)))
-        elif _VALUE.fullmatch(name):
-            repaired.append(_element(name, found, _escaped(text_of(inner).strip()[:_LONGEST_VALUE])))
+            author = _author_name(inner).strip()[:MAX_VALUE_LENGTH]
+            repaired.append(f"<author><name>{_escape(author)}</name></author>")
+        elif name in _TITLE_NAMES:
+            title = text_or_html_of(inner, attributes)[:MAX_TITLE_SOURCE_LENGTH]
+            repaired.append(_write_element(name, attributes, _escape(title)))
+        elif name in _BODY_NAMES:
+            repaired.append(_set_body_aside(name, attributes, inner, bodies))
+        elif name in _VALUE_NAMES:
+            value = text_of(inner).strip()[:MAX_VALUE_LENGTH]
+            repaired.append(_write_element(name, attributes, _escape(value)))
     return "".join(repaired)
 
 
-def _element(name: str, found: Mapping[str, str], content: str) -> str:
-    kept = "".join(
-        f' {key}="{_escaped(value[:_LONGEST_VALUE])}"' for key, value in found.items() if _KEPT_ATTRIBUTE.fullmatch(key)
-    )
-    return f"<{name}{kept}>{content}</{name}>" if content or kept else ""
+def _author_name(inner: str) -> str:
+    """Returns the text of an author's `name` element, as Atom has it, or else the author's bare text, as RSS has it."""
+    for name, _, name_source in outermost_elements(inner):
+        if name.endswith("name"):
+            return text_of(name_source)
+    has_other_elements = "</" in inner
+    return "" if has_other_elements else text_of(inner)
 
 
-def _escaped(text: str) -> str:
-    return escape(_FORBIDDEN.sub(lambda control: " " if control[0] in "\x0b\x0c" else "", text))
+def _set_body_aside(name: str, attributes: dict[str, str], inner: str, bodies: dict[str, str]) -> str:
+    """Adds an element's text to `bodies`, and returns the element with the key in place of that text."""
+    body = text_or_html_of(inner, attributes).strip()
+    if not body:
+        return ""
+    # Base64 is its own key, so that feedparser sees it and decodes it.
+    key = body if attributes.get("mode") == "base64" else f"body-{len(bodies)}"
+    bodies[key] = body
+    if "type" not in attributes and has_markup(body):
+        attributes["type"] = "html"
+    return _write_element(name, attributes, _escape(key))
+
+
+def _write_element(name: str, attributes: Mapping[str, str], content: str) -> str:
+    written_attributes = ""
+    for key, value in attributes.items():
+        if key in _KEPT_ATTRIBUTES:
+            written_attributes += f' {key}="{_escape(value[:MAX_VALUE_LENGTH])}"'
+    if not content and not written_attributes:
+        return ""
+    return f"<{name}{written_attributes}>{content}</{name}>"
+
+
+def _escape(text: str) -> str:
+    return escape(_FORBIDDEN_IN_XML.sub(_replace_forbidden, text))
+
+
+def _replace_forbidden(character: re.Match[str]) -> str:
+    return " " if character[0] in _FORBIDDEN_SPACES else ""

@@ -1,1 +1,1 @@
-"""Bringing in older posts: from an archive, or from the pages of a blog's own feed."""
+"""Brings in a blog's older posts, from an archive or from the older pages of its own feed."""

@@ -1,4 +1,8 @@
-"""Loading archives. Their items are first sorted by blog, on disk, since a blog's posts are stored many at a time."""
+"""Loads the posts in archives into their blogs.
+
+A blog's posts are stored many at a time, and an archive may be larger than memory. So the items are first sorted by
+blog in a temporary SQLite database, the spool.
+"""
 
 import os
 import sqlite3
@@ -6,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from itertools import cycle, groupby
+from itertools import chain, cycle, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +19,8 @@ from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.steps import Steps, ahead, run
 from aggregator.core.text import clean_line
-from aggregator.intake.archives.files import Item, Source, Unusable, Wrapping, read_archive
+from aggregator.intake.archives.files import read_archive
+from aggregator.intake.archives.items import ArchivedItem, Envelope, SourceBlog, Unusable
 from aggregator.intake.archives.storing import Counts, store_archived
 from aggregator.intake.fetching import parsing
 from aggregator.intake.joining.adding import add_listed
@@ -24,26 +29,36 @@ from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.sandbox import lanes
 from aggregator.store.blogs.lookup import blog_with_feed, the_blog_at
 
-BATCH_ITEMS, BATCH_CHARACTERS = 100, 500_000  # which the sandbox's quick lane has time for
-CORES = min(os.cpu_count() or 1, 3)  # for parsing; with more, they would only wait for the database
-SHOWN = 20  # of each kind of trouble
+# The sandbox's quick lane has time for a batch of this size.
+MAX_BATCH_ITEMS = 100
+MAX_BATCH_CHARACTERS = 500_000
+PARSING_CORES = min(os.cpu_count() or 1, 3)  # Any more would only wait for the database.
+BATCHES_PARSED_AHEAD = 3 * PARSING_CORES
+SHOWN = 20  # The report shows at most this many problems of each kind.
+MAX_SHOWN_KEY_LENGTH = 100
+MAX_BLOG_NAME_LENGTH = 300
 
 
 @dataclass
-class Loaded:
+class LoadReport:
     counts: Counts = field(default_factory=Counts)
-    strangers: Counter[str] = field(default_factory=Counter)  # posts, by the blog that is not here
+    strangers: Counter[str] = field(default_factory=Counter)  # This counts the posts of each blog that is not here.
     unused_keys: Counter[str] = field(default_factory=Counter)
     unusable: int = 0
     first_unusable: list[Unusable] = field(default_factory=list)
 
-    def skip(self, found: Unusable, count: int = 1) -> None:
+    def skip(self, problem: Unusable, count: int = 1) -> None:
         self.unusable += count
-        self.first_unusable = [*self.first_unusable, found][:SHOWN]
+        if len(self.first_unusable) < SHOWN:
+            self.first_unusable.append(problem)
+
+    def note_unused_key(self, key: str) -> None:
+        if key in self.unused_keys or len(self.unused_keys) < SHOWN:
+            self.unused_keys[clean_line(key[:MAX_SHOWN_KEY_LENGTH])] += 1
 
 
-class Destination(NamedTuple):
-    """What loading needs to know of a blog. An archive may name very many, so their rows are not kept."""
+class _TargetBlog(NamedTuple):
+    """Holds what loading needs to know of a blog. An archive may name very many, so their rows are not kept."""
 
     id: int
     name: str
@@ -51,115 +66,129 @@ class Destination(NamedTuple):
     url: str
 
 
-class Batch(NamedTuple):
-    blog: Destination
-    wrapping: Wrapping
+class _Batch(NamedTuple):
+    blog: _TargetBlog
+    envelope: Envelope
     items: list[str]
 
 
-def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: bool = False) -> Loaded:
-    """No post is stored and no blog is added until every file has been read. `progress` makes a bar, as tqdm does."""
-    loaded = Loaded()
+def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: bool = False) -> LoadReport:
+    """Loads archives. No post is stored and no blog is added until every file has been read.
+
+    `progress` makes a progress bar, as tqdm does. With `adds_blogs`, a blog that is not here is added, paused.
+    """
+    report = LoadReport()
     with closing(sqlite3.connect("")) as spool:
-        spool.execute("CREATE TABLE item (source, start, between_items, end, text)")
+        spool.execute("CREATE TABLE item (source, start, separator, end, text)")
         spool.execute("CREATE INDEX by_source ON item (source, start)")
-        numbers: dict[Source, int] = {}
+        source_numbers: dict[SourceBlog, int] = {}
         with progress(desc="Reading") as bar:
-            spool.executemany("INSERT INTO item VALUES (?, ?, ?, ?, ?)", _rows(paths, numbers, loaded, bar.update))
+            rows = _spool_rows(paths, source_numbers, report, bar.update)
+            spool.executemany("INSERT INTO item VALUES (?, ?, ?, ?, ?)", rows)
 
-        counts = dict(spool.execute("SELECT source, count(*) FROM item GROUP BY source"))
-        sources: dict[Destination, list[int]] = defaultdict(list)  # the numbers of each blog's
-        for source, number in numbers.items():
-            if blog := _blog_of(source, adds_blogs):
-                sources[blog].append(number)
+        item_counts = dict(spool.execute("SELECT source, count(*) FROM item GROUP BY source"))
+        sources_by_blog: dict[_TargetBlog, list[int]] = defaultdict(list)
+        for source, number in source_numbers.items():
+            if blog := _target_blog(source, adds_blogs):
+                sources_by_blog[blog].append(number)
             else:
-                loaded.strangers[str(source)] += counts.pop(number)
+                report.strangers[str(source)] += item_counts.pop(number)
 
-        with progress(desc="Storing", total=sum(counts.values())) as bar:
-            batches = (batch for blog in sources for batch in _batches(blog, _items_of(spool, sources[blog])))
-            for batch, parsed in ahead(map(_parse, batches, cycle(range(CORES))), 3 * CORES):
-                _store(batch, parsed, loaded)
+        with progress(desc="Storing", total=sum(item_counts.values())) as bar:
+            batches = chain.from_iterable(_batches(spool, blog, numbers) for blog, numbers in sources_by_blog.items())
+            parsing_steps = map(_parse, batches, cycle(range(PARSING_CORES)))
+            for batch, parsed in ahead(parsing_steps, BATCHES_PARSED_AHEAD):
+                _store(batch, parsed, report)
                 bar.update(len(batch.items))
-    return loaded
+    return report
 
 
-def _rows(
-    paths: Iterable[Path], numbers: dict[Source, int], loaded: Loaded, advance: Callable[[], object]
+def _spool_rows(
+    paths: Iterable[Path], source_numbers: dict[SourceBlog, int], report: LoadReport, on_item: Callable[[], object]
 ) -> Iterator[tuple[Any, ...]]:
-    """Yields a row of the spool for each post. Each source gets its number in `numbers` as it is first met."""
-    for found in (found for path in paths for found in read_archive(path)):
-        if isinstance(found, Item):
-            advance()
-            yield numbers.setdefault(found.source, len(numbers)), *found.wrapping, found.text
-        elif isinstance(found, Unusable):
-            loaded.skip(found)
-        elif found.key in loaded.unused_keys or len(loaded.unused_keys) < SHOWN:
-            loaded.unused_keys[clean_line(found.key[:100])] += 1
+    """Yields a row of the spool for each post. Each source is added to `source_numbers` when it is first met."""
+    for path in paths:
+        for part in read_archive(path):
+            if isinstance(part, ArchivedItem):
+                on_item()
+                source_number = source_numbers.setdefault(part.source, len(source_numbers))
+                yield source_number, *part.envelope, part.text
+            elif isinstance(part, Unusable):
+                report.skip(part)
+            else:
+                report.note_unused_key(part.key)
 
 
-def _blog_of(source: Source, adds_blogs: bool) -> Destination | None:
-    """By its feed, or else by its site or its name, where only one blog has that."""
+def _target_blog(source: SourceBlog, adds_blogs: bool) -> _TargetBlog | None:
+    """Returns the blog that a source's posts go to, or None if it is not here or is still waiting for approval."""
     urls = []
     for address in source.addresses:
         with suppress(Invalid):
             urls.append(checked_address("feed_url", address))
-    blog = next(filter(None, map(blog_with_feed, urls)), None)
-    for url in urls:
-        with suppress(Invalid):
-            blog = blog or the_blog_at(url)
-    if not blog and source.name and len(named := Blog.objects.filter(name=source.name)[:2]) == 1:
-        blog = named[0]
+    blog = _find_blog(urls, source.name)
     if not blog and urls and adds_blogs:
-        add_listed([ListedBlog(urls[0], source.name[:300], paused=True)])
+        add_listed([ListedBlog(urls[0], source.name[:MAX_BLOG_NAME_LENGTH], paused=True)])
         blog = blog_with_feed(urls[0])
     if not blog or blog.status == Blog.Status.PENDING:
         return None
-    return Destination(blog.pk, blog.name, blog.feed_url, blog.url)
+    return _TargetBlog(blog.pk, blog.name, blog.feed_url, blog.url)
 
 
-def _items_of(spool: sqlite3.Connection, source_numbers: list[int]) -> Iterator[tuple[str, ...]]:
-    for number in source_numbers:
-        query = "SELECT start, between_items, end, text FROM item WHERE source = ? ORDER BY start"
-        yield from spool.execute(query, [number])
+def _find_blog(urls: list[str], name: str) -> Blog | None:
+    """Finds a blog by its feed, or else by its site or its name, if only one blog has that."""
+    for url in urls:
+        if blog := blog_with_feed(url):
+            return blog
+    for url in urls:
+        with suppress(Invalid):
+            if blog := the_blog_at(url):
+                return blog
+    if not name:
+        return None
+    with_name = list(Blog.objects.filter(name=name)[:2])
+    return with_name[0] if len(with_name) == 1 else None
 
 
-def _batches(blog: Destination, rows: Iterable[tuple[str, ...]]) -> Iterator[Batch]:
-    for wrapping, wrapped_alike in groupby(rows, lambda row: row[:3]):
-        batch = Batch(blog, Wrapping(*wrapping), [])
+def _batches(spool: sqlite3.Connection, blog: _TargetBlog, source_numbers: list[int]) -> Iterator[_Batch]:
+    """Yields a blog's items in batches. All the items of a batch have the same envelope."""
+    query = "SELECT start, separator, end, text FROM item WHERE source = ? ORDER BY start"
+    rows = chain.from_iterable(spool.execute(query, [number]) for number in source_numbers)
+    for envelope, rows_in_envelope in groupby(rows, key=lambda row: Envelope(*row[:3])):
+        items: list[str] = []
         size = 0
-        for *_, text in wrapped_alike:
-            if batch.items and (len(batch.items) == BATCH_ITEMS or size + len(text) > BATCH_CHARACTERS):
-                yield batch
-                batch = batch._replace(items=[])
+        for *_, text in rows_in_envelope:
+            if items and (len(items) == MAX_BATCH_ITEMS or size + len(text) > MAX_BATCH_CHARACTERS):
+                yield _Batch(blog, envelope, items)
+                items = []
                 size = 0
-            batch.items.append(text)
+            items.append(text)
             size += len(text)
-        yield batch
+        yield _Batch(blog, envelope, items)
 
 
-def _parse(batch: Batch, core: int) -> Steps[tuple[Batch, parsing.Parsed | parsing.Unreadable]]:
-    start, between, end = batch.wrapping
-    body, source = (
-        (start + between.join(batch.items) + end).encode(),
-        parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url),
-    )
+def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.Parsed | parsing.Unreadable]]:
+    body = batch.envelope.wrap(batch.items).encode()
+    source = parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url)
     try:
-        return batch, (yield from lanes.call(lanes.SandboxUsage(core=core), parsing.parse, body, source))
+        parsed = yield from lanes.call(lanes.SandboxUsage(core=core), parsing.parse, body, source)
     except lanes.TooCostly as error:
-        return batch, parsing.Unreadable(str(error))
+        parsed = parsing.Unreadable(str(error))
+    return batch, parsed
 
 
-def _store(batch: Batch, parsed: parsing.Parsed | parsing.Unreadable, loaded: Loaded) -> None:
+def _store(batch: _Batch, parsed: parsing.Parsed | parsing.Unreadable, report: LoadReport) -> None:
     if disk.is_full():
         raise Conflict("The disk is full. Make room, and load the rest by running this again.")
+    item_count = len(batch.items)
     if isinstance(parsed, parsing.Unreadable):
-        loaded.skip(Unusable(f"{len(batch.items)} posts of {batch.blog.name}", parsed.why), len(batch.items))
+        report.skip(Unusable(f"{item_count} posts of {batch.blog.name}", parsed.why), item_count)
         return
     try:
-        run(store_archived(batch.blog.id, parsed, loaded.counts))
-    except Blog.DoesNotExist:  # someone has removed it since the archive was read
-        loaded.strangers[batch.blog.feed_url] += len(batch.items)
+        run(store_archived(batch.blog.id, parsed, report.counts))
+    except Blog.DoesNotExist:  # Someone has removed the blog since the archive was read.
+        report.strangers[batch.blog.feed_url] += item_count
         return
-    distinct = len(set(batch.items))
-    loaded.counts.known += len(batch.items) - distinct
-    loaded.counts.left_out += distinct - len(parsed.incoming)
+    # Parsing drops exact repeats and empty items, so `store_archived` has counted neither.
+    distinct_count = len(set(batch.items))
+    report.counts.known += item_count - distinct_count
+    report.counts.left_out += distinct_count - len(parsed.incoming)

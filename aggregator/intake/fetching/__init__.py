@@ -1,1 +1,1 @@
-"""From an address to a parsed feed. Nothing here touches the database."""
+"""Fetches and parses the feed at an address. Nothing in this package touches the database."""

@@ -1,4 +1,4 @@
-"""The two steps that all reading of a feed starts with: to fetch it, and to parse it in the sandbox."""
+"""Provides the two steps with which every reading of a feed starts: fetching it, and parsing it in the sandbox."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -15,7 +15,7 @@ def fetch(url: str, max_seconds: float) -> Steps[outbound.Response]:
 
 
 def send(request: outbound.Request) -> Steps[outbound.Response]:
-    """Raises FetchError for any answer but a good one."""
+    """Returns a successful response. Raises FetchError if there is no response, or it has any other status."""
     response = yield from result_of(outbound.start(request))
     if not response.ok:
         raise outbound.FetchError(headers.status_in_words(response.status))
@@ -30,16 +30,21 @@ def parse(
     site_url: str = "",
     is_withheld: bool = False,
 ) -> Steps[Parsed | Unreadable]:
+    """Parses a response in the sandbox. Items whose source hashes are `known` are not cleaned again."""
     source = FeedSource(response.url, response.content_type, response.headers.get("link", ""), site_url, is_withheld)
     try:
         parsed = yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits)
     except lanes.TooCostly as error:
         return Unreadable(str(error))
-    return _with_next_page(parsed, response.url) if isinstance(parsed, Parsed) else parsed
+    if isinstance(parsed, Parsed):
+        return _with_wordpress_next_page(parsed, response.url)
+    return parsed
 
 
-def _with_next_page(parsed: Parsed, url: str) -> Parsed:
-    """A page with a number counts as WordPress's, as its older posts may show no sign of that."""
-    if parsed.feed.next_url or not (parsed.feed.is_wordpress or wordpress_pages.is_numbered(url)):
+def _with_wordpress_next_page(parsed: Parsed, url: str) -> Parsed:
+    """Fills in the address of a WordPress feed's next older page, to which WordPress itself never links."""
+    # An address with a page number counts as WordPress's, because older posts may show no other sign of it.
+    is_wordpress = parsed.feed.is_wordpress or wordpress_pages.is_numbered(url)
+    if parsed.feed.next_url or not is_wordpress:
         return parsed
     return replace(parsed, feed=replace(parsed.feed, next_url=wordpress_pages.page_after(url)))

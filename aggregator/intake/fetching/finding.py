@@ -1,4 +1,4 @@
-"""Finding the feed at an address, or behind the page that is there. Every way of adding a blog comes through here."""
+"""Finds the feed at an address, or the feed of the web page that is there. Every way of adding a blog uses this."""
 
 import time
 from typing import NamedTuple
@@ -6,31 +6,34 @@ from typing import NamedTuple
 from aggregator.core import outbound
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
-from aggregator.feeds.discovery import Leads, is_about
+from aggregator.feeds.discovery import Leads, mentions_tag
 from aggregator.feeds.results import Feed
 from aggregator.intake.fetching import downloading
 from aggregator.intake.fetching.headers import status_in_words
 from aggregator.intake.fetching.parsing import Limits, Parsed, Unreadable
 from aggregator.sandbox.lanes import SandboxUsage
 
-GLANCE = Limits(1, 100_000)
-EACH_SECONDS, ALL_SECONDS = 10, 60
-MOST_PAGES = 3  # that only send their reader on
-REFUSALS = tuple(map(status_in_words, (401, 403, 429)))  # worth telling even of a guess
+GLANCE = Limits(entries=1, bytes=100_000)  # This is enough to confirm that something is a feed, and to read its title.
+MAX_SECONDS_PER_CANDIDATE = 10
+MAX_SECONDS_IN_ALL = 60
+MAX_PAGES = 3  # A page may only redirect to another page. At most this many are read in a row.
+# A guessed address is expected to fail, but these failures are worth reporting: the server is refusing us.
+REFUSALS = tuple(status_in_words(status) for status in (401, 403, 429))
 
 
 class FoundFeed(NamedTuple):
     url: str
-    final_url: str  # after its redirects
+    final_url: str  # This is where the address's redirects ended.
     feed: Feed
 
 
 class NoFeed(Exception):
-    """The message is fit to show to anyone."""
+    """No feed could be found. The message is fit to show to anyone."""
 
 
 def find_feed(url: str, cost: SandboxUsage) -> Steps[FoundFeed]:
-    found = yield from _look_at(url, cost, outbound.MAX_SECONDS)
+    """Returns the feed at an address, or else the feed of the page that is there. Raises NoFeed."""
+    found = yield from _try_url(url, cost, outbound.MAX_SECONDS)
     if isinstance(found, FoundFeed):
         return found
     if not found.leads:
@@ -38,29 +41,44 @@ def find_feed(url: str, cost: SandboxUsage) -> Steps[FoundFeed]:
     return (yield from follow_leads(found.leads, cost))
 
 
-def follow_leads(leads: Leads, cost: SandboxUsage, pages: int = MOST_PAGES, deadline: float = 0) -> Steps[FoundFeed]:
-    deadline, reasons = deadline or time.monotonic() + ALL_SECONDS, []
-    for url in dict.fromkeys(filter(None, [*leads.named, leads.next_page, *leads.guessed])):
+def follow_leads(
+    candidates: Leads, cost: SandboxUsage, pages_left: int = MAX_PAGES, deadline: float = 0
+) -> Steps[FoundFeed]:
+    """Tries the addresses at which a page's feed may be, and returns the first feed that fits. Raises NoFeed."""
+    deadline = deadline or time.monotonic() + MAX_SECONDS_IN_ALL
+    urls = [url for url in (*candidates.named, candidates.next_page, *candidates.guessed) if url]
+    failures = []
+    for url in dict.fromkeys(urls):
         if time.monotonic() > deadline:
             break
-        found = yield from _look_at(url, cost, EACH_SECONDS)
+        found = yield from _try_url(url, cost, MAX_SECONDS_PER_CANDIDATE)
+        is_named = url in candidates.named
+        is_only_guessed = url in candidates.guessed and not is_named
         if isinstance(found, FoundFeed):
-            if url in leads.named or not leads.tag or is_about(found.final_url, leads.tag):
+            # A guess at one tag's feed may be redirected to the whole site's.
+            if is_named or not candidates.tag or mentions_tag(found.final_url, candidates.tag):
                 return found
-        elif url == leads.next_page and found.leads and pages > 1:
-            return (yield from follow_leads(found.leads, cost, pages - 1, deadline))
-        elif url not in leads.guessed or url in leads.named or found.why in REFUSALS:
-            reasons.append(f"The page's feed seems to be {address_in_words(url)}, which fails. {found.why}")
-    if not reasons and leads.site_feed:
-        whole = address_in_words(leads.site_feed)
-        raise NoFeed(f"This page is for one tag, category or author, with no feed of its own. The site's is {whole}.")
-    raise NoFeed(reasons[0] if reasons else "No feed was found at this address or on its page. Give the feed's own.")
+        elif url == candidates.next_page and found.leads and pages_left > 1:
+            return (yield from follow_leads(found.leads, cost, pages_left - 1, deadline))
+        elif not is_only_guessed or found.why in REFUSALS:
+            failures.append(f"The page's feed seems to be {address_in_words(url)}, which fails. {found.why}")
+
+    if failures:
+        raise NoFeed(failures[0])
+    if candidates.site_feed:
+        site_feed = address_in_words(candidates.site_feed)
+        raise NoFeed(
+            f"This page is for one tag, category or author, with no feed of its own. The site's is {site_feed}."
+        )
+    raise NoFeed("No feed was found at this address or on its page. Give the feed's own.")
 
 
-def _look_at(url: str, cost: SandboxUsage, max_seconds: float) -> Steps[FoundFeed | Unreadable]:
+def _try_url(url: str, cost: SandboxUsage, max_seconds: float) -> Steps[FoundFeed | Unreadable]:
     try:
         response = yield from downloading.fetch(url, max_seconds)
     except outbound.FetchError as error:
         return Unreadable(str(error))
     parsed = yield from downloading.parse(response, cost, GLANCE)
-    return FoundFeed(url, response.url, parsed.feed) if isinstance(parsed, Parsed) else parsed
+    if isinstance(parsed, Parsed):
+        return FoundFeed(url, response.url, parsed.feed)
+    return parsed

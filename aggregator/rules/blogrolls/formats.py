@@ -1,57 +1,78 @@
-"""Telling which form a list is in.
+"""Detects which format a list of blogs is in.
 
-A list holds text that its members typed, and that text may look like any form. Every form shows its structure before
-its first value, with a root element, a section, a header row or a key. So the lines are read from the top, and the
-first that only one form can have decides.
+A list holds text that its members typed, and that text may look like any format. But every format shows its structure
+before its first value, with a root element, a section, a header row or a key. So the lines are read from the top, and
+the first line that only one format can have decides.
 """
 
 import re
 import tomllib
 from collections.abc import Iterator
 from enum import Enum, auto
+from typing import NamedTuple
 
 from aggregator.core.text import clean_line
 from aggregator.rules.blogrolls import tables
 
 
-class Form(Enum):
+class ListFormat(Enum):
     OPML = auto()
     JSON = auto()
     YAML = auto()
     TOML = auto()
     INI = auto()
     TABLE = auto()
-    LINES = auto()
-    OTHER_MARKUP = auto()  # such as a page or a feed
+    LINES = auto()  # The file has one address on each line.
+    OTHER_MARKUP = auto()  # The file is HTML or XML, but not OPML: a web page or a feed, perhaps.
     BINARY = auto()
 
 
-_ENOUGH = 4000  # characters of a line, to tell what kind of line it is
-# JSON allows no comment, but a file that starts with one should be told so by JSON's reader.
-_JSON = re.compile(r'(?:\s++|//.*+)*+(?:\{|\[\s*+(?:[{\]]|"[^"]*+"\s*+(?:,|\]\s*+\Z)))')
-_ROOT = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]>)*+<([\w:-]++)(?:[\s>]|/>)", re.DOTALL)
-_LINE = re.compile(r"^([ \t]*+)(.*+)", re.MULTILINE)
+class _Line(NamedTuple):
+    number: int
+    indent: int
+    text: str
 
+
+_LINE_SAMPLE_LENGTH = 4000  # This much of a line is enough to tell what kind of line it is.
+_JSON_START = re.compile(
+    r"""
+    # JSON allows no comment, but a file that starts with one should be told so by the JSON parser.
+    (?:\s++|//.*+)*+
+    # An object follows, or a list that is empty or starts with an object or a string. "[name]" is an ini section.
+    (?: \{ | \[\s*+ (?: [{\]] | "[^"]*+"\s*+(?:,|\]\s*+\Z) ) )
+    """,
+    re.VERBOSE,
+)
+# Captures the name of the first element, after any comments, XML declaration and doctype.
+_ROOT_ELEMENT = re.compile(r"(?:\s++|<!--.*?(?:-->|\Z)|<[?!][^>]*+>|\]>)*+<([\w:-]++)(?:[\s>]|/>)", re.DOTALL)
+_INDENT_AND_TEXT = re.compile(r"^([ \t]*+)(.*+)", re.MULTILINE)
+
+# Matches "[name]" or "[https://…]", perhaps with a comment after it. An address may itself hold brackets.
 _SECTION = re.compile(r"\[(?:[^\[\]]*+|.*://.*)\](?: ?[#;].*)?\Z")
+# Matches the start of "name = value", but not the "sep=;" that Excel writes above a table.
 _SETTING = re.compile(r"""(?!sep=.\Z)[\w."' -]++=""")
+# Matches "[[blogs]]", or the start of a list such as `blogs = [{`.
 _TOML_LIST = re.compile(r"""\[\[[\w. -]++\]\]|[\w.-]++ ?= ?\[ ?(?:[{"']|\Z)""")
-_KEY = r"""(?:"[^"]*+"|'[^']*+'|[^\s:]*+://\S*|[^:,;|]{1,100}+) ?:(?: |\Z)"""
-_YAML_KEY = re.compile(_KEY)
-_YAML_RECORD = re.compile(rf"%YAML|-(?:\Z| [{{\[&]| {_KEY})")
+# Matches the start of "key: value". The key may be quoted, be an address, or be a short text with no delimiter in it.
+_YAML_KEY = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^\s:]*+://\S*|[^:,;|]{1,100}+) ?:(?: |\Z)""")
+# Matches a YAML directive, or a dash that is alone or is followed by a collection, an anchor or a key.
+_YAML_RECORD = re.compile(rf"%YAML|-(?:\Z| [{{\[&]| {_YAML_KEY.pattern})")
 
 
-def form_of(text: str) -> Form:
-    if _JSON.match(text):
-        return Form.JSON
+def detect_format(text: str) -> ListFormat:
+    if _JSON_START.match(text):
+        return ListFormat.JSON
     if "\0" in text:
-        return Form.BINARY
-    if root := _ROOT.match(text):
-        return Form.OPML if root[1].lower() in ("opml", "outline") else Form.OTHER_MARKUP
-    return Form.TOML if _is_toml(text) else _form_of_lines(text)
+        return ListFormat.BINARY
+    if root := _ROOT_ELEMENT.match(text):
+        return ListFormat.OPML if root[1].lower() in ("opml", "outline") else ListFormat.OTHER_MARKUP
+    if _is_toml(text):
+        return ListFormat.TOML
+    return _detect_by_lines(text)
 
 
 def _is_toml(text: str) -> bool:
-    """Only its parser can tell TOML from ini. An ini file whose every value is quoted means the same in both."""
+    # Only its parser can tell TOML from ini. An ini file whose every value is quoted means the same in both.
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError):
@@ -59,45 +80,54 @@ def _is_toml(text: str) -> bool:
     return bool(document)
 
 
-def _form_of_lines(text: str) -> Form:
-    """A line such as `title: Ours` decides nothing by itself: it may be YAML, Pluto's ini, or a table's caption."""
+def _detect_by_lines(text: str) -> ListFormat:
+    """Returns the format of the first line that only one format can have.
+
+    A line such as `title: Ours` decides nothing by itself: it may be YAML, Pluto's ini, or a table's caption.
+    """
     header = tables.find_header(text)
-    keys: list[tuple[int, str]] = []
+    header_line = header.line if header else None
+    key_lines: list[_Line] = []
     has_section = False
-    for place, (number, indent, line) in enumerate(_lines(text, header)):
-        is_key = bool(_YAML_KEY.match(line))
-        if keys and indent > keys[-1][0] and (is_key or not _is_caption(keys)):
-            return Form.YAML
-        if _YAML_RECORD.match(line) or (place == 0 and line == "---"):
-            return Form.YAML
-        if _TOML_LIST.match(line) and not has_section:
-            return Form.TOML  # and broken, as its reader will say
-        if _SECTION.match(line):
-            if "://" in line or line.lower() == "[planet]":
-                return Form.INI
+    for index, line in enumerate(_significant_lines(text, header_line)):
+        is_key = bool(_YAML_KEY.match(line.text))
+        is_setting = bool(_SETTING.match(line.text))
+        is_nested_under_key = bool(key_lines) and line.indent > key_lines[-1].indent
+        if is_nested_under_key and (is_key or not _is_caption(key_lines)):
+            return ListFormat.YAML
+        if _YAML_RECORD.match(line.text) or (index == 0 and line.text == "---"):
+            return ListFormat.YAML
+        if _TOML_LIST.match(line.text) and not has_section:
+            return ListFormat.TOML  # It is broken TOML, and the TOML parser will say how.
+
+        if _SECTION.match(line.text):
+            if "://" in line.text or line.text.lower() == "[planet]":
+                return ListFormat.INI
             has_section = True
-            keys.clear()
-        elif header and number == header.line:
-            return Form.TABLE
-        elif _SETTING.match(line) or is_key:
+            key_lines.clear()
+        elif line.number == header_line:
+            return ListFormat.TABLE
+        elif is_setting or is_key:
             if has_section:
-                return Form.INI
-            if not _SETTING.match(line):
-                keys.append((indent, line))
-        elif "://" in line and not line.startswith("- "):
-            return Form.LINES
-    return Form.YAML if keys and not _is_caption(keys) else Form.LINES
+                return ListFormat.INI
+            if not is_setting:
+                key_lines.append(line)
+        elif "://" in line.text and not line.text.startswith("- "):
+            return ListFormat.LINES
+    return ListFormat.YAML if key_lines and not _is_caption(key_lines) else ListFormat.LINES
 
 
-def _is_caption(keys: list[tuple[int, str]]) -> bool:
-    """A lone `Our blogs:` above some addresses does not make them YAML."""
-    return len(keys) == 1 and keys[0][1].endswith(":")
+def _is_caption(key_lines: list[_Line]) -> bool:
+    """Returns whether the only key is one such as `Our blogs:`, which does not make the addresses under it YAML."""
+    return len(key_lines) == 1 and key_lines[0].text.endswith(":")
 
 
-def _lines(text: str, header: tables.Header | None) -> Iterator[tuple[int, int, str]]:
-    """Yields the number, indent and text of each line that is not blank or a comment."""
-    for number, found in enumerate(_LINE.finditer(text), 1):
-        line = clean_line(found[2][:_ENOUGH])
-        is_header = header is not None and number == header.line  # whose first column may be named # or nothing
-        if line and (is_header or not line.startswith(("#", ";"))):
-            yield number, len(found[1]), line
+def _significant_lines(text: str, header_line: int | None) -> Iterator[_Line]:
+    """Yields the lines that are not blank or comments."""
+    for number, match in enumerate(_INDENT_AND_TEXT.finditer(text), 1):
+        indent, rest = match.groups()
+        line = clean_line(rest[:_LINE_SAMPLE_LENGTH])
+        # A table's header can look like a comment, because its first column may be named "#" or nothing.
+        is_comment = line.startswith(("#", ";")) and number != header_line
+        if line and not is_comment:
+            yield _Line(number, len(indent), line)

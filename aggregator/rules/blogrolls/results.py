@@ -1,17 +1,17 @@
-"""What reading a list of blogs gives."""
+"""Defines what reading a list of blogs returns and raises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 
 class ListError(Exception):
-    """The file is no list of blogs. The message is fit to show to whoever gave it."""
+    """The file is not a list of blogs. The message is fit to show to whoever supplied it."""
 
 
 @dataclass(frozen=True, slots=True)
 class ListedBlog:
-    """What is empty, the list has not said."""
+    """Holds what a list says about one blog. A field that the list does not give is empty or None."""
 
     feed_url: str
     name: str = ""
@@ -21,7 +21,7 @@ class ListedBlog:
     language: str = ""
     image_url: str = ""
     handle: str = ""
-    key: str = ""  # by which the list knows it, whatever its address
+    key: str = ""  # The list identifies the blog by this, even when the blog's address changes.
     filter: str = ""
     exclude: str = ""
     only_tags: tuple[str, ...] = ()
@@ -29,15 +29,21 @@ class ListedBlog:
     paused: bool | None = None
 
     def said(self) -> dict[str, Any]:
-        """As JSON has it."""
-        values = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return {name: list(it) if isinstance(it, tuple) else it for name, it in values.items() if it or it is False}
+        """Returns the fields that the list gives, as JSON values."""
+        given = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value or value is False:
+                given[field.name] = list(value) if isinstance(value, tuple) else value
+        return given
 
 
 class Fault(Enum):
-    REPEAT = auto()  # nothing is lost by it
-    ENTRY = auto()
-    LIST = auto()  # it cannot be known what the list means for its blogs
+    """Says how much is lost when a part of a list is skipped."""
+
+    REPEAT = auto()  # The entry repeats an earlier one, so nothing is lost.
+    ENTRY = auto()  # One entry is lost.
+    LIST = auto()  # It cannot be known what the list as a whole means for its blogs.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +51,7 @@ class Skipped:
     where: str
     reason: str
     fault: Fault = Fault.ENTRY
-    entry: ListedBlog = ListedBlog("")  # as much of it as could be read
+    entry: ListedBlog = ListedBlog("")  # This holds as much of the entry as could be read.
 
     def __str__(self) -> str:
         return f"{self.where}: {self.reason}"
@@ -55,19 +61,21 @@ class Skipped:
 class BlogList:
     blogs: tuple[ListedBlog, ...] = ()
     skipped: tuple[Skipped, ...] = ()
-    unused: tuple[str, ...] = ()  # a line for each thing that it says and that we have no use for, with a count
-    guess: str = ""  # what was assumed of a file that is not UTF-8
+    unused: tuple[str, ...] = ()  # Each line names something in the list that we have no use for, and counts it.
+    guess: str = ""  # If the file is not UTF-8, this message says which encoding was assumed.
 
 
 class Record(NamedTuple):
-    """A blog as a list writes it, under the list's own names for its columns."""
+    """Holds one blog as a list writes it, under the list's own names for its columns."""
 
     where: str
     columns: dict[str, Any]
 
 
 class Unused(NamedTuple):
+    """Reports a column, a setting or a section that we have no use for."""
+
     what: str
 
 
-Finding = Record | Skipped | Unused  # what the reader of each form yields
+ListPart = Record | Skipped | Unused  # The parser of each format yields these.

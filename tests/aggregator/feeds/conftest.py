@@ -29,11 +29,11 @@ def read():
 
 @pytest.fixture
 def item(rss, read):
-    """The entry that one RSS item gives."""
+    """Returns a function that reads one RSS item into an entry."""
     return lambda fields: read(rss(f"<item>{fields}</item>")).entries[0]
 
 
 @pytest.fixture
 def entry(atom, read):
-    """The entry that one Atom entry gives."""
+    """Returns a function that reads one Atom entry into an entry."""
     return lambda fields: read(atom(f"<entry>{fields}</entry>")).entries[0]

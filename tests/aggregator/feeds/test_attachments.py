@@ -51,25 +51,26 @@ def picture(name, inner=""):
 )
 def test_audio_video_and_further_pictures_are_attached_once_each(item, fields, attached):
     entry = item(f"<title>T</title><link>{H}/p</link>{fields}")
-    assert [astuple(it) for it in entry.attachments] == [(H + url, *rest) for url, *rest in attached]
+    assert [astuple(attachment) for attachment in entry.attachments] == [(H + url, *rest) for url, *rest in attached]
 
 
 @pytest.mark.parametrize("fields", [picture("a.jpg", "{0}") + picture("b.jpg", "{0}"), "{0}" + picture("a.jpg")])
 def test_a_picture_that_is_rated_adult_is_left_out(item, fields):
     entry = item("<title>T</title>" + fields.format("<media:rating>adult</media:rating>"))
-    assert (entry.image_url, entry.attachments) == ("", ())
+    assert entry.image_url == ""
+    assert entry.attachments == ()
 
 
 def test_an_episode_with_no_link_leads_to_its_audio_whatever_its_rating(item):
     assert item(f"<title>T</title><media:rating>adult</media:rating>{EPISODE}").url == f"{H}/1.mp3"
 
 
-@pytest.mark.parametrize("form", ["atom", "rss", "json"])
-def test_our_own_feeds_carry_them(blog, client, form):
+@pytest.mark.parametrize("feed_format", ["atom", "rss", "json"])
+def test_our_own_feeds_carry_them(blog, client, feed_format):
     title = '<media:title>A "kite" &amp; a &lt;3</media:title>'
     blog.publish(sites.item("T", more=picture("a.jpg") + picture("b.jpg", title) + EPISODE))
-    body = client.get(f"/api/v1/posts.{form}").content
-    if form == "json":
+    body = client.get(f"/api/v1/posts.{feed_format}").content
+    if feed_format == "json":
         first, second = json.loads(body)["items"][0]["attachments"]
         assert first == {"url": f"{H}/b.jpg", "mime_type": "image/jpeg", "title": 'A "kite" & a <3'}
         assert second == {"url": f"{H}/1.mp3", "mime_type": "audio/mpeg", "size_in_bytes": 1000}
@@ -82,4 +83,4 @@ def test_our_own_feeds_carry_them(blog, client, form):
             "type": "audio/mpeg",
         }
     (again,) = read_feed(body, url=H).entries
-    assert {again.image_url, *(it.url for it in again.attachments)} >= {f"{H}/b.jpg", f"{H}/1.mp3"}
+    assert {again.image_url, *(file.url for file in again.attachments)} >= {f"{H}/b.jpg", f"{H}/1.mp3"}

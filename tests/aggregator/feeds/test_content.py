@@ -1,4 +1,4 @@
-"""A post's HTML as its author meant it."""
+"""A post's HTML is rebuilt as its author meant it to look."""
 
 import re
 from html import escape
@@ -42,7 +42,9 @@ def stored(post):
 )
 def test_what_the_blog_hides_stays_hidden(post, hiding):
     entry = post(hiding.format('<a href="/pills">pills</a>') + "<p>We sang.</p>")
-    assert (entry.content_html, entry.excerpt, entry.text) == ("<p>We sang.</p>", "We sang.", "We sang.")
+    assert entry.content_html == "<p>We sang.</p>"
+    assert entry.excerpt == "We sang."
+    assert entry.text == "We sang."
 
 
 def test_a_hidden_picture_is_not_the_posts(post):
@@ -151,7 +153,7 @@ def test_footnotes_work_within_the_post_under_ids_that_no_other_post_has(post):
     entry = post(html)
     page = LexborHTMLParser(entry.content_html)
     note, old, up, back = (link.attributes["href"] for link in page.css("a[href]"))
-    assert [page.css_first(it).tag for it in (note, old, back)] == ["li", "a", "sup"]
+    assert [page.css_first(selector).tag for selector in (note, old, back)] == ["li", "a", "sup"]
     assert up == f"{URL}#top"
     assert len(page.css("[id]")) == 3
     assert entry.excerpt.startswith("Tea Ceylon.")

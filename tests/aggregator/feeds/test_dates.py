@@ -36,7 +36,8 @@ from aggregator.feeds.dates.parsing import read_date
 )
 def test_a_date_is_read_as_sites_write_it(written):
     moment = read_date(written)
-    assert (moment, moment.tzinfo) == (datetime(2021, 11, 16, 14, 30, tzinfo=UTC), UTC)
+    assert moment == datetime(2021, 11, 16, 14, 30, tzinfo=UTC)
+    assert moment.tzinfo == UTC
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_a_doubtful_date_is_none(written):
     assert read_date(written) is None
 
 
-def test_a_weekday_settles_the_order_of_day_and_month():
+def test_a_weekday_decides_the_order_of_day_and_month():
     assert read_date("Thu, 01/02/2024") == datetime(2024, 2, 1, tzinfo=UTC)
 
 

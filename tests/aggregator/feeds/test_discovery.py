@@ -1,6 +1,6 @@
 import pytest
 
-from aggregator.feeds.discovery import leads_in, likely_feeds
+from aggregator.feeds.discovery import find_feed_candidates, likely_feeds
 
 SITE = "https://a.example"
 CHANNEL = "UC" + "x" * 22
@@ -19,7 +19,7 @@ def test_a_pages_feeds_come_best_first():
         <!-- <link rel="alternate" type="application/rss+xml" href="old.xml"> -->
         <link rel="alternate" type="application/feed+json" href="feed.json">
         <LINK REL=Alternate TYPE=application/atom+xml HREF=atom.xml?a=1&amp;b=2>"""
-    assert leads_in(page, url=SITE).named == [
+    assert find_feed_candidates(page, url=SITE).named == [
         f"{SITE}/blog/{name}" for name in ("atom.xml?a=1&b=2", "feed.json", "talk.xml")
     ]
 
@@ -34,7 +34,7 @@ def test_likely_feeds_lie_beside_the_page_and_then_at_the_root():
 def test_an_anchor_names_a_feed_only_on_the_pages_own_host_or_a_feed_service():
     page = b"""<a href="/about">About</a> <a href="https://friend.example/feed/">A friend</a> <a href="/comments/feed/">
         <a href="/subscribe">RSS</a> <a href="https://feeds.feedburner.com/tea">Follow</a> <a href="/feedback">Hi</a>"""
-    assert leads_in(page, url=SITE).named == [f"{SITE}/subscribe", "https://feeds.feedburner.com/tea"]
+    assert find_feed_candidates(page, url=SITE).named == [f"{SITE}/subscribe", "https://feeds.feedburner.com/tea"]
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_an_anchor_names_a_feed_only_on_the_pages_own_host_or_a_feed_service():
 )
 def test_a_tags_page_leads_to_the_tags_feed(path, declared, first):
     page = declaring(*declared).replace(b'href="/2020', b'title="Comments Feed" href="/2020')
-    leads = leads_in(page, url=SITE + path)
-    assert [*leads.named, *leads.guessed][0] == SITE + first
+    candidates = find_feed_candidates(page, url=SITE + path)
+    assert [*candidates.named, *candidates.guessed][0] == SITE + first
 
 
 @pytest.mark.parametrize(
@@ -63,4 +63,6 @@ def test_a_tags_page_leads_to_the_tags_feed(path, declared, first):
     [(f"/channel/{CHANNEL}/videos", ""), ("/@tea", f'<link rel="canonical" href="/channel/{CHANNEL}">')],
 )
 def test_a_youtube_channel_has_its_feed_at_a_known_place(path, page):
-    assert leads_in(page.encode(), url=SITE + path).guessed == [f"{SITE}/feeds/videos.xml?channel_id={CHANNEL}"]
+    assert find_feed_candidates(page.encode(), url=SITE + path).guessed == [
+        f"{SITE}/feeds/videos.xml?channel_id={CHANNEL}"
+    ]

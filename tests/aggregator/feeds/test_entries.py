@@ -58,13 +58,17 @@ def test_stated_bases_apply_to_links_and_content_but_not_to_ids(atom, read):
     entry = """<entry xml:base="2020/"><id>one</id><link rel="replies" href="c"/><link href="one"/>
         <content type="xhtml" xml:base="media/"><div><script src="x"/><img src="a.jpg"/>Tea</div></content></entry>"""
     (found,) = read(atom(entry, root='xml:base="https://b.example/"')).entries
-    assert (found.guid, found.url, found.text) == ("one", "https://b.example/2020/one", "Tea")
+    assert found.guid == "one"
+    assert found.url == "https://b.example/2020/one"
+    assert found.text == "Tea"
     assert found.image_url == "https://b.example/2020/media/a.jpg"
 
 
 def test_the_summary_is_the_excerpt_and_the_content_is_the_text(item):
     found = item("<content:encoded><![CDATA[<p>One</p><p>two</p>]]></content:encoded><description>Short</description>")
-    assert (found.excerpt, found.text, found.content_html) == ("Short", "One two", "<p>One</p><p>two</p>")
+    assert found.excerpt == "Short"
+    assert found.text == "One two"
+    assert found.content_html == "<p>One</p><p>two</p>"
 
 
 @pytest.mark.parametrize(
@@ -111,14 +115,18 @@ def test_authors_are_names_without_email_addresses(item, fields, author):
 def test_tags_are_distinct_and_bounded(item):
     names = ["Tea", "tea", "x" * 200, *map(str, range(50))]
     tags = item("<title>T</title>" + "".join(f"<category>{name}</category>" for name in names)).tags
-    assert (tags[:3], len(tags)) == (("Tea", "x" * 99 + "…", "0"), 30)
+    assert tags[:3] == ("Tea", "x" * 99 + "…", "0")
+    assert len(tags) == 30
 
 
 def test_an_edit_time_stands_in_for_a_missing_date(entry):
     updated = "<title>T</title><updated>2021-01-02T00:00:00Z</updated>"
-    edited, published = entry(updated), entry(updated + "<published>2020-01-02T00:00:00Z</published>")
-    assert (edited.published_at.year, edited.date_is_edit_time) == (2021, True)
-    assert (published.published_at.year, published.date_is_edit_time) == (2020, False)
+    edited = entry(updated)
+    published = entry(updated + "<published>2020-01-02T00:00:00Z</published>")
+    assert edited.published_at.year == 2021
+    assert edited.date_is_edit_time is True
+    assert published.published_at.year == 2020
+    assert published.date_is_edit_time is False
 
 
 @pytest.mark.parametrize(
@@ -208,7 +216,8 @@ def test_a_title_loses_what_a_template_left_in_it(item, written, title):
 )
 def test_a_date_is_read_through_escapes_markup_and_old_zone_names(item, written):
     entry = item(f"<title>A</title><pubDate>{written}</pubDate>")
-    assert (entry.published_at.isoformat(), entry.date_is_day) == ("2020-03-02T10:00:00+00:00", False)
+    assert entry.published_at.isoformat() == "2020-03-02T10:00:00+00:00"
+    assert entry.date_is_day is False
 
 
 @pytest.mark.parametrize(
@@ -220,4 +229,5 @@ def test_midnight_in_the_sites_own_zone_is_only_a_day(item, written):
 
 def test_a_link_without_its_scheme_and_a_short_title_in_another_script_are_understood(item):
     entry = item("<title>Καλημέρα σε όλους</title><link>hill.example/1</link>")
-    assert (entry.url, entry.language) == ("https://hill.example/1", "el")
+    assert entry.url == "https://hill.example/1"
+    assert entry.language == "el"

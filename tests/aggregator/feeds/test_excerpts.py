@@ -93,7 +93,9 @@ def test_a_long_excerpt_fills_its_room_in_any_script(post):
 
 def test_what_stands_behind_a_content_warning_stays_behind_it(post):
     entry = post(f"<p><strong>Inhaltswarnung:</strong> Ende</p><hr><p>The butler.</p>{PICTURE}", title="")
-    assert (entry.title, entry.excerpt, entry.image_url) == ("Inhaltswarnung: Ende", "Inhaltswarnung: Ende", "")
+    assert entry.title == "Inhaltswarnung: Ende"
+    assert entry.excerpt == "Inhaltswarnung: Ende"
+    assert entry.image_url == ""
     assert entry.content_html.startswith("<details><summary>Inhaltswarnung: Ende</summary><p>The butler.</p>")
 
 
@@ -109,7 +111,7 @@ def test_a_button_is_not_a_posts_picture(post, buttons):
     assert post(f'{buttons}{P}<img src="/facebook-office.jpg">').image_url == "https://hill.example/facebook-office.jpg"
 
 
-@pytest.mark.parametrize("form", ["{0} {1}", "{1} {0}"])
-def test_hidden_text_does_not_come_back_through_a_summary_that_was_made_from_the_content(post, form):
-    content = form.format('<div style="display:none">cheap pills <a href="/x">order</a></div>', P)
-    assert post(form.format("cheap pills order", PROSE), content).excerpt == PROSE
+@pytest.mark.parametrize("template", ["{0} {1}", "{1} {0}"])
+def test_hidden_text_does_not_come_back_through_a_summary_that_was_made_from_the_content(post, template):
+    content = template.format('<div style="display:none">cheap pills <a href="/x">order</a></div>', P)
+    assert post(template.format("cheap pills order", PROSE), content).excerpt == PROSE

@@ -1,4 +1,4 @@
-"""What a feed says of itself, rightly or wrongly: its encoding, its language, its base and its own address."""
+"""A feed states its own encoding, language, base and address, and may be wrong about each."""
 
 import pytest
 
@@ -27,14 +27,17 @@ def document(label, more=""):
 def test_the_mark_outranks_the_declaration_and_that_the_header(read, written, declared, served):
     body = document(declared, '<![CDATA[<meta charset="iso-8859-2">]]>').encode(written)
     feed = read(body, content_type=f"text/xml; charset={served}")
-    assert (feed.entries[0].title, feed.undecoded) == (TITLE, "")
+    assert feed.entries[0].title == TITLE
+    assert feed.undecoded == ""
 
 
 @pytest.mark.parametrize(("written", "label"), [("utf-8", ""), ("utf-8", "UTF-8"), ("shift_jis", "Shift_JIS")])
 def test_one_bad_byte_harms_no_other_text_and_the_poll_log_names_the_label(blog, api, written, label):
     blog.answer(document(label, "a@...").encode(written).replace(b"@", b"\xe0"))
     (poll,) = api.get(f"blogs/{blog.id}/polls/")["results"]
-    assert (blog.titles, blog.posts[0].excerpt, blog.row.health.last_error) == ([TITLE], "a\ufffd...", "")
+    assert blog.titles == [TITLE]
+    assert blog.posts[0].excerpt == "a\ufffd..."
+    assert blog.row.health.last_error == ""
     assert poll["entries"][0]["action"] == "undecoded"
     assert f"as {label or 'UTF-8'}," in poll["entries"][0]["why"]
 
@@ -50,7 +53,7 @@ def test_short_titles_take_their_blogs_language(blog):
 
 
 @pytest.mark.parametrize(("declared", "language"), [("ms-MY", "ms"), ("en-US", "id")])
-def test_a_declared_language_settles_between_neighbours(read, rss, declared, language):
+def test_a_declared_language_decides_between_lookalike_languages(read, rss, declared, language):
     text = "Hari ini saya masak nasi goreng untuk keluarga. Bahan yang digunakan sangat mudah dan semua orang suka."
     assert (
         read(rss(f"<language>{declared}</language><item><title>{text}</title></item>")).entries[0].language == language
@@ -58,7 +61,7 @@ def test_a_declared_language_settles_between_neighbours(read, rss, declared, lan
 
 
 @pytest.mark.parametrize(("declared", "hour"), [("zh-CN", 10), ("en-US", 0)])
-def test_a_declared_language_settles_what_a_zones_name_means(read, rss, declared, hour):
+def test_a_declared_language_decides_what_a_zones_name_means(read, rss, declared, hour):
     feed = rss(f"<language>{declared}</language><item><title>T</title><pubDate>2 Mar 2020 18:00 CST</pubDate></item>")
     assert read(feed).entries[0].published_at.hour == hour
 
@@ -66,7 +69,9 @@ def test_a_declared_language_settles_what_a_zones_name_means(read, rss, declared
 def test_an_entry_may_state_its_language_and_name_its_author_at_its_source(read, atom):
     source = "<source><title>Other</title><author><name>Ann</name></author></source>"
     (entry,) = read(atom(f'<entry xml:lang="fr-CA"><title>Thé</title>{source}</entry>', 'xml:lang="en"')).entries
-    assert (entry.title, entry.language, entry.author) == ("Thé", "fr", "Ann")
+    assert entry.title == "Thé"
+    assert entry.language == "fr"
+    assert entry.author == "Ann"
 
 
 def test_a_channel_may_state_the_base(read):
@@ -82,6 +87,9 @@ def test_a_build_with_the_development_servers_address_spoils_no_link(blog, local
 
     before = blog.publish(*build("https://blog.example", "old")).posts[0]
     new, old = blog.publish(*build(local, "new", "old"), site=f"{local}/").posts
-    assert (old.pk, old.updated_at, blog.row.url) == (before.pk, before.updated_at, "https://blog.example/")
-    assert (new.url, new.image_url) == ("https://blog.example/new", "https://blog.example/a.jpg")
+    assert old.pk == before.pk
+    assert old.updated_at == before.updated_at
+    assert blog.row.url == "https://blog.example/"
+    assert new.url == "https://blog.example/new"
+    assert new.image_url == "https://blog.example/a.jpg"
     assert new.excerpt == "Open http://localhost:4000/ to see it."

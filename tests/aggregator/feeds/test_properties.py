@@ -16,7 +16,7 @@ from tests.support import markup
 URL = "https://a.example/rss"
 NAMES = "title link guid description content summary author name category pubDate image media:content p a img source"
 PIECES = [
-    *(form.format(name) for name in NAMES.split() for form in ("<{}>", "</{}>", "<{} ")),
+    *(template.format(name) for name in NAMES.split() for template in ("<{}>", "</{}>", "<{} ")),
     *("<![CDATA[", "]]>", "<!--", "-->", "&", "&#0;", "&#1;", "&#xDC00;", "&lt;", '"', ">", "/>", "\0", "http://["),
     *('type="xhtml"', 'type="x/y"', 'mode="base64"', 'href="/a"', 'url="b.jpg"', 'xml:base="//["', "2020-01-02"),
 ]
@@ -36,8 +36,8 @@ def test_no_bytes_raise_anything_but_a_feed_error(start, rest):
 
 @seeded
 @given(st.sampled_from(["<rss><item>{}</item></rss>", "<feed>{0}<entry>{0}</entry></feed>"]), fields)
-def test_a_broken_item_never_fails_its_feed_or_gives_control_characters(form, item):
-    feed = read_feed(form.format(item).encode(), url=URL)
+def test_a_broken_item_never_fails_its_feed_or_gives_control_characters(template, item):
+    feed = read_feed(template.format(item).encode(), url=URL)
     strings = [feed.title, *(value for entry in feed.entries for value in astuple(entry) if isinstance(value, str))]
     assert not re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]", "".join(strings))
 
@@ -50,7 +50,9 @@ def test_neither_the_order_of_items_nor_their_neighbours_change_the_entries(item
         return set(read_feed(document.encode(), url=URL).entries)
 
     assert (
-        entries(items) == entries(random.sample(items, len(items))) == {it for item in items for it in entries([item])}
+        entries(items)
+        == entries(random.sample(items, len(items)))
+        == {entry for item in items for entry in entries([item])}
     )
 
 

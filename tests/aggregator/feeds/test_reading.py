@@ -28,10 +28,15 @@ def test_a_channel_describes_its_blog(rss, read):
         ),
         url="https://hill.example/rss",
     )
-    assert (feed.title, feed.description, feed.language) == ("Tea & rain", "Notes from the hills", "si")
-    assert (feed.site_url, feed.icon_url) == ("https://hill.example/", "https://hill.example/logo.png")
-    assert (feed.self_url, feed.hub_url) == ("https://hill.example/rss", "https://hub.example/")
-    assert (feed.entries, feed.cut_off) == ((), False)
+    assert feed.title == "Tea & rain"
+    assert feed.description == "Notes from the hills"
+    assert feed.language == "si"
+    assert feed.site_url == "https://hill.example/"
+    assert feed.icon_url == "https://hill.example/logo.png"
+    assert feed.self_url == "https://hill.example/rss"
+    assert feed.hub_url == "https://hub.example/"
+    assert feed.entries == ()
+    assert feed.cut_off is False
 
 
 @pytest.mark.parametrize(
@@ -57,7 +62,9 @@ def test_rdf_is_read(read):
         <item rdf:about="https://old.example/1"><title>One</title><d:date>2004-05-06</d:date></item></rdf:RDF>"""
     )
     (entry,) = feed.entries
-    assert (feed.title, entry.url, entry.date_is_edit_time) == ("Old", "https://old.example/1", False)
+    assert feed.title == "Old"
+    assert entry.url == "https://old.example/1"
+    assert entry.date_is_edit_time is False
     assert entry.published_at == datetime(2004, 5, 6, tzinfo=UTC)
 
 
@@ -74,9 +81,15 @@ def test_json_feed_is_read_whatever_types_it_holds(read):
     ]
     head = {"version": "https://jsonfeed.org/version/1.1", "home_page_url": "https://j.example/"}
     first, second = read("<b>Notice</b>" + json.dumps({**head, "author": {"name": "Ravi"}, "items": items})).entries
-    assert (first.guid, first.url, first.author, first.tags) == ("7", "https://j.example/7", "Mala", ("a",))
-    assert (first.title, first.content_html) == ("1 < 2", "<p>1 &lt; 2</p>")
-    assert (second.author, second.image_url, second.date_is_edit_time) == ("Ravi", "https://j.example/8.png", True)
+    assert first.guid == "7"
+    assert first.url == "https://j.example/7"
+    assert first.author == "Mala"
+    assert first.tags == ("a",)
+    assert first.title == "1 < 2"
+    assert first.content_html == "<p>1 &lt; 2</p>"
+    assert second.author == "Ravi"
+    assert second.image_url == "https://j.example/8.png"
+    assert second.date_is_edit_time is True
 
 
 @pytest.mark.parametrize(
@@ -122,17 +135,20 @@ def test_a_document_cut_anywhere_gives_only_whole_items(rss, read):
 
 def test_cut_off_json_gives_only_whole_items(read):
     feed = read('{"version": "https://jsonfeed.org/version/1", "items": [{"title": "One"}, {"title": "Tw')
-    assert (titles(feed), feed.cut_off) == (["One"], True)
+    assert titles(feed) == ["One"]
+    assert feed.cut_off is True
 
 
 def test_a_stray_comma_does_not_cut_json_off(read):
     feed = read('{"version": "https://jsonfeed.org/version/1", "items": [{"title": "One"},]}')
-    assert (titles(feed), feed.cut_off) == (["One"], False)
+    assert titles(feed) == ["One"]
+    assert feed.cut_off is False
 
 
 def test_a_missing_end_tag_loses_no_other_item(rss, read):
     feed = read(rss("<item><title>Open</title><br><link>/0" + ONE + "<!-- <item><title>No</title></item> -->"))
-    assert (titles(feed), feed.cut_off) == (["Open", "One"], False)
+    assert titles(feed) == ["Open", "One"]
+    assert feed.cut_off is False
 
 
 @pytest.mark.parametrize("name", ["summary", "content"])
@@ -154,30 +170,34 @@ def test_a_title_inside_a_title_does_not_end_it(entry):
 
 def test_a_tag_that_is_never_closed_does_not_keep_its_element_open(item):
     found = item("<description>On the <description> tag</description><title>Tags</title><link>/tags</link>")
-    assert (found.title, found.url) == ("Tags", "https://hill.example/tags")
+    assert found.title == "Tags"
+    assert found.url == "https://hill.example/tags"
 
 
 def test_a_half_item_stays_out_though_the_document_is_closed(rss, read):
     feed = read(rss(ONE + "<item><title>Ha"))
-    assert (titles(feed), feed.cut_off) == (["One"], True)
+    assert titles(feed) == ["One"]
+    assert feed.cut_off is True
 
 
 def test_the_newest_thousand_are_kept_wherever_they_stand(rss, read):
     days = (datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in range(1003))
     items = (f"<item><title>{n}</title><pubDate>{day:%d %b %Y}</pubDate></item>" for n, day in enumerate(days))
     feed = read(rss("".join(items)))
-    assert (titles(feed), feed.over_limit) == ([str(n) for n in range(3, 1003)], 3)
+    assert titles(feed) == [str(n) for n in range(3, 1003)]
+    assert feed.over_limit == 3
 
 
 def test_known_items_are_not_cleaned_again(rss, read):
     (one,) = read(rss(ONE)).entries
     later = rss("<lastBuildDate>today</lastBuildDate>" + TWO + ONE)
     feed = read(later, url="https://moved.example/rss", known={one.source_hash})
-    assert (feed.entries, feed.unchanged) == (read(later).entries[:1], (one.source_hash,))
+    assert feed.entries == read(later).entries[:1]
+    assert feed.unchanged == (one.source_hash,)
 
 
 @pytest.mark.parametrize("channel", ["<link>https://new.example/</link>", "<dc:creator>Mala</dc:creator>"])
-def test_a_digest_follows_what_the_item_takes_from_its_channel(rss, read, channel):
+def test_a_source_hash_follows_what_the_item_takes_from_its_channel(rss, read, channel):
     assert read(rss(ONE, channel="")).entries[0].source_hash != read(rss(ONE, channel=channel)).entries[0].source_hash
 
 
@@ -206,7 +226,8 @@ def test_items_read_apart_agree_with_a_whole_parse(rss, read):
 
 
 def test_declared_entities_are_neither_expanded_nor_loaded(read, tmp_path):
-    (secret := tmp_path / "secret").write_text("private")
+    secret = tmp_path / "secret"
+    secret.write_text("private")
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     doctype = f'<!DOCTYPE rss [<!ENTITY e0 "ha">{laughs}<!ENTITY file SYSTEM "{secret.as_uri()}">]>'
     document = f"{doctype}<rss><channel><item><title>&e12; &file;</title></item></channel></rss>"
@@ -220,7 +241,8 @@ def test_deep_nesting_is_passed_over(item):
 def test_one_stray_byte_in_a_feed_that_names_no_encoding_spoils_nothing_else():
     body = "<rss><channel><item><title>අද කාලගුණය</title><description>වැසි@</description></item></channel></rss>"
     feed = read_feed(body.encode().replace(b"@", b"\xe0"), url="https://hill.example/feed")
-    assert (feed.entries[0].title, feed.entries[0].text) == ("අද කාලගුණය", "වැසි\ufffd")
+    assert feed.entries[0].title == "අද කාලගුණය"
+    assert feed.entries[0].text == "වැසි\ufffd"
 
 
 def test_dates_are_kept_to_the_second():
@@ -228,3 +250,19 @@ def test_dates_are_kept_to_the_second():
     assert read_feed(body, url="https://hill.example/feed").entries[0].published_at == datetime(
         2020, 3, 2, 8, tzinfo=UTC
     )
+
+
+@pytest.mark.parametrize(
+    ("document", "source_hash"),
+    [
+        (
+            "<rss><channel><link>https://hill.example/</link><item><title>A</title></item></channel></rss>",
+            6647406246492513343,
+        ),
+        ('{"title": "Hill notes", "items": [{"title": "A"}]}', 6066401857326814028),
+    ],
+    ids=["xml", "json"],
+)
+def test_source_hashes_stay_the_same_from_release_to_release(read, document, source_hash):
+    """They are stored, and a post is recognised by its hash when new rules read its feed again."""
+    assert read(document).entries[0].source_hash == source_hash

@@ -17,7 +17,8 @@ def pauses(monkeypatch):
 
     def pause(seconds):
         asked.append(seconds)
-        (over := Future()).set_result(None)
+        over = Future()
+        over.set_result(None)
         return over
 
     monkeypatch.setattr(backfilling, "pause", pause)
@@ -86,7 +87,8 @@ def test_a_categorys_atom_feed_is_paged_at_its_own_address_whatever_its_base(mem
 
 def test_pages_keep_the_feeds_whole_query_as_it_is_spelt(member, site):
     site.pages["/"] = paged(lambda number: page(min(number, 2)))
-    member(path=(path := "/?feed=rss2&cat=3,-4&token=abc")).poll()
+    path = "/?feed=rss2&cat=3,-4&token=abc"
+    member(path=path).poll()
     command("backfill")
     assert [seen.path for seen in site.requests[-2:]] == [f"{path}&paged=2", f"{path}&paged=3"]
 
@@ -115,7 +117,8 @@ def test_a_server_that_ignores_the_page_is_asked_once_more(blog, site):
 
 def test_a_short_wait_is_kept_and_a_long_one_rests_the_platform(member, site, pauses):
     busy = [Reply(status=503, headers={"Retry-After": 30}), page(2), Reply(status=429, headers={"Retry-After": 900})]
-    first, second = member().answer(page(1)), member().answer(page(9))
+    first = member().answer(page(1))
+    second = member().answer(page(9))
     site.pages[first.path] = paged(lambda number: busy.pop(0) if number > 1 else page(1))
     printed = command("backfill", first.url, second.url, fails=True)
     assert "2 added, 0 already here, 0 left out. Stopped early: The server answered 429" in printed
@@ -126,7 +129,8 @@ def test_a_short_wait_is_kept_and_a_long_one_rests_the_platform(member, site, pa
 
 
 def test_a_paused_blog_and_a_feed_in_other_hands_are_not_walked(member, site):
-    paused, taken = member().answer(page(1)).set(status="paused"), member().answer(page(5))
+    paused = member().answer(page(1)).set(status="paused")
+    taken = member().answer(page(5))
     site.pages[taken.path] = paged(lambda number: rss(item(f"Pills {number}"), name="Pills", head=WORDPRESS))
     assert "none of the posts that we know" in command("backfill")
     assert "is paused" in command("backfill", paused.url, fails=True)
@@ -134,6 +138,6 @@ def test_a_paused_blog_and_a_feed_in_other_hands_are_not_walked(member, site):
 
 
 def test_a_feed_without_end_has_one(blog, site, monkeypatch):
-    monkeypatch.setattr(backfilling, "MOST_PAGES", 3)
+    monkeypatch.setattr(backfilling, "MAX_PAGES", 3)
     blog.answer(paged(page))
     assert "3 older pages: 6 added" in command("backfill", blog.url, fails=True)

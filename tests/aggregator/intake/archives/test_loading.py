@@ -21,7 +21,7 @@ from tests.support.sites import Reply, ago, item
 @pytest.fixture
 def load(tmp_path):
     def run(lines, *options, fails=False):
-        text = "".join((it if isinstance(it, str) else json.dumps(it)) + "\n" for it in lines)
+        text = "".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines)
         (tmp_path / "archive.jsonl.xz").write_bytes(lzma.compress(text.encode()))
         return command("load", tmp_path / "archive.jsonl.xz", *options, fails=fails)
 
@@ -34,7 +34,8 @@ def line(blog, title, date="2015-03-02T08:00:00Z", **more):
 
 
 def test_posts_are_cleaned_filtered_and_listed_at_their_own_dates(member, load, api):
-    ann, bo = member().publish(item("News", date=ago(hours=2))), member()
+    ann = member().publish(item("News", date=ago(hours=2)))
+    bo = member()
     editing.edit(bo.id, exclude="cats")
     html = '<p onclick="x()">It <a href="/rain">rained</a></p><script>x()</script>'
     printed = load(
@@ -51,12 +52,10 @@ def test_posts_are_cleaned_filtered_and_listed_at_their_own_dates(member, load, 
     assert api.titles() == ["News", "Yesterday", "Between", "Old", "Undated"]
     assert api.titles("tag=b") == ["Between"]
     old = api.get(f"posts/{ann.post('Old').pk}/")
-    assert (old["listed_at"], old["author"], old["entry_id"], old["archived"]) == (
-        "2015-03-02T08:00:00Z",
-        "Ann",
-        "1",
-        True,
-    )
+    assert old["listed_at"] == "2015-03-02T08:00:00Z"
+    assert old["author"] == "Ann"
+    assert old["entry_id"] == "1"
+    assert old["archived"] is True
     assert 'href="https://blog.example/rain"' in old["content_html"]
     assert "x()" not in old["content_html"]
     assert api.titles("q=rained") == ["Old"]
@@ -87,7 +86,7 @@ def test_a_link_is_the_same_post_under_another_title_unless_the_date_differs_too
 
 
 def test_loading_twice_adds_nothing_whatever_the_batches(member, load, monkeypatch):
-    monkeypatch.setattr(loading, "BATCH_ITEMS", 4)
+    monkeypatch.setattr(loading, "MAX_BATCH_ITEMS", 4)
     blogs = member(), member()
     lines = [line(blog, f"Post {blog.id} {n}", f"2015-03-{n + 1:02}T08:00:00Z") for n in range(9) for blog in blogs]
     assert "18 added, 2 already here" in load([*lines, lines[0], lines[-1]])
@@ -137,13 +136,17 @@ def test_loaded_posts_are_read_until_marked_unread(blog, load, reader):
 
 def test_webhooks_hear_only_of_a_loaded_posts_removal_and_the_change_log_of_everything(blog, load, site, api):
     blog.publish()
-    site.pages["/hook"], since = Reply(status=204), api.get("changes/")["cursor"]
+    site.pages["/hook"] = Reply(status=204)
+    since = api.get("changes/")["cursor"]
     webhooks.register(f"{site.url}/hook")
     load([line(blog, "Old")])
     categories.correct(blog.post("Old").pk, [])
     webhooks.deliver_due()
     assert not Delivery.objects.exists()
-    assert [it["type"] for it in api.get(f"changes/?since={since}")["results"]] == ["post.created", "post.updated"]
+    assert [change["type"] for change in api.get(f"changes/?since={since}")["results"]] == [
+        "post.created",
+        "post.updated",
+    ]
     editing.edit(blog.id, status="hidden")
     webhooks.deliver_due()
     assert {json.loads(seen.body)["type"] for seen in site.asked("/hook")} == {"post.removed", "blog.removed"}
@@ -172,9 +175,10 @@ def test_bad_lines_are_named_and_an_archive_that_is_cut_off_stores_nothing(blog,
     assert blog.titles == ["Good"]
 
 
-@pytest.mark.parametrize("form", ["cache", "feed"])
-def test_venuss_entries_go_to_the_blogs_that_their_sources_name(member, tmp_path, form):
-    ann, bo = member(), member()
+@pytest.mark.parametrize("archive_format", ["cache", "feed"])
+def test_venuss_entries_go_to_the_blogs_that_their_sources_name(member, tmp_path, archive_format):
+    ann = member()
+    bo = member()
     editing.edit(bo.id, name="Bo & co", url="https://bo.example/")
     entries = [
         entry("By location", source(bo.url, location=ann.url), guid="tag:ann.example,2015:1"),
@@ -187,44 +191,48 @@ def test_venuss_entries_go_to_the_blogs_that_their_sources_name(member, tmp_path
     (tmp_path / "atom.xml").write_text(
         f"<feed {ATOM}><author><name>The planet</name></author>{''.join(entries)}</feed>"
     )
-    path = write_cache(tmp_path / "cache", entries) if form == "cache" else tmp_path / "atom.xml"
+    path = write_cache(tmp_path / "cache", entries) if archive_format == "cache" else tmp_path / "atom.xml"
     assert "4 added, 0 already here, 0 left out, 1 skipped, 1 of other blogs" in command("load", path)
-    assert (ann.titles, sorted(bo.titles)) == (["By location"], ["By feed", "By name", "By site"])
+    assert ann.titles == ["By location"]
+    assert sorted(bo.titles) == ["By feed", "By name", "By site"]
     (post,) = ann.posts
-    assert (post.guid, post.author, post.listed_at.year) == ("tag:ann.example,2015:1", "Ann", 2015)
+    assert post.guid == "tag:ann.example,2015:1"
+    assert post.author == "Ann"
+    assert post.listed_at.year == 2015
     assert "<p>Some <b>old</b> words.</p>" in post.content_html
 
 
-@pytest.mark.parametrize("form", ["atom", "rss"])
-def test_our_own_feed_is_an_archive(blog, api, tmp_path, form):
+@pytest.mark.parametrize("archive_format", ["atom", "rss"])
+def test_our_own_feed_is_an_archive(blog, api, tmp_path, archive_format):
     blog.publish(item("Rain", guid="urn:1", date=ago(days=9), text="<p>Wet</p>", tags=["Tea"], author="Ann"))
     fields = ("guid", "url", "title", "author", "tags", "content_html", "listed_at")
     before = Post.objects.values(*fields).get()
-    (tmp_path / "feed").write_bytes(api.call("GET", f"posts.{form}").content)
+    (tmp_path / "feed").write_bytes(api.call("GET", f"posts.{archive_format}").content)
     Post.objects.all().delete()
     command("load", tmp_path / "feed")
     assert Post.objects.values(*fields).get() == before
 
 
-def whole_archive(form, feed_url):
-    if form.startswith("atom"):
+def whole_archive(archive_format, feed_url):
+    if archive_format.startswith("atom"):
         entries = "".join(entry(f"Post {n}", source(feed_url)) for n in range(40))
         data = f"<feed {ATOM}>{entries}</feed>".encode()
     else:
         posts = [{"feed_url": feed_url, "title": f"{n} {'ගමන ' * 30}{secrets.token_hex(400)}"} for n in range(41)]
         data = "".join(json.dumps(post, ensure_ascii=False) + "\n" for post in posts).encode()
-    return gzip.compress(data) if form.endswith(".gz") else data
+    return gzip.compress(data) if archive_format.endswith(".gz") else data
 
 
 @pytest.mark.parametrize("in_a_folder", [False, True])
-@pytest.mark.parametrize("form", ["atom", "jsonl", "atom.gz", "jsonl.gz"])
-def test_half_of_an_archive_stores_no_post_and_adds_no_blog(db, tmp_path, form, in_a_folder):
-    data = whole_archive(form, "https://left.example/feed")
+@pytest.mark.parametrize("archive_format", ["atom", "jsonl", "atom.gz", "jsonl.gz"])
+def test_half_of_an_archive_stores_no_post_and_adds_no_blog(db, tmp_path, archive_format, in_a_folder):
+    data = whole_archive(archive_format, "https://left.example/feed")
     (tmp_path / "first").write_bytes(whole_archive("jsonl", "https://other.example/feed"))
-    (tmp_path / f"half.{form}").write_bytes(data[: len(data) // 2])
-    paths = [tmp_path] if in_a_folder else [tmp_path / "first", tmp_path / f"half.{form}"]
-    assert re.search(f"half.{form}.* cut off", command("load", *paths, "--add", fails=True))
-    assert (Blog.objects.count(), Post.objects.count()) == (0, 0)
+    (tmp_path / f"half.{archive_format}").write_bytes(data[: len(data) // 2])
+    paths = [tmp_path] if in_a_folder else [tmp_path / "first", tmp_path / f"half.{archive_format}"]
+    assert re.search(f"half.{archive_format}.* cut off", command("load", *paths, "--add", fails=True))
+    assert Blog.objects.count() == 0
+    assert Post.objects.count() == 0
 
 
 def test_a_line_that_stops_in_the_middle_of_a_letter_is_cut_off_too(db, tmp_path):
@@ -248,7 +256,7 @@ def test_a_damaged_file_of_venuss_cache_costs_only_its_own_post(blog, tmp_path):
 def test_a_number_is_a_date_or_a_unix_time_with_or_without_quotes(blog, load):
     days = {20190501: "2019-05-01", 1556697600: "2019-05-01", 1556697600000: "2019-05-01", 999999999: "2001-09-09"}
     days |= {-150000000: "1965-03-31", 1556697600.5: "2019-05-01"}
-    written = [(form(number), day) for number, day in days.items() for form in (str, float, type(number))]
+    written = [(convert(number), day) for number, day in days.items() for convert in (str, float, type(number))]
     load([line(blog, f"Post {n}", date) for n, (date, _) in enumerate(written)])
     found = [f"{blog.post(f'Post {n}').published_at:%F}" for n in range(len(written))]
     assert found == [day for _, day in written]
@@ -267,7 +275,8 @@ def test_a_number_that_is_neither_is_named_and_skipped(blog, load):
 
 @pytest.mark.parametrize("step", ["take_over", "lock_if_held"])
 def test_a_blog_that_is_removed_meanwhile_costs_only_its_own_posts(member, load, monkeypatch, step):
-    ann, bo = member(), member()
+    ann = member()
+    bo = member()
     real = getattr(leases, step)
 
     def after_a_removal(blog):

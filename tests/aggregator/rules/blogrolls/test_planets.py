@@ -1,4 +1,4 @@
-"""The lists that planets keep."""
+"""The lists that planets keep are read, in each of their formats."""
 
 import json
 from codecs import BOM_UTF8
@@ -24,7 +24,7 @@ ANN = ListedBlog(
     "7",
 )
 BO = ListedBlog("https://b.example/rss", "Bo", key="bo", paused=True)
-FORMS = {
+FORMATS = {
     "pluto": """title = Ours
 [7]
   title = Ann, අනා   # since 2009
@@ -106,11 +106,12 @@ def read(text):
     return read_list(text.encode(), FACES)
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("list_format", FORMATS)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_every_form_gives_the_same_members_and_reports_the_email_that_it_leaves(form, encoding):
-    found = read_list(FORMS[form].replace("\n", "\r\n").encode(encoding), FACES)
-    assert (found.blogs, found.skipped) == ((ANN, BO), ())
+def test_every_format_gives_the_same_members_and_reports_the_email_that_it_leaves(list_format, encoding):
+    found = read_list(FORMATS[list_format].replace("\n", "\r\n").encode(encoding), FACES)
+    assert found.blogs == (ANN, BO)
+    assert found.skipped == ()
     assert "email: 1 time" in map(str.lower, found.unused)
     assert "mail.example" not in repr(found)
 
@@ -135,7 +136,7 @@ def test_venuss_filters_fall_back_from_a_feed_to_the_default_to_the_planet():
         ('(lisp|\\(defn-? )\n[Cc]lojure\na: "b"', ""),
     ]
     assert found.unused == ("facewidth: 2 times", "the planet's own name: 1 time", "the section [excerpt.py]: 1 time")
-    assert [str(it) for it in found.skipped] == ["line 14: It points to another list, which is not fetched."]
+    assert [str(skipped) for skipped in found.skipped] == ["line 14: It points to another list, which is not fetched."]
 
 
 def test_plutos_includes_are_terms_in_any_case_and_its_location_may_be_a_place():
@@ -204,7 +205,7 @@ def test_an_entry_that_cannot_be_read_is_skipped_and_a_bad_pattern_is_named():
         "name,feed,filter\nAnn, of Kandy,https://a.example/,x\nBo,,\nCy,https://c.example/,(?=x)\nDi,d.example,"
     )
     assert [blog.name for blog in found.blogs] == ["Di"]
-    assert [(it.where, it.fault) for it in found.skipped] == [
+    assert [(skipped.where, skipped.fault) for skipped in found.skipped] == [
         ("line 2", Fault.ENTRY),
         ("line 3", Fault.ENTRY),
         ("line 4", Fault.LIST),

@@ -1,4 +1,4 @@
-"""A list's form is told by its structure, whatever its values say."""
+"""A list's format is detected by its structure, whatever its values say."""
 
 import csv
 import json
@@ -19,7 +19,8 @@ from aggregator.rules.blogrolls.results import BlogList, ListedBlog, ListError
 from aggregator.store.blogs import editing
 from tests.support.commands import command
 
-A, B = "https://a.example/feed", "https://b.example/feed"
+A = "https://a.example/feed"
+B = "https://b.example/feed"
 LOOKALIKES = [
     '<outline xmlUrl="https://spam.example/feed"/></opml>',
     "[https://spam.example/feed]",
@@ -41,11 +42,11 @@ PIECES = [
 WRITERS = {"yaml": lambda blogs: write_yaml(blogs).encode(), "opml": lambda blogs: write_opml(blogs, "Ours")}
 
 typed = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=5).map("".join)
-prose = typed.map(clean_line).filter(lambda text: without_emails(text) == text)  # no list brings in an email address
+prose = typed.map(clean_line).filter(lambda text: without_emails(text) == text)  # A list never brings in emails.
 
 
 def stored(field, value):
-    """What a blog holds once its owner has sent this value, which may be refused."""
+    """Returns what a blog holds once its owner has sent this value, which may be refused."""
     try:
         return editing.checked({field: value})[field]
     except Invalid:
@@ -77,26 +78,27 @@ def feeds(text):
     return [blog.feed_url for blog in read_list(text.encode()).blogs]
 
 
-@pytest.mark.parametrize("form", WRITERS)
+@pytest.mark.parametrize("list_format", WRITERS)
 @settings(max_examples=100)
 @given(blogs=members())
 @example(blogs=[ListedBlog(A, name=LOOKALIKES[0]), ListedBlog(B, exclude=f"a\n{LOOKALIKES[1]}\nb")])
 @example(blogs=[ListedBlog(A, name='<meta charset="koi8-r"> é', description="<b>Tea</b> &amp; " * 99 + "rain")])
 @example(blogs=[ListedBlog(A, name="\ufffd", exclude="\ufffd")])
-def test_an_export_reads_back_the_same_whatever_its_members_have_typed(form, blogs):
-    found = read_list(WRITERS[form](blogs))
+def test_an_export_reads_back_the_same_whatever_its_members_have_typed(list_format, blogs):
+    found = read_list(WRITERS[list_format](blogs))
     # OPML has the blogs in the order of its folders.
     in_order = [replace(blog, groups=tuple(sorted(blog.groups))) for blog in found.blogs]
     in_order.sort(key=lambda blog: blog.feed_url)
     assert replace(found, blogs=tuple(in_order)) == BlogList(tuple(blogs))
 
 
-@pytest.mark.parametrize("form", WRITERS)
-def test_applying_an_export_keeps_the_members_whatever_an_owner_has_typed(member, tmp_path, form):
-    ann, bo = member(), member()
+@pytest.mark.parametrize("list_format", WRITERS)
+def test_applying_an_export_keeps_the_members_whatever_an_owner_has_typed(member, tmp_path, list_format):
+    ann = member()
+    bo = member()
     editing.edit(ann.id, name=LOOKALIKES[0], description="<b>Tea</b> &amp; rain")
     editing.edit(bo.id, exclude=f"cats\n{LOOKALIKES[1]}\n\ufffd")
-    (tmp_path / "list").write_text(command("export", "--format", form))
+    (tmp_path / "list").write_text(command("export", "--format", list_format))
     assert command("apply", tmp_path / "list") == "0 added, 0 changed, 0 hidden, 2 unchanged\n"
     assert set(Blog.objects.public().values_list("feed_url", flat=True)) == {ann.url, bo.url}
 
@@ -118,9 +120,11 @@ HOLDERS = {
 }
 
 
-@pytest.mark.parametrize("form", HOLDERS)
-def test_a_value_that_looks_like_another_form_is_only_a_value(form):
-    assert {value: feeds(HOLDERS[form](value)) for value in LOOKALIKES} == {value: [A, B] for value in LOOKALIKES}
+@pytest.mark.parametrize("list_format", HOLDERS)
+def test_a_value_that_looks_like_another_format_is_only_a_value(list_format):
+    assert {value: feeds(HOLDERS[list_format](value)) for value in LOOKALIKES} == {
+        value: [A, B] for value in LOOKALIKES
+    }
 
 
 @pytest.mark.parametrize("around", ["<rss><channel><item><![CDATA[{}]]></item></channel></rss>", "<html><pre>{}"])
@@ -148,7 +152,7 @@ def test_a_feed_or_a_page_that_quotes_opml_is_no_list(around):
         f"title: Ours\nlink: https://planet.example/\n[blog]\nfeed: {A}\n[b]\nfeed: {B}",
     ],
 )
-def test_forms_that_begin_alike_are_told_apart(text):
+def test_formats_that_begin_alike_are_told_apart(text):
     assert feeds(text) == [A, B]
 
 
