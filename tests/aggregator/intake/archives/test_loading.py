@@ -273,16 +273,16 @@ def test_a_number_that_is_neither_is_named_and_skipped(blog, load):
     assert re.findall("published_at, “(.*)”, is no date", printed) == list(map(str, numbers))
 
 
-@pytest.mark.parametrize("step", ["take_over", "lock_if_held"])
+@pytest.mark.parametrize("step", ["take_over", "lock_those_held"])
 def test_a_blog_that_is_removed_meanwhile_costs_only_its_own_posts(member, load, monkeypatch, step):
     ann = member()
     bo = member()
     real = getattr(leases, step)
 
-    def after_a_removal(blog):
+    def after_a_removal(*arguments):
         monkeypatch.setattr(leases, step, real)
         removing.remove(ann.id)
-        return real(blog)
+        return real(*arguments)
 
     monkeypatch.setattr(leases, step, after_a_removal)
     printed = load([line(ann, "Gone"), line(bo, "Stays")])
