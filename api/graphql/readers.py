@@ -111,7 +111,7 @@ class Mutation:
     unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
 
     @strawberry.mutation(
-        description="Gives a token: a new reader's, or with a code, a further device's. A reader that asks is merged",
+        description="Returns a token: a new reader's, or with a code, a further device's. A reader that asks is merged",
         metadata=FREE,
     )
     def create_reader(self, info: Info, code: str | None = None) -> str:
