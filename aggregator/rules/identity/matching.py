@@ -1,4 +1,4 @@
-"""Decides which stored post, if any, each entry of a feed is. docs/polling.md states the rules.
+"""Decides which stored post, if any, each entry of a feed is. docs/reference/posts.md states the rules.
 
 Every doubt ends in two posts, because a wrong merge loses one.
 

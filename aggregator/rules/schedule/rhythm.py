@@ -1,6 +1,6 @@
 """Learns from a blog's past posts how often it posts, and when.
 
-The constants are fitted to real histories. docs/schedule.md says how.
+The constants are fitted to real histories. docs/reference/schedule.md says how.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
