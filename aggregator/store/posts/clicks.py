@@ -54,11 +54,6 @@ def click_target(post_id: int) -> Post | None:
     return posts.select_related("blog").only("url", "blog__url", "blog__feed_url").first()
 
 
-def clicked_post(post_id: int) -> list[Post]:
-    post = click_target(post_id)
-    return [post] if post else []
-
-
 def count_click(post: Post, visitor: str, user_agent: str) -> None:
     """Counts a click, unless it is a robot's or the visitor has clicked this post today. It never waits for a lock."""
     if not user_agent or ROBOT.search(user_agent):
