@@ -8,6 +8,9 @@ from aggregator.models.blogs import Blog
 class PollHealth(models.Model):
     """How a blog's latest polls went."""
 
+    # The `last_error` between the poll that finds a page's feed and the poll that reads it, which follows at once.
+    FEED_IS_NEXT = "This is a web page. The feed that it leads to is next."
+
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="health")
     last_polled_at = models.DateTimeField(null=True, db_index=True)
     # When a poll last succeeded.

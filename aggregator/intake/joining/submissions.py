@@ -11,7 +11,7 @@ from aggregator.core.addresses import checked_address
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
 from aggregator.intake.joining.adding import create
-from aggregator.models import Blog, QueueState, Submission
+from aggregator.models import Blog, PollHealth, QueueState, Submission
 from aggregator.models.blogs import new_submission_key
 from aggregator.store.changelog.recording import recording
 
@@ -52,12 +52,15 @@ def submit(typed: str, contact: str = "") -> Submission:
 def found_for(submission: Submission) -> Found | None:
     """Returns what polling found at a request's address.
 
-    It returns None until the first poll, and for a blog that an admin has hidden.
+    It returns None until polling has an outcome, and for a blog that an admin has hidden.
     """
     if submission.blog_id is None:
         return None
     blog = Blog.objects.select_related("health").filter(pk=submission.blog_id).first()
     if blog is None or blog.status == Blog.Status.HIDDEN or not blog.health.last_polled_at:
+        return None
+    if blog.health.last_error == PollHealth.FEED_IS_NEXT:
+        # Clients stop asking once they are told anything, so they would be left with an error that is about to pass.
         return None
     posts = blog.posts.showable().order_by("-listed_at", "-pk")[:MAX_POSTS_SHOWN]
     # Until its feed has been read, a pending blog is only named after its host.

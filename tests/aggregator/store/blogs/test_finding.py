@@ -4,7 +4,8 @@ import pytest
 
 from aggregator.core.errors import Invalid
 from aggregator.intake.joining.adding import add_by_address, add_listed
-from aggregator.intake.joining.submissions import submit
+from aggregator.intake.joining.submissions import found_for, submit
+from aggregator.intake.polling import loop
 from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog
 from aggregator.rules.blogrolls.results import ListedBlog
@@ -95,6 +96,23 @@ def test_the_true_reason_is_given_where_no_feed_is_found(found, site, pages, sta
     site.pages |= pages
     assert reason in found(start)
     assert len(site.requests) < 15
+
+
+def test_whoever_submits_a_home_page_is_told_nothing_until_its_feed_has_been_read(site, monkeypatch):
+    site.pages |= {"/": page("/f"), "/f": FEED}
+    submission = submit(site.url + "/")
+    told_between_the_polls = []
+    end_polls = loop.end_polls
+
+    def asking_afterwards(polls, scale):
+        end_polls(polls, scale)
+        if polls:
+            told_between_the_polls.append(found_for(submission))
+
+    monkeypatch.setattr(loop, "end_polls", asking_afterwards)
+    poll_due()
+    assert told_between_the_polls == [None]
+    assert [post.title for post in found_for(submission).posts] == ["One"]
 
 
 def test_a_page_in_place_of_a_working_feed_is_not_searched(blog, site):
