@@ -18,7 +18,7 @@ STARTING_CHECK_SECONDS = 0.1
 RUNNING_CHECK_SECONDS = 0.5
 
 
-class Child:
+class SupervisedCommand:
     """A `blogwire` command that is kept running."""
 
     def __init__(self, command: list[str]) -> None:
@@ -42,7 +42,7 @@ def supervise(commands: list[list[str]], banner: str, host: str, port: int) -> N
     received_signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, frame: received_signals.append(received))
-    children = [Child(command) for command in commands]
+    children = [SupervisedCommand(command) for command in commands]
     is_serving = False
     try:
         while not received_signals:

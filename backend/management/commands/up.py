@@ -10,7 +10,7 @@ from django.db import connection
 from aggregator.intake.joining.sources import add_sources
 from aggregator.models import Blog
 from aggregator.store.mirror import is_mirror
-from backend import lean
+from backend import without_django
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
 from backend.services import ServiceCommand
 
@@ -29,7 +29,7 @@ class Command(ServiceCommand):
         self._ensure_admin()
         banner = self._banner(settings.PUBLIC_URL or origin)
         connection.close()
-        lean.go_on_with(
+        without_django.restart_and_call(
             "backend.supervision:supervise",
             commands=[["web", "--host", address, "--port", str(port)], ["worker", "--beat"]],
             banner="\n".join(banner),

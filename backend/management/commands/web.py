@@ -8,7 +8,7 @@ from django.db import connection
 
 from aggregator.core.stopping import ORPHAN_GRACE_SECONDS
 from aggregator.store.origin import note_origin
-from backend import lean
+from backend import without_django
 from backend.services import ServiceCommand
 
 APPLICATION = "backend.asgi:application"
@@ -66,4 +66,4 @@ class Command(ServiceCommand):
         note_origin(local_origin(address, port))
         connection.close()
         options = {"address": address, "port": port, "workers": workers, "idle_seconds": IDLE_SECONDS}
-        lean.go_on_with("backend.server:serve", application=APPLICATION, **options)
+        without_django.restart_and_call("backend.server:serve", application=APPLICATION, **options)
