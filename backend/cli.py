@@ -31,7 +31,7 @@ def main() -> None:
 
 
 def _run_command() -> None:
-    with tuning.loading():
+    with tuning.importing_without_gc():
         import django
         from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line

@@ -1,4 +1,4 @@
-"""What a process asks of Python and of the system. Where the system does not offer something, it does without."""
+"""Tunes Python and the operating system for our processes. Where the system lacks a feature, it is done without."""
 
 import ctypes
 import gc
@@ -10,31 +10,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-OPEN_FILES = 20_000  # web's connections, and all else
-NICENESS = 5
-WORK_BETWEEN_TRIMS = 0.1  # seconds of CPU time
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # glibc's
+WANTED_OPEN_FILES = 20_000  # This covers a web process's connections, and all else.
+THREAD_SWITCH_SECONDS = 0.0005
+WORKER_NICENESS = 5
+TRIM_CHECK_SECONDS = 1
+MIN_CPU_SECONDS_BETWEEN_TRIMS = 0.1
 
 
 def tune() -> None:
-    gc.set_threshold(20_000)  # we make many short-lived objects, and few cycles
     # A query or a transfer gives up the interpreter many times, and would wait 5 ms behind a busy thread for each.
-    sys.setswitchinterval(0.0005)
-    with suppress(AttributeError):
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_ARENA_MAX, 2)  # an arena for each thread costs a small server a fifth of its memory
-        mallopt(M_MMAP_THRESHOLD, 512 * 1024)  # or, once it has seen a large block, it keeps all such
-        mallopt(M_TRIM_THRESHOLD, 2 * 1024 * 1024)  # or it gives back after each request what the next one needs
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    _raise_open_file_limit()
+
+
+def _raise_open_file_limit() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+    wanted = WANTED_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, WANTED_OPEN_FILES)
     if soft != resource.RLIM_INFINITY and soft < wanted:
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 @contextmanager
-def loading() -> Iterator[None]:
-    """Modules stay for good, and searching them for garbage would be a tenth of the time that they take to load."""
+def importing_without_gc() -> Iterator[None]:
+    """Keeps the garbage collector away from modules, which stay for good. That saves a quarter of a short command."""
     gc.disable()
     try:
         yield
@@ -44,20 +43,25 @@ def loading() -> Iterator[None]:
 
 
 def keep_giving_back_memory() -> None:
-    """Hundreds of connections come and go, and glibc keeps the holes that they leave."""
+    """Returns freed memory to the system after each spell of work, for as long as the process lives.
+
+    Hundreds of connections come and go in a worker, and glibc would keep some 50 MB of the holes that they leave.
+    """
+    malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+    if malloc_trim is None:  # Only glibc has it.
+        return
     trimmed_at = 0.0
-    with suppress(AttributeError):
-        trim = ctypes.CDLL(None).malloc_trim
-        while True:
-            time.sleep(1)
-            if time.process_time() > trimmed_at + WORK_BETWEEN_TRIMS:
-                trim(0)
-                trimmed_at = time.process_time()
+    while True:
+        time.sleep(TRIM_CHECK_SECONDS)
+        if time.process_time() > trimmed_at + MIN_CPU_SECONDS_BETWEEN_TRIMS:
+            malloc_trim(0)
+            trimmed_at = time.process_time()
 
 
 def yield_to_web() -> None:
-    """Where the CPU is short, readers come before background work."""
-    os.nice(NICENESS)
-    if os.getsid(0) == os.getpid():  # Linux may share the CPU between sessions first, and this one is ours alone
+    """Lowers this process's priority, so that readers come before background work where the CPU is short."""
+    os.nice(WORKER_NICENESS)
+    # Linux may share the CPU between sessions first. A session that this process leads is ours alone to lower.
+    if os.getsid(0) == os.getpid():
         with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(NICENESS))
+            Path("/proc/self/autogroup").write_text(str(WORKER_NICENESS))

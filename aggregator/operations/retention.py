@@ -14,7 +14,7 @@ from aggregator import models
 from aggregator.core import files
 from aggregator.core.addresses import address_key
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
-from aggregator.queries.listings.paging import RANKING_GRACE, RANKING_KEPT
+from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT
 from aggregator.rules.identity.placement import NEWS
 from aggregator.store import job_state
 from aggregator.store.blogs.removing import remove
