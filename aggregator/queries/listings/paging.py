@@ -17,7 +17,6 @@ from aggregator.core.errors import Invalid
 from aggregator.queries.listings import rankings
 from aggregator.queries.listings.cursors import END, NOTHING_FROZEN, Cursor
 from aggregator.queries.listings.listing import Listing, M
-from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT  # noqa: F401
 from aggregator.queries.listings.sections import Edge, Sections
 
 DEFAULT_LIMIT = 20
