@@ -1,4 +1,4 @@
-"""The admin. Only the URL root imports it, so workers and commands do not load it."""
+"""Sets up the admin site. Only the URL configuration imports this package, so workers and commands do not load it."""
 
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import models as auth

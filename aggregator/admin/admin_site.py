@@ -1,4 +1,4 @@
-"""The admin site: its menu, and the dashboard as its first page."""
+"""Defines the admin site, with its menu, its security policy and the dashboard as its first page."""
 
 from functools import wraps
 from typing import Any
@@ -8,14 +8,15 @@ from django.contrib.admin import AdminSite
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from aggregator.admin.dashboard import dashboard
+from aggregator.admin.dashboard import dashboard_context
 
-# A second guard behind escaping: whatever a feed says, the browser runs and loads nothing from elsewhere.
-POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
+# This backs up the templates' escaping. Whatever a feed says, the browser runs and loads nothing from elsewhere.
+CONTENT_SECURITY_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
 
 
 class BlogwireAdminSite(AdminSite):
-    site_header = site_title = settings.SITE_NAME
+    site_header = settings.SITE_NAME
+    site_title = settings.SITE_NAME
     site_url = None
     index_title = "Dashboard"
     index_template = "admin/blogwire/dashboard.html"
@@ -27,16 +28,21 @@ class BlogwireAdminSite(AdminSite):
         @wraps(guarded)
         def with_policy(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
             response = guarded(request, *args, **kwargs)
-            response["Content-Security-Policy"] = POLICY
+            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
             return response
 
         return with_policy
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)
-        allowed = {entry["model"]: entry for app in context["available_apps"] for entry in app["models"]}
-        menu = [allowed[model] for model in self._registry if allowed.get(model, {}).get("admin_url")]
+        viewable = {}
+        for app in context["available_apps"]:
+            for entry in app["models"]:
+                if entry["admin_url"]:
+                    viewable[entry["model"]] = entry
+        # Django sorts the models by app and name. The menu has them in the order in which they were registered.
+        menu = [viewable[model] for model in self._registry if model in viewable]
         return {**context, "menu": menu, "upstream": settings.UPSTREAM}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        return super().index(request, dashboard(self, request))
+        return super().index(request, dashboard_context(self, request))

@@ -1,28 +1,37 @@
-"""What every model's admin shares: bounded lists, and actions in place of Django's own saving and deleting."""
+"""Provides the two ModelAdmin classes that ours are built on.
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+They keep lists quick on large tables, make a mirror's copied rows read-only, and change rows through our actions, so
+that every change goes through the domain's own functions and reaches the change log.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from django.contrib import admin, messages
-from django.contrib.admin.models import CHANGE, DELETION, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.forms import Form
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.template.response import TemplateResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.urls import URLPattern, path, reverse
-from django.utils.text import Truncator
 
-from aggregator.admin.actions import Action
+from aggregator.admin.action_views import run_action
+from aggregator.admin.actions import DELETE, Action
 from aggregator.admin.large_tables import CappedPaginator
+from aggregator.admin.pages import render_page
 from aggregator.store.mirror import is_mirror
 
 
+class Button(NamedTuple):
+    action: Action
+    url: str
+    about: str
+
+
 class BaseAdmin(admin.ModelAdmin):
+    """Offers `row_actions` in place of Django's `actions` and of its own way of deleting."""
+
     row_actions: Sequence[Action] = ()
-    mirrored = False  # on a mirror, these rows are upstream's
+    read_only_on_mirror = False
     can_add = True
-    page_template = ""  # a row's page, where it is not Django's form
 
     paginator = CappedPaginator
     list_per_page = 50
@@ -31,123 +40,140 @@ class BaseAdmin(admin.ModelAdmin):
     show_facets = admin.ShowFacets.NEVER
     sortable_by: ClassVar[tuple[str, ...]] = ()
 
+    # Permissions
+
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.can_add and self._is_ours() and super().has_add_permission(request)
+        return self.can_add and not self._is_read_only() and super().has_add_permission(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self._is_ours() and super().has_change_permission(request, obj)
+        return not self._is_read_only() and super().has_change_permission(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        offered = any(action.name == "delete" for action in self.row_actions)
-        return offered and self._is_ours() and super().has_delete_permission(request, obj)
+        can_delete = any(action.name == DELETE for action in self.row_actions)
+        return can_delete and not self._is_read_only() and super().has_delete_permission(request, obj)
 
-    def allowed_actions(self, request: HttpRequest) -> dict[str, Action]:
-        change, delete = self.has_change_permission(request), self.has_delete_permission(request)
-        return {action.name: action for action in self.row_actions if (delete if action.name == "delete" else change)}
+    def _is_read_only(self) -> bool:
+        return self.read_only_on_mirror and is_mirror()
 
-    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[tuple[Action, str, str]]:
-        allowed = self.allowed_actions(request)
-        row_actions = [allowed[name] for name in names or allowed if name in allowed]
-        fitting = [action for action in row_actions if action.fits(row)]
-        return [(action, self.url("action", row.pk, action.name), action.about(row)) for action in fitting]
+    def posted_data(self, request: HttpRequest) -> QueryDict | None:
+        """Returns the data to bind a form to, or None if nothing was posted. Posting needs the permission to change."""
+        if request.method != "POST":
+            return None
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        return request.POST
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        def as_bulk(action: Action) -> tuple[Any, str, str]:
-            return (
-                lambda _, request, rows: self._take(request, action, rows, request.get_full_path()),
-                action.name,
-                action.label,
-            )
-
-        return {name: as_bulk(action) for name, action in self.allowed_actions(request).items()}
+    # Addresses
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("<int:object_id>/do/<slug:name>/", self.action_view, "action"), *super().get_urls()]
+        return [self.admin_path("<int:object_id>/do/<slug:name>/", self.action_view, "action"), *super().get_urls()]
 
-    def route(self, pattern: str, view: Any, name: str) -> URLPattern:
-        return path(pattern, self.admin_site.admin_view(view), name=f"aggregator_{self.opts.model_name}_{name}")
+    def admin_path(self, route: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
+        """Returns a URL pattern that needs a login, and that is named as Django names this model's other pages."""
+        return path(route, self.admin_site.admin_view(view), name=self._url_name(name))
 
-    def url(self, name: str, *args: object) -> str:
-        return reverse(f"admin:aggregator_{self.opts.model_name}_{name}", args=args)
+    def admin_url(self, name: str, *args: object) -> str:
+        """Returns the address of one of this model's pages, such as "changelist" or "change"."""
+        return reverse(f"admin:{self._url_name(name)}", args=args)
 
-    def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
-        context = {**self.admin_site.each_context(request), "opts": self.opts, "title": title, **context}
-        return TemplateResponse(request, f"admin/blogwire/{template}.html", context)
+    def _url_name(self, name: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{name}"
 
-    def asking_again(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
-        """A page that shows what a form would do, and carries what was `typed` in it."""
-        typed = [(name, it) for name, values in request.POST.lists() for it in values if name != "csrfmiddlewaretoken"]
-        return self.page(request, template, title, typed=typed, **context)
+    def redirect_for_missing_row(self, request: HttpRequest) -> HttpResponse:
+        messages.warning(request, f"That {self.opts.verbose_name} is no longer here.")
+        return HttpResponseRedirect(self.admin_url("changelist"))
 
-    def is_going_ahead(self, request: HttpRequest, form: Form) -> bool:
-        """Cancel on a preview posts what was typed, so that the form can be shown again as it was left."""
-        return form.is_valid() and "cancel" not in request.POST
+    # Lists and forms
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """Writes only the fields that were edited, so that a worker's writes to the others are not undone."""
+        obj.save(update_fields=form.changed_data if change else None)
+
+    # Actions
+
+    def allowed_actions(self, request: HttpRequest) -> dict[str, Action]:
+        may_change = self.has_change_permission(request)
+        may_delete = self.has_delete_permission(request)
+        allowed = {}
+        for action in self.row_actions:
+            is_allowed = may_delete if action.name == DELETE else may_change
+            if is_allowed:
+                allowed[action.name] = action
+        return allowed
+
+    def buttons(self, request: HttpRequest, row: Model, names: Sequence[str] = ()) -> list[Button]:
+        """Returns a button for each allowed action that applies to the row. `names` chooses and orders the actions."""
+        allowed = self.allowed_actions(request)
+        buttons = []
+        for name in names or allowed:
+            action = allowed.get(name)
+            if action and action.applies_to(row):
+                buttons.append(Button(action, self.admin_url("action", row.pk, name), action.about(row)))
+        return buttons
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        """Returns the allowed actions in the form that Django needs for the menu above a list."""
+        allowed = self.allowed_actions(request)
+        return {name: (_as_django_action(action), name, action.label) for name, action in allowed.items()}
+
+    def action_view(self, request: HttpRequest, object_id: int | str, name: str) -> HttpResponse:
+        """Runs an action on one row, when its button is pressed."""
+        action = self.allowed_actions(request).get(name)
+        if action is None:
+            raise PermissionDenied
+        row = self.get_object(request, str(object_id))
+        if row is None:
+            return self.redirect_for_missing_row(request)
+
+        if "dashboard" in request.GET:
+            return_url = reverse("admin:index")
+        elif name == DELETE:
+            return_url = self.admin_url("changelist")
+        else:
+            return_url = self.admin_url("change", row.pk)
+
+        about_when_shown = request.POST.get("about")
+        if about_when_shown and about_when_shown != action.about(row):
+            messages.error(request, f"“{row}” has changed since that page was shown. Look at it again.")
+            return HttpResponseRedirect(return_url)
+        return run_action(self, request, action, self.get_queryset(request).filter(pk=row.pk), return_url)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        return self.action_view(request, object_id, DELETE)
+
+
+def _as_django_action(action: Action) -> Callable[..., HttpResponse]:
+    def django_action(model_admin: admin.ModelAdmin, request: HttpRequest, queryset: QuerySet[Any]) -> HttpResponse:
+        return run_action(model_admin, request, action, queryset, return_url=request.get_full_path())
+
+    return django_action
+
+
+class RowPageAdmin(BaseAdmin):
+    """Shows each row on a page of our own, with its actions as buttons, in place of Django's change form.
+
+    Django's change view runs in one transaction, which must not stay open while a page fetches a feed.
+    """
+
+    row_template: str
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        if not self.page_template:
-            return super().change_view(request, object_id, form_url, extra_context)
         if not self.has_view_permission(request):
             raise PermissionDenied
         row = self.get_object(request, object_id)
-        return self.row_view(request, row) if row else self._missing(request)
+        if row is None:
+            return self.redirect_for_missing_row(request)
+        return self.row_view(request, row)
 
-    def row_view(self, request: HttpRequest, row: Any, **context: Any) -> HttpResponse:
-        return self.page(request, self.page_template, str(row), row=row, buttons=self.buttons(request, row), **context)
+    def row_view(self, request: HttpRequest, row: Any) -> HttpResponse:
+        """Answers a request for a row's page. A subclass overrides this to handle a form or to add context."""
+        return self.render_row(request, row)
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        obj.save(update_fields=form.changed_data if change else None)
-
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        return self.action_view(request, object_id, "delete")
-
-    def action_view(self, request: HttpRequest, object_id: int | str, name: str) -> HttpResponse:
-        if not (action := self.allowed_actions(request).get(name)):
-            raise PermissionDenied
-        if not (row := self.get_object(request, str(object_id))):
-            return self._missing(request)
-        back = self.url("changelist") if name == "delete" else self.url("change", row.pk)
-        back = reverse("admin:index") if "dashboard" in request.GET else back
-        if request.POST.get("about", "") not in ("", action.about(row)):
-            messages.error(request, f"“{row}” has changed since that page was shown. Look at it again.")
-            return HttpResponseRedirect(back)
-        return self._take(request, action, self.get_queryset(request).filter(pk=row.pk), back)
-
-    def _take(self, request: HttpRequest, action: Action, chosen: QuerySet[Any], back: str) -> HttpResponse:
-        rows = list(chosen.prefetch_related(None)[: action.most + 1])
-        if len(rows) > action.most:
-            limit = f"{action.most:,} {self.opts.verbose_name_plural}"
-            messages.error(request, f"“{action.label}” takes at most {limit} at once, so nothing was changed.")
-            return HttpResponseRedirect(back)
-        # Both are known before the action is taken, since it usually stops fitting the rows that it was done to.
-        fitting = [row for row in rows if action.fits(row)]
-        unfit = list(set(rows).difference(fitting))
-        if fitting and (request.method != "POST" or (action.warning and "post" not in request.POST)):
-            title, noted = f"{action.label} {self._name(fitting)}?", [(row, action.note(row)) for row in fitting]
-            return self.page(request, "confirm", title, action=action, rows=noted, back=back)
-        done, refusals = action.take(fitting, request.POST.get("answer", ""))
-        if done:
-            flag = DELETION if action.name == "delete" else CHANGE
-            LogEntry.objects.log_actions(request.user.pk, done, flag, action.label)  # type: ignore[arg-type]
-            messages.success(request, action.done.format(self._name(done)))
-        for refusal in refusals[:10]:
-            messages.error(request, refusal)
-        if unfit:
-            messages.warning(request, f"“{action.label}” does not apply to {self._name(unfit)}.")
-        return HttpResponseRedirect(back)
-
-    def _name(self, rows: Sequence[Model]) -> str:
-        if len(rows) == 1:
-            return f"“{Truncator(str(rows[0])).chars(80)}”"
-        return f"{len(rows):,} {self.opts.verbose_name_plural}"
-
-    def _missing(self, request: HttpRequest) -> HttpResponse:
-        messages.warning(request, f"That {self.opts.verbose_name} is no longer here.")
-        return HttpResponseRedirect(self.url("changelist"))
-
-    def _is_ours(self) -> bool:
-        return not (self.mirrored and is_mirror())
+    def render_row(self, request: HttpRequest, row: Model, **context: Any) -> HttpResponse:
+        buttons = self.buttons(request, row)
+        return render_page(self, request, self.row_template, title=str(row), row=row, buttons=buttons, **context)

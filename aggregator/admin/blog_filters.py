@@ -1,4 +1,4 @@
-"""Finding blogs."""
+"""Provides the filters and the search of the admin's list of blogs."""
 
 from collections.abc import Callable, Iterable
 from datetime import timedelta
@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.utils import timezone
 
-from aggregator.admin.large_tables import ShortFilter
+from aggregator.admin.large_tables import OpenEndedFilter
 from aggregator.core.addresses import address_key, host_of
 from aggregator.core.db.lookups import among
 from aggregator.models import Address, Blog, Group, Post
@@ -18,35 +18,42 @@ from aggregator.operations.moderation import decisions
 from aggregator.rules.identity.placement import BOTTOM
 from aggregator.rules.terms.queries import MOST_TERMS, terms
 
+YEAR = timedelta(days=365)
+# Each kind of trouble has a label, and a function that returns its condition as of this moment.
 TROUBLES: dict[str, tuple[str, Callable[[], Q]]] = {
     "held": ("Held", lambda: decisions.HELD),
-    "burst": ("Has held posts", lambda: decisions.BURST),
-    "moved": ("Redirect waiting", lambda: decisions.MOVED),
+    "burst": ("Has held posts", lambda: decisions.HAS_HELD_POSTS),
+    "moved": ("Redirect waiting", lambda: decisions.REDIRECTED),
     "asked": ("Owner asks to move", lambda: decisions.ASKED_TO_MOVE),
     "quota": ("Over its quota", decisions.over_quota),
-    "doubtful": ("Address may be secret", lambda: among(decisions.with_doubtful_feeds())),
+    "doubtful": ("Address may be secret", lambda: among(decisions.ids_with_doubtful_feeds())),
     "gone": ("Gone", lambda: decisions.GONE),
     "failing": ("Failing", lambda: Q(health__failures__gt=0)),
 }
-SILENCES = {"1": ("Over a year ago", 1), "3": ("Over 3 years ago", 3), "always": ("Never", 0)}
 
 
 class TroubleFilter(SimpleListFilter):
-    title = parameter_name = "trouble"
+    title = "trouble"
+    parameter_name = "trouble"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [(name, label) for name, (label, _) in TROUBLES.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
-        if not (value := self.value()):
+        value = self.value()
+        if not value:
             return queryset
-        return queryset.filter(TROUBLES[value][1]()) if value in TROUBLES else queryset.none()
+        if value not in TROUBLES:
+            return queryset.none()
+        _, make_condition = TROUBLES[value]
+        return queryset.filter(make_condition())
 
 
 class PublicFilter(SimpleListFilter):
-    """The dashboard's figures count public blogs, and its links list the same ones."""
+    """Lets the dashboard, whose figures count only public blogs, link to lists of the same blogs."""
 
-    title = parameter_name = "public"
+    title = "public"
+    parameter_name = "public"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("yes", "Yes"), ("no", "No")]
@@ -59,8 +66,9 @@ class PublicFilter(SimpleListFilter):
         return queryset.none() if self.value() else queryset
 
 
-class GroupFilter(ShortFilter):
-    title = parameter_name = "group"
+class GroupFilter(OpenEndedFilter):
+    title = "group"
+    parameter_name = "group"
     lookup = "groups__key"
 
     def offered(self) -> Iterable[tuple[str, str]]:
@@ -72,31 +80,37 @@ class SilenceFilter(SimpleListFilter):
     parameter_name = "silent"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(name, label) for name, (label, _) in SILENCES.items()]
+        return [("1", "Over a year ago"), ("3", "Over 3 years ago"), ("always", "Never")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
-        if (value := self.value()) not in SILENCES:
-            return queryset.none() if value else queryset
-        years = SILENCES[value][1]
-        return queryset.filter(
-            Q(last_brought_at__lt=timezone.now() - timedelta(days=365 * years)) if years else Q(last_brought_at=None)
-        )
+        value = self.value()
+        if value == "always":
+            return queryset.filter(newest_post_at=None)
+        if value in ("1", "3"):
+            return queryset.filter(newest_post_at__lt=timezone.now() - int(value) * YEAR)
+        return queryset.none() if value else queryset
 
 
-def last_brought_at() -> Subquery:
-    """The date of a blog's newest post, shown or not. An undated post counts from when it was found."""
+def newest_post_at() -> Subquery:
+    """Returns the date of a blog's newest post, public or not. An undated post counts from when it was found."""
     date = Case(When(listed_at=BOTTOM, then=Coalesce("found_at", "updated_at")), default="listed_at")
     newest_first = Post.objects.filter(blog=OuterRef("pk")).order_by("-listed_at", "-pk")
     return Subquery(newest_first.values(date=date)[:1])
 
 
-def by_search(typed: str) -> Q:
-    """Words may be typed in part. A feed's address finds its blog, and any other address the blogs on its host."""
+def search_blogs(blogs: QuerySet[Blog], typed: str) -> QuerySet[Blog]:
+    """Returns the blogs that have all the typed words, each of which may be only part of a word.
+
+    A feed's address finds its blog, and any other address finds the blogs on its host.
+    """
+    words = typed
     if "://" in typed:
         try:
-            key, typed = address_key(typed), host_of(typed)
+            key = address_key(typed)
+            words = host_of(typed)
         except ValueError:
-            return Q(pk__in=[])
+            return blogs.none()
         if known := Address.objects.filter(key=key).first():
-            return Q(pk=known.blog_id)
-    return Q(*[("words__contains", term.needle.rstrip()) for term in terms(typed)[:MOST_TERMS]]) or Q(pk__in=[])
+            return blogs.filter(pk=known.blog_id)
+    conditions = [Q(words__contains=term.needle.rstrip()) for term in terms(words)[:MOST_TERMS]]
+    return blogs.filter(*conditions) if conditions else blogs.none()

@@ -1,8 +1,11 @@
-"""The forms by which blogs are added and edited. Each calls the domain, and shows its refusal as an error."""
+"""Defines the forms that add and edit blogs.
+
+Each form's `save` calls the domain. If that refuses, the refusal becomes an error on the form and `save` returns None.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
@@ -18,6 +21,7 @@ from aggregator.store.blogs import editing, moving
 
 @contextmanager
 def refusals_on(form: forms.Form, field: str) -> Iterator[None]:
+    """Turns a refusal into an error on the field that the refusal names, or else on the given field."""
     try:
         yield
     except Invalid as error:
@@ -53,32 +57,47 @@ class ImportForm(forms.Form):
         return None
 
 
-def _patterns(help_text: str) -> forms.CharField:
+def _patterns_field(help_text: str) -> forms.CharField:
     widget = forms.Textarea({"rows": 2, "class": "patterns", "spellcheck": "false"})
     return forms.CharField(required=False, strip=False, widget=widget, help_text=help_text)
 
 
 class RulesForm(forms.Form):
-    filter = _patterns(
+    """Edits topic rules. Once the form is valid, `rules` holds them as they were typed."""
+
+    filter = _patterns_field(
         "Regular expressions, one a line. A post must match all of them. (?i) at the start ignores case."
     )
-    exclude = _patterns("A post may match none of these.")
+    exclude = _patterns_field("A post may match none of these.")
     only_tags = forms.CharField(required=False, help_text="With commas. A post must have one of them.")
 
     def __init__(self, rules: TopicRules, data: Any = None, **initial: Any) -> None:
-        super().__init__(data, initial=asdict(rules) | {"only_tags": ", ".join(rules.only_tags)} | initial)
-        self.rules = rules  # as typed, once the form is valid
+        initial_rules = asdict(rules) | {"only_tags": ", ".join(rules.only_tags)}
+        super().__init__(data, initial=initial_rules | initial)
+        self.rules = rules
 
     def clean(self) -> None:
-        for name in set(RULES).intersection(self.changed_data, self.cleaned_data):
-            with refusals_on(self, name):
-                typed = self.cleaned_data[name]
-                value = self.cleaned_data[name] = checked_rule(name, [typed] if name == "only_tags" else typed)
-                self.rules = TopicRules(**asdict(self.rules) | {name: tuple(value) if name == "only_tags" else value})
+        for name in RULES:
+            if name in self.changed_data and name in self.cleaned_data:
+                with refusals_on(self, name):
+                    self._clean_rule(name)
+
+    def _clean_rule(self, name: str) -> None:
+        typed = self.cleaned_data[name]
+        if name == "only_tags":
+            self.cleaned_data[name] = checked_rule(name, [typed])
+            self.rules = replace(self.rules, only_tags=tuple(self.cleaned_data[name]))
+        else:
+            self.cleaned_data[name] = checked_rule(name, typed)
+            self.rules = replace(self.rules, **{name: self.cleaned_data[name]})
 
 
 class EditForm(RulesForm):
-    """A detail's field holds only what a person chose. What the feed says shows through an empty one."""
+    """Edits a blog.
+
+    The field of a detail, such as the name, holds only what a person chose. What the feed says is its placeholder, and
+    applies while the field is empty.
+    """
 
     name = forms.CharField(max_length=300, required=False)
     url = forms.CharField(label="Site address", max_length=2000, required=False)
@@ -100,13 +119,10 @@ class EditForm(RulesForm):
     field_order = [*Blog.DETAILS, "handle", "groups", "categories", *RULES]
 
     def __init__(self, blog: Blog, data: Any = None) -> None:
-        initial = {
-            name: getattr(blog, name)
-            for name in (*blog.chosen, "handle", "categories", "feed_url", "excerpt_only", "notes")
-        }
-        super().__init__(
-            TopicRules.of(blog), data, groups="\n".join(group.name for group in blog.groups.all()), **initial
-        )
+        names = (*blog.chosen, "handle", "categories", "feed_url", "excerpt_only", "notes")
+        initial = {name: getattr(blog, name) for name in names}
+        initial["groups"] = "\n".join(group.name for group in blog.groups.all())
+        super().__init__(TopicRules.of(blog), data, **initial)
         self.blog = blog
         for name in Blog.DETAILS:
             self.fields[name].widget.attrs["placeholder"] = editing.from_feed(blog, name)
@@ -125,7 +141,10 @@ class EditForm(RulesForm):
 
     @property
     def new_feed_url(self) -> str:
-        typed = self.cleaned_data.get("feed_url", "") if "feed_url" in self.changed_data else ""
+        """Returns the feed address that was typed, or "" if the blog is to keep the one that it has."""
+        if "feed_url" not in self.changed_data:
+            return ""
+        typed = self.cleaned_data.get("feed_url", "")
         return "" if typed == self.blog.feed_url else typed
 
     def save(self) -> Blog | None:

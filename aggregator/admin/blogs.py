@@ -1,33 +1,40 @@
-"""The list of blogs, a blog's page, and the ways in and out."""
+"""Defines the admin's list of blogs, each blog's page, and the pages that add, import and export blogs."""
 
 from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, Q, QuerySet, prefetch_related_objects
+from django.db.models import F, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import URLPattern
 
 from aggregator.admin import blog_actions, blog_filters, blog_forms, cells, next_poll
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.base import RowPageAdmin
 from aggregator.admin.large_tables import LanguageFilter
+from aggregator.admin.pages import is_valid_and_not_cancelled, render_page, render_preview
 from aggregator.admin.posts import newest_of
 from aggregator.core.text import clean_line
 from aggregator.feeds.topic_filters import TopicFilter, TopicRules
 from aggregator.models import Blog, ListEntry, Post
-from aggregator.operations.moderation import decisions, feed_previews, missing
+from aggregator.models.posts import SHOWABLE
+from aggregator.operations.moderation.explanations import explain_posts
+from aggregator.operations.moderation.feed_previews import preview_feed
+from aggregator.operations.moderation.missing import explain_missing
 from aggregator.operations.moderation.rule_previews import preview_rules
+from aggregator.operations.moderation.submissions import why_hidden
 from aggregator.queries.listings.blogs import poll_log
 from aggregator.rules.blogrolls.opml import write_opml
 from aggregator.store.blogs.listed import members
 from aggregator.store.posts import topic_filtering
 
+MAX_QUESTION_LENGTH = 2000
 
-class BlogAdmin(BaseAdmin):
+
+class BlogAdmin(RowPageAdmin):
     row_actions = blog_actions.ACTIONS
-    mirrored = True
-    page_template = "blog"
+    read_only_on_mirror = True
+    row_template = "admin/blogwire/blog.html"
     change_list_template = "admin/blogwire/blog_list.html"
 
     list_display = ("blog", "state", "tier", "post_total", "last_post", "broken_since", "next_poll")
@@ -47,11 +54,13 @@ class BlogAdmin(BaseAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Blog]:
         blogs = super().get_queryset(request).select_related("queue", "health").defer("words")
-        return blogs.annotate(last_brought_at=blog_filters.last_brought_at())
+        return blogs.annotate(newest_post_at=blog_filters.newest_post_at())
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         typed = search_term.strip()
-        return queryset.filter(blog_filters.by_search(typed)) if typed else queryset, False
+        if typed:
+            queryset = blog_filters.search_blogs(queryset, typed)
+        return queryset, False
 
     @admin.display(ordering="sort_name")
     def blog(self, blog: Blog) -> str:
@@ -70,89 +79,115 @@ class BlogAdmin(BaseAdmin):
     def post_total(self, blog: Blog) -> str:
         return f"{blog.post_count:,}"
 
-    @admin.display(ordering=F("last_brought_at").asc(nulls_first=True))
+    @admin.display(ordering=F("newest_post_at").asc(nulls_first=True))
     def last_post(self, blog: Any) -> str:
-        return cells.moment(blog.last_brought_at)
+        return cells.moment(blog.newest_post_at)
 
     @admin.display(ordering=F("health__failing_since").asc(nulls_last=True))
     def broken_since(self, blog: Blog) -> str:
         return cells.moment(blog.health.failing_since)
 
     def next_poll(self, blog: Blog) -> str:
-        return next_poll.when(blog)
+        return next_poll.time_in_words(blog)
 
     def get_urls(self) -> list[URLPattern]:
         return [
-            self.route("import/", self.import_view, "import"),
-            self.route("export/", self.export_view, "export"),
+            self.admin_path("import/", self.import_view, "import"),
+            self.admin_path("export/", self.export_view, "export"),
             *super().get_urls(),
         ]
 
-    def row_view(self, request: HttpRequest, row: Blog, **context: Any) -> HttpResponse:
-        may_edit, posted = self.has_change_permission(request), request.method == "POST"
-        if posted and not may_edit:
-            raise PermissionDenied
-        form = blog_forms.EditForm(row, request.POST if posted else None)
-        is_going_ahead = self.is_going_ahead(request, form)
-        if is_going_ahead and form.new_feed_url and "previewed" not in request.POST:
-            about = {"address": form.new_feed_url, "preview": feed_previews.preview(row, form.new_feed_url)}
-            return self.asking_again(request, "new_feed", "Use this feed?", row=row, **about)
-        if is_going_ahead and form.rules != TopicRules.of(row) and "rules_previewed" not in request.POST:
-            topic_filter = TopicFilter(form.rules, topic_filtering.site_rules())
-            preview = preview_rules(row.posts.all(), lambda blog: topic_filter)
-            return self.asking_again(request, "new_rules", "Use these rules?", preview=preview)
-        if is_going_ahead and (blog := form.save()):
-            self.log_change(request, blog, [{"changed": {"fields": form.changed_data}}] if form.changed_data else [])
-            messages.success(request, f"Saved “{blog}”.")
-            return HttpResponseRedirect(request.path)
-        asked, posts = clean_line(request.GET.get("missing", ""))[:2000], row.posts.exclude(state=Post.State.HELD)
+    def row_view(self, request: HttpRequest, row: Blog) -> HttpResponse:
+        form = blog_forms.EditForm(row, self.posted_data(request))
+        if is_valid_and_not_cancelled(request, form):
+            if preview := self._preview_if_needed(request, row, form):
+                return preview
+            if blog := form.save():
+                changes = [{"changed": {"fields": form.changed_data}}] if form.changed_data else []
+                self.log_change(request, blog, changes)
+                messages.success(request, f"Saved “{blog}”.")
+                return HttpResponseRedirect(request.path)
+
         prefetch_related_objects([row], "ownerships")
-        newest = newest_of(posts)
-        plainly_shown = Q(state=Post.State.PUBLIC, kept_out_by="", set_aside="", takedown_id=None, copy_of=None)
-        unseen = newest_of(posts.exclude(plainly_shown).exclude(pk__in=[post.pk for post in newest]))
-        return super().row_view(
+        asked = clean_line(request.GET.get("missing", ""))[:MAX_QUESTION_LENGTH]
+        return self.render_row(
             request,
             row,
-            form=form if may_edit else None,
-            why_hidden=decisions.why_hidden(row),
-            when=next_poll.when(row),
-            reasons=list(next_poll.reasons(row)),
+            form=form if self.has_change_permission(request) else None,
+            why_hidden=why_hidden(row),
+            next_poll_time=next_poll.time_in_words(row),
+            next_poll_reasons=list(next_poll.reasons(row)),
             polls=poll_log(row, for_admin=True),
             owners=[ownership for ownership in row.ownerships.all() if ownership.verified_at],
             is_in_list=ListEntry.objects.filter(blog=row, state=ListEntry.State.APPLIED).exists(),
             asked=asked,
-            explained=missing.explain(row, asked) if asked else [],
-            held=missing.about_posts(row, newest_of(row.posts.held())),
-            newest=missing.about_posts(row, newest),
-            unseen=missing.about_posts(row, unseen),
+            explained=explain_missing(row, asked) if asked else [],
+            **_post_lists(row),
         )
+
+    def _preview_if_needed(self, request: HttpRequest, blog: Blog, form: blog_forms.EditForm) -> HttpResponse | None:
+        """Returns a preview of the form's new feed address or new topic rules, unless the admin has seen it."""
+        if form.new_feed_url and "previewed" not in request.POST:
+            return render_preview(
+                self,
+                request,
+                "admin/blogwire/new_feed.html",
+                title="Use this feed?",
+                row=blog,
+                address=form.new_feed_url,
+                preview=preview_feed(blog, form.new_feed_url),
+            )
+        if form.rules != TopicRules.of(blog) and "rules_previewed" not in request.POST:
+            topic_filter = TopicFilter(form.rules, topic_filtering.site_rules())
+            preview = preview_rules(blog.posts.all(), lambda _: topic_filter)
+            template = "admin/blogwire/new_rules.html"
+            return render_preview(self, request, template, title="Use these rules?", preview=preview)
+        return None
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = blog_forms.AddForm(request.POST if request.method == "POST" else None)
-        if not (form.is_valid() and (added := form.save())):
-            return self.page(request, "form", "Add a blog", form=form, submit="Add")
-        blog, new = added
-        if new:
+        added = form.save() if form.is_valid() else None
+        if added is None:
+            return render_page(self, request, "admin/blogwire/form.html", title="Add a blog", form=form, submit="Add")
+        blog, is_new = added
+        if is_new:
             self.log_addition(request, blog, "Added")
             messages.success(request, f"Added “{blog}”. Its posts follow in a moment.")
         else:
             messages.warning(request, f"“{blog}” is already here.")
-        return HttpResponseRedirect(self.url("change", blog.pk) if self.has_view_permission(request) else request.path)
+        if self.has_view_permission(request):
+            return HttpResponseRedirect(self.admin_url("change", blog.pk))
+        return HttpResponseRedirect(request.path)
 
     def import_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = (
-            blog_forms.ImportForm(request.POST, request.FILES) if request.method == "POST" else blog_forms.ImportForm()
-        )
-        if form.is_valid() and (imported := form.save()):
-            return self.page(request, "imported", "List imported", imported=imported)
-        return self.page(request, "form", "Import a list of blogs", form=form, submit="Import")
+        if request.method == "POST":
+            form = blog_forms.ImportForm(request.POST, request.FILES)
+        else:
+            form = blog_forms.ImportForm()
+        imported = form.save() if form.is_valid() else None
+        if imported is None:
+            title = "Import a list of blogs"
+            return render_page(self, request, "admin/blogwire/form.html", title=title, form=form, submit="Import")
+        return render_page(self, request, "admin/blogwire/imported.html", title="List imported", imported=imported)
 
     def export_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         headers = {"Content-Disposition": 'attachment; filename="blogs.opml"'}
         return HttpResponse(write_opml(members(), settings.SITE_NAME), "text/x-opml; charset=utf-8", headers=headers)
+
+
+def _post_lists(blog: Blog) -> dict[str, Any]:
+    """Returns the three lists of posts on a blog's page: held, newest, and older ones that readers may not see."""
+    not_held = blog.posts.exclude(state=Post.State.HELD)
+    newest = newest_of(not_held)
+    unseen = not_held.exclude(**SHOWABLE, copy_of=None).exclude(pk__in=[post.pk for post in newest])
+    return {
+        "held": explain_posts(blog, newest_of(blog.posts.held())),
+        "newest": explain_posts(blog, newest),
+        "unseen": explain_posts(blog, newest_of(unseen)),
+    }

@@ -1,4 +1,4 @@
-"""Choosing categories."""
+"""Defines the field by which an admin chooses categories, and the form that corrects a post's."""
 
 from typing import Any
 
@@ -26,8 +26,10 @@ class CorrectionForm(forms.Form):
         self.post = post
 
     def save(self) -> bool:
+        """Saves the correction, or takes it back if that button was pressed. Returns whether this succeeded."""
+        chosen = None if "take_back" in self.data else self.cleaned_data["categories"]
         try:
-            categories.correct(self.post.pk, None if "take_back" in self.data else self.cleaned_data["categories"])
+            categories.correct(self.post.pk, chosen)
         except Refusal as refusal:
             self.add_error("categories", str(refusal))
         return not self.errors

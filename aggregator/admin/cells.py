@@ -1,9 +1,11 @@
-"""Small values as lists and pages show them."""
+"""Formats small values for the admin's lists and pages."""
 
 from datetime import datetime
 
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils.html import format_html
+
+SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "min": 60}
 
 
 def badge(value: str) -> str:
@@ -11,6 +13,7 @@ def badge(value: str) -> str:
 
 
 def moment(at: datetime | None) -> str:
+    """Returns a time such as "2 hours ago", with the exact time as its tooltip."""
     if not at:
         return "–"
     return format_html('<time title="{} UTC">{}</time>', f"{at:%Y-%m-%d %H:%M:%S}", naturaltime(at))
@@ -21,7 +24,10 @@ def two_lines(first: str, second: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= length:
-            return f"{round(seconds / length, 1 if seconds < 10 * length else 0):g} {unit}"
+    """Returns a length of time in the largest unit that fits, such as "2.5 h" or "12 min"."""
+    for unit, unit_seconds in SECONDS_PER_UNIT.items():
+        amount = seconds / unit_seconds
+        if amount >= 1:
+            decimals = 1 if amount < 10 else 0
+            return f"{round(amount, decimals):g} {unit}"
     return f"{seconds:.0f} s"

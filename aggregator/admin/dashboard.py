@@ -1,4 +1,4 @@
-"""What the dashboard shows."""
+"""Gathers the figures, graphs and waiting decisions that the dashboard shows."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -9,17 +9,20 @@ from django.http import HttpRequest
 
 from aggregator.admin.base import BaseAdmin
 from aggregator.admin.cells import duration
-from aggregator.admin.graphs import graph
-from aggregator.admin.large_tables import kept_if_slow
+from aggregator.admin.graphs import Graph, graph
+from aggregator.admin.large_tables import cached_if_slow
 from aggregator.models import Blog, Webhook
 from aggregator.operations import health
 from aggregator.operations.moderation import decisions
 from aggregator.queries.stats.timeseries import Interval, Metric, SeriesFilter, timeseries
 from aggregator.queries.stats.totals import site_totals
 
-SHOWN = 4
+MAX_DECISIONS_PER_GROUP = 4
+# Each span of the graphs has the interval of one bar, and a length in days.
 SPANS = {"48 hours": (Interval.HOUR, 2), "30 days": (Interval.DAY, 30)}
-ANSWERS = {
+DEFAULT_SPAN = "48 hours"
+# These actions are offered beside each kind of decision.
+ACTIONS_BY_KIND = {
     "submitted": ("approve", "restore", "refuse"),
     "held": ("release", "hide", "delete"),
     "burst": ("release_posts", "hide_posts"),
@@ -32,15 +35,13 @@ ANSWERS = {
 }
 
 
-def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
+def dashboard_context(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
     span = request.GET.get("span", "")
     if span not in SPANS:
-        span = "48 hours"
+        span = DEFAULT_SPAN
     interval, days = SPANS[span]
-    totals = kept_if_slow("totals", site_totals)
-    graphs = kept_if_slow(
-        f"graphs-{days}", lambda: [graph(timeseries(SeriesFilter(metric, None, interval, days))) for metric in Metric]
-    )
+    totals = cached_if_slow("totals", site_totals)
+    graphs = cached_if_slow(f"graphs-{days}", lambda: _graphs(interval, days))
     median = totals.freshness.median_seconds
     return {
         "decision_groups": list(_decision_groups(site, request)),
@@ -57,16 +58,20 @@ def dashboard(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
     }
 
 
+def _graphs(interval: Interval, days: int) -> list[Graph]:
+    return [graph(timeseries(SeriesFilter(metric, None, interval, days))) for metric in Metric]
+
+
 def _decision_groups(site: AdminSite, request: HttpRequest) -> Iterator[dict[str, Any]]:
-    for group in decisions.waiting(SHOWN):
-        admin = cast(BaseAdmin, site.get_model_admin(type(group.first[0].row)))
-        if admin.has_view_permission(request):
-            first = [
-                (
-                    decision,
-                    admin.url("change", decision.row.pk),
-                    admin.buttons(request, decision.row, ANSWERS[group.kind]),
-                )
-                for decision in group.first
-            ]
-            yield {"group": group, "first": first, "url": f"{admin.url('changelist')}?{group.query}"}
+    """Yields the groups of waiting decisions that this user may view, with each decision's link and buttons."""
+    for group in decisions.waiting(MAX_DECISIONS_PER_GROUP):
+        model = type(group.first[0].row)
+        model_admin = cast(BaseAdmin, site.get_model_admin(model))
+        if not model_admin.has_view_permission(request):
+            continue
+        first = []
+        for decision in group.first:
+            url = model_admin.admin_url("change", decision.row.pk)
+            buttons = model_admin.buttons(request, decision.row, ACTIONS_BY_KIND[group.kind])
+            first.append((decision, url, buttons))
+        yield {"group": group, "first": first, "url": f"{model_admin.admin_url('changelist')}?{group.query}"}

@@ -1,4 +1,4 @@
-"""Groups of blogs. A blog's page and an imported list make them; here they are respelt, merged and deleted."""
+"""Lets an admin rename, merge and delete groups of blogs. They are created on a blog's page or by an import."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
-from aggregator.admin.actions import Action
+from aggregator.admin.actions import DELETE, Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.core.words import label
 from aggregator.models import Group
@@ -27,13 +28,21 @@ class GroupForm(forms.ModelForm):
 
 
 class GroupAdmin(BaseAdmin):
-    row_actions = (Action("delete", "Delete", "Deleted {}.", groups.delete, warning="Its blogs stay, and leave it."),)
-    mirrored = True
+    row_actions = (
+        Action(
+            name=DELETE,
+            label="Delete",
+            success_message="Deleted {}.",
+            run=groups.delete,
+            warning="Its blogs stay, and leave it.",
+        ),
+    )
+    read_only_on_mirror = True
     can_add = False
 
     form = GroupForm
     fields = ("name",)
-    list_display = ("name", "its_blogs")
+    list_display = ("name", "blogs_link")
     ordering = ("key",)
     search_fields = ("name",)
 
@@ -41,9 +50,10 @@ class GroupAdmin(BaseAdmin):
         return super().get_queryset(request).annotate(blog_count=Count("blogs"))
 
     @admin.display(description="blogs")
-    def its_blogs(self, group: Any) -> str:
+    def blogs_link(self, group: Any) -> str:
         url = reverse("admin:aggregator_blog_changelist", query={"group": group.key})
-        return format_html('<a href="{}">{} blog{}</a>', url, group.blog_count, "" if group.blog_count == 1 else "s")
+        return format_html('<a href="{}">{} blog{}</a>', url, group.blog_count, pluralize(group.blog_count))
 
     def save_model(self, request: HttpRequest, obj: Group, form: Any, change: bool) -> None:
+        # After a merge, the history and the redirect are for the group that remains.
         obj.pk = groups.rename(obj, obj.name).pk

@@ -1,136 +1,87 @@
-"""Finding posts, and deciding whether they show. A post's text belongs to its feed, so it cannot be edited."""
+"""Lets an admin find posts and decide whether they show. A post's text belongs to its feed, so it cannot be edited."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from aggregator.admin import cells
-from aggregator.admin.actions import MOST_ONE_BY_ONE, Action
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.actions import DELETE, MAX_ROWS_ONE_BY_ONE, Action
+from aggregator.admin.base import RowPageAdmin
 from aggregator.admin.category_forms import CorrectionForm
-from aggregator.admin.large_tables import LanguageFilter, ShortFilter
+from aggregator.admin.large_tables import LanguageFilter
+from aggregator.admin.post_filters import CategoryFilter, CategorySourceFilter, OneBlogFilter, StateFilter
 from aggregator.core.addresses import link_key
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.topic_filters import RULES
-from aggregator.models import Blog, Category, Post
+from aggregator.models import Blog, Post
 from aggregator.models.transitions import Event, can_happen
-from aggregator.operations.moderation import erasing, missing
+from aggregator.operations.moderation import erasing
+from aggregator.operations.moderation.explanations import explain_posts
 from aggregator.queries.search import filtering
 from aggregator.rules.identity.placement import BOTTOM
 from aggregator.rules.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
 from aggregator.store.posts import moderating
-from aggregator.store.posts.indexing import category_key
 
-MOST_FOUND = MOST_ONE_BY_ONE
-BY_A_RULE = {
-    "filtered": ("Kept out by a filter", ~Q(kept_out_by="")),
-    "copy": ("Hidden as a copy", Q(takedown_id__isnull=False)),
-    **{reason.value: (str(reason.label), Q(set_aside=reason)) for reason in Post.SetAside},
-}
+MAX_SEARCH_RESULTS = MAX_ROWS_ONE_BY_ONE  # Any action can then be done to all the results at once.
+MAX_POSTS_IN_A_SHORT_LIST = 10
+MAX_TITLE_LENGTH = 200
 
 
 def newest_of(posts: QuerySet[Post]) -> list[Post]:
-    return list(posts.defer(*Post.TEXTS).order_by("-listed_at", "-pk")[:10])
+    """Returns the newest few posts, without their texts, for a short list on another row's page."""
+    return list(posts.defer(*Post.TEXTS).order_by("-listed_at", "-pk")[:MAX_POSTS_IN_A_SHORT_LIST])
 
 
-class StateFilter(ShortFilter):
-    title = parameter_name = lookup = "state"
-
-    def offered(self) -> Iterable[tuple[str, str]]:
-        states = [(state.value, str(state.label)) for state in Post.State]
-        return states + [(name, label) for name, (label, _) in BY_A_RULE.items()]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
-        if rule := BY_A_RULE.get(self.value() or ""):
-            return queryset.filter(rule[1], visible=False, state=Post.State.PUBLIC)
-        posts = super().queryset(request, queryset)
-        if not self.value():
-            return posts
-        # Saying that the other states are not public lets the partial index of such posts serve.
-        return posts & (Post.objects.public() if self.value() == Post.State.PUBLIC else Post.objects.not_public())
-
-
-class BlogFilter(ShortFilter):
-    """Reached from a blog's page, since there are too many blogs to offer."""
-
-    title = parameter_name = "blog"
-    lookup = "blog__pk"
-
-    def offered(self) -> Iterable[tuple[str, str]]:
-        value = self.value() or ""
-        return [(value, blog.name) for blog in Blog.objects.filter(pk=value).only("name")] if value.isdecimal() else []
-
-
-class CategoryFilter(ShortFilter):
-    title = parameter_name = "category"
-
-    def offered(self) -> Iterable[tuple[str, str]]:
-        return Category.objects.values_list("slug", "name")
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Post]) -> QuerySet[Post]:
-        slug = self.value()
-        return queryset if slug is None else queryset.filter(labels__key=category_key(slug.replace("\0", "")))
-
-
-class SourceFilter(ShortFilter):
-    title = "categories from"
-    parameter_name = lookup = "category_source"
-
-    def offered(self) -> Iterable[tuple[str, str]]:
-        return [(it.value, str(it.label)) for it in Post.CategorySource if it != Post.CategorySource.TAGS]
-
-
-def _event(event: Event, done: str) -> Action:
+def _state_action(event: Event, success_message: str) -> Action:
     return Action(
-        event.value,
-        event.capitalize(),
-        done,
-        lambda post: moderating.apply_to_post(post.pk, event),
-        lambda post: can_happen(event, post),
+        name=event.value,
+        label=event.capitalize(),
+        success_message=success_message,
+        run=lambda post: moderating.apply_to_post(post.pk, event),
+        applies_to=lambda post: can_happen(event, post),
     )
 
 
 def _erase(post: Post) -> None:
     erasing.erase(post.pk)
-    post.title = f"Post {post.pk}"  # for the history, which is written next
+    post.title = f"Post {post.pk}"  # The admin's history is written next, and must not keep the erased title.
 
 
-class PostAdmin(BaseAdmin):
+class PostAdmin(RowPageAdmin):
     row_actions = (
-        _event(Event.RELEASE, "Released {}."),
-        _event(Event.HIDE, "Hid {}."),
-        _event(Event.RESTORE, "Restored {}."),
-        _event(Event.REINSTATE, "Reinstated {}, which its blog's owner had hidden."),
+        _state_action(Event.RELEASE, "Released {}."),
+        _state_action(Event.HIDE, "Hid {}."),
+        _state_action(Event.RESTORE, "Restored {}."),
+        _state_action(Event.REINSTATE, "Reinstated {}, which its blog's owner had hidden."),
         Action(
-            "delete",
-            "Erase",
-            "Erased {}.",
-            _erase,
-            lambda post: can_happen(Event.ERASE, post),
+            name=DELETE,
+            label="Erase",
+            success_message="Erased {}.",
+            run=_erase,
+            applies_to=lambda post: can_happen(Event.ERASE, post),
             warning="Erasing deletes a post's title, text and pictures for good, and hides its copies. "
             "Its address stays, so that no poll brings it back. Hiding it can be undone.",
         ),
     )
-    mirrored = True
+    read_only_on_mirror = True
     can_add = False
-    page_template = "post"
+    row_template = "admin/blogwire/post.html"
 
-    list_display = ("post", "shown", "filed", "language", "clicks", "listed")
-    list_filter = (BlogFilter, StateFilter, CategoryFilter, SourceFilter, LanguageFilter)
+    list_display = ("post", "state_badge", "category_names", "language", "clicks", "listed")
+    list_filter = (OneBlogFilter, StateFilter, CategoryFilter, CategorySourceFilter, LanguageFilter)
     ordering = ("-listed_at", "-id")
     search_fields = ("title",)
-    search_help_text = f"Words, “a phrase”, or a post's address. The newest {MOST_FOUND} matches are listed."
+    search_help_text = f"Words, “a phrase”, or a post's address. The newest {MAX_SEARCH_RESULTS} matches are listed."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
         blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses", *RULES))
         return super().get_queryset(request).defer(*Post.TEXTS).prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if not (typed := search_term.strip()[:LONGEST_QUERY]):
+        typed = search_term.strip()[:LONGEST_QUERY]
+        if not typed:
             return queryset, False
         if "://" in typed:
             try:
@@ -138,14 +89,14 @@ class PostAdmin(BaseAdmin):
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = filtering.first_matches(terms(typed)[:MOST_TERMS], posts, MOST_FOUND)
+        found = filtering.first_matches(terms(typed)[:MOST_TERMS], posts, MAX_SEARCH_RESULTS)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:
-        return cells.two_lines(str(post)[:200] or "Untitled", post.blog.name)
+        return cells.two_lines(str(post)[:MAX_TITLE_LENGTH] or "Untitled", post.blog.name)
 
     @admin.display(description="state")
-    def shown(self, post: Post) -> str:
+    def state_badge(self, post: Post) -> str:
         if post.visible and post.copy_of:
             return cells.badge("copy")
         if post.shown_state != Post.State.PUBLIC or post.visible:
@@ -153,29 +104,27 @@ class PostAdmin(BaseAdmin):
         return cells.badge("filtered" if post.blog.is_public else post.blog.status)
 
     @admin.display(description="categories")
-    def filed(self, post: Post) -> str:
-        return (
-            cells.two_lines(", ".join(post.categories), post.get_category_source_display()) if post.categories else "–"
-        )
+    def category_names(self, post: Post) -> str:
+        if not post.categories:
+            return "–"
+        return cells.two_lines(", ".join(post.categories), post.get_category_source_display())
 
     def listed(self, post: Post) -> str:
         return "undated" if post.listed_at == BOTTOM else cells.moment(post.listed_at)
 
-    def row_view(self, request: HttpRequest, row: Post, **context: Any) -> HttpResponse:
-        may_edit, posted = self.has_change_permission(request), request.method == "POST"
-        if posted and not may_edit:
-            raise PermissionDenied
-        form = CorrectionForm(row, request.POST if posted else None)
+    def row_view(self, request: HttpRequest, row: Post) -> HttpResponse:
+        form = CorrectionForm(row, self.posted_data(request))
         if form.is_valid() and form.save():
             self.log_change(request, row, [{"changed": {"fields": ["categories"]}}])
             messages.success(request, "Saved its categories.")
             return HttpResponseRedirect(request.path)
-        (answer,) = missing.about_posts(row.blog, [row])
-        return super().row_view(
+        may_correct = self.has_change_permission(request) and row.state != Post.State.ERASED
+        (explanation,) = explain_posts(row.blog, [row])
+        return self.render_row(
             request,
             row,
-            answer=answer,
-            state=self.shown(row),
+            explanation=explanation,
+            state=self.state_badge(row),
             text=plain_text(row.full_html),
-            form=form if may_edit and row.state != Post.State.ERASED else None,
+            form=form if may_correct else None,
         )

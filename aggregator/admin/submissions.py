@@ -1,4 +1,4 @@
-"""Requests to join, each with a preview of the blog's posts."""
+"""Lets an admin answer requests to join, each of which is shown with a preview of the blog's posts."""
 
 from typing import Any
 
@@ -8,47 +8,50 @@ from django.http import HttpRequest, HttpResponse
 
 from aggregator.admin import cells
 from aggregator.admin.actions import Action
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.base import RowPageAdmin
 from aggregator.admin.posts import newest_of
 from aggregator.models import Submission
-from aggregator.operations.moderation import decisions, missing
+from aggregator.operations.moderation import submissions
+from aggregator.operations.moderation.explanations import explain_posts
+
+MAX_OTHER_REQUESTS_SHOWN = 10
 
 
 def _is_pending(submission: Submission) -> bool:
     return submission.status == Submission.Status.PENDING
 
 
-class SubmissionAdmin(BaseAdmin):
+class SubmissionAdmin(RowPageAdmin):
     row_actions = (
         Action(
-            "approve",
-            "Approve",
-            "Approved {}.",
-            decisions.approve,
-            lambda submission: _is_pending(submission) and not decisions.was_hidden(submission),
+            name="approve",
+            label="Approve",
+            success_message="Approved {}.",
+            run=submissions.approve,
+            applies_to=lambda submission: _is_pending(submission) and not submissions.is_for_hidden_blog(submission),
         ),
         Action(
-            "restore",
-            "Restore the blog",
-            "Restored {}.",
-            decisions.approve,
-            lambda submission: _is_pending(submission) and decisions.was_hidden(submission),
+            name="restore",
+            label="Restore the blog",
+            success_message="Restored {}.",
+            run=submissions.approve,
+            applies_to=lambda submission: _is_pending(submission) and submissions.is_for_hidden_blog(submission),
             warning="Anyone may have sent this request. Restoring makes the blog and its posts public again.",
-            note=lambda submission: decisions.why_hidden(submission.blog),
+            note=lambda submission: submissions.why_hidden(submission.blog),
         ),
         Action(
-            "refuse",
-            "Refuse",
-            "Refused {}.",
-            decisions.refuse,
-            _is_pending,
+            name="refuse",
+            label="Refuse",
+            success_message="Refused {}.",
+            run=submissions.refuse,
+            applies_to=_is_pending,
             warning="This answers every request for the blog, and deletes its preview. It may ask again.",
             question="Why? Whoever asked is told this.",
         ),
     )
-    mirrored = True
+    read_only_on_mirror = True
     can_add = False
-    page_template = "submission"
+    row_template = "admin/blogwire/submission.html"
 
     list_display = ("submission", "state", "newest_posts", "contact", "asked")
     list_filter = ("status",)
@@ -56,10 +59,11 @@ class SubmissionAdmin(BaseAdmin):
     search_fields = ("url", "contact")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
-        return decisions.with_previews(super().get_queryset(request))
+        return submissions.with_previews(super().get_queryset(request))
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        listed = queryset if search_term else decisions.one_for_each_blog(queryset)
+        """Lists one pending request for each blog, unless the admin is searching for a particular request."""
+        listed = queryset if search_term else submissions.one_for_each_blog(queryset)
         return super().get_search_results(request, listed, search_term)
 
     @admin.display(description="blog")
@@ -71,14 +75,22 @@ class SubmissionAdmin(BaseAdmin):
         return cells.badge(submission.status)
 
     def newest_posts(self, submission: Submission) -> str:
-        return decisions.preview_in_words(submission.blog)
+        return submissions.preview_in_words(submission.blog)
 
     def asked(self, submission: Submission) -> str:
         return cells.moment(submission.created_at)
 
-    def row_view(self, request: HttpRequest, row: Submission, **context: Any) -> HttpResponse:
-        answers = missing.about_posts(row.blog, newest_of(row.blog.posts.all())) if row.blog else []
-        others = row.blog.submissions.exclude(pk=row.pk).order_by("-pk")[:10] if row.blog else []
-        preview = decisions.preview_in_words(row.blog)
-        why_hidden = decisions.why_hidden(row.blog)
-        return super().row_view(request, row, answers=answers, others=others, preview=preview, why_hidden=why_hidden)
+    def row_view(self, request: HttpRequest, row: Submission) -> HttpResponse:
+        explanations = []
+        others = []
+        if row.blog:
+            explanations = explain_posts(row.blog, newest_of(row.blog.posts.all()))
+            others = list(row.blog.submissions.exclude(pk=row.pk).order_by("-pk")[:MAX_OTHER_REQUESTS_SHOWN])
+        return self.render_row(
+            request,
+            row,
+            explanations=explanations,
+            others=others,
+            preview=submissions.preview_in_words(row.blog),
+            why_hidden=submissions.why_hidden(row.blog),
+        )

@@ -1,4 +1,4 @@
-"""Those who may log in. Admin is all that a user is for, so a new one is staff, and by default a moderator."""
+"""Manages who may log in. A user exists only to use the admin, so a new one is staff, and by default a moderator."""
 
 from typing import Any
 
@@ -14,5 +14,6 @@ class UserAdmin(auth_admin.UserAdmin):
         return {"groups": list(Group.objects.filter(name="Moderator"))}
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff = obj.is_staff or not change
+        if not change:
+            obj.is_staff = True
         super().save_model(request, obj, form, change)

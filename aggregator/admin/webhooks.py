@@ -1,4 +1,4 @@
-"""Webhooks and their deliveries."""
+"""Lets an admin manage webhooks, and see and retry their deliveries."""
 
 from typing import Any
 
@@ -10,15 +10,15 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from aggregator.admin import cells
-from aggregator.admin.actions import Action, deletion
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.actions import DELETE, Action, delete_row
+from aggregator.admin.base import BaseAdmin, RowPageAdmin
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid
 from aggregator.models import Change, Delivery, Webhook
 from aggregator.outputs.sync import webhooks
 
 
-def _failed(webhook: Webhook) -> QuerySet[Delivery]:
+def _failed_deliveries(webhook: Webhook) -> QuerySet[Delivery]:
     return webhook.deliveries.filter(status=Delivery.Status.FAILED)
 
 
@@ -43,28 +43,34 @@ class WebhookForm(forms.ModelForm):
 class WebhookAdmin(BaseAdmin):
     row_actions = (
         Action(
-            "send_failed_again",
-            "Send failed again",
-            "The failed deliveries of {} will be sent again.",
-            lambda webhook: webhooks.send_again(_failed(webhook)),
+            name="send_failed_again",
+            label="Send failed again",
+            success_message="The failed deliveries of {} will be sent again.",
+            run=lambda webhook: webhooks.send_again(_failed_deliveries(webhook)),
         ),
         Action(
-            "switch_on",
-            "Switch on",
-            "Switched on {}.",
-            lambda webhook: Webhook.objects.filter(pk=webhook.pk).update(active=True),
-            lambda webhook: not webhook.active,
+            name="switch_on",
+            label="Switch on",
+            success_message="Switched on {}.",
+            run=lambda webhook: Webhook.objects.filter(pk=webhook.pk).update(active=True),
+            applies_to=lambda webhook: not webhook.active,
         ),
         Action(
-            "discard_failed",
-            "Discard failed",
-            "Discarded the failed deliveries of {}.",
-            lambda webhook: _failed(webhook).delete(),
+            name="discard_failed",
+            label="Discard failed",
+            success_message="Discarded the failed deliveries of {}.",
+            run=lambda webhook: _failed_deliveries(webhook).delete(),
         ),
-        deletion("Delete", "Deleted {}.", "Its deliveries go with it, sent or not."),
+        Action(
+            name=DELETE,
+            label="Delete",
+            success_message="Deleted {}.",
+            run=delete_row,
+            warning="Its deliveries go with it, sent or not.",
+        ),
     )
     form = WebhookForm
-    list_display = ("address", "active", "sends", "its_deliveries")
+    list_display = ("address", "active", "sends", "delivery_links")
     ordering = ("id",)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -73,7 +79,7 @@ class WebhookAdmin(BaseAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         if not obj:
             return ()
-        return ("secret", "its_deliveries") if self.has_change_permission(request) else ("its_deliveries",)
+        return ("secret", "delivery_links") if self.has_change_permission(request) else ("delivery_links",)
 
     def address(self, webhook: Webhook) -> str:
         return webhook.url
@@ -82,7 +88,7 @@ class WebhookAdmin(BaseAdmin):
         return ", ".join(webhook.types) or "every change"
 
     @admin.display(description="deliveries")
-    def its_deliveries(self, webhook: Webhook) -> str:
+    def delivery_links(self, webhook: Webhook) -> str:
         url = reverse("admin:aggregator_delivery_changelist", query={"webhook__id__exact": webhook.pk})
         return format_html('<a href="{0}">All</a> · <a href="{0}&amp;status__exact=failed">Failed</a>', url)
 
@@ -93,10 +99,18 @@ class WebhookAdmin(BaseAdmin):
             obj.pk = webhooks.register(obj.url, obj.types, obj.active).pk
 
 
-class DeliveryAdmin(BaseAdmin):
-    row_actions = (Action("send_again", "Send again", "{} will be sent again.", webhooks.send_again, in_bulk=True),)
+class DeliveryAdmin(RowPageAdmin):
+    row_actions = (
+        Action(
+            name="send_again",
+            label="Send again",
+            success_message="{} will be sent again.",
+            run=webhooks.send_again,
+            in_bulk=True,
+        ),
+    )
     can_add = False
-    page_template = "delivery"
+    row_template = "admin/blogwire/delivery.html"
 
     list_display = ("delivery", "state", "attempts", "last_result", "last_attempt", "next_attempt")
     list_filter = ("status", "webhook")

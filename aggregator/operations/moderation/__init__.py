@@ -1,1 +1,1 @@
-"""What waits for an admin's decision, and the daily email that lists it."""
+"""Lists what waits for an admin, carries out their decisions, and previews or explains the effects."""

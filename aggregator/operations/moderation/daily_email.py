@@ -1,4 +1,4 @@
-"""The daily email that lists what needs a decision. It is plain text, and its subject quotes no feed."""
+"""Sends the daily email that lists what needs a decision. It is plain text, and its subject quotes no feed."""
 
 import logging
 from collections.abc import Iterator
@@ -14,25 +14,30 @@ from aggregator.store.origin import site_origin
 logger = logging.getLogger(__name__)
 
 JOB = "digest"
-LOOK_AGAIN = timedelta(minutes=30)
-DAY = timedelta(days=1)
-SHOWN = 20
+RETRY_INTERVAL = timedelta(minutes=30)
+SEND_INTERVAL = timedelta(days=1)
+MAX_DECISIONS_PER_GROUP = 20
 
 
 def send_if_due() -> None:
-    """The turn is short until the email has gone, so a failed send or a killed worker does not cost the day."""
-    if not settings.DIGEST_TO or not job_state.acquire(JOB, LOOK_AGAIN, longest_hold=DAY):
+    """Sends the email if something waits and none was sent in the last day.
+
+    The job is held for the whole day only once the email has gone, so a failed send or a killed worker is retried soon.
+    """
+    if not settings.DIGEST_TO or not job_state.acquire(JOB, RETRY_INTERVAL, longest_hold=SEND_INTERVAL):
         return
-    if not (groups := decisions.waiting(SHOWN)):
+    groups = decisions.waiting(MAX_DECISIONS_PER_GROUP)
+    if not groups:
         return
     count = sum(group.count for group in groups)
-    subject = f"{settings.SITE_NAME}: {count:,} {'thing needs' if count == 1 else 'things need'} a decision"
+    things_need = "thing needs" if count == 1 else "things need"
+    subject = f"{settings.SITE_NAME}: {count:,} {things_need} a decision"
     try:
         send_mail(_one_line(subject), "\n".join(_lines(groups)), None, list(settings.DIGEST_TO))
     except OSError as error:
         logger.warning("The daily email could not be sent, and will be tried again: %s", error)
     else:
-        job_state.hold(JOB, DAY)
+        job_state.hold(JOB, SEND_INTERVAL)
 
 
 def _lines(groups: list[decisions.DecisionGroup]) -> Iterator[str]:

@@ -1,47 +1,48 @@
-"""What waits for an admin's decision, and the answers that take more than one edit."""
+"""Lists what waits for an admin's decision, and carries out the decisions on blogs that take more than one edit."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, Model, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Count, F, Model, Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from aggregator.core.db.bulk_rows import save_fields
 from aggregator.core.secrecy import Secrecy, address_in_words, secrecy_of
-from aggregator.core.text import clean_line
 from aggregator.intake.ingest import quota
-from aggregator.models import Blog, Delivery, ListEntry, Ownership, PollHealth, Post, Submission, Webhook
-from aggregator.models.transitions import Event, can_happen
-from aggregator.store.blogs import editing, removing
+from aggregator.models import Blog, Delivery, Ownership, PollHealth, Post, Submission, Webhook
+from aggregator.operations.moderation import submissions
+from aggregator.operations.moderation.post_previews import prefetch_preview, quoted_titles
+from aggregator.store.blogs import editing
 from aggregator.store.changelog.recording import Type, recording
 from aggregator.store.poll_queue import requesting
 
+# These are conditions on blogs. The admin's list of blogs filters by them too.
 HELD = Q(status=Blog.Status.HELD)
-MOVED = Q(status=Blog.Status.ACTIVE) & Q(health__moved_to__gt="")
+REDIRECTED = Q(status=Blog.Status.ACTIVE, health__moved_to__gt="")
 GONE = Q(status=Blog.Status.GONE)
-BURST = Q(
-    status__in=(Blog.Status.ACTIVE, Blog.Status.GONE),
-    pk__in=Post.objects.held().values("blog"),
-)
+HAS_HELD_POSTS = Q(status__in=(Blog.Status.ACTIVE, Blog.Status.GONE), pk__in=Post.objects.held().values("blog"))
 ASKED_TO_MOVE = Q(pk__in=Ownership.objects.exclude(wanted_feed_url="").values("blog"))
-PENDING = Q(status=Submission.Status.PENDING)
-KEPT_BACK = "Readers are not shown its feed address until you say whether it is public."
 
 
 @dataclass(frozen=True)
 class Decision:
+    """Describes one blog, submission or webhook that waits for an admin."""
+
     row: Model
     name: str
-    why: str  # fit for an email or a log
-    addresses: str = ""  # whole, and so shown only in the admin
+    why: str  # This holds no secret, so it is fit for an email or a log.
+    addresses: str = ""  # These feed addresses are whole, so only the admin pages may show them.
 
 
 @dataclass(frozen=True)
 class DecisionGroup:
+    """Counts the waiting decisions of one kind, and holds the first few."""
+
     kind: str
     heading: str
     count: int
-    first: list[Decision]  # the first few
-    query: str  # the filter under which the admin lists them all
+    first: list[Decision]
+    query: str  # With this query string, the admin's list shows them all.
 
     @property
     def more(self) -> int:
@@ -49,74 +50,9 @@ class DecisionGroup:
 
 
 def waiting(shown: int) -> list[DecisionGroup]:
-    groups = [_submissions(shown), *_blogs(shown), _webhooks(shown)]
+    """Returns a group for each kind of decision that is waiting, with up to `shown` decisions in each."""
+    groups = [_submission_group(shown), *_blog_groups(shown), _webhook_group(shown)]
     return [group for group in groups if group.first]
-
-
-def previews(lookup: str, **wanted: str) -> Prefetch:
-    """Gives each blog a `preview` of its newest posts."""
-    posts = Post.objects.filter(**wanted).only("blog_id", "title", "url").order_by("-listed_at", "-pk")
-    return Prefetch(lookup, posts[:3], "preview")
-
-
-def with_previews(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    return submissions.prefetch_related(
-        Prefetch("blog", Blog.objects.select_related("health")), previews("blog__posts")
-    )
-
-
-def preview_in_words(blog: Blog | None) -> str:
-    if not blog:
-        return ""
-    if titles := _titles(blog):
-        return titles
-    if not blog.health.last_polled_at:
-        return "Its feed has not been read yet."
-    return blog.health.last_error or "Its feed has no posts."
-
-
-def one_for_each_blog(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    """Of the waiting requests for one blog, the first stands for all."""
-    earlier = Submission.objects.filter(PENDING, blog=OuterRef("blog"), pk__lt=OuterRef("pk"))
-    return submissions.exclude(PENDING & Q(Exists(earlier)))
-
-
-def was_hidden(submission: Submission) -> bool:
-    return bool(submission.blog and submission.blog.status == Blog.Status.HIDDEN)
-
-
-def why_hidden(blog: Blog | None) -> str:
-    """Says who hid a blog, or nothing if it is not hidden."""
-    if not blog or blog.status != Blog.Status.HIDDEN:
-        return ""
-    if blog.has_left:
-        return "Its owner took this blog off the site."
-    if ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).exists():
-        return "This blog was hidden when it left the community's list."
-    return "An admin hid this blog earlier."
-
-
-def approve(submission: Submission) -> None:
-    """An admin may have hidden its blog earlier, which this undoes."""
-    for event in (Event.RESTORE, Event.APPROVE):
-        blog = Blog.objects.filter(submissions=submission).first()
-        if blog and can_happen(event, blog):
-            editing.decide(blog.pk, event)
-    _answer(submission, Submission.Status.APPROVED if submission.blog else Submission.Status.REFUSED)
-
-
-def refuse(submission: Submission, reason: str = "") -> None:
-    """A blog that an admin had hidden before it was submitted stays, so that no import brings it back."""
-    blog = Blog.objects.select_related("health").filter(submissions=submission, status=Blog.Status.PENDING).first()
-    reason = clean_line(reason) or (blog.health.last_error if blog else "")
-    _answer(submission, Submission.Status.REFUSED, reason[:500])
-    if blog:
-        removing.remove(blog.pk)
-
-
-def wanted_feed_url(blog: Blog) -> str:
-    """Where its owner has asked to move its feed."""
-    return next((it.wanted_feed_url for it in blog.ownerships.all() if it.wanted_feed_url), "")
 
 
 def over_quota() -> Q:
@@ -124,25 +60,33 @@ def over_quota() -> Q:
 
 
 def renew_quota(blog: Blog) -> None:
-    """Gives it another day's room, and has the posts that waited fetched."""
+    """Allows a blog another day's quota, and has it polled for the posts that did not fit."""
     PollHealth.objects.filter(blog=blog).update(stored_bytes=0, is_over_quota=False)
     requesting.poll_now(Blog.objects.filter(pk=blog.pk))
 
 
+def wanted_feed_url(blog: Blog) -> str:
+    """Returns the address to which the blog's owner has asked to move its feed, or "" if there is no such request."""
+    for ownership in blog.ownerships.all():
+        if ownership.wanted_feed_url:
+            return ownership.wanted_feed_url
+    return ""
+
+
 def accept_move(blog: Blog) -> None:
     editing.edit(blog.pk, feed_url=wanted_feed_url(blog))
-    decline_move(blog)  # a claim outlasts a move on the same host, and the request has been answered
+    blog.ownerships.update(wanted_feed_url="")  # A claim outlasts a move on the same host, and so would its request.
 
 
 def decline_move(blog: Blog) -> None:
     blog.ownerships.update(wanted_feed_url="")
 
 
-def with_doubtful_feeds() -> list[int]:
-    """The ids of the public blogs whose feed address is kept back until staff say whether it is secret."""
+def ids_with_doubtful_feeds() -> list[int]:
+    """Returns the ids of the public blogs whose feed address is withheld until staff say whether it is secret."""
     blogs = Blog.objects.public().filter(is_mirrored=False).exclude(reviewed_feed_url=F("feed_url")).order_by("pk")
     rows = blogs.values_list("pk", "feed_url", "reviewed_as_secret")
-    # Making a model of every row would take most of the time.
+    # Making a model of every row would take most of the time, so only the suspects are made into models.
     suspects = [
         Blog(pk=pk, feed_url=feed_url, reviewed_as_secret=was_secret)
         for pk, feed_url, was_secret in rows
@@ -152,93 +96,94 @@ def with_doubtful_feeds() -> list[int]:
 
 
 def review_feed_url(seen: Blog, *, is_secret: bool) -> None:
-    """Records whether a feed address is secret. It is the one that staff saw, even if the blog has just moved."""
+    """Records whether a feed address is secret. The answer is for the address in `seen`, even if the blog has moved."""
     with recording() as log:
         blog = Blog.objects.locked().get(pk=seen.pk)
-        save_fields(blog, reviewed_feed_url=seen.feed_url, reviewed_as_secret=is_secret)
-        save_fields(blog.memory, reading_version="")  # so that links which repeat the address are read again
+        blog.reviewed_feed_url = seen.feed_url
+        blog.reviewed_as_secret = is_secret
+        blog.save(update_fields=["reviewed_feed_url", "reviewed_as_secret"])
+        blog.memory.reading_version = ""  # The next poll reads every entry again, as its links may repeat the address.
+        blog.memory.save(update_fields=["reading_version"])
         if blog.is_public:
             log.blog(Type.BLOG_UPDATED, blog.pk)
 
 
-def _answer(submission: Submission, status: Submission.Status, reason: str = "") -> None:
-    """With the other requests for its blog."""
-    requests = Submission.objects.filter(PENDING, Q(pk=submission.pk) | Q(blog=submission.blog_id or 0))
-    requests.update(status=status, reason=reason)
-
-
-def _submissions(shown: int) -> DecisionGroup:
-    pending = one_for_each_blog(Submission.objects.filter(PENDING)).order_by("pk")
-    first = [
-        Decision(
-            request,
-            str(request.blog or address_in_words(request.url)),
-            f"{why_hidden(request.blog)} {preview_in_words(request.blog)}".strip(),
-        )
-        for request in with_previews(pending)[:shown]
-    ]
+def _submission_group(shown: int) -> DecisionGroup:
+    pending = submissions.one_for_each_blog(Submission.objects.filter(submissions.PENDING)).order_by("pk")
+    first = []
+    for submission in submissions.with_previews(pending)[:shown]:
+        name = str(submission.blog) if submission.blog else address_in_words(submission.url)
+        why = f"{submissions.why_hidden(submission.blog)} {submissions.preview_in_words(submission.blog)}"
+        first.append(Decision(submission, name, why.strip()))
     return DecisionGroup("submitted", "Asking to join", pending.count(), first, "status__exact=pending")
 
 
-def _blogs(shown: int) -> list[DecisionGroup]:
+def _blog_groups(shown: int) -> list[DecisionGroup]:
     blogs = Blog.objects.filter(is_mirrored=False).select_related("health").order_by("pk")
-    # No index serves these, so the table is read once for all three.
-    found = list(blogs.filter(HELD | MOVED | GONE).values_list("pk", "status"))
+    # No index serves these three conditions, so the table is read once for all of them.
+    ids_by_status = defaultdict(list)
+    for blog_id, status in blogs.filter(HELD | REDIRECTED | GONE).values_list("pk", "status"):
+        ids_by_status[status].append(blog_id)
+    held_posts = [prefetch_preview("posts", state=Post.State.HELD)]
 
-    def with_status(status: str) -> list[int]:
-        return [pk for pk, its_status in found if its_status == status]
-
-    def group(kind: str, heading: str, ids: list[int]) -> DecisionGroup:
-        some = blogs.filter(pk__in=ids[:shown])
-        if kind in ("held", "burst"):
-            some = some.prefetch_related(previews("posts", state=Post.State.HELD))
-            first = [Decision(it, it.name, _titles(it) or "No post has come since.") for it in some]
-        elif kind == "asked":
-            some = some.prefetch_related("ownerships")
-            first = [_move(blog) for blog in some]
-        elif kind == "quota":
-            first = [Decision(blog, blog.name, quota.IS_OVER) for blog in some]
-        elif kind == "doubtful":
-            first = [Decision(blog, blog.name, KEPT_BACK, blog.feed_url) for blog in some]
-        else:
-            first = [Decision(it, it.name, it.health.last_error) for it in some]
+    def group(
+        kind: str,
+        heading: str,
+        ids: list[int],
+        describe: Callable[[Blog], Decision],
+        prefetch: Sequence[str | Prefetch] = (),
+    ) -> DecisionGroup:
+        first = [describe(blog) for blog in blogs.filter(pk__in=ids[:shown]).prefetch_related(*prefetch)]
         return DecisionGroup(kind, heading, len(ids), first, f"trouble={kind}")
 
+    with_held_posts = _ids(blogs.filter(HAS_HELD_POSTS))
+    asking_to_move = _ids(blogs.filter(ASKED_TO_MOVE))
     return [
-        group("held", "Held blogs", with_status(Blog.Status.HELD)),
-        group(
-            "burst",
-            "Held posts, in a language new to their blog",
-            list(blogs.filter(BURST).values_list("pk", flat=True)),
-        ),
-        group("moved", "Redirected to a doubtful feed", with_status(Blog.Status.ACTIVE)),
-        group(
-            "asked",
-            "Owners asking to move their feed",
-            list(blogs.filter(ASKED_TO_MOVE).values_list("pk", flat=True)),
-        ),
-        group("quota", "Over their quota for today", list(blogs.filter(over_quota()).values_list("pk", flat=True))),
-        group("doubtful", "Feed addresses that may hold a secret", with_doubtful_feeds()),
-        group("gone", "Gone", with_status(Blog.Status.GONE)),
+        group("held", "Held blogs", ids_by_status[Blog.Status.HELD], _describe_held, held_posts),
+        group("burst", "Held posts, in a language new to their blog", with_held_posts, _describe_held, held_posts),
+        group("moved", "Redirected to a doubtful feed", ids_by_status[Blog.Status.ACTIVE], _describe_error),
+        group("asked", "Owners asking to move their feed", asking_to_move, _describe_move, ["ownerships"]),
+        group("quota", "Over their quota for today", _ids(blogs.filter(over_quota())), _describe_quota),
+        group("doubtful", "Feed addresses that may hold a secret", ids_with_doubtful_feeds(), _describe_doubtful_feed),
+        group("gone", "Gone", ids_by_status[Blog.Status.GONE], _describe_error),
     ]
 
 
-def _move(blog: Blog) -> Decision:
+def _ids(blogs: QuerySet[Blog]) -> list[int]:
+    return list(blogs.values_list("pk", flat=True))
+
+
+def _describe_held(blog: Blog) -> Decision:
+    return Decision(blog, blog.name, quoted_titles(blog) or "No post has come since.")
+
+
+def _describe_error(blog: Blog) -> Decision:
+    return Decision(blog, blog.name, blog.health.last_error)
+
+
+def _describe_move(blog: Blog) -> Decision:
     wanted = wanted_feed_url(blog)
-    target = address_in_words(wanted, is_withheld=not blog.public_feed_url)
-    return Decision(blog, blog.name, f"From {blog.feed_in_words} to {target}", f"From {blog.feed_url} to {wanted}")
+    wanted_in_words = address_in_words(wanted, is_withheld=not blog.public_feed_url)
+    why = f"From {blog.feed_in_words} to {wanted_in_words}"
+    return Decision(blog, blog.name, why, addresses=f"From {blog.feed_url} to {wanted}")
 
 
-def _webhooks(shown: int) -> DecisionGroup:
-    failed = dict(Delivery.objects.filter(status=Delivery.Status.FAILED).values_list("webhook").annotate(Count("pk")))
-    first = [
-        Decision(
-            it, it.url, f"{failed[it.pk]:,} of its deliveries failed." + ("" if it.active else " It is switched off.")
-        )
-        for it in Webhook.objects.filter(pk__in=failed).order_by("pk")[:shown]
-    ]
-    return DecisionGroup("undelivered", "Webhooks with failed deliveries", len(failed), first, "")
+def _describe_quota(blog: Blog) -> Decision:
+    return Decision(blog, blog.name, quota.IS_OVER)
 
 
-def _titles(blog: Blog) -> str:
-    return ", ".join(f"“{str(post)[:100]}”" for post in getattr(blog, "preview", ()))
+def _describe_doubtful_feed(blog: Blog) -> Decision:
+    why = "Readers are not shown its feed address until you say whether it is public."
+    return Decision(blog, blog.name, why, addresses=blog.feed_url)
+
+
+def _webhook_group(shown: int) -> DecisionGroup:
+    failed = Delivery.objects.filter(status=Delivery.Status.FAILED)
+    failure_counts = dict(failed.values_list("webhook").annotate(Count("pk")))
+    first = []
+    for webhook in Webhook.objects.filter(pk__in=failure_counts).order_by("pk")[:shown]:
+        why = f"{failure_counts[webhook.pk]:,} of its deliveries failed."
+        if not webhook.active:
+            why += " It is switched off."
+        first.append(Decision(webhook, webhook.url, why))
+    return DecisionGroup("undelivered", "Webhooks with failed deliveries", len(failure_counts), first, query="")

@@ -1,4 +1,4 @@
-"""Erasing a post's text for good, with the traces of it that lie outside its row."""
+"""Erases a post's text for good, together with the traces of it that lie outside its row."""
 
 from django.contrib.admin.models import LogEntry
 
@@ -9,10 +9,12 @@ from aggregator.store.posts import moderating
 
 
 def erase(post_id: int) -> None:
-    """Its copies are only hidden, since nobody has named them."""
-    picture = links.picture_key(Post.objects.only("image_url", "image_is_dead").get(pk=post_id))
-    moderating.apply_to_post(post_id, Event.ERASE)
+    """Erases a post, its thumbnails and its title in the admin's history. Its copies are hidden rather than erased."""
+    post = Post.objects.only("image_url", "image_is_dead").get(pk=post_id)
+    picture_key = links.picture_key(post)
+    moderating.apply_to_post(post_id, Event.ERASE)  # Only a post that a person has named is destroyed.
     LogEntry.objects.filter(content_type__model="post", object_id=str(post_id)).update(object_repr=f"Post {post_id}")
-    if picture:
-        Picture.objects.filter(key=picture).delete()  # so retention finds the files, should this fail
-        thumbnails.discard(picture)
+    if picture_key:
+        # The row goes first. If deleting the files then fails, retention finds that they have no row and deletes them.
+        Picture.objects.filter(key=picture_key).delete()
+        thumbnails.discard(picture_key)

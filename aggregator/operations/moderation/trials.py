@@ -1,4 +1,4 @@
-"""Trying the feeds that a list would bring in, for whoever reviews a change to it. Nothing is stored."""
+"""Tries the feeds that a list of blogs would bring in, for whoever reviews a change to the list. Nothing is stored."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,52 +12,65 @@ from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.sandbox.lanes import SandboxUsage, TooCostly
 from aggregator.store.posts import topic_filtering
 
-PLATFORMS_AT_ONCE = 20
-SHOWN = 10
+MAX_PLATFORMS_AT_ONCE = 20
+MAX_TITLES_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Trial:
+    """Reports what came of reading one listed blog's feed and applying the topic rules to it."""
+
     listed: ListedBlog
     problem: str = ""
-    entries: int = 0
-    kept: int = 0
-    first: tuple[tuple[str, str], ...] = ()  # titles, each with why it would be left out
+    entry_count: int = 0
+    kept_count: int = 0
+    first_titles: tuple[tuple[str, str], ...] = ()  # Each title is paired with why it would be left out, or with "".
 
     def lines(self) -> Iterator[str]:
         if self.problem:
             yield f"{self.listed.feed_url} is broken: {self.problem}"
             return
-        yield f"{self.listed.feed_url}: {self.kept} of its {self.entries} entries would be kept"
-        yield from (f"  left out: {title} ({why})" if why else f"  kept: {title}" for title, why in self.first)
+        yield f"{self.listed.feed_url}: {self.kept_count} of its {self.entry_count} entries would be kept"
+        for title, why in self.first_titles:
+            yield f"  left out: {title} ({why})" if why else f"  kept: {title}"
 
 
 def try_feeds(listed: Iterable[ListedBlog]) -> list[Trial]:
-    site, wanted, trials = topic_filtering.site_rules(), list(listed), dict[ListedBlog, Trial]()
+    """Returns a trial of each blog's feed, in the order given."""
+    site_rules = topic_filtering.site_rules()
+    blogs = list(listed)
+    trials: dict[ListedBlog, Trial] = {}
 
-    def note(each: ListedBlog) -> Steps[None]:
+    def record_trial(blog: ListedBlog) -> Steps[None]:
         try:
-            trials[each] = yield from _try(each, TopicFilter(TopicRules.of(each), site))
+            trials[blog] = yield from _try_feed(blog, TopicFilter(TopicRules.of(blog), site_rules))
         except (outbound.FetchError, finding.NoFeed, TooCostly) as error:
-            trials[each] = Trial(each, str(error))
+            trials[blog] = Trial(blog, problem=str(error))
 
-    run_by_platform([(each.feed_url, note(each)) for each in wanted], PLATFORMS_AT_ONCE)
-    return [trials[each] for each in wanted]
+    run_by_platform([(blog.feed_url, record_trial(blog)) for blog in blogs], MAX_PLATFORMS_AT_ONCE)
+    return [trials[blog] for blog in blogs]
 
 
-def _try(listed: ListedBlog, topic_filter: TopicFilter) -> Steps[Trial]:
-    cost, parsed = SandboxUsage(), (yield from _read(listed.feed_url))
-    if isinstance(parsed, parsing.Unreadable) and parsed.leads:
-        parsed = yield from _read((yield from finding.follow_leads(parsed.leads, cost)).url)
+def _try_feed(blog: ListedBlog, topic_filter: TopicFilter) -> Steps[Trial]:
+    parsed = yield from _read(blog.feed_url)
+    if isinstance(parsed, parsing.Unreadable) and parsed.leads:  # The address is a page that links to a feed.
+        found = yield from finding.follow_leads(parsed.leads, SandboxUsage())
+        parsed = yield from _read(found.url)
     if isinstance(parsed, parsing.Unreadable):
-        return Trial(listed, parsed.why)
-    if parsed.feed.cut_off and not parsed.feed.entries:
-        return Trial(listed, "The feed ends in the middle.")
+        return Trial(blog, problem=parsed.why)
     entries = parsed.feed.entries
-    subjects = {it.source_hash: topic_filtering.subject_of(it, parsed.texts[it.source_hash].html) for it in entries}
+    if parsed.feed.cut_off and not entries:
+        return Trial(blog, problem="The feed ends in the middle.")
+
+    subjects = {}
+    for entry in entries:
+        subjects[entry.source_hash] = topic_filtering.subject_of(entry, parsed.texts[entry.source_hash].html)
     verdicts = yield from topic_filtering.verdicts(topic_filter, subjects)
-    first = tuple((it.title, topic_filter.in_words(verdicts[it.source_hash])) for it in entries[:SHOWN])
-    return Trial(listed, "", len(entries), list(verdicts.values()).count(""), first)
+    first_titles = tuple(
+        (entry.title, topic_filter.in_words(verdicts[entry.source_hash])) for entry in entries[:MAX_TITLES_SHOWN]
+    )
+    kept_count = list(verdicts.values()).count("")
+    return Trial(blog, entry_count=len(entries), kept_count=kept_count, first_titles=first_titles)
 
 
 def _read(url: str) -> Steps[parsing.Parsed | parsing.Unreadable]:

@@ -14,7 +14,7 @@ from tests.support.sites import item, rss
 
 
 class Admin:
-    """A signed-in admin. Paths start after /admin/aggregator/, and each call gives the page on which it ends."""
+    """Acts as a signed-in admin. Paths start after /admin/aggregator/, and each call follows any redirects."""
 
     def __init__(self, user):
         self.client = GatewayClient()
@@ -40,7 +40,7 @@ class Admin:
 
 
 @pytest.fixture(autouse=True)
-def nothing_kept(monkeypatch):
+def nothing_cached(monkeypatch):
     cache.clear()
     monkeypatch.setattr(large_tables, "SLOW_SECONDS", float("inf"))
 

@@ -21,8 +21,14 @@ def edit_form(admin, blog, **changes):
 
 def test_a_pasted_address_adds_its_blog_and_is_fetched_outside_any_transaction(admin, site, monkeypatch):
     site.pages |= {"/": '<html><link rel="alternate" type="application/rss+xml" href="/f">', "/f": rss(name="Kite")}
-    depths, start = set(), outbound.start
-    monkeypatch.setattr(outbound, "start", lambda request: depths.add(len(connection.atomic_blocks)) or start(request))
+    depths = set()
+    start = outbound.start
+
+    def record_depth_and_start(request):
+        depths.add(len(connection.atomic_blocks))
+        return start(request)
+
+    monkeypatch.setattr(outbound, "start", record_depth_and_start)
     assert "Added “Kite”" in admin.post("blog/add/", {"url": site.url})
     assert depths == {len(connection.atomic_blocks)}
     assert "“Kite” is already here" in admin.post("blog/add/", {"url": site.url + "/f"})
@@ -48,7 +54,8 @@ def test_an_export_has_each_public_blog_once_with_all_its_groups(admin, member):
     blog = member(groups=["Travel", "Food"])
     edit(member().id, status="hidden")
     [exported] = read_list(admin.call("blog/export/").content).blogs
-    assert (exported.feed_url, exported.groups) == (blog.url, ("Food", "Travel"))
+    assert exported.feed_url == blog.url
+    assert exported.groups == ("Food", "Travel")
 
 
 def test_a_file_that_is_no_list_is_an_error_on_the_form(admin):
@@ -60,48 +67,55 @@ def test_an_edit_is_recorded_and_keeps_what_a_poll_stored_while_the_page_was_ope
     blog.publish(item("One"), name="Renamed by its author")
     head = Change.objects.latest("pk").pk
     admin.post(f"blog/{blog.id}/change/", form)
-    assert (blog.row.name, blog.row.chosen) == ("Renamed by its author", [])
+    assert blog.row.name == "Renamed by its author"
+    assert blog.row.chosen == []
     assert [group.name for group in blog.row.groups.all()] == ["Travel", "කවි"]
     assert [change.type for change in Change.objects.filter(pk__gt=head)] == ["blog.updated"]
 
 
 def test_a_refused_edit_is_an_error_on_its_field(admin, member):
-    blog, other = member(), member()
+    blog = member()
+    other = member()
     for field, value in [("feed_url", other.url), ("url", "javascript:alert(1)")]:
         response = admin.call(f"blog/{blog.id}/change/", edit_form(admin, blog, **{field: value}))
         assert list(response.context["form"].errors) == [field]
-    assert (blog.row.feed_url, blog.row.url) == (blog.url, "")
+    assert blog.row.feed_url == blog.url
+    assert blog.row.url == ""
 
 
 def test_a_blog_is_paused_resumed_hidden_and_restored(admin, blog):
     blog.publish(item("One"))
-    for step, status, titles in [
+    for action, status, titles in [
         ("pause", "paused", ["One"]),
         ("resume", "active", ["One"]),
         ("hide", "hidden", []),
         ("restore", "active", ["One"]),
     ]:
-        admin.post(f"blog/{blog.id}/do/{step}/")
-        assert (blog.row.status, blog.titles) == (status, titles)
+        admin.post(f"blog/{blog.id}/do/{action}/")
+        assert blog.row.status == status
+        assert blog.titles == titles
     assert "Restore" in admin.get(f"blog/{blog.id}/history/")
 
 
-def test_following_a_link_to_a_step_only_asks(admin, blog):
+def test_following_a_link_to_an_action_only_asks(admin, blog):
     assert "?</h1>" in admin.get(f"blog/{blog.id}/do/hide/?post=yes")
     assert blog.row.status == "active"
 
 
 def test_poll_now_passes_over_blogs_that_are_not_polled(admin, member):
-    blog, paused = member().publish(), member()
+    blog = member().publish()
+    paused = member()
     edit(paused.id, status="paused")
     assert "does not apply" in admin.bulk("blog/", "poll_now", [blog.id, paused.id])
-    assert (blog.row.queue.state, paused.row.queue.due_at) == ("ordered", None)
+    assert blog.row.queue.state == "ordered"
+    assert paused.row.queue.due_at is None
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])
 def test_removal_asks_first_and_is_recorded(admin, blog, in_bulk):
     blog.publish(item("One"))
-    path, data = ("blog/", {"action": "delete", "_selected_action": blog.id})
+    path = "blog/"
+    data = {"action": "delete", "_selected_action": blog.id}
     path = path if in_bulk else f"blog/{blog.id}/delete/"
     assert "(1 post)" in admin.post(path, data)
     assert Blog.objects.exists()
@@ -119,11 +133,11 @@ def test_removal_asks_first_and_is_recorded(admin, blog, in_bulk):
         ({"status": "paused"}, "A paused blog is not polled"),
         ({"status": "gone"}, "once a month"),
         ({"failures": 3}, "The last 3 polls failed"),
-        ({"state": "ordered"}, "front of the queue"),
+        ({"state": "ordered"}, "head of the queue"),
         ({"state": "requested"}, "asked for a refresh"),
         ({"state": "leased", "lease_ends_at": SOON}, "polling it now"),
         ({"state": "leased", "lease_ends_at": ago(minutes=1)}, "did not finish"),
-        ({"state": "waiting"}, "waits its turn: blogs on 127.0.0.1"),
+        ({"state": "waiting"}, "waits in the queue: blogs on 127.0.0.1"),
         ({"state": "isolated"}, "polled alone"),
         ({"retry_after": SOON}, "Retry-After"),
         ({"pushed_until": SOON}, "WebSub hub pushes"),
@@ -156,6 +170,7 @@ def test_blogs_are_found_by_part_of_a_word_by_address_and_by_filter(admin, membe
     member().publish(name="කොළඹ සටහන්").answer(Reply(status=500))
     for query in ["q=cafe+LAK", f"q={lake.url}", "q=https://www.lake.example/a-post", "group=poets"]:
         assert admin.listed(f"blog/?{query}") == ["Café by the Lake"]
-    assert admin.listed("blog/?q=කොළඹ") == admin.listed("blog/?trouble=failing") == ["කොළඹ සටහන්"]
+    assert admin.listed("blog/?q=කොළඹ") == ["කොළඹ සටහන්"]
+    assert admin.listed("blog/?trouble=failing") == ["කොළඹ සටහන්"]
     for query in ["q=http://[", "q=%25", "language=xx", "group=%00", "trouble=other"]:
         assert admin.listed(f"blog/?{query}") == []

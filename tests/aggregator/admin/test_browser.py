@@ -17,12 +17,12 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 def page(transactional_db, monkeypatch):
     if not CHROMIUM:
         pytest.skip("needs Chromium")
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         yield browser.new_page()
         browser.close()
-        connections.close_all()  # those opened under the loop are not the ones that the test runner closes
+        connections.close_all()  # The test runner does not close the connections that were opened under the loop.
 
 
 @pytest.fixture
@@ -53,7 +53,9 @@ def test_a_days_work_is_done_in_a_browser_that_asks_no_other_host(serve, page, l
     submitted("කොළඹ සටහන්", "மழை நாள்")
     Blog.objects.filter(pk=held.id).update(name="<script>alert(1)</script>")
     site.pages["/kite"] = rss(item("Up"), name="Kite")
-    web, requests, complaints = serve(), [], []
+    web = serve()
+    requests = []
+    complaints = []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(error))
@@ -83,7 +85,8 @@ def test_a_days_work_is_done_in_a_browser_that_asks_no_other_host(serve, page, l
     press("Go")
     sees(page, "Paused 2 blogs")
     assert set(Blog.objects.values_list("name", "status")) == {("Kites", "paused"), ("කොළඹ සටහන්", "paused")}
-    assert [url for url in requests if not url.startswith(web.url)] == complaints == []
+    assert [url for url in requests if not url.startswith(web.url)] == []
+    assert complaints == []
 
 
 def test_logins_are_limited_to_ten_in_five_minutes(serve):
@@ -115,11 +118,13 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     press("Save")
     sees(page, "Not mine")
     sees(page, "none of this blog's posts")
-    assert (blog.row.feed_url, blog.row.description) == (blog.url, "")
+    assert blog.row.feed_url == blog.url
+    assert blog.row.description == ""
     press("Cancel")
     sees(page, "has not been saved")
     expect(page.get_by_label("Description")).to_have_value("Chosen")
-    assert (blog.row.feed_url, blog.row.description) == (blog.url, "")
+    assert blog.row.feed_url == blog.url
+    assert blog.row.description == ""
     press("Save")
     press("Use this feed")
     sees(page, "Saved")
@@ -129,7 +134,8 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     sees(page, "are hidden")
     press("Undo address change")
     sees(page, "has its earlier feed address again")
-    assert (blog.row.feed_url, blog.titles) == (blog.url, ["Shared"])
+    assert blog.row.feed_url == blog.url
+    assert blog.titles == ["Shared"]
 
     page.goto(f"{web.url}/admin/aggregator/post/{blog.post('Rude').pk}/change/")
     press("Erase")

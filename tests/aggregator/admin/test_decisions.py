@@ -21,11 +21,11 @@ def test_the_dashboard_lists_all_that_waits(admin, submitted, held, member, fail
     redirected(member(), "/elsewhere")
     member().answer(Reply(status=410))
     response = admin.call("/admin/")
-    matters = {each["group"].kind: each for each in response.context["decision_groups"]}
-    assert list(matters) == ["submitted", "held", "moved", "gone", "undelivered"]
+    sections = {section["group"].kind: section for section in response.context["decision_groups"]}
+    assert list(sections) == ["submitted", "held", "moved", "gone", "undelivered"]
     assert "Hello all" in response.text
     assert "Cheap pills" in response.text
-    assert [len(admin.listed(each["url"])) for each in matters.values()] == [1] * 5
+    assert [len(admin.listed(section["url"])) for section in sections.values()] == [1] * 5
 
 
 def test_the_graphs_count_posts_and_polls_over_either_span(admin, blog):
@@ -33,7 +33,8 @@ def test_the_graphs_count_posts_and_polls_over_either_span(admin, blog):
     for span, bars, posts in [("", 48, "1 in all"), ("30 days", 30, "2 in all")]:
         graphs = {graph.title: graph for graph in admin.call(f"/admin/?span={span}").context["graphs"]}
         assert list(graphs) == ["Posts", "Clicks", "Polls", "Freshness"]
-        assert (len(graphs["Posts"].bars), graphs["Posts"].summary) == (bars, posts)
+        assert len(graphs["Posts"].bars) == bars
+        assert graphs["Posts"].summary == posts
         assert max(bar.height for bar in graphs["Polls"].bars) == 50
 
 
@@ -56,12 +57,14 @@ def test_approving_a_previewed_submission_publishes_its_posts(admin, submitted, 
     assert "Hello all" in admin.get(f"submission/{submission.pk}/change/")
     assert api.titles() == []
     assert "Nothing is waiting" in admin.post(f"submission/{submission.pk}/do/approve/?dashboard")
-    assert (api.titles(), Submission.objects.get().status) == (["Hello all"], "approved")
+    assert api.titles() == ["Hello all"]
+    assert Submission.objects.get().status == "approved"
 
 
 def test_refusing_a_submission_removes_its_blog(admin, submitted):
     admin.bulk("submission/", "refuse", [submitted().pk], post="yes")
-    assert (Blog.objects.count(), Submission.objects.get().status) == (0, "refused")
+    assert Blog.objects.count() == 0
+    assert Submission.objects.get().status == "refused"
 
 
 def test_an_answered_submission_is_not_answered_again(admin, submitted):
@@ -76,11 +79,12 @@ def test_a_hidden_blog_that_is_submitted_stays_hidden_until_approved(admin, blog
     for action, status in [("refuse", "hidden"), ("restore", "active")]:
         admin.post(f"submission/{submit(blog.url).pk}/do/{action}/", {"post": "yes"})
         assert blog.row.status == status
-    assert [each.status for each in Submission.objects.order_by("pk")] == ["refused", "approved"]
+    assert [submission.status for submission in Submission.objects.order_by("pk")] == ["refused", "approved"]
 
 
 def test_releasing_a_held_blog_publishes_the_posts_that_its_page_showed(admin, held):
-    assert [it.post.title for it in admin.call(f"blog/{held.id}/change/").context["held"]] == ["Cheap pills"]
+    shown = admin.call(f"blog/{held.id}/change/").context["held"]
+    assert [explanation.post.title for explanation in shown] == ["Cheap pills"]
     admin.post(f"blog/{held.id}/do/release/")
     assert "Cheap pills" in held.titles
 
@@ -88,16 +92,20 @@ def test_releasing_a_held_blog_publishes_the_posts_that_its_page_showed(admin, h
 def test_no_other_action_releases_a_held_blog(admin, held):
     for action in ("pause", "resume", "approve", "hide", "restore"):
         admin.post(f"blog/{held.id}/do/{action}/")
-    assert (held.row.status, held.titles) == ("held", ["Old news"])
+    assert held.row.status == "held"
+    assert held.titles == ["Old news"]
 
 
 def test_an_accepted_redirect_becomes_the_feed(admin, blog):
     admin.post(f"blog/{redirected(blog, '/elsewhere').id}/do/accept_redirect/")
-    assert (blog.row.feed_url, blog.row.health.moved_to) == (blog.site.url + "/elsewhere", "")
+    assert blog.row.feed_url == blog.site.url + "/elsewhere"
+    assert blog.row.health.moved_to == ""
     assert "Not mine" in blog.poll().titles
 
 
 def test_a_refused_redirect_is_a_message_and_the_others_go_ahead(admin, member):
-    clashing, free = redirected(member(), member().path), redirected(member(), "/elsewhere")
+    clashing = redirected(member(), member().path)
+    free = redirected(member(), "/elsewhere")
     assert "does not apply" in admin.bulk("blog/", "accept_redirect", [clashing.id, free.id])
-    assert (bool(clashing.row.health.moved_to), bool(free.row.health.moved_to)) == (True, False)
+    assert clashing.row.health.moved_to
+    assert not free.row.health.moved_to

@@ -1,4 +1,4 @@
-"""The public is given a feed's address whole or not at all, and staff settle the doubtful ones."""
+"""The public is given a feed's address whole or not at all, and staff review the doubtful ones."""
 
 import gzip
 
@@ -16,7 +16,8 @@ from tests.support.commands import command
 from tests.support.sites import Reply, item, rss
 
 TOKEN = "u3wbDvo4lRit0lRZ5R0m"
-DOUBTFUL, SECRET = f"/{TOKEN}/feed", f"/feed?tag=tea&token={TOKEN}"
+DOUBTFUL = f"/{TOKEN}/feed"
+SECRET = f"/feed?tag=tea&token={TOKEN}"
 
 
 @pytest.fixture
@@ -43,7 +44,8 @@ def everything_public(api, client, tmp_path):
 @pytest.mark.parametrize("path", [DOUBTFUL, SECRET])
 @pytest.mark.parametrize("names_itself_as_its_site", [False, True])
 def test_neither_a_secret_nor_a_cut_address_is_public(member, site, everything_public, path, names_itself_as_its_site):
-    blog, plain_path = member(path=path), path.partition("?")[0]
+    blog = member(path=path)
+    plain_path = path.partition("?")[0]
     home = blog.url if names_itself_as_its_site else ""
     site.pages[plain_path] = rss(item("One", None, text='<a href="#note">1</a><img src="one.png">'), site=home)
     assert blog.poll().titles == ["One"]
@@ -78,8 +80,10 @@ def test_an_innocent_address_is_given_whole(member, site, api, shown, query):
 
 
 def test_a_doubtful_address_waits_on_the_dashboard_until_it_is_called_public(member, admin, staff, shown):
-    blog, _ = member(path=DOUBTFUL), member()
-    assert (shown(blog), staff.get(f"blogs/{blog.id}/")["feed_url"]) == (None, blog.url)
+    blog = member(path=DOUBTFUL)
+    _ = member()
+    assert shown(blog) is None
+    assert staff.get(f"blogs/{blog.id}/")["feed_url"] == blog.url
     assert blog.url in admin.get("/admin/")
     assert len(admin.listed("blog/?trouble=doubtful")) == 1
     assert "Nothing is waiting" in admin.post(f"blog/{blog.id}/do/show_feed_url/?dashboard", {"about": blog.url})
@@ -151,7 +155,7 @@ def test_an_entrys_id_loses_a_secret_that_was_stored_in_it(member, site, everyth
     blog = member(path=SECRET)
     site.pages["/feed"] = rss(item("One", guid="one-"), item("Two", guid="two"))
     blog.poll()
-    Post.objects.filter(guid="one-").update(guid=f"one-{TOKEN}")  # as 0.2.0 stored it
+    Post.objects.filter(guid="one-").update(guid=f"one-{TOKEN}")  # Version 0.2.0 stored it like this.
     site.pages["/feed"] = rss(item("One", guid=f"one-{TOKEN}", text="New"), item("Two", guid="new two"))
     assert sorted(blog.poll().titles) == ["One", "Two"]
     assert TOKEN not in everything_public(blog)
@@ -159,7 +163,9 @@ def test_an_entrys_id_loses_a_secret_that_was_stored_in_it(member, site, everyth
 
 
 def test_a_site_with_no_admin_can_show_a_doubtful_address_but_no_plain_secret(member, shown):
-    doubtful, secret = member(path=DOUBTFUL), member(path=SECRET)
+    doubtful = member(path=DOUBTFUL)
+    secret = member(path=SECRET)
     command("settle", doubtful.url, "public")
     command("settle", secret.url, "public", fails=True)
-    assert (shown(doubtful), shown(secret)) == (doubtful.url, None)
+    assert shown(doubtful) == doubtful.url
+    assert shown(secret) is None

@@ -51,11 +51,14 @@ def test_an_owners_move_is_accepted_or_declined_on_the_dashboard(admin, blog, re
 
 
 def test_whoever_asked_to_join_is_told_why_they_were_refused(admin, submitted, api, member):
-    request, broken = submitted(), member().set(status="pending")
+    request = submitted()
+    broken = member().set(status="pending")
     assert "Whoever asked is told this" in admin.post(f"submission/{request.pk}/do/refuse/")
     admin.post(f"submission/{request.pk}/do/refuse/", {"post": "yes", "answer": "Not about <tea>."})
     answer = api.get(f"submissions/{request.key}/")
-    assert (answer["status"], answer["reason"], answer["found"]) == ("refused", "Not about <tea>.", None)
+    assert answer["status"] == "refused"
+    assert answer["reason"] == "Not about <tea>."
+    assert answer["found"] is None
     status_url = api.post("submissions/", {"url": broken.poll().url})["status_url"]
     admin.post(f"submission/{broken.row.submissions.get().pk}/do/refuse/", {"post": "yes"})
     assert api.get(status_url)["reason"] == "The server answered 404 Not Found."
@@ -68,12 +71,13 @@ def test_a_request_for_a_hidden_blog_tells_nothing_of_it(blog, api):
 
 def test_blogs_are_listed_by_how_long_they_have_been_broken_or_silent(admin, member):
     for name, days, broken in (("Lively", 1, 0), ("Quiet", 400, 2), ("Dead", 2000, 90), ("Empty", 0, 0)):
-        blog = member(name=name).publish(*[item(name, date=ago(days=days))] * bool(days))
+        items = [item(name, date=ago(days=days))] if days else []
+        blog = member(name=name).publish(*items)
         if broken:
             blog.answer(Reply(status=500)).set(failing_since=ago(days=broken))
     assert admin.listed("blog/?o=6")[:2] == ["Dead", "Quiet"]
     assert admin.listed("blog/?o=5") == ["Empty", "Dead", "Quiet", "Lively"]
-    assert [admin.listed(f"blog/?silent={it}") for it in ("1", "3", "always")] == [
+    assert [admin.listed(f"blog/?silent={span}") for span in ("1", "3", "always")] == [
         ["Dead", "Quiet"],
         ["Dead"],
         ["Empty"],

@@ -7,10 +7,13 @@ from tests.support.sites import item
 def test_a_post_is_hidden_and_restored_and_both_are_recorded(admin, blog):
     post = blog.publish(item("One"), item("Two")).post("One")
     admin.bulk("post/", "hide", [post.pk])
-    assert (blog.titles, Change.objects.latest("pk").type) == (["Two"], "post.removed")
-    assert (admin.listed("post/?state=hidden"), admin.listed("post/?state=public")) == (["One"], ["Two"])
+    assert blog.titles == ["Two"]
+    assert Change.objects.latest("pk").type == "post.removed"
+    assert admin.listed("post/?state=hidden") == ["One"]
+    assert admin.listed("post/?state=public") == ["Two"]
     admin.post(f"post/{post.pk}/do/restore/")
-    assert (len(blog.titles), Change.objects.latest("pk").type) == (2, "post.created")
+    assert len(blog.titles) == 2
+    assert Change.objects.latest("pk").type == "post.created"
 
 
 def test_a_post_cannot_be_added_or_edited_and_its_row_is_never_deleted(admin, blog):
@@ -51,17 +54,17 @@ def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin,
 
 
 def test_corrections_and_defaults_are_chosen_on_their_pages_and_follow_a_new_slug(admin, admin_who_may, blog):
-    def filings():
+    def categorisations():
         return [categories.categorisation_of(blog.post(title)) for title in ("One", "Two")]
 
     page = f"post/{blog.publish(item('One'), item('Two')).post('One').pk}/change/"
     assert admin_who_may("view_post").call(page, {"categories": "art"}).status_code == 403
     assert "Take the correction back" in admin.post(page, {"categories": ["art", "food"]})
     admin.post(f"blog/{blog.id}/change/", {"categories": "art", "feed_url": blog.url, "initial-feed_url": blog.url})
-    assert filings() == [(["art", "food"], "admin"), (["art"], "blog")]
+    assert categorisations() == [(["art", "food"], "admin"), (["art"], "blog")]
     assert admin.listed("post/?category_source=admin") == ["One"]
 
     admin.post(f"category/{Category.objects.get(slug='art').pk}/change/", {"name": "Art", "slug": "arts"})
-    assert filings() == [(["arts", "food"], "admin"), (["arts"], "blog")]
+    assert categorisations() == [(["arts", "food"], "admin"), (["arts"], "blog")]
     admin.post(page, {"take_back": ""})
-    assert filings() == [(["arts"], "blog")] * 2
+    assert categorisations() == [(["arts"], "blog")] * 2

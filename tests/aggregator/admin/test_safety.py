@@ -1,6 +1,6 @@
 import pytest
 
-from aggregator.admin import site as desk
+from aggregator.admin import site as admin_site
 from aggregator.models import Blog, Category, Change, Delivery, Group, Poll, Post, Submission, Webhook
 from tests.support.blogs import set_fields
 from tests.support.gateway import GatewayClient
@@ -10,7 +10,7 @@ MARKUP = '"><img src=x onerror=alert(1)>'
 
 
 def test_the_admin_passes_djangos_checks():
-    assert desk.check(None) == []
+    assert admin_site.check(None) == []
 
 
 def test_text_from_feeds_stays_text_on_every_page(admin, submitted, held, failed_delivery):
@@ -38,10 +38,11 @@ def test_text_from_feeds_stays_text_on_every_page(admin, submitted, held, failed
 
 
 def writes(blog, submission):
-    post, category = blog.post("One").pk, Category.objects.first().pk
+    post = blog.post("One").pk
+    category = Category.objects.first().pk
     return [
         *("blog/add/", "blog/import/", f"blog/{blog.id}/change/", f"blog/{blog.id}/delete/"),
-        *(f"blog/{blog.id}/do/{step}/" for step in ("hide", "poll_now", "delete")),
+        *(f"blog/{blog.id}/do/{action}/" for action in ("hide", "poll_now", "delete")),
         *(f"post/{post}/do/hide/", f"submission/{submission.pk}/do/approve/"),
         *("category/add/", f"category/{category}/change/", f"category/{category}/delete/"),
     ]
@@ -63,7 +64,8 @@ def test_a_viewer_or_a_mirrors_admin_can_look_and_not_touch(admin, admin_who_may
 
 
 def test_staff_see_only_what_they_are_permitted_to(admin_who_may, submitted):
-    submission, admin = submitted(), admin_who_may()
+    submission = submitted()
+    admin = admin_who_may()
     assert "Newcomer" not in admin.get("/admin/")
     paths = ["blog/", "blog/export/", f"blog/{submission.blog_id}/change/", f"submission/{submission.pk}/change/"]
     assert {admin.call(path).status_code for path in [*paths, "stafftoken/add/"]} == {403}
@@ -81,7 +83,7 @@ def test_a_stranger_is_sent_to_the_login_page(client, blog):
         assert client.post(f"/admin/aggregator/blog/{path}").url.startswith("/admin/login/")
 
 
-def test_a_step_needs_a_csrf_token(admin_user, blog):
+def test_an_action_needs_a_csrf_token(admin_user, blog):
     client = GatewayClient(enforce_csrf_checks=True)
     client.force_login(admin_user)
     assert client.post(f"/admin/aggregator/blog/{blog.id}/do/hide/").status_code == 403

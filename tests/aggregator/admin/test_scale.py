@@ -6,7 +6,7 @@ from aggregator.admin import actions, dashboard, large_tables
 from aggregator.models import Blog, Change, Delivery, PollHealth, Post, SearchText, Submission, Webhook
 from tests.support.blogs import bare_blogs
 
-MOST_QUERIES = {
+MAX_QUERIES = {
     "/admin/": 52,
     "blog/": 6,
     "blog/?q=kite&status__exact=active": 6,
@@ -24,7 +24,8 @@ MOST_QUERIES = {
 
 
 def fill(count):
-    now, statuses = timezone.now(), ["active", "held", "gone", "pending"]
+    now = timezone.now()
+    statuses = ["active", "held", "gone", "pending"]
     blogs = bare_blogs(Blog(name="Kite", words=" kite ", status=status) for status in statuses * count)
     PollHealth.objects.update(moved_to="https://a.example/")
     posts = Post.objects.bulk_create(Post(blog=blog, listed_at=now, updated_at=now) for blog in blogs * 2)
@@ -39,19 +40,20 @@ def fill(count):
 def test_no_page_asks_more_of_the_database_as_rows_multiply(admin):
     def queries(blog):
         counts = {}
-        for path in MOST_QUERIES:
+        for path in MAX_QUERIES:
             with CaptureQueriesContext(connection) as captured:
                 admin.get(path.format(blog=blog))
             counts[path] = len(captured)
         return counts
 
-    few, many = queries(fill(dashboard.SHOWN)), queries(fill(15))
+    few = queries(fill(dashboard.MAX_DECISIONS_PER_GROUP))
+    many = queries(fill(15))
     assert few == many
-    assert {path: count for path, count in many.items() if count > MOST_QUERIES[path]} == {}
+    assert {path: count for path, count in many.items() if count > MAX_QUERIES[path]} == {}
 
 
 def test_a_long_list_is_counted_only_so_far(admin, monkeypatch):
-    monkeypatch.setattr(large_tables, "COUNTED", 60)
+    monkeypatch.setattr(large_tables, "MAX_COUNTED_ROWS", 60)
     fill(20)
     with CaptureQueriesContext(connection) as captured:
         page = admin.get("post/")
@@ -59,8 +61,8 @@ def test_a_long_list_is_counted_only_so_far(admin, monkeypatch):
     assert all("LIMIT" in query["sql"] for query in captured if "COUNT(" in query["sql"])
 
 
-def test_select_all_is_refused_beyond_a_stated_limit_unless_the_step_works_in_bulk(admin, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_ONE_BY_ONE", 10)
+def test_select_all_is_refused_beyond_a_stated_limit_unless_the_action_works_in_bulk(admin, monkeypatch):
+    monkeypatch.setattr(actions, "MAX_ROWS_ONE_BY_ONE", 10)
     first = fill(15)
     assert "at most 10 blogs at once" in admin.bulk("blog/", "hide", [first], select_across=1)
     assert not Blog.objects.filter(status="hidden").exists()

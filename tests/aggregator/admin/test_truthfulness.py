@@ -144,12 +144,14 @@ def test_each_tiers_count_is_the_length_of_its_list(admin, member, submitted):
 
 def test_a_missing_permission_is_explained_on_a_page(admin_who_may):
     response = admin_who_may("view_post").call("blog/")
-    assert (response.status_code, "lacks the permission" in response.text) == (403, True)
+    assert response.status_code == 403
+    assert "lacks the permission" in response.text
 
 
 def test_an_expired_form_is_explained_on_a_page(db):
     response = GatewayClient(enforce_csrf_checks=True).post("/admin/login/", {})
-    assert (response.status_code, "That form has expired" in response.text) == (403, True)
+    assert response.status_code == 403
+    assert "That form has expired" in response.text
 
 
 def test_a_visitor_who_is_lost_is_not_sent_to_the_admin(db, client):

@@ -1,4 +1,4 @@
-"""Groups, categories, users, keys and webhooks; and refusals, which are pages."""
+"""Tests the admin's groups, categories, users, keys and webhooks, and the pages that report a refusal."""
 
 from importlib import import_module
 
@@ -21,7 +21,8 @@ def test_the_group_filter_offers_every_group_that_has_a_blog(admin, blog):
 
 
 def test_a_group_is_respelt_merged_and_deleted_and_its_blogs_are_logged(admin, member, api):
-    first, second = member(groups=["hil country"]), member(groups=["Tea"])
+    first = member(groups=["hil country"])
+    second = member(groups=["Tea"])
 
     def groups_after(path, key, **form):
         head = Change.objects.latest("pk").pk
@@ -44,18 +45,21 @@ def test_posts_are_filtered_by_category_and_categories_are_counted(admin, blog):
 
 
 def test_two_requests_for_one_blog_are_one_decision_and_refusing_asks_first(admin, submitted):
-    first, _ = submitted(), submitted()
-    assert len(admin.listed("submission/")) == admin.get("/admin/").count("/do/refuse/") == 1
+    first = submitted()
+    _ = submitted()
+    assert len(admin.listed("submission/")) == 1
+    assert admin.get("/admin/").count("/do/refuse/") == 1
     assert "every request" in admin.post(f"submission/{first.pk}/do/refuse/")
     assert Submission.objects.get(pk=first.pk).blog
     admin.post(f"submission/{first.pk}/do/refuse/", {"post": "yes"})
-    assert [it.status for it in Submission.objects.all()] == ["refused"] * 2
+    assert [submission.status for submission in Submission.objects.all()] == ["refused"] * 2
 
 
 def test_a_request_cannot_bring_back_a_hidden_blog_without_a_warning(admin, blog):
     editing.edit(blog.id, status="hidden")
     request = submit(blog.url)
-    assert "hid this blog earlier" in (page := admin.get("/admin/"))
+    page = admin.get("/admin/")
+    assert "hid this blog earlier" in page
     assert "/do/approve/" not in page
     admin.post(f"submission/{request.pk}/do/approve/")
     assert "hid this blog earlier" in admin.post(f"submission/{request.pk}/do/restore/")
@@ -69,7 +73,8 @@ def test_nothing_is_promised_for_a_webhook_that_is_switched_off(admin, failed_de
         f"delivery/{failed_delivery.pk}/do/send_again/",
         f"webhook/{failed_delivery.webhook_id}/do/send_failed_again/",
     ):
-        assert "Switch it on first" in (page := admin.post(path))
+        page = admin.post(path)
+        assert "Switch it on first" in page
         assert "will be sent again" not in page
     admin.post(f"webhook/{failed_delivery.webhook_id}/do/switch_on/")
     assert "will be sent again" in admin.post(f"delivery/{failed_delivery.pk}/do/send_again/")
@@ -89,7 +94,7 @@ def test_a_new_user_can_log_in_and_moderate_and_no_more(admin, held):
         "username": "ann",
         "password1": "a long secret",
         "password2": "a long secret",
-        "groups": [it.pk for it in offered],
+        "groups": [group.pk for group in offered],
     }
     admin.post("/admin/auth/user/add/", form)
     ann = GatewayClient()
@@ -110,7 +115,7 @@ def test_an_empty_dashboard_gives_a_first_step(admin, member):
 def test_a_refusal_is_a_page_for_a_person_and_json_for_a_program(admin, client):
     too_large = admin.client.post("/admin/aggregator/blog/import/", b"x" * 12_000_000, "text/plain")
     mistyped = [admin.call("/admin/aggregator/blgo/"), client.get("/admn/", headers={"Accept": "text/html,*/*"})]
-    assert [(it.status_code, it["Content-Type"][:9]) for it in (too_large, *mistyped)] == [
+    assert [(page.status_code, page["Content-Type"][:9]) for page in (too_large, *mistyped)] == [
         (413, "text/html"),
         (404, "text/html"),
         (404, "text/html"),
