@@ -76,6 +76,8 @@ class GroupFilter(OpenEndedFilter):
 
 
 class SilenceFilter(SimpleListFilter):
+    """Filters by `newest_post_at`, with which BlogAdmin annotates its blogs."""
+
     title = "last post"
     parameter_name = "silent"
 
@@ -85,9 +87,9 @@ class SilenceFilter(SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Blog]) -> QuerySet[Blog]:
         value = self.value()
         if value == "always":
-            return queryset.filter(newest_post_at=None)
+            return queryset.filter(Q(newest_post_at=None))
         if value in ("1", "3"):
-            return queryset.filter(newest_post_at__lt=timezone.now() - int(value) * YEAR)
+            return queryset.filter(Q(newest_post_at__lt=timezone.now() - int(value) * YEAR))
         return queryset.none() if value else queryset
 
 

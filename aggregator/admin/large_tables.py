@@ -40,7 +40,7 @@ class CappedPaginator(Paginator):
 
 
 def cached_if_slow(name: str, compute: Callable[[], T]) -> T:
-    """Returns `compute()`, and caches the result only if that was slow, so a small site's figures are always current."""
+    """Returns `compute()`, and caches it only if it was slow, so a small site's figures are always current."""
     key = f"admin-{name}"
     cached = cache.get(key)
     if cached is not None:

@@ -98,7 +98,7 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     if new or edited:
         Post.objects.bulk_create(new)
         indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])
-        visibility.count_in(blog, new, log)
+        visibility.count_in_posts(new, log)
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
     if edited and blog.last_post_at:  # Upstream may have moved the blog's newest post further back.
         visibility.find_last_post(blog)

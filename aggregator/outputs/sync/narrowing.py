@@ -73,7 +73,7 @@ class StreamFilter(Parameters):
             post_filter = SavableFilter(language=self.language, category=self.category)
             matches = conditions_of([post_filter], None, timezone.now()).whole()
             has_matching_post = Exists(Post.objects.public().filter(matches, pk=OuterRef("object_id")))
-            condition &= ~Q(type=Change.Type.POST_CREATED) | has_matching_post
+            condition &= ~Q(type=Change.Type.POST_CREATED) | Q(has_matching_post)
         return condition
 
     # These are sets because thousands of streams may each name 500 values, and each stream asks about every change.

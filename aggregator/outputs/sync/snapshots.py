@@ -77,7 +77,7 @@ def to_send(etag: str = "") -> Snapshot | None:
 
 def cursor_of(snapshot: Snapshot) -> str:
     """Returns the cursor from which to follow the changes after this version."""
-    return cursors.head_of(ChangeLog(generation=snapshot.generation, head=snapshot.number))
+    return cursors.format_cursor(snapshot.generation, snapshot.number)
 
 
 def file_of(snapshot: Snapshot) -> SnapshotFile:

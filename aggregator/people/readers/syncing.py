@@ -73,7 +73,8 @@ def expire_cursors(reader: Reader, kept: QuerySet[Row], floor_field: FloorField,
     A device that never saw a dropped row may hold its opposite. The rows that are kept get new numbers, so that the
     cursor of every page of the fresh start is above the floor.
     """
-    Reader.objects.filter(pk=reader.pk).update(**{floor_field: next(numbers)})
+    new_floor: dict[str, int] = {floor_field: next(numbers)}
+    Reader.objects.filter(pk=reader.pk).update(**new_floor)
     rows = list(kept.order_by("number"))
     for row in rows:
         row.number = next(numbers)
