@@ -27,7 +27,7 @@ def run_action(
         messages.error(request, f"“{action.label}” takes at most {limit} at once, so nothing was changed.")
         return HttpResponseRedirect(return_url)
 
-    # The rows are sorted first, because an action usually stops applying to the rows that it was done to.
+    # The rows are divided first, because an action usually stops applying to the rows that it was done to.
     applicable = []
     skipped = []
     for row in rows:

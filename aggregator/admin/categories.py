@@ -60,7 +60,7 @@ class CategoryAdmin(BaseAdmin):
         return {} if obj else {"slug": ["name"]}
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        """Gives each listed category its number of public posts, from one query of the totals."""
+        """Sets each listed category's number of public posts, from one reading of the totals."""
         changelist = super().get_changelist_instance(request)
         counts = {total.slug: total.post_count for total in totals.categories()}
         for category in changelist.result_list:

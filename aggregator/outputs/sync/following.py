@@ -15,7 +15,6 @@ from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import REMOVALS, current_log
 
 PAGE = 100
-Filing = ChangeSummary
 
 
 @dataclass(frozen=True)
@@ -42,13 +41,6 @@ class LoggedChange:
 
     def without_data(self) -> "LoggedChange":
         return replace(self, subject=None)
-
-    @property
-    def filing(self) -> Filing | None:
-        return self.summary
-
-    def if_unwanted(self) -> "LoggedChange | None":
-        return None if self.change.type == Change.Type.POST_CREATED else self.without_data()
 
     def as_json(self, origin: str) -> Json:
         data = None

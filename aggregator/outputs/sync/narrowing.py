@@ -89,9 +89,3 @@ class StreamFilter(Parameters):
     @cached_property
     def _categories(self) -> frozenset[str]:
         return frozenset(self.category)
-
-    def follows(self, blog_id: int) -> bool:
-        return self.treatment_of(ChangeSummary("blog", blog_id)) is Treatment.WHOLE
-
-    def wants(self, change: ChangeSummary | None) -> bool:
-        return change is None or self.treatment_of(change) is Treatment.WHOLE

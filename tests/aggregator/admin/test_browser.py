@@ -105,7 +105,8 @@ def test_a_blogs_page_shows_why_posts_are_missing_and_a_wrong_feed_is_seen_first
     blog = member().publish(shared, item("Rude"))
     moderating.apply_to_post(blog.post("Rude").pk, Event.HIDE)
     site.pages["/stranger"] = rss(item("Not mine"), name="Stranger")
-    log_in(web := serve())
+    web = serve()
+    log_in(web)
     page.goto(f"{web.url}/admin/aggregator/blog/{blog.id}/change/")
     expect(page.locator("#newest .badge", has_text="hidden")).to_be_visible()
     sees(page.locator("#newest"), "the post of Ann")
@@ -167,14 +168,16 @@ def test_on_a_phone_decisions_come_first_and_no_page_is_wider_than_the_screen(
     french = [item(f"Coque {n}", text="Achetez la coque au meilleur prix, livraison gratuite.") for n in range(5)]
     blog.publish(english).publish(*french, english)
     page.set_viewport_size({"width": 360, "height": 640})
-    log_in(web := serve())
+    web = serve()
+    log_in(web)
     expect(page.get_by_role("button", name="Approve")).to_be_in_viewport(ratio=1)
     expect(page.get_by_role("link", name="Posts", exact=True)).to_be_in_viewport(ratio=1)
     lists = ["submission/", "post/", "blog/", "category/", "group/"]
     for path in [*lists, f"blog/{blog.id}/change/", f"submission/{submission.pk}/change/", "../"]:
         page.goto(f"{web.url}/admin/aggregator/{path}")
         parts = page.locator("#result_list tbody :is(td, th), .card, .step").all()
-        assert max((box["x"] + box["width"] for part in parts if (box := part.bounding_box())), default=0) <= 360, path
+        boxes = [part.bounding_box() for part in parts]
+        assert max((box["x"] + box["width"] for box in boxes if box), default=0) <= 360, path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
     press("Release held posts")
     sees(page, "Published the held posts")

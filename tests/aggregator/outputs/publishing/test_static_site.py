@@ -119,9 +119,9 @@ def test_a_page_too_large_keeps_every_post_and_shortens_the_longest(blog, folder
 
 def test_templates_are_replaced_one_by_one_and_a_broken_one_changes_nothing(blog, folder, tmp_path):
     blog.publish(item("Rain"))
-    (theme := tmp_path / "theme" / "images").mkdir(parents=True)
-    (theme / "ann.png").write_bytes(b"\x89PNG")
-    theme = theme.parent
+    theme = tmp_path / "theme"
+    (theme / "images").mkdir(parents=True)
+    (theme / "images/ann.png").write_bytes(b"\x89PNG")
     (theme / "base.html").write_text('{% extends "base.html" %}{% block footer %}Ours{% endblock %}')
     (theme / "post.html").write_text("<p>{{ post.title }} on {{ post.blog.name }}{{ post.blog.notes }}</p>")
     editing.edit(blog.id, notes="Secret")

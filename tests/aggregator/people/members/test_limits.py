@@ -48,7 +48,8 @@ def caller(db):
     numbers = count(1)
 
     def make(*blogs, address=None, **headers):
-        made = Api(token := new_reader())
+        token = new_reader()
+        made = Api(token)
         headers |= {"Authorization": f"Bearer {token}", "X-Forwarded-For": address or f"192.0.2.{next(numbers)}"}
         made.client = GatewayClient(headers=headers)
         for blog in blogs:
@@ -86,14 +87,16 @@ def test_a_blogs_owners_share_one_limit_on_every_write(tea, caller, address, met
 
 
 def test_an_address_has_one_limit_for_all_its_blogs_and_claims(tea, member, caller):
-    owner = caller(tea, rain := member())
+    rain = member()
+    owner = caller(tea, rain)
     hide_and_show(owner, tea)
     owner.expect(429, "PATCH", f"blogs/{rain.id}/", {"name": "Mine"})
     owner.post("me/blogs/", {"blog": member().id}, 429)
 
 
 def test_a_client_key_raises_no_blogs_limit(tea, member, caller):
-    owner = caller(tea, rain := member(), **{"X-API-Key": issue(ClientKey(name="A front end"))})
+    rain = member()
+    owner = caller(tea, rain, **{"X-API-Key": issue(ClientKey(name="A front end"))})
     hide_and_show(owner, tea)
     owner.expect(429, "PATCH", f"blogs/{tea.id}/", {"name": "Mine"})
     owner.expect(200, "PATCH", f"blogs/{rain.id}/", {"name": "Mine"})
@@ -109,7 +112,8 @@ def test_a_stranger_cannot_use_up_a_blogs_writes(tea, caller):
 
 
 def test_an_owner_at_the_limit_is_still_a_reader_and_staff_are_not_held_up(tea, caller, staff, site):
-    hide_and_show(owner := caller(tea), tea)
+    owner = caller(tea)
+    hide_and_show(owner, tea)
     owner.get(f"me/blogs/{tea.id}/posts/")
     owner.post("me/read/", {"all": True}, 204)
     owner.post("me/unread/", {"all": True}, 204)
@@ -134,5 +138,6 @@ def test_looks_for_a_proof_are_limited_for_a_blog_whoever_asks(tea, caller, monk
     monkeypatch.setattr(limits, "LOOKS_AT_A_BLOG", Limit("looks", 1, 3600))
     tea.set(url="")
     for status in (200, 429):
-        (claimant := caller()).post("me/blogs/", {"blog": tea.id})
+        claimant = caller()
+        claimant.post("me/blogs/", {"blog": tea.id})
         claimant.post("me/blogs/", {"blog": tea.id}, status)

@@ -132,7 +132,8 @@ def test_an_archived_post_that_one_marked_unread_stays_so(laptop, phone, join, t
 def test_a_device_that_missed_a_dropped_pick_starts_over(laptop, phone, join, tea, copy_on, monkeypatch):
     monkeypatch.setattr(picks, "MAX_REMOVED_PICKS", 0)
     pick(phone, f"following/{tea.id}")
-    (copy := copy_on(phone)).sync("following")
+    copy = copy_on(phone)
+    copy.sync("following")
     pick(phone, f"following/{tea.id}", "DELETE")
     join()
     assert copy.picked("following") == set()

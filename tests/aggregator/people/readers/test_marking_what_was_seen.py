@@ -140,7 +140,8 @@ def show_middle(request, three, reader, staff):
 def test_a_post_that_was_out_of_view_arrives_unread(three, reader, show_middle, copy_on, everything):
     show_middle(False)
     reader.post("me/read/", {"all": True} if everything else {"blog": three.id}, 204)
-    (copy := copy_on(reader)).sync("read")
+    copy = copy_on(reader)
+    copy.sync("read")
     show_middle(True)
     assert reader.titles("unread=true") == ["Middle"]
     assert reader.get("me/unread/")["total"] == 1

@@ -21,7 +21,8 @@ def ids(blog, titles):
 
 
 def test_a_reader_is_a_token_stored_hashed_and_can_delete_itself(api, five):
-    reader = Api(token := api.post("readers/")["token"])
+    token = api.post("readers/")["token"]
+    reader = Api(token)
     reader.post("me/read/", {"blog": five.id}, 204)
     assert token not in str(Device.objects.values())
     reader.expect(204, "DELETE", "me/")

@@ -121,7 +121,8 @@ def test_a_device_that_is_sometimes_offline_arrives_at_the_same_bookmarks(two, r
             pick(reader, f"saved/{posts[place]}", method)
             (wanted.add if method == "PUT" else wanted.discard)(posts[place])
             while online:
-                if (response := reader.call("GET", f"me/saved/?since={cursor}")).status_code == 410:
+                response = reader.call("GET", f"me/saved/?since={cursor}")
+                if response.status_code == 410:
                     held = set()
                     cursor = ""
                     continue
