@@ -68,7 +68,7 @@ class Crowd:
         return status
 
     async def read(self, number: int) -> None:
-        """Makes one request as a reader. One request in nine is a search that nobody else makes, and so is never cached."""
+        """Makes one request as a reader. One in nine is a search that nobody else makes, and so is never cached."""
         search = f"/api/v1/posts/?q=blog+{self.rng.randrange(10_000)}"
         click = f"/go/{self.rng.randint(1, 100)}/"
         path = self.rng.choice(["/graphql/", click, search, *(f"/api/v1/{path}" for path in PATHS)])

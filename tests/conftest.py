@@ -26,7 +26,7 @@ from tests.support.mail import MailServer
 from tests.support.servers import Redis
 from tests.support.sites import Site
 
-pytest_plugins = ["tests.support.skips"]
+pytest_plugins = ["tests.support.browser", "tests.support.skips"]
 
 property_settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 property_settings.load_profile("seeded")

@@ -27,7 +27,8 @@ def kill(group):
 
 
 def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_path, cleanup):
-    (temporary := tmp_path / "temporary").mkdir()
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
     web = Instance(
         tmp_path, TMPDIR=str(temporary), PYTHONPATH=str(ROOT), DATABASE_URL="not to be used", REDIS_URL="nor this"
     )
@@ -40,19 +41,24 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     cleanup.callback(kill, demo.pid)
     site = eventually(lambda: re.search(r"site is at (\S+)", web.log.read_text()), 120)[1]
 
-    assert site == f"http://127.0.0.1:{web.port + 1}/" == web.call("/api/v1/").json()["site_url"]
+    assert site == f"http://127.0.0.1:{web.port + 1}/"
+    assert web.call("/api/v1/").json()["site_url"] == site
     assert b"<title>Blogwire</title>" in read(site)
     assert f":{web.port}`" in read(f"{site}config.js").decode()
 
-    blogs, posts = web.everything("blogs/?limit=100"), web.everything("posts/?limit=100")
+    blogs = web.everything("blogs/?limit=100")
+    posts = web.everything("posts/?limit=100")
     assert len(blogs) == 38
     assert {post["language"] for post in posts} == {"ar", "en", "si", "ta"}
     assert len(web.everything("languages/")) == 4
-    assert all(post["categories"] and post["thumbnails"] and not post["author"] for post in posts)
+    assert all(post["categories"] for post in posts)
+    assert all(post["thumbnails"] for post in posts)
+    assert not any(post["author"] for post in posts)
     for blog in blogs:
         assert set(re.findall(rb"://([^:/]+)", read(blog["feed_url"]))) == {b"127.0.0.1"}
     assert posts[0]["title"][:3] in read(posts[0]["url"]).decode()
-    assert read(posts[0]["thumbnails"]["small"])[8:12] == read(blogs[0]["icon_url"])[8:12] == b"WEBP"
+    assert read(posts[0]["thumbnails"]["small"])[8:12] == b"WEBP"
+    assert read(blogs[0]["icon_url"])[8:12] == b"WEBP"
     reader = web.call("readers/", {}).json()["token"]  # a ranking may have been cached before the first click
     assert web.call("posts/?sort=popular", token=reader).json()["results"][0]["clicks"] > 1
     assert any(point["value"] for point in web.call("stats/timeseries/?metric=clicks").json()["series"][0]["points"])
@@ -72,11 +78,13 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
 
 
 def test_the_samples_never_repeat_themselves_and_link_only_to_what_is_already_published():
-    samples = Samples(now := datetime.now(UTC))
+    now = datetime.now(UTC)
+    samples = Samples(now)
     for draft in samples.to_come:
         samples.publish(draft, now)
     posts = {f"/{slug}/{post.number}.html": post for slug, blog in samples.blogs.items() for post in blog.posts}
-    assert len({post.title for post in posts.values()}) == len({post.html for post in posts.values()}) == len(posts)
+    assert len({post.title for post in posts.values()}) == len(posts)
+    assert len({post.html for post in posts.values()}) == len(posts)
     links = [(post, posts[path]) for post in posts.values() for path in re.findall(r'href="(/[^"]+)"', post.html)]
     assert len(links) > 10
     assert all(target.at <= post.at for post, target in links)

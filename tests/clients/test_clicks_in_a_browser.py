@@ -1,4 +1,7 @@
-"""Chromium sends Sec-Fetch-Dest only to secure addresses. 127.0.0.1 counts as one, and plain.test does not."""
+"""Checks which of a browser's requests count as clicks.
+
+Chromium sends Sec-Fetch-Dest only to secure addresses. 127.0.0.1 counts as one, and plain.test does not.
+"""
 
 import pytest
 

@@ -11,7 +11,9 @@ SHOW = """async (posts) => {
     node.innerHTML = node.innerHTML;  // as a framework may
   }
   await Promise.all([...document.images].map((image) => image.decode().catch(() => {})));
-  await new Promise((done) => setTimeout(done, 100));
+  // A handler that runs by itself does so in a queued task, and the events of this image are queued after those.
+  await new Promise((done) => Object.assign(new Image(), { onerror: done, src: "data:," }));
+  await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
   return window.ran;
 }"""
 
@@ -21,8 +23,8 @@ def safe(html):
 
 
 def test_a_browser_runs_nothing_in_any_post(page):
-    dice = random.Random(1)
-    assert not page.evaluate(SHOW, [safe("".join(dice.choices(PIECES, k=12))) for _ in range(1500)])
+    rng = random.Random(1)
+    assert not page.evaluate(SHOW, [safe("".join(rng.choices(PIECES, k=12))) for _ in range(1500)])
     assert page.evaluate(SHOW, [f"<img src=x onerror={RUN}>"]), "the check can fail"
 
 

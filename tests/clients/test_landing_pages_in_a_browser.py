@@ -7,28 +7,29 @@ from tests.support.sites import item
 
 
 def test_the_root_leads_to_a_feed_that_explains_itself_and_to_graphiql(page, serve, blog):
-    blog.publish(item("Seen at the door"))
+    blog.publish(item("Seen at the entrance"))
     web = serve(BLOGWIRE_SITE_NAME="Hill Blogs")
     for path in ("/api/v1/", "/"):
         page.goto(web.url + path)
         expect(heading(page)).to_have_text("Hill Blogs")
     press(page, "GraphQL explorer", "link")
     page.get_by_role("button", name="Execute query").click()
-    expect(page.locator(".result-window")).to_contain_text("Seen at the door")
+    expect(page.locator(".result-window")).to_contain_text("Seen at the entrance")
     press(page, "Show Documentation Explorer")
     expect(page.locator(".graphiql-doc-explorer")).to_contain_text("Mutation")
     page.go_back()
-    faults = serious_faults(page)
+    assert serious_faults(page) == []
     press(page, "The feed", "link")
     expect(page.locator(".box")).to_contain_text(f"{web.url}/api/v1/posts.atom")
-    expect(page.get_by_role("link", name="Seen at the door")).to_be_visible()
+    expect(page.get_by_role("link", name="Seen at the entrance")).to_be_visible()
     assert hosts(page) == {urlsplit(web.url).netloc}
-    assert faults + serious_faults(page) == []
+    assert serious_faults(page) == []
 
 
 def test_the_docs_page_sends_its_examples_and_finds_itself_a_reader(page, serve, blog):
     blog.publish(item("Tried from the docs"))
-    page.goto(f"{(web := serve()).url}/api/v1/docs/")
+    web = serve()
+    page.goto(f"{web.url}/api/v1/docs/")
     shown = {
         "listPosts": "Tried from the docs",
         "streamChanges": "retry: 2000",

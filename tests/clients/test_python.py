@@ -2,7 +2,6 @@ import gzip
 import json
 import subprocess
 import sys
-import time
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import islice
@@ -18,6 +17,7 @@ from api.rest.blogs import BlogQuery
 from api.rest.posts import PostQuery
 from api.rest.sync import ChangeQuery
 from tests.support.instances import ROOT
+from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
 
@@ -28,11 +28,11 @@ def pauses():
 
 @pytest.fixture
 def scripted(site, pauses):
-    """Makes a client of a server that gives these replies at one path, in turn."""
+    """Makes a client of a server that gives these replies at one path, in order."""
 
     def make(path, *replies, **options):
-        turns = iter(replies)
-        site.pages[f"/api/v1/{path}"] = lambda seen: next(turns)
+        remaining = iter(replies)
+        site.pages[f"/api/v1/{path}"] = lambda seen: next(remaining)
         return Client(site.url, sleep=pauses.append, **options)
 
     return make
@@ -43,8 +43,10 @@ def event(number):
 
 
 def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member, reader):
-    blog, other = member(name="Long"), member(name="Short")
-    client = Client((web := serve()).url, sleep=lambda seconds: time.sleep(0.1))
+    blog = member(name="Long")
+    other = member(name="Short")
+    web = serve()
+    client = Client(web.url, sleep=lambda seconds: eventually(lambda: web.call("/healthz")))
     start = client.cursor()
     items = [item(f"Post {number}", date=ago(days=number)) for number in range(1, 111)]
     blog.publish(*items)
@@ -56,10 +58,11 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     assert [found["name"] for found in client.blogs(limit=1)] == ["Long", "Short"]
     assert client.blog(blog.id)["post_count"] == 110
     assert Client(web.url, token=reader.token).post(other.post("Tagged").pk)["read"] is False
-    assert sum(change["type"] == "post.created" for change in client.changes(start)) == 111
+    assert [change["type"] for change in client.changes(start)].count("post.created") == 111
     with pytest.raises(Refused, match="limit: give") as refusal:
         next(client.posts(limit=0))
-    assert (refusal.value.status, refusal.value.parameter) == (400, "limit")
+    assert refusal.value.status == 400
+    assert refusal.value.parameter == "limit"
     for read in (client.changes, client.follow):
         with pytest.raises(Expired, match="Start over"):
             next(read("00000000-1"))
@@ -84,10 +87,13 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
 
 
 def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
-    tea, rain = member().publish(item("Tea", tags=["tea"])), member().publish(item("Rain"))
-    laptop = Reader.new((web := serve()).url)
+    tea = member().publish(item("Tea", tags=["tea"]))
+    rain = member().publish(item("Rain"))
+    web = serve()
+    laptop = Reader.new(web.url)
     phone = Reader.new(web.url, laptop.device_code()["code"])
-    (first,), (second,) = ([post.pk for post in blog.posts] for blog in (tea, rain))
+    first = tea.post("Tea").pk
+    second = rain.post("Rain").pk
 
     laptop.add("saved", first)
     saved = phone.sync(Picks("saved"))
@@ -124,8 +130,11 @@ def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
 
 
 def test_two_readers_that_join_keep_what_both_had(serve, member, no_tries_yet):
-    tea, rain, web = member(), member(), serve()
-    laptop, phone = Reader.new(web.url), Reader.new(web.url)
+    tea = member()
+    rain = member()
+    web = serve()
+    laptop = Reader.new(web.url)
+    phone = Reader.new(web.url)
     laptop.add("following", tea.id)
     phone.add("following", rain.id)
     copies = {device: device.sync(Picks("following")) for device in (laptop, phone)}
@@ -156,9 +165,12 @@ def test_it_waits_as_long_as_retry_after_says(scripted, pauses):
 
 def test_it_asks_again_for_a_snapshot_that_is_not_built_or_is_cut_short(scripted, pauses):
     whole = gzip.compress(b'{"cursor": "c-1"}\n{"type": "blog"}\n')
-    building, cut = Reply(status=202, headers={"Retry-After": "5"}), Reply(whole[:9], headers={"Content-Length": 99})
+    building = Reply(status=202, headers={"Retry-After": "5"})
+    cut = Reply(whole[:9], headers={"Content-Length": 99})
     snapshot = scripted("snapshot/", building, cut, whole).snapshot()
-    assert (snapshot.cursor, list(snapshot.records), pauses[0]) == ("c-1", [{"type": "blog"}], 5)
+    assert snapshot.cursor == "c-1"
+    assert list(snapshot.records) == [{"type": "blog"}]
+    assert pauses[0] == 5
 
 
 def test_it_resumes_from_the_last_whole_event_or_heartbeat(scripted, site, pauses):

@@ -1,4 +1,4 @@
-"""Reading the site in clients/web."""
+"""Reads the site in clients/web, in a browser."""
 
 import re
 from html import escape
@@ -19,7 +19,8 @@ from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item
 
 MARKUP = "<img src=x onerror=alert(1)>"
-JOURNEY, SEA = "යාපනයට දුම්රියෙන්", "صباح في ميناء الصيادين"
+JOURNEY = "යාපනයට දුම්රියෙන්"
+SEA = "صباح في ميناء الصيادين"
 BRIDGE = "The old iron footbridge over the canal opened again on Sunday, after repairs to its railings."
 
 
@@ -67,7 +68,7 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
         expect(heading(page)).to_have_text(name)
 
     page.goto(web.home)
-    expect(titles(page)).to_have_text([it["title"] for it in web.call("posts/").json()["results"]])
+    expect(titles(page)).to_have_text([post["title"] for post in web.call("posts/").json()["results"]])
     expect(page).to_have_title("Hill Blogs")
     expect(page.locator(".story")).to_contain_text(["Footbridge reopens"])
     expect(page.locator(".card .blog").first).to_have_text(MARKUP)
@@ -100,7 +101,8 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
     is_at(f"?post={bridge}", "Footbridge reopens")
     for name in ("Posts that link to this one", "Related posts"):
         expect(page.locator("section", has_text=name)).to_contain_text("Over the footbridge")
-    assert page.locator("audio").evaluate("async (it) => { it.muted = true; await it.play(); return it.duration }") == 8
+    play = "async (audio) => { audio.muted = true; await audio.play(); return audio.duration }"
+    assert page.locator("audio").evaluate(play) == 8
     eventually(lambda: web.call(f"posts/{bridge}/").json()["clicks"] == 1)
     press(page, "1", "link")
     expect(page.locator(":target")).to_have_text(MARKUP)
@@ -131,7 +133,8 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
 
 
 def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_to_left(page, put_up, community, api):
-    web, news = put_up(), community[1]
+    web = put_up()
+    news = community[1]
     page.goto(f"{web.home}?blog={news.id}")
     for name in ("Follow News", "Bookmark Footbridge reopens"):
         press(page, name)
@@ -146,7 +149,7 @@ def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_t
         "month=2018-12",
         "post=0",
     ]
-    queries += [f"view={it}" for it in ("following", "saved", "blogs", "archive", "join", "you")]
+    queries += [f"view={view}" for view in ("following", "saved", "blogs", "archive", "join", "you")]
     for query in (*queries, f"own={news.id}", f"request={request}"):
         page.goto(f"{web.home}?{query}")
         expect(heading(page)).to_be_attached()
@@ -154,7 +157,7 @@ def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_t
         for width, scheme, direction in ((1280, "light", "ltr"), (320, "dark", "rtl")):
             page.set_viewport_size({"width": width, "height": 700})
             page.emulate_media(color_scheme=scheme)
-            page.evaluate("(it) => document.dir = it", direction)
+            page.evaluate("(direction) => document.dir = direction", direction)
             assert serious_faults(page) == [], (query, scheme)
     page.evaluate("document.body.append(document.createElement('button'))")
     assert serious_faults(page), "the check can fail"
@@ -163,20 +166,20 @@ def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_t
 def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_up, community):
     page.goto(f"{put_up().home}?blog={community[1].id}")
     expect(titles(page)).to_have_count(3)
-    assert titles(page).evaluate_all("(all) => all.map((it) => getComputedStyle(it).direction)") == [
-        "ltr",
-        "ltr",
-        "rtl",
-    ]
+    directions = titles(page).evaluate_all("(titles) => titles.map((title) => getComputedStyle(title).direction)")
+    assert directions == ["ltr", "ltr", "rtl"]
+
+    def next_tab_reaches(target):
+        page.keyboard.press("Tab")
+        return target.evaluate("(node) => node === document.activeElement")
 
     def tab_to(target):
-        eventually(
-            lambda: page.keyboard.press("Tab") or target.evaluate("(it) => it === document.activeElement"), 20, 0
-        )
+        eventually(lambda: next_tab_reaches(target), 20, pause=0)
         page.keyboard.press("Enter")
 
     tab_to(page.get_by_role("link", name="Skip to the content"))
-    tab_to(bookmark := page.get_by_role("button", name=f"Bookmark {JOURNEY}"))
+    bookmark = page.get_by_role("button", name=f"Bookmark {JOURNEY}")
+    tab_to(bookmark)
     expect(bookmark).to_have_attribute("aria-pressed", "true")
     expect(bookmark).to_be_focused()
     tab_to(page.get_by_role("link", name=SEA))
@@ -197,7 +200,8 @@ def test_only_what_somebody_has_opened_is_popular_or_most_read(page, put_up, com
 
 
 def test_a_failed_request_says_so_where_the_reader_is_looking(page, put_up, community):
-    page.goto((web := put_up()).home)
+    web = put_up()
+    page.goto(web.home)
     expect(titles(page)).to_have_count(20)
     web.kill()
     for name in ("Bookmark Post 9", "More posts"):

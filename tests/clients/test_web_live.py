@@ -1,4 +1,4 @@
-"""The site in clients/web, while posts come and go."""
+"""Watches the site in clients/web while posts come and go."""
 
 from playwright.sync_api import expect
 
@@ -10,7 +10,7 @@ from tests.support.nginx import Nginx
 from tests.support.sites import ago, item
 
 ITEMS = [item(f"Post {number}", date=ago(days=number)) for number in range(1, 31)]
-PLACES = "(cards) => cards.map((it) => it.getBoundingClientRect().top)"
+PLACES = "(cards) => cards.map((card) => card.getBoundingClientRect().top)"
 
 
 def notice(page):
@@ -49,7 +49,8 @@ def test_new_posts_wait_behind_a_notice_and_nothing_moves(page, put_up, blog):
 
 
 def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, put_up, member):
-    group, own = member(name="Group"), member(name="Own", site="https://own.example/")
+    group = member(name="Group")
+    own = member(name="Own", site="https://own.example/")
     shared = item("Shared", "https://own.example/shared", text="The very same words.", date=ago(hours=1))
     group.publish(shared)
     page.goto(put_up().home)
@@ -68,11 +69,10 @@ def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, pu
 
 
 def test_behind_the_nginx_example_it_goes_on_through_a_restart(page, serve, member, travel, tmp_path, cleanup):
-    nginx, blog = (
-        Nginx(tmp_path, cleanup),
-        member().publish(item("Before", tags=["travel"]), item("Goes", tags=["travel"])),
-    )
-    web = serve(BLOGWIRE_PUBLIC_URL=(home := f"https://127.0.0.1:{nginx.secure}"), BLOGWIRE_RATE_LIMIT="600/minute")
+    nginx = Nginx(tmp_path, cleanup)
+    blog = member().publish(item("Before", tags=["travel"]), item("Goes", tags=["travel"]))
+    home = f"https://127.0.0.1:{nginx.secure}"
+    web = serve(BLOGWIRE_PUBLIC_URL=home, BLOGWIRE_RATE_LIMIT="600/minute")
     nginx.start(web, ROOT / "clients/web")
     page.goto(f"{home}/?category=travel")
     press(page, "Bookmark Before")

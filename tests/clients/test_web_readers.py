@@ -1,4 +1,4 @@
-"""The site in clients/web, for readers and members."""
+"""Uses the site in clients/web as a reader and as a member."""
 
 from playwright.sync_api import expect
 
@@ -15,11 +15,10 @@ def switch_on(page, name):
 
 
 def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member, no_tries_yet):
-    tea, _ = (
-        member(name=name).publish(*(item(f"{name} {n}", date=ago(hours=2 * n + place + 1)) for n in range(2)))
-        for place, name in enumerate(["Tea", "Rain"])
-    )
-    page.goto((web := put_up()).home)
+    tea = member(name="Tea").publish(item("Tea 0", date=ago(hours=1)), item("Tea 1", date=ago(hours=3)))
+    member(name="Rain").publish(item("Rain 0", date=ago(hours=2)), item("Rain 1", date=ago(hours=4)))
+    web = put_up()
+    page.goto(web.home)
     press(page, "Rain 1", "link")
     assert not Reader.objects.exists()
     switch_on(page, "Bookmark Rain 1")
@@ -75,12 +74,14 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up,
         item("Off topic", f"{site.url}/3"),
     )
     site.pages["/feed"] = rss(*items, name="Kite", site=site.url)
-    page.goto(f"{(web := put_up()).home}?view=join")
+    web = put_up()
+    page.goto(f"{web.home}?view=join")
     for address in ("not an address", f"{site.url}/feed"):
         page.get_by_label("Your blog's address").fill(address)
         press(page, "Ask to join")
         expect(page.get_by_text("We are looking" if "feed" in address else "url: ")).to_be_visible()
-    poll_due([(blog := Blog.objects.get()).pk])
+    blog = Blog.objects.get()
+    poll_due([blog.pk])
     expect(page.locator("section", has_text="What we found")).to_contain_text("Off topic")
     editing.edit(blog.pk, status="active")
     page.reload()
@@ -103,9 +104,9 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up,
     assert [post["title"] for post in web.everything("posts/")] == ["Tea"]
     assert Blog.objects.get().chosen == []
     page.set_viewport_size({"width": 320, "height": 700})
-    faults = serious_faults(page)
+    assert serious_faults(page) == []
 
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, "Take my blog off this site")
     expect(heading(page)).to_have_text("You")
-    assert (Blog.objects.get().status, faults) == ("hidden", [])
+    assert Blog.objects.get().status == "hidden"

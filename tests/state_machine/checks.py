@@ -1,4 +1,4 @@
-"""What must hold after every step."""
+"""Checks what must hold after every step."""
 
 from collections import Counter
 
@@ -25,7 +25,7 @@ def nothing_is_destroyed_unasked(model):
 
 
 def each_blog_shows_its_own_posts(model, api):
-    """Gives the public posts as the API has them, by id."""
+    """Returns the public posts as the API has them, by id."""
     shown = {}
     for blog in model.blogs.values():
         listed = {post["id"]: post for post in api.everything(f"posts/?blog={blog.id}&limit=100")}
@@ -62,7 +62,8 @@ def each_article_shows_once_in_every_order(model, api, shown):
         original = shown[post_id]["copy_of"] or post_id
         assert original in originals, f"the original of {post} is not public"
         assert public[original].article == post.article
-        assert original == post_id or not is_at_home(post), f"{post} is shown as a copy"
+        if is_at_home(post):
+            assert original == post_id, f"{post} is shown as a copy"
     for order in ORDERS:
         assert sorted(post["id"] for post in api.everything(f"posts/?limit=5&sort={order}")) == sorted(originals), order
 
@@ -78,16 +79,19 @@ def totals_agree(model, api, shown):
 
 
 class Follower:
-    """A client that keeps a copy of the site from the change log alone."""
+    """Keeps a copy of the site from the change log alone, as a client would."""
 
     def __init__(self, api):
-        self.api, self.cursor, self.posts = api, api.get("changes/")["cursor"], {}
+        self.api = api
+        self.cursor = api.get("changes/")["cursor"]
+        self.posts = {}
 
     def agrees(self, shown):
         more = True
         while more:
             page = self.api.get(f"changes/?since={self.cursor}")
-            self.cursor, more = page["cursor"], page["more"]
+            self.cursor = page["cursor"]
+            more = page["more"]
             for change in page["results"]:
                 if change["type"].startswith("post"):
                     self.posts[change["id"]] = change["data"]

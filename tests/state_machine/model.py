@@ -1,4 +1,4 @@
-"""What a site should hold and show, written as plainly as can be. It knows nothing of how Blogwire works it out."""
+"""Says what a site should hold and show, as plainly as can be. It knows nothing of how Blogwire works that out."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -17,7 +17,7 @@ class Article:
 
 @dataclass(frozen=True)
 class Entry:
-    """An article as one feed has it. An author's edits change its last word."""
+    """Holds an article as one feed has it. An author's edits change its last word."""
 
     article: Article
     last_word: str = "tea"
@@ -71,7 +71,7 @@ class Blog:
 
 @dataclass(eq=False)
 class Decision:
-    """Staff hid or erased a post."""
+    """Records that staff hid or erased a post."""
 
     post: Post
     is_erasure: bool
@@ -126,7 +126,8 @@ class Model:
         self.decision_on(post).is_erasure |= erase
 
     def is_erased(self, post):
-        return bool((decision := self.decision_on(post)) and decision.is_erasure)
+        decision = self.decision_on(post)
+        return decision is not None and decision.is_erasure
 
     def notice_authors(self):
         """Once the author's own post is here, a decision about another post is known to be about a copy."""

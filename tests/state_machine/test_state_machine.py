@@ -1,6 +1,7 @@
 """Authors, staff, owners, a list and a reader use one site in any order, beside a model of what should come of it.
 
-docs/architecture.md says how to run it for longer.
+STATE_MACHINE_RUNS sets the number of runs, STATE_MACHINE_SEED chooses other runs, and STATE_MACHINE_SHRINK makes
+Hypothesis shrink a failure.
 """
 
 import os
@@ -25,7 +26,9 @@ from tests.support.api import Api
 
 NAMES = ("ann", "bo", "cy")
 # Each rule takes the nth of whatever it can be applied to, so that few steps are wasted.
-NTH, YES_OR_NO, WORD = st.integers(0, 59), st.booleans(), st.sampled_from(["", "cats", "tea"])
+NTH = st.integers(0, 59)
+YES_OR_NO = st.booleans()
+WORD = st.sampled_from(["", "cats", "tea"])
 
 
 def nth(number, things):
@@ -33,14 +36,18 @@ def nth(number, things):
     return [things[number % len(things)]] if things else []
 
 
-class Site(RuleBasedStateMachine):
+class SiteMachine(RuleBasedStateMachine):
     def __init__(self, server, folder, settings):
         super().__init__()
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
-        self.site_settings, settings.KEEP_POSTS_DAYS = settings, 0
-        self.world, self.model = World(server, folder), Model()
-        self.follower, self.addresses, self.has_changed = checks.Follower(self.world.public), {}, True
+        self.site_settings = settings
+        settings.KEEP_POSTS_DAYS = 0
+        self.world = World(server, folder)
+        self.model = Model()
+        self.follower = checks.Follower(self.world.public)
+        self.addresses = {}
+        self.has_changed = True
         for name in NAMES:
             self.world.feeds[name] = [self.world.new_entry(name), self.world.stock_entry(name)]
             self.addresses[name] = self.world.new_address()
@@ -58,7 +65,7 @@ class Site(RuleBasedStateMachine):
         return self._chosen(number, [blog for blog in fitting if on_trial in (None, bool(blog.own_address))])
 
     def posts(self, number, fits):
-        """Articles that several blogs carry are where the faults are, so their posts are offered twice as often."""
+        """Chooses a post. Faults cluster in articles that several blogs carry, so those are offered twice as often."""
         posts = [post for post in self.model.posts if not post.article.is_stock and fits(post)]
         carried = [entry.article for feed in self.world.feeds.values() for entry in feed]
         return self._chosen(number, [post for post in posts if carried.count(post.article) > 1] + posts)
@@ -120,12 +127,16 @@ class Site(RuleBasedStateMachine):
     @rule(number=NTH, by=st.sampled_from(["staff", "list"]), is_a_planet=YES_OR_NO)
     def give_a_strangers_feed(self, number, by, is_a_planet):
         for blog in self.blogs(number, "active", on_trial=False):
-            self._publish(blog.name, own := self.world.new_entry(blog.name), is_polled=True)
+            own = self.world.new_entry(blog.name)
+            self._publish(blog.name, own, is_polled=True)
             shared = replace(own, last_word="planets") if is_a_planet else self.world.stock_entry(blog.name)
-            entries, own_address = [self.world.new_entry("stranger"), shared], blog.address
-            self.world.serve(address := self.world.new_address(), entries, title="Stranger", site="stranger")
+            entries = [self.world.new_entry("stranger"), shared]
+            own_address = blog.address
+            address = self.world.new_address()
+            self.world.serve(address, entries, title="Stranger", site="stranger")
             self._give_address(blog, address, by)
-            blog.own_address, blog.site = own_address, "stranger"
+            blog.own_address = own_address
+            blog.site = "stranger"
             self.world.poll(blog)
             self.model.store(blog, entries)
 
@@ -133,9 +144,11 @@ class Site(RuleBasedStateMachine):
     def correct_the_address(self, number, by, is_undone):
         for blog in self.blogs(number, "active", on_trial=True):
             self._give_address(blog, blog.own_address if is_undone else self.world.new_address(), by)
-            blog.own_address, blog.site = "", blog.name
+            blog.own_address = ""
+            blog.site = blog.name
             for post in self.model.posts_of(blog):
-                post.is_stray, post.came_on_trial = post.is_stray or post.came_on_trial, False
+                post.is_stray |= post.came_on_trial
+                post.came_on_trial = False
             self._poll(blog)
 
     # Archives, lists and retention
@@ -154,7 +167,9 @@ class Site(RuleBasedStateMachine):
 
     @rule()
     def drop_old_posts(self):
-        self.site_settings.KEEP_POSTS_DAYS, self.model.drops_old_posts, self.has_changed = 30, True, True
+        self.site_settings.KEEP_POSTS_DAYS = 30
+        self.model.drops_old_posts = True
+        self.has_changed = True
         retention.prune_hourly(timezone.now())
         self.model.posts = [post for post in self.model.posts if not post.article.is_old]
 
@@ -179,7 +194,8 @@ class Site(RuleBasedStateMachine):
     def let_a_blog_go_on(self, number):
         for blog in self.blogs(number, "pending", "held", "paused", "hidden"):
             buttons = {"pending": "approve", "held": "release", "paused": "resume", "hidden": "restore"}
-            self.world.press(button := buttons[blog.status], blog)
+            button = buttons[blog.status]
+            self.world.press(button, blog)
             blog.statuses = blog.statuses[:-1] or ["active"]
             if button == "restore" and blog.in_list == "dropped":
                 blog.in_list = ""
@@ -215,7 +231,8 @@ class Site(RuleBasedStateMachine):
             return (model.decision_on(post) or is_by_rule) and not model.is_erased(post)
 
         for post in self.posts(number, is_hidden):
-            status, reaching = 200, model.decisions_reaching(post)
+            status = 200
+            reaching = model.decisions_reaching(post)
             if decision := model.decision_on(post):
                 model.decisions.remove(decision)
             elif any(not decision.is_erasure and decision.post in model.posts for decision in reaching):
@@ -229,7 +246,8 @@ class Site(RuleBasedStateMachine):
     @rule(word=WORD)
     def filter_the_site(self, word):
         self.world.set_site_filter(word)
-        self.model.site_exclude, self.has_changed = word, True
+        self.model.site_exclude = word
+        self.has_changed = True
 
     # Owners
 
@@ -277,7 +295,8 @@ class Site(RuleBasedStateMachine):
         for blog in self.blogs(number, "active", "held", "paused"):
             if blog.is_followed:
                 continue
-            devices, blog.is_followed = [self.world.reader, Api(new_reader())], True
+            devices = [self.world.reader, Api(new_reader())]
+            blog.is_followed = True
             devices[1].expect(204, "PUT", f"me/following/{blog.id}/")
             showing, typing = reversed(devices) if shows_the_code else devices
             typing.post("readers/", {"code": showing.post("me/devices/")["code"]})
@@ -289,7 +308,9 @@ class Site(RuleBasedStateMachine):
     def the_site_is_as_the_model_says(self):
         if not self.has_changed:
             return
-        self.has_changed, model, api = False, self.model, self.world.public
+        self.has_changed = False
+        model = self.model
+        api = self.world.public
         self.world.let_the_worker_finish()
         model.notice_authors()
         checks.nothing_is_destroyed_unasked(model)
@@ -336,7 +357,8 @@ class Site(RuleBasedStateMachine):
             blog.address = address
 
     def _apply(self, blogs):
-        if not (listed := [blog for blog in blogs if "pending" not in blog.statuses]):
+        listed = [blog for blog in blogs if "pending" not in blog.statuses]
+        if not listed:
             return
         self.world.apply(listed)
         for blog in self.model.blogs.values():
@@ -353,8 +375,9 @@ class Site(RuleBasedStateMachine):
 def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, part):
     monkeypatch.setattr(batches, "MOST_POSTS", 3)  # so that work on a whole blog takes several transactions
     monkeypatch.setattr(limits, "CODES", replace(limits.CODES, count=10_000))  # every run is from one address
-    runs, seed = int(os.environ.get("STATE_MACHINE_RUNS", 32)), int(os.environ.get("STATE_MACHINE_SEED", 0))
-    machine = hypothesis.seed(4 * seed + part)(lambda: Site(site, tmp_path, settings))
+    runs = int(os.environ.get("STATE_MACHINE_RUNS", 32))
+    seed = int(os.environ.get("STATE_MACHINE_SEED", 0))
+    machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings))
     # Shrinking a failure takes many minutes, so only a run by hand does it.
     phases = list(hypothesis.Phase) if "STATE_MACHINE_SHRINK" in os.environ else [hypothesis.Phase.generate]
     options = hypothesis.settings(max_examples=runs // 4, stateful_step_count=30, phases=phases, database=None)
