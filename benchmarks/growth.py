@@ -107,7 +107,7 @@ recounting.recount()
 counting = time.monotonic() - started
 client = Client()
 client.force_login(User.objects.create_superuser("admin"))
-print(client.cookies["sessionid"].value, Cursor("latest", 1000, LATEST.sort_key(Post.objects.get(pk=1000))), counting)
+print(client.cookies["sessionid"].value, Cursor("latest", LATEST.position_of(Post.objects.get(pk=1000))), counting)
 """
 
 
