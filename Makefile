@@ -8,7 +8,7 @@ ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
 # Under this variable, each process that the tests start would compile the project anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo test test-production check generate vendor
+.PHONY: run demo test test-deployment test-production check generate vendor
 
 run: .venv/ready  ## make run SOURCES=blogs.opml [HOST=0.0.0.0] [PORT=8000]
 	@exec $(BIN)/blogwire up $(ADDRESS) $(if $(wildcard $(subst $() ,\ ,$(SOURCES))),'$(SOURCES)',$(foreach source,$(SOURCES),'$(source)'))
@@ -17,9 +17,12 @@ demo: .venv/ready  ## sample blogs on loopback, and the site in clients/web
 	@exec $(BIN)/python -m demo $(ADDRESS)
 
 test: .venv/dev-ready  ## on SQLite, with no server
-	$(PYTEST) $(ARGS)
+	$(PYTEST) -m 'not deployment and not packaging' $(ARGS)
 
-test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself
+test-deployment: .venv/dev-ready  ## on SQLite: upgrades, mirrors, nginx, a full disk, killed processes
+	$(PYTEST) -m deployment $(ARGS)
+
+test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself, with deployment
 	$(BIN)/python -m tests.support.servers $(PYTEST) $(ARGS)
 
 check: export BLOGWIRE_DATA_DIR = .venv/data

@@ -52,10 +52,6 @@ def keep_the_change_logs_row(**kwargs):
     ChangeLog.objects.get_or_create(pk=1)
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "embedded: needs SQLite, and is left out on PostgreSQL")
-
-
 def fixtures_and_marks(test):
     return {*test.fixturenames, *(mark.name for mark in test.iter_markers())}
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
+import pytest
 
 from demo.samples import Samples
 from tests.support.instances import ROOT, Instance
@@ -26,6 +27,7 @@ def kill(group):
         os.killpg(group, signal.SIGKILL)
 
 
+@pytest.mark.deployment
 def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_path, cleanup):
     temporary = tmp_path / "temporary"
     temporary.mkdir()

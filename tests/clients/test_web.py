@@ -54,11 +54,11 @@ def community(member, site, travel):
     answerer.publish(item("Over the footbridge", f"{site.url}/over", text=answer, date=ago(hours=4)))
     editing.edit(answerer.id, name=MARKUP)
     mentions.keep_links()
-    rounds.learn()
     return diary, news
 
 
 def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, community, site):
+    rounds.learn()
     web = put_up(BLOGWIRE_THUMBNAILS="on")
 
     def is_at(query, name):
@@ -133,6 +133,7 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
 
 
 def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_to_left(page, put_up, community, api):
+    rounds.learn()
     web = put_up()
     news = community[1]
     page.goto(f"{web.home}?blog={news.id}")

@@ -1,5 +1,6 @@
 """Watches the site in clients/web while posts come and go."""
 
+import pytest
 from playwright.sync_api import expect
 
 from aggregator.models.transitions import Event
@@ -68,6 +69,7 @@ def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, pu
     expect(page.locator(".card .blog")).to_have_text(["Own", "Group"])
 
 
+@pytest.mark.deployment
 def test_behind_the_nginx_example_it_goes_on_through_a_restart(page, serve, member, travel, tmp_path, cleanup):
     nginx = Nginx(tmp_path, cleanup)
     blog = member().publish(item("Before", tags=["travel"]), item("Goes", tags=["travel"]))

@@ -2,12 +2,14 @@ import json
 import socket
 
 import psutil
+import pytest
 
 from tests.support.servers import eventually
 
 VISITOR = "192.0.2.77"
 
 
+@pytest.mark.deployment
 def test_every_process_logs_json_lines_that_hold_no_token_or_visitors_address(instance, site):
     # The upstream answers 404, and so gives the worker something to say.
     blogwire = instance(migrated=False, BLOGWIRE_UPSTREAM=site.url)

@@ -27,6 +27,7 @@ def fill_the_disk(file):
             pass
 
 
+@pytest.mark.deployment
 @pytest.mark.embedded
 def test_a_full_disk_stops_no_read_and_heals(instance, site):
     blogwire = instance(migrated=False)
@@ -66,6 +67,7 @@ def test_a_full_disk_stops_no_read_and_heals(instance, site):
     assert "started again" not in blogwire.log.read_text()
 
 
+@pytest.mark.deployment
 @pytest.mark.parametrize("command", ["up", "web"])
 def test_nothing_outlives_a_killed_parent_and_a_restart_works_at_once(instance, site, command):
     blogwire = instance()

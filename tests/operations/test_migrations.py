@@ -1,5 +1,9 @@
 """Migrates rows of the first release that no site built in a test has: odd names, old leaks and polls under way."""
 
+import pytest
+
+pytestmark = pytest.mark.deployment
+
 RELEASED = """
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor

@@ -53,6 +53,7 @@ def contents(source):
     return {path: list(map(mirrored_fields, source.everything(path))) for path in LISTINGS}
 
 
+@pytest.mark.deployment
 def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_restore(
     serve, instance, member, site, api, tmp_path, settings
 ):
@@ -183,6 +184,7 @@ def test_a_mirror_refuses_every_change_to_blogs_and_posts_and_asks_no_blog_anyth
     assert Blog.objects.count() == 1
 
 
+@pytest.mark.deployment
 def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     def found(source):
         post = next(post for post in source.everything("posts/?limit=100") if post["title"] == "Answered")

@@ -2,10 +2,13 @@ import json
 import ssl
 from http.client import HTTPConnection, HTTPSConnection
 
+import pytest
+
 from tests.support.nginx import HOST, Nginx, has_ipv6
 from tests.support.sites import item
 
 
+@pytest.mark.deployment
 def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address(
     serve, blog, other_site, tmp_path, cleanup
 ):

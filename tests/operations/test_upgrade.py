@@ -4,11 +4,14 @@ import json
 import re
 from urllib.parse import quote
 
+import pytest
 from standardwebhooks import Webhook
 
 from tests.support.releases import released_program
 from tests.support.servers import eventually
 from tests.support.sites import Reply, ago, item, rss
+
+pytestmark = pytest.mark.deployment
 
 RELEASE = "933c6a7"
 NEW_FIELDS = {
@@ -53,7 +56,11 @@ from aggregator.store.posts import mentions, reindexing
 reindexing.reindex_posts()
 mentions.keep_links()
 """
-IS_RESANITISED = "from aggregator.store.job_state import state_of; print(state_of('resanitising').get('before', 1))"
+WAIT_FOR_RESANITISING = """
+from aggregator.store.job_state import state_of
+from tests.support.servers import eventually
+eventually(lambda: state_of("resanitising").get("before", 1) is None, 60)
+"""
 
 
 def as_released(document):
@@ -218,7 +225,7 @@ def assert_goes_on_working(blogwire, community, site):
     assert "if-none-match" not in site.asked("/diary")[0].headers, "today's rules read every feed again"
     blogwire.start("worker")
     blogwire.start("beat")
-    eventually(lambda: blogwire.run("shell", "-v0", "-c", IS_RESANITISED).stdout.strip() == "None", 60, pause=0.5)
+    blogwire.run("shell", "-c", WAIT_FOR_RESANITISING)
     (change,) = blogwire.call(f"changes/?since={head}", token=community.staff).json()["results"]
     assert change["data"]["excerpt"] == "It rained all week, and the tanks are full again.", "it has lost its code"
     eventually(lambda: site.asked("/hook"))

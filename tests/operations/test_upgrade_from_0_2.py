@@ -8,6 +8,8 @@ import pytest
 from tests.support.releases import released_program
 from tests.support.sites import ago, item, rss
 
+pytestmark = pytest.mark.deployment
+
 RELEASE = "bb7b31e"
 DATE = ago(hours=3)
 TEXT = "It rained all week, and the tanks are full again at last."
@@ -102,25 +104,28 @@ class UsedSite:
         return [seen(path, self.staff) for path in of_staff] + [seen(path, self.reader) for path in of_reader]
 
 
-@pytest.mark.parametrize("from_a_backup", [False, True])
-def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_path, from_a_backup):
-    blogwire = instance(migrated=False)
-    todays_program = blogwire.program
-    blogwire.program = released_program(RELEASE, tmp_path)
-    community = UsedSite(blogwire, site)
-    assert blogwire.run("showmigrations", "aggregator").stdout.split()[-1] == "0013_many_machines"
-    blogwire.run("shell", "--command", QUOTE_A_SECRET_ADDRESS)
-    before = community.everything_seen(blogwire)
-    assert set(community.posts(blogwire, "ann")) == {"Shared"}
-    if from_a_backup:
-        blogwire.run("backup", tmp_path / "backup.gz")
+def test_a_site_of_0_2_opens_whole_and_its_decisions_hold(instance, site, tmp_path):
+    in_place = instance(migrated=False)
+    restored = instance(migrated=False)
+    in_place.program = released_program(RELEASE, tmp_path)
+    community = UsedSite(in_place, site)
+    assert in_place.run("showmigrations", "aggregator").stdout.split()[-1] == "0013_many_machines"
+    in_place.run("shell", "--command", QUOTE_A_SECRET_ADDRESS)
+    before = community.everything_seen(in_place)
+    assert set(community.posts(in_place, "ann")) == {"Shared"}
+    in_place.run("backup", tmp_path / "backup.gz")
+    in_place.kill()
+
+    in_place.program = restored.program
+    restored.run("restore", tmp_path / "backup.gz")
+    for blogwire in (in_place, restored):
+        blogwire.start("web")
+        assert community.everything_seen(blogwire) == before
+        assert_decisions_hold(blogwire, community, site)
         blogwire.kill()
-        blogwire = instance(migrated=False)
-        blogwire.run("restore", tmp_path / "backup.gz")
-    blogwire.kill()
-    blogwire.program = todays_program
-    blogwire.start("web")
-    assert community.everything_seen(blogwire) == before
+
+
+def assert_decisions_hold(blogwire, community, site):
     polls = blogwire.call(f"blogs/{community.ids['cy']}/polls/").body.decode()
     assert "It redirects to an address at a.example, which is empty." in polls
 

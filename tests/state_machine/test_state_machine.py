@@ -1,7 +1,6 @@
 """Authors, staff, owners, a list and a reader use one site in any order, beside a model of what should come of it.
 
-STATE_MACHINE_RUNS sets the number of runs, STATE_MACHINE_SEED chooses other runs, and STATE_MACHINE_SHRINK makes
-Hypothesis shrink a failure.
+docs/contributing/testing.md says how to run it for longer.
 """
 
 import os
