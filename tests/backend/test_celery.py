@@ -1,6 +1,7 @@
 """Celery's own command, `celery -A backend`, in real processes."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -43,10 +44,16 @@ def feed_url(site):
 
 
 def wait_for_success(log, task):
-    def has_succeeded():
-        return any(f"Task {task}[" in line and "succeeded" in line for line in log.read_text().splitlines())
+    """Waits until the task has succeeded and no run of it is under way. A run that meets another succeeds at once."""
 
-    eventually(has_succeeded, 60)
+    def has_finished():
+        text = log.read_text()
+        received = set(re.findall(rf"Task {task}\[(\S+)\] received", text))
+        succeeded = set(re.findall(rf"Task {task}\[(\S+)\] succeeded", text))
+        expired = set(re.findall(rf"Discarding revoked task: {task}\[(\S+)\]", text))
+        return bool(succeeded) and received <= succeeded | expired
+
+    eventually(has_finished, 60)
 
 
 def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache(instance, celery_beside, feed_url):
