@@ -1,28 +1,11 @@
-import shutil
-
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.db import connections
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from aggregator.models import Blog
 from aggregator.models.transitions import Event
 from aggregator.store.posts import moderating
 from tests.support.sites import item, rss
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-@pytest.fixture
-def page(transactional_db, monkeypatch):
-    if not CHROMIUM:
-        pytest.skip("needs Chromium")
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop in this thread.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        yield browser.new_page()
-        browser.close()
-        connections.close_all()  # The test runner does not close the connections that were opened under the loop.
 
 
 @pytest.fixture
