@@ -38,6 +38,10 @@ class Scheduler(beat.Scheduler):
         self._last_seen_time = now
         return super().tick(*args, **kwargs)
 
+    def adjust(self, n: float, drift: float = 0) -> float:
+        """Leaves a delay as it is. Celery would wake 10 ms early and spin, which costs an idle site 3% of a core."""
+        return n
+
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
         if not self._may_have_work(entry.task):
             return

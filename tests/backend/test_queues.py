@@ -130,6 +130,12 @@ def test_beat_sends_a_task_at_the_start_and_then_at_its_interval(scheduler, cloc
     assert PRUNE in scheduler.send_what_is_due()
 
 
+def test_beat_sleeps_until_a_task_is_due_and_does_not_spin(scheduler, clock):
+    scheduler.send_what_is_due()
+    clock.move(milliseconds=995)
+    assert scheduler.tick() == pytest.approx(0.005, abs=0.001)
+
+
 def test_beat_skips_a_task_until_it_has_work(scheduler, clock, member):
     assert POLL not in scheduler.send_what_is_due()
     member()
