@@ -117,6 +117,7 @@ def run_job(shell, tmp_path):
     return run
 
 
+@pytest.mark.deployment
 def test_the_scheduled_job_loses_no_post_with_its_cache(shell, run_job, site, tmp_path):
     old_venus(tmp_path, site.url, "archive")
     shell(f"git init -q; {COMMIT}; git init -q --bare remote.git; git remote add origin remote.git")
@@ -136,6 +137,7 @@ def test_the_scheduled_job_loses_no_post_with_its_cache(shell, run_job, site, tm
     assert shell("git -C remote.git ls-tree --name-only blogwire-backup").stdout == "backup.gz.aa\n"
 
 
+@pytest.mark.deployment
 def test_the_review_fails_for_a_broken_feed_and_tries_no_other(shell, run_job, site, tmp_path):
     old_venus(tmp_path, site.url, "archive")
     shell(f"git init -q; {COMMIT}; echo '[{site.url}/none]' >> config.ini; {COMMIT}")
