@@ -19,7 +19,7 @@ demo: .venv/ready  ## sample blogs on loopback, and the site in clients/web
 test: .venv/dev-ready  ## on SQLite, with no server
 	$(PYTEST) -m 'not deployment and not packaging' $(ARGS)
 
-test-deployment: .venv/dev-ready  ## on SQLite: upgrades, mirrors, nginx, a full disk, killed processes
+test-deployment: .venv/dev-ready  ## on SQLite: upgrades, backups, mirrors, nginx, a full disk, killed processes
 	$(PYTEST) -m deployment $(ARGS)
 
 test-production: .venv/dev-ready  ## on a PostgreSQL and a Redis that it starts itself, with deployment

@@ -25,7 +25,7 @@ from aggregator.store.poll_queue import claiming, requesting
 from tests.support.instances import Instance
 from tests.support.sites import item
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.deployment, pytest.mark.django_db(transaction=True)]
 
 
 @pytest.fixture

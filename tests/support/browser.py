@@ -57,8 +57,8 @@ def chromium():
 def kill_with_descendants(drivers):
     """Kills Playwright's driver and the browser, which makes the call that is waiting for them raise an error.
 
-    `evaluate` and `close` have no timeout. They would wait for ever on a promise that a fault has left pending,
-    or on a browser that has stopped answering.
+    `evaluate` has no timeout, and would wait for ever on a promise that a fault has left pending. Nor has the wait for
+    the driver to end, which never happens if this process has leaked a duplicate of the driver's input pipe.
     """
     for driver in drivers:
         for process in [*driver.children(recursive=True), driver]:
