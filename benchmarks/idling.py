@@ -32,7 +32,10 @@ def has_finished_learning(blogwire: Instance, up: psutil.Process) -> bool:
     """Says whether learning has caught up, and the processes that parsed and learned have ended."""
     if state(blogwire, "learning").get("has_more") is not False:
         return False
-    command_lines = [" ".join(child.cmdline()) for child in up.children(recursive=True)]
+    try:
+        command_lines = [" ".join(child.cmdline()) for child in up.children(recursive=True)]
+    except psutil.NoSuchProcess:  # one has just ended, and others may be left
+        return False
     return not any("aggregator.sandbox" in line for line in command_lines)
 
 
