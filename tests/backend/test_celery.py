@@ -80,6 +80,7 @@ def test_beat_and_a_worker_migrate_a_new_database_poll_a_blog_and_warm_the_cache
     assert list(celery.folder.glob("celerybeat-schedule*")) == []
 
 
+@pytest.mark.deployment
 def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery, site, feed_url):
     blogwire.run("add", feed_url)
     worker = celery.start("worker", "-B", "--pool", "processes", "-c", 2, "-l", "info", "--logfile", "worker.log")
@@ -91,6 +92,7 @@ def test_a_worker_of_forked_processes_polls_with_beat_embedded(blogwire, celery,
     assert {json.loads(line)["level"] for line in log.read_text().splitlines()} <= {"info", "warning"}
 
 
+@pytest.mark.deployment
 def test_a_task_that_is_called_by_name_runs_on_its_queue(blogwire, celery, site, feed_url):
     blogwire.run("add", feed_url)
     celery.run("call", POLL)
@@ -100,6 +102,7 @@ def test_a_task_that_is_called_by_name_runs_on_its_queue(blogwire, celery, site,
 
 
 @pytest.mark.parametrize("command", ["worker", "beat"])
+@pytest.mark.deployment
 def test_a_database_that_cannot_be_used_stops_the_start(celery, command):
     celery.environment.pop("DATABASE_URL", None)
     (celery.folder / "data").mkdir()

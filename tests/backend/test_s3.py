@@ -11,7 +11,7 @@ from tests.support.buckets import HAS_SWIFT, Bucket
 from tests.support.instances import Instance
 from tests.support.servers import free_port
 
-pytestmark = pytest.mark.skipif(not HAS_SWIFT, reason="needs Debian's python3-swift")
+pytestmark = [pytest.mark.deployment, pytest.mark.skipif(not HAS_SWIFT, reason="needs Debian's python3-swift")]
 
 
 @pytest.fixture(scope="module")
