@@ -8,8 +8,6 @@ from contextlib import contextmanager
 
 import pytest
 
-TRIES = 3  # another thread or process may write between the two queries
-
 
 @pytest.fixture(autouse=True)
 def prepared_mismatches(monkeypatch):
@@ -19,14 +17,17 @@ def prepared_mismatches(monkeypatch):
     mismatches = []
 
     def checked_rows_of(query):
-        rows = latest = rows_of(query)
+        rows = rows_of(query)
         with _unobserved():
-            for _ in range(TRIES):
-                plain = list(query.make())
-                if _are_equal(latest, plain, is_ordered=query.make().ordered):
-                    return rows
-                latest = rows_of(query)
-        mismatches.append(f"{query.build.__qualname__}{query.args} gave {latest}, and the ORM {plain}")
+            queryset = query.make()
+            plain = list(queryset)
+            if _are_equal(rows, plain, queryset.ordered):
+                return rows
+            # Another thread or process may have written in between. If so, the plain query does not agree with itself.
+            again = rows_of(query)
+            is_still = _are_equal(plain, list(query.make()), queryset.ordered)
+        if is_still and not _are_equal(again, plain, queryset.ordered):
+            mismatches.append(f"{query.build.__qualname__}{query.args} gave {again}, and the ORM {plain}")
         return rows
 
     monkeypatch.setattr(prepared, "rows_of", checked_rows_of)

@@ -137,7 +137,3 @@ def _as_sqlite_parameters(model: type[Model], rows: Sequence[Row]) -> list[list[
 
 def _quoted(columns: Iterable[str]) -> str:
     return ", ".join(f'"{column}"' for column in columns)
-
-
-def save_fields(row: Model, **values: Any) -> set[str]:
-    return update_changed({row: values})[row]

@@ -21,11 +21,11 @@ _instances: list["Deferred"] = []
 
 
 class Deferred:
-    """Wraps a function that writes. At most `most` calls of it wait, and further ones are dropped."""
+    """Wraps a function that writes. At most `max_waiting` calls of it wait, and further ones are dropped."""
 
-    def __init__(self, write: Callable[..., object], most: int = 10_000) -> None:
+    def __init__(self, write: Callable[..., object], max_waiting: int = 10_000) -> None:
         self._write = write
-        self._max_waiting = most
+        self._max_waiting = max_waiting
         self._lock = threading.Lock()
         self.waiting: dict[Hashable, tuple[Any, ...]] = {}
         self.progressed_at = 0.0  # when the wait began, or a waiting write was last made

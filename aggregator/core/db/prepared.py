@@ -130,7 +130,3 @@ def _statement_for(shape: _CallShape) -> Statement | None:
     except Exception:
         # Many lookups refuse a placeholder, each in its own way. If the query itself is wrong, the ORM says so next.
         return None
-
-
-def exists(model: Any, *conditions: Q, **lookups: Any) -> bool:
-    return model._default_manager.filter(*conditions, **lookups).exists()

@@ -15,7 +15,7 @@ from aggregator.intake.ingest import comparing
 from aggregator.intake.ingest.batching import Batcher
 from aggregator.intake.polling import accepting, future_posts, gaps
 from aggregator.intake.polling.outcomes import Cause, Outcome
-from aggregator.models import Blog, FeedMemory, Poll
+from aggregator.models import Blog, FeedMemory, Poll, PollHealth
 from aggregator.sandbox.lanes import SandboxUsage
 from aggregator.store.blogs.lookup import blog_with_feed
 from aggregator.store.blogs.removing import merge_into
@@ -117,8 +117,7 @@ def _follow_page(leased: Blog, leads: Leads, usage: SandboxUsage) -> Steps[Outco
                 save_changes(blog, log, feed_url=found.url, url=blog.url or found.feed.site_url)
                 blog.health.address_is_untried = False
                 blog.health.save(update_fields=["address_is_untried"])
-                problem = "This is a web page. The feed that it leads to is next."
-                return Outcome(Poll.Result.FAILED, problem, poll_again=True)
+                return Outcome(Poll.Result.FAILED, PollHealth.FEED_IS_NEXT, poll_again=True)
             if accepting.is_newcomer(blog):
                 merge_into(blog, owner, log)
     return Outcome(Poll.Result.FAILED, "This is a web page, and the feed that it leads to is another blog's here.")

@@ -74,7 +74,7 @@ def _touch(key: str, now: datetime) -> None:
 
 
 _touch_soon = Deferred(_touch)
-_give_up_soon = Deferred(lambda key, owner: _give_up(owner), most=100)
+_give_up_soon = Deferred(lambda key, owner: _give_up(owner), max_waiting=100)
 
 
 def make_or_await(owner: Post | Blog) -> Steps[None]:

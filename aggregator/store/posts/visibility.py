@@ -92,12 +92,6 @@ def delete(blog: Blog, post_ids: Collection[int], log: Recorder) -> None:
     _count_out(blog, [post for post in posts if post.visible], log)
 
 
-def count_in(blog: Blog, posts: Sequence[Post], log: Recorder) -> None:
-    for post in posts:
-        post.blog = blog
-    count_in_posts(posts, log)
-
-
 def count_in_posts(posts: Sequence[Post], log: Recorder) -> None:
     """Logs and counts posts that have just become visible. Each must hold its locked blog."""
     posts_by_blog = defaultdict(list)

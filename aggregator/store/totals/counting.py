@@ -88,14 +88,6 @@ class TotalsDelta:
                 cursor.executemany(DELETE_IF_EMPTY, possibly_empty)
         self.cells.clear()
 
-    def changing(self, post: Any) -> Any:
-        from contextlib import ExitStack
-
-        self.subtract(post)
-        stack = ExitStack()
-        stack.callback(self.add, post)
-        return stack
-
 
 def drop_old_periods(now: datetime) -> None:
     """Deletes the days and hours that no graph shows any more. The caller holds the change log's lock."""
