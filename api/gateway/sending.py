@@ -1,12 +1,12 @@
 """Sends responses, to clients that may be slow to read them."""
 
 import asyncio
-import os
 import socket
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
+from pathlib import Path
 
 from django.conf import settings
 
@@ -108,8 +108,10 @@ def drop_stalled_connections() -> None:
     """
     if not hasattr(socket, "TCP_USER_TIMEOUT"):
         return
-    for descriptor in os.listdir("/proc/self/fd"):  # noqa: PTH208
-        with suppress(OSError), socket.fromfd(int(descriptor), socket.AF_INET, socket.SOCK_STREAM) as candidate:
+    for descriptor in Path("/proc/self/fd").iterdir():
+        if not descriptor.is_socket():  # `fromfd` would duplicate it, fail, and leave the duplicate open
+            continue
+        with suppress(OSError), socket.fromfd(int(descriptor.name), socket.AF_INET, socket.SOCK_STREAM) as candidate:
             is_listening = candidate.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
             if is_listening:
                 candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED * 1000)

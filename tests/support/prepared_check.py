@@ -3,10 +3,14 @@
 It sees the queries of the test's own process, on any thread. Servers that a test starts run theirs unchecked.
 """
 
-from collections import deque
+import os
+from collections import Counter, deque
 from contextlib import contextmanager
 
 import pytest
+
+# A few tests repeat one query thousands of times. CI checks every repeat, and other runs only the first in each test.
+MAX_CHECKS_OF_ONE_QUERY = 25
 
 
 @pytest.fixture(autouse=True)
@@ -15,9 +19,14 @@ def prepared_mismatches(monkeypatch):
 
     rows_of = prepared.rows_of
     mismatches = []
+    runs = Counter()
+    checks_every_repeat = "TEST_CHECK_EVERY_QUERY" in os.environ
 
     def checked_rows_of(query):
         rows = rows_of(query)
+        runs[query.build] += 1
+        if runs[query.build] > MAX_CHECKS_OF_ONE_QUERY and not checks_every_repeat:
+            return rows
         with _unobserved():
             queryset = query.make()
             plain = list(queryset)
