@@ -13,7 +13,7 @@ from aggregator.models import Post
 from aggregator.outputs.publishing.feed_entries import link_of
 from aggregator.outputs.publishing.feed_formats import DEFAULT_FEED_FORMAT, FEED_FORMATS
 from aggregator.outputs.publishing.feed_headers import FeedHeader
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'",
@@ -62,7 +62,7 @@ def rest_explorer() -> HttpResponse:
 def feed_page(header: FeedHeader, posts: Sequence[Post]) -> HttpResponse:
     entries = []
     for post in posts:
-        is_dated = post.listed_at > BOTTOM
+        is_dated = post.listed_at > LISTED_LAST
         entries.append((post, link_of(post, header.origin), is_dated))
     return _page("feed", feed=header, entries=entries)
 

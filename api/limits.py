@@ -40,7 +40,7 @@ NEW_READERS = Limit("new readers", 20, 3600)
 SUBMISSIONS = Limit("submissions", 5, 3600)
 PROOF_CHECKS = Limit("looks for a proof", 20, 3600)
 # A blog's limit is higher than a client's, so that no single client can use it up.
-LOOKS_AT_A_BLOG = Limit("looks for a proof on one blog", 200, 3600)
+PROOF_CHECKS_PER_BLOG = Limit("looks for a proof on one blog", 200, 3600)
 OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600)
 EMAILS = Limit("emails", 5, 3600)
 CODES = Limit("tries of a code", 10, 600, guards_a_secret=True)

@@ -30,7 +30,7 @@ class SiteCollector:
 def _gauges() -> Iterator[Metric]:
     totals = site_totals()
     gauges = {
-        "healthy": ("1 unless polling has stalled or a mirror is cut off", not health.trouble()),
+        "healthy": ("1 unless polling has stalled or a mirror is cut off", not health.current_problem()),
         "posts": ("Public posts", totals.posts),
         "posts_last_day": ("Posts listed in the last 24 hours", totals.posts_last_day),
         "polls_last_day": ("Polls in the last 24 hours", totals.polls_last_day),

@@ -128,7 +128,7 @@ def websub(request: HttpRequest, key: str) -> HttpResponse:
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    trouble = health.trouble()
+    trouble = health.current_problem()
     if trouble:
         return JsonResponse({"status": "failing", "detail": trouble}, status=503)
     return JsonResponse({"status": "ok", "detail": trouble})

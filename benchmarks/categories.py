@@ -11,30 +11,32 @@ from django.core.management import call_command
 
 from aggregator.feeds.reading import read_feed
 from aggregator.rules.learning.classifying import guess
-from aggregator.rules.learning.rows import FILED_CHARACTERS, Filed
+from aggregator.rules.learning.rows import CLASSIFIER_CHARACTERS, ClassifierPost
 from aggregator.rules.terms.search_text import post_words, read_fields
 from benchmarks.rig import heading, row
 
 FOLDS = 5
 
 
-def tagged_posts(folder: Path) -> dict[str, list[Filed]]:
+def tagged_posts(folder: Path) -> dict[str, list[ClassifierPost]]:
     """Returns, by language, the posts whose tags put them in one of a new site's categories."""
     from aggregator.store.posts.categories import current_rules  # only once Django is set up
 
-    posts: dict[str, list[Filed]] = defaultdict(list)
+    posts: dict[str, list[ClassifierPost]] = defaultdict(list)
     rules = current_rules()
     for blog, file in enumerate(sorted(folder.iterdir())):
         for entry in read_feed(file.read_bytes(), url="https://blog.example/feed").entries:
             if slugs := rules.categories(entry.tags):
                 words = post_words(entry.title, "", [], entry.text, entry.language)
-                fields = read_fields(words[:FILED_CHARACTERS])
+                fields = read_fields(words[:CLASSIFIER_CHARACTERS])
                 same_language = posts[entry.language]
-                same_language.append(Filed(len(same_language), blog, fields.title, fields.text, slugs))
+                same_language.append(ClassifierPost(len(same_language), blog, fields.title, fields.text, slugs))
     return posts
 
 
-def cross_validate(name: str, languages: dict[str, list[Filed]], fold_of: Callable[[Filed], int]) -> None:
+def cross_validate(
+    name: str, languages: dict[str, list[ClassifierPost]], fold_of: Callable[[ClassifierPost], int]
+) -> None:
     verdicts = []
     for posts in languages.values():
         for fold in range(FOLDS):

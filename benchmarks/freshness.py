@@ -10,7 +10,7 @@ from math import log
 from pathlib import Path
 
 from aggregator.rules.schedule.history import HistoryError, parse_time, read_history
-from aggregator.rules.schedule.simulation import NAMES, Result, simulate, tabulate
+from aggregator.rules.schedule.simulation import SCHEDULE_NAMES, SimulationResult, simulate, tabulate
 
 CHART = Path(__file__).parent.parent / "docs/images/delay-against-budget.svg"
 COLOURS = {"blogwire": "#0b62c4", "round_robin": "#666", "miniflux": "#b8500f"}
@@ -24,7 +24,7 @@ BOTTOM = 304
 POLL_GRIDLINES = (1, 2, 4, 8, 16, 32, 64)
 DELAY_GRIDLINES = (3, 10, 30, 100, 300, 1000)
 
-Runs = list[dict[str, Result]]
+Runs = list[dict[str, SimulationResult]]
 
 
 def main() -> None:
@@ -58,7 +58,7 @@ def chart(panels: dict[str, Runs]) -> Iterator[str]:
         yield f'<g transform="translate({index * WIDTH})">'
         yield f'<text x="{LEFT}" y="24" font-weight="bold">{escape(title)}</text>'
         yield from axes()
-        for name in NAMES:
+        for name in SCHEDULE_NAMES:
             yield from curve(name, list(dict.fromkeys(run[name] for run in runs)))
         yield "</g>"
     yield "</svg>"
@@ -75,12 +75,12 @@ def axes() -> Iterator[str]:
     yield f'<g transform="rotate(-90)">{label(-(TOP + BOTTOM) // 2, 20, "Mean delay, minutes")}</g>'
 
 
-def curve(name: str, results: list[Result]) -> Iterator[str]:
+def curve(name: str, results: list[SimulationResult]) -> Iterator[str]:
     points = [(x(result.polls_per_blog_per_day), y(result.mean_delay_minutes)) for result in results]
     line = " ".join(f"{across},{down}" for across, down in points)
     yield f'<g fill="{COLOURS[name]}"><polyline points="{line}" fill="none" stroke="{COLOURS[name]}" stroke-width="2"/>'
     yield from (f'<circle cx="{across}" cy="{down}" r="3.5"/>' for across, down in points)
-    yield label(points[-1][0] + 7, points[-1][1] - 5, NAMES[name], anchor="start") + "</g>"
+    yield label(points[-1][0] + 7, points[-1][1] - 5, SCHEDULE_NAMES[name], anchor="start") + "</g>"
 
 
 def label(across: int, down: int, text: str, anchor: str = "middle") -> str:

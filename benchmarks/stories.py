@@ -9,19 +9,19 @@ from pathlib import Path
 
 from aggregator.feeds.html.sanitising import sanitise_again
 from aggregator.rules.learning import pages
-from aggregator.rules.learning.rows import TOLD_CHARACTERS, Told
+from aggregator.rules.learning.rows import STORY_CHARACTERS, StoryCandidate
 from aggregator.rules.learning.stories import find_stories
-from aggregator.rules.terms.search_text import Written, read_fields
+from aggregator.rules.terms.search_text import SearchedColumns, read_fields
 
 MAX_STORIES = 10
 
 
-def as_row(number: int, post: dict[str, str], blog: int) -> Told:
+def as_row(number: int, post: dict[str, str], blog: int) -> StoryCandidate:
     (html,) = sanitise_again([post["content_html"]])
-    fields = read_fields(Written(post["title"], "", [], html, "en").words()[:TOLD_CHARACTERS])
+    fields = read_fields(SearchedColumns(post["title"], "", [], html, "en").words()[:STORY_CHARACTERS])
     own, links = pages.keys_of_each({number: (post["url"], "", html)})[number]
     day = datetime.fromisoformat(post["published_at"]).timestamp() / 86400
-    return Told(number, blog, day, "en", fields.title, fields.text, own, sorted(links))
+    return StoryCandidate(number, blog, day, "en", fields.title, fields.text, own, sorted(links))
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
     print_stories(posts, rows)
 
 
-def print_stories(posts: list[dict[str, str]], rows: list[Told]) -> None:
+def print_stories(posts: list[dict[str, str]], rows: list[StoryCandidate]) -> None:
     """Prints the largest stories of each week, leaving out any that shares a post with one already printed."""
     weeks = defaultdict(list)
     for row in rows:

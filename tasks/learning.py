@@ -11,7 +11,7 @@ from tasks.recent_changes import RecentChanges
 @shared_task(has_work=RecentChanges())
 def record_links() -> None:
     """Records the links in new and changed posts."""
-    mentions.keep_links()
+    mentions.update_links()
 
 
 @shared_task(has_work=rounds.is_due)

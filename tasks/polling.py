@@ -49,7 +49,7 @@ def keep_to_poll_budget() -> None:
 @shared_task(has_work=clock.was_ahead)
 def repair_future_times() -> None:
     """Brings forward the times that were stored while the machine's clock was ahead."""
-    clock.heal()
+    clock.repair_future_times()
 
 
 @shared_task

@@ -17,7 +17,7 @@ ON_EVERY_SITE = {
     "tasks.pictures.prepare_thumbnails": 2,
     "tasks.deliveries.deliver_webhooks": 1,
     "tasks.deliveries.build_snapshot": 1,
-    "tasks.deliveries.warm_cache": warming.EVERY // 4,
+    "tasks.deliveries.warm_cache": warming.ROUND_EVERY_SECONDS // 4,
     "tasks.deliveries.send_daily_email": 60,
     "tasks.learning.record_links": 2,
     "tasks.learning.learn_from_posts": 3,

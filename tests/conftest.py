@@ -42,7 +42,7 @@ BROWSER_FILES = {
     "test_content_in_a_page.py",
     "test_clicks_in_a_browser.py",
 }
-postgresql.LONGEST_IDLE = 0  # a test's own transaction idles while it waits for a server
+postgresql.MAX_IDLE_SECONDS = 0  # a test's own transaction idles while it waits for a server
 gc.set_threshold(20_000)  # as in Blogwire's own processes
 
 

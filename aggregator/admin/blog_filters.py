@@ -15,8 +15,8 @@ from aggregator.core.addresses import address_key, host_of
 from aggregator.core.db.lookups import among
 from aggregator.models import Address, Blog, Group, Post
 from aggregator.operations.moderation import decisions
-from aggregator.rules.identity.placement import BOTTOM
-from aggregator.rules.terms.queries import MOST_TERMS, terms
+from aggregator.rules.identity.placement import LISTED_LAST
+from aggregator.rules.terms.queries import MAX_TERMS, terms
 
 YEAR = timedelta(days=365)
 # Each kind of trouble has a label, and a function that returns its condition as of this moment.
@@ -95,7 +95,7 @@ class SilenceFilter(SimpleListFilter):
 
 def newest_post_at() -> Subquery:
     """Returns the date of a blog's newest post, public or not. An undated post counts from when it was found."""
-    date = Case(When(listed_at=BOTTOM, then=Coalesce("found_at", "updated_at")), default="listed_at")
+    date = Case(When(listed_at=LISTED_LAST, then=Coalesce("found_at", "updated_at")), default="listed_at")
     newest_first = Post.objects.filter(blog=OuterRef("pk")).order_by("-listed_at", "-pk")
     return Subquery(newest_first.values(date=date)[:1])
 
@@ -114,5 +114,5 @@ def search_blogs(blogs: QuerySet[Blog], typed: str) -> QuerySet[Blog]:
             return blogs.none()
         if known := Address.objects.filter(key=key).first():
             return blogs.filter(pk=known.blog_id)
-    conditions = [Q(words__contains=term.needle.rstrip()) for term in terms(words)[:MOST_TERMS]]
+    conditions = [Q(words__contains=term.needle.rstrip()) for term in terms(words)[:MAX_TERMS]]
     return blogs.filter(*conditions) if conditions else blogs.none()

@@ -13,7 +13,7 @@ from django import forms
 from aggregator.admin.category_forms import categories_field
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Invalid, Refusal
-from aggregator.feeds.topic_filters import RULES, TopicRules, checked_rule
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES, TopicRules, checked_rule
 from aggregator.intake.joining import adding, sources
 from aggregator.models import Blog
 from aggregator.store.blogs import editing, moving
@@ -77,7 +77,7 @@ class RulesForm(forms.Form):
         self.rules = rules
 
     def clean(self) -> None:
-        for name in RULES:
+        for name in TOPIC_RULE_NAMES:
             if name in self.changed_data and name in self.cleaned_data:
                 with refusals_on(self, name):
                     self._clean_rule(name)
@@ -116,7 +116,7 @@ class EditForm(RulesForm):
     notes = forms.CharField(
         max_length=10_000, required=False, widget=forms.Textarea({"rows": 2}), help_text="For staff."
     )
-    field_order = [*Blog.DETAILS, "handle", "groups", "categories", *RULES]
+    field_order = [*Blog.DETAILS, "handle", "groups", "categories", *TOPIC_RULE_NAMES]
 
     def __init__(self, blog: Blog, data: Any = None) -> None:
         names = (*blog.chosen, "handle", "categories", "feed_url", "excerpt_only", "notes")
@@ -125,7 +125,7 @@ class EditForm(RulesForm):
         super().__init__(TopicRules.of(blog), data, **initial)
         self.blog = blog
         for name in Blog.DETAILS:
-            self.fields[name].widget.attrs["placeholder"] = editing.from_feed(blog, name)
+            self.fields[name].widget.attrs["placeholder"] = editing.detail_from_feed(blog, name)
         # Only what the admin changed is written, so a page left open does not undo what was stored meanwhile.
         for field in self.fields.values():
             field.show_hidden_initial = True
@@ -133,11 +133,11 @@ class EditForm(RulesForm):
     def clean(self) -> None:
         super().clean()
         with refusals_on(self, "feed_url"):
-            editing.checked({name: self.cleaned_data.get(name) for name in Blog.DETAILS})
+            editing.checked_fields({name: self.cleaned_data.get(name) for name in Blog.DETAILS})
             if "feed_url" in self.cleaned_data:
                 self.cleaned_data["feed_url"] = checked_address("feed_url", self.cleaned_data["feed_url"])
             if self.new_feed_url:
-                moving.refuse_anothers_feed(self.blog, self.new_feed_url)
+                moving.refuse_other_blogs_feed(self.blog, self.new_feed_url)
 
     @property
     def new_feed_url(self) -> str:

@@ -30,7 +30,7 @@ def _replace_slug_in_choices(old_slug: str, new_slug: str) -> None:
             # This runs within the admin's transaction, so a large blog's posts are left for a worker to categorise.
             with recording() as log:
                 blog = Blog.objects.locked().get(pk=blog_id)
-                editing.change(blog, log, categories=existing_slugs & {*chosen, new_slug})
+                editing.edit_locked(blog, log, categories=existing_slugs & {*chosen, new_slug})
 
 
 @transaction.atomic

@@ -51,7 +51,7 @@ def dashboard_context(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
         "tiers": asdict(totals.tiers),
         "freshness": "–" if median is None else duration(median),
         "lag": duration(health.polling_lag().total_seconds()),
-        "trouble": health.trouble(),
+        "trouble": health.current_problem(),
         "graphs": graphs,
         "span": span,
         "spans": SPANS,

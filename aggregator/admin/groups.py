@@ -12,7 +12,7 @@ from django.utils.html import format_html
 
 from aggregator.admin.actions import DELETE, Action
 from aggregator.admin.base import BaseAdmin
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Group
 from aggregator.store.blogs import groups
 
@@ -22,7 +22,7 @@ class GroupForm(forms.ModelForm):
         help_texts = {"name": "Give another group's name to merge this one into it."}
 
     def clean_name(self) -> str:
-        if not label(self.cleaned_data["name"]):
+        if not fold_label(self.cleaned_data["name"]):
             raise forms.ValidationError("A name needs a letter or a digit.")
         return self.cleaned_data["name"]
 

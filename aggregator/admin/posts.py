@@ -14,14 +14,14 @@ from aggregator.admin.large_tables import LanguageFilter
 from aggregator.admin.post_filters import CategoryFilter, CategorySourceFilter, OneBlogFilter, StateFilter
 from aggregator.core.addresses import link_key
 from aggregator.feeds.html.text import plain_text
-from aggregator.feeds.topic_filters import RULES
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES
 from aggregator.models import Blog, Post
 from aggregator.models.transitions import Event, can_happen
 from aggregator.operations.moderation import erasing
 from aggregator.operations.moderation.explanations import explain_posts
 from aggregator.queries.search import filtering
-from aggregator.rules.identity.placement import BOTTOM
-from aggregator.rules.terms.queries import LONGEST_QUERY, MOST_TERMS, terms
+from aggregator.rules.identity.placement import LISTED_LAST
+from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, MAX_TERMS, terms
 from aggregator.store.posts import moderating
 
 MAX_SEARCH_RESULTS = MAX_ROWS_ONE_BY_ONE  # Any action can then be done to all the results at once.
@@ -76,11 +76,11 @@ class PostAdmin(RowPageAdmin):
     search_help_text = f"Words, “a phrase”, or a post's address. The newest {MAX_SEARCH_RESULTS} matches are listed."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Post]:
-        blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses", *RULES))
+        blogs = Prefetch("blog", Blog.objects.only("name", "status", "earlier_statuses", *TOPIC_RULE_NAMES))
         return super().get_queryset(request).defer(*Post.TEXTS).prefetch_related(blogs)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        typed = search_term.strip()[:LONGEST_QUERY]
+        typed = search_term.strip()[:MAX_QUERY_CHARACTERS]
         if not typed:
             return queryset, False
         if "://" in typed:
@@ -89,7 +89,7 @@ class PostAdmin(RowPageAdmin):
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = filtering.first_matches(terms(typed)[:MOST_TERMS], posts, MAX_SEARCH_RESULTS)
+        found = filtering.first_matches(terms(typed)[:MAX_TERMS], posts, MAX_SEARCH_RESULTS)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:
@@ -110,7 +110,7 @@ class PostAdmin(RowPageAdmin):
         return cells.two_lines(", ".join(post.categories), post.get_category_source_display())
 
     def listed(self, post: Post) -> str:
-        return "undated" if post.listed_at == BOTTOM else cells.moment(post.listed_at)
+        return "undated" if post.listed_at == LISTED_LAST else cells.moment(post.listed_at)
 
     def row_view(self, request: HttpRequest, row: Post) -> HttpResponse:
         form = CorrectionForm(row, self.posted_data(request))

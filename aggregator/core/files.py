@@ -10,7 +10,7 @@ class StorageFailed(OSError):
     """The bucket did not answer, or refused."""
 
 
-def listing(folder: str) -> tuple[list[str], list[str]]:
+def list_folder(folder: str) -> tuple[list[str], list[str]]:
     """Returns the names of a folder's subfolders and files. A missing folder is empty, as it is in a bucket."""
     try:
         return default_storage.listdir(folder)

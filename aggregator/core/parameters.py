@@ -19,15 +19,15 @@ from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line
 from aggregator.core.urls import is_tracking
 
-MOST_VALUES = 500  # This limits the values of one parameter.
+MAX_VALUES = 500  # This limits the values of one parameter.
 MAX_LENGTH_OF_EACH_VALUE = 200  # This applies where a parameter takes several.
 MAX_QUERY_PARAMETERS = 1000
 MAX_SHOWN_NAME_LENGTH = 100
-LARGEST_ID = 2**63 - 1
+MAX_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueKind:
     """Describes what one value of a parameter may be."""
 
     type: type  # The API schemas declare this type.
@@ -38,28 +38,28 @@ class Kind:
     separator: str = ","  # This regular expression splits several values.
 
 
-def text(normalise: Callable[[str], Any] = str, longest: int = 2000) -> Kind:
-    return Kind(str, normalise, longest=longest)
+def text(normalise: Callable[[str], Any] = str, longest: int = 2000) -> ValueKind:
+    return ValueKind(str, normalise, longest=longest)
 
 
-def number(least: int, most: int) -> Kind:
+def number(least: int, most: int) -> ValueKind:
     def read(given: str) -> int:
         if given.isascii() and given.isdecimal() and least <= int(given) <= most:
             return int(given)
-        if most < LARGEST_ID:
+        if most < MAX_ID:
             raise ValueError(f"give a whole number from {least} to {most}")
         raise ValueError("give whole numbers")
 
-    return Kind(int, read, bounds=(least, most))
+    return ValueKind(int, read, bounds=(least, most))
 
 
-def choice(options: type[StrEnum]) -> Kind:
+def choice(options: type[StrEnum]) -> ValueKind:
     """Returns the kind of a value that is a member of this enum. GraphQL declares an enum for it."""
     words = one_of(options)
-    return Kind(options, lambda given: options(words.read(given)), words.choices)
+    return ValueKind(options, lambda given: options(words.read(given)), words.choices)
 
 
-def one_of(options: Iterable[str]) -> Kind:
+def one_of(options: Iterable[str]) -> ValueKind:
     """Returns the kind of a value that is one of these words. GraphQL declares a string for it."""
     choices = tuple(map(str, options))
 
@@ -68,7 +68,7 @@ def one_of(options: Iterable[str]) -> Kind:
             raise ValueError(f"give one of {', '.join(choices)}")
         return given.lower()
 
-    return Kind(str, read, choices)
+    return ValueKind(str, read, choices)
 
 
 def _read_moment(given: str) -> str:
@@ -92,14 +92,14 @@ def _read_flag(given: str) -> bool:
     return given.lower() in ("true", "1")
 
 
-FLAG = Kind(bool, _read_flag)
+FLAG = ValueKind(bool, _read_flag)
 MOMENT = text(_read_moment, longest=50)
-ID = number(0, LARGEST_ID)
+ID = number(0, MAX_ID)
 
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: Kind
+    kind: ValueKind
     description: str
     default: Any
     many: bool
@@ -115,15 +115,20 @@ class Parameter:
         if isinstance(given, str):
             given = re.split(self.kind.separator, given)
         values = given if isinstance(given, list | tuple) else [given]
-        if len(values) > MOST_VALUES:
-            raise ValueError(f"give at most {MOST_VALUES} values")
+        if len(values) > MAX_VALUES:
+            raise ValueError(f"give at most {MAX_VALUES} values")
         cleaned_values = (_cleaned(value, MAX_LENGTH_OF_EACH_VALUE) for value in values)
         distinct = {self.kind.read(value) for value in cleaned_values if value}
         return tuple(sorted(distinct))
 
 
 def parameter(
-    kind: Kind, description: str, *, default: Any = None, many: bool = False, where: Callable[[Any], Any] | None = None
+    kind: ValueKind,
+    description: str,
+    *,
+    default: Any = None,
+    many: bool = False,
+    where: Callable[[Any], Any] | None = None,
 ) -> Any:
     """Declares a field of a `Parameters` dataclass.
 
@@ -176,13 +181,13 @@ class Parameters:
         return conditions
 
     def query_string(self, among: "type[Parameters] | None" = None) -> str:
-        return urlencode({name: written(value) for name, value in self.chosen(among).items()}, safe=",")
+        return urlencode({name: as_query_value(value) for name, value in self.chosen(among).items()}, safe=",")
 
 
-def written(value: Any) -> str:
+def as_query_value(value: Any) -> str:
     """Returns a value as a query string spells it."""
     if isinstance(value, tuple):
-        return ",".join(map(written, value))
+        return ",".join(map(as_query_value, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -34,7 +34,7 @@ def start_module(
     return subprocess.Popen(command, env=whole_environment, **streams)
 
 
-def start_helper(
+def start_module_ignoring_ctrl_c(
     module: str, args: Sequence[str], environment: Mapping[str, str], **streams: Any
 ) -> subprocess.Popen[bytes]:
     """Starts a module that leaves Ctrl-C to its parent from its first moment, by inheriting a blocked SIGINT."""

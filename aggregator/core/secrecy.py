@@ -91,7 +91,7 @@ def redacted(body: bytes, url: str, base: str) -> bytes:
     return body
 
 
-def gives_away(text: str, url: str, *, is_withheld: bool) -> bool:
+def reveals_withheld_address(text: str, url: str, *, is_withheld: bool) -> bool:
     """Says whether text from an earlier reading of a feed holds a part of the feed's address that is withheld."""
     base = base_for_links(url, is_withheld=is_withheld)
     if base == url:

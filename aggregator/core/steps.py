@@ -78,7 +78,7 @@ def run(steps: Steps[T]) -> T:
         return end.value
 
 
-def ahead(all_steps: Iterable[Steps[T]], count: int) -> Iterator[T]:
+def run_ahead(all_steps: Iterable[Steps[T]], count: int) -> Iterator[T]:
     """Yields the generators' results in order, while the next `count` generators have already taken their first step.
 
     Each generator must yield at least once.

@@ -51,6 +51,6 @@ def split(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def label(text: str) -> str:
+def fold_label(text: str) -> str:
     """Returns the folded form of a tag or a group's name. Symbols are kept, so C, C++ and C# differ."""
     return SEPARATORS.sub(" ", fold(text)).lstrip("# ")[:MAX_LABEL_LENGTH].strip()

@@ -50,7 +50,7 @@ _PATHS_AT_ROOT = (*_PATHS_OF_TAG, "feeds/posts/default")
 
 
 @dataclass(frozen=True)
-class Leads:
+class FeedCandidates:
     """Holds the addresses to try for a page's feed. Each list has the best first."""
 
     named: list[str]  # The page itself declares or links to these.
@@ -66,7 +66,7 @@ class _Link(NamedTuple):
     url: str
 
 
-def find_feed_candidates(page: bytes, *, url: str, content_type: str = "", link_header: str = "") -> Leads:
+def find_feed_candidates(page: bytes, *, url: str, content_type: str = "", link_header: str = "") -> FeedCandidates:
     _, html = html_to_unicode(content_type, page)
     ranks: dict[str, tuple[bool, ...]] = {}  # Its keys are the feeds that the page declares.
     linked: dict[str, None] = {}  # Its keys are the feeds that the page's anchors lead to, in order.
@@ -85,17 +85,19 @@ def find_feed_candidates(page: bytes, *, url: str, content_type: str = "", link_
     named = [*declared, *linked]
 
     if youtube := _YOUTUBE_PAGE.match(canonical) or _YOUTUBE_PAGE.match(url):
-        return Leads(named[:1], [f"{youtube['site']}/feeds/videos.xml?channel_id={youtube['id']}"])
+        return FeedCandidates(named[:1], [f"{youtube['site']}/feeds/videos.xml?channel_id={youtube['id']}"])
 
     first_page = _PAGE_NUMBER.sub("", url)
     if tag_page := _TAG_PAGE.search(first_page):
         tag = tag_page["path"] or tag_page["query"]
         tag_feeds = [feed_url for feed_url in named if mentions_tag(feed_url, tag)]
         site_feed = next((feed_url for feed_url in named if feed_url not in tag_feeds), "")
-        return Leads(tag_feeds[:_MAX_DECLARED_FEEDS], _likely_tag_feeds(first_page, tag), tag=tag, site_feed=site_feed)
+        return FeedCandidates(
+            tag_feeds[:_MAX_DECLARED_FEEDS], _likely_tag_feeds(first_page, tag), tag=tag, site_feed=site_feed
+        )
 
     best = declared[:_MAX_DECLARED_FEEDS] + list(linked)[:_MAX_LINKED_FEEDS]
-    return Leads(best, likely_feeds(url), next_page="" if next_page == url else next_page)
+    return FeedCandidates(best, likely_feeds(url), next_page="" if next_page == url else next_page)
 
 
 def mentions_tag(feed_url: str, tag: str) -> bool:

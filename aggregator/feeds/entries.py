@@ -159,7 +159,7 @@ def clean_draft(draft: Draft, source_hash: int, blog: BlogDetails) -> Entry | No
     )
 
 
-def paragraphs(text: str) -> str:
+def text_to_html(text: str) -> str:
     """Returns plain text as HTML, with a paragraph for each block between blank lines."""
     blocks = (block.strip() for block in _BLANK_LINE.split(escape(text, quote=False)))
     return "".join("<p>" + block.replace("\n", "<br>") + "</p>" for block in blocks if block)

@@ -8,7 +8,7 @@ from typing import Any
 from aggregator.core.text import shorten
 from aggregator.core.urls import web_url, without_tracking
 from aggregator.feeds.attachments import MediaFile
-from aggregator.feeds.entries import MAX_TITLE_LENGTH, Draft, paragraphs
+from aggregator.feeds.entries import MAX_TITLE_LENGTH, Draft, text_to_html
 from aggregator.feeds.html.text import plain_title
 from aggregator.feeds.languages import primary_tag
 from aggregator.feeds.results import MAX_ITEMS, Feed, FeedError, SplitFeed
@@ -109,8 +109,8 @@ def _draft(source: str, base: str, feed_authors: list[str]) -> Draft:
         authors=_authors(item) or feed_authors,
         published=[_string(item, "date_published")],
         updated=_string(item, "date_modified"),
-        content=_string(item, "content_html") or paragraphs(_string(item, "content_text")),
-        summary=paragraphs(plain_title(_string(item, "summary"))),
+        content=_string(item, "content_html") or text_to_html(_string(item, "content_text")),
+        summary=text_to_html(plain_title(_string(item, "summary"))),
         tags=_strings(item, "tags"),
         language=primary_tag(_string(item, "language")),
         files=files,

@@ -14,10 +14,10 @@ from aggregator.feeds.json_parser import parse_json_feed
 from aggregator.feeds.local_links import first_public_origin, with_public_links, with_public_origin
 from aggregator.feeds.proofs import PROOF
 from aggregator.feeds.results import Feed, FeedError, SplitFeed
-from aggregator.feeds.xml.reader import parse_xml_feed
+from aggregator.feeds.xml.parser import parse_xml_feed
 
 # A feed that was last read under another version is read again in full at its next poll.
-VERSION = f"{CLEANING_VERSION}, sanitiser {sanitising.VERSION}"
+READING_VERSION = f"{CLEANING_VERSION}, sanitiser {sanitising.SANITISER_VERSION}"
 MAX_ENTRIES = 1000
 
 _MAX_PROOFS = 100

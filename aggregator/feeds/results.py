@@ -17,7 +17,7 @@ class NotAFeed(FeedError):
 
 
 @dataclass(frozen=True, slots=True)
-class Hints:
+class PollingHints:
     """Holds what a feed asks about how often, and when, it is polled."""
 
     min_interval: int = 0  # This is in seconds.
@@ -37,7 +37,7 @@ class Feed:
     hub_url: str = ""
     next_url: str = ""  # This page of the feed holds the next older entries.
     is_wordpress: bool = False  # A WordPress feed has older pages, but links to none of them.
-    hints: Hints = Hints()
+    hints: PollingHints = PollingHints()
     entries: tuple[Entry, ...] = ()  # These are the new and the changed items, in the document's order.
     unchanged: tuple[int, ...] = ()  # These source hashes were known to the caller, so their items were not cleaned.
     cut_off: bool = False  # The document ended early, and only its whole items were read.

@@ -10,11 +10,11 @@ import re2
 
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, shorten, without_controls
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.html.tokens import TAG, parse_attributes
 
-RULES = ("filter", "exclude", "only_tags")
+TOPIC_RULE_NAMES = ("filter", "exclude", "only_tags")
 MAX_PATTERNS_LENGTH = 1000
 MAX_PROGRAM_SIZE = 3000  # At worst, RE2 takes this many steps for each character of the text.
 MAX_TAGS = 50
@@ -35,7 +35,7 @@ _EXPLANATIONS = {
 }
 
 
-class Subject(NamedTuple):
+class FilterInput(NamedTuple):
     """Holds the parts of a post that topic rules are matched against."""
 
     title: str
@@ -73,7 +73,7 @@ class TopicRules:
 
     def first_broken_rule(self, text: str, tags: list[str]) -> str:
         """Returns the name of the first rule that a post breaks, or "" if it breaks none."""
-        if self.only_tags and set(map(label, self.only_tags)).isdisjoint(map(label, tags)):
+        if self.only_tags and set(map(fold_label, self.only_tags)).isdisjoint(map(fold_label, tags)):
             return "only_tags"
         if not all(_compile(pattern).search(text) for pattern in self.filter.splitlines()):
             return "filter"
@@ -92,7 +92,7 @@ class TopicFilter:
     def __bool__(self) -> bool:
         return bool(self.blog or self.site)
 
-    def verdict(self, subject: Subject) -> str:
+    def verdict(self, subject: FilterInput) -> str:
         """Returns the rule that keeps a post out, such as "blog filter", or "" if the post is on topic."""
         text = subject.text()
         for owner, rules in (("site", self.site), ("blog", self.blog)):
@@ -112,7 +112,7 @@ class TopicFilter:
         return f"{explanation}."
 
 
-def judge(topic_filter: TopicFilter, subjects: Mapping[int, Subject]) -> dict[int, str]:
+def apply_topic_filter(topic_filter: TopicFilter, subjects: Mapping[int, FilterInput]) -> dict[int, str]:
     """Returns the filter's verdict on each post, under the same keys."""
     return {key: topic_filter.verdict(subject) for key, subject in subjects.items()}
 
@@ -152,8 +152,8 @@ def _checked_tags(typed: Iterable[str]) -> list[str]:
     tags_by_label = {}
     for text in typed:
         for tag in re.split("[,\n]", text):
-            if label(clean_line(tag)):
-                tags_by_label[label(tag)] = clean_line(tag)
+            if fold_label(clean_line(tag)):
+                tags_by_label[fold_label(tag)] = clean_line(tag)
     tags = list(tags_by_label.values())
     if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
         raise Invalid("only_tags", f"Give at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each.")

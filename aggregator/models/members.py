@@ -32,7 +32,7 @@ class Ownership(models.Model):
     """A reader's claim to be a blog's author. The reader is an owner once the claim is verified."""
 
     # How many blogs one reader may claim.
-    MOST = 20
+    MAX_PER_READER = 20
 
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="ownerships", db_index=False)
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="ownerships")

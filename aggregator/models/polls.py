@@ -58,7 +58,7 @@ class FeedMemory(models.Model):
     details = models.JSONField(default=dict)
     # What is needed to undo a change of address. `store/blogs/moving.py` lists the keys.
     earlier_feed = models.JSONField(default=dict)
-    # The number of the blog's present feed (rules/identity/sameness.py), and the highest number given out so far.
+    # The number of the blog's present feed (rules/identity/same_blog.py), and the highest number given out so far.
     feed_number = models.IntegerField(default=0, db_default=0)
     last_feed_number = models.IntegerField(default=0, db_default=0)
     # The numbers of the feeds that the blog was given by mistake.
@@ -75,7 +75,7 @@ class FeedMemory(models.Model):
 class Poll(models.Model):
     """One record of a blog's poll log. The log is a ring of slots, so a new record overwrites the oldest."""
 
-    KEPT = 20
+    MAX_RECORDS = 20
 
     class Result(models.TextChoices):
         CHANGED = "changed"

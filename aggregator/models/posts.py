@@ -104,7 +104,7 @@ class Post(QuickModel):
     archived = models.BooleanField(default=False, db_default=False)
     # True if an archive or its blog's first import brought the post.
     backlog = models.BooleanField(default=False, db_default=False)
-    # Which of its blog's feeds brought the post (rules/identity/sameness.py).
+    # Which of its blog's feeds brought the post (rules/identity/same_blog.py).
     feed_number = models.IntegerField(default=0, db_default=0)
     listed_at = models.DateTimeField()
     found_at = models.DateTimeField(null=True)

@@ -54,9 +54,9 @@ class QueueEntry(models.Model):
     """A blog's place in the polling queue."""
 
     # With this many `lapses`, a blog is polled alone.
-    SUSPECTED = 2
+    LAPSES_WHEN_SUSPECTED = 2
     # With this many, the blog is taken to be what kills the workers.
-    GUILTY = 3
+    LAPSES_WHEN_GUILTY = 3
 
     blog = models.OneToOneField(Blog, models.CASCADE, primary_key=True, related_name="queue")
     state = models.CharField(max_length=10, choices=QueueState, default=QueueState.NEW)

@@ -30,7 +30,7 @@ def _stuck(later: datetime) -> Q:
     )
 
 
-def heal() -> None:
+def repair_future_times() -> None:
     """Brings forward everything that would otherwise wait for the clock to catch up."""
     if not was_ahead():
         return

@@ -51,7 +51,7 @@ def _unattended_queues() -> list[str]:
     return sorted(name.removeprefix(QUEUE_ROW_PREFIX) for name in names)
 
 
-def trouble() -> str:
+def current_problem() -> str:
     """Returns a sentence that says what is wrong in the background, or "" if nothing is."""
     if disk.is_full():
         return "The disk is full, so nothing new can be stored."

@@ -29,4 +29,4 @@ def recount() -> None:
         if len(totals.cells) > MAX_CELLS_IN_MEMORY:
             totals.save()
     totals.save()
-    job_state.remember(JOB, version=VERSION)
+    job_state.save_state(JOB, version=VERSION)

@@ -15,7 +15,7 @@ from aggregator.core import files
 from aggregator.core.addresses import address_key
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
 from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT
-from aggregator.rules.identity.placement import NEWS
+from aggregator.rules.identity.placement import MAX_NEWS_AGE
 from aggregator.store import job_state
 from aggregator.store.blogs.removing import remove
 from aggregator.store.changelog.recording import Recorder, locked_log
@@ -33,8 +33,8 @@ EMPTY_PICTURES_KEPT = timedelta(days=30)
 PENDING_BLOGS_KEPT = timedelta(days=90)
 SUBMISSIONS_KEPT = timedelta(days=180)
 UNANSWERED = f"Nobody answered this request within {PENDING_BLOGS_KEPT.days} days. You may ask again."
-MOST_RANKINGS = 20_000
-MOST_ADDRESSES = 100  # This limits each blog's addresses.
+MAX_RANKINGS = 20_000
+MAX_ADDRESSES_PER_BLOG = 100  # This limits each blog's addresses.
 CHANGES_PER_DELETE = 2000
 
 
@@ -42,7 +42,7 @@ def prune() -> None:
     """Deletes old rankings, and once an hour everything else that is past its time."""
     now = timezone.now()
     Ranking.objects.filter(used_at__lt=now - RANKING_KEPT - 2 * RANKING_GRACE).delete()
-    surplus = Ranking.objects.order_by("-used_at").values("pk")[MOST_RANKINGS:]
+    surplus = Ranking.objects.order_by("-used_at").values("pk")[MAX_RANKINGS:]
     Ranking.objects.filter(pk__in=surplus).delete()
     if job_state.acquire("retention", timedelta(hours=1)):
         prune_hourly(now)
@@ -98,7 +98,7 @@ def _drop_old_posts(before: datetime, now: datetime) -> None:
     post is only set aside until the entry has left the feed.
     """
     old = Post.objects.filter(listed_at__lt=before).exclude(published_at=None, found_at__gte=before)
-    could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - NEWS))
+    could_return = Q(published_at=None) | Q(published_at__gte=min(before, now - MAX_NEWS_AGE))
 
     def drop(blog: Blog, ids: list[int], log: Recorder) -> None:
         in_feed = set(ids).intersection(post_id for _, post_id in blog.memory.last_entries)
@@ -113,16 +113,16 @@ def _drop_old_posts(before: datetime, now: datetime) -> None:
 
 def _forget_old_addresses() -> None:
     """Forgets the former addresses of a blog that has too many. A feed can redirect to a new one at every poll."""
-    crowded = Address.objects.values("blog").annotate(count=Count("pk")).filter(count__gt=MOST_ADDRESSES)
+    crowded = Address.objects.values("blog").annotate(count=Count("pk")).filter(count__gt=MAX_ADDRESSES_PER_BLOG)
     for blog in Blog.objects.filter(pk__in=crowded.values("blog")):
         blog.addresses.exclude(key=address_key(blog.feed_url)).delete()
 
 
 def _drop_stray_thumbnails() -> None:
     """Deletes the files that a restore or a crash has left with no row, and which the size limit would not count."""
-    folders, _ = files.listing("thumbnails")
+    folders, _ = files.list_folder("thumbnails")
     for folder in folders:
-        _, names = files.listing(f"thumbnails/{folder}")
+        _, names = files.list_folder(f"thumbnails/{folder}")
         keys = {name: name.partition("-")[0] for name in names}
         known = Picture.objects.in_bulk(set(keys.values()))
         for name, key in keys.items():

@@ -22,7 +22,7 @@ from aggregator.rules.terms.search_text import IN_TITLE
 from aggregator.rules.terms.stems import stem
 from aggregator.store.learning import training_data, word_usage
 
-MOST_LIMIT = 20
+MAX_LIMIT = 20
 
 MAX_WORDS = 40  # The index is asked for this many of a post's weightiest words.
 MAX_PAIRED_WORDS = 6  # This many words that are too common to ask for alone are asked for in pairs.
@@ -43,7 +43,7 @@ NEAR_IN_TIME = timedelta(days=30)
 
 @dataclass(frozen=True)
 class RelatedFilter(Parameters):
-    limit: int = parameter(number(1, MOST_LIMIT), "How many posts at most", default=10)
+    limit: int = parameter(number(1, MAX_LIMIT), "How many posts at most", default=10)
 
 
 class ComparedPost(NamedTuple):

@@ -16,8 +16,8 @@ from aggregator.queries.listings import posts
 from aggregator.queries.listings.filters import LOWER_CASE, Texts, Window, any_text
 
 DEFAULT_LIMIT = 10
-MOST_LIMIT = 30
-MOST_POSTS = 20  # A story shows at most this many of its posts.
+MAX_LIMIT = 30
+MAX_SHOWN_POSTS = 20  # A story shows at most this many of its posts.
 MIN_BLOGS = 2
 
 
@@ -27,7 +27,7 @@ class StoryFilter(Parameters):
         choice(Window), "How far back its last post may lie; `week` by default", default=Window.WEEK
     )
     language: Texts = any_text(LOWER_CASE, "BCP 47 codes. Posts in other languages are left out")
-    limit: int = parameter(number(1, MOST_LIMIT), "How many stories", default=DEFAULT_LIMIT)
+    limit: int = parameter(number(1, MAX_LIMIT), "How many stories", default=DEFAULT_LIMIT)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
     found = []
     for story_id, blog_count in blog_counts.items():
         if story_posts := posts_by_story.get(story_id):
-            found.append(_story(story_posts[:MOST_POSTS], blog_count))
+            found.append(_story(story_posts[:MAX_SHOWN_POSTS], blog_count))
     return found
 
 

@@ -11,8 +11,8 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from aggregator.feeds.languages import load_model
-from aggregator.feeds.xml.reader import load_feedparser
+from aggregator.feeds.languages import load_language_model
+from aggregator.feeds.xml.parser import load_feedparser
 
 WALL_SECONDS_PER_CPU_SECOND = 15  # This limit ends a call that hangs without computing.
 
@@ -24,7 +24,7 @@ def main(seconds: float, megabytes: int, niceness: int) -> None:
     import aggregator.rules.terms.search_text  # noqa: F401
 
     load_feedparser()
-    load_model()
+    load_language_model()
     gc.freeze()
     gc.set_threshold(20_000)  # Parsing makes many short-lived objects, and few cycles.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

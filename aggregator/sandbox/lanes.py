@@ -19,7 +19,7 @@ from queue import Empty, PriorityQueue
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, TypeVar
 
-from aggregator.core.processes import start_helper
+from aggregator.core.processes import start_module_ignoring_ctrl_c
 from aggregator.core.steps import Steps, result_of
 
 T = TypeVar("T")
@@ -156,7 +156,7 @@ class Lane:
 
     def _start_process(self) -> subprocess.Popen[bytes]:
         seconds, megabytes = LIMITS[self.number]
-        return start_helper(
+        return start_module_ignoring_ctrl_c(
             __package__,
             [str(seconds), str(megabytes), str(NICENESS_PER_LANE * self.number)],
             # With these, glibc frees large blocks, and does not give back each post's tree only to ask for it again.

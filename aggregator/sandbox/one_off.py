@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from aggregator.core.processes import start_helper
+from aggregator.core.processes import start_module_ignoring_ctrl_c
 from aggregator.core.stopping import stopping
 
 MAX_CPU_SECONDS = 600
@@ -53,7 +53,7 @@ def call_in_new_process(function: str, *arguments: Iterable[Any]) -> Any:
         descriptors = [file.fileno() for file in files]
         command_args = [function, *map(str, descriptors)]
         environment = {"OPENBLAS_NUM_THREADS": "1"}
-        process = start_helper(__name__, command_args, environment, stdout=answer, pass_fds=descriptors)
+        process = start_module_ignoring_ctrl_c(__name__, command_args, environment, stdout=answer, pass_fds=descriptors)
         stack.callback(process.wait)
         stack.callback(process.kill)
         while process.returncode is None and not stopping.is_set():

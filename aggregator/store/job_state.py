@@ -29,7 +29,7 @@ def state_of(name: str) -> dict[str, Any]:
     return Job.objects.filter(name=name).values_list("state", flat=True).first() or {}
 
 
-def remember(name: str, **state: Any) -> None:
+def save_state(name: str, **state: Any) -> None:
     """Replaces the whole of a job's state."""
     Job.objects.update_or_create(name=name, defaults={"state": state})
 
@@ -55,7 +55,7 @@ def acquire(name: str, period: timedelta, longest_hold: timedelta | None = None)
     return free.exists() and bool(free.update(held_until=now + period))
 
 
-def hold(name: str, period: timedelta) -> None:
+def set_lease(name: str, period: timedelta) -> None:
     """Makes the job's lease end `period` from now, whether that is later or sooner than it would have."""
     Job.objects.filter(name=name).update(held_until=timezone.now() + period)
 
@@ -72,4 +72,4 @@ def exclusive(name: str, longest: timedelta) -> Iterator[bool]:
     try:
         yield True
     finally:
-        hold(name, timedelta(0))
+        set_lease(name, timedelta(0))

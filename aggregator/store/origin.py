@@ -21,4 +21,4 @@ def note_origin(address: str) -> None:
     """Records the web process's address. A failure to write is ignored, since it must start on a full disk too."""
     if job_state.state_of(JOB).get("origin") != address:
         with suppress(OperationalError):
-            job_state.remember(JOB, origin=address)
+            job_state.save_state(JOB, origin=address)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aggregator.models import ChangeLog
-from aggregator.outputs.sync.following import PAGE, ChangeFilter, LoggedChange, follow
+from aggregator.outputs.sync.following import MAX_CHANGES_PER_PAGE, ChangeFilter, LoggedChange, follow
 from aggregator.outputs.sync.narrowing import ChangeSummary, StreamFilter, Treatment
 from aggregator.queries.listings.public_fields import to_json
 from aggregator.store.changelog import cursors
@@ -55,7 +55,7 @@ def read_batch(key: BatchKey, after_number: int, log: ChangeLog) -> EventBatch:
 
     A batch ends at a round number, so that streams that are catching up soon ask for the same batches.
     """
-    limit = PAGE - after_number % PAGE
+    limit = MAX_CHANGES_PER_PAGE - after_number % MAX_CHANGES_PER_PAGE
     page = follow(ChangeFilter(since=key.since, limit=limit), key.with_content, log)
     events = []
     changes = []

@@ -12,7 +12,7 @@ from cachetools import TTLCache
 from aggregator.core.errors import Expired
 from aggregator.core.parameters import FLAG, Parameters, number, parameter
 from aggregator.models import ChangeLog
-from aggregator.outputs.sync.following import PAGE
+from aggregator.outputs.sync.following import MAX_CHANGES_PER_PAGE
 from aggregator.outputs.sync.narrowing import StreamFilter
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
@@ -100,7 +100,7 @@ class ChangeStreams:
         Streams that are up to date queue together, and a backlog is charged to the client that asks for it.
         """
         if not self._is_kept_or_being_read(key):
-            is_up_to_date = self._log.head - after_number <= PAGE
+            is_up_to_date = self._log.head - after_number <= MAX_CHANGES_PER_PAGE
             slot = await STREAMS.queue.acquire(UP_TO_DATE_STREAMS if is_up_to_date else Requester(client))
             if self._is_kept_or_being_read(key):
                 STREAMS.queue.release(slot)

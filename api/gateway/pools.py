@@ -24,7 +24,7 @@ USUAL_SWITCH_INTERVAL_SECONDS = 0.005
 SHORT_SWITCH_INTERVAL_SECONDS = 0.0005
 
 # The process's own tasks have threads of their own, so that no client can delay a rate limit or a removal.
-CHORES = ThreadPoolExecutor(2, "background")
+BACKGROUND_THREADS = ThreadPoolExecutor(2, "background")
 
 _running_slots: set[Slot] = set()
 
@@ -34,7 +34,7 @@ class Pool:
         self, name: str, threads: int, per_client: int, greedy_slots: int = 0, deadline_seconds: float | None = None
     ) -> None:
         self.queue = FairQueue(threads, per_client, greedy_slots)
-        self._seconds = deadline_seconds
+        self.deadline_seconds = deadline_seconds
         self._threads = ThreadPoolExecutor(threads, name)
 
     async def run(self, requester: Requester, work: Callable[..., T], *args: Any) -> T:
@@ -52,14 +52,14 @@ class Pool:
         _adjust_switch_interval()
         running.add_done_callback(lambda _: self._release(slot))
         running.add_done_callback(silence_unawaited_error)  # Nobody awaits work that was stopped.
-        deadline_seconds = GREEDY_DEADLINE_SECONDS if slot.is_greedy else self._seconds
+        deadline_seconds = GREEDY_DEADLINE_SECONDS if slot.is_greedy else self.deadline_seconds
         try:
             async with asyncio.timeout(deadline_seconds):
                 return await asyncio.shield(running)
         except TimeoutError:
             raise TooSlow(
-                f"A request may take {self._seconds:g} s, or {GREEDY_DEADLINE_SECONDS} s after much other work. "
-                "Ask for less."
+                f"A request may take {self.deadline_seconds:g} s, "
+                f"or {GREEDY_DEADLINE_SECONDS} s after much other work. Ask for less."
             ) from None
         finally:
             if not running.done():
@@ -94,7 +94,7 @@ STREAMS = Pool("streams", threads=1, per_client=1)
 
 def in_background(work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
     """Starts one of the process's own tasks on a thread, outside every client's queue."""
-    return _in_thread(CHORES, work, *args)
+    return _in_thread(BACKGROUND_THREADS, work, *args)
 
 
 def silence_unawaited_error(future: asyncio.Future[Any]) -> None:

@@ -16,8 +16,8 @@ from api.gateway.hang_ups import HangUpWatch, HungUp
 from api.gateway.messages import GatewayRequest, GatewayResponse, Headers, Send, without_headers
 
 CHUNK_BYTES = 64 * 1024
-PATIENCE = 10  # A response is given up once its client has left a chunk unread for this many seconds.
-STALLED = 30  # The connection itself is dropped after this many seconds.
+SEND_TIMEOUT_SECONDS = 10  # A response is given up once its client has left a chunk unread for this many seconds.
+DROP_STALLED_AFTER_SECONDS = 30  # The connection itself is dropped after this many seconds.
 
 MAX_STREAMS_PER_CLIENT = 20
 MAX_STREAMS_PER_CLIENT_KEY = 2000
@@ -95,7 +95,7 @@ async def _send_in_chunks(data: bytes, request: GatewayRequest, send: Send) -> N
 
 async def _send_chunk(chunk: bytes, send: Send) -> None:
     """Sends part of a body, and raises TimeoutError if the client does not keep up."""
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(SEND_TIMEOUT_SECONDS):
         await send({"type": "http.response.body", "body": chunk, "more_body": True})
 
 
@@ -114,4 +114,4 @@ def drop_stalled_connections() -> None:
         with suppress(OSError), socket.fromfd(int(descriptor.name), socket.AF_INET, socket.SOCK_STREAM) as candidate:
             is_listening = candidate.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
             if is_listening:
-                candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED * 1000)
+                candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, DROP_STALLED_AFTER_SECONDS * 1000)

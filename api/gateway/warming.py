@@ -23,14 +23,16 @@ from api.gateway import cached_responses
 from api.gateway.cache_keys import CacheKey
 from api.policies import LONG_SECONDS
 
-EVERY = 20  # A round of warming runs once in this many seconds.
-MIN_SECONDS_BETWEEN_ROUNDS = EVERY - 2
-RENEW_AFTER_SECONDS = LONG_SECONDS - EVERY - 5  # An older response might expire before the next round has ended.
+ROUND_EVERY_SECONDS = 20  # A round of warming runs once in this many seconds.
+MIN_SECONDS_BETWEEN_ROUNDS = ROUND_EVERY_SECONDS - 2
+RENEW_AFTER_SECONDS = (
+    LONG_SECONDS - ROUND_EVERY_SECONDS - 5
+)  # An older response might expire before the next round has ended.
 MAX_LANGUAGES = 6
 MAX_CATEGORIES = 50
 
-DEMAND = "demand"  # Under this cache key, web processes report which responses are most asked for.
-REPORT_EVERY_SECONDS = EVERY / 2
+DEMAND_CACHE_KEY = "demand"  # Under this cache key, web processes report which responses are most asked for.
+REPORT_EVERY_SECONDS = ROUND_EVERY_SECONDS / 2
 FORGET_DEMAND_AFTER_SECONDS = 600
 MAX_DEMANDED_RESPONSES = 50
 MAX_RENDER_SECONDS = 0.25  # A response that takes longer is not warmed, however often it is asked for.
@@ -55,16 +57,16 @@ def report_demand(hits: Counter[CacheKey]) -> None:
         demand[key] = (count + old_score / 2, now)
     highest_first = sorted(demand.items(), key=lambda item: item[1], reverse=True)
     with suppress(OSError):  # The disk may be full.
-        cache.set(DEMAND, dict(highest_first[:MAX_DEMANDED_RESPONSES]), FORGET_DEMAND_AFTER_SECONDS)
+        cache.set(DEMAND_CACHE_KEY, dict(highest_first[:MAX_DEMANDED_RESPONSES]), FORGET_DEMAND_AFTER_SECONDS)
 
 
 def _read_demand() -> Demand:
-    return cache.get(DEMAND) or {}
+    return cache.get(DEMAND_CACHE_KEY) or {}
 
 
 def has_readers() -> bool:
     """Returns whether any web process has lately served an anonymous read."""
-    return cache.has_key(DEMAND)
+    return cache.has_key(DEMAND_CACHE_KEY)
 
 
 def warm_responses() -> None:

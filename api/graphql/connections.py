@@ -10,7 +10,7 @@ from aggregator.models import Post
 from aggregator.queries.listings import front_page, posts
 from aggregator.queries.listings.cursors import END, Cursor
 from aggregator.queries.listings.filters import SavableFilter
-from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MAX_LIMIT, Page
 from api.graphql.context import Info
 from api.graphql.selecting import SelectedFields, column_loader
 from api.policies import Lifetime, lifetime_of_posts
@@ -24,8 +24,8 @@ def cursor_and_limit(
     if (after and before) or (last is not None and pages_forwards):
         raise Invalid("last", "page forwards with first and after, or backwards with last and before")
     for name, size in (("first", first), ("last", last)):
-        if size is not None and not 1 <= size <= MOST_LIMIT:
-            raise Invalid(name, f"give a whole number from 1 to {MOST_LIMIT}")
+        if size is not None and not 1 <= size <= MAX_LIMIT:
+            raise Invalid(name, f"give a whole number from 1 to {MAX_LIMIT}")
     limit = first or last or DEFAULT_LIMIT
     if last and not before:
         return END, limit

@@ -24,7 +24,7 @@ from graphql import (
 from strawberry.types.field import StrawberryField
 
 from aggregator.core.errors import Refusal
-from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.listings.paging import MAX_LIMIT
 from api.graphql.internals import object_types
 
 MAX_TOKENS = 2000
@@ -173,7 +173,7 @@ class CostCounter:
                 continue
             size = value_from_ast_untyped(argument.value, self.variables)
             if isinstance(size, int | float) and abs(size) < MAX_PLAUSIBLE_SIZE:  # This rules out infinity and NaN.
-                return min(max(int(size), 1), MOST_LIMIT)
+                return min(max(int(size), 1), MAX_LIMIT)
         return None
 
 

@@ -58,7 +58,7 @@ class ListingQueries:
         name="related",
         graphql_type=list[Post],
         description="Posts of other blogs that are like this one",
-        metadata=costs(rows=100, items=related.MOST_LIMIT),
+        metadata=costs(rows=100, items=related.MAX_LIMIT),
     )
     @with_arguments(related.RelatedFilter)
     def related_posts(self, info: Info, post: int, query: related.RelatedFilter) -> Any:
@@ -71,7 +71,7 @@ class ListingQueries:
         name="stories",
         graphql_type=list[Story],
         description="What several blogs are talking about",
-        metadata=costs(rows=100, items=stories.MOST_LIMIT * stories.MOST_POSTS),
+        metadata=costs(rows=100, items=stories.MAX_LIMIT * stories.MAX_SHOWN_POSTS),
     )
     @with_arguments(stories.StoryFilter)
     def current_stories(self, info: Info, query: stories.StoryFilter) -> Any:
@@ -107,7 +107,7 @@ class ListingQueries:
 
     @strawberry.field(
         description="Changes since a cursor; with none, the present cursor",
-        metadata=costs(rows=100, default_page_size=following.PAGE),
+        metadata=costs(rows=100, default_page_size=following.MAX_CHANGES_PER_PAGE),
     )
     @with_arguments(following.ChangeFilter)
     def changes(self, info: Info, query: following.ChangeFilter) -> Changes:

@@ -61,7 +61,7 @@ def _picks_field(kind: picks.Kind) -> Any:
     def resolve(info: Info, since: str | None = None) -> Any:
         return picks.picks_since(as_reader(info.context.caller), kind, since or "")
 
-    description = f"A reader's {picks.NAMES[kind]}, or with a cursor how they have changed"
+    description = f"A reader's {picks.PLURAL_NAMES[kind]}, or with a cursor how they have changed"
     return strawberry.field(
         resolve, graphql_type=type_of(picks.Picks), description=description, metadata=LIKE_A_FULL_PAGE
     )
@@ -129,7 +129,7 @@ class Mutation:
 
     @strawberry.mutation(description="Ends every token of this reader but this one", metadata=FREE)
     def delete_other_devices(self, info: Info) -> bool:
-        devices.end_others(as_reader(info.context.caller), info.context.request.headers["Authorization"])
+        devices.sign_out_other_devices(as_reader(info.context.caller), info.context.request.headers["Authorization"])
         return True
 
     @strawberry.mutation(description="Deletes this reader, with all that it keeps", metadata=FREE)

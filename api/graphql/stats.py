@@ -6,7 +6,7 @@ from typing import Any
 import strawberry
 
 from aggregator.core.parameters import number, parameter
-from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.listings.paging import MAX_LIMIT
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.graphql.context import Info
 from api.graphql.cost import LIKE_A_FULL_PAGE
@@ -18,7 +18,7 @@ MAX_OFFSET = 10**9
 
 @dataclass(frozen=True)
 class TagArguments(browsing.CountFilter):
-    limit: int = parameter(number(1, MOST_LIMIT), "How many", default=MOST_LIMIT)
+    limit: int = parameter(number(1, MAX_LIMIT), "How many", default=MAX_LIMIT)
     offset: int = parameter(number(0, MAX_OFFSET), "How many to pass over", default=0)
 
 

@@ -47,7 +47,7 @@ class IsStaffOrOwnerOrReadOnly(IsStaffOrReadOnly):
     def has_permission(self, request: Request, view: Any) -> bool:
         if super().has_permission(request, view):
             return True
-        return isinstance(request.auth, Reader) and view.allows_owner(owning.verified(request.auth))
+        return isinstance(request.auth, Reader) and view.allows_owner(owning.verified_ownerships(request.auth))
 
 
 class IsReader(BasePermission):

@@ -15,7 +15,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import LARGEST_ID, Parameters, read_query_string, refuse_unknown
+from aggregator.core.parameters import MAX_ID, Parameters, read_query_string, refuse_unknown
 from aggregator.models import Ownership, Reader
 from aggregator.people.members import owning
 from api import limits
@@ -118,7 +118,7 @@ class View(APIView):
         return ownerships
 
     def check_permissions(self, request: Request) -> None:
-        if self.kwargs.get("id", 0) > LARGEST_ID:  # SQLite could not even look for such an id.
+        if self.kwargs.get("id", 0) > MAX_ID:  # SQLite could not even look for such an id.
             raise Http404
         if request.method in self.allowed_methods:  # Any other method is refused to everyone, with 405.
             super().check_permissions(request)
@@ -138,7 +138,7 @@ def _limit_owners_write(view: View, request: Request) -> None:
     if request.method in SAFE_METHODS or view.is_for_any_reader or not isinstance(view.caller, Reader):
         return
     limits.spend(limits.OWNERS_WRITES, request)
-    ownerships = view.ownerships_used(owning.verified(view.caller))
+    ownerships = view.ownerships_used(owning.verified_ownerships(view.caller))
     for blog_id in ownerships.values_list("blog", flat=True):
         limits.spend_for_blog(limits.OWNERS_WRITES, blog_id)
 

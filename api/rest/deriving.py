@@ -10,7 +10,7 @@ from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from aggregator.core.parameters import Kind, Parameters
+from aggregator.core.parameters import Parameters, ValueKind
 from aggregator.feeds.attachments import Bytes
 from aggregator.queries.listings.public_fields import PublicField
 
@@ -72,7 +72,7 @@ def fields_of_parameters(declaration: type[Parameters]) -> dict[str, Any]:
     return fields
 
 
-def _field_for(kind: Kind, **options: Any) -> Any:
+def _field_for(kind: ValueKind, **options: Any) -> Any:
     if kind.choices:
         return serializers.ChoiceField(kind.choices, **options)
     if kind.type is int:

@@ -74,7 +74,7 @@ class ListFeedView(FeedView):  # Anyone may read it, because the key in the URL 
         also_described=[FORM_PARAMETER],
     )
     def get(self, request: Request, key: str, form: str, query: ListFeedQuery) -> HttpResponse:
-        saved = lists.with_feed(key)
+        saved = lists.find_by_feed_key(key)
         if saved is None:
             raise Http404
         post_filter = SavableFilter.parse(saved.filter)

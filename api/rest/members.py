@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from aggregator.core.errors import Forbidden
 from aggregator.models import Blog, Ownership, Reader
 from aggregator.people.members import emails, owning, proving
-from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.listings.paging import MAX_LIMIT
 from aggregator.queries.listings.public_fields import Json
 from api import limits
 from api.policies import Work
@@ -50,10 +50,10 @@ class OwnBlogListView(View):
         with not_found_if_gone(Reader.objects.filter(pk=self.caller.pk)):
             ownership, is_new = proving.claim(self.caller, body["blog"])
         if is_new:
-            detail = proving.HOW.format(ownership.proof)
+            detail = proving.PROOF_INSTRUCTIONS.format(ownership.proof)
         else:
             limits.spend(limits.PROOF_CHECKS, request)
-            limits.spend_for_blog(limits.LOOKS_AT_A_BLOG, ownership.blog_id)
+            limits.spend_for_blog(limits.PROOF_CHECKS_PER_BLOG, ownership.blog_id)
             with not_found_if_gone(Blog.objects.filter(pk=ownership.blog_id)):
                 detail = proving.look_for_proof(ownership)
         data = {**asdict(owning.own_blog(ownership)), "detail": detail}
@@ -104,14 +104,14 @@ class OwnPostListView(View):
         query=ShortPaging,
     )
     def get(self, request: Request, id: int, query: ShortPaging) -> Response:
-        limit = query.limit or MOST_LIMIT
+        limit = query.limit or MAX_LIMIT
         ownership = _verified_ownership(self.caller, id)
         posts = owning.own_posts(ownership.blog_id, query.cursor, limit + 1)
         return Response(query.page_json_from_cursor(self.address, posts, limit))
 
 
 def _verified_ownership(reader: Reader, blog_id: int) -> Ownership:
-    ownership = owning.verified(reader).filter(blog=blog_id).first()
+    ownership = owning.verified_ownerships(reader).filter(blog=blog_id).first()
     if ownership is None:
         raise Forbidden("Prove the blog yours first, by POST me/blogs/.")
     return ownership

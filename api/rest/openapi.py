@@ -10,7 +10,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 
-from aggregator.core.parameters import LARGEST_ID, Parameter, Parameters
+from aggregator.core.parameters import MAX_ID, Parameter, Parameters
 from api.rest.serializers import Problem
 
 JSON_TYPES = {int: "integer", bool: "boolean"}
@@ -66,7 +66,7 @@ def _query_parameter(name: str, parameter: Parameter) -> OpenApiParameter:
     schema: dict[str, Any] = {"type": JSON_TYPES.get(kind.type, "string")}
     if kind.choices:
         schema["enum"] = sorted(kind.choices)
-    if kind.bounds and kind.bounds[1] < LARGEST_ID:
+    if kind.bounds and kind.bounds[1] < MAX_ID:
         schema["minimum"], schema["maximum"] = kind.bounds
     if parameter.many:
         array = {"type": "array", "items": schema}

@@ -6,7 +6,7 @@ from typing import Any
 
 from aggregator.core.parameters import Parameters, number, parameter, text
 from aggregator.queries.listings.cursors import Cursor
-from aggregator.queries.listings.paging import DEFAULT_LIMIT, MOST_LIMIT, Page
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MAX_LIMIT, Page
 from aggregator.queries.listings.public_fields import Json
 
 CURSOR_HELP = "From `next` or `previous`"
@@ -19,7 +19,7 @@ def only_page(results: Sequence[Any]) -> Json:
 
 @dataclass(frozen=True)
 class Paging(Parameters):
-    limit: int = parameter(number(1, MOST_LIMIT), "Items on a page", default=DEFAULT_LIMIT)
+    limit: int = parameter(number(1, MAX_LIMIT), "Items on a page", default=DEFAULT_LIMIT)
     cursor: Cursor | None = parameter(text(Cursor.parse), CURSOR_HELP)
 
     def link(self, address: str, cursor: Cursor | None) -> str | None:
@@ -37,7 +37,7 @@ class Paging(Parameters):
 class ShortPaging(Parameters):
     """Pages by offset through a list that is short enough to be one page, unless the caller wants less."""
 
-    limit: int | None = parameter(number(1, MOST_LIMIT), "Items on a page; all by default")
+    limit: int | None = parameter(number(1, MAX_LIMIT), "Items on a page; all by default")
     cursor: int = parameter(text(number(0, MAX_OFFSET).read), CURSOR_HELP, default=0)
 
     def page_json(self, address: str, items: Sequence[Any]) -> Json:

@@ -76,7 +76,7 @@ class DevicesView(View):
 
     @operation("removeOtherDevices", "End every token of this reader but this one", {204: None})
     def delete(self, request: Request) -> Response:
-        devices.end_others(self.caller, request.headers["Authorization"])
+        devices.sign_out_other_devices(self.caller, request.headers["Authorization"])
         return Response(status=204)
 
 
@@ -128,7 +128,7 @@ class UnreadView(View):
 def pick_paths(kind: Pick.Kind) -> list[URLPattern]:
     """Returns the URL patterns for one kind of pick: bookmarks, follows or mutes."""
     name = kind.title()
-    plural = picks.NAMES[kind]
+    plural = picks.PLURAL_NAMES[kind]
     target = kind.column.removesuffix("_id")
 
     class PickListView(View):

@@ -14,7 +14,7 @@ from drf_spectacular.utils import (
 from rest_framework import serializers
 
 from aggregator import models
-from aggregator.core.parameters import LARGEST_ID, MOST_VALUES
+from aggregator.core.parameters import MAX_ID, MAX_VALUES
 from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
 from aggregator.queries.listings import filters
@@ -24,7 +24,7 @@ from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters,
 
 
 def _id_field(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
+    return serializers.IntegerField(min_value=0, max_value=MAX_ID, **options)
 
 
 class Post(Serializer):
@@ -198,7 +198,7 @@ class MarkingFilter(serializers.DictField):
 
 class Marking(Serializer):
     posts = serializers.ListField(
-        child=_id_field(), max_length=MOST_VALUES, required=False, help_text="Give these, a blog or all"
+        child=_id_field(), max_length=MAX_VALUES, required=False, help_text="Give these, a blog or all"
     )
     blog = _id_field(required=False)
     all = serializers.BooleanField(

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.parameters import number, parameter
-from aggregator.queries.listings.paging import MOST_LIMIT
+from aggregator.queries.listings.paging import MAX_LIMIT
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.policies import Lifetime
 from api.rest.base import View, operation
@@ -17,7 +17,7 @@ from api.rest.paging import ShortPaging, only_page
 
 @dataclass(frozen=True)
 class TagQuery(browsing.CountFilter, ShortPaging):
-    limit: int = parameter(number(1, MOST_LIMIT), "Items on a page", default=MOST_LIMIT)
+    limit: int = parameter(number(1, MAX_LIMIT), "Items on a page", default=MAX_LIMIT)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class SnapshotView(View):
         wanted_etag = request.headers.get("If-Match", "")
         if not wanted_etag and "Range" in request.headers:  # The client is resuming a download.
             wanted_etag = request.headers.get("If-Range", "")
-        if snapshot := snapshots.to_send(wanted_etag):
+        if snapshot := snapshots.version_to_send(wanted_etag):
             file = snapshots.file_of(snapshot)
             with suppress(FileNotFoundError):
                 response = ranges.download(request, "blogwire.jsonl.gz", snapshot.etag, file.size, file.open)

@@ -7,7 +7,7 @@ from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 
 HEALTH_CHECK_SECONDS = 0.5
-LONGEST_IDLE = 15  # seconds
+MAX_IDLE_SECONDS = 15  # seconds
 
 
 class TimeLoader(Loader):
@@ -26,7 +26,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*args, **options)
         self.checked_at = 0.0
         # The timeout ends the transaction of a machine that is cut off, which would otherwise keep its locks for hours.
-        self.local_settings = {"idle_in_transaction_session_timeout": f"{LONGEST_IDLE}s"}
+        self.local_settings = {"idle_in_transaction_session_timeout": f"{MAX_IDLE_SECONDS}s"}
 
     def get_new_connection(self, conn_params: Any) -> Any:
         connection = super().get_new_connection(conn_params)

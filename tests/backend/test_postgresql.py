@@ -54,7 +54,7 @@ def test_settings_for_many_posts_last_only_as_long_as_each_transaction(monkeypat
             return cursor.execute("SHOW gin_pending_list_limit").fetchone()[0]
 
     monkeypatch.setattr(connections["default"], "local_settings", {})
-    indexing.expect_many()
+    indexing.prepare_for_bulk_indexing()
     with transaction.atomic():
         assert pending_list() == "16MB"
     assert pending_list() == "4MB", "behind a pooler, the session is everybody's"

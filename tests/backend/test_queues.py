@@ -81,8 +81,8 @@ def test_a_mirror_does_not_poll_even_when_it_is_sent_the_task(blog, site, settin
 
 def test_a_quiet_site_gets_no_frequent_task_and_each_kind_of_work_brings_its_own(blog, site, settings, monkeypatch):
     monkeypatch.setattr(recent_changes, "BUSY_AFTER_A_CHANGE_SECONDS", 0.000_001)
-    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
-    monkeypatch.setattr("api.gateway.warming.DEMAND", "unshared")
+    monkeypatch.setattr(categories, "REBUILD_DELAY_SECONDS", 0)
+    monkeypatch.setattr("api.gateway.warming.DEMAND_CACHE_KEY", "unshared")
     settings.PUBLIC_URL = "http://testserver"
     frequent_tasks_with_work()
     blog.publish(item("One"))
@@ -199,7 +199,7 @@ def test_health_names_a_queue_that_no_worker_takes():
         Job.objects.update(held_until=F("held_until") - timedelta(minutes=minutes))
         for queue in taken:
             health.note_attended(queue, schedule.QUEUES)
-        return health.trouble()
+        return health.current_problem()
 
     assert trouble_after(0, "polling") == ""
     assert trouble_after(4, "polling", "pictures") == ""

@@ -53,7 +53,7 @@ def community(member, site, travel):
     answer = f'We walked over <a href="{site.url}/bridge">the footbridge</a> by the canal, and admired the railings.'
     answerer.publish(item("Over the footbridge", f"{site.url}/over", text=answer, date=ago(hours=4)))
     editing.edit(answerer.id, name=MARKUP)
-    mentions.keep_links()
+    mentions.update_links()
     return diary, news
 
 

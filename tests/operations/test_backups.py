@@ -64,7 +64,7 @@ def test_a_restore_brings_back_every_row_and_expires_only_the_cursors_issued_sin
     assert authenticate(username="keeper", password="a long password")
     assert staff.titles("q=බ්ලොග්") == ["සිංහල බ්ලොග්"]
     assert staff.titles("q=lost") == []
-    assert snapshots.to_send() is None
+    assert snapshots.version_to_send() is None
 
     new = member().publish(item("One"), item("Two"), item("Three"))  # which takes the log past the lost cursor
     assert new.id > removed.id

@@ -110,7 +110,7 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     news = [item("Undated"), item("Dated", date=ago(hours=1), tags=["tea"]), old]
     with_clock(2, lambda: (blog.publish(*news), job_state.acquire("a job", timedelta(hours=1))))
     assert "clock" in api.get("/healthz", 503)["detail"]
-    clock.heal()
+    clock.repair_future_times()
     assert poll_due([blog.id]) == 1
     other.publish().publish(item("Later", tags=["tea"]))
     assert api.titles() == ["Later", "Undated", "Dated", "Old"]
@@ -123,7 +123,7 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
 def test_a_slow_clock_moves_no_post(blog, with_clock):
     before = blog.publish(item("One")).posts[0].listed_at
     blog.site.pages[blog.path] = Raw(f"HTTP/1.1 304 Not Modified\r\nDate: {http_date()}\r\n\r\n".encode())
-    with_clock(-2, lambda: (clock.heal(), poll_due()))
+    with_clock(-2, lambda: (clock.repair_future_times(), poll_due()))
     assert len(blog.site.requests) == 2
     assert blog.posts[0].listed_at == before
     assert blog.row.queue.due_at < timezone.now()

@@ -75,7 +75,7 @@ def test_a_mirror_stays_equal_to_upstream_through_changes_outages_expiry_and_a_r
     member(path="/private/0123456789abcdef/feed", site=site.url).publish(item("From a secret feed"))
     editing.edit(hidden.id, exclude="Off", excerpt_only=True, handle="third")
     Post.objects.filter(title="Second").update(archived=True)
-    removed.publish(*(item(f"Number {number}") for number in range(mirroring.STEP)))
+    removed.publish(*(item(f"Number {number}") for number in range(mirroring.SNAPSHOT_BATCH_ROWS)))
     settings.THUMBNAILS = True
     snapshots.build()
     upstream = serve(BLOGWIRE_THUMBNAILS="on")
@@ -200,7 +200,7 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
         )
     member().publish(item("Answered", text=prose(1, SUBJECTS["food"]), date=ago(days=2)))
     member().publish(item("Answer", text='<a href="https://blog.example/answered">Yes</a>', date=ago(days=1)))
-    mentions.keep_links()
+    mentions.update_links()
     rounds.learn()
     snapshots.build()
     expected = found(api)

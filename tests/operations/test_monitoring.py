@@ -35,9 +35,9 @@ def test_health_fails_when_the_database_is_down(api):
 def test_a_mirror_is_healthy_from_its_first_load_until_five_minutes_of_silence(api, settings, site):
     settings.UPSTREAM = site.url
     assert "not yet loaded" in api.get("/healthz", 503)["detail"]
-    job_state.remember(mirroring.JOB, heard_at=time.time() - 60, error="Down.")
+    job_state.save_state(mirroring.JOB, heard_at=time.time() - 60, error="Down.")
     assert api.get("/healthz")["status"] == "ok"
-    job_state.remember(mirroring.JOB, heard_at=time.time() - 360, error="Down.")
+    job_state.save_state(mirroring.JOB, heard_at=time.time() - 360, error="Down.")
     assert api.get("/healthz", 503)["detail"].endswith("five minutes. Down.")
 
 

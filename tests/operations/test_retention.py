@@ -50,10 +50,10 @@ def test_each_kind_of_row_goes_when_its_time_is_up_and_posts_stay(member, site, 
 
 
 def test_rankings_addresses_groups_and_stray_thumbnails_are_bounded(blog, monkeypatch):
-    monkeypatch.setattr(retention, "MOST_RANKINGS", 2)
+    monkeypatch.setattr(retention, "MAX_RANKINGS", 2)
     for key, minutes in enumerate((1, 2, 3, 600)):
         models.Ranking.objects.create(key=key, ids=[], used_at=ago(minutes=minutes))
-    models.Address.objects.bulk_create(models.Address(key, blog.id) for key in range(retention.MOST_ADDRESSES))
+    models.Address.objects.bulk_create(models.Address(key, blog.id) for key in range(retention.MAX_ADDRESSES_PER_BLOG))
     saving.groups_named(["Empty"])
     models.Picture.objects.create(key="ee01", size=1, touched_at=timezone.now())
     for key in ("ee01", "ee02"):

@@ -12,7 +12,7 @@ import django
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"
-CLIENT_TIMEOUT_SECONDS = int(os.environ.get("PATIENCE", "30"))
+CLIENT_TIMEOUT_SECONDS = int(os.environ.get("CLIENT_TIMEOUT_SECONDS", "30"))
 
 
 def note(event):
@@ -38,7 +38,7 @@ if __name__ == "__main__":
     from backend.management.commands import web
 
     web.APPLICATION = "tests.support.endless:application"
-    web.IDLE_SECONDS = CLIENT_TIMEOUT_SECONDS
+    web.MAX_IDLE_SECONDS = CLIENT_TIMEOUT_SECONDS
     cli.main()
 else:
     from backend.asgi import application  # noqa: F401
@@ -48,6 +48,6 @@ else:
     from api.gateway import pools, sending
 
     stats.site_totals = totals
-    pools.READS._seconds = float(os.environ.get("DEADLINE", "60"))
-    sending.PATIENCE = CLIENT_TIMEOUT_SECONDS
-    sending.STALLED = CLIENT_TIMEOUT_SECONDS
+    pools.READS.deadline_seconds = float(os.environ.get("DEADLINE", "60"))
+    sending.SEND_TIMEOUT_SECONDS = CLIENT_TIMEOUT_SECONDS
+    sending.DROP_STALLED_AFTER_SECONDS = CLIENT_TIMEOUT_SECONDS

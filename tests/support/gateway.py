@@ -36,7 +36,7 @@ class SingleThreadLoop(asyncio.SelectorEventLoop):
 
     def run_in_executor(self, executor, function, *args):
         work = partial(function, *args)
-        if executor is pools.CHORES:
+        if executor is pools.BACKGROUND_THREADS:
             work = partial(without_counting_queries, work)
         future = self.create_future()
         self.handed_over.append((future, work))

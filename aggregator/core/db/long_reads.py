@@ -13,7 +13,7 @@ BEGIN = {
 
 
 @contextmanager
-def one_moment() -> Iterator[None]:
+def read_only_transaction() -> Iterator[None]:
     """Runs the block in a read-only transaction.
 
     `QuerySet.iterator()` needs one. Without it, PgBouncer might look for the server-side cursor on another connection.

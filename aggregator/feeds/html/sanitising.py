@@ -17,7 +17,7 @@ from aggregator.feeds.html.tokens import TAG
 # Raise this number whenever less is let through. Every stored post is then sanitised again in the background.
 ALLOWLIST_VERSION = 2
 # A new release of nh3 has the same effect.
-VERSION = f"{ALLOWLIST_VERSION}, nh3 {version('nh3')}"
+SANITISER_VERSION = f"{ALLOWLIST_VERSION}, nh3 {version('nh3')}"
 
 # MathML keeps none of the sizes and offsets by which a formula could be laid over the rest of a page.
 _MATHML_ATTRIBUTES = {

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from aggregator.core.text import clean_line
-from aggregator.feeds.entries import paragraphs
+from aggregator.feeds.entries import text_to_html
 from aggregator.feeds.html.text import has_markup, plain_title
 from aggregator.feeds.html.tokens import unescape
 from aggregator.feeds.xml.elements import text_of
@@ -75,13 +75,13 @@ def as_html(body: str, *, is_plain_text: bool = False) -> str:
     if is_plain_text:
         if _LEFTOVER_REFERENCE.search(body):
             body = unescape(body)
-        return paragraphs(body)
+        return text_to_html(body)
     if has_markup(body):
         return body
     unescaped = unescape(body)
     if _ESCAPED_START_TAG.match(body) and has_markup(unescaped) and unescaped.endswith(">"):
         return unescaped
-    return paragraphs(unescaped)
+    return text_to_html(unescaped)
 
 
 def _as_windows_1252(character: re.Match[str]) -> str:

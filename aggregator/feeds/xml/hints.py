@@ -2,7 +2,7 @@
 
 import re
 
-from aggregator.feeds.results import Hints
+from aggregator.feeds.results import PollingHints
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -10,7 +10,7 @@ _PERIOD_SECONDS = {"daily": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY, "yea
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
-def read_hints(repaired_xml: str) -> Hints:
+def read_hints(repaired_xml: str) -> PollingHints:
     """Reads the hints in a feed's own elements, once `repair` has rewritten them.
 
     feedparser is of no use here, because it keeps only the last of the hours and days to skip.
@@ -24,7 +24,7 @@ def read_hints(repaired_xml: str) -> Hints:
     ttl_minutes = max(_numbers(xml, "ttl"), default=0)
     skip_hours = {hour % 24 for hour in _numbers(xml, "hour") if hour <= 24}
     skip_days = {_WEEKDAYS.index(day) for day in _values(xml, "day") if day in _WEEKDAYS}
-    return Hints(
+    return PollingHints(
         min_interval=max(update_interval, 60 * ttl_minutes),
         skip_hours=tuple(sorted(skip_hours)),
         skip_days=tuple(sorted(skip_days)),

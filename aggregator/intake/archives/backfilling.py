@@ -25,7 +25,7 @@ PLATFORMS_AT_ONCE = 8
 
 
 @dataclass
-class Walk:
+class BackfillResult:
     """Records how the backfill of one blog went."""
 
     blog: Blog
@@ -43,10 +43,10 @@ class _CannotContinue(Exception):
     """One blog's backfill must end early. The message is fit to show to the operator."""
 
 
-def backfill(blogs: Iterable[Blog], on_page: Callable[[], object], on_end: Callable[[Walk], object]) -> None:
+def backfill(blogs: Iterable[Blog], on_page: Callable[[], object], on_end: Callable[[BackfillResult], object]) -> None:
     """Stores the posts on the older pages of each blog's feed. Calls back after each page, and after each blog."""
 
-    def backfill_one(result: Walk) -> Steps[None]:
+    def backfill_one(result: BackfillResult) -> Steps[None]:
         try:
             yield from _store_older_pages(result, on_page)
         except (_CannotContinue, outbound.FetchError, TooCostly) as error:
@@ -55,10 +55,10 @@ def backfill(blogs: Iterable[Blog], on_page: Callable[[], object], on_end: Calla
             result.problem = "The blog has been removed."
         on_end(result)
 
-    run_by_platform([(blog.feed_url, backfill_one(Walk(blog))) for blog in blogs], PLATFORMS_AT_ONCE)
+    run_by_platform([(blog.feed_url, backfill_one(BackfillResult(blog))) for blog in blogs], PLATFORMS_AT_ONCE)
 
 
-def _store_older_pages(result: Walk, on_page: Callable[[], object]) -> Steps[None]:
+def _store_older_pages(result: BackfillResult, on_page: Callable[[], object]) -> Steps[None]:
     """Stores every page of a feed but the first. That one is left to the polls, for which its posts may be news."""
     blog = result.blog
     first_page = yield from _fetch_page(blog.pk, blog.feed_url)
@@ -69,7 +69,7 @@ def _store_older_pages(result: Walk, on_page: Callable[[], object]) -> Steps[Non
         raise _CannotContinue("Its feed has a new name, and none of the posts that we know.")
 
     seen: set[int] = set()
-    page: parsing.Parsed | None = first_page
+    page: parsing.ParsedFeed | None = first_page
     while page:
         on_this_page = {hash((entry.guid, entry.url, entry.title)) for entry in page.feed.entries}
         if on_this_page <= seen:
@@ -88,7 +88,7 @@ def _store_older_pages(result: Walk, on_page: Callable[[], object]) -> Steps[Non
         page = yield from _fetch_page(blog.pk, page.feed.next_url)
 
 
-def _fetch_page(blog_id: int, url: str) -> Steps[parsing.Parsed | None]:
+def _fetch_page(blog_id: int, url: str) -> Steps[parsing.ParsedFeed | None]:
     """Returns one page of a feed, or None if there is no such page, which is how WordPress says that it has no more."""
     retry_after = 0
     for _ in range(MAX_RETRIES + 1):
@@ -96,17 +96,17 @@ def _fetch_page(blog_id: int, url: str) -> Steps[parsing.Parsed | None]:
         blog = Blog.objects.with_polling_state().get(pk=blog_id)
         if blog.status != Blog.Status.ACTIVE:
             raise _CannotContinue(f"The blog is {blog.status}.")
-        if claiming.wait_asked(blog, platform_of(url)):
+        if claiming.seconds_asked_to_wait(blog, platform_of(url)):
             raise _CannotContinue("Its server has asked us to wait. Run this again later.")
 
         response = yield from result_of(outbound.start(headers.feed_request(url)))
         if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             return None
-        if wordpress_pages.leads_elsewhere(url, response.url):
+        if wordpress_pages.was_redirected_away(url, response.url):
             raise _CannotContinue("Its next page redirects to another address.")
         if response.ok:
             parsed = yield from downloading.parse(
-                response, SandboxUsage(), parsing.WHOLE, site_url=blog.url, is_withheld=blog.reviewed_as_secret
+                response, SandboxUsage(), parsing.FULL_LIMITS, site_url=blog.url, is_withheld=blog.reviewed_as_secret
             )
             if isinstance(parsed, parsing.Unreadable):
                 raise _CannotContinue(parsed.why)

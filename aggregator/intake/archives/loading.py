@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from aggregator.core import disk
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.core.steps import Steps, ahead, run
+from aggregator.core.steps import Steps, run, run_ahead
 from aggregator.core.text import clean_line
 from aggregator.intake.archives.files import read_archive
 from aggregator.intake.archives.items import ArchivedItem, Envelope, SourceBlog, Unusable
@@ -34,7 +34,7 @@ MAX_BATCH_ITEMS = 100
 MAX_BATCH_CHARACTERS = 500_000
 PARSING_CORES = min(os.cpu_count() or 1, 3)  # Any more would only wait for the database.
 BATCHES_PARSED_AHEAD = 3 * PARSING_CORES
-SHOWN = 20  # The report shows at most this many problems of each kind.
+MAX_PROBLEMS_SHOWN = 20  # The report shows at most this many problems of each kind.
 MAX_SHOWN_KEY_LENGTH = 100
 MAX_BLOG_NAME_LENGTH = 300
 
@@ -49,11 +49,11 @@ class LoadReport:
 
     def skip(self, problem: Unusable, count: int = 1) -> None:
         self.unusable += count
-        if len(self.first_unusable) < SHOWN:
+        if len(self.first_unusable) < MAX_PROBLEMS_SHOWN:
             self.first_unusable.append(problem)
 
     def note_unused_key(self, key: str) -> None:
-        if key in self.unused_keys or len(self.unused_keys) < SHOWN:
+        if key in self.unused_keys or len(self.unused_keys) < MAX_PROBLEMS_SHOWN:
             self.unused_keys[clean_line(key[:MAX_SHOWN_KEY_LENGTH])] += 1
 
 
@@ -97,7 +97,7 @@ def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: boo
         with progress(desc="Storing", total=sum(item_counts.values())) as bar:
             batches = chain.from_iterable(_batches(spool, blog, numbers) for blog, numbers in sources_by_blog.items())
             parsing_steps = map(_parse, batches, cycle(range(PARSING_CORES)))
-            for batch, parsed in ahead(parsing_steps, BATCHES_PARSED_AHEAD):
+            for batch, parsed in run_ahead(parsing_steps, BATCHES_PARSED_AHEAD):
                 _store(batch, parsed, report)
                 bar.update(len(batch.items))
     return report
@@ -166,7 +166,7 @@ def _batches(spool: sqlite3.Connection, blog: _TargetBlog, source_numbers: list[
         yield _Batch(blog, envelope, items)
 
 
-def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.Parsed | parsing.Unreadable]]:
+def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.ParsedFeed | parsing.Unreadable]]:
     body = batch.envelope.wrap(batch.items).encode()
     source = parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url)
     try:
@@ -176,7 +176,7 @@ def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.Parsed | par
     return batch, parsed
 
 
-def _store(batch: _Batch, parsed: parsing.Parsed | parsing.Unreadable, report: LoadReport) -> None:
+def _store(batch: _Batch, parsed: parsing.ParsedFeed | parsing.Unreadable, report: LoadReport) -> None:
     if disk.is_full():
         raise Conflict("The disk is full. Make room, and load the rest by running this again.")
     item_count = len(batch.items)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from aggregator.core.steps import Steps
-from aggregator.intake.fetching.parsing import Parsed
+from aggregator.intake.fetching.parsing import ParsedFeed
 from aggregator.intake.ingest.comparing import compare_archive
 from aggregator.intake.ingest.poll_log import Report
 from aggregator.intake.ingest.storing import store_entries
@@ -23,7 +23,7 @@ class Counts:
         return f"{self.added} added, {self.known} already here, {self.left_out} left out"
 
 
-def store_archived(blog_id: int, parsed: Parsed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
+def store_archived(blog_id: int, parsed: ParsedFeed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
     """Stores the entries that the blog lacks, and adds what became of them to `counts`.
 
     Older pages of a feed are set aside with that feed if it proves to be a stranger's. What a person loaded stays.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from aggregator.core import outbound
 from aggregator.core.steps import Steps, result_of
 from aggregator.intake.fetching import headers, parsing, wordpress_pages
-from aggregator.intake.fetching.parsing import FeedSource, Limits, Parsed, Unreadable
+from aggregator.intake.fetching.parsing import FeedSource, Limits, ParsedFeed, Unreadable
 from aggregator.sandbox import lanes
 
 
@@ -29,19 +29,19 @@ def parse(
     known: Container[int] = (),
     site_url: str = "",
     is_withheld: bool = False,
-) -> Steps[Parsed | Unreadable]:
+) -> Steps[ParsedFeed | Unreadable]:
     """Parses a response in the sandbox. Items whose source hashes are `known` are not cleaned again."""
     source = FeedSource(response.url, response.content_type, response.headers.get("link", ""), site_url, is_withheld)
     try:
         parsed = yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits)
     except lanes.TooCostly as error:
         return Unreadable(str(error))
-    if isinstance(parsed, Parsed):
+    if isinstance(parsed, ParsedFeed):
         return _with_wordpress_next_page(parsed, response.url)
     return parsed
 
 
-def _with_wordpress_next_page(parsed: Parsed, url: str) -> Parsed:
+def _with_wordpress_next_page(parsed: ParsedFeed, url: str) -> ParsedFeed:
     """Fills in the address of a WordPress feed's next older page, to which WordPress itself never links."""
     # An address with a page number counts as WordPress's, because older posts may show no other sign of it.
     is_wordpress = parsed.feed.is_wordpress or wordpress_pages.is_numbered(url)

@@ -6,14 +6,16 @@ from typing import NamedTuple
 from aggregator.core import outbound
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
-from aggregator.feeds.discovery import Leads, mentions_tag
+from aggregator.feeds.discovery import FeedCandidates, mentions_tag
 from aggregator.feeds.results import Feed
 from aggregator.intake.fetching import downloading
 from aggregator.intake.fetching.headers import status_in_words
-from aggregator.intake.fetching.parsing import Limits, Parsed, Unreadable
+from aggregator.intake.fetching.parsing import Limits, ParsedFeed, Unreadable
 from aggregator.sandbox.lanes import SandboxUsage
 
-GLANCE = Limits(entries=1, bytes=100_000)  # This is enough to confirm that something is a feed, and to read its title.
+PROBE_LIMITS = Limits(
+    entries=1, bytes=100_000
+)  # This is enough to confirm that something is a feed, and to read its title.
 MAX_SECONDS_PER_CANDIDATE = 10
 MAX_SECONDS_IN_ALL = 60
 MAX_PAGES = 3  # A page may only redirect to another page. At most this many are read in a row.
@@ -36,13 +38,13 @@ def find_feed(url: str, cost: SandboxUsage) -> Steps[FoundFeed]:
     found = yield from _try_url(url, cost, outbound.MAX_SECONDS)
     if isinstance(found, FoundFeed):
         return found
-    if not found.leads:
+    if not found.feed_candidates:
         raise NoFeed(found.why)
-    return (yield from follow_leads(found.leads, cost))
+    return (yield from try_candidates(found.feed_candidates, cost))
 
 
-def follow_leads(
-    candidates: Leads, cost: SandboxUsage, pages_left: int = MAX_PAGES, deadline: float = 0
+def try_candidates(
+    candidates: FeedCandidates, cost: SandboxUsage, pages_left: int = MAX_PAGES, deadline: float = 0
 ) -> Steps[FoundFeed]:
     """Tries the addresses at which a page's feed may be, and returns the first feed that fits. Raises NoFeed."""
     deadline = deadline or time.monotonic() + MAX_SECONDS_IN_ALL
@@ -58,8 +60,8 @@ def follow_leads(
             # A guess at one tag's feed may be redirected to the whole site's.
             if is_named or not candidates.tag or mentions_tag(found.final_url, candidates.tag):
                 return found
-        elif url == candidates.next_page and found.leads and pages_left > 1:
-            return (yield from follow_leads(found.leads, cost, pages_left - 1, deadline))
+        elif url == candidates.next_page and found.feed_candidates and pages_left > 1:
+            return (yield from try_candidates(found.feed_candidates, cost, pages_left - 1, deadline))
         elif not is_only_guessed or found.why in REFUSALS:
             failures.append(f"The page's feed seems to be {address_in_words(url)}, which fails. {found.why}")
 
@@ -78,7 +80,7 @@ def _try_url(url: str, cost: SandboxUsage, max_seconds: float) -> Steps[FoundFee
         response = yield from downloading.fetch(url, max_seconds)
     except outbound.FetchError as error:
         return Unreadable(str(error))
-    parsed = yield from downloading.parse(response, cost, GLANCE)
-    if isinstance(parsed, Parsed):
+    parsed = yield from downloading.parse(response, cost, PROBE_LIMITS)
+    if isinstance(parsed, ParsedFeed):
         return FoundFeed(url, response.url, parsed.feed)
     return parsed

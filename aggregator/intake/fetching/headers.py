@@ -44,7 +44,7 @@ def validators(headers: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def finds_us_slow(headers: Mapping[str, str], now: datetime) -> bool:
+def is_server_clock_ahead(headers: Mapping[str, str], now: datetime) -> bool:
     """Returns whether the server's clock is well ahead of ours."""
     return _is_in_future(headers.get("date", ""), now.timestamp())
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from aggregator.core.secrecy import base_for_links, redacted
 from aggregator.core.urls import header_links, web_url
-from aggregator.feeds.discovery import Leads, find_feed_candidates
+from aggregator.feeds.discovery import FeedCandidates, find_feed_candidates
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.reading import MAX_ENTRIES, read_feed
 from aggregator.feeds.results import Feed, FeedError, NotAFeed
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.planning import IncomingEntry
 from aggregator.rules.terms.search_text import post_words
 
 
@@ -23,8 +23,8 @@ class Limits(NamedTuple):
 
 
 # These limits leave room for a feed of the largest size, and for its words again in the search index.
-WHOLE = Limits(entries=MAX_ENTRIES, bytes=50_000_000)
-PREVIEW = Limits(entries=20, bytes=300_000)  # The database's indexes may treble these bytes.
+FULL_LIMITS = Limits(entries=MAX_ENTRIES, bytes=50_000_000)
+PREVIEW_LIMITS = Limits(entries=20, bytes=300_000)  # The database's indexes may treble these bytes.
 
 
 class FeedSource(NamedTuple):
@@ -46,9 +46,9 @@ class EntryText(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParsedFeed:
     feed: Feed  # Its entries have no `content_html` or `text`: see `texts`.
-    incoming: list[Incoming]
+    incoming: list[IncomingEntry]
     texts: dict[int, EntryText]  # The keys are the entries' source hashes.
     size: int  # Storing the entries takes this many bytes.
     shortened: int = 0  # This many entries lost their text, or were left out altogether, for want of room.
@@ -59,10 +59,14 @@ class Unreadable:
     """Says why some bytes gave no feed."""
 
     why: str
-    leads: Leads | None = None  # If the bytes are a web page, its feed may be at one of these addresses.
+    feed_candidates: FeedCandidates | None = (
+        None  # If the bytes are a web page, its feed may be at one of these addresses.
+    )
 
 
-def parse(body: bytes, source: FeedSource, known: Container[int] = (), limits: Limits = WHOLE) -> Parsed | Unreadable:
+def parse(
+    body: bytes, source: FeedSource, known: Container[int] = (), limits: Limits = FULL_LIMITS
+) -> ParsedFeed | Unreadable:
     """Parses a feed. Items whose source hashes are `known` are not cleaned again."""
     try:
         feed = _read_without_secrets(body, source, known, limits.entries)
@@ -97,9 +101,9 @@ def _with_header_links(feed: Feed, source: FeedSource) -> Feed:
     return replace(feed, next_url=feed.next_url or urls_by_relation.get("next", ""))
 
 
-def _fit_within(feed: Feed, max_bytes: int) -> Parsed:
+def _fit_within(feed: Feed, max_bytes: int) -> ParsedFeed:
     """Keeps as many entries as fit, newest first. One that does not fit whole may be kept without its text."""
-    kept: dict[int, Incoming] = {}
+    kept: dict[int, IncomingEntry] = {}
     texts: dict[int, EntryText] = {}
     used_bytes = 0
     for entry in sorted(feed.entries, key=_newest_first):
@@ -111,14 +115,14 @@ def _fit_within(feed: Feed, max_bytes: int) -> Parsed:
             words = post_words(entry.title, entry.author, entry.tags, text, entry.language)
             size = bare_size + len(html.encode()) + len(words.encode())
             if used_bytes + size <= max_bytes:
-                kept[entry.source_hash] = Incoming.of(bare_entry, len(html))
+                kept[entry.source_hash] = IncomingEntry.of(bare_entry, len(html))
                 texts[entry.source_hash] = EntryText(html, words, is_left_out=html != entry.content_html)
                 used_bytes += size
                 break
 
     incoming = [kept[entry.source_hash] for entry in feed.entries if entry.source_hash in kept]
     kept_whole = [text for text in texts.values() if not text.is_left_out]
-    return Parsed(
+    return ParsedFeed(
         feed=replace(feed, entries=tuple(item.entry for item in incoming)),
         incoming=incoming,
         texts=texts,

@@ -21,7 +21,7 @@ def page_after(url: str) -> str:
     return f"{url}&paged=2" if "?" in url else f"{url}?paged=2"
 
 
-def leads_elsewhere(url: str, final_url: str) -> bool:
+def was_redirected_away(url: str, final_url: str) -> bool:
     """Returns whether a request for a numbered page was redirected to another path or query.
 
     Some sites redirect a page that they lack to their main feed, whose posts need not be this feed's.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.db.models import Q
 
-from aggregator.feeds.languages import are_neighbours
+from aggregator.feeds.languages import are_lookalikes
 from aggregator.models import Blog, Post
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.planning import IncomingEntry
 
 MIN_BURST_POSTS = 5
 UNKNOWN_LANGUAGE = ""
@@ -14,7 +14,7 @@ UNKNOWN_LANGUAGE = ""
 _WAS_HELD = Q(state=Post.State.HELD) | Q(state=Post.State.HIDDEN, state_before_hiding=Post.State.HELD)
 
 
-def out_of_character(blog: Blog, new: Sequence[Incoming]) -> frozenset[int]:
+def out_of_character(blog: Blog, new: Sequence[IncomingEntry]) -> frozenset[int]:
     """Returns the source hashes of the entries to hold. Once some in a language are held, so are all that follow."""
     if not (blog.language and blog.post_count and blog.health.last_read_at):
         return frozenset()
@@ -29,6 +29,6 @@ def out_of_character(blog: Blog, new: Sequence[Incoming]) -> frozenset[int]:
 
 
 def _is_new_to(blog: Blog, language: str) -> bool:
-    if language in (UNKNOWN_LANGUAGE, blog.language) or are_neighbours(language, blog.language):
+    if language in (UNKNOWN_LANGUAGE, blog.language) or are_lookalikes(language, blog.language):
         return False
     return not blog.posts.public().filter(language=language).exists()

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from aggregator.feeds.topic_filters import Subject, TopicFilter
+from aggregator.feeds.topic_filters import FilterInput, TopicFilter
 from aggregator.intake.fetching.parsing import EntryText
 from aggregator.intake.ingest.comparing import Comparison
 from aggregator.intake.ingest.poll_log import Report
 from aggregator.models import Blog, Poll
-from aggregator.rules.identity.placement import Placement, place
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.placement import Placement, place_new_posts
+from aggregator.rules.identity.planning import IncomingEntry
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import topic_filtering
 
@@ -24,7 +24,7 @@ AfterHook = Callable[[Blog, Recorder, Report], Poll | None]  # it may return a r
 
 
 class NewEntry(NamedTuple):
-    item: Incoming
+    item: IncomingEntry
     placement: Placement
 
 
@@ -35,7 +35,7 @@ class Chunk:
     is_backlog: bool
     now: datetime
     new: list[NewEntry] = field(default_factory=list)  # oldest first
-    known: dict[int, Incoming] = field(default_factory=dict)  # by the id of the post that each entry updates
+    known: dict[int, IncomingEntry] = field(default_factory=dict)  # by the id of the post that each entry updates
     characters: int = 0
     is_last: bool = False
     before: BeforeHook | None = None
@@ -47,10 +47,10 @@ class Chunk:
     def is_full(self) -> bool:
         return len(self.new) + len(self.known) >= MAX_POSTS or self.characters > MAX_CHARACTERS
 
-    def text_of(self, item: Incoming) -> EntryText:
+    def text_of(self, item: IncomingEntry) -> EntryText:
         return self.comparison.parsed.texts[item.entry.source_hash]
 
-    def subjects(self) -> dict[int, Subject]:
+    def subjects(self) -> dict[int, FilterInput]:
         """Returns what the topic filter has to judge, by source hash."""
         items = [new.item for new in self.new] + list(self.known.values())
         return {
@@ -62,7 +62,7 @@ def chunks_of(leased: Blog, comparison: Comparison, is_backlog: bool, now: datet
     """Returns at least one chunk. New entries come before edits."""
     chunks = [Chunk(leased, comparison, is_backlog, now)]
 
-    def chunk_for(item: Incoming) -> Chunk:
+    def chunk_for(item: IncomingEntry) -> Chunk:
         if chunks[-1].is_full():
             chunks.append(Chunk(leased, comparison, is_backlog, now))
         text = chunks[-1].text_of(item)
@@ -83,7 +83,7 @@ def chunks_of(leased: Blog, comparison: Comparison, is_backlog: bool, now: datet
 def _oldest_first(comparison: Comparison, is_backlog: bool, now: datetime) -> list[NewEntry]:
     """Orders the new entries as they will get their ids. Of two with one date, the later in the feed is the older."""
     items = comparison.plan.new
-    placements = place([item.entry.published_at for item in items], first_import=is_backlog, now=now)
+    placements = place_new_posts([item.entry.published_at for item in items], first_import=is_backlog, now=now)
     entries = list(map(NewEntry, items, placements))
     entries.reverse()
     return sorted(entries, key=lambda new: new.placement.listed_at)

@@ -9,11 +9,11 @@ from django.db.models import Count, Q, QuerySet
 from aggregator.core.db.prepared import prepared
 from aggregator.core.hashing import hash64
 from aggregator.core.steps import Steps
-from aggregator.intake.fetching.parsing import Parsed
+from aggregator.intake.fetching.parsing import ParsedFeed
 from aggregator.intake.ingest.bursts import out_of_character
 from aggregator.models import Blog, Post
-from aggregator.rules.identity.planning import Incoming, Plan
-from aggregator.rules.identity.sameness import KnownFeed, StoredPost, Verdict, judge, judge_archive
+from aggregator.rules.identity.planning import IncomingEntry, Plan
+from aggregator.rules.identity.same_blog import FeedVerdict, KnownFeed, StoredPost, judge_archive, judge_feed
 from aggregator.sandbox import lanes
 from aggregator.store.blogs import moving
 
@@ -33,9 +33,9 @@ Candidate = Any  # a stored post that an entry might be, as a named tuple of the
 
 @dataclass(frozen=True)
 class Comparison:
-    parsed: Parsed
+    parsed: ParsedFeed
     candidates: list[Candidate]
-    verdict: Verdict
+    verdict: FeedVerdict
     burst: frozenset[int]  # the source hashes of new entries that are out of character for the blog
     is_of_archive: bool  # an archive's entries only fill gaps, and change no post
 
@@ -49,11 +49,15 @@ class Comparison:
         return is_another_feed and bool(self.candidates) and not moving.is_vouched_for(blog)
 
 
-def compare(blog: Blog, parsed: Parsed, usage: lanes.SandboxUsage, *, is_redirected: bool = False) -> Steps[Comparison]:
+def compare(
+    blog: Blog, parsed: ParsedFeed, usage: lanes.SandboxUsage, *, is_redirected: bool = False
+) -> Steps[Comparison]:
     """Compares what the blog's feed address gave with its posts. Raises TooCostly."""
     candidates = candidates_for(blog, parsed.incoming)
     ids_in_feed = {post_id for _, post_id in blog.memory.last_entries}
-    stored = {row.pk: _as_stored(row, is_second_hand=row.archived and row.pk not in ids_in_feed) for row in candidates}
+    stored = {
+        row.pk: _as_stored(row, involves_archive=row.archived and row.pk not in ids_in_feed) for row in candidates
+    }
     known = KnownFeed(
         title=blog.memory.feed_title,
         site_url=blog.memory.details.get("url") or blog.url,
@@ -63,14 +67,14 @@ def compare(blog: Blog, parsed: Parsed, usage: lanes.SandboxUsage, *, is_redirec
         has_moved=moving.is_unread(blog) or (is_redirected and bool(blog.health.last_read_at)),
         is_on_trial=blog.status == Blog.Status.HELD or moving.is_on_trial(blog),
     )
-    verdict = yield from _decide(judge, parsed, known, stored, usage)
+    verdict = yield from _decide(judge_feed, parsed, known, stored, usage)
     return Comparison(parsed, candidates, verdict, out_of_character(blog, verdict.plan.new), is_of_archive=False)
 
 
-def compare_archive(blog: Blog, parsed: Parsed, feed_number: int) -> Steps[Comparison]:
+def compare_archive(blog: Blog, parsed: ParsedFeed, feed_number: int) -> Steps[Comparison]:
     """Compares older entries with the blog's posts. They will count as coming from that feed. Raises TooCostly."""
     candidates = [row for row in candidates_for(blog, parsed.incoming) if row.set_aside != Post.SetAside.STRAY]
-    stored = {row.pk: _as_stored(row, is_second_hand=True) for row in candidates}
+    stored = {row.pk: _as_stored(row, involves_archive=True) for row in candidates}
     known = KnownFeed(
         title="",
         site_url="",
@@ -85,19 +89,19 @@ def compare_archive(blog: Blog, parsed: Parsed, feed_number: int) -> Steps[Compa
 
 
 def _decide(
-    rule: Callable[..., Verdict],
-    parsed: Parsed,
+    rule: Callable[..., FeedVerdict],
+    parsed: ParsedFeed,
     known: KnownFeed,
     stored: dict[int, StoredPost],
     usage: lanes.SandboxUsage,
-) -> Steps[Verdict]:
+) -> Steps[FeedVerdict]:
     pairs = len(stored) * len(parsed.incoming)
     if len(stored) <= MAX_POSTS_OUTSIDE_SANDBOX and pairs <= MAX_PAIRS_OUTSIDE_SANDBOX:
         return rule(parsed.feed, parsed.incoming, known, stored)
     return (yield from lanes.call(usage, rule, parsed.feed, parsed.incoming, known, stored))
 
 
-def candidates_for(blog: Blog, incoming: Sequence[Incoming]) -> list[Candidate]:
+def candidates_for(blog: Blog, incoming: Sequence[IncomingEntry]) -> list[Candidate]:
     """Returns the posts that were in the feed at the last poll, and any with an entry's guid, link or title."""
     if not blog.post_count and not _first_post_id(blog.pk):
         return []
@@ -151,5 +155,5 @@ def trait_sources(candidate: Candidate) -> tuple[str, str, str, str, Any]:
     return candidate.guid, candidate.url, candidate.title, text, candidate.published_at
 
 
-def _as_stored(row: Candidate, *, is_second_hand: bool) -> StoredPost:
-    return StoredPost(trait_sources(row), row.feed_number, row.set_aside == Post.SetAside.STRAY, is_second_hand)
+def _as_stored(row: Candidate, *, involves_archive: bool) -> StoredPost:
+    return StoredPost(trait_sources(row), row.feed_number, row.set_aside == Post.SetAside.STRAY, involves_archive)

@@ -12,7 +12,7 @@ from aggregator.intake.ingest.comparing import find_candidates, trait_sources
 from aggregator.intake.ingest.post_writer import PostWriter
 from aggregator.models import Blog, Post
 from aggregator.rules.identity.matching import same_article
-from aggregator.rules.identity.traits import Traits, is_global
+from aggregator.rules.identity.traits import Traits, is_global_guid
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import takedowns
 
@@ -41,7 +41,7 @@ def _is_any_key_shared(new_posts: list[Post]) -> bool:
     """Returns whether any new post shares its link or its guid with another post. Usually none does."""
     holders: Counter[int] = Counter()
     for post in new_posts:
-        guid_key = post.guid_key if is_global(post.guid) else 0
+        guid_key = post.guid_key if is_global_guid(post.guid) else 0
         holders.update({post.link_key, guid_key} - {0})
     if any(count > 1 for count in holders.values()):
         return True
@@ -53,7 +53,7 @@ def _is_any_key_shared(new_posts: list[Post]) -> bool:
 
 def _link_copies_of(writer: PostWriter) -> list[int]:
     written = [*writer.added, *writer.edited]
-    related = takedowns.sharing_a_name([post for post, _, _ in written])
+    related = takedowns.sharing_link_or_guid([post for post, _, _ in written])
     related |= Q(copy_of__in=[edited.post.pk for edited in writer.edited])
     elsewhere = sorted(find_candidates(related & ~Q(blog=writer.blog.pk)))
     original_ids = {row.copy_of for row in elsewhere}

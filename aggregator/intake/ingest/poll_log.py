@@ -6,7 +6,7 @@ from typing import Any
 
 from aggregator.core.db.bulk_rows import upsert
 from aggregator.models import Poll, PollHealth
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.planning import IncomingEntry
 
 MAX_NOTES = 30
 RECORD_KEY = ("blog_id", "slot")
@@ -23,7 +23,7 @@ def make_note(action: str, why: str = "", post_id: int | None = None, title: str
 class Report:
     """What became of the entries that were given to `store_entries`."""
 
-    added: dict[int, Incoming] = field(default_factory=dict)  # by the new post's id
+    added: dict[int, IncomingEntry] = field(default_factory=dict)  # by the new post's id
     notes: list[Note] = field(default_factory=list)
     waiting: set[int] = field(default_factory=set)  # the source hashes of the entries that the quota had no room for
 
@@ -61,7 +61,7 @@ def next_record(health: PollHealth, result: str, detail: str, notes: list[Note],
     health.last_result = result
     return Poll(
         blog_id=health.pk,
-        slot=health.poll_number % Poll.KEPT,
+        slot=health.poll_number % Poll.MAX_RECORDS,
         at=now,
         result=result,
         detail=detail,

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from django.conf import settings
 
 from aggregator.core.hashing import hash64
-from aggregator.core.secrecy import gives_away
+from aggregator.core.secrecy import reveals_withheld_address
 from aggregator.feeds.entries import Entry
-from aggregator.feeds.languages import are_neighbours
+from aggregator.feeds.languages import are_lookalikes
 from aggregator.intake.ingest.chunks import Chunk, NewEntry
 from aggregator.intake.ingest.quota import ROW_BYTES, Quota, size_of
 from aggregator.models import Blog, Post, Takedown
 from aggregator.models.transitions import Event
-from aggregator.rules.identity.placement import NEWS
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.placement import MAX_NEWS_AGE
+from aggregator.rules.identity.planning import IncomingEntry
 from aggregator.rules.schedule.rhythm import Rhythm, learn
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import entry_ids, indexing, takedowns, topic_filtering, visibility
@@ -31,7 +31,7 @@ SHORT_TEXT_CHARACTERS = 2000
 
 class WrittenPost(NamedTuple):
     post: Post
-    item: Incoming
+    item: IncomingEntry
     why_listed_back: str = ""
 
 
@@ -137,7 +137,7 @@ class PostWriter:
         if self.chunk.is_backlog or not entry.published_at or entry.date_is_day:
             return None
         delay = self.now - entry.published_at
-        return int(delay.total_seconds()) if timedelta(0) <= delay < NEWS else None
+        return int(delay.total_seconds()) if timedelta(0) <= delay < MAX_NEWS_AGE else None
 
     def _learn_rhythm(self, posts: list[Post]) -> None:
         times = []
@@ -183,12 +183,12 @@ class PostWriter:
         if self.edited:
             edited_posts = [edited.post for edited in self.edited]
             indexing.reindex([(edited.post, self.words_of(edited)) for edited in self.edited])
-            self._note_takedowns(edited_posts, takedowns.near(edited_posts))
+            self._note_takedowns(edited_posts, takedowns.possibly_about(edited_posts))
         for event, post_ids in ids_by_event.items():
             visibility.apply_event(self.blog, post_ids, event, self.log)
         visibility.publish(self.blog, rejudged_ids, self.log)
 
-    def _edit(self, post: Post, item: Incoming) -> bool:
+    def _edit(self, post: Post, item: IncomingEntry) -> bool:
         """Saves what the entry says now, and returns whether readers can see a difference."""
         entry = item.entry
         public = self._public_fields(post, item)
@@ -211,7 +211,7 @@ class PostWriter:
         save_post(post, self.log, **public, **private)
         return is_edited
 
-    def _public_fields(self, post: Post, item: Incoming) -> dict[str, Any]:
+    def _public_fields(self, post: Post, item: IncomingEntry) -> dict[str, Any]:
         entry = item.entry
         text = self.chunk.text_of(item)
         html = post.full_html if text.is_left_out else text.html
@@ -227,10 +227,10 @@ class PostWriter:
         first_id = entry_ids.entry_id(post)
         if first_id == (entry.guid or entry.url):
             return {}
-        is_secret = gives_away(first_id, self.blog.feed_url, is_withheld=self.blog.reviewed_as_secret)
+        is_secret = reveals_withheld_address(first_id, self.blog.feed_url, is_withheld=self.blog.reviewed_as_secret)
         return {"entry_id": "" if is_secret else first_id}
 
-    def _judge_again(self, post: Post, item: Incoming) -> bool:
+    def _judge_again(self, post: Post, item: IncomingEntry) -> bool:
         """Returns whether an edit has moved the post on or off topic, or the post has proved to be no stray."""
         is_without_text = self.chunk.text_of(item).is_left_out
         broken_rule = post.kept_out_by if is_without_text else self.chunk.verdicts[item.entry.source_hash]
@@ -240,7 +240,7 @@ class PostWriter:
             self._note_filtered(post)
         return bool(changed)
 
-    def _note_edit(self, post: Post, item: Incoming) -> None:
+    def _note_edit(self, post: Post, item: IncomingEntry) -> None:
         self.log.post_updated(post)
         keys = _identity_keys(item)
         if post.guid_key == keys["guid_key"] and post.link_key == keys["link_key"]:
@@ -274,11 +274,11 @@ class PostWriter:
 
     def _language(self, entry: Entry) -> str:
         """Returns the entry's language, or "" if it does not tell. A chosen language wins over its close neighbours."""
-        if "language" in self.blog.chosen and are_neighbours(entry.language, self.blog.language):
+        if "language" in self.blog.chosen and are_lookalikes(entry.language, self.blog.language):
             return self.blog.language
         return entry.language
 
-    def _has_room_for(self, item: Incoming, in_place_of: Post | None = None) -> bool:
+    def _has_room_for(self, item: IncomingEntry, in_place_of: Post | None = None) -> bool:
         """Takes the entry's size from the quota, if it fits. An edit costs only what it adds."""
         if not self.quota:
             return True
@@ -304,6 +304,6 @@ class PostWriter:
         self.report.note("filtered", self.chunk.topic_filter.in_words(post.kept_out_by), post.pk)
 
 
-def _identity_keys(item: Incoming) -> dict[str, Any]:
+def _identity_keys(item: IncomingEntry) -> dict[str, Any]:
     traits = item.traits
     return {"guid_key": hash64(traits.guid), "link_key": hash64(traits.link), "title_key": hash64(traits.title)}

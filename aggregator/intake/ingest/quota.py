@@ -10,7 +10,7 @@ from aggregator.models import Blog
 DAILY_BYTES = 20_000_000
 PREVIEW_BYTES = 700_000  # a blog that waits to join may store this much in all
 ROW_BYTES = 1000  # what a post costs besides its fields
-IS_OVER = f"The blog has brought its {DAILY_BYTES // 1_000_000} MB for today. Its other posts wait in its feed."
+OVER_QUOTA = f"The blog has brought its {DAILY_BYTES // 1_000_000} MB for today. Its other posts wait in its feed."
 
 
 class Quota:

@@ -89,14 +89,14 @@ def _add_new_posts(writers: list[PostWriter], log: Recorder) -> None:
     posts = [added.post for writer in writers for added in writer.added]
     if not posts:
         return
-    nearby_takedowns = takedowns.near(posts)
+    nearby_takedowns = takedowns.possibly_about(posts)
     for post in posts:
         post.takedown_id = takedowns.first_reaching(post, nearby_takedowns)
         post.visible = post.should_be_visible
     insert_rows(posts)
 
     indexing.index([(added.post, writer.words_of(added)) for writer in writers for added in writer.added])
-    visibility.count_in_posts([post for post in posts if post.visible], log)
+    visibility.count_in([post for post in posts if post.visible], log)
     for writer in writers:
         writer.note_new_posts(nearby_takedowns)
 

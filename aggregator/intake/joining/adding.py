@@ -12,13 +12,13 @@ from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.lookups import among
 from aggregator.core.errors import Invalid
 from aggregator.core.steps import run
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.intake.fetching import finding
 from aggregator.models import Address, Blog, ListEntry, PollHealth, QueueState
 from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.sandbox.lanes import SandboxUsage
 from aggregator.store.blogs import saving
-from aggregator.store.blogs.editing import change, edit
+from aggregator.store.blogs.editing import edit, edit_locked
 from aggregator.store.blogs.lookup import blog_with_feed
 from aggregator.store.changelog.recording import Recorder, Type, recording
 from aggregator.store.mirror import refuse_on_mirror
@@ -99,14 +99,14 @@ def _insert_listed(entries: dict[int, ListedBlog], state: str, log: Recorder) ->
     groups = {group.key: group for group in saving.groups_named(group_names)}
     memberships = []
     for key, entry in entries.items():
-        for group_key in {label(name) for name in entry.groups} & groups.keys():
+        for group_key in {fold_label(name) for name in entry.groups} & groups.keys():
             memberships.append(Blog.groups.through(blog=blogs[key], group=groups[group_key]))
     insert_rows(memberships)
 
     for key, entry in entries.items():
         log.blog(Type.BLOG_CREATED, blogs[key].pk)
         if entry.paused:
-            change(blogs[key], log, status=Blog.Status.PAUSED)
+            edit_locked(blogs[key], log, status=Blog.Status.PAUSED)
 
 
 def _blog_from_entry(entry: ListedBlog) -> Blog:

@@ -25,7 +25,7 @@ MAX_GONE_ONE_IN = 5
 MAX_SHOWN_CHARACTERS = 200
 
 
-def too_many_gone(difference: Difference) -> str:
+def reason_to_refuse(difference: Difference) -> str:
     """Returns why a list is refused, or an empty string if it is not.
 
     A blog that may be given somebody else's feed counts as one that is hidden.
@@ -55,7 +55,7 @@ def apply(found: BlogList, difference: Difference) -> None:
     adding.add_listed(difference.new, ListEntry.State.APPLIED)
     for blog in difference.gone:
         _drop(blog.pk)
-    job_state.remember(JOB, skipped=[hash64(skip.reason) for skip in found.skipped])
+    job_state.save_state(JOB, skipped=[hash64(skip.reason) for skip in found.skipped])
     blog_work.finish()
 
 
@@ -81,7 +81,7 @@ def _update(kept: KeptBlog) -> None:
             return
         entry = entry_of(blog)
         old_status = blog.status
-        editing.change(blog, log, is_vouched_for=not kept.is_in_doubt, **fields)
+        editing.edit_locked(blog, log, is_vouched_for=not kept.is_in_doubt, **fields)
         for event in events:
             if can_happen(event, blog):
                 apply_event(blog, event, log)
@@ -111,7 +111,7 @@ def _drop(blog_id: int) -> None:
     """Hides a blog that has left the list, in such a way that it is restored if it returns."""
     with recording() as log:
         for blog in Blog.objects.locked().public().filter(pk=blog_id):
-            editing.change(blog, log, status=Blog.Status.HIDDEN)
+            editing.edit_locked(blog, log, status=Blog.Status.HIDDEN)
             ListEntry.objects.filter(blog=blog).update(state=ListEntry.State.DROPPED)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.intake.joining.pairing import StoredBlogs, entry_of, has_same_name, last_listed, pair, stays_at_home
 from aggregator.models import Blog, ListEntry
 from aggregator.rules.blogrolls.columns import read_record
@@ -112,7 +112,7 @@ def _as_read_from_a_list(present: ListedBlog) -> dict[str, Any]:
 
 def _comparable(name: str, value: Any) -> Any:
     if name == "groups":
-        return {label(group) for group in value or ()} - {""}
+        return {fold_label(group) for group in value or ()} - {""}
     return value or None
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from aggregator.core.addresses import address_key
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Address, Blog, ListEntry
 from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.rules.identity.addresses import stays_with_blog
-from aggregator.rules.identity.sameness import is_same_site
+from aggregator.rules.identity.same_blog import is_same_site
 
 # What a list may know a blog by, besides its address.
 Identifier = Literal["key", "name"]
@@ -63,7 +63,10 @@ def last_listed(blog: Blog, identifier: Identifier) -> str:
 
 
 def has_same_name(blog: Blog, listed: ListedBlog) -> bool:
-    return bool(listed.name) and label(listed.name) in (label(last_listed(blog, "name")), label(blog.name))
+    return bool(listed.name) and fold_label(listed.name) in (
+        fold_label(last_listed(blog, "name")),
+        fold_label(blog.name),
+    )
 
 
 def stays_at_home(blog: Blog, listed: ListedBlog) -> bool:

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from aggregator.core.errors import Invalid
 from aggregator.intake.joining.adding import add_by_address, add_listed
-from aggregator.rules.blogrolls.parsing import LARGEST_LIST, read_list
+from aggregator.rules.blogrolls.parsing import MAX_LIST_BYTES, read_list
 from aggregator.rules.blogrolls.results import BlogList, ListError
 
 LIST_SUFFIXES = (".opml", ".xml", ".ini", ".txt", ".csv", ".tsv", ".json", ".yml", ".yaml", ".toml")
@@ -28,7 +28,7 @@ class Imported(NamedTuple):
 def read_upload(name: str, file: IO[bytes]) -> BlogList:
     """Reads a list of blogs from an open file. Raises `Invalid`, under the file's name, if it is no such list."""
     try:
-        return read_list(file.read(LARGEST_LIST + 1), settings.FACES_URL)
+        return read_list(file.read(MAX_LIST_BYTES + 1), settings.FACES_URL)
     except ListError as error:
         raise Invalid(name, str(error)) from None
 

@@ -69,7 +69,7 @@ def accept(
         if must_hold:
             apply_event(blog, Event.HOLD, log)
         if plan.new or plan.known or plan.present:
-            moving.note_reading(blog, feed, comparison.verdict.feed_number, log)
+            moving.note_feed_read(blog, feed, comparison.verdict.feed_number, log)
         if is_trusted:
             feed_url = fetched.moved_to or blog.feed_url
             subscriptions.note_poll(blog, feed, feed_url, found_news=bool(plan.new))
@@ -138,7 +138,7 @@ def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool
     result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
     if blog.status == Blog.Status.PENDING:  # a preview is cut short on purpose, which is not worth telling
         return Outcome(result, fetched.problem, notes=report.notes, fresh_for=fetched.fresh_for)
-    problem = quota.IS_OVER if report.waiting else fetched.problem
+    problem = quota.OVER_QUOTA if report.waiting else fetched.problem
     notes = report.notes + _notes_on_limits(fetched, is_first_import)
     return Outcome(result, problem, notes=notes, fresh_for=fetched.fresh_for)
 
@@ -162,7 +162,7 @@ def _to_remember(blog: Blog, fetched: Fetched, report: Report) -> dict[str, Any]
     validators = FeedMemory.NO_VALIDATORS if must_read_again else fetched.validators
     # A preview's posts may lack their text, so all of them are read again once the blog has joined.
     last_entries = [] if blog.status == Blog.Status.PENDING else _entries_in_feed(blog, fetched.comparison, report)
-    return {**validators, "last_entries": last_entries, "reading_version": reading.VERSION}
+    return {**validators, "last_entries": last_entries, "reading_version": reading.READING_VERSION}
 
 
 def _entries_in_feed(blog: Blog, comparison: Comparison, report: Report) -> list[list[int]]:

@@ -85,7 +85,7 @@ def record_poll(poll: FinishedPoll, scale: float, log: Recorder) -> Poll:
 def _note_for_next_poll(blog: Blog, outcome: Outcome, was_costly: bool) -> None:
     health = blog.health
     # A feed that has killed workers stays a suspect, so that one more death is enough to convict it again.
-    blog.queue.lapses = QueueEntry.SUSPECTED if outcome.cause == Cause.KILLS_WORKERS else 0
+    blog.queue.lapses = QueueEntry.LAPSES_WHEN_SUSPECTED if outcome.cause == Cause.KILLS_WORKERS else 0
     health.was_silent = outcome.cause in (Cause.NO_ANSWER, Cause.OUR_OUTAGE)
     health.moved_to = outcome.doubtful_move or health.moved_to
     if outcome.has_failed:

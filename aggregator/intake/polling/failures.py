@@ -21,7 +21,7 @@ OUR_FAILURE = "Blogwire could not process this feed. The fault is its own, and t
 
 def poll_catching_errors(blog: Blog, scale: float, batcher: Batcher) -> Steps[FinishedPoll | None]:
     """Polls a blog. Returns None if the poll was ended with its entries. Only a failure of the database is raised."""
-    if blog.queue.lapses >= QueueEntry.GUILTY:
+    if blog.queue.lapses >= QueueEntry.LAPSES_WHEN_GUILTY:
         _log_new_problem(blog, KILLS_WORKERS, logging.ERROR)
         return FinishedPoll(blog, Outcome(Poll.Result.FAILED, KILLS_WORKERS, Cause.KILLS_WORKERS), was_costly=False)
 

@@ -17,7 +17,7 @@ CLOCK_SLACK = timedelta(minutes=5)  # the machines of one site may differ a litt
 def pull_back_if_sure(blog: Blog, response_headers: Mapping[str, str], now: datetime) -> None:
     """Moves the blog's posts out of the future, unless its server's `Date` shows that our clock is behind now."""
     is_in_future = blog.last_post_at and blog.last_post_at > now + CLOCK_SLACK
-    if is_in_future and not headers.finds_us_slow(response_headers, now):
+    if is_in_future and not headers.is_server_clock_ahead(response_headers, now):
         _pull_back(blog.pk, now)
 
 

@@ -6,11 +6,11 @@ from datetime import datetime
 from aggregator.core import outbound
 from aggregator.core.steps import Steps
 from aggregator.intake.fetching import downloading, wordpress_pages
-from aggregator.intake.fetching.parsing import WHOLE, Limits, Parsed
+from aggregator.intake.fetching.parsing import FULL_LIMITS, Limits, ParsedFeed
 from aggregator.intake.ingest import comparing
 from aggregator.intake.ingest.comparing import Comparison
 from aggregator.models import Blog
-from aggregator.rules.identity.planning import Incoming
+from aggregator.rules.identity.planning import IncomingEntry
 from aggregator.sandbox.lanes import SandboxUsage
 
 MAX_PAGES = 10
@@ -38,10 +38,10 @@ def fill(blog: Blog, comparison: Comparison, usage: SandboxUsage) -> Steps[tuple
     problem = ""
     url = whole.feed.next_url
     requested: set[str] = set()
-    while url and url not in requested and len(requested) < MAX_PAGES and len(whole.incoming) < WHOLE.entries:
+    while url and url not in requested and len(requested) < MAX_PAGES and len(whole.incoming) < FULL_LIMITS.entries:
         requested.add(url)
         try:
-            page = yield from _read_page(blog, url, WHOLE.bytes - whole.size, usage)
+            page = yield from _read_page(blog, url, FULL_LIMITS.bytes - whole.size, usage)
         except _UnreadablePage as error:
             problem = f"{UNFILLED} {error}"
             break
@@ -66,18 +66,18 @@ def _newest_date_at_last_poll(blog: Blog, comparison: Comparison) -> datetime | 
     return max(dates, default=None)
 
 
-def _read_page(blog: Blog, url: str, max_bytes: int, usage: SandboxUsage) -> Steps[Parsed]:
+def _read_page(blog: Blog, url: str, max_bytes: int, usage: SandboxUsage) -> Steps[ParsedFeed]:
     try:
         response = yield from downloading.fetch(url, PAGE_SECONDS)
     except outbound.FetchError as error:
         raise _UnreadablePage(str(error)) from error
-    limits = Limits(WHOLE.entries, max_bytes)
+    limits = Limits(FULL_LIMITS.entries, max_bytes)
     page = yield from downloading.parse(response, usage, limits, site_url=blog.url, is_withheld=blog.reviewed_as_secret)
-    if not isinstance(page, Parsed):
+    if not isinstance(page, ParsedFeed):
         raise _UnreadablePage(page.why)
     if page.feed.cut_off:
         raise _UnreadablePage("It ends in the middle.")
-    if wordpress_pages.leads_elsewhere(url, response.url):
+    if wordpress_pages.was_redirected_away(url, response.url):
         raise _UnreadablePage("It redirects to another address.")
     return page
 
@@ -92,7 +92,7 @@ def _hashes_from_before_gap(blog: Blog, page: Comparison, known_until: datetime 
     return hashes
 
 
-def _entries_before(old_hashes: set[int], page: Parsed) -> list[Incoming]:
+def _entries_before(old_hashes: set[int], page: ParsedFeed) -> list[IncomingEntry]:
     missed = []
     for item in page.incoming:
         if item.entry.source_hash in old_hashes:
@@ -101,8 +101,8 @@ def _entries_before(old_hashes: set[int], page: Parsed) -> list[Incoming]:
     return missed
 
 
-def _joined(whole: Parsed, page: Parsed, missed: list[Incoming]) -> Parsed:
+def _joined(whole: ParsedFeed, page: ParsedFeed, missed: list[IncomingEntry]) -> ParsedFeed:
     unseen = [item for item in missed if item.entry.source_hash not in whole.texts]
-    incoming = [*whole.incoming, *unseen][: WHOLE.entries]
+    incoming = [*whole.incoming, *unseen][: FULL_LIMITS.entries]
     feed = replace(whole.feed, entries=tuple(item.entry for item in incoming))
-    return Parsed(feed, incoming, page.texts | whole.texts, whole.size + page.size, whole.shortened)
+    return ParsedFeed(feed, incoming, page.texts | whole.texts, whole.size + page.size, whole.shortened)

@@ -66,7 +66,7 @@ class RunningPoll:
 
     @property
     def is_suspect(self) -> bool:
-        return self.blog.queue.lapses == QueueEntry.SUSPECTED
+        return self.blog.queue.lapses == QueueEntry.LAPSES_WHEN_SUSPECTED
 
     @property
     def age(self) -> float:
@@ -96,7 +96,7 @@ def _return_leases(blogs: list[Blog], after_failure: bool) -> None:
     """Returns leases that will not be used, because one that lapsed would count against its blog."""
     _leases_to_return.extend(blogs)
     if _leases_to_return:
-        leases.hand_back(_leases_to_return, after_failure=after_failure)
+        leases.release(_leases_to_return, after_failure=after_failure)
         _leases_to_return.clear()
 
 

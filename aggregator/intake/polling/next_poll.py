@@ -4,7 +4,7 @@ import random
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from aggregator.feeds.results import Hints
+from aggregator.feeds.results import PollingHints
 from aggregator.models import Blog
 from aggregator.rules.schedule import timing
 from aggregator.rules.schedule.rhythm import Rhythm
@@ -24,7 +24,7 @@ def due_at(blog: Blog, rhythm: Rhythm, now: datetime, *, scale: float, failures:
     return datetime.fromtimestamp(due, UTC)
 
 
-def hints_of(blog: Blog, now: datetime, fresh_for: int = 0) -> Hints:
+def hints_of(blog: Blog, now: datetime, fresh_for: int = 0) -> PollingHints:
     """Returns what the blog asks of its pollers, as far as we believe it."""
     stored = blog.memory.hints
     interval = max(stored.get("min_interval", 0), fresh_for)
@@ -32,7 +32,7 @@ def hints_of(blog: Blog, now: datetime, fresh_for: int = 0) -> Hints:
         interval = DISPROVED_INTERVAL_SECONDS
     if blog.queue.pushed_until and blog.queue.pushed_until > now:
         interval = max(interval, PUSHED_INTERVAL_SECONDS)
-    return Hints(interval, tuple(stored.get("skip_hours", ())), tuple(stored.get("skip_days", ())))
+    return PollingHints(interval, tuple(stored.get("skip_hours", ())), tuple(stored.get("skip_days", ())))
 
 
 def _has_disproved(blog: Blog, interval: int) -> bool:

@@ -9,7 +9,7 @@ from aggregator.core.addresses import platform_of
 from aggregator.core.hashing import hash64_of_file
 from aggregator.core.steps import Steps, result_of
 from aggregator.feeds import reading
-from aggregator.feeds.discovery import Leads
+from aggregator.feeds.discovery import FeedCandidates
 from aggregator.intake.fetching import downloading, finding, headers, parsing
 from aggregator.intake.ingest import comparing
 from aggregator.intake.ingest.batching import Batcher
@@ -48,11 +48,11 @@ def poll(blog: Blog, scale: float, usage: SandboxUsage, batcher: Batcher) -> Ste
         return Outcome(Poll.Result.UNCHANGED, fresh_for=fresh_for, remember=validators)
 
     known_hashes = {source_hash for source_hash, _ in blog.memory.last_entries} if may_skip_known else set()
-    limits = parsing.PREVIEW if blog.status == Blog.Status.PENDING else parsing.WHOLE
+    limits = parsing.PREVIEW_LIMITS if blog.status == Blog.Status.PENDING else parsing.FULL_LIMITS
     parsed = yield from downloading.parse(response, usage, limits, known_hashes, blog.url, blog.reviewed_as_secret)
     if isinstance(parsed, parsing.Unreadable):
-        if parsed.leads and blog.health.address_is_untried:
-            return (yield from _follow_page(blog, parsed.leads, usage))
+        if parsed.feed_candidates and blog.health.address_is_untried:
+            return (yield from _follow_page(blog, parsed.feed_candidates, usage))
         return Outcome(Poll.Result.FAILED, parsed.why)
 
     comparison = yield from comparing.compare(blog, parsed, usage, is_redirected=bool(moved_to))
@@ -67,7 +67,7 @@ def poll(blog: Blog, scale: float, usage: SandboxUsage, batcher: Batcher) -> Ste
 
 
 def _was_read_by_these_rules(blog: Blog) -> bool:
-    return blog.memory.reading_version == reading.VERSION
+    return blog.memory.reading_version == reading.READING_VERSION
 
 
 def _request(blog: Blog) -> outbound.Request:
@@ -101,13 +101,13 @@ def refused(blog: Blog, response: outbound.Response) -> Outcome:
     return Outcome(Poll.Result.FAILED, headers.status_in_words(response.status), cause, retry_after=retry_after)
 
 
-def _follow_page(leased: Blog, leads: Leads, usage: SandboxUsage) -> Steps[Outcome]:
+def _follow_page(leased: Blog, leads: FeedCandidates, usage: SandboxUsage) -> Steps[Outcome]:
     """Gives the blog the feed that its web page leads to.
 
     Lists, submissions and edits are taken without fetching, so a first poll may find a page in place of a feed.
     """
     try:
-        found = yield from finding.follow_leads(leads, usage)
+        found = yield from finding.try_candidates(leads, usage)
     except finding.NoFeed as error:
         return Outcome(Poll.Result.FAILED, str(error))
     with recording() as log:

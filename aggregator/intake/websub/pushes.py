@@ -63,7 +63,7 @@ def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
     usage = lanes.SandboxUsage(may_be_costly=False)
     source = parsing.FeedSource(blog.feed_url, content_type, site_url=blog.url, is_withheld=blog.reviewed_as_secret)
     parsed = yield from lanes.call(usage, parsing.parse, body, source)
-    if not isinstance(parsed, parsing.Parsed) or not parsed.incoming or parsed.feed.cut_off:
+    if not isinstance(parsed, parsing.ParsedFeed) or not parsed.incoming or parsed.feed.cut_off:
         return False
     blog = leases.take_over(blog.pk)
     if blog.status == Blog.Status.PENDING or not blog.health.last_read_at:  # its first import is a poll's work

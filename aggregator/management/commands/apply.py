@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.feeds.topic_filters import RULES
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES
 from aggregator.intake.joining import applying, sources
 from aggregator.intake.joining.differences import Difference, difference
 from aggregator.operations.moderation.trials import try_feeds
@@ -32,7 +32,7 @@ class Command(PreparedCommand):
         for line in sources.remarks(found):
             self.stdout.write(f"{file}: {line}")
         wanted = difference(found)
-        refusal = "" if force else applying.too_many_gone(wanted)
+        refusal = "" if force else applying.reason_to_refuse(wanted)
         if refusal and not dry_run:
             raise CommandError(f"{refusal} Nothing was changed. See which with --dry-run, and insist with --force.")
         if not dry_run:
@@ -52,7 +52,9 @@ class Command(PreparedCommand):
         """
         moved = [kept.listed for kept in wanted.kept if kept.returns or kept.changes.keys() & {"feed_url", "paused"}]
         new = dict.fromkeys([*wanted.new, *moved])
-        refiltered = [kept.listed for kept in wanted.kept if kept.changes.keys() & RULES and kept.listed not in new]
+        refiltered = [
+            kept.listed for kept in wanted.kept if kept.changes.keys() & TOPIC_RULE_NAMES and kept.listed not in new
+        ]
         trials = try_feeds(listed for listed in (*new, *refiltered) if not listed.paused)
         for trial in trials:
             for line in trial.lines():

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.db.models import Q
 
-from aggregator.intake.archives.backfilling import Walk, backfill
+from aggregator.intake.archives.backfilling import BackfillResult, backfill
 from aggregator.intake.polling import loop
 from aggregator.management.progress import progress
 from aggregator.models import Blog
@@ -26,10 +26,10 @@ class Command(PreparedCommand):
         unread = list(blogs.filter(health__last_read_at=None).values_list("pk", flat=True))
         if unread:
             loop.poll_due(unread)  # This stores their first pages, and finds the feeds behind home pages.
-        walks: list[Walk] = []
+        walks: list[BackfillResult] = []
         with progress("pages") as bar:
 
-            def report(walk: Walk) -> None:
+            def report(walk: BackfillResult) -> None:
                 walks.append(walk)
                 bar.clear()
                 self.stdout.write(str(walk))

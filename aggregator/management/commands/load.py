@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from aggregator.intake.archives.loading import SHOWN, load
+from aggregator.intake.archives.loading import MAX_PROBLEMS_SHOWN, load
 from aggregator.management.progress import progress
 from aggregator.operations.startup import PreparedCommand
 from aggregator.store.mirror import refuse_on_mirror
@@ -20,12 +20,15 @@ class Command(PreparedCommand):
 
     def handle(self, *args: Any, paths: list[Path], add: bool, **options: Any) -> None:
         refuse_on_mirror()
-        indexing.expect_many()
+        indexing.prepare_for_bulk_indexing()
         loaded = load(paths, partial(progress, "posts"), adds_blogs=add)
         articles.reconcile_waiting()
         lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]
         lines += [f"not used: {key}, in {count} posts" for key, count in loaded.unused_keys.items()]
-        lines += [f"no such blog: {blog}, with {count} posts" for blog, count in loaded.strangers.most_common(SHOWN)]
+        lines += [
+            f"no such blog: {blog}, with {count} posts"
+            for blog, count in loaded.strangers.most_common(MAX_PROBLEMS_SHOWN)
+        ]
         posts_of_other_blogs = loaded.strangers.total()
         if posts_of_other_blogs:
             lines.append(f"{len(loaded.strangers)} blogs are not here. Add them first, or pass --add.")

@@ -96,6 +96,6 @@ def _poll(only: list[int] | None, parent: int) -> None:
     end_with_parent(parent)
     with suppress(AttributeError, OSError):  # Linux then switches between our processes less often.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    indexing.expect_many()
+    indexing.prepare_for_bulk_indexing()
     # No reader waits for a refresh here, so many blogs are fetched at once, and dead hosts cost no extra time.
     loop.poll_due(only, loop.BULK)

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from aggregator.rules.schedule.budget import FEWEST, MOST
+from aggregator.rules.schedule.budget import MAX_POLLS_A_DAY, MIN_POLLS_A_DAY
 from aggregator.rules.schedule.history import HistoryError, parse_time, read_history
 from aggregator.rules.schedule.simulation import simulate, tabulate
 
@@ -26,8 +26,11 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, start: float, end: float, budget: float, as_json: bool, **options: Any) -> None:
         if end <= start:
             raise CommandError("--to must be later than --from.")
-        if not FEWEST <= budget <= MOST:
-            raise CommandError(f"--budget must be from {FEWEST:g} (a poll a day) to {MOST:g} (one every 10 minutes).")
+        if not MIN_POLLS_A_DAY <= budget <= MAX_POLLS_A_DAY:
+            raise CommandError(
+                f"--budget must be from {MIN_POLLS_A_DAY:g} (a poll a day) "
+                f"to {MAX_POLLS_A_DAY:g} (one every 10 minutes)."
+            )
         try:
             results = simulate(read_history(file), start, end, budget)
         except HistoryError as error:

@@ -12,7 +12,7 @@ import orjson
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from aggregator.core.db.long_reads import one_moment
+from aggregator.core.db.long_reads import read_only_transaction
 from aggregator.core.errors import Conflict
 from aggregator.operations.backups.tables import END, FORMAT, MAX_ROWS_IN_MEMORY, tables_of
 from aggregator.operations.last_ids import last_id
@@ -26,7 +26,7 @@ def save(path: Path) -> None:
 
 def _lines() -> Generator[object]:
     """Yields a backup's lines. Tables are read as the applied migrations left them, so it can precede an upgrade."""
-    with one_moment():
+    with read_only_transaction():
         loader = MigrationLoader(connection)
         applied = sorted(loader.applied_migrations)
         if set(applied) - set(loader.graph.nodes):

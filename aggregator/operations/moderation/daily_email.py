@@ -37,7 +37,7 @@ def send_if_due() -> None:
     except OSError as error:
         logger.warning("The daily email could not be sent, and will be tried again: %s", error)
     else:
-        job_state.hold(JOB, SEND_INTERVAL)
+        job_state.set_lease(JOB, SEND_INTERVAL)
 
 
 def _lines(groups: list[decisions.DecisionGroup]) -> Iterator[str]:

@@ -169,7 +169,7 @@ def _describe_move(blog: Blog) -> Decision:
 
 
 def _describe_quota(blog: Blog) -> Decision:
-    return Decision(blog, blog.name, quota.IS_OVER)
+    return Decision(blog, blog.name, quota.OVER_QUOTA)
 
 
 def _describe_doubtful_feed(blog: Blog) -> Decision:

@@ -11,7 +11,7 @@ from aggregator.models.posts import is_later_copy
 from aggregator.queries.listings import front_page
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.posts import list_posts
-from aggregator.rules.identity.placement import BOTTOM, NEWS, NO_NEWS, PLACES_AT_TOP, TOP
+from aggregator.rules.identity.placement import LISTED_LAST, MAX_NEWS_AGE, MAX_POSTS_AT_TOP, TOO_OLD_REASON, TOP_WINDOW
 
 
 @dataclass(frozen=True)
@@ -79,16 +79,17 @@ def _why_kept_out(blog: Blog, post: Post) -> str:
 
 def _why_listed_further_back(post: Post) -> str:
     """Says why a post did not enter the listings at the top, or returns "" if it did."""
-    if post.listed_at == BOTTOM:
+    if post.listed_at == LISTED_LAST:
         return "It had no date when its blog was first read, so it is listed last."
     if post.archived:
         return "It came from an archive, so it is listed at its own date."
     listed_back_by = (post.found_at or post.listed_at) - post.listed_at
-    if listed_back_by >= NEWS:
-        return NO_NEWS
-    if listed_back_by >= TOP:
+    if listed_back_by >= MAX_NEWS_AGE:
+        return TOO_OLD_REASON
+    if listed_back_by >= TOP_WINDOW:
         return (
-            f"It is listed further back: it came in a first import, or behind {PLACES_AT_TOP} newer posts of one poll."
+            "It is listed further back: it came in a first import, "
+            f"or behind {MAX_POSTS_AT_TOP} newer posts of one poll."
         )
     return ""
 
@@ -115,7 +116,6 @@ def _place_on_front_page(post: Post) -> str:
         return "It is public, but listings of several blogs show another blog's copy of the same article."
     newer = Post.objects.public().filter(~is_later_copy(Q()), listed_at__gt=post.listed_at)
     if newer[: front_page.PLACES].count() < front_page.PLACES:
-        return (
-            f"It is public, but not on the front page, where a blog's posts of one day get {front_page.SHARE} places."
-        )
+        places = front_page.MAX_PLACES_PER_BLOG
+        return f"It is public, but not on the front page, where a blog's posts of one day get {places} places."
     return "It is public, and newer posts have taken the front page."

@@ -72,7 +72,7 @@ def post_ids_by_entry(comparison: Comparison) -> dict[int, int]:
 def _fetch_and_compare(blog: Blog, feed_url: str) -> Steps[Comparison]:
     response = yield from downloading.fetch(feed_url, outbound.MAX_SECONDS)
     usage = SandboxUsage()
-    parsed = yield from downloading.parse(response, usage, parsing.WHOLE, site_url=blog.url)
+    parsed = yield from downloading.parse(response, usage, parsing.FULL_LIMITS, site_url=blog.url)
     if isinstance(parsed, parsing.Unreadable):
         raise FeedUnreadable(parsed.why)
     return (yield from compare(blog, parsed, usage, is_redirected=feed_url != blog.feed_url))

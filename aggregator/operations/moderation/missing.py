@@ -20,11 +20,11 @@ from aggregator.core.words import fold
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.results import Feed
 from aggregator.intake.ingest.comparing import Comparison
-from aggregator.intake.ingest.quota import IS_OVER, Quota
+from aggregator.intake.ingest.quota import OVER_QUOTA, Quota
 from aggregator.models import Blog, Post
 from aggregator.operations.moderation.explanations import Explanation, explain_posts, why_not_public, with_whereabouts
 from aggregator.operations.moderation.feed_previews import FeedUnreadable, compare_with_feed, post_ids_by_entry
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.mirror import is_mirror
 from aggregator.store.posts import topic_filtering
 
@@ -124,14 +124,14 @@ def _why_not_stored(blog: Blog, comparison: Comparison, entry: Entry) -> str:
     if blog.status == Blog.Status.PENDING:
         return "Only a preview of the blog is stored until it is approved."
     if Quota(blog, timezone.now()).is_exceeded:
-        return IS_OVER
+        return OVER_QUOTA
     if _is_too_old_to_keep(entry):
         return f"It is older than the {settings.KEEP_POSTS_DAYS:,} days for which this site keeps posts."
     return f"No poll has seen it yet. {_what_a_poll_will_do(blog, comparison, entry)}"
 
 
 def _is_too_old_to_keep(entry: Entry) -> bool:
-    if not settings.KEEP_POSTS_DAYS or entry.published_at is None or entry.published_at == BOTTOM:
+    if not settings.KEEP_POSTS_DAYS or entry.published_at is None or entry.published_at == LISTED_LAST:
         return False
     return timezone.now() - entry.published_at > timedelta(days=settings.KEEP_POSTS_DAYS)
 

@@ -53,8 +53,8 @@ def try_feeds(listed: Iterable[ListedBlog]) -> list[Trial]:
 
 def _try_feed(blog: ListedBlog, topic_filter: TopicFilter) -> Steps[Trial]:
     parsed = yield from _read(blog.feed_url)
-    if isinstance(parsed, parsing.Unreadable) and parsed.leads:  # The address is a page that links to a feed.
-        found = yield from finding.follow_leads(parsed.leads, SandboxUsage())
+    if isinstance(parsed, parsing.Unreadable) and parsed.feed_candidates:  # The address is a page that links to a feed.
+        found = yield from finding.try_candidates(parsed.feed_candidates, SandboxUsage())
         parsed = yield from _read(found.url)
     if isinstance(parsed, parsing.Unreadable):
         return Trial(blog, problem=parsed.why)
@@ -73,6 +73,6 @@ def _try_feed(blog: ListedBlog, topic_filter: TopicFilter) -> Steps[Trial]:
     return Trial(blog, entry_count=len(entries), kept_count=kept_count, first_titles=first_titles)
 
 
-def _read(url: str) -> Steps[parsing.Parsed | parsing.Unreadable]:
+def _read(url: str) -> Steps[parsing.ParsedFeed | parsing.Unreadable]:
     response = yield from downloading.fetch(url, outbound.MAX_SECONDS)
-    return (yield from downloading.parse(response, SandboxUsage(), parsing.WHOLE))
+    return (yield from downloading.parse(response, SandboxUsage(), parsing.FULL_LIMITS))

@@ -13,7 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q
 
-from aggregator.core.db.long_reads import one_moment
+from aggregator.core.db.long_reads import read_only_transaction
 from aggregator.models import Blog, Post
 from aggregator.models.posts import is_later_copy
 from aggregator.outputs.publishing.feed_entries import link_of, load_for_feed
@@ -24,7 +24,7 @@ from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.posts import add_content_sizes, list_posts, load_content
 from aggregator.queries.listings.public_fields import Json
 from aggregator.rules.blogrolls.opml import write_opml
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.blogs.listed import public_members
 
 POSTS_PER_PAGE = 20
@@ -90,7 +90,7 @@ def _older_pages() -> list[OlderPage]:
     """Returns the pages of the archive, newest first. Between them they hold every article once."""
     posts = Post.objects.public().filter(~is_later_copy(Q())).order_by("listed_at", "pk")
     pages = []
-    with one_moment():
+    with read_only_transaction():
         for month, rows in groupby(posts.values_list("listed_at", "pk").iterator(), lambda row: _month_of(row[0])):
             post_ids = [post_id for _, post_id in rows]
             name = f"{month:%Y-%m}" if month else "undated"
@@ -102,7 +102,7 @@ def _older_pages() -> list[OlderPage]:
 
 
 def _month_of(listed_at: datetime) -> date | None:
-    return None if listed_at == BOTTOM else listed_at.date().replace(day=1)
+    return None if listed_at == LISTED_LAST else listed_at.date().replace(day=1)
 
 
 def _months(pages: list[OlderPage]) -> list[Json]:
@@ -158,7 +158,7 @@ def _post_contexts(posts: Sequence[Post], blog_contexts: Mapping[int, Json]) -> 
 def _post_context(post: Post, blog_context: Json) -> Json:
     names = ("id", "title", "author", "excerpt", "language", "tags", "image_url", "attachments")
     context = {name: getattr(post, name) for name in names}
-    listed_at = None if post.listed_at == BOTTOM else post.listed_at
+    listed_at = None if post.listed_at == LISTED_LAST else post.listed_at
     context["date"] = post.published_at or listed_at
     context["url"] = link_of(post)
     # The attribute has no quotes, so that it is harmless even if the match lies inside another attribute's value.

@@ -13,7 +13,7 @@ from django.utils.xmlutils import SimplerXMLGenerator
 from aggregator.models import Post
 from aggregator.outputs.publishing import feed_entries
 from aggregator.outputs.publishing.feed_headers import FeedHeader
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 
 MEDIA_RSS_NAMES = {"url": "url", "type": "type", "size": "fileSize", "duration": "duration"}
 
@@ -32,7 +32,7 @@ class StableDateMixin:
     items: list[dict[str, Any]]
 
     def latest_post_date(self) -> datetime:
-        return max((item["updateddate"] for item in self.items), default=BOTTOM)
+        return max((item["updateddate"] for item in self.items), default=LISTED_LAST)
 
 
 class AtomGenerator(StableDateMixin, Atom1Feed):

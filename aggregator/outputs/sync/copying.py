@@ -11,7 +11,7 @@ from aggregator.core.db.fields import assign_changed
 from aggregator.models import Address, Blog, Category, Post
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS, Json
 from aggregator.store.blogs import saving
-from aggregator.store.blogs.removing import erase
+from aggregator.store.blogs.removing import remove_locked
 from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import blog_work, indexing, visibility
 from aggregator.store.posts.saving import save_posts
@@ -40,7 +40,7 @@ def drop(kind: str, condition: Q, log: Recorder) -> None:
     blogs = Blog.objects.locked()
     if kind == "blog":
         for blog in blogs.filter(condition).exclude(status=Blog.REMOVED):
-            erase(blog, log)
+            remove_locked(blog, log)
     else:
         for blog in blogs.filter(pk__in=Post.objects.filter(condition).values("blog")):
             post_ids = list(blog.posts.filter(condition).values_list("pk", flat=True))
@@ -98,7 +98,7 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     if new or edited:
         Post.objects.bulk_create(new)
         indexing.reindex([(post, indexing.words_of(post)) for post in new + edited])
-        visibility.count_in_posts(new, log)
+        visibility.count_in(new, log)
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
     if edited and blog.last_post_at:  # Upstream may have moved the blog's newest post further back.
         visibility.find_last_post(blog)

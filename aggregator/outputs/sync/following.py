@@ -14,12 +14,12 @@ from aggregator.queries.listings.public_fields import Json, blog_json, post_json
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import REMOVALS, current_log
 
-PAGE = 100
+MAX_CHANGES_PER_PAGE = 100
 
 
 @dataclass(frozen=True)
 class ChangeFilter(StreamFilter):
-    limit: int = parameter(number(1, PAGE), "Changes on a page", default=PAGE)
+    limit: int = parameter(number(1, MAX_CHANGES_PER_PAGE), "Changes on a page", default=MAX_CHANGES_PER_PAGE)
 
 
 @dataclass(frozen=True)

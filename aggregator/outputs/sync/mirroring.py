@@ -37,7 +37,7 @@ CATEGORIES_INTERVAL = timedelta(seconds=30)
 MAX_PAGE_BYTES = 500_000_000
 MAX_SNAPSHOT_BYTES = 50_000_000_000
 MAX_SNAPSHOT_SECONDS = 3600
-STEP = 200  # One transaction copies this many rows of the snapshot.
+SNAPSHOT_BATCH_ROWS = 200  # One transaction copies this many rows of the snapshot.
 UNREADABLE_ERRORS = (gzip.BadGzipFile, zlib.error, EOFError, StopIteration, orjson.JSONDecodeError, KeyError)
 
 
@@ -51,7 +51,7 @@ def catch_up() -> None:
             logger.warning("Following upstream: %s", error or "working again")
             _update_state(error=error)
     if error:
-        job_state.hold(JOB, PAUSE_AFTER_FAILURE)
+        job_state.set_lease(JOB, PAUSE_AFTER_FAILURE)
 
 
 def _try_to_catch_up() -> str:
@@ -138,25 +138,25 @@ def _download_snapshot() -> outbound.Response | None:
         if stopping.is_set():
             download.cancel()
             return None
-        job_state.hold(JOB, LEASE)
+        job_state.set_lease(JOB, LEASE)
     return _checked(download.result())
 
 
 def _in_batches(records: Iterator[Json]) -> Iterator[tuple[str, dict[int, Json]]]:
     """Yields the snapshot's records in batches of one kind, each as that kind and the records' data by id."""
     for kind, records_of_kind in groupby(records, lambda record: record["type"]):
-        while batch := {record["id"]: record["data"] for record in islice(records_of_kind, STEP)}:
+        while batch := {record["id"]: record["data"] for record in islice(records_of_kind, SNAPSHOT_BATCH_ROWS)}:
             yield kind, batch
 
 
 def _record_progress(**state: Any) -> None:
     _update_state(heard_at=time.time(), **state)
-    job_state.hold(JOB, LEASE)
+    job_state.set_lease(JOB, LEASE)
 
 
 def _update_state(**changes: Any) -> None:
     state = job_state.state_of(JOB) | changes
-    job_state.remember(JOB, **state)
+    job_state.save_state(JOB, **state)
 
 
 def _get_json(path: str) -> Json:

@@ -33,7 +33,7 @@ from aggregator.outputs.sync.snapshot_versions import (
 )
 from aggregator.store import job_state
 from aggregator.store.changelog import cursors
-from aggregator.store.changelog.catching_up import yields_to_import
+from aggregator.store.changelog.catching_up import should_wait_for_import
 from aggregator.store.changelog.recording import current_log
 from aggregator.store.origin import site_origin
 
@@ -62,7 +62,7 @@ def _set_kept_until(snapshot_id: int, until: datetime) -> None:
 _keep_until = Deferred(_set_kept_until)
 
 
-def to_send(etag: str = "") -> Snapshot | None:
+def version_to_send(etag: str = "") -> Snapshot | None:
     """Returns the version with this ETag if it may still be sent, or else the latest version if that may be.
 
     No version is sent that holds something which was removed more than a few seconds ago.
@@ -113,9 +113,9 @@ def build_if_stale() -> None:
             with suppress(OSError):
                 _tidy()
         if has_failed != is_failing():
-            job_state.remember(JOB, has_failed=has_failed)
+            job_state.save_state(JOB, has_failed=has_failed)
     if has_failed:
-        job_state.hold(JOB, PAUSE_AFTER_FAILURE)
+        job_state.set_lease(JOB, PAUSE_AFTER_FAILURE)
 
 
 def is_failing() -> bool:
@@ -143,7 +143,7 @@ def build(lost_parts: Sequence[Part] = ()) -> None:
         parts.pop((kind, number), None)
         if part := snapshot_parts.write(kind, number, origin):
             parts[kind, number] = part
-        job_state.hold(JOB, LEASE)
+        job_state.set_lease(JOB, LEASE)
     Snapshot.objects.create(
         etag=f'"{secrets.token_hex(12)}"',
         generation=log.generation,
@@ -163,7 +163,7 @@ def _is_due(latest: Snapshot | None, log: ChangeLog) -> bool:
     if log.head == latest.number and latest.made_for == _made_for(site_origin()):
         return False
     pause = min(timedelta(seconds=PAUSE_FACTOR * latest.seconds), MAX_PAUSE)
-    return abs(timezone.now() - latest.made_at) >= pause and not yields_to_import(latest.number)
+    return abs(timezone.now() - latest.made_at) >= pause and not should_wait_for_import(latest.number)
 
 
 def _made_for(origin: str) -> str:
@@ -200,7 +200,7 @@ def _tidy() -> list[Part]:
     """
     names = drop_superseded()
     _delete_files(names.unneeded)
-    _, file_names = files.listing(snapshot_parts.FOLDER)
+    _, file_names = files.list_folder(snapshot_parts.FOLDER)
     stored = set(file_names)
     _delete_files(stored - names.needed)
     latest = Snapshot.objects.order_by("pk").last()
@@ -212,4 +212,4 @@ def _tidy() -> list[Part]:
 def _delete_files(names: set[str]) -> None:
     for name in names:
         default_storage.delete(snapshot_parts.path_of(name))
-        job_state.hold(JOB, LEASE)
+        job_state.set_lease(JOB, LEASE)

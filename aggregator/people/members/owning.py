@@ -46,7 +46,7 @@ class OwnPost:
     kept_out_by: str | None
 
 
-def verified(reader: Reader) -> QuerySet[Ownership]:
+def verified_ownerships(reader: Reader) -> QuerySet[Ownership]:
     """Returns the reader's proved claims. A blog that an admin has hidden is left out until it is restored."""
     return reader.ownerships.filter(verified_at__isnull=False).exclude(blog__status__in=Blog.PRIVATE)
 
@@ -103,9 +103,9 @@ def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
             if must_wait:
                 del changes["feed_url"]
             Ownership.objects.filter(pk=ownership.pk).update(wanted_feed_url=feed_url if must_wait else "")
-        editing.change(blog, log, is_vouched_for=False, **changes)
+        editing.edit_locked(blog, log, is_vouched_for=False, **changes)
         if blog.feed_url != old_feed_url:
-            requesting.take_next_turn(blog)
+            requesting.count_as_next_refresh(blog)
         if entry := ListEntry.objects.filter(blog=blog).first():
             ListEntry.objects.filter(pk=entry.pk).update(set_by_owner=sorted({*entry.set_by_owner, *changes}))
     blog_work.catch_up(blog_id)
@@ -116,7 +116,7 @@ def leave(reader: Reader, blog_id: int) -> None:
     """Hides an owner's blog. Its row stays, so that no list of blogs adds it again and an admin can restore it."""
     with _as_owner(reader, blog_id) as (blog, _, log):
         notes = f"{blog.notes}\nIts owner left on {timezone.now():%Y-%m-%d}."
-        editing.change(blog, log, status=Blog.Status.HIDDEN, notes=notes)
+        editing.edit_locked(blog, log, status=Blog.Status.HIDDEN, notes=notes)
         blog.has_left = True
         blog.save(update_fields=["has_left"])
         blog.ownerships.all().delete()
@@ -140,7 +140,7 @@ def _as_owner(reader: Reader, blog_id: int) -> Iterator[tuple[Blog, Ownership, R
     """Locks the blog and then checks that the reader owns it, because a hold may have just ended the claim."""
     with recording() as log:
         blog = Blog.objects.locked().filter(pk=blog_id).first()
-        ownership = verified(reader).filter(blog=blog_id).first()
+        ownership = verified_ownerships(reader).filter(blog=blog_id).first()
         if blog is None or ownership is None:
             raise Forbidden(NEEDS_OWNER)
         yield blog, ownership, log

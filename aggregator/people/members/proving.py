@@ -19,7 +19,9 @@ from aggregator.store.posts.takedowns import home_of
 
 FETCH_TIMEOUT_SECONDS = 8
 MAX_SEARCHED_PAGE_BYTES = 2_000_000
-HOW = 'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
+PROOF_INSTRUCTIONS = (
+    'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
+)
 HOME_PAGE_ELSEWHERE = "The home page does not count, as it is not on the feed's domain."
 
 
@@ -42,8 +44,8 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
             raise Invalid("blog", "there is no such blog")
         if blog.awaits_release:
             raise Conflict("This blog is held, so nobody can claim it until an admin has released it.")
-        if reader.ownerships.exclude(blog=blog).count() >= Ownership.MOST:
-            raise Conflict(f"A reader may claim {Ownership.MOST} blogs.")
+        if reader.ownerships.exclude(blog=blog).count() >= Ownership.MAX_PER_READER:
+            raise Conflict(f"A reader may claim {Ownership.MAX_PER_READER} blogs.")
         return Ownership.objects.get_or_create(reader=reader, blog=blog, defaults={"proof": proofs.new_proof()})
 
 
@@ -54,7 +56,7 @@ def look_for_proof(ownership: Ownership) -> str:
     """
     blog = Blog.objects.with_polling_state().get(pk=ownership.blog_id)
     now = timezone.now()
-    if wait := claiming.wait_asked(blog, blog.queue.platform):
+    if wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform):
         raise TooSoon("The blog's server has asked us to wait.", wait)
     search = run(_search(blog))
 
@@ -74,7 +76,7 @@ def look_for_proof(ownership: Ownership) -> str:
             ownership.verified_at = None
             ownership.wanted_feed_url = ""
             this_claim.update(verified_at=None, wanted_feed_url="")
-    return " ".join(["The proof was not found.", *search.problems, HOW.format(ownership.proof)])
+    return " ".join(["The proof was not found.", *search.problems, PROOF_INSTRUCTIONS.format(ownership.proof)])
 
 
 def _search(blog: Blog) -> Steps[ProofSearch]:
@@ -92,7 +94,7 @@ def _search(blog: Blog) -> Steps[ProofSearch]:
 
 def _search_feed(blog: Blog, search: ProofSearch) -> Steps[None]:
     response = yield from downloading.fetch(blog.feed_url, FETCH_TIMEOUT_SECONDS)
-    parsed = yield from downloading.parse(response, lanes.SandboxUsage(), finding.GLANCE)
+    parsed = yield from downloading.parse(response, lanes.SandboxUsage(), finding.PROBE_LIMITS)
     if isinstance(parsed, parsing.Unreadable):
         raise outbound.FetchError(parsed.why)
     search.found.update(parsed.feed.proofs)

@@ -73,7 +73,7 @@ def _merge_within_limits(reader: Reader, other: Reader) -> None:
 
 
 @transaction.atomic
-def end_others(reader: Reader, authorization: str) -> None:
+def sign_out_other_devices(reader: Reader, authorization: str) -> None:
     """Signs out all of the reader's devices but the one that asks. If two devices ask at once, one of them stays."""
     _revoke_code(reader)  # This update also locks the reader.
     if own := reader.devices.filter(secret_hash=hash_of_token(authorization)).first():

@@ -94,7 +94,7 @@ def _size(chosen: Mapping[str, Any]) -> int:
     return len(orjson.dumps(chosen))
 
 
-def with_feed(key: str) -> SavedList | None:
+def find_by_feed_key(key: str) -> SavedList | None:
     """Returns the list whose feed has this key. This counts as a visit, which keeps the list's reader from expiring."""
     saved = SavedList.objects.select_related("reader").filter(key=key).first()
     if saved and saved.reader:

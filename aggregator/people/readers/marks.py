@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import MOST_VALUES
+from aggregator.core.parameters import MAX_VALUES
 from aggregator.models import Blog, Change, Post, Reader
 from aggregator.people.readers.mark_planning import plan_marks
 from aggregator.people.readers.mark_storage import MarksByBlog, keep_within_limits, save_marks
@@ -54,9 +54,9 @@ def mark(
     if filter is not None and not everything:
         raise Invalid("filter", "this goes with all")
     targets_given = [posts is not None, blog is not None, everything]
-    has_too_many_posts = posts is not None and len(posts) > MOST_VALUES
+    has_too_many_posts = posts is not None and len(posts) > MAX_VALUES
     if targets_given.count(True) != 1 or has_too_many_posts:
-        raise Invalid("posts", f"give just one of these: up to {MOST_VALUES} posts, a blog, or all")
+        raise Invalid("posts", f"give just one of these: up to {MAX_VALUES} posts, a blog, or all")
     if posts is not None:
         _mark_posts(reader, posts, read)
     elif everything:

@@ -79,8 +79,8 @@ def _merge_ownerships(kept: Reader, other: Reader) -> None:
         if ours := kept.ownerships.filter(blog=theirs.blog_id).first():
             _keep_one_ownership(ours, theirs)
     other.ownerships.update(reader=kept)
-    if kept.ownerships.count() > Ownership.MOST:
-        raise Conflict(f"A reader may have {Ownership.MOST} claims to blogs.")
+    if kept.ownerships.count() > Ownership.MAX_PER_READER:
+        raise Conflict(f"A reader may have {Ownership.MAX_PER_READER} claims to blogs.")
 
 
 def _keep_one_ownership(first: Ownership, second: Ownership) -> None:

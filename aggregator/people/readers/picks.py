@@ -13,7 +13,7 @@ from aggregator.people.readers.syncing import expire_cursors, numbering, rows_si
 Kind = Pick.Kind
 
 MAX_PICKS_PER_READER = {Kind.SAVED: 5000, Kind.FOLLOWING: 2000, Kind.MUTED: 1000}
-NAMES = {Kind.SAVED: "bookmarks", Kind.FOLLOWING: "follows", Kind.MUTED: "mutes"}
+PLURAL_NAMES = {Kind.SAVED: "bookmarks", Kind.FOLLOWING: "follows", Kind.MUTED: "mutes"}
 MAX_REMOVED_PICKS = 1000  # A removed pick is kept for a while, to tell the reader's other devices.
 
 
@@ -38,7 +38,7 @@ def add(reader: Reader, kind: Kind, object_id: int) -> None:
         if reader.picked(kind).filter((kind.column, object_id)).exists():
             return
         if reader.picked(kind).count() >= MAX_PICKS_PER_READER[kind]:
-            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {NAMES[kind]}. Remove one first.")
+            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}. Remove one first.")
         reader.picks.filter((kind.column, object_id), kind=kind).delete()
         reader.picks.create(kind=kind, number=next(numbers), **{kind.column: object_id})
 
@@ -55,7 +55,7 @@ def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
     """Raises Conflict if the reader has too many picks of a kind, which undoes the caller's transaction."""
     for kind in Kind:
         if reader.picked(kind).count() > MAX_PICKS_PER_READER[kind]:
-            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {NAMES[kind]}.")
+            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}.")
     _forget_removed(reader, numbers)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from aggregator.core.db.lookups import among
 from aggregator.models import Blog, Post, Reader
-from aggregator.queries.listings.conditions import conditions_of, later_copies, with_saved_list
+from aggregator.queries.listings.conditions import conditions_of, later_copy_condition, with_saved_list
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.read_state import is_read_by, is_read_by_default, posts_unread_by_default
 
@@ -32,7 +32,7 @@ def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
         # This cheaper condition spares most posts the test of whether they are read.
         may_be_read = Q(archived=True) | Q(blog__in=reader.marks.values("blog"))
         counts = _count_by_blog(posts) - _count_by_blog(posts.filter(is_read, may_be_read))
-    if is_later_copy := later_copies(filters, reader, now):
+    if is_later_copy := later_copy_condition(filters, reader, now):
         counts -= _count_by_blog(posts.filter(is_later_copy, ~is_read))
     return dict(sorted(counts.items()))
 

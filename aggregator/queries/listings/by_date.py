@@ -13,10 +13,10 @@ from aggregator.queries.listings.filters import DATED, UNDATED
 from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.post_rows import LABEL_LISTED_AT, LABEL_POST, PostRows
 from aggregator.queries.search import filtering
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 
 MAX_MERGED_LABELS = 4  # A filter for any of this many labels or fewer reads each label's index, and merges the posts.
-LATEST = KeysetOrder("listed_at", datetime, last_key=BOTTOM)
+LATEST = KeysetOrder("listed_at", datetime, last_key=LISTED_LAST)
 OLDEST = replace(LATEST, descending=False)
 
 
@@ -35,16 +35,16 @@ def with_undated_last(rows: PostRows, conditions: Conditions, order: KeysetOrder
     """
     start_time = order.column_value(scan.start) if scan.start else None
 
-    if order == LATEST and not scan.backwards and (start_time is None or start_time > BOTTOM):
+    if order == LATEST and not scan.backwards and (start_time is None or start_time > LISTED_LAST):
         # Nearly every page ends before it meets an undated post, and then one plain query is right.
         posts = by_listed_at(rows, conditions, order, scan)
-        if all(post.listed_at != BOTTOM for post in posts):
+        if all(post.listed_at != LISTED_LAST for post in posts):
             return posts
 
     first_kind = UNDATED if scan.backwards else DATED
     second_kind = DATED if scan.backwards else UNDATED
     if start_time is not None:
-        kind_at_start = UNDATED if start_time == BOTTOM else DATED
+        kind_at_start = UNDATED if start_time == LISTED_LAST else DATED
         if kind_at_start is second_kind:
             return by_listed_at(rows, conditions.also(second_kind), order, scan)
 

@@ -72,7 +72,7 @@ def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]
 def listing_conditions(filters: list[SavableFilter], caller: Caller, now: datetime) -> Conditions:
     """Returns the filters' conditions, and with them the condition by which each article shows once."""
     conditions = conditions_of(filters, caller, now)
-    if is_copy := later_copies(filters, caller, now):
+    if is_copy := later_copy_condition(filters, caller, now):
         return conditions.also(~is_copy)
     return conditions
 
@@ -107,7 +107,7 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
     )
 
 
-def later_copies(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
+def later_copy_condition(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:
     """Returns the condition for the posts to leave out so that each article shows once, or None if all may show."""
     if not spans_blogs(filters):
         return None

@@ -16,12 +16,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.core.addresses import checked_address, link_key
 from aggregator.core.errors import Invalid
-from aggregator.core.parameters import FLAG, ID, MOMENT, Kind, Parameters, choice, one_of, parameter, text
-from aggregator.core.words import label
+from aggregator.core.parameters import FLAG, ID, MOMENT, Parameters, ValueKind, choice, one_of, parameter, text
+from aggregator.core.words import fold_label
 from aggregator.models import Blog, Group, Tier, Total
 from aggregator.queries.search import filtering
-from aggregator.rules.identity.placement import BOTTOM
-from aggregator.rules.terms.queries import LONGEST_QUERY, tidy_query
+from aggregator.rules.identity.placement import LISTED_LAST
+from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, tidy_query
 from aggregator.store.blogs.lookup import has_address
 from aggregator.store.posts.mentions import mentions_of
 
@@ -62,7 +62,7 @@ class Window(StrEnum):
 def _read_label(name: str) -> str:
     """Normalises a name, but keeps each comma that has a space after it, for `labels_meant` to interpret."""
     parts = [part.strip() for part in name.split(", ")]
-    return ", ".join(label(part) or part for part in parts if part)
+    return ", ".join(fold_label(part) or part for part in parts if part)
 
 
 def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[str]:
@@ -72,8 +72,8 @@ def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[s
     """
     names = []
     for value in values:
-        if ", " in value and exists(label(value)):
-            names.append(label(value))
+        if ", " in value and exists(fold_label(value)):
+            names.append(fold_label(value))
         else:
             names += value.split(", ")
     return names
@@ -81,17 +81,17 @@ def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[s
 
 LOWER_CASE = text(str.lower)
 LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` interprets the other commas.
-SEARCH = text(tidy_query, LONGEST_QUERY)
+SEARCH = text(tidy_query, MAX_QUERY_CHARACTERS)
 SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
 RANKED_ONLY_HELP = "Ends with the ranking. Under `popular`, that leaves out what nobody has clicked"
-UNDATED = Q(listed_at=BOTTOM)
+UNDATED = Q(listed_at=LISTED_LAST)
 DATED = ~UNDATED
 
 Texts = tuple[str, ...]
 Ids = tuple[int, ...] | None
 
 
-def any_text(kind: Kind, description: str, where: Callable[[Texts], Q] | None = None) -> Any:
+def any_text(kind: ValueKind, description: str, where: Callable[[Texts], Q] | None = None) -> Any:
     """Declares a filter that takes several texts. Given none, it filters nothing out."""
     return parameter(kind, description, default=(), many=True, where=where)
 

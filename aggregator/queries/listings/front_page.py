@@ -14,7 +14,7 @@ from django.db.models import Q
 from aggregator.models import Post
 
 PLACES = 20
-SHARE = 5  # The most places for posts of one blog that arrived within `FLOOD_PERIOD` of each other.
+MAX_PLACES_PER_BLOG = 5  # The most places for posts of one blog that arrived within `FLOOD_PERIOD` of each other.
 FLOOD_PERIOD = timedelta(days=1)
 COLUMNS = ("blog_id", "listed_at", "found_at")  # The columns that this module reads of each post.
 
@@ -53,7 +53,7 @@ def _within_shares(posts: Sequence[Post]) -> tuple[list[Post], set[int]]:
     for post in posts:
         arrival = post.found_at or post.listed_at
         close_arrivals = [other for other in arrivals[post.blog_id] if abs(arrival - other) < FLOOD_PERIOD]
-        if post.blog_id in flooding_blogs or len(close_arrivals) >= SHARE:
+        if post.blog_id in flooding_blogs or len(close_arrivals) >= MAX_PLACES_PER_BLOG:
             flooding_blogs.add(post.blog_id)
         else:
             arrivals[post.blog_id].append(arrival)

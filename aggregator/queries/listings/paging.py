@@ -20,7 +20,7 @@ from aggregator.queries.listings.listing import Listing, M
 from aggregator.queries.listings.sections import Edge, Sections
 
 DEFAULT_LIMIT = 20
-MOST_LIMIT = 100
+MAX_LIMIT = 100
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from aggregator.queries.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.queries.search import filtering, ranking, snippets
 
 MAX_RANKED_POSTS = 1000  # The other posts follow the ranking, newest first.
-PAGE_CONTENT = 3_000_000  # A page ends early rather than hold more characters of content than this.
+MAX_PAGE_CHARACTERS = 3_000_000  # A page ends early rather than hold more characters of content than this.
 RANK_ORDERINGS = {
     PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"),
     PostSort.TRENDING: ("-heat", "-pk"),
@@ -147,7 +147,7 @@ def load_content(posts: Sequence[Any]) -> int:
     characters = 0
     for post in posts:
         characters += post.content_size
-        if fitting and characters > PAGE_CONTENT:
+        if fitting and characters > MAX_PAGE_CHARACTERS:
             break
         fitting.append(post)
     contents = dict(post_rows.ids_and_contents([post.pk for post in fitting]))

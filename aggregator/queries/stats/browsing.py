@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet, Sum
 
 from aggregator.core.db.lookups import among
 from aggregator.core.parameters import Parameters
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Blog, Caller, Post, Total
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
 from aggregator.queries.stats.totals import site_counts, uncounted_blogs
@@ -138,5 +138,5 @@ def _spellings(keys: list[str]) -> dict[str, str]:
     spellings = {}
     for post_tags in oldest_first.values_list("tags", flat=True):
         for tag in post_tags:
-            spellings[label(tag)] = tag
+            spellings[fold_label(tag)] = tag
     return spellings

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils import timezone
 
-from aggregator.core.parameters import MOST_VALUES, Parameters, number, parameter
+from aggregator.core.parameters import MAX_VALUES, Parameters, number, parameter
 from aggregator.models import Caller, Post
 from aggregator.models.posts import is_later_copy
 from aggregator.models.readers import muted_by
@@ -64,7 +64,7 @@ def topics(asked: TopicFilter, origin: str, caller: Caller) -> list[Topic]:
         if len(found) == asked.limit:
             break
         # The topic's link names its posts, so it can have no more of them than a filter takes.
-        titles = sorted(trend.titles, key=lambda title: title.post_id)[-MOST_VALUES:]
+        titles = sorted(trend.titles, key=lambda title: title.post_id)[-MAX_VALUES:]
         post_ids = [title.post_id for title in titles]
         if len(covered_ids.intersection(post_ids)) > len(post_ids) / 2:
             continue

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, shorten
-from aggregator.feeds.topic_filters import RULES
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES
 from aggregator.rules.blogrolls import values
 from aggregator.rules.blogrolls.results import Fault, ListedBlog, Record, Skipped, Unused
 
@@ -86,7 +86,7 @@ def read_record(
     fault = Fault.ENTRY
     for column, refusal in refusals.items():
         field, _ = _FIELD_BY_COLUMN[column]
-        if field in RULES:  # Without its topic rule, the blog would bring in everything that it writes.
+        if field in TOPIC_RULE_NAMES:  # Without its topic rule, the blog would bring in everything that it writes.
             reason = f"The {field} of {_quoted(address)} is refused: {refusal}"
             fault = Fault.LIST
 

@@ -17,7 +17,7 @@ from aggregator.rules.blogrolls.opml import parse_opml
 from aggregator.rules.blogrolls.records import find_records
 from aggregator.rules.blogrolls.results import BlogList, Fault, ListedBlog, ListError, ListPart, Record, Skipped, Unused
 
-LARGEST_LIST = 200_000_000  # This many bytes hold an export of 100,000 blogs, with long descriptions in any script.
+MAX_LIST_BYTES = 200_000_000  # This many bytes hold an export of 100,000 blogs, with long descriptions in any script.
 MAX_LINES = 2_000_000
 MAX_SKIPPED = 10_000
 MAX_UNUSED_REPORTED = 100
@@ -41,8 +41,8 @@ def read_list(data: bytes, faces_url: str = "") -> BlogList:
 
     `faces_url` is the folder of the pictures that the list names without an address. Raises ListError.
     """
-    if len(data) > LARGEST_LIST:
-        raise ListError(f"The list is larger than {LARGEST_LIST // 1_000_000} MB.")
+    if len(data) > MAX_LIST_BYTES:
+        raise ListError(f"The list is larger than {MAX_LIST_BYTES // 1_000_000} MB.")
     encoding, text = html_to_unicode(_content_type(data), data)
     has_bad_bytes = text.count("\ufffd") > data.count("\ufffd".encode())
     text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")

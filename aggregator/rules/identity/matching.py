@@ -12,14 +12,14 @@ from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
-from aggregator.rules.identity.stock_pages import is_stock
+from aggregator.rules.identity.stock_pages import is_stock_page
 from aggregator.rules.identity.traits import (
     STRONG_VOTE,
     DateRelation,
     Traits,
     TraitValues,
     compare_dates,
-    is_global,
+    is_global_guid,
     text_vote,
     title_vote,
 )
@@ -79,9 +79,9 @@ def same_article(one: Traits, other: Traits) -> bool:
     A shared link and title are not always enough: two blogs may each comment on one page, under that page's title.
     """
     dates = compare_dates(one, other)
-    if dates not in (DateRelation.SAME_MOMENT, DateRelation.UNKNOWN) and is_stock(one) and is_stock(other):
+    if dates not in (DateRelation.SAME_MOMENT, DateRelation.UNKNOWN) and is_stock_page(one) and is_stock_page(other):
         return False
-    same_guid = is_global(one.guid) and one.guid == other.guid
+    same_guid = is_global_guid(one.guid) and one.guid == other.guid
     same_link = bool(one.link) and one.link == other.link
     if not (same_guid or same_link):
         return False

@@ -12,7 +12,7 @@ from aggregator.rules.identity.traits import Traits
 
 
 @dataclass(frozen=True, slots=True)
-class Incoming:
+class IncomingEntry:
     """Pairs an entry with the traits by which it is recognised."""
 
     entry: Entry
@@ -35,8 +35,8 @@ class Incoming:
 
 @dataclass(frozen=True)
 class Plan:
-    new: list[Incoming]  # These entries are not stored yet. They are in the feed's order.
-    known: dict[int, Incoming]  # Each of these entries is the stored post with that id, and may or may not differ.
+    new: list[IncomingEntry]  # These entries are not stored yet. They are in the feed's order.
+    known: dict[int, IncomingEntry]  # Each of these entries is the stored post with that id, and may or may not differ.
     repeats: list[Entry]  # These entries stand in the feed a second time.
     present: set[int]  # These stored posts stand in the feed unchanged.
     missing: set[int]  # These stored posts have left the feed, although older ones remain.
@@ -44,7 +44,7 @@ class Plan:
 
 def make_plan(
     feed: Feed,
-    incoming: Sequence[Incoming],
+    incoming: Sequence[IncomingEntry],
     stored: dict[int, Traits],
     last_entries: Sequence[Sequence[int]],
     archived: Container[int] = (),
@@ -58,8 +58,8 @@ def make_plan(
     present = {post_by_hash[source_hash] for source_hash in feed.unchanged if source_hash in post_by_hash}
 
     # An item whose source has not changed is the post that it was, whatever new rules make of its title or its link.
-    reread: dict[int, Incoming] = {}
-    changed: list[Incoming] = []
+    reread: dict[int, IncomingEntry] = {}
+    changed: list[IncomingEntry] = []
     for item in incoming:
         if item.entry.source_hash in post_by_hash:
             reread[post_by_hash[item.entry.source_hash]] = item
@@ -80,7 +80,9 @@ def make_plan(
     return Plan(new, known, repeats, present, missing)
 
 
-def _without_repeats(incoming: list[Incoming], identified: list[Traits]) -> tuple[list[Incoming], list[Entry]]:
+def _without_repeats(
+    incoming: list[IncomingEntry], identified: list[Traits]
+) -> tuple[list[IncomingEntry], list[Entry]]:
     """Splits entries into the distinct ones and the repeats. Of two copies, the longer is kept.
 
     They are sorted first, so that the result does not depend on the feed's order.

@@ -16,7 +16,7 @@ from aggregator.rules.identity.addresses import owner_names
 _TAG_URI = re.compile(r"tag:(?:[^@,]*@)?([\w.-]+),")
 
 
-class Home(NamedTuple):
+class BlogAddresses(NamedTuple):
     """Holds the addresses at which a blog is."""
 
     feed_url: str
@@ -43,12 +43,12 @@ def addresses_of(guid: str, link: str) -> set[str]:
     return {comparable_url(url) for url in (link, guid_url) if url}
 
 
-def site_matches(addresses: Iterable[str], home: Home) -> list[SiteMatch]:
+def site_matches(addresses: Iterable[str], home: BlogAddresses) -> list[SiteMatch]:
     """Returns each address's match with a blog's site, best first, so that the lists of two blogs can be compared."""
     return sorted((_site_match(address, home) for address in addresses), reverse=True)
 
 
-def _site_match(address: str, home: Home) -> SiteMatch:
+def _site_match(address: str, home: BlogAddresses) -> SiteMatch:
     site = comparable_url(home.site_url).rstrip("/") if home.site_url else ""
     host = _host_and_port(address)
     is_on_host = host == _host_and_port(site)

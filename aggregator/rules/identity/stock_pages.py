@@ -16,6 +16,6 @@ STOCK_NAMES = {
 _FIRST_WORDPRESS_GUID = re.compile(r"/\?p=1\Z")
 
 
-def is_stock(post: Traits) -> bool:
+def is_stock_page(post: Traits) -> bool:
     names = {post.title, " ".join(words(post.slug))}
     return bool(names & STOCK_NAMES or _FIRST_WORDPRESS_GUID.search(post.guid))

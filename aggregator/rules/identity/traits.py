@@ -16,7 +16,7 @@ from aggregator.core.urls import web_url
 from aggregator.core.words import words
 
 STRONG_VOTE = 2
-TELLING_TEXT = 40  # A text with fewer characters than this may be a caption that many posts share.
+MIN_DISTINCTIVE_TEXT_LENGTH = 40  # A text with fewer characters than this may be a caption that many posts share.
 MAX_TEXT_WORDS = 300
 MIN_RESPELT_WORD_LENGTH = 3
 MIN_SIMILARITY = 0.85
@@ -129,14 +129,14 @@ def text_vote(one: Traits, other: Traits, shared: TraitValues) -> int:
     shorter, longer = sorted((one.text, other.text), key=len)
     if not shorter or (shorter == longer and ("text", shorter) in shared):
         return 0
-    if len(shorter) >= TELLING_TEXT and longer.startswith(shorter):
+    if len(shorter) >= MIN_DISTINCTIVE_TEXT_LENGTH and longer.startswith(shorter):
         return STRONG_VOTE
     if shorter == longer:
         return 1
     return 0 if _is_correction(shorter.split(), longer.split()) else -1
 
 
-def is_global(guid: str) -> bool:
+def is_global_guid(guid: str) -> bool:
     """Returns whether a guid means anything outside its own feed, as an address or a URN does and `42` does not."""
     return ":" in guid or "/" in guid
 

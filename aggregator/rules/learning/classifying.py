@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aggregator.rules.learning.rows import Filed
+from aggregator.rules.learning.rows import ClassifierPost
 
 MIN_PROBABILITY_TO_GIVE = 0.7
 MIN_PROBABILITY_TO_KEEP = 0.3  # This is lower, so that a post's category does not come and go from round to round.
@@ -58,7 +58,7 @@ class Trial(NamedTuple):
     truth: Floats
 
 
-def guess(examples: Iterable[Filed], posts: Iterable[Filed]) -> dict[int, list[str]]:
+def guess(examples: Iterable[ClassifierPost], posts: Iterable[ClassifierPost]) -> dict[int, list[str]]:
     """Returns the new categories of each post whose categories should change, by its id.
 
     The examples are read several times, and must come blog by blog.
@@ -84,7 +84,7 @@ def guess(examples: Iterable[Filed], posts: Iterable[Filed]) -> dict[int, list[s
 class Classifier:
     """Learns from its examples as it is made. Every array over categories is in the order of `slugs`."""
 
-    def __init__(self, slugs: list[str], examples: Iterable[Filed]) -> None:
+    def __init__(self, slugs: list[str], examples: Iterable[ClassifierPost]) -> None:
         self.slugs = slugs
         self.slot_count = min(MAX_CELLS // len(slugs), MAX_SLOTS)
         self.rarity = self._rarity_of_slots(examples)
@@ -104,12 +104,12 @@ class Classifier:
         self.signal_scales = np.sqrt((signals**2).mean(axis=0)) + EPSILON
         self.coefficients = _logistic_regression(signals / self.signal_scales, truths)
 
-    def probabilities(self, post: Filed) -> Floats:
+    def probabilities(self, post: ClassifierPost) -> Floats:
         """Returns the probability that the post is in each category."""
         signals = self._signals(self._features(post), self.habits.get(post.blog, self.no_habit))
         return _logistic(signals / self.signal_scales @ self.coefficients)
 
-    def _rarity_of_slots(self, examples: Iterable[Filed]) -> Floats:
+    def _rarity_of_slots(self, examples: Iterable[ClassifierPost]) -> Floats:
         """Returns each slot's inverse document frequency."""
         examples_by_slot = np.zeros(self.slot_count, np.float32)
         example_count = 0
@@ -119,7 +119,7 @@ class Classifier:
             example_count += 1
         return np.log((example_count + 1) / (examples_by_slot + 1)) + MIN_RARITY
 
-    def _trials(self, examples: Iterable[Filed]) -> Iterator[Trial]:
+    def _trials(self, examples: Iterable[ClassifierPost]) -> Iterator[Trial]:
         """Guesses each example twice: with only that example forgotten, and with its whole blog forgotten."""
         in_all_blogs = sum((habit.by_category for habit in self.habits.values()), self.no_habit.by_category)
         for blog, blog_examples in groupby(examples, lambda example: example.blog):
@@ -165,13 +165,13 @@ class Classifier:
         expected_outside = (anywhere + SMOOTHING) * complement_shares
         return features.weights @ np.log(expected_outside / seen_outside) / (features.weights.sum() + LENGTH_DAMPING)
 
-    def _learn(self, example: Filed, features: Features) -> None:
+    def _learn(self, example: ClassifierPost, features: Features) -> None:
         self._add(example, features, sign=1)
 
-    def _forget(self, example: Filed, features: Features) -> None:
+    def _forget(self, example: ClassifierPost, features: Features) -> None:
         self._add(example, features, sign=-1)
 
-    def _add(self, example: Filed, features: Features, sign: int) -> None:
+    def _add(self, example: ClassifierPost, features: Features, sign: int) -> None:
         """Adds an example's features to its categories, among which they are shared equally."""
         truth = self._truth(example)
         importance = CORRECTION_WEIGHT if example.is_correction else 1
@@ -180,18 +180,18 @@ class Classifier:
             self.weight_by_slot_and_category[features.slots, category] += shares[category] * features.weights
         self.weight_by_category += shares * features.weights.sum()
 
-    def _truth(self, example: Filed) -> Floats:
+    def _truth(self, example: ClassifierPost) -> Floats:
         """Returns 1 for each category that the example is in, and 0 for the others."""
         return np.array([slug in example.categories for slug in self.slugs], float)
 
-    def _features(self, post: Filed) -> Features:
+    def _features(self, post: ClassifierPost) -> Features:
         """Returns the post's n-grams as a TF-IDF vector of length 1."""
         slots, counts = self._count_ngrams(post)
         weights = (1 + np.log(counts, dtype=np.float32)) * self.rarity[slots]
         length = np.maximum(np.linalg.norm(weights), EPSILON)
         return Features(slots, weights / length)
 
-    def _count_ngrams(self, post: Filed) -> tuple[Integers, Integers]:
+    def _count_ngrams(self, post: ClassifierPost) -> tuple[Integers, Integers]:
         """Returns the slots that the post's n-grams fall in, and how many fall in each. The title counts twice."""
         characters = np.frombuffer(f"{post.title}{post.title}{post.text}".encode("utf-32-le"), np.uint32)
         hashes = characters

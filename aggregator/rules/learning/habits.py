@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from aggregator.rules.learning.rows import Told
+from aggregator.rules.learning.rows import StoryCandidate
 
 CLOSE_DAYS = 7  # Posts that are further apart than this are not about the same news.
 MAX_LINK_USES = 500  # A page that so many posts link to is no news.
@@ -34,7 +34,7 @@ class Habits:
         self.titles_by_blog_and_word: Counter[tuple[int, str]] = Counter()
         self.uses_by_link: dict[int, list[LinkUse]] = defaultdict(list)
 
-    def add(self, post: Told) -> None:
+    def add(self, post: StoryCandidate) -> None:
         self.posts_by_blog[post.blog] += 1
         self.titles_by_blog_and_word.update((post.blog, word) for word in set(post.title.split()))
         use = LinkUse(post.blog, post.day)
@@ -52,7 +52,7 @@ class Habits:
         titles_with = self.titles_by_blog_and_word
         return [word for word in text.split() if not word.isdigit() and titles_with[blog, word] < series_titles]
 
-    def is_news(self, link: int, post: Told) -> bool:
+    def is_news(self, link: int, post: StoryCandidate) -> bool:
         """Says whether a link is neither a habit of the post's blog nor a page that was often linked to long before."""
         uses = self.uses_by_link[link]
         if len(uses) == MAX_LINK_USES or self._is_habit(uses, post.blog):

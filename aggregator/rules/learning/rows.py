@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-FILED_CHARACTERS = 1500  # The classifier reads this much of a post's stored text.
-TOLD_CHARACTERS = 2500  # The search for stories reads this much.
+CLASSIFIER_CHARACTERS = 1500  # The classifier reads this much of a post's stored text.
+STORY_CHARACTERS = 2500  # The search for stories reads this much.
 
 
-class Filed(NamedTuple):
+class ClassifierPost(NamedTuple):
     """A post that the classifier learns from, or is to categorise."""
 
     id: int
@@ -17,7 +17,7 @@ class Filed(NamedTuple):
     is_correction: bool = False  # Whether an admin chose its categories.
 
 
-class Told(NamedTuple):
+class StoryCandidate(NamedTuple):
     """A post that may be part of a story."""
 
     id: int

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from aggregator.rules.learning.habits import CLOSE_DAYS, Habits
-from aggregator.rules.learning.rows import Told
+from aggregator.rules.learning.rows import StoryCandidate
 from aggregator.rules.learning.usage import Usage, Vector, is_repost, similarity
 from aggregator.rules.terms.stems import other_stems
 
@@ -58,7 +58,7 @@ class Profile:
         return min(1, MAX_FULL_WEIGHT_LINKS / max(len(self.links), 1))
 
 
-def find_stories(posts: Iterable[Told]) -> list[list[int]]:
+def find_stories(posts: Iterable[StoryCandidate]) -> list[list[int]]:
     """Returns each story as the ids of its posts, the leading one first.
 
     The posts are read twice, and must come oldest first.
@@ -92,7 +92,7 @@ def _stems(words: list[str], language: str) -> list[str]:
     return [stems[word] or word for word in words]
 
 
-def _profile(post: Told, usage: Usage, habits: Habits) -> Profile:
+def _profile(post: StoryCandidate, usage: Usage, habits: Habits) -> Profile:
     title = _stems(habits.newsworthy_words(post.title, post.blog), post.language)
     text = _stems(habits.newsworthy_words(post.text, post.blog), post.language)
     vector = usage.vector(title, text, post.language)

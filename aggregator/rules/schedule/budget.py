@@ -15,8 +15,8 @@ from aggregator.rules.schedule.timing import MAX_INTERVAL, MIN_INTERVAL
 
 TARGET_SHARE_OF_BUDGET = 0.99  # The budget is a ceiling, so the schedule aims just below it.
 # These two bound the polls that one blog gets in a day.
-FEWEST = DAY / MAX_INTERVAL
-MOST = DAY / MIN_INTERVAL
+MIN_POLLS_A_DAY = DAY / MAX_INTERVAL
+MAX_POLLS_A_DAY = DAY / MIN_INTERVAL
 
 MIN_TRIM = 0.7
 MAX_TRIM = 1.3
@@ -77,4 +77,4 @@ def _scale_for(polls_a_day: float, scores: Sequence[tuple[float, int]]) -> float
 
 
 def _within_bounds(polls_a_day: float) -> float:
-    return min(max(polls_a_day, FEWEST), MOST)
+    return min(max(polls_a_day, MIN_POLLS_A_DAY), MAX_POLLS_A_DAY)

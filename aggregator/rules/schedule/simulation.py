@@ -19,19 +19,19 @@ from aggregator.rules.schedule.rhythm import Rhythm, activity_score, learn
 from aggregator.rules.schedule.timing import next_poll
 
 WARM_UP_SECONDS = 14 * DAY  # The replay starts this early, so that it measures a running site and not a first import.
-NAMES = {"blogwire": "Blogwire", "round_robin": "Round robin", "miniflux": "Miniflux"}
+SCHEDULE_NAMES = {"blogwire": "Blogwire", "round_robin": "Round robin", "miniflux": "Miniflux"}
 _TABLE_ROW = "{:<12}{:>20}{:>22}{:>9}{:>9}"
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class SimulationResult:
     polls_per_blog_per_day: float
     mean_delay_minutes: float
     p95_delay_minutes: float
     max_delay_minutes: float
 
 
-def simulate(history: History, start: float, end: float, budget: float) -> dict[str, Result]:
+def simulate(history: History, start: float, end: float, budget: float) -> dict[str, SimulationResult]:
     """Returns how each schedule does on the posts from `start` up to, but not including, `end`."""
     history = [posts for posts in history if posts[0] < end]
     if not any(_measured_posts(posts, start, end) for posts in history):
@@ -46,15 +46,15 @@ def simulate(history: History, start: float, end: float, budget: float) -> dict[
     return {name: measure(history, polls, start, end) for name, polls in schedules.items()}
 
 
-def tabulate(results: dict[str, Result]) -> str:
+def tabulate(results: dict[str, SimulationResult]) -> str:
     lines = [_TABLE_ROW.format("Schedule", "Polls a blog a day", "Delay, minutes: mean", "p95", "max")]
     for name, result in results.items():
         polls, *delays = astuple(result)
-        lines.append(_TABLE_ROW.format(NAMES[name], f"{polls:.2f}", *(f"{delay:.1f}" for delay in delays)))
+        lines.append(_TABLE_ROW.format(SCHEDULE_NAMES[name], f"{polls:.2f}", *(f"{delay:.1f}" for delay in delays)))
     return "\n".join(lines)
 
 
-def measure(history: History, polls: Iterable[Iterable[float]], start: float, end: float) -> Result:
+def measure(history: History, polls: Iterable[Iterable[float]], start: float, end: float) -> SimulationResult:
     """Scores a schedule, given the times at which it polls each blog. A post's delay runs until the next poll."""
     poll_count = 0
     blog_days = 0.0
@@ -67,7 +67,7 @@ def measure(history: History, polls: Iterable[Iterable[float]], start: float, en
             found_at = poll_times[bisect_left(poll_times, post)]
             delays.append((found_at - post) / MINUTE)
     delays.sort()
-    return Result(
+    return SimulationResult(
         polls_per_blog_per_day=poll_count / blog_days,
         mean_delay_minutes=fmean(delays),
         p95_delay_minutes=delays[ceil(0.95 * len(delays)) - 1],

@@ -8,7 +8,7 @@ Each `jitter` is a random number from 0 up to 1. It keeps blogs that were added 
 
 from math import sqrt
 
-from aggregator.feeds.results import Hints
+from aggregator.feeds.results import PollingHints
 from aggregator.rules.schedule.habits import DAY, HOUR, MINUTE, weekday
 from aggregator.rules.schedule.rhythm import Rhythm, activity_score, expected_rate, tier
 
@@ -21,10 +21,10 @@ AFTER_USUAL_MINUTE_JITTER_SECONDS = 30
 MAX_BACKOFF_DOUBLINGS = 8
 BUSY_WEIGHT = 1.2
 QUIET_WEIGHT = 0.8
-NO_HINTS = Hints()
+NO_HINTS = PollingHints()
 
 
-def next_poll(rhythm: Rhythm, now: float, *, scale: float, jitter: float, hints: Hints = NO_HINTS) -> float:
+def next_poll(rhythm: Rhythm, now: float, *, scale: float, jitter: float, hints: PollingHints = NO_HINTS) -> float:
     """Returns the time of a blog's next poll."""
     posts_a_day = expected_rate(rhythm, now)
     due = _when_poll_is_earned(rhythm, now, scale * sqrt(posts_a_day), jitter)
@@ -42,7 +42,7 @@ def backoff(failures: int, jitter: float) -> float:
     return max(wait * (1 - jitter / 5), MIN_INTERVAL)
 
 
-def explain(rhythm: Rhythm, now: float, *, scale: float, hints: Hints = NO_HINTS) -> str:
+def explain(rhythm: Rhythm, now: float, *, scale: float, hints: PollingHints = NO_HINTS) -> str:
     """Returns one sentence that says why the next poll is when it is."""
     due = next_poll(rhythm, now, scale=scale, jitter=0.5, hints=hints)
     due_without_hints = next_poll(rhythm, now, scale=scale, jitter=0.5)
@@ -117,7 +117,7 @@ def _move_to_usual_minute(rhythm: Rhythm, now: float, due: float, value_of_a_day
     return best_time
 
 
-def _obey_hints(hints: Hints, now: float, due: float, jitter: float) -> float:
+def _obey_hints(hints: PollingHints, now: float, due: float, jitter: float) -> float:
     """Puts a poll off until the feed's minimum interval has passed, and past any hours and days to skip."""
     due = max(due, now + hints.min_interval * (1 + jitter / 20))
     while due < now + MAX_INTERVAL and _is_skipped(hints, due):
@@ -126,7 +126,7 @@ def _obey_hints(hints: Hints, now: float, due: float, jitter: float) -> float:
     return due
 
 
-def _is_skipped(hints: Hints, time: float) -> bool:
+def _is_skipped(hints: PollingHints, time: float) -> bool:
     return time % DAY // HOUR in hints.skip_hours or weekday(time) in hints.skip_days
 
 

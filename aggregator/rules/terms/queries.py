@@ -10,8 +10,8 @@ from aggregator.core.words import fold
 from aggregator.rules.terms.search_text import spelt_words
 from aggregator.rules.terms.stems import other_stems, stem
 
-LONGEST_QUERY = 300
-MOST_TERMS = 20
+MAX_QUERY_CHARACTERS = 300
+MAX_TERMS = 20
 QUOTES = '"“”„«»「」'
 TERM = re.compile(rf"((?<!\S)-)?(?:[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]|([^\s{QUOTES}]+))")
 
@@ -91,9 +91,9 @@ def wanted(search: Search) -> list[Term]:
 def tidy_query(typed: str) -> str:
     """Returns one spelling for all the queries that find the same posts, or the query as typed if it has none."""
     found = terms(typed)
-    if len(found) > MOST_TERMS:
-        raise ValueError(f"give at most {MOST_TERMS} words or phrases")
+    if len(found) > MAX_TERMS:
+        raise ValueError(f"give at most {MAX_TERMS} words or phrases")
     tidy = " ".join(map(str, found))
-    if 0 < len(tidy) <= LONGEST_QUERY and terms(tidy) == found:
+    if 0 < len(tidy) <= MAX_QUERY_CHARACTERS and terms(tidy) == found:
         return tidy
     return typed

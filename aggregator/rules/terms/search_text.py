@@ -29,7 +29,7 @@ LETTER_WITH_SIGN = re.compile(r"\+(?<=\b[a-z]\+)\+|#(?<=\b[a-z]#)(?![a-z])")
 SIGNS = {"++": "plusplus ", "#": "sharp "}
 
 
-class Written(NamedTuple):
+class SearchedColumns(NamedTuple):
     """The columns of a post from which its stored text is made."""
 
     title: str
@@ -97,7 +97,7 @@ def _signed(sign: str, terms: Iterable[str]) -> str:
     return f" {sign}".join(["", *filter(None, terms)])
 
 
-def words_of_each(posts: dict[int, Written]) -> dict[int, str]:
+def words_of_each(posts: dict[int, SearchedColumns]) -> dict[int, str]:
     return {post_id: post.words() for post_id, post in posts.items()}
 
 

@@ -9,7 +9,7 @@ from aggregator.core.addresses import checked_address, host_of
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, without_controls
 from aggregator.feeds.languages import primary_tag
-from aggregator.feeds.topic_filters import RULES, checked_rule
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES, checked_rule
 from aggregator.models import Blog, BlogWork, FeedMemory, QueueState, Subscription
 from aggregator.models.transitions import Event
 from aggregator.store.blogs import moving
@@ -26,12 +26,12 @@ def edit(blog_id: int, **changes: Any) -> Blog:
     The keyword arguments are passed on to the function below, which describes them.
     """
     with recording() as log:
-        change(_locked(blog_id), log, **changes)
+        edit_locked(_locked(blog_id), log, **changes)
     blog_work.catch_up(blog_id)
     return Blog.objects.with_polling_state().get(pk=blog_id)
 
 
-def change(
+def edit_locked(
     blog: Blog,
     log: Recorder,
     *,
@@ -50,7 +50,7 @@ def change(
     old_status = blog.status
     if feed_url:
         feed_url = checked_address("feed_url", feed_url)
-    fields = checked(given)
+    fields = checked_fields(given)
 
     is_moving = feed_url not in ("", blog.feed_url)
     if is_moving:
@@ -76,13 +76,13 @@ def _with_choices(blog: Blog, fields: dict[str, Any]) -> dict[str, Any]:
     handed_back = {}
     for name in Blog.DETAILS:
         if fields.get(name) == "":
-            handed_back[name] = from_feed(blog, name)
+            handed_back[name] = detail_from_feed(blog, name)
         elif name in fields or name in blog.chosen:
             chosen.append(name)
     return fields | handed_back | {"chosen": chosen}
 
 
-def from_feed(blog: Blog, name: str) -> str:
+def detail_from_feed(blog: Blog, name: str) -> str:
     """Returns what one of a blog's `DETAILS` would be, had nobody chosen it."""
     if said := blog.memory.details.get(name):
         return said
@@ -93,13 +93,13 @@ def from_feed(blog: Blog, name: str) -> str:
     return ""
 
 
-def checked(given: Mapping[str, Any]) -> dict[str, Any]:
+def checked_fields(given: Mapping[str, Any]) -> dict[str, Any]:
     """Returns values that a person typed for a blog's fields as they are stored. Raises `Invalid` for a bad one."""
     return {name: _checked_value(name, value) for name, value in given.items()}
 
 
 def _checked_value(name: str, value: Any) -> Any:
-    if name in RULES:
+    if name in TOPIC_RULE_NAMES:
         return checked_rule(name, value)
     if name == "excerpt_only":
         return bool(value)

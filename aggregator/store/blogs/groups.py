@@ -1,14 +1,14 @@
 """Renames, merges and deletes groups. Each of their public blogs is logged as changed."""
 
 from aggregator.core.text import clean_line
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Blog, Group
 from aggregator.store.changelog.recording import Recorder, Type, recording
 
 
 def rename(group: Group, typed: str) -> Group:
     """Renames a group and returns it. Given another group's name, it is merged into that group, which is returned."""
-    key = label(typed)
+    key = fold_label(typed)
     with recording() as log:
         members = _log_members(group, log)
         if other := Group.objects.filter(key=key).exclude(pk=group.pk).first():

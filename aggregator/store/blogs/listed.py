@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import F
 
-from aggregator.core.db.long_reads import one_moment
+from aggregator.core.db.long_reads import read_only_transaction
 from aggregator.models import Blog, ListEntry
 from aggregator.rules.blogrolls.results import ListedBlog
 
@@ -34,7 +34,7 @@ def as_listed(blog: Blog, *, chosen_only: bool = False) -> ListedBlog:
 def members(*, chosen_only: bool = False) -> Iterator[ListedBlog]:
     """Yields every public blog with all that `apply` looks after. Only staff may see this: it has secret addresses."""
     blogs = Blog.objects.public().select_related("list_entry").prefetch_related("groups").order_by("sort_name", "pk")
-    with one_moment():
+    with read_only_transaction():
         for blog in blogs.iterator(BLOGS_PER_CHUNK):
             yield as_listed(blog, chosen_only=chosen_only)
 

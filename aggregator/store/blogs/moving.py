@@ -1,6 +1,6 @@
 """Gives a blog another feed address, in such a way that a mistake can be undone and nothing is deleted.
 
-The first reading at the new address says whether it is the same blog's feed (`rules/identity/sameness.py`). If it is
+The first reading at the new address says whether it is the same blog's feed (`rules/identity/same_blog.py`). If it is
 not, the feed gets a new number, which its posts carry. That feed is on trial for as long as the move can be undone,
 and leaving it sets aside the posts that it brought, which are called strays.
 
@@ -26,7 +26,7 @@ from aggregator.core.errors import Conflict
 from aggregator.feeds.results import Feed
 from aggregator.models import Blog, BlogWork, Post
 from aggregator.models.transitions import Event, can_happen
-from aggregator.rules.identity.sameness import is_same_site
+from aggregator.rules.identity.same_blog import is_same_site
 from aggregator.store.blogs.lookup import blog_with_feed
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.blogs.status import apply_event
@@ -83,7 +83,7 @@ def strays(blog: Blog, going_on_to: Feed | None = None, feed_number: int = 0) ->
     return blog.posts.filter(feed_number__in=_stray_feeds(blog, going_on_to, feed_number), set_aside="")
 
 
-def refuse_anothers_feed(blog: Blog, feed_url: str) -> None:
+def refuse_other_blogs_feed(blog: Blog, feed_url: str) -> None:
     """Raises `Conflict` if this address is, or ever was, another blog's."""
     other = blog_with_feed(feed_url)
     if other and other != blog:
@@ -92,7 +92,7 @@ def refuse_anothers_feed(blog: Blog, feed_url: str) -> None:
 
 def move(blog: Blog, feed_url: str, log: Recorder, *, is_vouched_for: bool) -> None:
     """Moves a locked blog. Going back undoes the last move, and going on from a feed on trial corrects it."""
-    refuse_anothers_feed(blog, feed_url)
+    refuse_other_blogs_feed(blog, feed_url)
     memory = blog.memory
     was_on_trial = is_on_trial(blog)
     if was_on_trial:
@@ -119,7 +119,7 @@ def move(blog: Blog, feed_url: str, log: Recorder, *, is_vouched_for: bool) -> N
         apply_event(blog, Event.REVIVE, log)
 
 
-def note_reading(blog: Blog, feed: Feed, feed_number: int, log: Recorder) -> None:
+def note_feed_read(blog: Blog, feed: Feed, feed_number: int, log: Recorder) -> None:
     """Notes in `blog.memory` which feed a poll of a locked blog has just found some entries in.
 
     It does not save that row, since the caller saves those of a whole batch of blogs at once. It makes no query unless

@@ -13,11 +13,11 @@ def remove(blog_id: int) -> None:
     """Removes a blog, if it exists. A large blog's posts may still be being deleted when this returns."""
     with recording() as log:
         for blog in Blog.objects.locked().filter(pk=blog_id):
-            erase(blog, log)
+            remove_locked(blog, log)
     blog_work.catch_up(blog_id)
 
 
-def erase(blog: Blog, log: Recorder) -> None:
+def remove_locked(blog: Blog, log: Recorder) -> None:
     """Removes a locked blog. It leaves view and frees its addresses at once, and its row goes with its last post."""
     was_public = blog.is_public
     blog.status = Blog.REMOVED
@@ -58,4 +58,4 @@ def merge_into(newcomer: Blog, known: Blog, log: Recorder) -> None:
     newcomer.submissions.update(blog=known)
     groups = [*known.groups.all(), *newcomer.groups.all()]
     save_changes(known, log, groups=[group.name for group in groups])
-    erase(newcomer, log)
+    remove_locked(newcomer, log)

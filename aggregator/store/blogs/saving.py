@@ -7,8 +7,8 @@ from aggregator.core.addresses import address_key, on_same_host, platform_of
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
 from aggregator.core.text import clean_line
-from aggregator.core.words import label
-from aggregator.feeds.topic_filters import RULES
+from aggregator.core.words import fold_label
+from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES
 from aggregator.models import Address, Blog, BlogWork, FeedMemory, Group, PollHealth, QueueEntry
 from aggregator.rules.identity.addresses import stays_with_blog
 from aggregator.store.changelog.recording import Recorder, Type
@@ -17,7 +17,7 @@ from aggregator.store.posts import blog_work, indexing
 # A blog is sorted and found by these fields.
 SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
 # A change to one of these decides anew which of the blog's posts are shown, or how much of them.
-FILTERING_FIELDS = {*RULES, "excerpt_only"}
+FILTERING_FIELDS = {*TOPIC_RULE_NAMES, "excerpt_only"}
 # Every post carries these fields of its blog.
 FIELDS_ON_POSTS = {"name", "url"}
 
@@ -78,7 +78,7 @@ def groups_named(names: Iterable[str]) -> list[Group]:
     """Returns the groups with these names, creating the missing ones under the first spelling that is given."""
     spellings: dict[str, str] = {}
     for name in dict.fromkeys(names):
-        if key := label(name):
+        if key := fold_label(name):
             spellings.setdefault(key, clean_line(name)[:MAX_GROUP_NAME_CHARACTERS])
     groups = []
     for key, name in sorted(spellings.items()):

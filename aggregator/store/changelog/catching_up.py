@@ -13,17 +13,17 @@ from aggregator.store import job_state
 from aggregator.store.changelog.recording import current_log
 
 LEASE = timedelta(minutes=2)
-START = 2**62
+ABOVE_EVERY_ID = 2**62
 # This many changes within this time are taken for an import.
-MANY = 200
-LATELY = timedelta(seconds=5)
+IMPORT_CHANGES = 200
+IMPORT_WINDOW = timedelta(seconds=5)
 MAX_WAIT_FOR_IMPORT = timedelta(minutes=10)
 
 
-def yields_to_import(seen: int) -> bool:
+def should_wait_for_import(seen: int) -> bool:
     """Returns whether a job that has handled the changes up to `seen` should leave the CPU to the polls for now."""
     now = timezone.now()
-    recent_change = Change.objects.filter(number=current_log().head - MANY, at__gt=now - LATELY)
+    recent_change = Change.objects.filter(number=current_log().head - IMPORT_CHANGES, at__gt=now - IMPORT_WINDOW)
     next_change = Change.objects.filter(number=seen + 1, at__gt=now - MAX_WAIT_FOR_IMPORT)
     return recent_change.exists() and next_change.exists()
 
@@ -34,7 +34,7 @@ class _Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pass:
+class PostWalk:
     """A walk through all posts, which a worker can stop and another can take up.
 
     It goes from the newest post back, since those are the ones being read, and starts again when `version` changes.
@@ -54,7 +54,7 @@ class Pass:
         log = current_log()
         if not self._next_step(log):
             return
-        if self.follows_changes and yields_to_import(self.seen() or 0):
+        if self.follows_changes and should_wait_for_import(self.seen() or 0):
             return
         with job_state.exclusive(self.name, LEASE) as is_ours:
             while is_ours and not stopping.is_set():
@@ -62,8 +62,8 @@ class Pass:
                 if not step:
                     return
                 work(step.post_ids)
-                job_state.remember(self.name, **step.state_afterwards)
-                job_state.hold(self.name, LEASE)
+                job_state.save_state(self.name, **step.state_afterwards)
+                job_state.set_lease(self.name, LEASE)
 
     def seen(self) -> int | None:
         """Returns the number of the last change that was handled, or None until every post has been."""
@@ -73,7 +73,7 @@ class Pass:
     def _state(self, log: ChangeLog) -> dict[str, Any]:
         state = job_state.state_of(self.name)
         if state.get("version") != self.version or (self.follows_changes and state["seen"] < log.floor):
-            return {"version": self.version, "before": START, "seen": log.head}
+            return {"version": self.version, "before": ABOVE_EVERY_ID, "seen": log.head}
         return state
 
     def _next_step(self, log: ChangeLog) -> _Step | None:

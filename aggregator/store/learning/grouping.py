@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from aggregator.models import Link, StoryPost
-from aggregator.rules.identity.placement import BOTTOM
-from aggregator.rules.learning.rows import TOLD_CHARACTERS, Told
+from aggregator.rules.identity.placement import LISTED_LAST
+from aggregator.rules.learning.rows import STORY_CHARACTERS, StoryCandidate
 from aggregator.sandbox.one_off import call_in_new_process
 from aggregator.store.learning import training_data
 
@@ -22,7 +22,7 @@ SECONDS_PER_DAY = 86_400
 
 def group_again() -> None:
     """Replaces all the stored stories."""
-    newest_first = training_data.articles().filter(listed_at__gt=BOTTOM).order_by("-listed_at", "-pk")
+    newest_first = training_data.articles().filter(listed_at__gt=LISTED_LAST).order_by("-listed_at", "-pk")
     count_in_period = newest_first.filter(listed_at__gte=timezone.now() - PERIOD)[:MAX_POSTS].count()
     dates = dict(newest_first.values_list("pk", "listed_at")[: max(MIN_POSTS, count_in_period)])
     posts = _read_posts(dates)
@@ -38,7 +38,7 @@ def group_again() -> None:
         StoryPost.objects.bulk_create(rows)
 
 
-def _read_posts(dates: dict[int, datetime]) -> Iterator[Told]:
+def _read_posts(dates: dict[int, datetime]) -> Iterator[StoryCandidate]:
     """Yields the posts whose dates are given, the oldest first. `dates` has the newest first."""
     ids = list(reversed(dates))
     for start in range(0, len(ids), training_data.BATCH_POSTS):
@@ -50,8 +50,8 @@ def _read_posts(dates: dict[int, datetime]) -> Iterator[Told]:
                 own_keys[post_id] = key
             else:
                 links[post_id].append(key)
-        rows = training_data.with_words(batch, TOLD_CHARACTERS, "blog", "language")
+        rows = training_data.with_words(batch, STORY_CHARACTERS, "blog", "language")
         for post_id, title, text, blog_id, language in rows:
             day = dates[post_id].timestamp() / SECONDS_PER_DAY
             own_key = own_keys.get(post_id, 0)
-            yield Told(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]))
+            yield StoryCandidate(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]))

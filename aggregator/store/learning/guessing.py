@@ -12,10 +12,10 @@ from django.db.models import Q
 
 from aggregator.core.hashing import hash64
 from aggregator.models import Change, Post
-from aggregator.rules.learning.rows import FILED_CHARACTERS, Filed
+from aggregator.rules.learning.rows import CLASSIFIER_CHARACTERS, ClassifierPost
 from aggregator.sandbox.one_off import call_in_new_process
 from aggregator.store import job_state
-from aggregator.store.changelog.catching_up import START
+from aggregator.store.changelog.catching_up import ABOVE_EVERY_ID
 from aggregator.store.changelog.recording import recording
 from aggregator.store.learning import training_data
 from aggregator.store.posts import categories
@@ -45,14 +45,14 @@ def guess_again(seen: int) -> bool:
     state = job_state.state_of(JOB)
     fingerprints = {language: sorted(by_id.values()) for language, by_id in examples.items()}
     if _differ_much(state.get("examples", {}), fingerprints):
-        state = {"examples": fingerprints, "before": START}
+        state = {"examples": fingerprints, "before": ABOVE_EVERY_ID}
 
     is_uncategorised = Q(category_source=Source.TAGS, categories=[], language__in=list(examples))
     changed_ids = Change.objects.filter(number__gt=seen, type__startswith="post").values("object_id")
     new_posts = _languages_of_newest(is_uncategorised & Q(pk__in=changed_ids))
     if len(new_posts) == MAX_GUESSED_POSTS:  # There are too many for one round, so they are taken as older posts are.
         new_posts = {}
-        state["before"] = START
+        state["before"] = ABOVE_EVERY_ID
     may_be_guessed = is_uncategorised | Q(category_source=Source.LEARNED)
     older_posts = _languages_of_newest(may_be_guessed & Q(pk__lt=state.get("before") or 0))
 
@@ -66,7 +66,7 @@ def guess_again(seen: int) -> bool:
 
     has_more = len(older_posts) == MAX_GUESSED_POSTS
     state["before"] = min(older_posts) if has_more else None
-    job_state.remember(JOB, **state)
+    job_state.save_state(JOB, **state)
     return has_more
 
 
@@ -117,10 +117,10 @@ def _languages_of_newest(condition: Q) -> dict[int, str]:
     return dict(posts.values_list("pk", "language")[:MAX_GUESSED_POSTS])
 
 
-def _read_posts(ids: list[int]) -> Iterator[Filed]:
-    rows = training_data.with_words(ids, FILED_CHARACTERS, "blog", "categories", "category_source")
+def _read_posts(ids: list[int]) -> Iterator[ClassifierPost]:
+    rows = training_data.with_words(ids, CLASSIFIER_CHARACTERS, "blog", "categories", "category_source")
     for post_id, title, text, blog_id, slugs, source in rows:
-        yield Filed(post_id, blog_id, title, text, slugs, is_correction=source == Source.ADMIN)
+        yield ClassifierPost(post_id, blog_id, title, text, slugs, is_correction=source == Source.ADMIN)
 
 
 def _save(guesses: dict[int, list[str]]) -> None:
@@ -130,4 +130,4 @@ def _save(guesses: dict[int, list[str]]) -> None:
         with recording() as log:
             posts = categories.locked(ids[start : start + BATCH_POSTS])
             uncorrected = [post for post in posts if post.category_source != Source.ADMIN]
-            categories.file([(post, (guesses[post.pk], Source.LEARNED)) for post in uncorrected], log)
+            categories.recategorise([(post, (guesses[post.pk], Source.LEARNED)) for post in uncorrected], log)

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from aggregator.sandbox.one_off import Stopped
 from aggregator.store import job_state
-from aggregator.store.changelog.catching_up import MANY, yields_to_import
+from aggregator.store.changelog.catching_up import IMPORT_CHANGES, should_wait_for_import
 from aggregator.store.changelog.recording import current_log
 from aggregator.store.learning import grouping, guessing, word_usage
 from aggregator.store.mirror import is_mirror
@@ -43,20 +43,20 @@ def learn() -> None:
     seen = LINKS.seen() or 0
     # This state stands if the round fails, so that it is not tried again at once.
     if_failed = {"ended": started, "seconds": max(state.get("seconds", 0), FAILED_ROUND_SECONDS)}
-    job_state.remember(JOB, **(state | if_failed))
+    job_state.save_state(JOB, **(state | if_failed))
 
     counted = state.get("counted", 0)
     if seen - counted >= word_usage.current_usage().posts.total() / POSTS_PER_CHANGE_TO_RECOUNT:
         word_usage.count_again()
         counted = seen
-    job_state.hold(JOB, LEASE)
+    job_state.set_lease(JOB, LEASE)
     grouping.group_again()
-    job_state.hold(JOB, LEASE)
+    job_state.set_lease(JOB, LEASE)
     has_more = False
     if not is_mirror():  # A mirror copies its upstream's categories.
         has_more = guessing.guess_again(state.get("seen", 0))
     now = time.time()
-    job_state.remember(JOB, seen=seen, counted=counted, has_more=has_more, ended=now, seconds=now - started)
+    job_state.save_state(JOB, seen=seen, counted=counted, has_more=has_more, ended=now, seconds=now - started)
 
 
 def is_due() -> bool:
@@ -66,7 +66,7 @@ def is_due() -> bool:
     seen = state.get("seen", 0)
     waiting_changes = head - seen
     if state.get("has_more"):
-        waiting_changes += MANY
+        waiting_changes += IMPORT_CHANGES
     if waiting_changes <= 0:
         return False
 
@@ -76,6 +76,6 @@ def is_due() -> bool:
         return False
 
     links_seen = LINKS.seen()
-    are_links_read = links_seen is not None and links_seen > head - MANY
+    are_links_read = links_seen is not None and links_seen > head - IMPORT_CHANGES
     are_words_indexed = REINDEXING.seen() is not None
-    return are_links_read and are_words_indexed and not yields_to_import(seen)
+    return are_links_read and are_words_indexed and not should_wait_for_import(seen)

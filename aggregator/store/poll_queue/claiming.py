@@ -19,7 +19,7 @@ from aggregator.store import job_state
 from aggregator.store.poll_queue import leases, spending
 from aggregator.store.totals import tallies
 
-PER_PLATFORM = 4
+MAX_POLLS_PER_PLATFORM = 4
 MAX_LAPSED_PER_CLAIM = 1000
 # A blog's deadline is its due time plus its patience. Under overload the earliest deadline goes first, so the hotter
 # tiers lead, but a colder tier's wait has an end.
@@ -70,7 +70,7 @@ def pause_platform(platform: str, until: datetime) -> None:
     Platform.objects.update_or_create(name=platform, defaults={"rests_until": until})
 
 
-def wait_asked(blog: Blog, platform: str) -> float:
+def seconds_asked_to_wait(blog: Blog, platform: str) -> float:
     """Returns the seconds for which the blog's server, or the whole platform, still wants to be left alone."""
     now = timezone.now()
     paused_until = Platform.objects.filter(name=platform).values_list("rests_until", flat=True).first()
@@ -97,11 +97,13 @@ def claim(limit: int, only: Collection[int] | None = None, suspect_due_by: datet
     contenders = []
     for group, patience in PATIENCE.items():
         contenders += _first_entries(allowed & group & Q(due_at__lte=now), limit, patience)
-    with_room = [name for name in pauses if name not in paused and leases_by_platform[name] < PER_PLATFORM]
+    with_room = [name for name in pauses if name not in paused and leases_by_platform[name] < MAX_POLLS_PER_PLATFORM]
     for platform in with_room[:limit]:
-        contenders += _first_waiting_for(platform, allowed, PER_PLATFORM - leases_by_platform[platform], now)
+        contenders += _first_waiting_for(platform, allowed, MAX_POLLS_PER_PLATFORM - leases_by_platform[platform], now)
 
-    suspect_ids = [contender.blog_id for contender in contenders if contender.lapses == QueueEntry.SUSPECTED]
+    suspect_ids = [
+        contender.blog_id for contender in contenders if contender.lapses == QueueEntry.LAPSES_WHEN_SUSPECTED
+    ]
     if suspect_ids:
         QueueEntry.objects.filter(pk__in=suspect_ids).update(state=QueueState.ISOLATED, due_at=now)
     contenders = [contender for contender in contenders if contender.blog_id not in suspect_ids]
@@ -125,7 +127,7 @@ def _choose(
     blocked: list[Contender] = []
     for contender in sorted(contenders):
         is_paused = contender.platform in paused and contender.state != QueueState.ORDERED
-        if is_paused or leases_by_platform[contender.platform] >= PER_PLATFORM:
+        if is_paused or leases_by_platform[contender.platform] >= MAX_POLLS_PER_PLATFORM:
             if contender.state not in (QueueState.ORDERED, QueueState.WAITING):
                 blocked.append(contender)
         elif len(taken) < limit:

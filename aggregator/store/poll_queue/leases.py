@@ -56,7 +56,7 @@ def renew(blogs: list[Blog]) -> None:
         _still_held(blogs).update(lease_ends_at=timezone.now() + LEASE)
 
 
-def hand_back(blogs: list[Blog], *, after_failure: bool) -> None:
+def release(blogs: list[Blog], *, after_failure: bool) -> None:
     """Ends leases early, so that a worker's shutdown delays no blog."""
     wait = WAIT_AFTER_FAILURE if after_failure else timedelta(0)
     _still_held(blogs).reschedule(timezone.now() + wait)

@@ -48,7 +48,7 @@ def refresh(blog: Blog, *, by_staff: bool) -> None:
         poll_now(Blog.objects.filter(pk=blog.pk), QueueState.ORDERED if by_staff else QueueState.REQUESTED)
 
 
-def take_next_turn(blog: Blog) -> None:
+def count_as_next_refresh(blog: Blog) -> None:
     """Counts a locked blog's due poll as its next refresh, so that editing buys no more polls than refreshing."""
     entry = blog.queue
     if not entry.due_at:

@@ -82,7 +82,7 @@ def _possible_copies(post_id: int) -> dict[int, int]:
     They are the post itself, those that share a link or a guid with it, their originals, and all the copies of those.
     """
     own = list(Post.objects.filter(pk=post_id).only("blog_id", "guid", "guid_key", "link_key"))
-    sharing = Post.objects.filter(takedowns.sharing_a_name(own)).order_by("pk")
+    sharing = Post.objects.filter(takedowns.sharing_link_or_guid(own)).order_by("pk")
     ids = {post_id, *sharing.values_list("pk", flat=True)[:MAX_COPIES]}
     for _ in range(MAX_STEPS_TO_ORIGINAL):
         originals = Post.objects.filter(pk__in=ids).values_list("copy_of", flat=True)
@@ -114,7 +114,7 @@ class Article:
         return posts
 
     def _apply_takedowns(self, posts: list[Post]) -> None:
-        candidates = takedowns.near(posts)
+        candidates = takedowns.possibly_about(posts)
         for takedown in candidates:
             if takedown.reaches_copies and any(takedowns.outranks(post, takedown) for post in posts):
                 takedowns.stop_reaching_copies(takedown)

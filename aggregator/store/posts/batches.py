@@ -23,9 +23,9 @@ from aggregator.store.mirror import refuse_on_mirror
 from aggregator.store.posts import sqlite_batches
 
 # This much HTML goes to the sandbox at a time, since polls share it.
-MOST_CHARACTERS = 300_000
+MAX_SANDBOX_CHARACTERS = 300_000
 # One transaction changes at most this many posts, and takes no further post once they hold this much HTML.
-MOST_POSTS = 200
+MAX_POSTS_PER_TRANSACTION = 200
 MAX_CHARACTERS_PER_TRANSACTION = 900_000
 
 TEXT_LENGTH = Length("content_html") + Length("withheld_html")
@@ -50,12 +50,14 @@ def next_batch(posts: QuerySet[Post], after: PostPosition | None) -> PostBatch:
         already_done = Q(listed_at=after.listed_at, pk__gte=after.post_id)
         posts = posts.filter(listed_at__lte=after.listed_at).exclude(already_done)
     # One row more than a batch shows whether there is another batch.
-    rows = posts.order_by("-listed_at", "-pk").values_list("listed_at", "pk", TEXT_LENGTH)[: MOST_POSTS + 1]
+    rows = posts.order_by("-listed_at", "-pk").values_list("listed_at", "pk", TEXT_LENGTH)[
+        : MAX_POSTS_PER_TRANSACTION + 1
+    ]
     ids: list[int] = []
     characters = 0
     last = None
     for listed_at, post_id, length in rows:
-        if len(ids) == MOST_POSTS or characters > MAX_CHARACTERS_PER_TRANSACTION:
+        if len(ids) == MAX_POSTS_PER_TRANSACTION or characters > MAX_CHARACTERS_PER_TRANSACTION:
             return PostBatch(ids, last)
         ids.append(post_id)
         characters += length
@@ -97,7 +99,7 @@ def with_content(posts: QuerySet[Post], *columns: str) -> Iterator[list[Post]]:
     for post_id, length in posts.order_by("-pk").values_list("pk", TEXT_LENGTH):
         if length > room or not batches:
             batches.append([])
-            room = MOST_CHARACTERS
+            room = MAX_SANDBOX_CHARACTERS
         batches[-1].append(post_id)
         room -= length
     for ids in batches:

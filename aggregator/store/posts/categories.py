@@ -13,10 +13,10 @@ from typing import Any
 from django.utils import timezone
 
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Blog, Category, Post
 from aggregator.store import job_state
-from aggregator.store.changelog.catching_up import Pass
+from aggregator.store.changelog.catching_up import PostWalk
 from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.posts import batches, indexing
 from aggregator.store.posts.saving import save_posts
@@ -27,11 +27,11 @@ Source = Post.CategorySource
 Categorisation = tuple[list[str], str]
 
 # This job's state says when the rules last changed, under `changed_at`.
-RULES = "categories"
+RULES_JOB = "categories"
 # The job that applies changed rules to every post. Its name is stored in the `Job` table.
 REBUILDING_JOB = "filing"
 # That job starts this long after a change, by when every poll that read the old rules has committed.
-SETTLING_SECONDS = 2
+REBUILD_DELAY_SECONDS = 2
 POSTS_PER_STEP = 500
 
 # Categorising a stored post reads these columns.
@@ -71,7 +71,7 @@ class CategoryRules:
 
 @lru_cache(maxsize=4096)
 def _slugs_of(rules: CategoryRules, tag: str) -> set[str]:
-    key = label(tag)
+    key = fold_label(tag)
     by_wildcard = {slug for pattern, slug in rules.wildcards if pattern.search(key)}
     return rules.exact.get(key, set()) | by_wildcard
 
@@ -86,7 +86,7 @@ def _compile(categories: tuple[tuple[str, str], ...]) -> CategoryRules:
     rules = CategoryRules(slugs=frozenset(slug for slug, _ in categories), exact={}, wildcards=[])
     for slug, text in categories:
         for written in RULE_SEPARATORS.split(text):
-            rule = label(written)
+            rule = fold_label(written)
             if rule.startswith("*") or rule.endswith("*"):
                 rules.wildcards.append((_wildcard_pattern(rule), slug))
             elif rule:
@@ -112,7 +112,7 @@ def categorisation_of(post: Post) -> Categorisation:
     return post.categories, post.category_source
 
 
-def file(posts: Iterable[tuple[Post, Categorisation]], log: Recorder) -> None:
+def recategorise(posts: Iterable[tuple[Post, Categorisation]], log: Recorder) -> None:
     """Categorises posts of locked blogs again, each given with what an admin or learning says of it.
 
     Only the posts whose categories change are written and logged.
@@ -142,15 +142,15 @@ def correct(post_id: int, slugs: Sequence[str] | None) -> None:
             raise Conflict("This post has been erased.")
         post = posts[0]
         if correction is not None:
-            file([(post, (correction, Source.ADMIN))], log)
+            recategorise([(post, (correction, Source.ADMIN))], log)
         elif post.category_source == Source.ADMIN:
-            file([(post, ([], Source.TAGS))], log)
+            recategorise([(post, ([], Source.TAGS))], log)
 
 
 def apply_default(blog: Blog, post_ids: list[int], log: Recorder) -> None:
     """Categorises some posts of a locked blog again, after its default categories have changed."""
     posts = blog.posts.filter(pk__in=post_ids).exclude(state=Post.State.ERASED).only(*COLUMNS).order_by("pk")
-    file([(post, categorisation_of(post)) for post in posts], log)
+    recategorise([(post, categorisation_of(post)) for post in posts], log)
 
 
 def carry_corrections(old_slug: str, new_slug: str) -> None:
@@ -162,7 +162,7 @@ def carry_corrections(old_slug: str, new_slug: str) -> None:
 
 def rules_changed() -> None:
     """Has a background job apply the present rules to every stored post."""
-    job_state.remember(RULES, changed_at=time.time())
+    job_state.save_state(RULES_JOB, changed_at=time.time())
 
 
 def is_rebuilding() -> bool:
@@ -176,12 +176,12 @@ def rebuild() -> None:
         rebuilding.run(_apply_rules)
 
 
-def _rebuilding_pass() -> Pass | None:
+def _rebuilding_pass() -> PostWalk | None:
     """Returns the pass for the latest change of the rules, or None if there has been none or it is too soon."""
-    changed_at = job_state.state_of(RULES).get("changed_at")
-    if not changed_at or time.time() < changed_at + SETTLING_SECONDS:
+    changed_at = job_state.state_of(RULES_JOB).get("changed_at")
+    if not changed_at or time.time() < changed_at + REBUILD_DELAY_SECONDS:
         return None
-    return Pass(REBUILDING_JOB, str(changed_at), POSTS_PER_STEP)
+    return PostWalk(REBUILDING_JOB, str(changed_at), POSTS_PER_STEP)
 
 
 def _apply_rules(ids: list[int]) -> None:
@@ -194,4 +194,4 @@ def _apply_rules(ids: list[int]) -> None:
             stale.append(post.pk)
     if stale:
         with recording() as log:
-            file([(post, categorisation_of(post)) for post in locked(stale)], log)
+            recategorise([(post, categorisation_of(post)) for post in locked(stale)], log)

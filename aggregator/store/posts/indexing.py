@@ -7,13 +7,13 @@ from django.db import connections
 
 from aggregator.core.addresses import host_of
 from aggregator.core.db.bulk_rows import insert_values, update_rows
-from aggregator.core.words import fold, label
+from aggregator.core.words import fold, fold_label
 from aggregator.models import Blog, Label, Post, SearchText
-from aggregator.rules.terms.search_text import Written, searchable
+from aggregator.rules.terms.search_text import SearchedColumns, searchable
 
 
 def tag_key(tag: str) -> str:
-    return f"tag:{label(tag)}"
+    return f"tag:{fold_label(tag)}"
 
 
 def category_key(slug: str) -> str:
@@ -21,18 +21,18 @@ def category_key(slug: str) -> str:
 
 
 def author_key(name: str) -> str:
-    return f"author:{label(name)}"
+    return f"author:{fold_label(name)}"
 
 
-def written(post: Post) -> Written:
-    return Written(*(getattr(post, name) for name in Written._fields))
+def written(post: Post) -> SearchedColumns:
+    return SearchedColumns(*(getattr(post, name) for name in SearchedColumns._fields))
 
 
 def words_of(post: Post) -> str:
     return written(post).words()
 
 
-def expect_many() -> None:
+def prepare_for_bulk_indexing() -> None:
     """Prepares this connection for storing many posts. Only a command should call it, for its own connection.
 
     PostgreSQL then lets four times as many words wait for the full-text index, which makes merging them in a third
@@ -71,7 +71,7 @@ def _add_labels(posts: Sequence[Post]) -> None:
 
 
 def _keys(post: Post) -> set[str]:
-    authors = [name for name in post.author.split(",") if label(name)]
+    authors = [name for name in post.author.split(",") if fold_label(name)]
     return {*map(tag_key, post.tags), *map(category_key, post.categories), *map(author_key, authors)}
 
 

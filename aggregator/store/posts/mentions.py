@@ -19,13 +19,13 @@ from aggregator.models import Link, Post
 from aggregator.models.posts import is_later_copy
 from aggregator.rules.learning import pages
 from aggregator.sandbox import lanes
-from aggregator.store.changelog.catching_up import Pass
+from aggregator.store.changelog.catching_up import PostWalk
 from aggregator.store.posts import batches
 
 # Raising the version has every post's links read again.
 VERSION = 1
 POSTS_PER_STEP = 200
-LINKS = Pass("links", VERSION, POSTS_PER_STEP, follows_changes=True)
+LINKS = PostWalk("links", VERSION, POSTS_PER_STEP, follows_changes=True)
 MAX_KEYS_PER_QUERY = 2000
 
 
@@ -45,7 +45,7 @@ def mentions_of(post_id: int) -> Q:
     return Q(pk__in=linking_posts) & ~Q(blog__in=carrying_blogs) & ~is_later_copy(Q())
 
 
-def keep_links() -> None:
+def update_links() -> None:
     """Brings the links and the counts of mentions up to date with the change log."""
     LINKS.run(_update_links_of)
 

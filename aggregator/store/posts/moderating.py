@@ -32,7 +32,7 @@ def apply_to_posts(posts: QuerySet[Post], event: Event) -> None:
 
 def _overrule(post: Post, log: Recorder) -> None:
     """Restores a post that only a rule hides, in such a way that the rule leaves it alone."""
-    for takedown in takedowns.reaching(post, takedowns.near([post])):
+    for takedown in takedowns.reaching(post, takedowns.possibly_about([post])):
         if takedown.post_id and takedown.event == Event.HIDE:
             raise Conflict(f"This post is hidden with its original, post {takedown.post_id}. Restore that.")
         takedowns.spare(takedown, post)

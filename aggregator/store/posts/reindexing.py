@@ -11,11 +11,11 @@ from aggregator.core.steps import run
 from aggregator.models import Post
 from aggregator.rules.terms import search_text
 from aggregator.sandbox import lanes
-from aggregator.store.changelog.catching_up import Pass
+from aggregator.store.changelog.catching_up import PostWalk
 from aggregator.store.posts import batches, indexing
 
 POSTS_PER_STEP = 500
-REINDEXING = Pass("reindexing", search_text.VERSION, POSTS_PER_STEP)
+REINDEXING = PostWalk("reindexing", search_text.VERSION, POSTS_PER_STEP)
 
 
 def reindex_posts() -> None:
@@ -23,7 +23,7 @@ def reindex_posts() -> None:
 
 
 def _reindex(ids: list[int]) -> None:
-    for posts in batches.with_content(Post.objects.filter(pk__in=ids), *search_text.Written._fields):
+    for posts in batches.with_content(Post.objects.filter(pk__in=ids), *search_text.SearchedColumns._fields):
         texts = {post.pk: indexing.written(post) for post in posts}
         words = run(lanes.call(lanes.SandboxUsage(), search_text.words_of_each, texts))
         with transaction.atomic():

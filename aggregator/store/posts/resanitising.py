@@ -6,7 +6,7 @@ from aggregator.core.steps import run
 from aggregator.feeds.html import sanitising
 from aggregator.models import Post
 from aggregator.sandbox import lanes
-from aggregator.store.changelog.catching_up import Pass
+from aggregator.store.changelog.catching_up import PostWalk
 from aggregator.store.changelog.recording import recording
 from aggregator.store.posts import batches, indexing
 
@@ -14,7 +14,7 @@ POSTS_PER_STEP = 500
 
 
 def resanitise_posts() -> None:
-    Pass("resanitising", sanitising.VERSION, POSTS_PER_STEP).run(_resanitise)
+    PostWalk("resanitising", sanitising.SANITISER_VERSION, POSTS_PER_STEP).run(_resanitise)
 
 
 def _resanitise(ids: list[int]) -> None:

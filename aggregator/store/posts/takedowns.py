@@ -17,9 +17,9 @@ from aggregator.core.hashing import hash64
 from aggregator.models import Blog, Post, Takedown, UnreconciledPost
 from aggregator.models.transitions import Event
 from aggregator.rules.identity.matching import same_article
-from aggregator.rules.identity.site_matches import Home, addresses_of, site_matches
-from aggregator.rules.identity.stock_pages import is_stock
-from aggregator.rules.identity.traits import TELLING_TEXT, Traits, is_global
+from aggregator.rules.identity.site_matches import BlogAddresses, addresses_of, site_matches
+from aggregator.rules.identity.stock_pages import is_stock_page
+from aggregator.rules.identity.traits import MIN_DISTINCTIVE_TEXT_LENGTH, Traits, is_global_guid
 from aggregator.store.mirror import is_mirror
 
 # A takedown keeps only hashes of the title and the text. Where a hash shows that the words were not a post's, this
@@ -35,19 +35,19 @@ def traits_of(post: Post) -> Traits:
     return Traits.of(post.guid, post.url, post.title, post.excerpt or post.image_url, post.published_at)
 
 
-def home_of(blog: Blog) -> Home:
+def home_of(blog: Blog) -> BlogAddresses:
     """Returns where a blog is. Its site is vouched for if a person chose that address, or added the blog by it."""
     is_vouched_for = "url" in blog.chosen or blog.addresses.filter(key=address_key(blog.url)).exists()
-    return Home(blog.feed_url, blog.url, is_vouched_for)
+    return BlogAddresses(blog.feed_url, blog.url, is_vouched_for)
 
 
-def sharing_a_name(posts: Sequence[Post]) -> Q:
+def sharing_link_or_guid(posts: Sequence[Post]) -> Q:
     """Returns the condition that a post or a takedown has the link or the guid of one of these posts.
 
     A guid counts only if it is unique beyond its own feed.
     """
     links = {post.link_key for post in posts if post.link_key}
-    guids = {post.guid_key for post in posts if is_global(post.guid)}
+    guids = {post.guid_key for post in posts if is_global_guid(post.guid)}
     return Q(link_key__in=links) | Q(guid_key__in=guids)
 
 
@@ -65,11 +65,11 @@ def record(blog: Blog, post_ids: Collection[int], event: Event) -> None:
         Takedown.objects.filter(post__in=post_ids, event=Event.HIDE).update(event=event)
     posts = list(Post.objects.filter(pk__in=post_ids).exclude(own_takedowns__event=event).defer(*Post.TEXTS))
     Takedown.objects.bulk_create(_new_takedown(post, event, home) for post in posts)
-    possible_copies = Post.objects.filter(sharing_a_name(posts)).exclude(blog=blog)
+    possible_copies = Post.objects.filter(sharing_link_or_guid(posts)).exclude(blog=blog)
     queue_for_reconciling(possible_copies.values_list("pk", flat=True))
 
 
-def _new_takedown(post: Post, event: Event, home: Home) -> Takedown:
+def _new_takedown(post: Post, event: Event, home: BlogAddresses) -> Takedown:
     return Takedown(
         post=post,
         event=event,
@@ -117,13 +117,15 @@ def keep_addresses(blog: Blog) -> None:
     Takedown.objects.filter(blog_id=blog.pk).update(blog_addresses=addresses)
 
 
-def near(posts: Sequence[Post]) -> list[Takedown]:
+def possibly_about(posts: Sequence[Post]) -> list[Takedown]:
     """Returns the takedowns that may have to do with these posts, the oldest first."""
     if not posts:
         return []
     # A post with no link may have no guid either, and is then known only by its title.
     titles = {post.title_key for post in posts if not post.link_key}
-    return list(Takedown.objects.filter(sharing_a_name(posts) | Q(link_key=0, title_key__in=titles)).order_by("pk"))
+    return list(
+        Takedown.objects.filter(sharing_link_or_guid(posts) | Q(link_key=0, title_key__in=titles)).order_by("pk")
+    )
 
 
 def reaching(post: Post, takedowns: Sequence[Takedown]) -> Iterator[Takedown]:
@@ -154,7 +156,7 @@ def is_back(post: Post, takedown: Takedown) -> bool:
         return False
     # A regular column may keep its title and link from week to week, and whoever takes over a site has a stock page
     # such as "Hello world!" under the very same guid. Only the date tells those apart.
-    keys_may_be_reused = not takedown.guid_key or is_stock(traits_of(post))
+    keys_may_be_reused = not takedown.guid_key or is_stock_page(traits_of(post))
     if keys_may_be_reused and post.published_at != takedown.published_at:
         return False
     return post.blog_id == takedown.blog_id or post.blog.addresses.filter(key__in=takedown.blog_addresses).exists()
@@ -193,9 +195,9 @@ def _text_taken_down(post: Post, traits: Traits, takedown: Takedown) -> str:
 
 def _has_better_site_match(post: Post, takedown: Takedown) -> bool:
     shared = addresses_of(post.guid, post.url) & addresses_of(takedown.guid, takedown.url)
-    home_taken_down = Home(takedown.feed_url, takedown.site_url, takedown.is_site_vouched_for)
+    home_taken_down = BlogAddresses(takedown.feed_url, takedown.site_url, takedown.is_site_vouched_for)
     return site_matches(shared, home_of(post.blog)) > site_matches(shared, home_taken_down)
 
 
 def _opening_key(traits: Traits) -> int:
-    return hash64(traits.text[:TELLING_TEXT])
+    return hash64(traits.text[:MIN_DISTINCTIVE_TEXT_LENGTH])

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from aggregator.core.db.fields import assign_changed
 from aggregator.core.steps import Steps, run
-from aggregator.feeds.entries import Entry, paragraphs
-from aggregator.feeds.topic_filters import Subject, TopicFilter, TopicRules, judge
+from aggregator.feeds.entries import Entry, text_to_html
+from aggregator.feeds.topic_filters import FilterInput, TopicFilter, TopicRules, apply_topic_filter
 from aggregator.models import Blog, Post, SiteFilter
 from aggregator.sandbox import lanes
 from aggregator.store.changelog.recording import Recorder
@@ -32,18 +32,18 @@ def filter_of(blog: Blog) -> TopicFilter:
     return TopicFilter(TopicRules.of(blog), site_rules())
 
 
-def subject_of(post: Post | Entry, html: str) -> Subject:
-    return Subject(post.title, post.author, list(post.tags), post.excerpt, html)
+def subject_of(post: Post | Entry, html: str) -> FilterInput:
+    return FilterInput(post.title, post.author, list(post.tags), post.excerpt, html)
 
 
-def verdicts(topic_filter: TopicFilter, subjects: Mapping[int, Subject]) -> Steps[dict[int, str]]:
+def verdicts(topic_filter: TopicFilter, subjects: Mapping[int, FilterInput]) -> Steps[dict[int, str]]:
     """Returns the rule that each subject breaks, or an empty string for a subject that passes.
 
     The patterns run in the sandbox, since a blog's owner may choose both the pattern and the text.
     """
     if not (topic_filter and subjects):
         return dict.fromkeys(subjects, "")
-    return (yield from lanes.call(lanes.SandboxUsage(), judge, topic_filter, subjects))
+    return (yield from lanes.call(lanes.SandboxUsage(), apply_topic_filter, topic_filter, subjects))
 
 
 def verdicts_on(posts: Iterable[Post], topic_filter: TopicFilter) -> dict[int, str]:
@@ -58,7 +58,7 @@ def text_fields(blog: Blog, html: str, excerpt: str) -> dict[str, str]:
     can give the text away.
     """
     if blog.excerpt_only and html:
-        return {"content_html": paragraphs(excerpt), "withheld_html": html}
+        return {"content_html": text_to_html(excerpt), "withheld_html": html}
     return {"content_html": html, "withheld_html": ""}
 
 

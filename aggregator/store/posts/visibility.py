@@ -13,7 +13,7 @@ from aggregator.core.db.bulk_rows import update_changed
 from aggregator.feeds.entries import Entry
 from aggregator.models import Blog, Label, Post, SearchText
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import takedowns
 from aggregator.store.totals import counting
@@ -80,7 +80,7 @@ def publish(blog: Blog, post_ids: Collection[int], log: Recorder) -> None:
     Post.objects.filter(pk__in=[post.pk for post in entering]).update(visible=True)
     for post in entering:
         post.visible = True
-    count_in_posts(entering, log)
+    count_in(entering, log)
     # Another of an article's posts may now be the original.
     takedowns.queue_for_reconciling([post.pk for post in entering if post.copy_of] + _one_copy_of_each(leaving))
 
@@ -92,7 +92,7 @@ def delete(blog: Blog, post_ids: Collection[int], log: Recorder) -> None:
     _count_out(blog, [post for post in posts if post.visible], log)
 
 
-def count_in_posts(posts: Sequence[Post], log: Recorder) -> None:
+def count_in(posts: Sequence[Post], log: Recorder) -> None:
     """Logs and counts posts that have just become visible. Each must hold its locked blog."""
     posts_by_blog = defaultdict(list)
     for post in posts:
@@ -102,7 +102,7 @@ def count_in_posts(posts: Sequence[Post], log: Recorder) -> None:
     edits = {}
     for blog, own_posts in posts_by_blog.items():
         dates = [blog.last_post_at, *(post.listed_at for post in own_posts)]
-        last_post_at = max((date for date in dates if date and date != BOTTOM), default=None)
+        last_post_at = max((date for date in dates if date and date != LISTED_LAST), default=None)
         edits[blog] = _counts_after(blog, own_posts, sign=1) | {"last_post_at": last_post_at}
     update_changed(edits)
 
@@ -129,7 +129,7 @@ def _counts_after(blog: Blog, posts: Sequence[Post], sign: int) -> dict[str, Any
 
 def find_last_post(blog: Blog) -> None:
     """Sets `last_post_at` again, after the post that it stood for has left public view or moved back in time."""
-    dated = blog.posts.filter(visible=True, listed_at__lte=blog.last_post_at).exclude(listed_at=BOTTOM)
+    dated = blog.posts.filter(visible=True, listed_at__lte=blog.last_post_at).exclude(listed_at=LISTED_LAST)
     blog.last_post_at = dated.order_by("-listed_at").values_list("listed_at", flat=True).first()
     blog.save(update_fields=["last_post_at"])
 

@@ -15,9 +15,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from aggregator.core.db.bulk_rows import upsert
-from aggregator.core.words import label
+from aggregator.core.words import fold_label
 from aggregator.models import Total
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 
 Kind = Total.Kind
 COLUMNS = ("blog_id", "visible", "language", "listed_at", "delay", "tags", "categories")  # those that counting reads
@@ -110,9 +110,9 @@ def _headings_of(post: Any) -> Iterator[tuple[str, int, str]]:
     yield Kind.POSTS, 0, ""
     for slug in set(post.categories):
         yield Kind.CATEGORY, 0, slug
-    for tag in set(map(label, post.tags)):
+    for tag in set(map(fold_label, post.tags)):
         yield Kind.TAG, 0, tag
-    if post.listed_at == BOTTOM:  # an undated post belongs to no period
+    if post.listed_at == LISTED_LAST:  # an undated post belongs to no period
         return
     listed_at = post.listed_at.astimezone(UTC)
     month = datetime(listed_at.year, listed_at.month, 1, tzinfo=UTC)

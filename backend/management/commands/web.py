@@ -12,7 +12,7 @@ from backend import without_django
 from backend.services import ServiceCommand
 
 APPLICATION = "backend.asgi:application"
-IDLE_SECONDS = 30  # A connection that sends no request for this long is closed.
+MAX_IDLE_SECONDS = 30  # A connection that sends no request for this long is closed.
 RETRY_SECONDS = 0.1
 
 
@@ -65,5 +65,5 @@ class Command(ServiceCommand):
         address = free_address(host, port)
         note_origin(local_origin(address, port))
         connection.close()
-        options = {"address": address, "port": port, "workers": workers, "idle_seconds": IDLE_SECONDS}
+        options = {"address": address, "port": port, "workers": workers, "idle_seconds": MAX_IDLE_SECONDS}
         without_django.restart_and_call("backend.server:serve", application=APPLICATION, **options)

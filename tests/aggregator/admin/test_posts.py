@@ -36,11 +36,11 @@ def test_posts_are_found_by_words_by_address_and_by_blog(admin, member):
 
 
 def test_adding_editing_and_deleting_a_category_each_sort_the_posts_again(admin, blog, monkeypatch):
-    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(categories, "REBUILD_DELAY_SECONDS", 0)
     blog.publish(item("One", tags=["kites"]))
 
     def sorted_into():
-        assert job_state.state_of(categories.RULES)
+        assert job_state.state_of(categories.RULES_JOB)
         categories.rebuild()
         return blog.post("One").categories
 

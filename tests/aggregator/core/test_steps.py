@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection, transaction
 
-from aggregator.core.steps import YieldedInTransaction, advance, ahead, give_way, result_of, run, run_together
+from aggregator.core.steps import YieldedInTransaction, advance, give_way, result_of, run, run_ahead, run_together
 from aggregator.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -9,7 +9,7 @@ pytestmark = pytest.mark.django_db
 RUNNERS = {
     "advance": advance,
     "run": run,
-    "ahead": lambda steps: list(ahead([steps], 1)),
+    "ahead": lambda steps: list(run_ahead([steps], 1)),
     "run_together": lambda steps: run_together([steps], 1),
 }
 
@@ -42,4 +42,4 @@ def test_steps_may_run_inside_their_callers_transaction():
 
 
 def test_results_that_were_begun_ahead_come_in_order():
-    assert list(ahead(map(waits_after_a_transaction, "abcd"), 2)) == ["a", "b", "c", "d"]
+    assert list(run_ahead(map(waits_after_a_transaction, "abcd"), 2)) == ["a", "b", "c", "d"]

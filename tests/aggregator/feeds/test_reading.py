@@ -8,7 +8,7 @@ import feedparser
 import pytest
 
 from aggregator.feeds.reading import read_feed
-from aggregator.feeds.results import FeedError, Hints, NotAFeed
+from aggregator.feeds.results import FeedError, NotAFeed, PollingHints
 
 ONE = "<item><title>One</title><link>/1</link></item>"
 TWO = "<item><title>Two</title><description><![CDATA[<p>Ends in </item></rss> here</p>]]></description></item>"
@@ -42,13 +42,13 @@ def test_a_channel_describes_its_blog(rss, read):
 @pytest.mark.parametrize(
     ("channel", "hints"),
     [
-        ("<ttl>90</ttl>", Hints(5400)),
-        ("<ttl>soon</ttl>", Hints()),
-        ("<sy:updatePeriod>\n hourly </sy:updatePeriod><sy:updateFrequency>1</sy:updateFrequency>", Hints()),
-        ("<sy:updatePeriod>daily</sy:updatePeriod><sy:updateFrequency>2</sy:updateFrequency>", Hints(43200)),
-        ("<sy:updatePeriod>daily</sy:updatePeriod><sy:updateFrequency>24</sy:updateFrequency>", Hints()),
-        ("<skipHours><hour>3</hour><hour>24</hour><hour>99</hour></skipHours>", Hints(skip_hours=(0, 3))),
-        ("<skipDays><day>Sunday</day><day>Monday</day></skipDays>", Hints(skip_days=(0, 6))),
+        ("<ttl>90</ttl>", PollingHints(5400)),
+        ("<ttl>soon</ttl>", PollingHints()),
+        ("<sy:updatePeriod>\n hourly </sy:updatePeriod><sy:updateFrequency>1</sy:updateFrequency>", PollingHints()),
+        ("<sy:updatePeriod>daily</sy:updatePeriod><sy:updateFrequency>2</sy:updateFrequency>", PollingHints(43200)),
+        ("<sy:updatePeriod>daily</sy:updatePeriod><sy:updateFrequency>24</sy:updateFrequency>", PollingHints()),
+        ("<skipHours><hour>3</hour><hour>24</hour><hour>99</hour></skipHours>", PollingHints(skip_hours=(0, 3))),
+        ("<skipDays><day>Sunday</day><day>Monday</day></skipDays>", PollingHints(skip_days=(0, 6))),
     ],
 )
 def test_a_channel_says_how_often_to_poll(rss, read, channel, hints):

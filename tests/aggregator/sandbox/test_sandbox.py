@@ -8,7 +8,7 @@ from concurrent.futures import wait
 
 import pytest
 
-from aggregator.core.processes import start_helper
+from aggregator.core.processes import start_module_ignoring_ctrl_c
 from aggregator.core.steps import run, run_together
 from aggregator.sandbox import lanes
 from aggregator.sandbox.lanes import Crash, LaneLimit, SandboxUsage, TooCostly, call
@@ -81,7 +81,7 @@ def test_an_abandoned_call_leaves_its_lane_working():
 
 
 def test_ctrl_c_does_not_reach_a_helper_even_as_it_starts():
-    with start_helper("this", [], {}, stdout=subprocess.DEVNULL) as helper:
+    with start_module_ignoring_ctrl_c("this", [], {}, stdout=subprocess.DEVNULL) as helper:
         helper.send_signal(signal.SIGINT)
     assert helper.returncode == 0
     assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, ())

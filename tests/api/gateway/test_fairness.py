@@ -103,7 +103,7 @@ def test_stalled_uploads_hold_up_no_other(serve, send):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs TCP_USER_TIMEOUT")
 def test_connections_that_send_nothing_or_take_nothing_are_closed(serve, send, blog):
     blog.publish(*(item(f"Post {n}", text="අ " * 450_000) for n in range(3)))
-    web = serve(program=ENDLESS, PATIENCE="1")
+    web = serve(program=ENDLESS, CLIENT_TIMEOUT_SECONDS="1")
     silent = send(web)
     deaf = send(web, "GET /api/v1/posts/?include=content")
     (server,) = psutil.Process(web.processes[0].pid).children()

@@ -49,7 +49,7 @@ def test_a_stream_is_given_up_when_its_client_leaves_a_chunk_unread_for_too_long
     request = GatewayRequest("GET", "http", "localhost", "/")
     response = GatewayResponse(200, [], stream=events())
     task = loop.start(sending.send_response(response, [], request, HangUpWatch(never), send_until_full))
-    loop.advance(sending.PATIENCE - 1)
+    loop.advance(sending.SEND_TIMEOUT_SECONDS - 1)
     assert not task.done()
     loop.advance(2)
     assert task.result() is None

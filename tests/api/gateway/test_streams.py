@@ -76,7 +76,7 @@ def test_a_client_that_does_not_keep_up_is_dropped_while_others_go_on(serve, mem
     busy = member()
     quiet = member()
     post = busy.publish(item("Long")).posts[0]
-    web = serve(program=(sys.executable, ROOT / "tests/support/endless.py"), PATIENCE="2")
+    web = serve(program=(sys.executable, ROOT / "tests/support/endless.py"), CLIENT_TIMEOUT_SECONDS="2")
     (server,) = psutil.Process(web.processes[0].pid).children()
     attentive = listen(web, f"blog={quiet.id}")
     stalled = cleanup.enter_context(socket.socket())

@@ -41,7 +41,7 @@ def test_new_rules_read_every_entry_again_and_log_only_what_comes_out_differentl
     Post.objects.filter(pk=misread.pk).update(url="https://x.example/", published_at=None, **nothing_alike, **keys)
     assert "garbled" in blog.poll().titles
 
-    monkeypatch.setattr(reading, "VERSION", "the next")
+    monkeypatch.setattr(reading, "READING_VERSION", "the next")
     assert blog.poll().titles == ["Post 0", "Post 1", "Post 2"]
     assert (places(), updates(), blog.post("Post 1").content_html) == (before, [misread.pk], "<p>Text 1</p>")
     assert blog.poll().row.health.not_modified == 1
@@ -56,8 +56,8 @@ def test_a_new_sanitiser_reaches_posts_that_have_left_their_feed(blog, api, monk
     resanitising.resanitise_posts()
     assert blog.post("Post 2").content_html == UNSAFE, "nothing is looked at while the sanitiser stays the same"
 
-    monkeypatch.setattr(sanitising, "VERSION", "the next")
-    monkeypatch.setattr(batches, "MOST_CHARACTERS", 20)
+    monkeypatch.setattr(sanitising, "SANITISER_VERSION", "the next")
+    monkeypatch.setattr(batches, "MAX_SANDBOX_CHARACTERS", 20)
     resanitising.resanitise_posts()
     assert (places(), updates(), api.get(f"posts/{old.pk}/")["content_html"]) == (before, [old.pk], "<p>Kept</p>")
     assert (api.titles("q=kept"), api.titles("q=leaked")) == (["Post 2"], [])
@@ -123,13 +123,18 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Ann</name></au
 @pytest.mark.parametrize(
     ("version", "number", "output", "fingerprint"),
     [
-        (sanitising.VERSION, "2", lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"), "de205d2db42b"),
-        (reading.VERSION, "3", lambda: [asdict(entry) for entry in sample_entries()], "2b4ffbb53ffe"),
+        (
+            sanitising.SANITISER_VERSION,
+            "2",
+            lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"),
+            "de205d2db42b",
+        ),
+        (reading.READING_VERSION, "3", lambda: [asdict(entry) for entry in sample_entries()], "2b4ffbb53ffe"),
     ],
     ids=["sanitising", "reading"],
 )
 def test_rules_that_change_get_a_new_version(version, number, output, fingerprint):
-    """If this fails, raise RULES in sanitising.py or entries.py, unless nh3 is new, and put the new values here."""
+    """If this fails, raise ALLOWLIST_VERSION or CLEANING_VERSION, unless nh3 is new, and put the new values here."""
     assert (version.partition(",")[0], sha256(repr(output()).encode()).hexdigest()[:12]) == (number, fingerprint)
 
 

@@ -4,12 +4,12 @@ from django.db import transaction
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.aggregator.rules.identity.test_identity import items
 
 from aggregator.intake.polling.deletions import check_missing_posts
 from aggregator.models import Change, Post
 from aggregator.models.transitions import Event
 from aggregator.store.posts import moderating
+from tests.aggregator.rules.identity.test_identity import items
 from tests.support.sites import Reply, ago, item, rss
 
 OLD = item("Old", date="2020-03-02T08:00:00")

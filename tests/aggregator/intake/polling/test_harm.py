@@ -100,7 +100,7 @@ def test_a_feed_beyond_the_budget_is_named_and_backed_off(blog, monkeypatch):
 
 
 def test_a_crash_in_our_parser_is_logged_and_not_blamed_on_the_blog(blog, monkeypatch, caplog):
-    monkeypatch.setattr(parsing, "WHOLE", parsing.Limits("no number", 1))
+    monkeypatch.setattr(parsing, "FULL_LIMITS", parsing.Limits("no number", 1))
     row = blog.publish(item("One")).row
     assert "fault is its own" in row.health.last_error
     assert row.health.failures == 0
@@ -142,7 +142,7 @@ def test_a_feed_that_kills_workers_is_found_out_and_its_neighbours_lose_nothing(
         return poll(blog, *args)
 
     monkeypatch.setattr(one_poll, "poll", deadly)
-    monkeypatch.setattr(leases, "hand_back", lambda *args, **options: None)  # as the dead do not
+    monkeypatch.setattr(leases, "release", lambda *args, **options: None)  # as the dead do not
     for _ in range(3):
         with pytest.raises(Death):
             poll_due()

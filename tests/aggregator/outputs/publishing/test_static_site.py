@@ -108,7 +108,7 @@ def test_feeds_name_the_sites_address_and_no_servers(blog, folder, settings):
 
 
 def test_a_page_too_large_keeps_every_post_and_shortens_the_longest(blog, folder, monkeypatch):
-    monkeypatch.setattr(posts, "PAGE_CONTENT", 1000)
+    monkeypatch.setattr(posts, "MAX_PAGE_CHARACTERS", 1000)
     blog.publish(item("Long", text="<p>Opening words. " * 90 + "<p>The end"), item("Short", text="<i>Brief</i>"))
     command("publish", folder)
     text = (folder / "index.html").read_text()

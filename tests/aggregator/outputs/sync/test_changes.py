@@ -176,7 +176,7 @@ def two(member, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(snapshot_parts, "IDS_PER_PART", 2)
     settings.MEDIA_ROOT = tmp_path
     settings.PUBLIC_URL = "http://testserver"
-    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(categories, "REBUILD_DELAY_SECONDS", 0)
     return [member().publish(item(f"Post {n}", guid=str(n), tags=["tea"])) for n in range(2)]
 
 

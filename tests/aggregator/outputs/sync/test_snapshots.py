@@ -171,7 +171,7 @@ def test_only_so_many_versions_are_kept_however_small_they_are(get, monkeypatch)
 def test_a_download_that_has_begun_outlasts_removals(get, folder, wait):
     snapshots.build_if_stale()
     whole = get().content
-    file = snapshots.file_of(snapshots.to_send())
+    file = snapshots.file_of(snapshots.version_to_send())
     download = file.open(0, file.size)
     for title in ("Post 8", "Post 7", "Post 4"):
         toggle(title)

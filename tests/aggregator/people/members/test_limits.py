@@ -135,7 +135,7 @@ def test_emails_are_limited_for_a_blog_whoever_asks(tea, caller, smtp, monkeypat
 
 
 def test_looks_for_a_proof_are_limited_for_a_blog_whoever_asks(tea, caller, monkeypatch):
-    monkeypatch.setattr(limits, "LOOKS_AT_A_BLOG", Limit("looks", 1, 3600))
+    monkeypatch.setattr(limits, "PROOF_CHECKS_PER_BLOG", Limit("looks", 1, 3600))
     tea.set(url="")
     for status in (200, 429):
         claimant = caller()

@@ -185,7 +185,7 @@ def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, joi
         "single posts": (vars(mark_storage), "MAX_PUBLIC_MARKS", 1),
         "lists": (vars(lists), "MAX_LISTS_PER_READER", 1),
         "bytes": (vars(lists), "MAX_FILTER_BYTES_PER_READER", 20),
-        "claims": (Ownership, "MOST", 1),
+        "claims": (Ownership, "MAX_PER_READER", 1),
         "devices": (vars(devices), "MAX_DEVICES_PER_READER", 3),
     }[what]
     (monkeypatch.setitem if isinstance(limits, dict) else monkeypatch.setattr)(limits, name, most)

@@ -150,7 +150,7 @@ def test_a_muted_blog_leaves_a_readers_listings_and_counts_as_a_hidden_one_would
     staff.expect(200, "PATCH", f"posts/{loud.posts[0].pk}/", {"categories": []})
     post = first.posts[0].pk
     feed = reader.post("lists/", {"name": "All", "filter": {}})["feed_url"]
-    mentions.keep_links()
+    mentions.update_links()
     rounds.learn()
     paths = ["posts/", "posts/?q=footbridge", "posts/?tag=travel", "posts/?sort=popular", "posts/?unread=true"]
     paths += [f"posts/?blog={first.id},{loud.id}", f"posts/{post}/mentions/", f"posts/{post}/related/"]

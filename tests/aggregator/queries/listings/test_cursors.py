@@ -31,7 +31,7 @@ def add_post(post_id, blog_id, hours_old, clicks=0):
 def five_posts(db, monkeypatch):
     """Blog 1 has the newest posts, 1 to 4, and floods a front page of two places, so that shows posts 1 and 5."""
     monkeypatch.setattr(front_page, "PLACES", 2)
-    monkeypatch.setattr(front_page, "SHARE", 1)
+    monkeypatch.setattr(front_page, "MAX_PLACES_PER_BLOG", 1)
     monkeypatch.setattr(time, "time", NOON.timestamp)
     bare_blogs([Blog(pk=1, sort_name="ann"), Blog(pk=2, sort_name="bob")])
     for post_id, blog_id, clicks in [(1, 1, 0), (2, 1, 0), (3, 1, 9), (4, 1, 5), (5, 2, 0)]:

@@ -141,7 +141,7 @@ def test_next_carries_only_the_parameters_that_we_know(ten, api):
 
 
 def test_pages_with_content_end_early_rather_than_grow_without_bound(ten, api, monkeypatch):
-    monkeypatch.setattr(posts, "PAGE_CONTENT", 3 * len("<p>Leaves</p>"))
+    monkeypatch.setattr(posts, "MAX_PAGE_CHARACTERS", 3 * len("<p>Leaves</p>"))
     second = api.get(api.get("posts/?include=content")["next"])
     assert titles(second) == list("345")
     assert titles(api.get(second["previous"])) == list("012")

@@ -12,12 +12,12 @@ from aggregator.queries.listings import front_page
 from aggregator.queries.listings.cursors import END, Cursor
 from aggregator.queries.listings.filters import PostFilter, PostSort
 from aggregator.queries.listings.posts import list_posts
-from aggregator.rules.identity.placement import BOTTOM
+from aggregator.rules.identity.placement import LISTED_LAST
 from tests.support.sites import item
 
 COUNT = 7
-DATES = [BOTTOM + timedelta(days=days) for days in (-1800, -1400, 0, 18_000, 20_000)]
-DATES += [BOTTOM - timedelta(microseconds=1), BOTTOM + timedelta(microseconds=1)]
+DATES = [LISTED_LAST + timedelta(days=days) for days in (-1800, -1400, 0, 18_000, 20_000)]
+DATES += [LISTED_LAST - timedelta(microseconds=1), LISTED_LAST + timedelta(microseconds=1)]
 
 
 def walk(asked, cursor, limit):
@@ -38,7 +38,7 @@ def walk(asked, cursor, limit):
 @pytest.mark.parametrize("sort", PostSort)
 def test_paging_gives_each_post_once_in_both_directions(member, monkeypatch, sort):
     monkeypatch.setattr(front_page, "PLACES", 3)  # These few posts can then be a flood.
-    monkeypatch.setattr(front_page, "SHARE", 1)
+    monkeypatch.setattr(front_page, "MAX_PLACES_PER_BLOG", 1)
     items = [
         item(f"Post {n}", date=f"2020-03-0{n + 1}T08:00:00", tags=["tea"], text=f"Leaves {n}") for n in range(COUNT)
     ]
@@ -68,7 +68,7 @@ def test_paging_gives_each_post_once_in_both_directions(member, monkeypatch, sor
         if sort in (PostSort.LATEST, PostSort.OLDEST):  # One blog's posts are never shared out.
             own = Post.objects.filter(blog=busy.id).order_by("listed_at", "pk").values_list("pk", "listed_at")
             by_date = own[::-1] if sort == PostSort.LATEST else list(own)
-            expected = [pk for pk, _ in sorted(by_date, key=lambda post: post[1] == BOTTOM)]
+            expected = [pk for pk, _ in sorted(by_date, key=lambda post: post[1] == LISTED_LAST)]
             assert walk(replace(asked, blog=(busy.id,)), None, limit)[0] == expected
 
     check()

@@ -166,7 +166,7 @@ def test_a_readers_largest_tag_may_lie_far_below_those_of_a_muted_blog(member, r
 
 
 def test_posts_move_between_totals_when_the_rules_of_a_category_change(blog, api, travel, monkeypatch):
-    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(categories, "REBUILD_DELAY_SECONDS", 0)
     blog.publish(item("One", tags=["trains"]))
     Category.objects.filter(pk=travel.pk).update(rules="trains")
     categories.rules_changed()

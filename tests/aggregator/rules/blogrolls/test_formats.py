@@ -48,7 +48,7 @@ prose = typed.map(clean_line).filter(lambda text: without_emails(text) == text) 
 def stored(field, value):
     """Returns what a blog holds once its owner has sent this value, which may be refused."""
     try:
-        return editing.checked({field: value})[field]
+        return editing.checked_fields({field: value})[field]
     except Invalid:
         return ""
 

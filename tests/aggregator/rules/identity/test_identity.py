@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.feeds.reading import read_feed
-from aggregator.rules.identity.planning import Incoming, make_plan
+from aggregator.rules.identity.planning import IncomingEntry, make_plan
 from tests.support.sites import item, rss
 
 MON = "2020-03-02T08:14:09"
@@ -21,7 +21,7 @@ B = "https://b.example"
 
 def read(*items):
     feed = read_feed(rss(*items).encode(), url="https://feeds.example/")
-    return feed, [Incoming.of(entry) for entry in feed.entries]
+    return feed, [IncomingEntry.of(entry) for entry in feed.entries]
 
 
 def plan(before, after):

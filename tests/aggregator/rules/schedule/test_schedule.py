@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from aggregator.feeds.results import Hints
+from aggregator.feeds.results import PollingHints
 from aggregator.rules.schedule.habits import DAY, HOUR, MINUTE
 from aggregator.rules.schedule.rhythm import Rhythm, learn
 from aggregator.rules.schedule.timing import backoff, explain, next_poll
@@ -13,7 +13,7 @@ AT_NINE = learn(Rhythm(), [MONDAY + 9 * HOUR - n * DAY for n in range(1, 41)], M
 
 
 def wait(rhythm, now=MONDAY, scale=40, jitter=0.0, **hints):
-    return next_poll(rhythm, now, scale=scale, jitter=jitter, hints=Hints(**hints)) - now
+    return next_poll(rhythm, now, scale=scale, jitter=jitter, hints=PollingHints(**hints)) - now
 
 
 def polls_in_a_day(rhythm, day=MONDAY, scale=40):
@@ -91,10 +91,10 @@ def test_backoff_grows_from_ten_minutes_to_a_day():
 @pytest.mark.parametrize(
     ("rhythm", "hints", "words"),
     [
-        (Rhythm(), Hints(), "No dated post has been seen yet"),
-        (BUSY, Hints(min_interval=3 * HOUR), "about 3 hours, as its feed asks"),
-        (BUSY, Hints(), "about 10 minutes, the shortest wait allowed"),
-        (AT_NINE, Hints(), "is hot, with a post expected about every 25 hours"),
+        (Rhythm(), PollingHints(), "No dated post has been seen yet"),
+        (BUSY, PollingHints(min_interval=3 * HOUR), "about 3 hours, as its feed asks"),
+        (BUSY, PollingHints(), "about 10 minutes, the shortest wait allowed"),
+        (AT_NINE, PollingHints(), "is hot, with a post expected about every 25 hours"),
     ],
 )
 def test_the_explanation_names_the_cause(rhythm, hints, words):

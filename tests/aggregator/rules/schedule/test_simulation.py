@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from aggregator.rules.schedule.habits import DAY, HOUR, MINUTE
-from aggregator.rules.schedule.simulation import Result, blogwire_polls, measure, miniflux_polls, simulate
+from aggregator.rules.schedule.simulation import SimulationResult, blogwire_polls, measure, miniflux_polls, simulate
 
 START = datetime(2026, 3, 2, tzinfo=UTC).timestamp()
 END = START + 28 * DAY
@@ -47,7 +47,7 @@ def test_no_poll_depends_on_a_post_that_has_not_been_found():
 def test_a_delay_runs_to_the_next_poll_even_past_the_end_and_a_first_post_has_none():
     posts = [DAY, DAY + 50 * MINUTE, 2 * DAY - 10 * MINUTE, 2 * DAY]
     polls = [DAY + HOUR, DAY + 2 * HOUR, 2 * DAY + 20 * MINUTE]
-    assert measure([posts], [polls], 0, 2 * DAY) == Result(2, 20, 30, 30)
+    assert measure([posts], [polls], 0, 2 * DAY) == SimulationResult(2, 20, 30, 30)
 
 
 @pytest.mark.parametrize(("gap", "interval"), [(60, 5 * MINUTE), (3 * HOUR, 3 * HOUR), (30 * DAY, DAY)])

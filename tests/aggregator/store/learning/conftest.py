@@ -7,7 +7,7 @@ from aggregator.store.posts import mentions
 @pytest.fixture
 def learn():
     def run_a_round():
-        mentions.keep_links()
+        mentions.update_links()
         rounds.learn()
 
     return run_a_round

@@ -2,7 +2,7 @@ import pytest
 
 from aggregator.models import Change
 from aggregator.rules.learning.classifying import guess
-from aggregator.rules.learning.rows import Filed
+from aggregator.rules.learning.rows import ClassifierPost
 from aggregator.store.blogs import editing
 from aggregator.store.learning import guessing
 from tests.support.prose import SUBJECTS, prose
@@ -101,11 +101,11 @@ def test_a_blogs_default_yields_to_tags_and_goes_before_learning(teachers, blog,
 
 
 def test_where_words_say_nothing_a_blogs_habit_decides():
-    examples = [Filed(n, n // 20, " ", prose(n), [["art", "faith"][n // 20]]) for n in range(40)]
-    asked = [Filed(100 + blog, blog, " ", prose(100 + blog), []) for blog in range(3)]
+    examples = [ClassifierPost(n, n // 20, " ", prose(n), [["art", "faith"][n // 20]]) for n in range(40)]
+    asked = [ClassifierPost(100 + blog, blog, " ", prose(100 + blog), []) for blog in range(3)]
     assert guess(examples, asked) == {100: ["art"], 101: ["faith"]}
 
 
 def test_nothing_is_learned_from_one_category():
-    examples = [Filed(n, n % 3, " ", prose(n, SUBJECTS["food"]), ["food"]) for n in range(30)]
-    assert guess(examples, [Filed(99, 0, " ", prose(99, SUBJECTS["sport"]), [])]) == {}
+    examples = [ClassifierPost(n, n % 3, " ", prose(n, SUBJECTS["food"]), ["food"]) for n in range(30)]
+    assert guess(examples, [ClassifierPost(99, 0, " ", prose(99, SUBJECTS["sport"]), [])]) == {}

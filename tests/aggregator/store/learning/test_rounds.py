@@ -17,19 +17,19 @@ def test_a_round_waits_for_changes_for_the_end_of_an_import_and_for_its_rest(blo
     def has_learned():
         WordCounts.objects.all().delete()
         reindexing.reindex_posts()
-        mentions.keep_links()
+        mentions.update_links()
         rounds.learn_if_due()
         return WordCounts.objects.exists()
 
-    monkeypatch.setattr(catching_up, "MANY", 2)
+    monkeypatch.setattr(catching_up, "IMPORT_CHANGES", 2)
     blog.publish(*map(item, "abc"))
     assert not has_learned()
-    monkeypatch.setattr(catching_up, "LATELY", timedelta(0))
+    monkeypatch.setattr(catching_up, "IMPORT_WINDOW", timedelta(0))
     assert has_learned()
     blog.publish(*map(item, "abcd"))
     assert not has_learned()
     for expected in (True, False):
-        job_state.remember(rounds.JOB, **job_state.state_of(rounds.JOB) | {"ended": time.time() - 3600})
+        job_state.save_state(rounds.JOB, **job_state.state_of(rounds.JOB) | {"ended": time.time() - 3600})
         assert has_learned() == expected
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from aggregator.rules.learning.rows import Told
+from aggregator.rules.learning.rows import StoryCandidate
 from aggregator.rules.learning.stories import find_stories
 from aggregator.store.blogs import editing
 from tests.support.prose import SUBJECTS, prose
@@ -16,10 +16,13 @@ def stories_among(*posts):
     Each post is given as its blog, its day, its links and its subject's words. Post n has page n as its own.
     """
     given = [
-        Told(n, blog, day, "en", f" title{n} ", prose(n, words).lower(), n, list(links))
+        StoryCandidate(n, blog, day, "en", f" title{n} ", prose(n, words).lower(), n, list(links))
         for n, (blog, day, links, words) in enumerate(posts, 1)
     ]
-    others = [Told(100 + n, n % 4, n * 5, "en", f" title{100 + n} ", prose(100 + n).lower(), 0, []) for n in range(20)]
+    others = [
+        StoryCandidate(100 + n, n % 4, n * 5, "en", f" title{100 + n} ", prose(100 + n).lower(), 0, [])
+        for n in range(20)
+    ]
     return find_stories(sorted(given + others, key=lambda post: post.day))
 
 

@@ -18,7 +18,7 @@ TITLES = [f"Post {n}" for n in range(9)]
 @pytest.fixture
 def large(member, monkeypatch):
     """Returns a blog with five batches of posts. Whoever changes it waits for only the first."""
-    monkeypatch.setattr(batches, "MOST_POSTS", 2)
+    monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 2)
     monkeypatch.setattr(blog_work, "MAX_WAIT_SECONDS", 0)
     return member().publish(*(item(title, date=ago(days=n + 1), tags=["Tea"]) for n, title in enumerate(TITLES)))
 

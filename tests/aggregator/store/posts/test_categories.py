@@ -10,7 +10,7 @@ def test_posts_join_the_default_categories_by_their_tags_in_any_language(blog):
 
 
 def test_a_changed_rule_is_applied_in_steps_while_the_old_membership_serves(blog, api, monkeypatch):
-    monkeypatch.setattr(categories, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(categories, "REBUILD_DELAY_SECONDS", 0)
     monkeypatch.setattr(categories, "POSTS_PER_STEP", 2)
     blog.publish(item("a", tags=["cricket"]), item("b", tags=["Élle"]), item("c", tags=["rugby"]), item("d"), item("e"))
     Category.objects.filter(slug="sport").update(rules="elle\r\nrug*")

@@ -19,18 +19,18 @@ def answer(title, *links):
 @pytest.fixture
 def talk(member):
     bob = member(site="https://bob.example/").publish(answer("Bob", ESSAY + "/#part"), answer("Bob again", ESSAY))
-    mentions.keep_links()  # before the post that they link to has come
+    mentions.update_links()  # before the post that they link to has come
     ann = member(site="https://ann.example/")
     ann.publish(answer("Ann later", ESSAY, "https://bob.example/3"), item("Essay", ESSAY, date=ago(days=9)))
     cat = member(site="https://cat.example/").publish(
         answer("Cat too", "http://www.ann.example/essay?m=1&utm_source=x")
     )
-    mentions.keep_links()
+    mentions.update_links()
     return ann, bob, cat
 
 
 def seen(api, ann):
-    mentions.keep_links()
+    mentions.update_links()
     path = f"posts/{ann.post('Essay').pk}/"
     return api.get(path)["mentions"], [post["title"] for post in api.everything(f"{path}mentions/?limit=1")]
 
@@ -61,7 +61,7 @@ def test_a_hidden_post_has_no_mentions_to_show(talk, api, staff):
     staff.expect(200, "PATCH", f"posts/{essay}/", {"hidden": True})
     api.get(f"posts/{essay}/mentions/", 404)
     assert api.titles(f"mentioning={essay}") == []
-    mentions.keep_links()
+    mentions.update_links()
     staff.expect(200, "PATCH", f"posts/{essay}/", {"hidden": False})
     assert seen(api, talk[0])[0] == 2
 
@@ -96,6 +96,6 @@ def test_a_blog_may_be_removed_while_its_links_are_read(member, monkeypatch):
             yield posts
 
     monkeypatch.setattr(batches, "with_content", removing_meanwhile)
-    mentions.keep_links()
-    mentions.keep_links()
+    mentions.update_links()
+    mentions.update_links()
     assert not Link.objects.exists()

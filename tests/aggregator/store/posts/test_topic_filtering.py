@@ -4,7 +4,7 @@ import json
 import pytest
 
 from aggregator.core.errors import Invalid
-from aggregator.feeds.topic_filters import Subject, TopicFilter, TopicRules, checked_rule
+from aggregator.feeds.topic_filters import FilterInput, TopicFilter, TopicRules, checked_rule
 from aggregator.models import Blog, Post
 from aggregator.operations.moderation import erasing
 from aggregator.outputs.sync import snapshots
@@ -15,7 +15,7 @@ from tests.support.commands import command
 from tests.support.sites import item, rss
 
 HTML = '<p>A <a href="https://lisp.example/">link</a>, <img alt="a parrot" src="x"> &amp; <b>(</b><i>defn</i>\n f)</p>'
-POST = Subject("Café notes", "Ann", ["Hill-Country"], "A summary", HTML)
+POST = FilterInput("Café notes", "Ann", ["Hill-Country"], "A summary", HTML)
 ITEMS = (item("On tea", tags=["Drinks"]), item("On cats"), item("On green tea"))
 LONG = "<p>" + "An opening that anyone may read. " * 12 + "</p><p>The murderer is the gardener.</p>"
 
@@ -117,7 +117,7 @@ def test_a_rule_that_changes_during_a_poll_is_the_one_that_holds(blog, monkeypat
 def test_a_job_finishes_what_a_killed_edit_left(blog):
     blog.publish(*ITEMS)
     with recording() as log:
-        editing.change(blog.row, log, filter="cats")
+        editing.edit_locked(blog.row, log, filter="cats")
     blog_work.finish()
     assert blog.titles == ["On cats"]
 
@@ -135,7 +135,7 @@ def test_excerpt_only_keeps_the_text_out_of_every_output_and_can_be_undone(blog,
     post = blog.publish(item("Whodunnit", text=LONG)).posts[0]
     snapshots.build()
     editing.edit(blog.id, excerpt_only=True)
-    assert is_set_first or snapshots.to_send() is None, "the one that holds the text is withdrawn"
+    assert is_set_first or snapshots.version_to_send() is None, "the one that holds the text is withdrawn"
 
     def outputs():
         snapshots.build()

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from aggregator.core.addresses import comparable_url
 from aggregator.core.words import words
 from aggregator.feeds.results import Feed
-from aggregator.rules.identity.planning import Incoming, Plan, make_plan
-from aggregator.rules.identity.stock_pages import is_stock
+from aggregator.rules.identity.planning import IncomingEntry, Plan, make_plan
+from aggregator.rules.identity.stock_pages import is_stock_page
 from aggregator.rules.identity.traits import STRONG_VOTE, DateRelation, Traits, compare_dates, text_vote
 
 
@@ -24,7 +24,7 @@ class StoredPost(NamedTuple):
     trait_sources: tuple[str, str, str, str, datetime | None]  # These are the arguments for `Traits.of`.
     feed_number: int
     is_stray: bool  # The post was set aside, because a feed that was not the blog's brought it.
-    is_second_hand: bool  # The post, or the entry that it is compared with, comes from an archive.
+    involves_archive: bool  # The post, or the entry that it is compared with, comes from an archive.
 
 
 class KnownFeed(NamedTuple):
@@ -40,22 +40,24 @@ class KnownFeed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FeedVerdict:
     feed_number: int
     plan: Plan
     doubt: str = ""  # If the feed may be another blog's, this completes a sentence that starts "This feed".
     untouched: frozenset[int] = frozenset()  # The feed's entries may not edit these stored posts.
 
 
-def judge(feed: Feed, incoming: Sequence[Incoming], known: KnownFeed, posts: dict[int, StoredPost]) -> Verdict:
+def judge_feed(
+    feed: Feed, incoming: Sequence[IncomingEntry], known: KnownFeed, posts: dict[int, StoredPost]
+) -> FeedVerdict:
     """Decides whether a feed is the blog's, and what its entries mean for the stored posts."""
     traits = _traits_by_id(posts)
-    archived = {post_id for post_id, post in posts.items() if post.is_second_hand}
+    archived = {post_id for post_id, post in posts.items() if post.involves_archive}
     plan = make_plan(feed, incoming, traits, known.last_entries, archived)
     number, doubt = _number_and_doubt(feed, known, plan, posts, traits)
     from_other_feeds = {post_id for post_id, post in posts.items() if post.feed_number != number}
     if not from_other_feeds:
-        return Verdict(number, plan, doubt)
+        return FeedVerdict(number, plan, doubt)
 
     # A post that another feed brought is matched only if an entry has its writing, so the plan is made again without
     # the rest of those posts.
@@ -69,15 +71,17 @@ def judge(feed: Feed, incoming: Sequence[Incoming], known: KnownFeed, posts: dic
     plan = replace(plan, missing=plan.missing - from_other_feeds)
 
     if not doubt and not known.is_on_trial:
-        return Verdict(number, plan)
+        return FeedVerdict(number, plan)
     protected = frozenset(post_id for post_id in from_other_feeds if not posts[post_id].is_stray)
-    return Verdict(number, plan, doubt, untouched=protected)
+    return FeedVerdict(number, plan, doubt, untouched=protected)
 
 
-def judge_archive(feed: Feed, incoming: Sequence[Incoming], known: KnownFeed, posts: dict[int, StoredPost]) -> Verdict:
+def judge_archive(
+    feed: Feed, incoming: Sequence[IncomingEntry], known: KnownFeed, posts: dict[int, StoredPost]
+) -> FeedVerdict:
     """Returns the verdict on an archive. A person said whose it is, so it is never doubted, but it may edit no post."""
     plan = make_plan(feed, incoming, _traits_by_id(posts), known.last_entries, archived=posts)
-    return Verdict(known.number, plan, untouched=frozenset(posts))
+    return FeedVerdict(known.number, plan, untouched=frozenset(posts))
 
 
 def is_same_site(one: str, other: str) -> bool:
@@ -102,11 +106,11 @@ def _number_and_doubt(
     change = "another name" if is_renamed else "another site"
     agreeing = set(plan.present)
     agreeing.update(post_id for post_id, item in plan.known.items() if _has_same_writing(item.traits, traits[post_id]))
-    evidence = [post_id for post_id in agreeing if not posts[post_id].is_stray and not is_stock(traits[post_id])]
+    evidence = [post_id for post_id in agreeing if not posts[post_id].is_stray and not is_stock_page(traits[post_id])]
     if not evidence:
         return known.unused_number, f"has {change} and none of this blog's posts"
 
-    shared = agreeing | {post_id for post_id in plan.known if not is_stock(traits[post_id])}
+    shared = agreeing | {post_id for post_id in plan.known if not is_stock_page(traits[post_id])}
     could_be_shared = min(len(known.last_entries), entry_count)
     if len(shared) <= could_be_shared / 2:
         return known.unused_number, f"has {change} and few of this blog's posts"
@@ -133,7 +137,7 @@ def _is_recognised(entry: Traits, post: Traits, is_archived: bool) -> bool:
     is_erased = not (post.title or post.text)
     if entry == post or is_erased or compare_dates(entry, post) == DateRelation.SAME_MOMENT:
         return True
-    return not is_stock(post) and (is_archived or _has_same_writing(entry, post))
+    return not is_stock_page(post) and (is_archived or _has_same_writing(entry, post))
 
 
 def _has_same_writing(entry: Traits, post: Traits) -> bool:
@@ -152,7 +156,7 @@ def _has_same_writing(entry: Traits, post: Traits) -> bool:
             return same_title and same_text
 
 
-def _mixes_in_other_blogs(own_posts: list[Traits], new: list[Incoming]) -> bool:
+def _mixes_in_other_blogs(own_posts: list[Traits], new: list[IncomingEntry]) -> bool:
     """Returns whether a feed looks like a planet's, which carries this blog's posts among those of others.
 
     It does if a new post is on another site, or is dated between posts of the blog, whose own feed would have had it.
