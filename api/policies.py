@@ -100,7 +100,7 @@ def with_lifetime(response: R, lifetime: Lifetime) -> R:
 def retry_after_steps(response: R, steps: Steps[None]) -> R:
     """Asks the gateway to run the steps and then call the view once more.
 
-    The client sees this response only if the second call returns it too.
+    The client sees the second call's response, whatever it is.
     """
     response.waits_for = steps  # type: ignore[attr-defined]
     return response

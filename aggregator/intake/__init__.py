@@ -1,1 +1,1 @@
-"""How blogs and posts arrive: joining, fetching, polling, pushes and archives."""
+"""Brings blogs and posts in, by joining, fetching, polling, pushes and archives."""

@@ -1,4 +1,4 @@
-"""The tables, with their constraints and small querysets. The code that writes them is in `store/`."""
+"""Defines the tables, with their constraints and small querysets. Most code that writes them is in `store/`."""
 
 from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission

@@ -24,9 +24,9 @@ class QueueState(models.TextChoices):
     SCHEDULED = "scheduled"
     # Someone asked for a refresh.
     REQUESTED = "requested"
-    # Staff asked for a refresh, which also overrides a platform's rest.
+    # Staff asked for a refresh, which also overrides a platform's pause.
     ORDERED = "ordered"
-    # The blog came due while its platform was busy or resting.
+    # The blog came due while its platform was busy or paused.
     WAITING = "waiting"
     # A worker is polling the blog.
     LEASED = "leased"
@@ -46,7 +46,7 @@ class QueueQuerySet(models.QuerySet["QueueEntry"]):
         return self.filter(state=QueueState.LEASED, lease_ends_at__gt=now)
 
     def reschedule(self, due_at: datetime) -> int:
-        """Sets the next poll. A poll in flight loses its lease, and with it the right to store what it finds."""
+        """Sets the next poll. A running poll loses its lease, and with it the right to store what it finds."""
         return self.update(state=QueueState.SCHEDULED, due_at=due_at, lease=0)
 
 
@@ -100,7 +100,7 @@ class QueueEntry(models.Model):
 
 
 class Platform(models.Model):
-    """A domain or an IP address that has blogs waiting to be polled, or that has asked for a rest."""
+    """A domain or an IP address that has blogs waiting to be polled, or that has asked for a pause."""
 
     name = models.CharField(max_length=255, primary_key=True)
     rests_until = models.DateTimeField(null=True)

@@ -1,7 +1,7 @@
 """Repairs the times that were stored while this machine's clock was ahead.
 
-A time that is later than it could be means either that, or that the clock is behind now. Whatever is brought forward
-here does no harm in the second case. Moving a post would, so that is left to `intake/polling/future_posts.py`.
+A stored time in the future means that the clock was ahead then, or is behind now. Whatever is brought forward here
+does no harm in the second case. Moving a post would, so that is left to `intake/polling/future_posts.py`.
 """
 
 from datetime import datetime

@@ -42,7 +42,7 @@ def check_server() -> None:
 def check_right_to_migrate() -> None:
     """Refuses a role that may not create tables.
 
-    From PostgreSQL 15 on, only a database's owner may, unless the right is granted.
+    From PostgreSQL 15 on, only a database's owner may create them, unless the right is granted.
     """
     if connection.vendor != "postgresql":
         return

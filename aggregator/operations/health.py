@@ -61,10 +61,10 @@ def current_problem() -> str:
         return f"Workers run, but for five minutes none has taken these queues: {', '.join(unattended)}."
     if snapshots.is_failing():
         return "The storage of files takes no snapshot. The worker's log says why."
-    return _mirror_trouble() if is_mirror() else _polling_trouble()
+    return _mirror_problem() if is_mirror() else _polling_problem()
 
 
-def _mirror_trouble() -> str:
+def _mirror_problem() -> str:
     state = job_state.state_of(mirroring.JOB)
     error = state.get("error", "")
     if "heard_at" not in state:
@@ -74,7 +74,7 @@ def _mirror_trouble() -> str:
     return ""
 
 
-def _polling_trouble() -> str:
+def _polling_problem() -> str:
     now = timezone.now()
     last_poll = PollHealth.objects.aggregate(last=Max("last_polled_at"))["last"]
     if last_poll and last_poll > now + CLOCK_SLACK:

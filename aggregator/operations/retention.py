@@ -34,7 +34,7 @@ PENDING_BLOGS_KEPT = timedelta(days=90)
 SUBMISSIONS_KEPT = timedelta(days=180)
 UNANSWERED = f"Nobody answered this request within {PENDING_BLOGS_KEPT.days} days. You may ask again."
 MAX_RANKINGS = 20_000
-MAX_ADDRESSES_PER_BLOG = 100  # This limits each blog's addresses.
+MAX_ADDRESSES_PER_BLOG = 100
 CHANGES_PER_DELETE = 2000
 
 

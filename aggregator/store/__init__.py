@@ -1,1 +1,1 @@
-"""Holds everything that writes: blogs, posts, pictures, totals, the change log and the polling queue."""
+"""Writes blogs, posts, pictures, totals, the change log and the polling queue."""

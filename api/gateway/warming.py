@@ -25,9 +25,8 @@ from api.policies import LONG_SECONDS
 
 ROUND_EVERY_SECONDS = 20  # A round of warming runs once in this many seconds.
 MIN_SECONDS_BETWEEN_ROUNDS = ROUND_EVERY_SECONDS - 2
-RENEW_AFTER_SECONDS = (
-    LONG_SECONDS - ROUND_EVERY_SECONDS - 5
-)  # An older response might expire before the next round has ended.
+# An older response might expire before the next round has ended.
+RENEW_AFTER_SECONDS = LONG_SECONDS - ROUND_EVERY_SECONDS - 5
 MAX_LANGUAGES = 6
 MAX_CATEGORIES = 50
 

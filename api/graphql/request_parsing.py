@@ -15,8 +15,15 @@ from api.graphql.cost import MAX_TOKENS
 from api.policies import Work, work_by_method
 
 KNOWN_KEYS = ("query", "variables", "operationName", "extensions")  # Clients send the last unasked, and it is ignored.
-# A mutation's keyword can stand only at the start of the document, at the start of a line, or after a closing brace.
-MAY_DEFINE_MUTATION = re.compile(r"(?:^|[\r\n}])[ \t,\ufeff]*mutation\b")
+MAY_DEFINE_MUTATION = re.compile(
+    r"""
+    (?: ^ | [\r\n}"] ) [ \t,\ufeff]*    # The keyword starts a line, or follows another definition or a description.
+    mutation\b
+    [\s,\ufeff]*+ \w*+ [\s,\ufeff]*+    # The operation may have a name.
+    [{(@\#]                             # Its fields, its variables, a directive or a comment come next.
+    """,
+    re.VERBOSE,
+)
 MAX_PARSED_ON_EVENT_LOOP_CHARACTERS = 4096
 
 

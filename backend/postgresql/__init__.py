@@ -1,1 +1,1 @@
-"""Django's PostgreSQL backend, with settings for each transaction and two small savings on each request."""
+"""Extends Django's PostgreSQL backend with settings for each transaction, and a quicker parser of times."""

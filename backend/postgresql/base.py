@@ -1,4 +1,3 @@
-import time
 from datetime import UTC, datetime
 from typing import Any
 
@@ -6,8 +5,7 @@ from django.db.backends.postgresql import base
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 
-HEALTH_CHECK_SECONDS = 0.5
-MAX_IDLE_SECONDS = 15  # seconds
+MAX_IDLE_SECONDS = 15
 
 
 class TimeLoader(Loader):
@@ -20,11 +18,8 @@ class TimeLoader(Loader):
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    health_check_done: bool
-
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.checked_at = 0.0
         # The timeout ends the transaction of a machine that is cut off, which would otherwise keep its locks for hours.
         self.local_settings = {"idle_in_transaction_session_timeout": f"{MAX_IDLE_SECONDS}s"}
 
@@ -32,13 +27,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection = super().get_new_connection(conn_params)
         connection.adapters.register_loader("timestamptz", TimeLoader)
         return connection
-
-    def close_if_health_check_failed(self) -> None:
-        """Skips Django's check at the start of a request if the connection has just passed one."""
-        if not self.health_check_done and time.monotonic() > self.checked_at + HEALTH_CHECK_SECONDS:
-            super().close_if_health_check_failed()
-            self.checked_at = time.monotonic()
-        self.health_check_done = True
 
     def set_autocommit(self, autocommit: bool, *args: Any, **options: Any) -> None:
         """Applies `local_settings` as `atomic()` begins a transaction.

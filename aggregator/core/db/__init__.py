@@ -1,1 +1,1 @@
-"""Everything that goes round the ORM, or that differs between SQLite and PostgreSQL."""
+"""Holds the shared helpers that go round the ORM."""

@@ -1,4 +1,4 @@
-"""Finding out which of a row's fields a set of new values would change."""
+"""Finds out which of a row's fields a set of new values would change."""
 
 from typing import Any
 

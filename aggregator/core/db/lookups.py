@@ -11,7 +11,8 @@ from django.db.models.expressions import RawSQL
 def among(values: Iterable[int] | Iterable[str], field: str = "pk") -> Q:
     """Matches what `field__in=values` matches, but sends the values as one JSON parameter.
 
-    Django takes longer to prepare a thousand values than the database takes to look them up.
+    Django takes longer to prepare a thousand values than the database takes to look them up. Do not join this to
+    another condition with OR, because PostgreSQL then uses no index for it.
     """
     listed = list(values)
     if not listed:

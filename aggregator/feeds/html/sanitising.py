@@ -70,9 +70,8 @@ _TAGS_DROPPED_WITH_CONTENT = {
     *("script", "style", "template", "textarea", "select", "svg", "noscript", "title", "iframe", "annotation-xml"),
 }
 _URL_ATTRIBUTES = {"href", "src", "poster", "cite"}
-_SMALL_CSS_LENGTH = re.compile(
-    r"[0-9]?(?:\.[0-9]{1,6})?(?:em|ex|px|pt)?"
-)  # It is under ten of its unit, as "0.5em" is.
+# This matches a length of under ten of its unit, such as "0.5em".
+_SMALL_CSS_LENGTH = re.compile(r"[0-9]?(?:\.[0-9]{1,6})?(?:em|ex|px|pt)?")
 _ALLOWED_VALUES = {
     ("code", "class"): code.LANGUAGE_CLASS,
     ("pre", "class"): code.LANGUAGE_CLASS,

@@ -17,7 +17,7 @@ from aggregator.store.poll_queue import leases
 class Counts:
     added: int = 0
     known: int = 0
-    left_out: int = 0  # entries that were empty, behind a password, or older than the site keeps
+    left_out: int = 0  # These entries were empty, behind a password, or older than the site keeps.
 
     def __str__(self) -> str:
         return f"{self.added} added, {self.known} already here, {self.left_out} left out"

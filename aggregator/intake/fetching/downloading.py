@@ -24,7 +24,7 @@ def send(request: outbound.Request) -> Steps[outbound.Response]:
 
 def parse(
     response: outbound.Response,
-    cost: lanes.SandboxUsage,
+    usage: lanes.SandboxUsage,
     limits: Limits,
     known: Container[int] = (),
     site_url: str = "",
@@ -33,7 +33,7 @@ def parse(
     """Parses a response in the sandbox. Items whose source hashes are `known` are not cleaned again."""
     source = FeedSource(response.url, response.content_type, response.headers.get("link", ""), site_url, is_withheld)
     try:
-        parsed = yield from lanes.call(cost, parsing.parse, response.read(), source, known, limits)
+        parsed = yield from lanes.call(usage, parsing.parse, response.read(), source, known, limits)
     except lanes.TooCostly as error:
         return Unreadable(str(error))
     if isinstance(parsed, ParsedFeed):

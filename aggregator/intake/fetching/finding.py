@@ -13,12 +13,11 @@ from aggregator.intake.fetching.headers import status_in_words
 from aggregator.intake.fetching.parsing import Limits, ParsedFeed, Unreadable
 from aggregator.sandbox.lanes import SandboxUsage
 
-PROBE_LIMITS = Limits(
-    entries=1, bytes=100_000
-)  # This is enough to confirm that something is a feed, and to read its title.
+# This is enough to confirm that something is a feed, and to read its title.
+PROBE_LIMITS = Limits(entries=1, bytes=100_000)
 MAX_SECONDS_PER_CANDIDATE = 10
 MAX_SECONDS_IN_ALL = 60
-MAX_PAGES = 3  # A page may only redirect to another page. At most this many are read in a row.
+MAX_PAGES = 3  # Some pages only redirect to another page. At most this many are read in a row.
 # A guessed address is expected to fail, but these failures are worth reporting: the server is refusing us.
 REFUSALS = tuple(status_in_words(status) for status in (401, 403, 429))
 
@@ -33,18 +32,18 @@ class NoFeed(Exception):
     """No feed could be found. The message is fit to show to anyone."""
 
 
-def find_feed(url: str, cost: SandboxUsage) -> Steps[FoundFeed]:
+def find_feed(url: str, usage: SandboxUsage) -> Steps[FoundFeed]:
     """Returns the feed at an address, or else the feed of the page that is there. Raises NoFeed."""
-    found = yield from _try_url(url, cost, outbound.MAX_SECONDS)
+    found = yield from _try_url(url, usage, outbound.MAX_SECONDS)
     if isinstance(found, FoundFeed):
         return found
     if not found.feed_candidates:
         raise NoFeed(found.why)
-    return (yield from try_candidates(found.feed_candidates, cost))
+    return (yield from try_candidates(found.feed_candidates, usage))
 
 
 def try_candidates(
-    candidates: FeedCandidates, cost: SandboxUsage, pages_left: int = MAX_PAGES, deadline: float = 0
+    candidates: FeedCandidates, usage: SandboxUsage, pages_left: int = MAX_PAGES, deadline: float = 0
 ) -> Steps[FoundFeed]:
     """Tries the addresses at which a page's feed may be, and returns the first feed that fits. Raises NoFeed."""
     deadline = deadline or time.monotonic() + MAX_SECONDS_IN_ALL
@@ -53,7 +52,7 @@ def try_candidates(
     for url in dict.fromkeys(urls):
         if time.monotonic() > deadline:
             break
-        found = yield from _try_url(url, cost, MAX_SECONDS_PER_CANDIDATE)
+        found = yield from _try_url(url, usage, MAX_SECONDS_PER_CANDIDATE)
         is_named = url in candidates.named
         is_only_guessed = url in candidates.guessed and not is_named
         if isinstance(found, FoundFeed):
@@ -61,7 +60,7 @@ def try_candidates(
             if is_named or not candidates.tag or mentions_tag(found.final_url, candidates.tag):
                 return found
         elif url == candidates.next_page and found.feed_candidates and pages_left > 1:
-            return (yield from try_candidates(found.feed_candidates, cost, pages_left - 1, deadline))
+            return (yield from try_candidates(found.feed_candidates, usage, pages_left - 1, deadline))
         elif not is_only_guessed or found.why in REFUSALS:
             failures.append(f"The page's feed seems to be {address_in_words(url)}, which fails. {found.why}")
 
@@ -75,12 +74,12 @@ def try_candidates(
     raise NoFeed("No feed was found at this address or on its page. Give the feed's own.")
 
 
-def _try_url(url: str, cost: SandboxUsage, max_seconds: float) -> Steps[FoundFeed | Unreadable]:
+def _try_url(url: str, usage: SandboxUsage, max_seconds: float) -> Steps[FoundFeed | Unreadable]:
     try:
         response = yield from downloading.fetch(url, max_seconds)
     except outbound.FetchError as error:
         return Unreadable(str(error))
-    parsed = yield from downloading.parse(response, cost, PROBE_LIMITS)
+    parsed = yield from downloading.parse(response, usage, PROBE_LIMITS)
     if isinstance(parsed, ParsedFeed):
         return FoundFeed(url, response.url, parsed.feed)
     return parsed

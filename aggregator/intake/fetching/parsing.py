@@ -59,9 +59,8 @@ class Unreadable:
     """Says why some bytes gave no feed."""
 
     why: str
-    feed_candidates: FeedCandidates | None = (
-        None  # If the bytes are a web page, its feed may be at one of these addresses.
-    )
+    # If the bytes are a web page, its feed may be at one of these addresses.
+    feed_candidates: FeedCandidates | None = None
 
 
 def parse(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from aggregator.core.db.lookups import among
+from aggregator.core.db.prepared import prepared
 from aggregator.intake.ingest.comparing import find_candidates, trait_sources
 from aggregator.intake.ingest.post_writer import PostWriter
 from aggregator.models import Blog, Post
@@ -20,7 +20,7 @@ MAX_COMPARED_PER_KEY = 20
 
 
 def link_copies(writers: Sequence[PostWriter], log: Recorder) -> dict[Blog, list[int]]:
-    """Links the written posts to other blogs' articles. Returns the ids that `articles.reconcile` has to look at.
+    """Links the written posts to other blogs' articles, and returns each blog's ids for `articles.reconcile`.
 
     It locks the change log first, so of two transactions that store the same article, the second sees the first.
     """
@@ -47,8 +47,12 @@ def _is_any_key_shared(new_posts: list[Post]) -> bool:
         return True
     if not holders:
         return False
-    sharing = Post.objects.filter(among(holders, "link_key") | among(holders, "guid_key"))
-    return sharing.exclude(among(post.pk for post in new_posts)).exists()
+    return bool(_first_post_id(takedowns.sharing_link_or_guid(new_posts) & ~Q(pk__in=[post.pk for post in new_posts])))
+
+
+@prepared
+def _first_post_id(which: Q) -> QuerySet[Any, int]:
+    return Post.objects.filter(which).values_list("pk", flat=True)[:1]
 
 
 def _link_copies_of(writer: PostWriter) -> list[int]:

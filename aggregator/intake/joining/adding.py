@@ -10,7 +10,7 @@ from django.utils import timezone
 from aggregator.core.addresses import address_key, checked_address, host_of
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.lookups import among
-from aggregator.core.errors import Invalid
+from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.steps import run
 from aggregator.core.words import fold_label
 from aggregator.intake.fetching import finding
@@ -154,6 +154,9 @@ def create(feed_url: str, log: Recorder, queue_state: QueueState, **fields: Any)
 
 def _approve_if_pending(blog: Blog) -> tuple[Blog, bool]:
     """Returns a known blog, and whether it has just joined. Adding a blog that a stranger proposed approves it."""
-    if blog.status == Blog.Status.PENDING:
+    if blog.status != Blog.Status.PENDING:
+        return blog, False
+    try:
         return edit(blog.pk, status=Blog.Status.ACTIVE), True
-    return blog, False
+    except Blog.DoesNotExist:
+        raise Conflict("This blog's request to join was removed meanwhile. Add it again.") from None

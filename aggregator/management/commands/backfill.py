@@ -26,18 +26,18 @@ class Command(PreparedCommand):
         unread = list(blogs.filter(health__last_read_at=None).values_list("pk", flat=True))
         if unread:
             loop.poll_due(unread)  # This stores their first pages, and finds the feeds behind home pages.
-        walks: list[BackfillResult] = []
+        results: list[BackfillResult] = []
         with progress("pages") as bar:
 
-            def report(walk: BackfillResult) -> None:
-                walks.append(walk)
+            def report(result: BackfillResult) -> None:
+                results.append(result)
                 bar.clear()
-                self.stdout.write(str(walk))
+                self.stdout.write(str(result))
 
             backfill(blogs, bar.update, report)
         articles.reconcile_waiting()
-        added = sum(walk.counts.added for walk in walks)
-        stopped = [walk for walk in walks if walk.problem]
-        self.stdout.write(f"{added} posts added, from {len(walks)} blogs; {len(stopped)} stopped early.")
+        added = sum(result.counts.added for result in results)
+        stopped = [result for result in results if result.problem]
+        self.stdout.write(f"{added} posts added, from {len(results)} blogs; {len(stopped)} stopped early.")
         if urls and stopped:
             raise CommandError("Not every page could be read.")

@@ -25,7 +25,7 @@ def save(path: Path) -> None:
 
 
 def _lines() -> Generator[object]:
-    """Yields a backup's lines. Tables are read as the applied migrations left them, so it can precede an upgrade."""
+    """Yields a backup's lines. Tables are read as their applied migrations left them, even before an upgrade."""
     with read_only_transaction():
         loader = MigrationLoader(connection)
         applied = sorted(loader.applied_migrations)

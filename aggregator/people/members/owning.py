@@ -70,7 +70,7 @@ def own_blog(ownership: Ownership) -> OwnBlog:
 def own_posts(blog_id: int, start: int, count: int) -> Sequence[OwnPost]:
     """Returns a page of the blog's posts, newest first, whether or not they are public."""
     posts = Post.objects.filter(blog=blog_id).order_by("-listed_at", "-pk")
-    posts = posts.only("title", "url", "listed_at", "clicks", "kept_out_by", *Post.VISIBILITY_FIELDS)
+    posts = posts.only("title", "url", "listed_at", "clicks", *Post.VISIBILITY_FIELDS)
     return [
         OwnPost(
             id=post.pk,

@@ -74,7 +74,7 @@ def marks_since(reader: Reader, since: str) -> ReadMarks:
 
 
 def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
-    """Marks single posts. Unknown ids are skipped, because an offline device may mark a post that is since removed."""
+    """Marks single posts. Unknown ids are skipped, since an offline device may mark a post that has been removed."""
     changes: MarksByBlog = defaultdict(BlogMarks)
     for blog_id, post_id in Post.objects.public().filter(pk__in=post_ids).values_list("blog", "pk"):
         changes[blog_id].posts[post_id] = read

@@ -23,7 +23,7 @@ from aggregator.store.posts.categories import checked_slugs
 def edit(blog_id: int, **changes: Any) -> Blog:
     """Locks and edits a blog, goes on with the work that this leaves for its posts, and returns the blog.
 
-    The keyword arguments are passed on to the function below, which describes them.
+    The keyword arguments are passed on to `edit_locked`, which describes them.
     """
     with recording() as log:
         edit_locked(_locked(blog_id), log, **changes)
@@ -134,7 +134,7 @@ def _locked(blog_id: int) -> Blog:
 def restart_polling(blog: Blog, old_status: str) -> None:
     """Makes a locked blog due as soon as its server allows, if it is polled at all, and has its feed read afresh.
 
-    A poll that is in flight loses its lease.
+    A running poll loses its lease.
     """
     now = timezone.now()
     for name, value in FeedMemory.NO_VALIDATORS.items():

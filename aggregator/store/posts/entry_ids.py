@@ -7,9 +7,9 @@ only where the post's present guid or address will not do.
 import uuid
 from collections.abc import Sequence
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from aggregator.core.db.lookups import among
+from aggregator.core.db.prepared import prepared
 from aggregator.models import Post
 
 MAX_LENGTH = 500
@@ -47,7 +47,12 @@ def make_unique(new_posts: Sequence[Post]) -> None:
 def _articles_holding_ids_of(new_posts: Sequence[Post]) -> dict[str, int]:
     """Returns the entry ids of other posts that might clash with these, each with the id of its post's original."""
     keys = {post.guid_key if post.guid else post.link_key for post in new_posts} - {0}
-    has_same_key = Q(entry_id=None) & (among(keys, "guid_key") | among(keys, "link_key"))
-    holders = Post.objects.filter(has_same_key | among(map(entry_id, new_posts), "entry_id"))
-    others = holders.exclude(among(post.pk for post in new_posts)).only("copy_of", *COLUMNS)
+    others = _possible_holders(keys, set(map(entry_id, new_posts)), [post.pk for post in new_posts])
     return {entry_id(post): post.copy_of or post.pk for post in others}
+
+
+@prepared
+def _possible_holders(keys: set[int], entry_ids: set[str], excluded_ids: list[int]) -> QuerySet[Post]:
+    has_same_key = Q(entry_id=None) & (Q(guid_key__in=keys) | Q(link_key__in=keys))
+    holders = Post.objects.filter(has_same_key | Q(entry_id__in=entry_ids))
+    return holders.exclude(pk__in=excluded_ids).only("copy_of", *COLUMNS)
