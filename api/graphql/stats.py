@@ -44,8 +44,8 @@ class StatsQueries:
         description="Trending phrases",
         metadata=LIKE_A_FULL_PAGE,
     )
-    @with_arguments(topics.TopicFilter)
-    def trending(self, info: Info, query: topics.TopicFilter) -> Any:
+    @with_arguments(topics.TrendingTopicsQuery)
+    def trending(self, info: Info, query: topics.TrendingTopicsQuery) -> Any:
         return topics.topics(query, info.context.origin, info.context.caller)
 
     @strawberry.field(graphql_type=type_of(list[totals.CategoryCount]), metadata=LIKE_A_FULL_PAGE)

@@ -54,10 +54,10 @@ class TopicsView(View):
         "listTopics",
         "Trending phrases",
         {200: page_of(serializer_for(topics.Topic))},
-        query=topics.TopicFilter,
+        query=topics.TrendingTopicsQuery,
         lifetime=Lifetime.LONG,
     )
-    def get(self, request: Request, query: topics.TopicFilter) -> Response:
+    def get(self, request: Request, query: topics.TrendingTopicsQuery) -> Response:
         return Response(only_page(topics.topics(query, self.origin, self.caller)))
 
 

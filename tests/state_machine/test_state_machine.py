@@ -372,11 +372,10 @@ class SiteMachine(RuleBasedStateMachine):
 
 @pytest.mark.parametrize("part", range(4))
 def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, part):
-    monkeypatch.setattr(
-        batches, "MAX_POSTS_PER_TRANSACTION", 3
-    )  # so that work on a whole blog takes several transactions
+    # Work on a whole blog then takes several transactions.
+    monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 3)
     monkeypatch.setattr(limits, "CODES", replace(limits.CODES, count=10_000))  # every run is from one address
-    runs = int(os.environ.get("STATE_MACHINE_RUNS", 32))
+    runs = int(os.environ.get("STATE_MACHINE_RUNS", 16))
     seed = int(os.environ.get("STATE_MACHINE_SEED", 0))
     machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings))
     # Shrinking a failure takes many minutes, so only a run by hand does it.

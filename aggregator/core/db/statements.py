@@ -61,7 +61,8 @@ class Statement:
             if isinstance(param, Placeholder):
                 value_sql, value_params = _sql_for(param, values[param.position])
             else:
-                value_sql, value_params = "%s", [param]
+                value_sql = "%s"
+                value_params = [param]
             sql += [value_sql, next_piece]
             params += value_params
         return "".join(sql), params

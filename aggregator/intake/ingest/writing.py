@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aggregator.core.db.bulk_rows import insert_rows, update_rows
 from aggregator.feeds.topic_filters import TopicFilter, TopicRules
-from aggregator.intake.ingest import copies, poll_log
+from aggregator.intake.ingest import copies, edits, new_posts, poll_log
 from aggregator.intake.ingest.chunks import Chunk
 from aggregator.intake.ingest.poll_log import Report
 from aggregator.intake.ingest.post_writer import PostWriter
@@ -50,7 +50,7 @@ def write_chunks(chunks: Sequence[Chunk]) -> dict[Chunk, Result]:
         writers = [PostWriter(chunk, blog, log, category_rules) for chunk, blog in blogs.items()]
         _add_new_posts(writers, log)
         for writer in writers:
-            writer.update_known_posts()
+            edits.update_known_posts(writer)
             writer.finish()
         _save_polling_state(writers, log)
 
@@ -85,7 +85,7 @@ def _lock_blogs(chunks: Sequence[Chunk]) -> tuple[dict[Chunk, Blog], dict[Chunk,
 
 def _add_new_posts(writers: list[PostWriter], log: Recorder) -> None:
     for writer in writers:
-        writer.make_new_posts()
+        new_posts.make_new_posts(writer)
     posts = [added.post for writer in writers for added in writer.added]
     if not posts:
         return
@@ -98,7 +98,7 @@ def _add_new_posts(writers: list[PostWriter], log: Recorder) -> None:
     indexing.index([(added.post, writer.words_of(added)) for writer in writers for added in writer.added])
     visibility.count_in([post for post in posts if post.visible], log)
     for writer in writers:
-        writer.note_new_posts(nearby_takedowns)
+        new_posts.note_new_posts(writer, nearby_takedowns)
 
 
 def _save_polling_state(writers: list[PostWriter], log: Recorder) -> None:

@@ -25,7 +25,7 @@ MIN_RISE = 2  # A topic needs more than this many times the blogs that its usual
 
 
 @dataclass(frozen=True)
-class TopicFilter(Parameters):
+class TrendingTopicsQuery(Parameters):
     language: Texts = any_text(LOWER_CASE, "BCP 47 codes", lambda codes: Q(language__in=codes))
     limit: int = parameter(number(1, 100), "How many topics", default=20)
 
@@ -54,7 +54,7 @@ class Trend(NamedTuple):
     score: float
 
 
-def topics(asked: TopicFilter, origin: str, caller: Caller) -> list[Topic]:
+def topics(asked: TrendingTopicsQuery, origin: str, caller: Caller) -> list[Topic]:
     """Returns the topics, the most surprising first. A phrase is left out if earlier topics have most of its posts."""
     trends = _trends(*_recent_and_earlier_titles(asked, caller))
     trends.sort(key=lambda trend: (-trend.score, -len(trend.phrase), trend.language, trend.phrase))
@@ -82,7 +82,7 @@ def topics(asked: TopicFilter, origin: str, caller: Caller) -> list[Topic]:
     return found
 
 
-def _recent_and_earlier_titles(asked: TopicFilter, caller: Caller) -> tuple[list[Title], list[Title]]:
+def _recent_and_earlier_titles(asked: TrendingTopicsQuery, caller: Caller) -> tuple[list[Title], list[Title]]:
     now = timezone.now()
     wanted = Q(*asked.conditions()) & ~Q(blog__in=muted_by(caller))
     posts = Post.objects.public().filter(wanted, ~is_later_copy(wanted)).exclude(language="")

@@ -51,7 +51,7 @@ class Habit(NamedTuple):
     total: int
 
 
-class Trial(NamedTuple):
+class Evaluation(NamedTuple):
     """The signals of an example that was guessed as if it were new, and its true categories."""
 
     signals: Floats
@@ -119,7 +119,7 @@ class Classifier:
             example_count += 1
         return np.log((example_count + 1) / (examples_by_slot + 1)) + MIN_RARITY
 
-    def _trials(self, examples: Iterable[ClassifierPost]) -> Iterator[Trial]:
+    def _trials(self, examples: Iterable[ClassifierPost]) -> Iterator[Evaluation]:
         """Guesses each example twice: with only that example forgotten, and with its whole blog forgotten."""
         in_all_blogs = sum((habit.by_category for habit in self.habits.values()), self.no_habit.by_category)
         for blog, blog_examples in groupby(examples, lambda example: example.blog):
@@ -130,10 +130,10 @@ class Classifier:
             for example, features in featured:
                 truth = self._truth(example)
                 self._forget(example, features)
-                yield Trial(self._signals(features, Habit(habit.by_category - truth, habit.total - 1)), truth)
+                yield Evaluation(self._signals(features, Habit(habit.by_category - truth, habit.total - 1)), truth)
                 if not truth @ is_known_elsewhere:
                     # Without its blog nothing would be known of its category, so only the blog's habit is hidden.
-                    yield Trial(self._signals(features, self.no_habit), truth)
+                    yield Evaluation(self._signals(features, self.no_habit), truth)
                 self._learn(example, features)
 
             for example, features in featured:
@@ -141,7 +141,7 @@ class Classifier:
             for example, features in featured:
                 truth = self._truth(example)
                 if truth @ is_known_elsewhere:
-                    yield Trial(self._signals(features, self.no_habit), truth)
+                    yield Evaluation(self._signals(features, self.no_habit), truth)
             for example, features in featured:
                 self._learn(example, features)
 

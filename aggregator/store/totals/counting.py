@@ -39,7 +39,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(slots=True)
-class Difference:
+class CountChange:
     count: int = 0
     timed: int = 0  # how many of the posts have a known delay
     delay: int = 0  # the sum of those delays
@@ -52,7 +52,7 @@ class TotalsDelta:
     """What one transaction adds to the totals and takes from them."""
 
     def __init__(self) -> None:
-        self.cells: dict[Cell, Difference] = defaultdict(Difference)
+        self.cells: dict[Cell, CountChange] = defaultdict(CountChange)
 
     def __bool__(self) -> bool:
         return any(self.cells.values())
@@ -62,11 +62,11 @@ class TotalsDelta:
         if not post.visible:
             return
         for cell in _cells_of(post):
-            difference = self.cells[cell]
-            difference.count += sign
+            change = self.cells[cell]
+            change.count += sign
             if post.delay is not None:
-                difference.timed += sign
-                difference.delay += sign * post.delay
+                change.timed += sign
+                change.delay += sign * post.delay
 
     def subtract(self, post: Any) -> None:
         self.add(post, -1)
@@ -75,12 +75,12 @@ class TotalsDelta:
         """Writes the differences. The caller holds the change log's lock, so no two writers meet in these rows."""
         rows = []
         possibly_empty = []
-        for cell, difference in self.cells.items():
-            if not difference:
+        for cell, change in self.cells.items():
+            if not change:
                 continue
-            amounts = {"count": difference.count, "timed": difference.timed, "delay": difference.delay}
+            amounts = {"count": change.count, "timed": change.timed, "delay": change.delay}
             rows.append(cell._asdict() | amounts)
-            if difference.count <= 0:
+            if change.count <= 0:
                 possibly_empty.append(cell)
         upsert(Total, rows, Cell._fields, adding=True)
         if possibly_empty:

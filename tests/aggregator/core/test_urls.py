@@ -68,6 +68,5 @@ def test_a_bad_address_is_refused_with_the_reason(typed, reason):
 @settings(max_examples=500)
 def test_a_plain_address_is_compared_as_any_other_is(pieces):
     rest = "".join(pieces)
-    assert comparable_url(f"http://{rest}") == comparable_url(
-        f"HTTP://{rest}"
-    )  # A scheme in capitals takes the slow way.
+    # A scheme in capitals takes the slow way.
+    assert comparable_url(f"http://{rest}") == comparable_url(f"HTTP://{rest}")

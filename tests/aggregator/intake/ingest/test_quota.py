@@ -54,9 +54,9 @@ def test_another_blog_does_not_pay_and_a_first_import_is_free(over, member):
 def test_an_edit_costs_what_it_adds(blog):
     blog.publish(*LONG)
     for word in ("ward", "wood", "word"):
-        blog.publish(*(each.replace("word", word) for each in LONG))
+        blog.publish(*(post.replace("word", word) for post in LONG))
     assert blog.row.health.stored_bytes < 1000
-    blog.publish(*(each.replace("word", "word and word") for each in LONG))
+    blog.publish(*(post.replace("word", "word and word") for post in LONG))
     assert sum("and" in post.excerpt for post in blog.posts) == 1
     blog.set(stored_bytes=0).poll()
     assert sum("and" in post.excerpt for post in blog.posts) == 2

@@ -168,6 +168,6 @@ def test_polling_the_same_items_twice_changes_nothing(blog, before, after):
         state = list(Post.objects.order_by("pk").values()), Change.objects.count()
         blog.poll()
         # A comment in each item defeats every digest, so each entry must be recognised anew.
-        blog.publish(*(each.replace("<item>", "<item><!-- rebuilt -->") for each in reversed(after)))
+        blog.publish(*(value.replace("<item>", "<item><!-- rebuilt -->") for value in reversed(after)))
         assert (list(Post.objects.order_by("pk").values()), Change.objects.count()) == state
         transaction.set_rollback(True)

@@ -74,7 +74,7 @@ def test_deciding_holds_no_lock_and_a_large_decision_is_made_in_the_sandbox(blog
         lambda *args: depths.append(len(connection.atomic_blocks)) or find(*args),
     )
     blog.answer(hostile.lookalikes(0)).answer(hostile.lookalikes(1))
-    assert (depths, sent) == ([len(connection.atomic_blocks)] * 2, ["parse", "parse", "judge"])
+    assert (depths, sent) == ([len(connection.atomic_blocks)] * 2, ["parse", "parse", "judge_feed"])
 
 
 def test_a_costly_feed_is_finished_after_a_neighbour_that_came_with_it(member, other_site):

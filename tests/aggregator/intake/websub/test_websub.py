@@ -238,5 +238,5 @@ def test_the_hubs_of_wordpress_com_and_google_accept_us(serve, member, site, set
     first.publish(item("One"), head=f"<atom:link rel='hub' href='{site.url}/?pushpress=hub'/>")
     second.publish(item("Two"), head=f"<atom:link rel='hub' href='{site.url}/plain'/>")
     subscribe_due()
-    assert [it.answer for it in Subscription.objects.order_by("pk")] == ["It answered 204.", "It answered 202."]
+    assert [row.answer for row in Subscription.objects.order_by("pk")] == ["It answered 204.", "It answered 202."]
     assert first.row.queue.pushed_until > timezone.now()

@@ -1,0 +1,115 @@
+"""Updates one locked blog's stored posts from their entries, and notes what became of each."""
+
+from collections import defaultdict
+from typing import Any
+
+from aggregator.core.secrecy import reveals_withheld_address
+from aggregator.feeds.entries import Entry
+from aggregator.intake.ingest.post_writer import BEHIND_PASSWORD, PostWriter, WrittenPost, identity_keys
+from aggregator.models import Blog, Post
+from aggregator.models.transitions import Event
+from aggregator.rules.identity.planning import IncomingEntry
+from aggregator.store.posts import entry_ids, indexing, takedowns, topic_filtering, visibility
+from aggregator.store.posts.categories import categorisation_of
+from aggregator.store.posts.saving import save_post
+
+
+def update_known_posts(writer: PostWriter) -> None:
+    """Brings stored posts into line with their entries. A post that has not changed is not written or logged."""
+    if not writer.chunk.known:
+        return
+    posts = writer.blog.posts.filter(pk__in=writer.chunk.known).exclude(state=Post.State.ERASED)
+    if writer.blog.status == Blog.Status.HELD:  # the whole feed is read again when the blog is released
+        posts = posts.filter(state=Post.State.HELD)
+    ids_by_event: dict[Event, list[int]] = defaultdict(list)
+    rejudged_ids = []
+    for post in posts.order_by("pk"):
+        item = writer.chunk.known[post.pk]
+        if item.entry.is_locked:
+            ids_by_event[Event.VANISH].append(post.pk)
+            save_post(post, writer.log, missing_since=post.missing_since or writer.now)
+            writer.report.note("withdrawn", BEHIND_PASSWORD, post.pk)
+            continue
+        if not writer.has_room_for(item, in_place_of=post):
+            continue
+        if post.missing_since:
+            ids_by_event[Event.REAPPEAR].append(post.pk)
+        if post.state == Post.State.DELETED or post.set_aside == Post.SetAside.STRAY:
+            writer.report.note("restored", "It is back in the feed.", post.pk)
+        if _edit(writer, post, item):
+            writer.edited.append(WrittenPost(post, item))
+        if _judge_again(writer, post, item):
+            rejudged_ids.append(post.pk)
+
+    if writer.edited:
+        edited_posts = [edited.post for edited in writer.edited]
+        indexing.reindex([(edited.post, writer.words_of(edited)) for edited in writer.edited])
+        writer.note_takedowns(edited_posts, takedowns.possibly_about(edited_posts))
+    for event, post_ids in ids_by_event.items():
+        visibility.apply_event(writer.blog, post_ids, event, writer.log)
+    visibility.publish(writer.blog, rejudged_ids, writer.log)
+
+
+def _edit(writer: PostWriter, post: Post, item: IncomingEntry) -> bool:
+    """Saves what the entry says now, and returns whether readers can see a difference."""
+    entry = item.entry
+    public = _public_fields(writer, post, item)
+    private = identity_keys(item) | {"feed_number": writer.feed_number, "missing_since": None, "check_at": None}
+    if post.archived and entry.guid and not (post.guid or post.entry_id):
+        public["guid"] = entry.guid  # the archive had lost it, and it becomes the post's entry id
+        writer.newly_named.append(post)
+    else:
+        private["guid"] = entry.guid
+        private |= _pinned_entry_id(writer, post, entry)
+    is_edited = any(getattr(post, name) != value for name, value in public.items())
+    if is_edited:
+        slugs, category_source = writer.category_rules.categorise(entry.tags, writer.blog, categorisation_of(post))
+        private |= {"updated_at": writer.now, "categories": slugs, "category_source": category_source}
+        _note_edit(writer, post, item)
+    if post.link_key != private["link_key"]:
+        private["relinked_at"] = writer.now
+    if post.image_url != entry.image_url:
+        private["image_is_dead"] = False
+    save_post(post, writer.log, **public, **private)
+    return is_edited
+
+
+def _public_fields(writer: PostWriter, post: Post, item: IncomingEntry) -> dict[str, Any]:
+    entry = item.entry
+    text = writer.chunk.text_of(item)
+    html = post.full_html if text.is_left_out else text.html
+    keeps_its_date = post.published_at and (entry.date_is_edit_time or not entry.published_at)
+    return entry.post_fields() | {
+        **topic_filtering.text_fields(writer.blog, html, entry.excerpt),
+        "language": writer.language(entry) or post.language,
+        "published_at": post.published_at if keeps_its_date else entry.published_at,
+    }
+
+
+def _pinned_entry_id(writer: PostWriter, post: Post, entry: Entry) -> dict[str, str]:
+    """Returns the field that keeps the post's id in our own feeds, if its guid or its address is changing."""
+    first_id = entry_ids.entry_id(post)
+    if first_id == (entry.guid or entry.url):
+        return {}
+    is_secret = reveals_withheld_address(first_id, writer.blog.feed_url, is_withheld=writer.blog.reviewed_as_secret)
+    return {"entry_id": "" if is_secret else first_id}
+
+
+def _judge_again(writer: PostWriter, post: Post, item: IncomingEntry) -> bool:
+    """Returns whether an edit has moved the post on or off topic, or the post has proved to be no stray."""
+    is_without_text = writer.chunk.text_of(item).is_left_out
+    broken_rule = post.kept_out_by if is_without_text else writer.chunk.verdicts[item.entry.source_hash]
+    set_aside = "" if post.set_aside == Post.SetAside.STRAY else post.set_aside
+    changed = save_post(post, writer.log, kept_out_by=broken_rule, set_aside=set_aside)
+    if broken_rule and "kept_out_by" in changed:
+        writer.note_filtered(post)
+    return bool(changed)
+
+
+def _note_edit(writer: PostWriter, post: Post, item: IncomingEntry) -> None:
+    writer.log.post_updated(post)
+    keys = identity_keys(item)
+    if post.guid_key == keys["guid_key"] and post.link_key == keys["link_key"]:
+        writer.report.note("updated", post_id=post.pk)
+    else:
+        writer.report.note("merged", "Its guid or link changed, but it is a post that we already had.", post.pk)
