@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UNPACK := tar -C api/static/vendor --transform 's,.*/,,' -xzf
 # Workers take one test at a time, in the order that tests/conftest.py gives, so that they all finish together.
-PYTEST := $(BIN)/pytest -n 4 --dist load --maxschedchunk 1
+PYTEST := $(BIN)/pytest -n 3 --dist load --maxschedchunk 1
 ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
 
 # Under this variable, each process that the tests start would compile the project anew.
