@@ -17,11 +17,14 @@ from aggregator.models.access import Credential
 NEEDS_READER = "This needs a reader's token, which POST readers/ gives."
 NEEDS_STAFF = "This needs a staff token, which `blogwire token NAME` prints."
 NEEDS_EITHER = "This needs a reader's token or a staff token."
+PREFIX = "bw_"
+STAFF_PREFIX = "bw_staff_"
 
 
 def issue(holder: Credential) -> str:
     """Saves the holder under a new secret, and returns the secret."""
-    secret = f"bw_{secrets.token_urlsafe(32)}"
+    prefix = STAFF_PREFIX if isinstance(holder, StaffToken) else PREFIX
+    secret = prefix + secrets.token_urlsafe(32)
     holder.secret_hash = hash_of(secret)
     holder.save()
     return secret
@@ -33,12 +36,13 @@ def identify(authorization: str) -> Caller:
         return None
     scheme, _, secret = authorization.partition(" ")
     if scheme.lower() == "bearer":
-        secret_hash = hash_of(secret)
-        if readers := _readers_with(secret_hash):
-            note_visit(readers[0])
-            return readers[0]
-        if staff_tokens := _staff_with(secret_hash):
-            return staff_tokens[0]
+        # The prefix only says where to look first, which saves a query. A stored token may have either prefix.
+        lookups = (_staff_with, _readers_with) if secret.startswith(STAFF_PREFIX) else (_readers_with, _staff_with)
+        for lookup in lookups:
+            if callers := lookup(hash_of(secret)):
+                if isinstance(callers[0], Reader):
+                    note_visit(callers[0])
+                return callers[0]
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
 
 
