@@ -30,7 +30,10 @@ def cpu_seconds(up: psutil.Process) -> float:
 
 def has_finished_learning(blogwire: Instance, up: psutil.Process) -> bool:
     """Says whether learning has caught up, and the processes that parsed and learned have ended."""
-    if state(blogwire, "learning").get("has_more") is not False:
+    learning = state(blogwire, "learning")
+    ((last_change,),) = sql(database_of(blogwire), "SELECT head FROM aggregator_changelog")
+    # A round that began before the last links were read leaves some changes, and another round follows minutes later.
+    if learning.get("has_more") is not False or learning["seen"] < last_change:
         return False
     try:
         command_lines = [" ".join(child.cmdline()) for child in up.children(recursive=True)]
@@ -54,7 +57,7 @@ if __name__ == "__main__":
         up = psutil.Process(blogwire.start("up").pid)
         database = database_of(blogwire)
         eventually(lambda: sql(database, "SELECT count(*) FROM aggregator_post") == [(farm.published(),)], 300, 1)
-        eventually(lambda: has_finished_learning(blogwire, up), 400, 1)
+        eventually(lambda: has_finished_learning(blogwire, up), 600, 1)
         sql(database, SPREAD)
         heading("", "Polls", "% of a core", "MB", "MB, with shared pages counted in each")
         row("Target", "", TARGET_PERCENT_OF_A_CORE, TARGET_MEGABYTES, "")

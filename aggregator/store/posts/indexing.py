@@ -35,8 +35,8 @@ def words_of(post: Post) -> str:
 def prepare_for_bulk_indexing() -> None:
     """Prepares this connection for storing many posts. Only a command should call it, for its own connection.
 
-    PostgreSQL then lets four times as many words wait for the full-text index, which makes merging them in a third
-    cheaper. Every search has to go through the words that wait, until another connection merges what is left.
+    PostgreSQL then lets four times as many words wait for the full-text index, and merges them in more cheaply.
+    Every search has to go through the words that wait, until another connection merges what is left.
     """
     connection: Any = connections["default"]
     if connection.vendor == "postgresql":
