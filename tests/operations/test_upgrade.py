@@ -54,7 +54,7 @@ apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 INDEXING = """
 from aggregator.store.posts import mentions, reindexing
 reindexing.reindex_posts()
-mentions.keep_links()
+mentions.update_links()
 """
 WAIT_FOR_RESANITISING = """
 from aggregator.store.job_state import state_of
