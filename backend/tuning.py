@@ -15,9 +15,16 @@ THREAD_SWITCH_SECONDS = 0.0005
 WORKER_NICENESS = 5
 TRIM_CHECK_SECONDS = 1
 MIN_CPU_SECONDS_BETWEEN_TRIMS = 0.1
+NEW_OBJECTS_PER_COLLECTION = 20_000  # Requests and polls make many short-lived objects, and few cycles.
+# These are the numbers by which glibc's `mallopt` knows its settings.
+M_TRIM_THRESHOLD = -1
+M_MMAP_THRESHOLD = -3
+M_ARENA_MAX = -8
 
 
 def tune() -> None:
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
+    _limit_malloc()
     # A query or a transfer gives up the interpreter many times, and would wait 5 ms behind a busy thread for each.
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     _raise_open_file_limit()
@@ -65,3 +72,12 @@ def yield_to_web() -> None:
     if os.getsid(0) == os.getpid():
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text(str(WORKER_NICENESS))
+
+
+def _limit_malloc() -> None:
+    """Keeps glibc from holding on to freed memory. An idle site hardly gains by this, but a busy one does."""
+    with suppress(AttributeError):  # Other C libraries have no `mallopt`.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_ARENA_MAX, 2)  # Each thread would otherwise get a heap of its own.
+        mallopt(M_MMAP_THRESHOLD, 512 * 1024)  # Once it has seen a large block, it would keep all such blocks.
+        mallopt(M_TRIM_THRESHOLD, 2 * 1024 * 1024)  # It would give back after each request what the next one needs.
