@@ -103,7 +103,7 @@ def _decide(
 
 def candidates_for(blog: Blog, incoming: Sequence[IncomingEntry]) -> list[Candidate]:
     """Returns the posts that were in the feed at the last poll, and any with an entry's guid, link or title."""
-    if not blog.post_count and not _first_post_id(blog.pk):
+    if not blog.post_count and not any_post_matches(Q(blog=blog.pk)):
         return []
     was_in_feed = Q(pk__in=[post_id for _, post_id in blog.memory.last_entries])
     keys_by_column = {
@@ -133,9 +133,13 @@ def _with_keys(blog: Blog, column: str, keys: set[int]) -> Q:
     return Q(("blog", blog.pk), (f"{column}__in", keys))
 
 
+def any_post_matches(which: Q) -> bool:
+    return bool(_first_post_id(which))
+
+
 @prepared
-def _first_post_id(blog_id: int) -> QuerySet[Any, int]:
-    return Post.objects.filter(blog=blog_id).values_list("pk", flat=True)[:1]
+def _first_post_id(which: Q) -> QuerySet[Any, int]:
+    return Post.objects.filter(which).values_list("pk", flat=True)[:1]
 
 
 def find_candidates(which: Q) -> list[Candidate]:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from aggregator.core.db.prepared import prepared
-from aggregator.intake.ingest.comparing import find_candidates, trait_sources
+from aggregator.intake.ingest.comparing import any_post_matches, find_candidates, trait_sources
 from aggregator.intake.ingest.post_writer import PostWriter
 from aggregator.models import Blog, Post
 from aggregator.rules.identity.matching import same_article
@@ -47,12 +46,8 @@ def _is_any_key_shared(new_posts: list[Post]) -> bool:
         return True
     if not holders:
         return False
-    return bool(_first_post_id(takedowns.sharing_link_or_guid(new_posts) & ~Q(pk__in=[post.pk for post in new_posts])))
-
-
-@prepared
-def _first_post_id(which: Q) -> QuerySet[Any, int]:
-    return Post.objects.filter(which).values_list("pk", flat=True)[:1]
+    is_not_new = ~Q(pk__in=[post.pk for post in new_posts])
+    return any_post_matches(takedowns.sharing_link_or_guid(new_posts) & is_not_new)
 
 
 def _link_copies_of(writer: PostWriter) -> list[int]:

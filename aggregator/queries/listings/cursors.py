@@ -15,9 +15,8 @@ from typing import Any, NamedTuple, Self
 import orjson
 
 from aggregator.core.errors import Invalid
-
-NOT_A_CURSOR = "this is not a cursor that this API gave out"
-MAX_INTEGER = 2**63 - 1  # No column holds a larger one.
+from aggregator.core.parameters import MAX_ID
+from aggregator.store.changelog.cursors import NOT_A_CURSOR
 
 
 class KeysetPosition(NamedTuple):
@@ -103,5 +102,5 @@ def _is_well_formed(values: Any) -> bool:
                 integers.append(key_or_offset)
             elif "\0" in key_or_offset:  # PostgreSQL refuses text that holds a NUL.
                 return False
-            return all(isinstance(value, int) and abs(value) <= MAX_INTEGER for value in integers)
+            return all(isinstance(value, int) and abs(value) <= MAX_ID for value in integers)
     return False

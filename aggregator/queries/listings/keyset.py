@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 from django.db.models import Model, Q, QuerySet
 
 from aggregator.core.errors import Invalid
-from aggregator.queries.listings.cursors import NOT_A_CURSOR, KeysetPosition
+from aggregator.queries.listings.cursors import KeysetPosition
+from aggregator.store.changelog.cursors import NOT_A_CURSOR
 
 M = TypeVar("M", bound=Model)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from aggregator.core.errors import Expired, Invalid
 from aggregator.models import ChangeLog
 
+NOT_A_CURSOR = "this is not a cursor that this API gave out"
 CURSOR = re.compile(r"([0-9a-f]{8})-([0-9]{1,18})")
 
 
@@ -59,5 +60,5 @@ def _end_of(generation: str, log: ChangeLog) -> GenerationEnd:
 def _parse(text: str, parameter: str) -> tuple[str, int]:
     match = CURSOR.fullmatch(text)
     if not match:
-        raise Invalid(parameter, "this is not a cursor that this API gave out")
+        raise Invalid(parameter, NOT_A_CURSOR)
     return match[1], int(match[2])
