@@ -23,15 +23,20 @@ class Link(models.Model):
 
 
 class StoryPost(models.Model):
-    """A post's place in a story, which is a set of posts from several blogs about one thing."""
+    """A post's place in a story, which is a set of posts from several blogs about one thing.
+
+    The row outlives its post, so that a story keeps its id and no other story is ever given it.
+    """
 
     post = models.OneToOneField(Post, models.DO_NOTHING, primary_key=True, related_name="+", db_constraint=False)
-    # The id of the story's leading post.
-    story = models.BigIntegerField()
-    # The post's position in the story. The leading post's is 0.
-    place = models.IntegerField()
+    # The story's id, which it took from one of the posts that it began with.
+    story = models.BigIntegerField(db_index=True)
+    # The post's position in the story. The leading post's is 0, and a post that has left the story has none.
+    place = models.IntegerField(null=True)
     # When the story's newest post was listed.
     last_at = models.DateTimeField(db_index=True)
+    # If a story ever took this post's id, this is the story that the id means now. The two differ after a merge.
+    leads_to = models.BigIntegerField(null=True, db_index=True)
 
 
 class WordCounts(models.Model):

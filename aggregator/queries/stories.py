@@ -5,8 +5,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
-from django.db.models import Count, Max, Q
+from django.db.models import BooleanField, Count, ExpressionWrapper, Max, Q, QuerySet
 from django.utils import timezone
 
 from aggregator.core.parameters import Parameters, choice, number, parameter
@@ -17,7 +19,9 @@ from aggregator.queries.listings.filters import LOWER_CASE, Texts, Window, any_t
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 30
-MAX_SHOWN_POSTS = 20  # A story shows at most this many of its posts.
+MAX_SHOWN_POSTS = 20  # A story in a list shows at most this many of its posts.
+MAX_PAGE_POSTS = 200  # A story that is asked for by its id shows at most this many.
+MAX_LISTED_ROWS = 10_000  # A list is chosen from the latest stories, which together hold about this many posts.
 MIN_BLOGS = 2
 
 
@@ -32,6 +36,7 @@ class StoryFilter(Parameters):
 
 @dataclass(frozen=True)
 class Story:
+    id: int
     title: str
     url: str | None
     blogs: int
@@ -40,49 +45,61 @@ class Story:
 
 def stories(asked: StoryFilter, caller: Caller) -> list[Story]:
     """Returns the stories, starting with those in which the most blogs take part."""
-    blog_counts = _largest_stories(asked, muted_by(caller))
-    posts_by_story = _shown_posts(list(blog_counts), asked, caller)
-    found = []
-    for story_id, blog_count in blog_counts.items():
-        if story_posts := posts_by_story.get(story_id):
-            found.append(_story(story_posts[:MAX_SHOWN_POSTS], blog_count))
-    return found
+    is_shown = _is_shown(caller, asked.language)
+    latest = StoryPost.objects.filter(place__isnull=False).order_by("-last_at", "-story")
+    counted = _counted(is_shown)
+    if asked.window.length:
+        since = timezone.now() - asked.window.length
+        latest = latest.filter(last_at__gte=since)
+        counted = counted.filter(last_shown_at__gte=since)
+    counted = counted.filter(story__in=latest.values("story")[:MAX_LISTED_ROWS])
+    largest = counted.order_by("-blogs", "-size", "-last_shown_at", "-story")[: asked.limit]
+    return _with_posts(largest, is_shown, MAX_SHOWN_POSTS, caller)
 
 
-def _largest_stories(asked: StoryFilter, muted: frozenset[int]) -> dict[int, int]:
-    """Returns the ids of the largest stories, in order, each with its number of blogs."""
-    # This goes in the aggregates. As a filter of the query, it would have SQLite read every post in the language.
-    is_shown = Q(post__visible=True)
-    if asked.language:
-        is_shown &= Q(post__language__in=asked.language)
-    if muted:
+def story(story_id: int, caller: Caller) -> Story | None:
+    """Returns a story, or the one that it has merged into. Returns None if fewer than two blogs are left in it."""
+    leads_to = StoryPost.objects.filter(post__pk=story_id).values_list("leads_to", flat=True).first()
+    is_shown = _is_shown(caller)
+    counted = _counted(is_shown).filter(story=leads_to or story_id)
+    found = _with_posts(counted, is_shown, MAX_PAGE_POSTS, caller)
+    return found[0] if found else None
+
+
+def _is_shown(caller: Caller, languages: Texts = ()) -> Q:
+    """Returns the condition on a story's rows under which the caller is to see their posts."""
+    is_shown = Q(place__isnull=False, post__visible=True)
+    if languages:
+        is_shown &= Q(post__language__in=languages)
+    if muted := muted_by(caller):
         is_shown &= ~Q(post__blog__in=muted)
+    return is_shown
+
+
+def _counted(is_shown: Q) -> QuerySet[Any, Any]:
+    """Returns a row for each story that has enough blogs, which starts with its id and its number of blogs."""
+    # The condition goes in the aggregates. As a filter, it would have SQLite read every post in the language.
     rows = StoryPost.objects.values_list("story").annotate(
         blogs=Count("post__blog", distinct=True, filter=is_shown),
         size=Count("post", filter=is_shown),
         last_shown_at=Max("post__listed_at", filter=is_shown),
     )
-    if asked.window.length:
-        since = timezone.now() - asked.window.length
-        rows = rows.filter(last_at__gte=since).filter(last_shown_at__gte=since)
-    largest = rows.filter(blogs__gte=MIN_BLOGS).order_by("-blogs", "-size", "-last_shown_at", "-story")[: asked.limit]
-    return {story_id: blog_count for story_id, blog_count, *_ in largest}
+    return rows.filter(blogs__gte=MIN_BLOGS)
 
 
-def _shown_posts(story_ids: list[int], asked: StoryFilter, caller: Caller) -> dict[int, list[Post]]:
-    """Returns each story's posts that the caller is to see, the leading one first."""
-    story_of_post = dict(StoryPost.objects.filter(story__in=story_ids).order_by("place").values_list("post", "story"))
-    public = posts.public_posts(caller).in_bulk(story_of_post)
-    posts_by_story = defaultdict(list)
-    for post_id, story_id in story_of_post.items():
-        post = public.get(post_id)
-        if post is None or post.blog_id in muted_by(caller):
-            continue
-        if not asked.language or post.language in asked.language:
-            posts_by_story[story_id].append(post)
-    return posts_by_story
+def _with_posts(counted: QuerySet[Any, Any], is_shown: Q, max_posts: int, caller: Caller) -> list[Story]:
+    """Returns the counted stories, each with its first posts."""
+    blog_counts = {story_id: blog_count for story_id, blog_count, *_ in counted}
+    rows = StoryPost.objects.filter(story__in=blog_counts).annotate(shown=ExpressionWrapper(is_shown, BooleanField()))
+    post_ids = defaultdict(list)
+    for story_id, post_id, shown in rows.order_by("place", "pk").values_list("story", "post", "shown"):
+        if shown and len(post_ids[story_id]) < max_posts:
+            post_ids[story_id].append(post_id)
 
-
-def _story(story_posts: list[Post], blog_count: int) -> Story:
-    leader = next((post for post in story_posts if post.title), story_posts[0])
-    return Story(leader.title, leader.url or None, blog_count, story_posts)
+    public = posts.public_posts(caller).in_bulk(list(chain.from_iterable(post_ids.values())))
+    found = []
+    for story_id, blog_count in blog_counts.items():
+        if story_posts := [public[post_id] for post_id in post_ids[story_id] if post_id in public]:
+            leader = next((post for post in story_posts if post.title), story_posts[0])
+            found.append(Story(story_id, leader.title, leader.url or None, blog_count, story_posts))
+    return found

@@ -81,6 +81,18 @@ class ListingQueries:
         return found
 
     @strawberry.field(
+        graphql_type=Story | None,
+        description="One story, with all its posts",
+        metadata=costs(rows=100, items=stories.MAX_PAGE_POSTS),
+    )
+    def story(self, info: Info, id: int) -> Any:
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        found = stories.story(id, info.context.caller)
+        if found is not None:
+            _load_selected_extras(info, found.posts)
+        return found
+
+    @strawberry.field(
         graphql_type=relay.Connection[Blog],  # type: ignore[type-var]
         metadata=costs(default_page_size=DEFAULT_LIMIT),
     )

@@ -95,6 +95,7 @@ class Post:
 
 @strawberry.type
 class Story:
+    id: int = strawberry.field(description="Stays the same while the story grows")
     title: str = strawberry.field(description="Its leading post's")
     url: str | None
     blogs: int = strawberry.field(description="How many take part")

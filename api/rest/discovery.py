@@ -79,5 +79,16 @@ class StoryListView(View):
         return Response(only_page(results))
 
 
+class StoryView(View):
+    permission_classes = [AllowAny]
+
+    @operation("getStory", "Get a story with all its posts", {200: serializers.Story}, lifetime=Lifetime.BRIEFLY)
+    def get(self, request: Request, id: int) -> Response:
+        found = stories.story(id, self.caller)
+        if found is None:
+            raise Http404
+        return Response(_story_json(found, self.origin))
+
+
 def _story_json(story: stories.Story, origin: str) -> Json:
     return {**vars(story), "posts": [post_json(post, origin) for post in story.posts]}

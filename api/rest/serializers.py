@@ -69,6 +69,7 @@ class PostState(Serializer):
 
 
 class Story(Serializer):
+    id = serializers.IntegerField(help_text="Stays the same while the story grows")
     title = serializers.CharField(help_text="Its leading post's")
     url = serializers.CharField(allow_null=True)
     blogs = serializers.IntegerField(help_text="How many take part")
