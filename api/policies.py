@@ -12,7 +12,10 @@ from typing import Any, TypeVar
 from django.http import HttpRequest, HttpResponseBase
 
 from aggregator.core.steps import Steps
+from aggregator.models import Post
+from aggregator.queries.listings.about_a_page import finds_little
 from aggregator.queries.listings.filters import PostSort, SavableFilter
+from aggregator.queries.listings.paging import Page
 
 R = TypeVar("R", bound=HttpResponseBase)
 ViewFunction = Callable[..., HttpResponseBase]
@@ -106,9 +109,11 @@ def retry_after_steps(response: R, steps: Steps[None]) -> R:
     return response
 
 
-def lifetime_of_posts(post_filter: SavableFilter) -> Lifetime:
+def lifetime_of_posts(post_filter: SavableFilter, page: Page[Post]) -> Lifetime:
     """Returns how long a listing of posts may be cached."""
     if post_filter.mentioning is not None:  # A post's links are stored shortly after its change is logged.
+        return Lifetime.BRIEFLY
+    if finds_little(post_filter, page):  # So are its words, from which a suggestion is made.
         return Lifetime.BRIEFLY
     if post_filter.sort in RANKED_SORTS:  # Ranks move with every click, and a new post seldom moves them.
         return Lifetime.LONG

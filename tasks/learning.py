@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from aggregator.operations import retention
-from aggregator.store.learning import rounds
+from aggregator.store.learning import rounds, vocabulary
 from aggregator.store.posts import categories, clicks, mentions, reindexing, resanitising
 from tasks.recent_changes import RecentChanges
 
@@ -12,6 +12,12 @@ from tasks.recent_changes import RecentChanges
 def record_links() -> None:
     """Records the links in new and changed posts."""
     mentions.update_links()
+
+
+@shared_task(has_work=RecentChanges())
+def update_vocabulary() -> None:
+    """Records the words of new and changed posts, for suggestions."""
+    vocabulary.update_vocabulary()
 
 
 @shared_task(has_work=rounds.is_due)

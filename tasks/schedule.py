@@ -20,6 +20,7 @@ ON_EVERY_SITE = {
     "tasks.deliveries.warm_cache": warming.ROUND_EVERY_SECONDS // 4,
     "tasks.deliveries.send_daily_email": 60,
     "tasks.learning.record_links": 2,
+    "tasks.learning.update_vocabulary": 2,
     "tasks.learning.learn_from_posts": 3,
     "tasks.learning.update_blog_spice": 20,
     "tasks.learning.reindex_posts": 60,

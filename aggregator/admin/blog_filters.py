@@ -15,8 +15,9 @@ from aggregator.core.addresses import address_key, host_of
 from aggregator.core.db.lookups import among
 from aggregator.models import Address, Blog, Group, Post
 from aggregator.operations.moderation import decisions
+from aggregator.queries.search import directory
 from aggregator.rules.identity.placement import LISTED_LAST
-from aggregator.rules.terms.queries import MAX_TERMS, terms
+from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, checked_query
 
 YEAR = timedelta(days=365)
 # Each kind of trouble has a label, and a function that returns its condition as of this moment.
@@ -101,7 +102,7 @@ def newest_post_at() -> Subquery:
 
 
 def search_blogs(blogs: QuerySet[Blog], typed: str) -> QuerySet[Blog]:
-    """Returns the blogs that have all the typed words, each of which may be only part of a word.
+    """Returns the blogs that the directory would find.
 
     A feed's address finds its blog, and any other address finds the blogs on its host.
     """
@@ -114,5 +115,7 @@ def search_blogs(blogs: QuerySet[Blog], typed: str) -> QuerySet[Blog]:
             return blogs.none()
         if known := Address.objects.filter(key=key).first():
             return blogs.filter(pk=known.blog_id)
-    conditions = [Q(words__contains=term.needle.rstrip()) for term in terms(words)[:MAX_TERMS]]
-    return blogs.filter(*conditions) if conditions else blogs.none()
+    try:
+        return blogs.filter(directory.in_blog(checked_query(words[:MAX_QUERY_CHARACTERS])))
+    except ValueError:
+        return blogs.none()

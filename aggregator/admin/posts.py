@@ -22,7 +22,7 @@ from aggregator.operations.moderation import erasing
 from aggregator.operations.moderation.explanations import explain_posts
 from aggregator.queries.search import filtering
 from aggregator.rules.identity.placement import LISTED_LAST
-from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, MAX_TERMS, terms
+from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, MAX_TERMS, read_search
 from aggregator.store.posts import completing, moderating
 
 MAX_SEARCH_RESULTS = MAX_ROWS_ONE_BY_ONE  # Any action can then be done to all the results at once.
@@ -90,7 +90,7 @@ class PostAdmin(RowPageAdmin):
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = filtering.first_matches(terms(typed)[:MAX_TERMS], posts, MAX_SEARCH_RESULTS)
+        found = filtering.first_matches(read_search(typed)[:MAX_TERMS], posts, MAX_SEARCH_RESULTS)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:

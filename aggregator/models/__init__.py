@@ -3,7 +3,7 @@
 from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally, Total
-from aggregator.models.discovery import Link, StoryPost, WordCounts
+from aggregator.models.discovery import CountedPost, Link, StoryPost, Word, WordCounts
 from aggregator.models.jobs import BlogWork, Job, UnreconciledPost
 from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.pages import BlogSite, PostPage, RobotsFile
@@ -25,6 +25,7 @@ __all__ = [
     "ChangeLog",
     "Click",
     "ClientKey",
+    "CountedPost",
     "Delivery",
     "Device",
     "FeedMemory",
@@ -62,5 +63,6 @@ __all__ = [
     "Total",
     "UnreconciledPost",
     "Webhook",
+    "Word",
     "WordCounts",
 ]

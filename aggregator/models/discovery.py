@@ -46,3 +46,33 @@ class WordCounts(models.Model):
     key = models.BigIntegerField(primary_key=True)
     packed = models.TextField()
     scale = models.FloatField()
+
+
+class Word(models.Model):
+    """A word of the public posts, which can be suggested to a searcher. `store/learning/vocabulary.py` keeps these."""
+
+    # The word as it is stored for search.
+    word = models.CharField(max_length=40, primary_key=True)
+    # The word in lower case, with its accents and joiners.
+    spelling = models.CharField(max_length=80)
+    # The key of how it sounds (rules/terms/sounds.py).
+    sound = models.CharField(max_length=60)
+    # About how many public posts have it.
+    posts = models.IntegerField()
+    # The number of digits in `posts`. The common words can be indexed by this without each count changing the index.
+    magnitude = models.SmallIntegerField()
+    # The id of one post that has it.
+    example = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["sound"], name="word_sound"),
+            models.Index(fields=["magnitude", "word"], condition=models.Q(magnitude__gt=1), name="word_common"),
+            models.Index(fields=["example"], name="word_example"),
+        ]
+
+
+class CountedPost(models.Model):
+    """A post whose words are counted in `Word.posts`."""
+
+    post_id = models.BigIntegerField(primary_key=True)

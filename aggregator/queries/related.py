@@ -16,11 +16,11 @@ from aggregator.core.parameters import Parameters, number, parameter
 from aggregator.models import Caller, Post
 from aggregator.models.readers import muted_by
 from aggregator.queries.listings import posts
-from aggregator.queries.search import index
 from aggregator.rules.learning.usage import Usage, Vector, is_repost, similarity
 from aggregator.rules.terms.search_text import IN_TITLE
 from aggregator.rules.terms.stems import stem
 from aggregator.store.learning import training_data, word_usage
+from aggregator.store.posts import full_text
 
 MAX_LIMIT = 20
 
@@ -104,7 +104,7 @@ def _load_for_comparing(ids: list[int], usage: Usage) -> list[ComparedPost]:
 def _candidate_ids(post: Post, vector: Vector, usage: Usage, muted: frozenset[int]) -> list[int]:
     """Returns the ids of the other blogs' articles that share the most weight of words with a post."""
     weights = _distinctive_words(vector, usage, post.language)
-    ids_by_words = index.find_ids_for_each(list(weights), MAX_POSTS_FOR_WORD_ALONE)
+    ids_by_words = full_text.find_ids_for_each(list(map(full_text.all_words, weights)), MAX_POSTS_FOR_WORD_ALONE)
     scores: Counter[int] = Counter()
     for weight, post_ids in zip(weights.values(), ids_by_words, strict=True):
         scores.update(dict.fromkeys(post_ids, round(SCORE_SCALE * weight**2)))

@@ -1,7 +1,7 @@
 """Translates between Relay's connections and the domain's pages."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from strawberry import relay
 
@@ -14,6 +14,8 @@ from aggregator.queries.listings.paging import DEFAULT_LIMIT, MAX_LIMIT, Page
 from api.graphql.context import Info
 from api.graphql.selecting import SelectedFields, column_loader
 from api.policies import Lifetime, lifetime_of_posts
+
+C = TypeVar("C", bound=relay.Connection[Any])
 
 
 def cursor_and_limit(
@@ -35,7 +37,7 @@ def cursor_and_limit(
     return cursor, limit
 
 
-def as_connection(page: Page[Any]) -> relay.Connection[Any]:
+def as_connection(page: Page[Any], kind: type[C], /, **extras: Any) -> C:
     edges = [relay.Edge(node=item, cursor=str(cursor)) for item, cursor in zip(page.items, page.cursors, strict=True)]
     page_info = relay.PageInfo(
         has_next_page=page.has_next,
@@ -43,16 +45,19 @@ def as_connection(page: Page[Any]) -> relay.Connection[Any]:
         start_cursor=edges[0].cursor if edges else None,
         end_cursor=edges[-1].cursor if edges else None,
     )
-    return relay.Connection(edges=edges, page_info=page_info)
+    return kind(edges=edges, page_info=page_info, **extras)
 
 
-def post_connection(info: Info, post_filter: SavableFilter, cursor: Cursor | None, limit: int) -> relay.Connection[Any]:
+def page_of_posts(info: Info, post_filter: SavableFilter, cursor: Cursor | None, limit: int) -> Page[Post]:
     selected = SelectedFields(info)
-    # Some of a blog's details change with no entry in the change log, so a response that has them expires soon.
-    lifetime = Lifetime.BRIEFLY if selected.has_blog_details() else lifetime_of_posts(post_filter)
-    info.context.limit_lifetime(lifetime)
     with_content = selected.has_any("contentHtml")
     with_snippets = selected.has_any("snippet", "snippetMatches")
     load = column_loader(info, Post, *front_page.COLUMNS)
-    page = posts.list_posts(post_filter, cursor, limit, info.context.caller, with_content, load, with_snippets)
-    return as_connection(page)
+    caller = info.context.caller
+    page = posts.list_posts(
+        post_filter, cursor, limit, caller, with_content, load, with_snippets, with_partial_matches=True
+    )
+    # Some of a blog's details change with no entry in the change log, so a response that has them expires soon.
+    lifetime = Lifetime.BRIEFLY if selected.has_blog_details() else lifetime_of_posts(post_filter, page)
+    info.context.limit_lifetime(lifetime)
+    return page

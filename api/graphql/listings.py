@@ -8,24 +8,24 @@ from strawberry import relay
 from aggregator import models
 from aggregator.core.errors import Invalid
 from aggregator.outputs.sync import following
-from aggregator.queries import related, stories
+from aggregator.queries import related, stories, suggestions
 from aggregator.queries.listings import blogs, posts
 from aggregator.queries.listings.at_random import random_id
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from aggregator.queries.listings.paging import DEFAULT_LIMIT
-from api.graphql.connections import as_connection, cursor_and_limit, post_connection
+from api.graphql.connections import as_connection, cursor_and_limit
 from api.graphql.context import Info
 from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import with_arguments
 from api.graphql.selecting import SelectedFields, column_loader
-from api.graphql.types import Blog, Change, Changes, Post, Story
+from api.graphql.types import Blog, Change, Changes, Post, PostConnection, Story, Suggestions
 from api.policies import Lifetime
 
 
 @strawberry.type
 class ListingQueries:
     @strawberry.field(
-        graphql_type=relay.Connection[Post],  # type: ignore[type-var]
+        graphql_type=PostConnection,
         description="Filters combine; a list of values means any of them",
         metadata=costs(default_page_size=DEFAULT_LIMIT),
     )
@@ -40,7 +40,7 @@ class ListingQueries:
         before: str | None = None,
     ) -> Any:
         cursor, limit = cursor_and_limit(first, after, last, before)
-        return post_connection(info, query, cursor, limit)
+        return PostConnection.of(info, query, cursor, limit)
 
     @strawberry.field(graphql_type=Post | None, metadata=costs(rows=1))
     def post(self, info: Info, id: int) -> Any:
@@ -53,6 +53,17 @@ class ListingQueries:
         info.context.limit_lifetime(Lifetime.NEVER)
         post_id = random_id(query, info.context.caller)
         return _public_post(info, post_id) if post_id else None
+
+    @strawberry.field(
+        name="suggestions",
+        graphql_type=Suggestions,
+        description="Words, tags and blogs for a search box as it is typed in",
+        metadata=costs(rows=100, items=suggestions.MAX_LIMIT),
+    )
+    @with_arguments(suggestions.SuggestionFilter)
+    def suggested(self, info: Info, query: suggestions.SuggestionFilter) -> Any:
+        info.context.limit_lifetime(Lifetime.BRIEFLY)
+        return suggestions.suggestions(query, info.context.caller)
 
     @strawberry.field(
         name="related",
@@ -109,7 +120,7 @@ class ListingQueries:
         info.context.limit_lifetime(Lifetime.BRIEFLY)
         cursor, limit = cursor_and_limit(first, after, last, before)
         load = column_loader(info, models.Blog, "sort_name")
-        return as_connection(blogs.list_blogs(query, cursor, limit, info.context.caller, load))
+        return as_connection(blogs.list_blogs(query, cursor, limit, info.context.caller, load), relay.Connection)
 
     @strawberry.field(graphql_type=Blog | None, metadata=FREE)
     def blog(self, info: Info, id: int) -> Any:

@@ -8,14 +8,17 @@ import strawberry_django
 from strawberry import relay
 
 from aggregator import models
-from aggregator.queries.listings import blogs
+from aggregator.queries.listings import about_a_page, blogs
+from aggregator.queries.listings.cursors import Cursor
 from aggregator.queries.listings.filters import PostFilter
-from aggregator.queries.listings.paging import DEFAULT_LIMIT
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, Page
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.queries.search.filtering import Count
+from aggregator.queries.stats.browsing import TagCount
 from aggregator.rules.terms.snippets import Match
-from api.graphql.connections import cursor_and_limit, post_connection
+from api.graphql.connections import as_connection, cursor_and_limit, page_of_posts
 from api.graphql.context import Info
-from api.graphql.cost import FREE, costs
+from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import type_of, with_arguments, with_fields
 from api.policies import Lifetime
 
@@ -38,9 +41,9 @@ class Blog:
         after: str | None = None,
         last: int | None = None,
         before: str | None = None,
-    ) -> relay.Connection["Post"]:  # type: ignore[type-var]
+    ) -> "PostConnection":
         cursor, limit = cursor_and_limit(first, after, last, before)
-        return post_connection(info, replace(query, blog=(root.pk,)), cursor, limit)
+        return PostConnection.of(info, replace(query, blog=(root.pk,)), cursor, limit)
 
     @strawberry_django.field(
         graphql_type=type_of(list[blogs.PollRecord]),
@@ -91,6 +94,46 @@ class Post:
     )
     def snippet_matches(self, root: models.Post) -> Any:
         return getattr(root, "snippet_matches", None)
+
+    @strawberry.field(description="Only by `relevance`: whether it lacks some of the search's words", metadata=FREE)
+    def is_partial_match(self, root: models.Post) -> bool | None:
+        return getattr(root, "is_partial_match", None)
+
+
+@strawberry.type(description="A page of posts")
+class PostConnection(relay.Connection[Post]):  # type: ignore[type-var]
+    asked: strawberry.Private[PostFilter]
+    page: strawberry.Private[Page[models.Post]]
+    counted: strawberry.Private[Count | None] = None
+
+    @classmethod
+    def of(cls, info: Info, asked: PostFilter, cursor: Cursor | None, limit: int) -> "PostConnection":
+        page = page_of_posts(info, asked, cursor, limit)
+        return as_connection(page, cls, asked=asked, page=page)
+
+    @strawberry.field(description="The posts on all pages", metadata=LIKE_A_FULL_PAGE)
+    def count(self, info: Info) -> int:
+        return self._count(info).posts
+
+    @strawberry.field(description="If false, there are at least `count`", metadata=LIKE_A_FULL_PAGE)
+    def count_is_exact(self, info: Info) -> bool:
+        return self._count(info).is_exact
+
+    @strawberry.field(description="What `q` probably meant, if it finds little", metadata=LIKE_A_FULL_PAGE)
+    def suggestion(self, info: Info) -> str | None:
+        return about_a_page.suggestion(self.asked, self.page, info.context.caller)
+
+    def _count(self, info: Info) -> Count:
+        if self.counted is None:
+            self.counted = about_a_page.count(self.asked, self.page, info.context.caller)
+        return self.counted
+
+
+@strawberry.type
+class Suggestions:
+    words: list[str] = strawberry.field(description="`q`, with its last word completed")
+    tags: list[Any] = strawberry.field(graphql_type=type_of(list[TagCount]))
+    blogs: list[Blog]
 
 
 @strawberry.type

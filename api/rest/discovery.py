@@ -1,4 +1,4 @@
-"""Serves the ways of finding posts other than by a filter: related posts, mentions, stories and chance."""
+"""Serves the ways of finding posts other than by a filter: suggestions, related posts, mentions, stories and chance."""
 
 from dataclasses import replace
 
@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from aggregator.core.errors import Invalid
 from aggregator.models import Post
-from aggregator.queries import related, stories
+from aggregator.queries import related, stories, suggestions
 from aggregator.queries.listings.at_random import random_id
 from aggregator.queries.listings.filters import PostFilter
-from aggregator.queries.listings.public_fields import Json, post_json
+from aggregator.queries.listings.public_fields import Json, blog_json, post_json
 from api.policies import Lifetime
 from api.rest import serializers
 from api.rest.base import View, operation
@@ -22,13 +22,29 @@ from api.rest.paging import only_page
 from api.rest.posts import PostQuery, page_of_posts, whole_post
 
 
+class SuggestionsView(View):
+    permission_classes = [AllowAny]
+
+    @operation(
+        "getSuggestions",
+        "Words, tags and blogs for a search box as it is typed in",
+        {200: serializers.Suggestions},
+        query=suggestions.SuggestionFilter,
+        lifetime=Lifetime.BRIEFLY,
+    )
+    def get(self, request: Request, query: suggestions.SuggestionFilter) -> Response:
+        found = suggestions.suggestions(query, self.caller)
+        blogs = [blog_json(blog, self.origin, self.caller) for blog in found.blogs]
+        return Response({**vars(found), "blogs": blogs})
+
+
 class RelatedPostsView(View):
     permission_classes = [AllowAny]
 
     @operation(
         "listRelatedPosts",
         "Posts of other blogs that are like this one",
-        {200: page_of(serializers.Post)},
+        {200: serializers.PostListing},
         query=related.RelatedFilter,
         lifetime=Lifetime.LONG,
     )
@@ -45,7 +61,7 @@ class MentionsView(View):
     @operation(
         "listMentions",
         "Posts of other blogs that link to this one",
-        {200: page_of(serializers.Post)},
+        {200: serializers.PostListing},
         query=PostQuery,
         lifetime=Lifetime.BRIEFLY,
     )

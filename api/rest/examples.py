@@ -66,5 +66,6 @@ def _parameters(post: Post, blog: Blog) -> dict[str, dict[str, Any]]:
         **{name: {"id": post.pk} for name in post_operations},
         **{name: {"id": blog.pk} for name in blog_operations},
         "unmarkRead": {"posts": [post.pk]},
+        "getSuggestions": {"q": blog.name[:3]},
         "streamChanges": {"seconds": 3},  # The explorer shows nothing until a response has ended.
     }

@@ -1,6 +1,6 @@
 """Serves listings of posts, and saved lists, as feeds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.http import Http404, HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -16,6 +16,7 @@ from aggregator.people.readers import lists
 from aggregator.queries.listings import posts
 from aggregator.queries.listings.conditions import with_saved_list
 from aggregator.queries.listings.filters import PostFilter, SavableFilter
+from aggregator.rules.terms.queries import tidy_query
 from api import landing_pages, media_types
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.rest.base import View, operation
@@ -56,12 +57,13 @@ class PostsFeedView(FeedView):
         also_described=[FORM_PARAMETER],
     )
     def get(self, request: Request, form: str, query: PostQuery) -> HttpResponse:
+        query = replace(query, q=tidy_query(query.q))  # The feed has one id, however its search was typed.
         page = posts.list_posts(query, query.cursor, query.limit, self.caller, True, load_for_feed)
         filters = query.query_string(among=PostFilter)
         own_url = f"{self.address}?{filters}" if filters else self.address
         next_url = query.link(self.address, page.next)
         header = FeedHeader.of(with_saved_list(query, self.caller), self.origin, own_url, next_url)
-        return self.respond(form, header, page.items, lifetime_of_posts(query))
+        return self.respond(form, header, page.items, lifetime_of_posts(query, page))
 
 
 class ListFeedView(FeedView):  # Anyone may read it, because the key in the URL is the secret.

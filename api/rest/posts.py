@@ -16,7 +16,7 @@ from aggregator.models import Ownership, Post, Reader
 from aggregator.models.transitions import Event
 from aggregator.operations.moderation import erasing
 from aggregator.people.members import owning
-from aggregator.queries.listings import posts
+from aggregator.queries.listings import about_a_page, posts
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.public_fields import Json, post_json
 from aggregator.store.blogs import editing
@@ -28,7 +28,6 @@ from api.problems import not_found_if_gone
 from api.rest import serializers
 from api.rest.access import IsStaffOrOwnerOrReadOnly
 from api.rest.base import View, operation
-from api.rest.deriving import page_of
 from api.rest.paging import Paging
 
 CHANGE_CURSOR = OpenApiParameter(
@@ -41,11 +40,15 @@ CHANGE_CURSOR = OpenApiParameter(
 
 class Include(StrEnum):
     CONTENT = "content"
+    COUNT = "count"
+
+
+INCLUDE_HELP = "`content` adds `content_html`, which one post and a feed always have. `count` counts a listing"
 
 
 @dataclass(frozen=True)
 class IncludeOption(Parameters):
-    include: Include | None = parameter(choice(Include), "Adds `content_html`, which one post and a feed always have")
+    include: tuple[Include, ...] = parameter(choice(Include), INCLUDE_HELP, default=(), many=True)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class PostListView(View):
     @operation(
         "listPosts",
         "List posts",
-        {200: page_of(serializers.Post)},
+        {200: serializers.PostListing},
         query=PostQuery,
         lifetime=Lifetime.LONG,
         also_described=[CHANGE_CURSOR],
@@ -73,12 +76,18 @@ def page_of_posts(view: View, post_filter: PostFilter, query: PostQuery) -> Resp
     headers = {}
     if isinstance(view.caller, Reader):  # The gateway's cache adds this header to an anonymous response.
         headers["Blogwire-Cursor"] = cursors.head_of(current_log())
-    with_content = query.include is not None
-    page = posts.list_posts(post_filter, query.cursor, query.limit, view.caller, with_content, with_snippets=True)
+    with_content = Include.CONTENT in query.include
+    page = posts.list_posts(
+        post_filter, query.cursor, query.limit, view.caller, with_content, with_snippets=True, with_partial_matches=True
+    )
     origin = view.origin
     results = [post_json(post, origin) for post in page.items]
     data = query.page_json(view.address, page, results)
-    return with_lifetime(Response(data, headers=headers), lifetime_of_posts(post_filter))
+    if Include.COUNT in query.include:
+        data["count"], data["count_is_exact"] = about_a_page.count(post_filter, page, view.caller)
+    if post_filter.q:
+        data["suggestion"] = about_a_page.suggestion(post_filter, page, view.caller)
+    return with_lifetime(Response(data, headers=headers), lifetime_of_posts(post_filter, page))
 
 
 def whole_post(view: View, post_id: int | None) -> Response:

@@ -19,6 +19,7 @@ from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
 from aggregator.queries.listings import filters
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
+from aggregator.queries.stats.browsing import TagCount
 from aggregator.rules.terms.snippets import Match
 from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, serializer_for
 
@@ -35,9 +36,24 @@ class Post(Serializer):
     snippet_matches = serializer_for(Match)(
         many=True, required=False, help_text="Their places in `snippet`, in code points"
     )
+    is_partial_match = serializers.BooleanField(
+        required=False, help_text="Only by `relevance`: whether it lacks some of the search's words"
+    )
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Post, POST_FIELDS) | super().get_fields()
+
+
+@extend_schema_serializer(component_name="PostPage")
+class PostListing(Serializer):
+    next = serializers.CharField(allow_null=True)
+    previous = serializers.CharField(allow_null=True)
+    results = Post(many=True)
+    count = serializers.IntegerField(required=False, help_text="Only with `include=count`: the posts on all pages")
+    count_is_exact = serializers.BooleanField(required=False, help_text="If false, there are at least `count`")
+    suggestion = serializers.CharField(
+        required=False, allow_null=True, help_text="Only with `q`: what was probably meant, if it finds little"
+    )
 
 
 class PostEdit(Serializer):
@@ -83,6 +99,12 @@ class Blog(Serializer):
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Blog, BLOG_FIELDS) | super().get_fields()
+
+
+class Suggestions(Serializer):
+    words = serializers.ListField(child=serializers.CharField(), help_text="`q`, with its last word completed")
+    tags = serializer_for(TagCount)(many=True)
+    blogs = Blog(many=True)
 
 
 class NewBlog(Serializer):

@@ -15,6 +15,7 @@ urlpatterns = [
     path("posts/<int:id>/related/", discovery.RelatedPostsView.as_view()),
     path("posts/<int:id>/mentions/", discovery.MentionsView.as_view()),
     path("posts/random/", discovery.RandomPostView.as_view()),
+    path("suggestions/", discovery.SuggestionsView.as_view()),
     path("stories/", discovery.StoryListView.as_view()),
     path("stories/<int:id>/", discovery.StoryView.as_view()),
     re_path(f"^posts{FEED_EXTENSION}", feeds.PostsFeedView.as_view(), name="feed"),

@@ -79,8 +79,9 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
     changes = api.get(f"changes/?since={known['since']}")
     saved = reader.get("lists/{id}/".format(**known["lists"]))
     documents = {
-        "Post": post | reader.get("posts/?q=monsoon")["results"][0],
-        "PostPage": api.get("posts/"),
+        "Post": post | reader.get("posts/?q=monsoon+notes&sort=relevance")["results"][0],
+        "PostPage": api.get("posts/?q=monsoon&include=count"),
+        "Suggestions": api.get("suggestions/?q=mon"),
         "BlogSummary": post["blog"],
         "Thumbnails": post["thumbnails"],
         "Blog": staff.get("blogs/")["results"][0] | reader.get("blogs/")["results"][0],
@@ -101,7 +102,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
     }
     assert set(api.get("posts/")["results"][0]) == set(shapes["Post"]["required"])
     optional = {name for name in documents if set(shapes[name].get("required", ())) != set(documents[name])}
-    assert optional == {"Post", "Blog", "PostFilter", "Problem"}
+    assert optional == {"Post", "PostPage", "Blog", "PostFilter", "Problem"}
 
 
 def test_a_body_of_null_is_refused_by_name(reader):

@@ -7,6 +7,8 @@ from django.db import connection
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
+LAST_CHARACTER = "\U0010ffff"
+
 
 def among(values: Iterable[int] | Iterable[str], field: str = "pk") -> Q:
     """Matches what `field__in=values` matches, but sends the values as one JSON parameter.
@@ -21,3 +23,11 @@ def among(values: Iterable[int] | Iterable[str], field: str = "pk") -> Q:
     column_type = "bigint" if isinstance(listed[0], int) else "text"
     subquery = RawSQL(f"SELECT CAST(value AS {column_type}) FROM {table}", [orjson.dumps(listed).decode()])
     return Q((f"{field}__in", subquery))
+
+
+def starts_with(field: str, start: str) -> Q:
+    """Matches what `field__startswith=start` matches, as a range that an index can seek.
+
+    On PostgreSQL the column must have the collation "C".
+    """
+    return Q((f"{field}__gte", start), (f"{field}__lt", start + LAST_CHARACTER))

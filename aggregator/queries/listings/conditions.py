@@ -18,7 +18,7 @@ from aggregator.models.readers import muted_by
 from aggregator.queries.listings.filters import PostFilter, SavableFilter, Texts, Window, labels_meant
 from aggregator.queries.read_state import is_read_by
 from aggregator.queries.search import filtering
-from aggregator.rules.terms.queries import Search, terms
+from aggregator.rules.terms.queries import Search, read_search
 from aggregator.store.posts.indexing import author_key, category_key, tag_key
 
 # A subquery is wrapped in `LazyQuery` where the page that uses it should still be prepared (see `post_rows.py`).
@@ -87,9 +87,9 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
         for name in post_filter.personal:
             plain.append(PERSONAL_CONDITIONS[name](require_reader(name, caller)))
         labels += _label_keys_of(post_filter)
-        search_terms = terms(post_filter.q)
-        search += search_terms
-        if post_filter.q and not search_terms:  # A query with no word in it matches nothing.
+        clauses = read_search(post_filter.q)
+        search += clauses
+        if post_filter.q and not clauses:  # A query with no word in it matches nothing.
             plain.append(Q(pk__in=[]))
 
     window = next((post_filter.window for post_filter in filters if post_filter.window), Window.ALL)

@@ -19,9 +19,9 @@ from aggregator.core.errors import Invalid
 from aggregator.core.parameters import FLAG, ID, MOMENT, Parameters, ValueKind, choice, one_of, parameter, text
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Group, Tier, Total
-from aggregator.queries.search import filtering
+from aggregator.queries.search import directory
 from aggregator.rules.identity.placement import LISTED_LAST
-from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, tidy_query
+from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, checked_query
 from aggregator.store.blogs.lookup import has_address
 from aggregator.store.posts.mentions import mentions_of
 
@@ -81,8 +81,9 @@ def labels_meant(values: Iterable[str], exists: Callable[[str], bool]) -> list[s
 
 LOWER_CASE = text(str.lower)
 LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` interprets the other commas.
-SEARCH = text(tidy_query, MAX_QUERY_CHARACTERS)
-SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not'
+SEARCH = text(checked_query, MAX_QUERY_CHARACTERS)
+SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not. OR joins two'
+BLOG_SEARCH_HELP = "Words of its name or description, or their beginnings, or its address"
 RANKED_ONLY_HELP = "Ends with the ranking. Under `popular`, that leaves out what nobody has clicked"
 UNDATED = Q(listed_at=LISTED_LAST)
 DATED = ~UNDATED
@@ -202,6 +203,6 @@ class BlogFilter(Parameters):
     )
     ids: Ids = any_id("Only the blogs with these ids", lambda ids: Q(pk__in=ids))
     url: str = parameter(text(), "The address of its site or feed", default="", where=has_address)
-    q: str = parameter(SEARCH, SEARCH_HELP, default="", where=filtering.in_blog)
+    q: str = parameter(SEARCH, BLOG_SEARCH_HELP, default="", where=directory.in_blog)
     following: bool = parameter(FLAG, "Only the blogs that this reader follows", default=False)
     muted: bool = parameter(FLAG, "Only the blogs that this reader has muted", default=False)

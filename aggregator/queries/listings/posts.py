@@ -1,7 +1,7 @@
 """Lists posts: it chooses their order, ranks them, and loads their content."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,6 +20,7 @@ from aggregator.queries.listings.paging import Page, read_page
 from aggregator.queries.listings.post_rows import CONTENT_SIZE, Loader, PostRows
 from aggregator.queries.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.queries.search import filtering, ranking, snippets
+from aggregator.rules.terms.queries import Search, read_search, wanted
 
 MAX_RANKED_POSTS = 1000  # The other posts follow the ranking, newest first.
 MAX_PAGE_CHARACTERS = 3_000_000  # A page ends early rather than hold more characters of content than this.
@@ -49,29 +50,46 @@ def list_posts(
     content: bool,
     load: Loader = load_public_fields,
     with_snippets: bool = False,
+    with_partial_matches: bool = False,
 ) -> Page[Post]:
-    """Returns one page of the posts that were asked for. With `content`, the page may end before `limit`."""
-    listing = _listing(asked, cursor, caller, PostRows(load, _reader_id(caller), with_size=content))
+    """Returns one page of the posts that were asked for. With `content`, the page may end before `limit`.
+
+    With `with_partial_matches`, a listing by relevance goes on to posts that have only most of the words, and each post
+    has `is_partial_match`. Feeds and saved lists never do.
+    """
+    rows = PostRows(load, _reader_id(caller), with_size=content)
+    listing = _listing(asked, cursor, caller, rows, with_partial_matches)
     page = read_page(listing, cursor, limit)
     if content:
         backwards = cursor is not None and cursor.backwards
         nearest_first = page.items[::-1] if backwards else page.items
         page = page.cut_to(load_content(nearest_first), backwards)
+    if listing.required != listing.conditions.search:
+        _mark_partial_matches(page.items, listing.conditions.search)
     if with_snippets and listing.conditions.search:
         snippets.add_snippets(page.items, listing.conditions.search)
     return page
+
+
+def _mark_partial_matches(posts: Sequence[Any], search: Search) -> None:
+    whole_matches = Post.objects.filter(filtering.in_post(search), pk__in=[post.pk for post in posts])
+    whole_ids = set(whole_matches.values_list("pk", flat=True))
+    for post in posts:
+        post.is_partial_match = post.pk not in whole_ids
 
 
 @dataclass(frozen=True, kw_only=True)
 class PostListing(Listing[Post]):
     rows: PostRows
     conditions: Conditions
+    required: Search  # A ranked post must meet these clauses of the search. Any other post must meet all of them.
 
     def rank(self) -> list[int]:
         sort = PostSort(self.sort)
         search = self.conditions.search
         if sort == PostSort.RELEVANCE:
-            return ranking.most_relevant(search, Post.objects.public().filter(self.conditions.without_search()))
+            posts = Post.objects.public().filter(self.conditions.without_search())
+            return ranking.most_relevant(search, posts, self.required)
         if search and not filtering.is_common(search):
             where = self.conditions.without_search() & filtering.by_index(search)
         else:
@@ -80,7 +98,7 @@ class PostListing(Listing[Post]):
         return post_rows.first_ids(where & has_rank, ordering=RANK_ORDERINGS[sort], count=MAX_RANKED_POSTS)
 
     def rows_with_ids(self, ids: list[int]) -> list[Post]:
-        return self.rows.matching(self.conditions.whole() & Q(pk__in=ids))
+        return self.rows.matching(replace(self.conditions, search=self.required).whole() & Q(pk__in=ids))
 
     def rows_in_order(self, scan: Scan, excluded_ids: list[int]) -> list[Post]:
         return with_undated_last(self.rows, self.conditions.also(~Q(pk__in=excluded_ids)), self.order, scan)
@@ -101,7 +119,9 @@ class PostListing(Listing[Post]):
         return posts
 
 
-def _listing(asked: SavableFilter, cursor: Cursor | None, caller: Caller, rows: PostRows) -> PostListing:
+def _listing(
+    asked: SavableFilter, cursor: Cursor | None, caller: Caller, rows: PostRows, with_partial_matches: bool
+) -> PostListing:
     filters = with_saved_list(asked, caller)
     conditions = listing_conditions(filters, caller, rankings.listing_time(cursor))
     sort = next((post_filter.sort for post_filter in filters if post_filter.sort), PostSort.LATEST)
@@ -111,6 +131,11 @@ def _listing(asked: SavableFilter, cursor: Cursor | None, caller: Caller, rows: 
     if ranked_only and sort not in RANKED_SORTS:
         raise Invalid("ranked_only", f"this needs a sort that ranks: {', '.join(RANKED_SORTS)}")
     has_front_page = spans_blogs(filters) and sort not in SORTS_WITHOUT_FRONT_PAGE
+    required = conditions.search
+    if with_partial_matches and sort == PostSort.RELEVANCE:
+        optional = wanted(read_search(asked.q))
+        of_saved_list = [clause for saved in filters[1:] for clause in read_search(saved.q)]
+        required = tuple(clause for clause in required if clause not in optional or clause in of_saved_list)
     return PostListing(
         sort=sort.value,
         order=OLDEST if sort == PostSort.OLDEST else LATEST,
@@ -119,6 +144,7 @@ def _listing(asked: SavableFilter, cursor: Cursor | None, caller: Caller, rows: 
         front_page_size=front_page.PLACES if has_front_page else 0,
         rows=rows,
         conditions=conditions,
+        required=required,
     )
 
 

@@ -109,7 +109,7 @@ def _group_names(blog: Blog, viewer: Viewer) -> list[str]:
 
 PICTURE_COLUMNS = ("image_url", "image_is_dead")
 # A post's JSON has each of these only where the query that fetched the post loaded it.
-OPTIONAL_POST_FIELDS = ("content_html", "read", "saved", "snippet", "snippet_matches")
+OPTIONAL_POST_FIELDS = ("content_html", "read", "saved", "snippet", "snippet_matches", "is_partial_match")
 
 POST_FIELDS = (
     PublicField("id", "The post's id", int),

@@ -5,15 +5,18 @@ ways to find matches: look at the posts one by one (`in_post`), which is quicker
 index (`by_index`), which is quicker for a rare one.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
+from aggregator.core.db.lookups import among
 from aggregator.models import Post
 from aggregator.queries.search import index
-from aggregator.rules.terms.queries import Search, Term, terms
+from aggregator.rules.terms.queries import Search, Term
 from aggregator.rules.terms.search_text import STEM
 from aggregator.rules.terms.stems import languages_of, possible_stems, stemmer_of
+from aggregator.store.posts import full_text
 
 # How many of a listing's first posts are looked at one by one, at the first try and at the second. A common word fills
 # a page from these sooner than the index can list all the posts that hold it.
@@ -39,26 +42,27 @@ class Matches(Func):
         contains = "strpos(words, %s) > 0" if connection.vendor == "postgresql" else "instr(words, %s) > 0"
         tests = []
         needles = []
-        for term in self.search:
+        for clause in self.search:
             alternatives = []
-            for way in _ways_to_match(term):
-                if way.language_test:
-                    alternatives.append(f"{language_column} {way.language_test} AND {contains}")
+            for way in (way for term in clause.terms for way in ways_to_match(term)):
+                if way.languages:
+                    alternatives.append(f"{language_column} {_language_test(way)} AND {contains}")
                 else:
                     alternatives.append(contains)
                 needles.append(way.needle)
             any_way = " OR ".join(alternatives)
-            tests.append(f"NOT ({any_way})" if term.is_excluded else f"({any_way})")
+            tests.append(f"NOT ({any_way})" if clause.is_excluded else f"({any_way})")
         return f"(SELECT {' AND '.join(tests)} FROM aggregator_searchtext WHERE post_id = {id_column})", needles
 
 
 class WayToMatch(NamedTuple):
-    needle: str  # What the post's stored text must contain.
-    language_test: str = ""  # SQL that the post's language must also meet, such as `IN ('de')`.
+    needle: str  # What the stored text must contain.
+    languages: Sequence[str] = ()  # If there are any, the text must be in one of them.
+    are_other_languages: bool = False  # If this is set, it must be in none of them instead.
 
 
-def _ways_to_match(term: Term) -> list[WayToMatch]:
-    """Returns the ways in which a post may hold a term: as it was typed, or as another form of the same word."""
+def ways_to_match(term: Term) -> list[WayToMatch]:
+    """Returns the ways in which a stored text may hold a term: as it was typed, or as another form of the same word."""
     ways = [WayToMatch(term.needle)]
     if term.is_exact:
         return ways
@@ -66,34 +70,23 @@ def _ways_to_match(term: Term) -> list[WayToMatch]:
     if not default_stemmer:
         return ways
     word = term.words[0]
-    ways.append(WayToMatch(f"{STEM}{word} "))  # The typed word may itself be the stem of a word in the post.
+    ways.append(WayToMatch(f"{STEM}{word} "))  # The typed word may itself be the stem of a word in the text.
     stemmers_by_stem = possible_stems(term.spelt)
     for root, stemmers in stemmers_by_stem.items():
         if root == word:
             continue
-        if default_stemmer in stemmers:  # It serves every language that has no stemmer of its own.
-            other_stemmers = []
-            for other_root, its_stemmers in stemmers_by_stem.items():
-                if other_root != root:
-                    other_stemmers += its_stemmers
-            language_test = f"NOT IN {_language_list(other_stemmers)}" if other_stemmers else ""
-        else:
-            language_test = f"IN {_language_list(stemmers)}"
-        ways.append(WayToMatch(f"{STEM}{root} ", language_test))
-        ways.append(WayToMatch(f" {root} ", language_test))
+        is_default = default_stemmer in stemmers  # It serves every language that has no stemmer of its own.
+        if is_default:
+            stemmers = [other for others in stemmers_by_stem.values() for other in others if other not in stemmers]
+        ways.append(WayToMatch(f"{STEM}{root} ", languages_of(stemmers), is_default))
+        ways.append(WayToMatch(f" {root} ", languages_of(stemmers), is_default))
     return ways
 
 
-def _language_list(stemmers: list[str]) -> str:
-    """Returns an SQL list of the languages that use these stemmers. The codes are our own, never a user's."""
-    quoted = ", ".join(f"'{language}'" for language in languages_of(stemmers))
-    return f"({quoted})"
-
-
-def in_blog(query: str) -> Q:
-    """Returns the condition for blogs that hold a query's words as typed. A query with no word matches nothing."""
-    conditions = [Q(words__contains=term.needle, _negated=term.is_excluded) for term in terms(query)]
-    return Q(*conditions) if conditions else Q(pk__in=[])
+def _language_test(way: WayToMatch) -> str:
+    """Returns SQL such as `IN ('de')`. The codes are our own, never a user's."""
+    quoted = ", ".join(f"'{language}'" for language in way.languages)
+    return f"NOT IN ({quoted})" if way.are_other_languages else f"IN ({quoted})"
 
 
 def in_post(search: Search) -> Q:
@@ -107,8 +100,8 @@ def by_index(search: Search, after_id: int = 0) -> Q:
     if not query:
         return in_post(search)
     if index.is_exact(search):
-        return index.found_by(query, after_id)
-    return index.found_by(query, after_id) & in_post(search)
+        return full_text.found_by(query, after_id)
+    return full_text.found_by(query, after_id) & in_post(search)
 
 
 def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
@@ -158,6 +151,20 @@ def _first_matches_among_recent(search: Search, posts: QuerySet[Post], count: in
     if len(old_ids) == HORIZONS[0]:
         return []
     return list(posts.filter(in_post(search), pk__in=[*dates_by_id, *old_ids])[:count])
+
+
+class Count(NamedTuple):
+    posts: int
+    is_exact: bool  # If this is not set, there are at least so many.
+
+
+def count_matches(search: Search, posts: QuerySet[Post], max_ids: int) -> Count:
+    """Counts the matching posts among `max_ids` that the index gives. The search must ask for something."""
+    ids = full_text.find_ids(index.anywhere(search), max_ids + 1)
+    matches = posts.filter(among(ids[:max_ids]))
+    if not index.is_exact(search):
+        matches = matches.filter(in_post(search))
+    return Count(matches.count(), is_exact=len(ids) <= max_ids)
 
 
 def last_id_before_recent() -> int:

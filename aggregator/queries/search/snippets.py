@@ -13,7 +13,7 @@ from aggregator.rules.terms.snippets import Snippet, snippet
 from aggregator.store.posts import page_texts
 
 MAX_HTML_CHARACTERS = 1_200_000  # This much HTML is read for a page, shared equally among its posts.
-COLUMNS = ("pk", "html", "title", "tags", "author", "blog__name", "language", "feed_values")
+COLUMNS = ("pk", "html", "title", "tags", "author", "language", "feed_values")
 NO_SNIPPET = Snippet("", [])
 
 
@@ -28,7 +28,7 @@ def add_snippets(posts: Sequence[Any], search: Search) -> None:
     snippets = {}
     for row in rows:
         text = whole_text(plain_text(row.html), texts_of_pages.get(row.pk, ""))
-        other_texts = [row.title, ", ".join(row.tags), row.author, row.blog__name]
+        other_texts = [row.title, ", ".join(row.tags), row.author]
         snippets[row.pk] = snippet(search, text, other_texts, row.language)
     for post in posts:
         post.snippet, post.snippet_matches = snippets.get(post.pk, NO_SNIPPET)

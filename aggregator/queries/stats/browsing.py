@@ -7,13 +7,16 @@ from datetime import UTC, date, datetime, timedelta
 from django.db import connection
 from django.db.models import Q, QuerySet, Sum
 
-from aggregator.core.db.lookups import among
+from aggregator.core.db.lookups import among, starts_with
 from aggregator.core.parameters import Parameters
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Caller, Post, Total
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
 from aggregator.queries.stats.totals import site_counts, uncounted_blogs
 from aggregator.store.posts.indexing import tag_key
+
+MUCH_USED_TAGS = 500
+MAX_TAGS_BY_BEGINNING = 300  # Of the others, this many are looked at in alphabetical order.
 
 # Selects the id of the newest visible post with each of the given label keys.
 NEWEST_POST_OF_EACH_LABEL = """
@@ -47,9 +50,28 @@ class MonthCount:
 
 def tags(asked: CountFilter, start: int, count: int, caller: Caller) -> list[TagCount]:
     """Returns `count` tags from the offset `start`, the most used first. Each is spelt as its newest post has it."""
-    largest = _largest_tags(asked, start + count, uncounted_blogs(caller))[start:]
-    names = _spellings([key for key, _ in largest])
-    return [TagCount(names[key], key, post_count) for key, post_count in largest if names.get(key)]
+    return _named(_largest_tags(asked, start + count, uncounted_blogs(caller))[start:])
+
+
+def tags_beginning(typed: str, count: int, caller: Caller) -> list[TagCount]:
+    """Returns the most used tags that begin with a text. A much used tag is also found by any later word."""
+    start = fold_label(typed)
+    if not start:
+        return []
+    of_site = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language=Total.ANY_LANGUAGE)
+    much_used = _largest_rows(of_site, MUCH_USED_TAGS)
+    counts = Counter({key: posts for key, posts in much_used.items() if f" {start}" in f" {key}"})
+    beginning_so = of_site.filter(starts_with("key", start), at=0).order_by("key")
+    counts |= Counter(dict(beginning_so.values_list("key", "count")[:MAX_TAGS_BY_BEGINNING]))
+    if uncounted := uncounted_blogs(caller):
+        uncounted_rows = Total.objects.filter(among(counts, "key"), blog__in=uncounted, kind=Total.Kind.TAG, at=0)
+        counts -= Counter(_largest_sums(uncounted_rows, len(counts)))
+    return _named(sorted(counts.items(), key=lambda tag: (-tag[1], tag[0]))[:count])
+
+
+def _named(counts: list[tuple[str, int]]) -> list[TagCount]:
+    names = _spellings([key for key, _ in counts])
+    return [TagCount(names[key], key, post_count) for key, post_count in counts if names.get(key)]
 
 
 def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:

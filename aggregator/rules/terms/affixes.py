@@ -34,6 +34,22 @@ _TAMIL = "|".join(
         "(?<=ட)்ட|(?<=ற)்ற|(?<=ல)்ல|(?<=ண)்ண",  # A last letter may double, as in நாடு and நாட்டில்.
     ]
 )
+# These two are spelt as `spellings.py` leaves them, so য় has no nukta, and a chillu is a letter and a virama.
+_BENGALI = "|".join(
+    [
+        _any_of("ের েরা কে দের গুল টা টি খান তেই"),
+        # After a bare consonant these would be part of the root, as in শহর and ভারত.
+        "(?<=[া-ৌইও])(?:র|রা|তে|য)",
+        "(?<=\\p{L})রা|(?<=\\p{M})[ইও]|[া-ৌ]",
+    ]
+)
+_MALAYALAM = "|".join(
+    [
+        _any_of("ില ിന ുട ോട ാല ിലേക്ക ുള്ള ായ ാണ ായിരുന്ന ുകള കള ങ്ങള ക്കള മാര ത്ത ം ് ു ാ ി െ േ ോ ൂ"),
+        "(?<=ന)്റ|(?<=[്ിയ])ക്ക|(?<!്)യ(?=്?ക്ക|ത്ത|[ിുെോാ])|(?<=ു)വ(?=[ിുെോാ])|[മവ](?=ാ[ണയ]|ും)",  # These join endings on.
+        "(?<=ട)്ട|(?<=റ)്റ",  # A last letter may double, as in വീട് and വീട്ടിൽ.
+    ]
+)
 _DHIVEHI = _any_of("ގެ ގައ ގާ ަށ ިނ ުނ ަކ ެކ ތައ ތަކ ެވ ވެސ މެނ އ")
 
 # Every 28th syllable in Unicode's block of Hangul is an open one, which ends in a vowel.
@@ -55,9 +71,11 @@ _KOREAN = "|".join(
 ENDINGS = {
     "si": (rf"{_SINHALA}|(?<!්)ලා|(?<=ස)්ස|[\u0dca-\u0ddf]", 2),
     "ta": (_TAMIL, 2),
+    "bn": (_BENGALI, 2),
+    "ml": (_MALAYALAM, 2),
     "dv": (rf"{_DHIVEHI}|\p{{M}}", 2),
     "ko": (_KOREAN, 1),
-    "ar": (_any_of("ات ون ين ان ها هم نا ة ه ت ي ى ا"), 3),
+    "ar": (_any_of("ات ون ين ان ها هم نا ه ت ي ا"), 3),
 }
 _ARABIC_PREFIXES = regex.compile(r"(?:[وفبك]?ال(?=..)|لل(?=..)|[وفبل](?=...))*")
 _SPELT_EITHER_WAY = str.maketrans("ණළ", "නල")  # These letters sound alike in Sinhala.

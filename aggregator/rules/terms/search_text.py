@@ -13,11 +13,14 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from aggregator.core.words import IGNORED, TYPOGRAPHY, fold, split
+import regex
+
+from aggregator.core.words import IGNORED, TYPOGRAPHY, UNSPACED, fold, split
 from aggregator.feeds.html.text import plain_text
+from aggregator.rules.terms.spellings import one_spelling, readings
 from aggregator.rules.terms.stems import other_stems, stem, stemmer_of
 
-VERSION = 1  # Raise this when the text or a stem would come out differently. Stored posts are then indexed again.
+VERSION = 2  # Raise this when the text or a stem would come out differently. Stored posts are then indexed again.
 # These are the signs with which the further terms start.
 STEMMER = "¤"
 STEM = "·"
@@ -26,6 +29,11 @@ MAX_SEARCHED_CHARACTERS = 200_000
 MAX_FOLDED_CHARACTERS = 3 * MAX_SEARCHED_CHARACTERS  # Folding can make many letters of one.
 # This matches the signs of names such as C++ and C#. The sign comes first, so that the search for it is quick.
 LETTER_WITH_SIGN = re.compile(r"\+(?<=\b[a-z]\+)\+|#(?<=\b[a-z]#)(?![a-z])")
+# This matches a word as it stands in a text, before it is put in lower case.
+WRITTEN_WORD = regex.compile(
+    rf"(?i:\b[a-z](?:\+\+|#(?![a-z])))|{UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]+",
+    regex.V1,
+)
 MARKS_OF_A_CUT = " .…[]()"
 SIGNS = {"++": "plusplus ", "#": "sharp "}
 
@@ -40,15 +48,18 @@ class SearchedColumns(NamedTuple):
     language: str
     page_text: str = ""
 
+    def text(self) -> str:
+        return whole_text(plain_text(self.content_html), self.page_text)
+
     def words(self) -> str:
-        text = whole_text(plain_text(self.content_html), self.page_text)
-        return post_words(self.title, self.author, self.tags, text, self.language)
+        return post_words(self.title, self.author, self.tags, self.text(), self.language)
 
 
 class Fields(NamedTuple):
     """The fields of a stored text that ranking and learning read."""
 
     title: str
+    author: str
     tags: str
     text: str
 
@@ -68,13 +79,13 @@ def spelt_words(text: str) -> list[str]:
 
 
 def lower_case(text: str) -> str:
-    """Returns a text in lower case, with its accents kept and the signs of C++ and C# spelt out."""
+    """Returns a text in lower case, in one spelling, with its accents kept and the signs of C++ and C# spelt out."""
     text = TYPOGRAPHY.sub(" ", text)
     if text.isascii():
         text = text.lower()
     else:
         text = unicodedata.normalize("NFKC", text).casefold()
-        text = IGNORED.sub("", text)
+        text = one_spelling(IGNORED.sub("", text))
     if "#" in text or "++" in text:
         text = LETTER_WITH_SIGN.sub(lambda sign: SIGNS[sign[0]], text)
     return text
@@ -82,16 +93,19 @@ def lower_case(text: str) -> str:
 
 def searchable(*fields: str) -> str:
     """Returns the given fields as they are stored, with no further terms."""
-    return "|".join(_spaced(spelt_words(field)) for field in fields)
+    return "|".join(_spaced(_stored_words(field)) for field in fields)
+
+
+def blog_words(name: str, description: str, addresses: Sequence[str], language: str) -> str:
+    """Returns a blog's stored text: its name, its description, its addresses, and the stems that differ."""
+    stems = {other_stems(language)[word] for word in _stored_words(name, description)}
+    return f"{searchable(name, description, *addresses)}|{_signed(STEM, sorted(stems))} "
 
 
 def post_words(title: str, author: str, tags: Sequence[str], text: str, language: str) -> str:
     """Returns a post's stored text, all but the blog's name."""
-    title_words = spelt_words(title)
-    tag_words = []
-    for tag in tags:
-        tag_words += [*spelt_words(tag), ","]  # The comma keeps a phrase from running from one tag into the next.
-    fields = [title_words, spelt_words(author), tag_words, spelt_words(text[:MAX_SEARCHED_CHARACTERS])]
+    title_words = _stored_words(title)
+    fields = [title_words, _stored_words(author), _stored_words(*tags), _stored_words(text[:MAX_SEARCHED_CHARACTERS])]
     plain = "|".join(map(_spaced, fields))[:MAX_FOLDED_CHARACTERS]
 
     # `map` is used for its speed, because this runs for every word of every post that is stored.
@@ -102,6 +116,16 @@ def post_words(title: str, author: str, tags: Sequence[str], text: str, language
     stemmers = {stemmer_of(initial, language) for initial in initials}
     title_stems = {stem(word, language) for word in title_words}
     return f"{plain}|{_signed(STEMMER, stemmers)}{_signed(STEM, stems)}{_signed(IN_TITLE, title_stems)} "
+
+
+def _stored_words(*texts: str) -> list[str]:
+    """Returns the words of each reading of each text. A comma keeps a phrase from running from one into the next."""
+    words: list[str] = []
+    for text in texts:
+        for reading in readings(text):
+            words += spelt_words(reading)
+            words.append(",")
+    return words[:-1]
 
 
 def _signed(sign: str, terms: Iterable[str]) -> str:
@@ -116,10 +140,10 @@ def words_of_each(posts: dict[int, SearchedColumns]) -> dict[int, str]:
 def read_fields(stored: str) -> Fields:
     """Splits a stored text, or the start of one. A field that was cut off is empty."""
     title, _, rest = stored.partition("|")
-    _author, _, rest = rest.partition("|")
+    author, _, rest = rest.partition("|")
     tags, _, rest = rest.partition("|")
     text, _, _ = rest.partition("|")
-    return Fields(title, tags, text)
+    return Fields(title, author, tags, text)
 
 
 def _spaced(words: Iterable[str]) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import regex
-
 from aggregator.core.text import shorten
-from aggregator.core.words import UNSPACED, fold, split
-from aggregator.rules.terms.queries import Search, Term, wanted
-from aggregator.rules.terms.search_text import lower_case, spelt_words
+from aggregator.core.words import fold, split
+from aggregator.rules.terms.queries import Search, Term, wanted_terms
+from aggregator.rules.terms.search_text import WRITTEN_WORD, lower_case, spelt_words
+from aggregator.rules.terms.spellings import readings
 
 SNIPPET_CHARACTERS = 240
 MAX_LEAD_CHARACTERS = 60  # This much is shown before the first match.
@@ -18,10 +17,6 @@ MAX_HITS = 20
 # The text is looked at in blocks, and only a few of the blocks that hold a match are read word by word.
 BLOCK_CHARACTERS = 500
 MAX_BLOCKS_READ = 4
-WRITTEN_WORD = regex.compile(
-    rf"(?i:\b[a-z](?:\+\+|#(?![a-z])))|{UNSPACED}\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--{UNSPACED}]+",
-    regex.V1,
-)
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,8 @@ class PlacedWord(NamedTuple):
 def snippet(search: Search, text: str, other_texts: list[str], language: str) -> Snippet:
     """Returns a snippet of the text, or else of the first of the other texts, such as the title, that has a match."""
     for source in (text, *other_texts):
-        if hits := _best_stretch(wanted(search), source, language):
+        stretches = [_best_stretch(wanted_terms(search), reading, language) for reading in readings(source)]
+        if hits := max(stretches, key=_term_count):
             return _snippet_around(hits, source)
     return Snippet(shorten(text or other_texts[0], SNIPPET_CHARACTERS), [])
 

@@ -12,7 +12,7 @@ import Stemmer
 from aggregator.core.words import fold
 from aggregator.rules.terms import affixes
 
-# These are the stemmers of each script, which is known by the first word of a letter's Unicode name.
+# These are the stemmers of each script.
 # The first stemmer serves every language that has none in that script.
 STEMMERS = {
     "LATIN": "en ca cs da de eo es et eu fi fr ga hu id it lt nl no pl pt ro sr st sv tr",
@@ -22,6 +22,8 @@ STEMMERS = {
     "GREEK": "el",
     "ARMENIAN": "hy",
     "HEBREW": "yi",
+    "BENGALI": "bn",
+    "MALAYALAM": "ml",
     "SINHALA": "si",
     "TAMIL": "ta",
     "THAANA": "dv",
@@ -32,9 +34,14 @@ MAX_CACHED_WORDS = 25_000  # This holds for each language.
 NEAREST = {"nb": "no", "nn": "no", "ms": "id", "bs": "sr", "hr": "sr", "sh": "sr", "gl": "pt", "af": "nl", "sk": "cs"}
 
 
+@lru_cache(maxsize=1024)
+def script_of(letter: str) -> str:
+    """Returns the first word of a letter's Unicode name, such as LATIN."""
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
 def _stemmers_for(letter: str) -> list[str]:
-    script = unicodedata.name(letter, "").partition(" ")[0]
-    return STEMMERS.get(script, "").split()
+    return STEMMERS.get(script_of(letter), "").split()
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import blog_work, indexing
 
 # A blog is sorted and found by these fields.
-SEARCHED_FIELDS = {"name", "description", "url", "feed_url"}
+SEARCHED_FIELDS = {"name", "description", "language", "url", "feed_url"}
 # A change to one of these decides anew which of the blog's posts are shown, or how much of them.
 FILTERING_FIELDS = {*TOPIC_RULE_NAMES, "excerpt_only"}
 # Every post carries these fields of its blog.

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db import connections
 
-from aggregator.core.addresses import host_of
+from aggregator.core.addresses import comparable_url, host_of
 from aggregator.core.db.bulk_rows import insert_values, update_rows
 from aggregator.core.words import fold, fold_label
 from aggregator.models import Blog, Label, Post, SearchText
-from aggregator.rules.terms.search_text import SearchedColumns, searchable
+from aggregator.rules.terms.search_text import SearchedColumns, blog_words, searchable
 from aggregator.store.posts import page_texts
 
 # `written` reads these columns.
@@ -55,8 +55,8 @@ def index(posts: Sequence[tuple[Post, str]]) -> None:
     """Indexes posts that are not yet indexed. Each comes with its searchable words, and with its blog loaded."""
     _add_labels([post for post, _ in posts])
     blogs = {post.blog for post, _ in posts}
-    blog_words = {blog.pk: searchable(blog.name) for blog in blogs}
-    rows = [{"post_id": post.pk, "words": f"{words}|{blog_words[post.blog_id]}"} for post, words in posts]
+    names = {blog.pk: searchable(blog.name) for blog in blogs}
+    rows = [{"post_id": post.pk, "words": f"{words}|{names[post.blog_id]}"} for post, words in posts]
     insert_values(SearchText, rows)
 
 
@@ -97,5 +97,7 @@ def index_new_name(blog: Blog, post_ids: list[int]) -> None:
 
 def blog_fields(blog: Blog) -> dict[str, str]:
     """Returns the fields by which the directory sorts and finds a blog."""
-    words = searchable(blog.name, blog.description, host_of(blog.url), host_of(blog.feed_url))
+    site_address, _, _ = comparable_url(blog.url).partition("?")
+    addresses = [site_address, host_of(blog.feed_url)]  # The rest of a feed's address may be a secret.
+    words = blog_words(blog.name, blog.description, addresses, blog.language)
     return {"sort_name": fold(blog.name)[:300], "words": words}

@@ -99,6 +99,7 @@ class Post(TypedDict):
     saved: NotRequired[bool]
     snippet: NotRequired[str]
     snippet_matches: NotRequired[list[Match]]
+    is_partial_match: NotRequired[bool]
 
 
 class PostChange(TypedDict):

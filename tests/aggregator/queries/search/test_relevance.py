@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.queries.search import filtering, ranking
-from aggregator.rules.terms.queries import terms
+from aggregator.rules.terms.queries import read_search
 from aggregator.rules.terms.snippets import SNIPPET_CHARACTERS, snippet
 from tests.support.sites import ago, item
 
@@ -76,12 +76,17 @@ def test_a_snippet_shows_the_match_in_plain_text_in_both_apis(teas, api):
     ids=lambda value: str(value)[:12],
 )
 def test_what_a_snippet_marks(query, text, marked):
-    found = snippet(terms(query), text, [""], "")
+    found = snippet(read_search(query), text, [""], "")
     assert [found.text[match.start : match.end] for match in found.matches] == marked
 
 
 @given(st.integers(0, 3000), st.sampled_from(["word ", "北", "é́ "]))
 def test_a_match_is_shown_wherever_it_lies(before, padding):
-    found = snippet(terms("kite"), f"{(padding * before)[:before]} kite {padding * 300}", [""], "en")
+    found = snippet(read_search("kite"), f"{(padding * before)[:before]} kite {padding * 300}", [""], "en")
     assert [found.text[match.start : match.end] for match in found.matches] == ["kite"]
     assert len(found.text) < 2 * SNIPPET_CHARACTERS
+
+
+def test_a_post_that_is_found_by_its_blogs_name_shows_the_start_of_its_text(member, api):
+    member(name="Hill Notes").publish(item("Tea", text="We picked all day."))
+    assert [post["snippet"] for post in api.get("posts/?q=hill")["results"]] == ["We picked all day."]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from aggregator.models import Post
 from aggregator.queries.search import filtering
-from aggregator.rules.terms.queries import terms
+from aggregator.rules.terms.queries import read_search
 from tests.support.sites import ago, item
 
 TEXTS = {
@@ -57,7 +57,7 @@ def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizon
         '"signed editorial"': [],
         "hill country scattered": ["scattered"],
         "%": [],
-        "night OR tamil": [],
+        "night OR tamil": ["tamil", "tamils", "phrase", "scattered"],
     }
     assert {query: api.titles(f"limit=1&q={quote(query)}") for query in expected} == expected
 
@@ -78,7 +78,7 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE aggregator_searchtext")  # The planner would rather read one row whole.
         before = cursor.execute(scans).fetchone()
-        assert [post.title for post in Post.objects.filter(filtering.by_index(terms("tea")))] == ["Tea"]
+        assert [post.title for post in Post.objects.filter(filtering.by_index(read_search("tea")))] == ["Tea"]
         assert cursor.execute(scans).fetchone() == before
 
 

@@ -1,0 +1,94 @@
+"""Says which words a typed one may be a slip for, and how unlikely each slip is. `respelling.py` explains the costs."""
+
+import math
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+from aggregator.core.words import fold
+from aggregator.rules.terms.sounds import KEY_LETTERS, REPEATED, romanised, sound, sound_key
+from aggregator.rules.terms.stems import script_of
+
+SLIP_COST = 6  # A letter is left out, doubled or swapped with the next. The word meant must be 400 times as common.
+STRAY_LETTER_COST = 2  # A wrong or extra letter costs this much more, since there are so many that it could be.
+FIRST_LETTER_COST = 1.5  # A slip costs this much more if it is in the first letter.
+MIN_LETTERS_FOR_SLIP = 3
+MIN_LETTERS_FOR_TWO_SLIPS = 7
+
+OTHER_SCRIPT_COST = 4
+OTHER_SOUND_COST = 4  # A word in another script costs this for each sound that differs.
+OTHER_LETTER_COST = 1.5  # It costs this for each Latin letter that differs, even if the sound is alike.
+LETTERS_PER_OTHER_SOUND = 4  # It may differ by one sound in this many.
+OTHER_ENDING_SOUNDS = (
+    0.3  # A last vowel that differs counts for this much of a sound, since it is often only an ending.
+)
+VOWELS = "aiu"
+
+CODES_PER_ALPHABET = 128
+
+
+def near_spellings(word: str) -> set[str]:
+    """Returns all that one slip could have made this word from."""
+    return _within_one_edit(word, _alphabet_of(word[0]))
+
+
+def near_keys(word: str) -> set[str]:
+    """Returns the sound keys of the words that sound nearly as this one does."""
+    return _within_one_edit(sound_key(word), KEY_LETTERS)
+
+
+def _within_one_edit(text: str, alphabet: str) -> set[str]:
+    edits = {text}
+    for place in range(len(text) + 1):
+        start = text[:place]
+        rest = text[place:]
+        edits.add(start + rest[1:])
+        edits.add(start + rest[1:2] + rest[:1] + rest[2:])
+        for letter in alphabet:
+            edits.add(start + letter + rest)
+            edits.add(start + letter + rest[1:])
+    return edits
+
+
+@lru_cache(maxsize=256)
+def _alphabet_of(letter: str) -> str:
+    """Returns the folded letters and signs that lie near a letter in Unicode, which keeps each alphabet together."""
+    first_code = ord(letter) // CODES_PER_ALPHABET * CODES_PER_ALPHABET
+    characters = map(chr, range(first_code, first_code + CODES_PER_ALPHABET))
+    return "".join(other for other in characters if unicodedata.category(other)[0] in "LM" and fold(other) == other)
+
+
+def cost_of_typing(typed: str, meant: str) -> float:
+    """Returns the cost of typing one folded word for another, which is infinite if nobody would."""
+    if typed == meant:
+        return 0
+    if script_of(typed[0]) == script_of(meant[0]):
+        return _cost_of_slips(typed, meant)
+    if script_of(typed[0]) == "LATIN":
+        return _cost_by_sound(typed, meant)
+    return math.inf
+
+
+def _cost_by_sound(typed: str, meant: str) -> float:
+    other_sounds: float = OSA.distance(sound(typed), sound(meant))
+    if other_sounds > len(sound(typed)) // LETTERS_PER_OTHER_SOUND:
+        return math.inf
+    if other_sounds and sound(typed).rstrip(VOWELS) == sound(meant).rstrip(VOWELS):
+        other_sounds = OTHER_ENDING_SOUNDS
+    other_letters = OSA.distance(romanised(typed), romanised(meant))
+    return OTHER_SCRIPT_COST + OTHER_SOUND_COST * other_sounds + OTHER_LETTER_COST * other_letters
+
+
+def _cost_of_slips(typed: str, meant: str) -> float:
+    slips: float = OSA.distance(typed, meant)
+    if slips > 1 and sound(typed) == sound(meant):
+        slips = (1 + slips) / 2  # It was spelt as it sounds, so each slip after the first counts for half.
+    max_slips = (len(typed) >= MIN_LETTERS_FOR_SLIP) + (len(typed) >= MIN_LETTERS_FOR_TWO_SLIPS)
+    if math.floor(slips) > max_slips:
+        return math.inf
+    has_extra_letter = bool(Counter(REPEATED.sub(r"\1", typed)) - Counter(meant))
+    has_wrong_letter = len(typed) == len(meant) and sorted(typed) != sorted(meant)
+    cost = SLIP_COST * slips + FIRST_LETTER_COST * (typed[0] != meant[0])
+    return cost + STRAY_LETTER_COST * (has_extra_letter or has_wrong_letter)
