@@ -26,7 +26,9 @@ export class Listing {
   #place = {};
   #query;
   #empty;
-  #hadMore;
+  #firstPage;
+  #onFirstPage;
+  #hasShownPartialMatch;
   #wasSeen;
   #changedAt = -Infinity;
   #askedAt = 0;
@@ -45,11 +47,19 @@ export class Listing {
     this.node.classList.toggle("mutable", !query.blog && !query.saved);
   }
 
+  /** Calls `show` with the API's first page, now and whenever the listing starts again. */
+  withFirstPage(show) {
+    this.#onFirstPage = show;
+    show(this.#firstPage);
+  }
+
   async #load() {
     const first = await get("posts/", this.#query);
     this.#place.since = first.since;
     this.shownUpTo = first.since;
-    this.#hadMore = Boolean(first.next);
+    this.#firstPage = first;
+    this.#onFirstPage?.(first);
+    this.#hasShownPartialMatch = false;
     this.#shown.clear();
     this.#notice.replaceChildren();
     const posts = paged(first, (post) => this.#card(post), {
@@ -64,7 +74,9 @@ export class Listing {
     if (this.#has(post)) return null;
     const node = card(post);
     this.#shown.set(post.id, { node, article: post.copy_of ?? post.id });
-    return node;
+    if (!post.is_partial_match || this.#hasShownPartialMatch) return node;
+    this.#hasShownPartialMatch = true;
+    return [element("p", { className: "heading" }, "Posts with some of the words"), node];
   }
 
   /** Says whether the post or a copy is shown. Which of two copies the API lists can change between two pages. */
@@ -129,7 +141,7 @@ export class Listing {
   /** A post below all that are shown is no news, unless the listing had ended: it has moved up from the next page. */
   #announce({ results }) {
     const last = results.findLastIndex((post) => this.#has(post));
-    const above = last < 0 || !this.#hadMore ? results : results.slice(0, last);
+    const above = last < 0 || !this.#firstPage.next ? results : results.slice(0, last);
     const news = above.filter((post) => !this.#has(post)).length;
     const label = `Show ${count(news, "new post")}${news === PAGE_SIZE ? " or more" : ""}`;
     const button = this.#notice.querySelector("button");

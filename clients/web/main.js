@@ -1,14 +1,17 @@
 import { getShared } from "./api.js";
+import { offerCompletions } from "./completion.js";
 import { element } from "./elements.js";
 import { address, go, start } from "./router.js";
 import { blog } from "./views/blog.js";
-import { archive, month, search, tag } from "./views/browse.js";
+import { archive, month, tag } from "./views/browse.js";
 import { directory } from "./views/directory.js";
 import { frontPage } from "./views/front.js";
 import { join, request } from "./views/join.js";
 import { own } from "./views/own.js";
 import { post } from "./views/post.js";
 import { following, saved } from "./views/reading.js";
+import { search } from "./views/search.js";
+import { story } from "./views/story.js";
 import { you } from "./views/you.js";
 import { updateAges } from "./words.js";
 
@@ -17,6 +20,7 @@ const NAMED = new Map(Object.entries({ following, saved, blogs: directory, archi
 // The first of these parameters that an address has chooses its page. Some go into paths of the API, so are checked.
 const PAGES = [
   ["post", post, ID],
+  ["story", story, ID],
   ["own", own, ID],
   ["request", request, /^[\w-]+$/],
   ["month", month, /^\d{4}-(0[1-9]|1[0-2])$/],
@@ -85,6 +89,7 @@ searchForm.addEventListener("submit", (event) => {
   event.preventDefault();
   go(address({ q: searchForm.q.value.trim() }));
 });
+offerCompletions(searchForm.q);
 start(choosePage, updateHeader);
 keepTrying(nameTheSite);
 setInterval(updateAges, 60_000);

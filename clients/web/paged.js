@@ -19,7 +19,10 @@ export function paged(first, draw, { className, empty, more = "Show more" }) {
     if (!page) return;
     const added = nodes(page.results.map(draw));
     items.append(...added);
-    added[0]?.querySelector("a, button")?.focus({ preventScroll: true });
+    added
+      .map((node) => node.querySelector("a, button"))
+      .find(Boolean)
+      ?.focus({ preventScroll: true });
     next = page.next;
     if (!next) end.replaceChildren("That is all.");
   }

@@ -88,6 +88,11 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
     is_at(f"?post={community[0].post('Post 40').pk}", "Post 40")
     page.go_back()
 
+    press(page, "A story in 2 blogs", "link")
+    is_at(f"?story={web.call('stories/').json()['results'][0]['id']}", "Footbridge reopens")
+    expect(page.locator(".card .title")).to_have_text(["Footbridge reopens", "Over the footbridge"])
+    page.go_back()
+
     press(page, "Travel", "link")
     is_at("?category=travel", "Posts")
     expect(titles(page)).to_have_text([JOURNEY])

@@ -21,9 +21,7 @@ OTHER_SCRIPT_COST = 4
 OTHER_SOUND_COST = 4  # A word in another script costs this for each sound that differs.
 OTHER_LETTER_COST = 1.5  # It costs this for each Latin letter that differs, even if the sound is alike.
 LETTERS_PER_OTHER_SOUND = 4  # It may differ by one sound in this many.
-OTHER_ENDING_SOUNDS = (
-    0.3  # A last vowel that differs counts for this much of a sound, since it is often only an ending.
-)
+OTHER_ENDING_SOUNDS = 0.3  # A last vowel that differs is often only an ending, and counts for this much of a sound.
 VOWELS = "aiu"
 
 CODES_PER_ALPHABET = 128

@@ -1,33 +1,12 @@
-// Holds the pages that find posts by words, by tag and by month.
-import { get, getShared } from "../api.js";
+// Holds the pages that find posts by tag and by month.
+import { get } from "../api.js";
 import { blogLink } from "../card.js";
-import { choices, languageFilter } from "../choices.js";
 import { columns, element, emptyNote, facts, row, title } from "../elements.js";
 import { later } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { feedLink, monthsPanel, tagsPanel } from "../panels.js";
 import { link } from "../router.js";
 import { monthName } from "../words.js";
-
-const ORDERS = [
-  ["", "Best match"],
-  ["latest", "Latest"],
-];
-const HINT = 'Nothing was found. Try fewer words. "Quotes" find a phrase, word* a beginning, and -word leaves one out.';
-
-export async function search(view) {
-  const { q, language, sort } = view.params;
-  const query = { q, language, sort: sort === "latest" ? undefined : "relevance" };
-  const [listing, languages] = await Promise.all([Listing.of(view, query, HINT), getShared("languages/")]);
-  return [
-    title("Search: ", element("bdi", {}, q)),
-    row(choices(view, "sort", "Order", ORDERS), feedLink({ q, language }), languageFilter(view, languages)),
-    columns(
-      listing.node,
-      later(async () => tagsPanel(await get("tags/", { language, limit: 30 }), { language })),
-    ),
-  ];
-}
 
 export async function tag(view) {
   const { blog, language } = view.params;

@@ -6,6 +6,7 @@ import { later, part } from "../feedback.js";
 import { graph } from "../graph.js";
 import { Listing } from "../listing.js";
 import { blogRow, feedLink, tagsPanel } from "../panels.js";
+import { link } from "../router.js";
 import { count } from "../words.js";
 
 const ORDERS = [
@@ -56,7 +57,7 @@ async function stories(language) {
   );
 }
 
-function story({ posts: [leader, ...rest], blogs }) {
+function story({ id, posts: [leader, ...rest], blogs }) {
   const rows = (posts) =>
     list(
       "rows",
@@ -66,7 +67,7 @@ function story({ posts: [leader, ...rest], blogs }) {
   const made = element(
     "article",
     { className: "panel story" },
-    facts(blogLink(leader.blog), count(blogs, "blog")),
+    facts(blogLink(leader.blog), link({ story: id }, {}, `A story in ${count(blogs, "blog")}`)),
     element("h3", { className: "title", ...inLanguage(leader.language) }, postLink(leader)),
     rows(rest.slice(0, MAX_ANSWERS_SHOWN)),
     others.length && element("details", {}, element("summary", {}, count(others.length, "more post")), rows(others)),

@@ -61,9 +61,8 @@ def test_a_hidden_or_muted_blog_offers_neither_itself_nor_its_tags(member, reade
 def test_graphql_offers_the_same(member, api, catch_up):
     member(name="Kites").publish(item("Kitchen", tags=["Kiting"]))
     catch_up()
-    answer = api.graphql(
-        '{ suggestions(q: "kit", limit: 2) { words tags { name postCount } blogs { name postCount } } }'
-    )
+    fields = "words tags { name postCount } blogs { name postCount }"
+    answer = api.graphql(f'{{ suggestions(q: "kit", limit: 2) {{ {fields} }} }}')
     assert answer["suggestions"] == {
         "words": ["kitchen", "kites"],
         "tags": [{"name": "Kiting", "postCount": 1}],
