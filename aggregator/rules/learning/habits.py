@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from aggregator.rules.learning.rows import StoryCandidate
+from aggregator.rules.learning.story_words import terms
 
 CLOSE_DAYS = 7  # Posts that are further apart than this are not about the same news.
 MAX_LINK_USES = 500  # A page that so many posts link to is no news.
@@ -12,6 +13,7 @@ MAX_LINK_USES = 500  # A page that so many posts link to is no news.
 SERIES_SHARE = 1 / 4
 MIN_SERIES_TITLES = 5
 MAX_SERIES_TITLES = 20
+MIN_ISSUES = 3  # A title that a blog uses this often, but for its numbers and dates, is that of a series.
 
 # A link is a blog's habit if half of the blog's posts have it, but that takes at least 3 posts and at most 8.
 HABIT_SHARE = 1 / 2
@@ -27,30 +29,36 @@ class LinkUse(NamedTuple):
 
 
 class Habits:
-    """Counts the title words and the links of every post that is added, and then answers for any of those posts."""
+    """Counts the titles and links of the posts that are added, oldest first, and then answers for any of them."""
 
     def __init__(self) -> None:
         self.posts_by_blog: Counter[int] = Counter()
         self.titles_by_blog_and_word: Counter[tuple[int, str]] = Counter()
+        self.days_by_blog_and_title: dict[int, list[float]] = defaultdict(list)  # The keys are hashes.
         self.uses_by_link: dict[int, list[LinkUse]] = defaultdict(list)
 
     def add(self, post: StoryCandidate) -> None:
         self.posts_by_blog[post.blog] += 1
-        self.titles_by_blog_and_word.update((post.blog, word) for word in set(post.title.split()))
+        title = terms(post.title, post.language)
+        self.titles_by_blog_and_word.update((post.blog, word) for word in set(title))
+        if title:
+            self.days_by_blog_and_title[hash((post.blog, *title))].append(post.day)
         use = LinkUse(post.blog, post.day)
         for link in post.links:
             uses = self.uses_by_link[link]
             if len(uses) < MAX_LINK_USES:
                 uses.append(use)
 
-    def newsworthy_words(self, text: str, blog: int) -> list[str]:
-        """Returns the words of a text, without numbers and the words of the blog's series, such as "weekly notes".
-
-        Those would tie posts together by the calendar.
-        """
+    def newsworthy(self, words: list[str], blog: int) -> list[str]:
+        """Returns the words without those of the blog's series, such as "weekly notes"."""
         series_titles = max(MIN_SERIES_TITLES, min(self.posts_by_blog[blog] * SERIES_SHARE, MAX_SERIES_TITLES))
         titles_with = self.titles_by_blog_and_word
-        return [word for word in text.split() if not word.isdigit() and titles_with[blog, word] < series_titles]
+        return [word for word in words if titles_with.get((blog, word), 0) < series_titles]
+
+    def is_issue(self, post: StoryCandidate) -> bool:
+        """Says whether the post's blog has used its title again and again, for longer than an event lasts."""
+        days = self.days_by_blog_and_title.get(hash((post.blog, *terms(post.title, post.language))), [])
+        return len(days) >= MIN_ISSUES and days[-1] - days[0] > CLOSE_DAYS
 
     def is_news(self, link: int, post: StoryCandidate) -> bool:
         """Says whether a link is neither a habit of the post's blog nor a page that was often linked to long before."""

@@ -28,3 +28,4 @@ class StoryCandidate(NamedTuple):
     text: str
     own_key: int  # The key of its own page, or 0 if it has none.
     links: list[int]  # The keys of the pages that it links to.
+    tags: str = ""

@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models.functions import Left
 from django.utils import timezone
 
-from aggregator.models import Link, StoryPost
+from aggregator.core.db.lookups import among
+from aggregator.models import Link, Post, StoryPost
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.rules.learning.rows import STORY_CHARACTERS, StoryCandidate
+from aggregator.rules.learning.story_ids import StoredStory, carry_over
+from aggregator.rules.terms.search_text import read_fields
 from aggregator.sandbox.one_off import call_in_new_process
 from aggregator.store.learning import training_data
 
@@ -18,24 +23,60 @@ PERIOD = timedelta(days=45)
 MIN_POSTS = 3000
 MAX_POSTS = 10_000
 SECONDS_PER_DAY = 86_400
+WRITTEN_ROWS = 500  # This many rows are written in one statement.
+
+
+class Membership(NamedTuple):
+    """The columns of a `StoryPost`, but for its post."""
+
+    story: int
+    place: int | None
+    last_at: datetime
+    leads_to: int | None
 
 
 def group_again() -> None:
-    """Replaces all the stored stories."""
+    """Finds the stories among the latest posts. Those of older posts stay as they are."""
     newest_first = training_data.articles().filter(listed_at__gt=LISTED_LAST).order_by("-listed_at", "-pk")
     count_in_period = newest_first.filter(listed_at__gte=timezone.now() - PERIOD)[:MAX_POSTS].count()
     dates = dict(newest_first.values_list("pk", "listed_at")[: max(MIN_POSTS, count_in_period)])
     posts = _read_posts(dates)
     stories: list[list[int]] = call_in_new_process("aggregator.rules.learning.stories:find_stories", posts)
+    if dates:
+        with transaction.atomic():
+            _store(stories, dates)
 
-    rows = []
-    for story in stories:
-        last_at = max(dates[post_id] for post_id in story)
-        for place, post_id in enumerate(story):
-            rows.append(StoryPost(post_id=post_id, story=story[0], place=place, last_at=last_at))
-    with transaction.atomic():
-        StoryPost.objects.all().delete()
-        StoryPost.objects.bulk_create(rows)
+
+def _store(found: list[list[int]], dates: dict[int, datetime]) -> None:
+    """Writes the rows that have changed. `dates` has those of the posts that were read."""
+    story_ids = set(StoryPost.objects.filter(among(dates, "post_id")).values_list("story", flat=True))
+    columns = ("post", *Membership._fields)
+    rows = StoryPost.objects.filter(among(story_ids, "story")).order_by("place", "pk").values_list(*columns)
+    old = {post_id: Membership(*values) for post_id, *values in rows}
+    stored = {story_id: StoredStory(story_id, [], []) for story_id in story_ids}
+    for post_id, row in old.items():
+        story = stored[row.story]
+        (story.former_posts if row.place is None else story.posts).append(post_id)
+    used_ids = story_ids | {post_id for post_id, row in old.items() if row.leads_to}
+    posts_by_story, merged = carry_over(found, list(stored.values()), dates, used_ids)
+
+    new = {post_id: row._replace(place=None) for post_id, row in old.items()}
+    for story_id, post_ids in posts_by_story.items():
+        last_at = max(dates.get(post_id) or old[post_id].last_at for post_id in post_ids)
+        for place, post_id in enumerate(post_ids):
+            leads_to = old[post_id].leads_to if post_id in old else None
+            new[post_id] = Membership(story_id, place, last_at, leads_to)
+    # This marks the ids of the new stories as used, and those of the stories that an earlier release stored.
+    for story_id in (story_ids | posts_by_story.keys()) & new.keys():
+        new[story_id] = new[story_id]._replace(leads_to=story_id)
+
+    changed = [StoryPost(post_id=post_id, **row._asdict()) for post_id, row in new.items() if row != old.get(post_id)]
+    StoryPost.objects.bulk_create(
+        changed, WRITTEN_ROWS, update_conflicts=True, update_fields=Membership._fields, unique_fields=["post"]
+    )
+    for story_id, heir_id in merged.items():
+        StoryPost.objects.filter(leads_to=story_id).update(leads_to=heir_id)
+        StoryPost.objects.filter(story=story_id).update(story=heir_id)
 
 
 def _read_posts(dates: dict[int, datetime]) -> Iterator[StoryCandidate]:
@@ -50,8 +91,11 @@ def _read_posts(dates: dict[int, datetime]) -> Iterator[StoryCandidate]:
                 own_keys[post_id] = key
             else:
                 links[post_id].append(key)
-        rows = training_data.with_words(batch, STORY_CHARACTERS, "blog", "language")
-        for post_id, title, text, blog_id, language in rows:
+        # The stored text is read here, and not by `training_data.with_words`, because that leaves out the tags.
+        posts = Post.objects.public().filter(among(batch))
+        rows = posts.values_list("pk", "blog", "language", Left("search_text__words", STORY_CHARACTERS))
+        for post_id, blog_id, language, words in sorted(rows, key=lambda row: (dates[row[0]], row[0])):
+            title, tags, text = read_fields(words or "")
             day = dates[post_id].timestamp() / SECONDS_PER_DAY
             own_key = own_keys.get(post_id, 0)
-            yield StoryCandidate(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]))
+            yield StoryCandidate(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]), tags)
