@@ -91,7 +91,7 @@ def _with_posts(counted: QuerySet[Any, Any], is_shown: Q, max_posts: int, caller
     """Returns the counted stories, each with its first posts."""
     blog_counts = {story_id: blog_count for story_id, blog_count, *_ in counted}
     rows = StoryPost.objects.filter(story__in=blog_counts).annotate(shown=ExpressionWrapper(is_shown, BooleanField()))
-    post_ids = defaultdict(list)
+    post_ids: dict[int, list[int]] = defaultdict(list)
     for story_id, post_id, shown in rows.order_by("place", "pk").values_list("story", "post", "shown"):
         if shown and len(post_ids[story_id]) < max_posts:
             post_ids[story_id].append(post_id)

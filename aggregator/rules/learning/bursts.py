@@ -14,10 +14,12 @@ from aggregator.rules.learning.habits import CLOSE_DAYS
 from aggregator.rules.learning.term_index import Indexed, Term, TermIndex
 
 MIN_BLOGS = 3
+MIN_DAYS = 2  # A week that has just begun is taken to be this long, so that no day is measured against itself.
 MIN_VOICES = 5  # A burst needs this many blogs, where one that features the term counts twice.
 BASE_EVIDENCE = 2.5  # This much is needed beyond what the best of all the site's terms and weeks would have by chance.
 MIN_TERMS = 30  # This is added to the count of those terms, which a small site has very few of.
 MAX_EVERYDAY_EVIDENCE = 2.5  # Up to this much more is needed of a term that other weeks use too.
+SHORT_WORD_EVIDENCE = 1.5  # This much more is needed of a term with no long word, such as "at the".
 # Each blog that a burst is short of this many calls for more evidence, because a few share a word so easily.
 MANY_BLOGS = 5
 EVIDENCE_PER_MISSING_BLOG = 2.5
@@ -57,7 +59,7 @@ class Sample(NamedTuple):
 def find_bursts(index: TermIndex) -> list[Burst]:
     """Returns every burst, the strongest first. A term may have several, as the name of a yearly event does."""
     term_count = MIN_TERMS + sum(1 for _ in index.terms(MANY_BLOGS))
-    found = []
+    found: list[Burst] = []
     for term in index.terms(MIN_BLOGS):
         found += _bursts_of(term, index, term_count)
     return sorted(found, key=lambda burst: -burst.strength)
@@ -68,7 +70,8 @@ def _bursts_of(term: Term, index: TermIndex, term_count: int) -> Iterator[Burst]
     languages = {post.language for post in term.posts}
     post_count = index.count(languages, -math.inf, math.inf)
     for posts in _busiest_weeks(term.posts):
-        week_count = index.count(languages, posts[0].day, posts[0].day + CLOSE_DAYS)
+        first_day = min(posts[0].day, index.posts[-1].day - MIN_DAYS)
+        week_count = index.count(languages, first_day, posts[0].day + CLOSE_DAYS)
         featuring = [post for post in posts if post.id in term.featured]
         # Within the week, a blog that repeats itself counts once.
         week = Sample(week_count - len(posts) + _blogs(posts), _blogs(posts), _blogs(featuring))
@@ -79,7 +82,7 @@ def _bursts_of(term: Term, index: TermIndex, term_count: int) -> Iterator[Burst]
             rest = rest._replace(posts=max(rest.posts, YOUNG_SITE_POSTS - week_count))
 
         trials = term_count * post_count / week_count
-        strength = _evidence(week, rest) - _needed_evidence(week, rest, trials)
+        strength = _evidence(week, rest) - _needed_evidence(term, week, rest, trials)
         if strength < -FAINT_EVIDENCE:
             continue
         is_often_chance = week.posts * rest.uses > MAX_CHANCE_SHARE * week.uses * rest.posts
@@ -126,11 +129,12 @@ def _busiest_weeks(posts: list[Indexed]) -> Iterator[list[Indexed]]:
             yield posts[start:end]
 
 
-def _needed_evidence(week: Sample, rest: Sample, trials: float) -> float:
+def _needed_evidence(term: Term, week: Sample, rest: Sample, trials: float) -> float:
     """Returns how much evidence makes a burst, where chance has this many terms and weeks to try."""
     for_few_blogs = EVIDENCE_PER_MISSING_BLOG * max(0, MANY_BLOGS - week.uses)
     for_everyday_word = min(math.log(1 + rest.uses), MAX_EVERYDAY_EVIDENCE)
-    return BASE_EVIDENCE + math.log(trials) + for_few_blogs + for_everyday_word
+    for_short_word = 0 if term.is_long else SHORT_WORD_EVIDENCE
+    return BASE_EVIDENCE + math.log(trials) + for_few_blogs + for_everyday_word + for_short_word
 
 
 def _evidence(week: Sample, rest: Sample) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from aggregator.rules.learning.bursts import Burst, find_bursts
+from aggregator.rules.learning.bursts import MIN_BLOGS, YOUNG_SITE_POSTS, Burst, find_bursts
 from aggregator.rules.learning.habits import Habits
 from aggregator.rules.learning.rows import StoryCandidate
 from aggregator.rules.learning.story_words import terms, terms_and_pairs
@@ -11,8 +11,9 @@ from aggregator.rules.learning.term_index import Indexed, TermIndex
 from aggregator.rules.learning.usage import Usage
 
 # A post that is about an event names it in its title, in its tags, near its start, or among its rarest words.
-OPENING_CHARACTERS = 400
+OPENING_CHARACTERS = 300
 MAX_LATER_TERMS = 25
+MAX_NAME_SHARE = 0.4  # A word that more of the posts hold than this is no part of a name, unless the site is young.
 MAX_FEATURED_CHARACTERS = 200  # This much is read of a title, and of the tags.
 
 # A burst is no event of its own if separate events hold this share of its posts, and none of them holds that alone.
@@ -46,16 +47,20 @@ def find_events(posts: Iterable[StoryCandidate], usage: Usage, habits: Habits) -
 
 def _names_in(post: StoryCandidate, usage: Usage, habits: Habits) -> tuple[set[str], set[str]]:
     """Returns the terms that may name the post's event: those of its title and tags, and those of its text."""
-    featured = terms_and_pairs(_start_of(post.title, MAX_FEATURED_CHARACTERS), post.language)
+    max_posts = max(YOUNG_SITE_POSTS, MAX_NAME_SHARE * usage.posts_in(post.language))
+
+    def could_be_a_name(term: str) -> bool:
+        return MIN_BLOGS <= usage.posts_with(term) <= max_posts
+
+    featured = terms_and_pairs(_start_of(post.title, MAX_FEATURED_CHARACTERS), post.language, could_be_a_name)
     for tag in _start_of(post.tags, MAX_FEATURED_CHARACTERS).split(","):
-        featured |= terms_and_pairs(tag, post.language)
+        featured |= terms_and_pairs(tag, post.language, could_be_a_name)
     if habits.is_issue(post):  # An issue of a series may mention anything.
         return featured, set()
-    opening = terms_and_pairs(_start_of(post.text, OPENING_CHARACTERS), post.language)
-    vector = usage.vector([], terms(post.text, post.language), post.language)
-    later = [term for term in vector if term not in opening and usage.posts_with(term) > 2]
-    later.sort(key=vector.__getitem__, reverse=True)
-    return featured, opening.union(later[:MAX_LATER_TERMS])
+    opening = terms_and_pairs(_start_of(post.text, OPENING_CHARACTERS), post.language, could_be_a_name)
+    later = [(usage.posts_with(term), term) for term in set(terms(post.text, post.language)) - opening]
+    rarest = [term for post_count, term in sorted(later) if MIN_BLOGS <= post_count <= max_posts]
+    return featured, opening.union(rarest[:MAX_LATER_TERMS])
 
 
 def _start_of(text: str, characters: int) -> str:

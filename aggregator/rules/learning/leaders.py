@@ -35,8 +35,10 @@ def best_titles_first(
             title = terms(post.title, post.language)
             aptness = _aptness(title, holders[number], usage, post.language)
             aptness *= 1 + replies[post.id] / len(stories[number])
-            is_own_title = bool(title) and not habits.is_issue(post)
-            standing[post.id] = is_own_title, bool(post.title.strip()), round(aptness, 6), replies[post.id], -post.day
+            # The title of a series counts only if most of the story repeats a word of it, as with a new release.
+            is_repeated = any(holders[number][word] > len(stories[number]) + 1 for word in title)
+            is_telling = bool(title) and (is_repeated or not habits.is_issue(post))
+            standing[post.id] = is_telling, bool(post.title.strip()), round(aptness, 6), replies[post.id], -post.day
     return [sorted(story, key=standing.__getitem__, reverse=True) for story in stories]
 
 

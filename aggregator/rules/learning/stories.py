@@ -32,7 +32,7 @@ def find_stories(posts: Iterable[StoryCandidate]) -> list[list[int]]:
     habits = Habits()
     blog_of = {}
     for post in posts:
-        usage.add(terms(post.title + post.text, post.language), post.language)
+        usage.add(terms(post.title + post.tags + post.text, post.language), post.language)
         habits.add(post)
         blog_of[post.id] = post.blog
 
@@ -82,9 +82,14 @@ def _tied_groups(ties: Ties, blog_of: dict[int, int], replies: Counter[int]) -> 
     centre_of: dict[int, int] = {}
     for centre in sorted(ties, key=standing, reverse=True):
         followers = [post_id for post_id in ties[centre] if post_id not in centre_of]
-        if centre not in centre_of and followers:
-            groups[centre] = [centre, *followers]
-            centre_of |= dict.fromkeys(groups[centre], centre)
+        if centre in centre_of or not followers:
+            continue
+        members = [centre, *followers]
+        # Posts that are all tied to one earlier group are more of the same, and join it.
+        tied_centres = [{centre_of.get(tied_id, centre) for tied_id in ties[post_id]} for post_id in members]
+        joined = min(set.intersection(*tied_centres) - {centre}, default=centre)
+        groups.setdefault(joined, []).extend(members)
+        centre_of |= dict.fromkeys(members, joined)
 
     # A post is left over if all that it is tied to are in groups. It joins the group of its strongest tie.
     for post_id in sorted(ties.keys() - centre_of.keys()):

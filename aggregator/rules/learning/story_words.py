@@ -5,6 +5,7 @@ Numbers and the names of months and weekdays are left out, because they would jo
 
 import re
 import runpy
+from collections.abc import Callable
 from functools import lru_cache
 from importlib.util import find_spec
 from itertools import pairwise
@@ -18,7 +19,7 @@ from aggregator.rules.terms.stems import other_stems
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}\p{{M}}* ?)+)", regex.V1)
-TWO_IDEOGRAPHS = regex.compile(r"\p{Han}{2}")
+FIRST_IDEOGRAPH = "\u3400"  # From here on, Unicode has scripts in which a character is a syllable or a word.
 GAP = "0"  # This stands where a date was, and is then left out like any number.
 
 
@@ -27,15 +28,13 @@ def terms(text: str, language: str) -> list[str]:
     return [term for term in _terms_and_gaps(text, language) if term != GAP]
 
 
-def terms_and_pairs(text: str, language: str) -> set[str]:
-    """Returns a text's terms, and each two that stand together, as the words of a name do."""
+def terms_and_pairs(text: str, language: str, is_wanted: Callable[[str], bool]) -> set[str]:
+    """Returns a text's wanted terms, and each two of them that stand together, as the words of a name do."""
     found = _terms_and_gaps(text, language)
-    pairs = {f"{one} {other}" for one, other in pairwise(found) if _is_word(one) and _is_word(other)}
-    return pairs.union(found) - {GAP}
-
-
-def _is_word(term: str) -> bool:
-    return term != GAP and (term.isascii() or not UNSPACED_RUN.match(term))
+    wanted = set(filter(is_wanted, set(found) - {GAP}))
+    spaced = {term for term in wanted if term.isascii() or not UNSPACED_RUN.match(term)}
+    pairs = {f"{one} {other}" for one, other in pairwise(found) if one in spaced and other in spaced}
+    return wanted | pairs
 
 
 def _terms_and_gaps(text: str, language: str) -> list[str]:
@@ -56,13 +55,11 @@ def _terms_and_gaps(text: str, language: str) -> list[str]:
 
 def _short_runs(characters: list[str]) -> list[str]:
     """Returns each two ideographs that stand together, and each three other characters, which say less each."""
-    runs = []
-    for start in range(len(characters) - 1):
-        run = "".join(characters[start : start + 2])
-        if not TWO_IDEOGRAPHS.match(run):
-            run = "".join(characters[start : start + 3])
-        runs.append(run)
-    return runs
+    following = [*characters[2:], ""]
+    return [
+        one + two if min(one, two) >= FIRST_IDEOGRAPH else one + two + three
+        for one, two, three in zip(characters, characters[1:], following, strict=False)
+    ]
 
 
 @lru_cache(maxsize=256)

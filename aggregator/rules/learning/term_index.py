@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from aggregator.rules.learning.story_words import FIRST_IDEOGRAPH
+
 MIN_LONG_LETTERS = 5  # In every language, the words that any text has are mostly shorter than this.
-FIRST_IDEOGRAPH = "\u3400"  # From here on, Unicode has scripts in which a character is a syllable or a word.
-BUCKETS = 256
+BUCKETS = 256  # The uses are sorted into terms one bucket at a time.
 
 # A use is one number. Its lowest bits are these flags, the next are the post's place, and the rest the term's hash.
 FEATURED = 1
@@ -48,7 +49,7 @@ class TermIndex:
             flags = FEATURED if term in featured else 0
             if " " in term:
                 flags |= PAIR
-            elif len(term) >= MIN_LONG_LETTERS or term >= FIRST_IDEOGRAPH:
+            if max(map(len, term.split())) >= MIN_LONG_LETTERS or term >= FIRST_IDEOGRAPH:
                 flags |= LONG
             self.buckets[key % BUCKETS].append((key << PLACE_BITS | len(self.posts)) << FLAG_BITS | flags)
         self.posts.append(post)

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -60,7 +61,7 @@ def profile_of(post: StoryCandidate, usage: Usage, habits: Habits) -> Profile:
     vector = usage.vector(habits.newsworthy(title, post.blog), habits.newsworthy(text, post.blog), post.language)
     in_other_posts = [word for word in vector if usage.posts_with(word) > 1]
     weightiest = heapq.nlargest(MAX_COMPARED_WORDS, in_other_posts, key=vector.__getitem__)
-    words = {word: vector[word] for word in weightiest}
+    words = {sys.intern(word): vector[word] for word in weightiest}  # The recent posts then share their words.
     links = {link for link in post.links if habits.is_news(link, post)}
     title_words = usage.vector([], title, post.language)
     is_issue = habits.is_issue(post)
