@@ -23,7 +23,7 @@ def tied_to(post: Post, neighbour_ids: Sequence[int], allowed: QuerySet[Post]) -
     """Returns the post's ties to allowed posts. Its neighbours are other posts of its blog, and show its habits."""
     links = Link.objects.filter(is_own=False).order_by("key", "is_own", "post")
     labels = Label.objects.order_by("key", "listed_at", "post")
-    rows = (
+    rows: tuple[Sequence[tuple[int | str, int]], ...] = (
         _mentioned(post.pk, neighbour_ids),
         _mentioning(post.pk),
         _rows_of_rare(links.filter(post=post), links),
@@ -43,7 +43,7 @@ def tied_to(post: Post, neighbour_ids: Sequence[int], allowed: QuerySet[Post]) -
 def _rows_of_rare(
     own: QuerySet[Link] | QuerySet[Label], every: QuerySet[Link] | QuerySet[Label]
 ) -> list[tuple[int | str, int]]:
-    """Returns the key and the post of every row that has one of the post's rare keys. `every` is in an index's order."""
+    """Returns the key and the post of each row with one of the post's rare keys. `every` is in an index's order."""
     one_too_many = every.filter(key=OuterRef("key")).values("post")[MAX_USES : MAX_USES + 1]
     rare = own.alias(one_too_many=Subquery(one_too_many)).filter(one_too_many__isnull=True)
     keys = sorted(rare.values_list("key", flat=True))[:MAX_KEYS]
@@ -56,7 +56,8 @@ def _mentioned(post_id: int, neighbour_ids: Sequence[int]) -> list[tuple[int, in
     rows = list(links.values_list("key", "post"))
     posts_with = Counter(key for key, _ in rows)
     keys = [key for key, linking_id in rows if linking_id == post_id and posts_with[key] < MIN_HABIT_POSTS]
-    pages = Link.objects.filter(key__in=keys, is_own=True).order_by("key", "is_own", "post")
+    # Given `is_own=True`, SQLite would step through every link to a page in search of the page's own row.
+    pages = Link.objects.filter(key__in=keys, is_own__in=[True]).order_by("key", "is_own", "post")
     return list(pages.values_list("key", "post")[:MAX_MENTIONS])
 
 

@@ -51,9 +51,8 @@ def judge(own: Wording, other: Wording, tie: Tie, apart: timedelta) -> Verdict:
         + NEARNESS_POINTS / (1 + abs(apart) / NEAR_IN_TIME)
         + tie_points(tie)
     )
-    clues = sum(_is_distinctive(term, own, other) for term in shared) + sum(
-        map(bool, (tie.mention, tie.links, tie.tags))
-    )
+    clues = sum(_is_distinctive(term, own, other) for term in shared)
+    clues += sum(map(bool, (tie.mention, tie.links, tie.tags)))
     is_convincing = score >= MIN_SCORE or sum(parts[STRONGEST_TERMS:]) >= SURE_BROAD_LIKENESS
     return Verdict(tie.mention >= SURE_MENTION or (clues >= MIN_CLUES and is_convincing), score)
 

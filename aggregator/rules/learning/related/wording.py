@@ -113,8 +113,9 @@ def _terms(words: list[str], stems: dict[str, str], characters: set[str]) -> lis
     if characters.isdisjoint(words):
         return list(map(stems.__getitem__, words))
     terms: list[str] = []
-    for are_characters, stretch in groupby(words, characters.__contains__):
-        terms += _runs(list(stretch)) if are_characters else map(stems.__getitem__, stretch)
+    for are_characters, group in groupby(words, characters.__contains__):
+        stretch = list(group)
+        terms += _runs(stretch) if are_characters else map(stems.__getitem__, stretch)
     return terms
 
 

@@ -8,7 +8,9 @@ FOOD = SUBJECTS["food"][:8]
 def test_related_posts_are_alike_public_of_other_blogs_and_never_a_copy(member, api, learn):
     text = prose("curry", FOOD, own=3)
     curry = item("Curry", "https://own.example/curry", text=text, date=ago(days=2))
-    own = member(site="https://own.example/").publish(curry, item("More curry", text=prose(1, FOOD, own=3), date=ago(days=3)))
+    own = member(site="https://own.example/").publish(
+        curry, item("More curry", text=prose(1, FOOD, own=3), date=ago(days=3))
+    )
     member().publish(curry, item("Curry", "https://reposts.example/1", text=f"{text} Shared.", date=ago(days=1)))
     close = item("Dhal", "https://close.example/1", text=prose(2, FOOD, own=3), date=ago(days=40))
     member().publish(close, item("Rice", text=prose(3, FOOD[:3]), date=ago(days=41)))
