@@ -11,7 +11,7 @@ from typing import Any
 from aggregator.feeds.html.sanitising import sanitise_again
 from aggregator.rules.learning import pages
 from aggregator.rules.learning.rows import STORY_CHARACTERS, StoryCandidate
-from aggregator.rules.learning.stories import find_stories
+from aggregator.rules.learning.stories.finding import find_stories
 from aggregator.rules.terms.search_text import SearchedColumns, read_fields
 
 MAX_STORIES = 20
@@ -29,7 +29,7 @@ def as_rows(posts: list[dict[str, Any]], with_links: bool) -> list[StoryCandidat
             html = ADDRESS.sub("", html)
         language = post.get("language", "en")
         stored = SearchedColumns(post["title"], "", post.get("tags", []), html, language).words()
-        title, tags, text = read_fields(stored[:STORY_CHARACTERS])
+        title, _, tags, text = read_fields(stored[:STORY_CHARACTERS])
         own, links = pages.keys_of_each({number: pages.LinkingPost(post["url"], "", html, [])})[number]
         day = datetime.fromisoformat(post["published_at"]).timestamp() / SECONDS_PER_DAY
         blog = blogs.index(post["feed_url"])

@@ -77,4 +77,4 @@ def _among(ids: list[int], posts: QuerySet[Post]) -> list[int]:
 
 def _load(ids: Sequence[int], characters: int) -> list[WrittenPost]:
     rows = training_data.with_words(ids, characters, "language", "blog", "listed_at")
-    return [WrittenPost(post_id, title.split(), text.split(), *rest) for post_id, title, text, *rest in rows]
+    return [WrittenPost(post_id, fields.title.split(), fields.text.split(), *rest) for post_id, fields, *rest in rows]

@@ -6,15 +6,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models.functions import Left
 from django.utils import timezone
 
 from aggregator.core.db.lookups import among
-from aggregator.models import Link, Post, StoryPost
+from aggregator.models import Link, StoryPost
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.rules.learning.rows import STORY_CHARACTERS, StoryCandidate
-from aggregator.rules.learning.story_ids import StoredStory, carry_over
-from aggregator.rules.terms.search_text import read_fields
+from aggregator.rules.learning.stories.ids import StoredStory, carry_over
 from aggregator.sandbox.one_off import call_in_new_process
 from aggregator.store.learning import training_data
 
@@ -41,7 +39,7 @@ def group_again() -> None:
     count_in_period = newest_first.filter(listed_at__gte=timezone.now() - PERIOD)[:MAX_POSTS].count()
     dates = dict(newest_first.values_list("pk", "listed_at")[: max(MIN_POSTS, count_in_period)])
     posts = _read_posts(dates)
-    stories: list[list[int]] = call_in_new_process("aggregator.rules.learning.stories:find_stories", posts)
+    stories: list[list[int]] = call_in_new_process("aggregator.rules.learning.stories.finding:find_stories", posts)
     if dates:
         with transaction.atomic():
             _store(stories, dates)
@@ -91,11 +89,8 @@ def _read_posts(dates: dict[int, datetime]) -> Iterator[StoryCandidate]:
                 own_keys[post_id] = key
             else:
                 links[post_id].append(key)
-        # The stored text is read here, and not by `training_data.with_words`, because that leaves out the tags.
-        posts = Post.objects.public().filter(among(batch))
-        rows = posts.values_list("pk", "blog", "language", Left("search_text__words", STORY_CHARACTERS))
-        for post_id, blog_id, language, words in sorted(rows, key=lambda row: (dates[row[0]], row[0])):
-            title, tags, text = read_fields(words or "")
+        rows = training_data.with_words(batch, STORY_CHARACTERS, "blog", "language")
+        for post_id, (title, _, tags, text), blog_id, language in rows:
             day = dates[post_id].timestamp() / SECONDS_PER_DAY
             own_key = own_keys.get(post_id, 0)
             yield StoryCandidate(post_id, blog_id, day, language, title, text, own_key, sorted(links[post_id]), tags)

@@ -119,8 +119,9 @@ def _languages_of_newest(condition: Q) -> dict[int, str]:
 
 def _read_posts(ids: list[int]) -> Iterator[ClassifierPost]:
     rows = training_data.with_words(ids, CLASSIFIER_CHARACTERS, "blog", "categories", "category_source")
-    for post_id, title, text, blog_id, slugs, source in rows:
-        yield ClassifierPost(post_id, blog_id, title, text, slugs, is_correction=source == Source.ADMIN)
+    for post_id, fields, blog_id, slugs, source in rows:
+        is_correction = source == Source.ADMIN
+        yield ClassifierPost(post_id, blog_id, fields.title, fields.text, slugs, is_correction)
 
 
 def _save(guesses: dict[int, list[str]]) -> None:

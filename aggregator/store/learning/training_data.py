@@ -20,9 +20,9 @@ def articles() -> QuerySet[Post]:
 
 
 def with_words(ids: Sequence[int], characters: int, *columns: str) -> Iterator[tuple[Any, ...]]:
-    """Yields `(id, title, text, *columns)` for those of the posts that are public, in the order of `ids`.
+    """Yields `(id, fields, *columns)` for those of the posts that are public, in the order of `ids`.
 
-    The title and the text are folded words, taken from the first `characters` of what is stored for search.
+    The fields are folded words, taken from the first `characters` of what is stored for search.
     """
     for start in range(0, len(ids), BATCH_POSTS):
         batch = ids[start : start + BATCH_POSTS]
@@ -31,5 +31,4 @@ def with_words(ids: Sequence[int], characters: int, *columns: str) -> Iterator[t
         for post_id in batch:
             if post_id in rows:
                 _, stored_text, *values = rows[post_id]
-                fields = read_fields(stored_text or "")
-                yield post_id, fields.title, fields.text, *values
+                yield post_id, read_fields(stored_text or ""), *values

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.stories import find_stories
+from aggregator.rules.learning.stories.finding import find_stories
 from aggregator.rules.terms.search_text import post_words, read_fields
 from tests.support.prose import prose
 from tests.support.sites import ago, item
@@ -56,7 +56,7 @@ def stories_of(posts, others):
     written = sorted([*posts, *others], key=lambda post: post.day)
     rows = []
     for n, post in enumerate(written):
-        title, tags, text = read_fields(post_words(post.title, "", post.tags, post.text, post.language))
+        title, _, tags, text = read_fields(post_words(post.title, "", post.tags, post.text, post.language))
         rows.append(StoryCandidate(n, post.blog, post.day, post.language, title, text, 0, [], tags))
     stories = [[written[n] for n in story] for story in find_stories(rows)]
     return [story for story in stories if set(story) & set(posts)]

@@ -1,7 +1,7 @@
 import pytest
 
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.stories import find_stories
+from aggregator.rules.learning.stories.finding import find_stories
 from aggregator.store.blogs import editing
 from tests.support.prose import SUBJECTS, prose
 from tests.support.sites import ago, item

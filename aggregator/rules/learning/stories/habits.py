@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms
+from aggregator.rules.learning.subject_terms import terms
 
 CLOSE_DAYS = 7  # Posts that are further apart than this are not about the same news.
 MAX_LINK_USES = 500  # A page that so many posts link to is no news.

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from aggregator.rules.learning.habits import Habits
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms
+from aggregator.rules.learning.stories.habits import Habits
+from aggregator.rules.learning.subject_terms import terms
 from aggregator.rules.learning.usage import Usage
 
 # A title's word is weighed as if this many more posts were without it, so that a name that fills a young site counts.

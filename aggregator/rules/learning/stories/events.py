@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from aggregator.rules.learning.bursts import MIN_BLOGS, YOUNG_SITE_POSTS, Burst, find_bursts
-from aggregator.rules.learning.habits import Habits
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms, terms_and_pairs
-from aggregator.rules.learning.term_index import Indexed, TermIndex
+from aggregator.rules.learning.stories.bursts import MIN_BLOGS, YOUNG_SITE_POSTS, Burst, find_bursts
+from aggregator.rules.learning.stories.habits import Habits
+from aggregator.rules.learning.stories.term_index import Indexed, TermIndex
+from aggregator.rules.learning.subject_terms import terms, terms_and_pairs
 from aggregator.rules.learning.usage import Usage
 
 # A post that is about an event names it in its title, in its tags, near its start, or among its rarest words.

@@ -8,13 +8,13 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from aggregator.rules.learning.events import find_events
-from aggregator.rules.learning.habits import Habits
-from aggregator.rules.learning.leaders import best_titles_first
-from aggregator.rules.learning.round_ups import is_round_up, with_their_series
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms
-from aggregator.rules.learning.ties import MIN_TIE_STRENGTH, profile_of, tie_strength, with_neighbours
+from aggregator.rules.learning.stories.events import find_events
+from aggregator.rules.learning.stories.habits import Habits
+from aggregator.rules.learning.stories.leaders import best_titles_first
+from aggregator.rules.learning.stories.round_ups import is_round_up, with_their_series
+from aggregator.rules.learning.stories.ties import MIN_TIE_STRENGTH, profile_of, tie_strength, with_neighbours
+from aggregator.rules.learning.subject_terms import terms
 from aggregator.rules.learning.usage import Usage
 
 MAX_TIES = 20  # A post has at most this many ties to earlier ones.

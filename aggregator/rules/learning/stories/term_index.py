@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from aggregator.rules.learning.story_words import FIRST_IDEOGRAPH
+from aggregator.rules.learning.subject_terms import FIRST_IDEOGRAPH
 
 MIN_LONG_LETTERS = 5  # In every language, the words that any text has are mostly shorter than this.
 BUCKETS = 256  # The uses are sorted into terms one bucket at a time.

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from aggregator.rules.learning.habits import Habits
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms
-from aggregator.rules.learning.ties import MAX_KEYWORDS, Profile
+from aggregator.rules.learning.stories.habits import Habits
+from aggregator.rules.learning.stories.ties import MAX_KEYWORDS, Profile
+from aggregator.rules.learning.subject_terms import terms
 from aggregator.rules.learning.usage import Usage, similarity
 
 MIN_SUBJECTS = 3

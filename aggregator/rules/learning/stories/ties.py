@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from aggregator.rules.learning.habits import CLOSE_DAYS, Habits
 from aggregator.rules.learning.rows import StoryCandidate
-from aggregator.rules.learning.story_words import terms
+from aggregator.rules.learning.stories.habits import CLOSE_DAYS, Habits
+from aggregator.rules.learning.subject_terms import terms
 from aggregator.rules.learning.usage import Usage, Vector, is_repost, similarity
 
 MAX_RECENT_POSTS = 3000  # A post is compared with none but this many before it.

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from aggregator.rules.learning.habits import CLOSE_DAYS
-from aggregator.rules.learning.term_index import Indexed, Term, TermIndex
+from aggregator.rules.learning.stories.habits import CLOSE_DAYS
+from aggregator.rules.learning.stories.term_index import Indexed, Term, TermIndex
 
 MIN_BLOGS = 3
 MIN_DAYS = 2  # A week that has just begun is taken to be this long, so that no day is measured against itself.

@@ -1,0 +1,1 @@
+"""Groups posts into stories, by the events that they name and by their links and words."""
