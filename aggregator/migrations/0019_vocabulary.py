@@ -17,6 +17,14 @@ def index_only_older_posts(apps: Any, editor: Any) -> None:
     apps.get_model("aggregator", "Job").objects.update_or_create(name="reindexing", defaults={"state": state})
 
 
+def count_words_again(apps: Any, editor: Any) -> None:
+    """The stored counts are laid out differently. With `has_more`, a learning round is due although nothing changed."""
+    apps.get_model("aggregator", "WordCounts").objects.all().delete()
+    for job in apps.get_model("aggregator", "Job").objects.filter(name="learning"):
+        job.state["has_more"] = True
+        job.save()
+
+
 class Migration(migrations.Migration):
     dependencies = [
         ("aggregator", "0018_stories"),
@@ -49,4 +57,5 @@ class Migration(migrations.Migration):
         ),
         migrations.RunPython(sort_words_as_python_does),
         migrations.RunPython(index_only_older_posts),
+        migrations.RunPython(count_words_again),
     ]

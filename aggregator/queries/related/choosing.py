@@ -7,7 +7,7 @@ from aggregator.models import Caller, Post
 from aggregator.models.readers import muted_by
 from aggregator.queries.listings import posts
 from aggregator.queries.related.candidates import Gathered, gather, word_vector
-from aggregator.rules.learning.related.relatedness import judge
+from aggregator.rules.learning.related.relatedness import Setting, judge
 from aggregator.rules.learning.related.ties import Tie
 from aggregator.rules.learning.related.wording import WrittenPost, wordings_of
 from aggregator.rules.learning.usage import Usage, is_repost, similarity
@@ -39,10 +39,11 @@ def _related(gathered: Gathered, usage: Usage) -> list[WrittenPost]:
     """Returns the candidates that are related, the best first."""
     own = gathered.own
     wordings = wordings_of([own, *gathered.neighbours, *gathered.candidates], usage)
+    setting = Setting(gathered.has_links, usage.posts.total())
     scores = {}
     for other in gathered.candidates:
         tie = gathered.ties.get(other.id, Tie())
-        verdict = judge(wordings[own.id], wordings[other.id], tie, other.listed_at - own.listed_at)
+        verdict = judge(wordings[own.id], wordings[other.id], tie, other.listed_at - own.listed_at, setting)
         if verdict.is_related:
             scores[other.id] = verdict.score
     related = [other for other in gathered.candidates if other.id in scores]
@@ -51,14 +52,15 @@ def _related(gathered: Gathered, usage: Usage) -> list[WrittenPost]:
 
 def _distinct_ids(own: WrittenPost, related: list[WrittenPost], limit: int, usage: Usage) -> list[int]:
     """Returns the first ids, of which no two are the same article and none is the post's own article."""
-    seen = [(" ".join(own.title), word_vector(own, usage))]
+    seen = [(own.title, word_vector(own, usage))]
     ids: list[int] = []
     for other in related:
         if len(ids) == limit:
             break
-        title = " ".join(other.title)
         vector = word_vector(other, usage)
-        if not any(is_repost(similarity(vector, seen_vector), title, seen_title) for seen_title, seen_vector in seen):
-            seen.append((title, vector))
+        if not any(
+            is_repost(similarity(vector, seen_vector), other.title, seen_title) for seen_title, seen_vector in seen
+        ):
+            seen.append((other.title, vector))
             ids.append(other.id)
     return ids

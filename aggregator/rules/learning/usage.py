@@ -11,9 +11,14 @@ from typing import Self
 
 import orjson
 
-SLOTS = 2**19  # Words share these by their hashes, so that the size is fixed and no word is kept.
+from aggregator.rules.learning.subject_terms import terms
+
+SLOTS = 2**20  # Words share these by their hashes, so that the size is fixed and no word is kept.
 MIN_POSTS_OF_LANGUAGE = 30  # A language with fewer posts is measured against the whole site.
 TITLE_WEIGHT = 3  # A word in the title counts as this many in the text.
+# Subject terms are counted beside the words, each after one of these signs.
+TERM = "·"
+STRESSED_TERM = "§"
 
 # A word's rarity is the number of posts for each one that holds it.
 RARITY_SMOOTHING = 0.9  # This is added to the count of those that hold it, which may be 0.
@@ -43,6 +48,10 @@ class Usage:
 
     def posts_with(self, word: str) -> int:
         return self.posts_by_slot[zlib.crc32(word.encode()) % SLOTS]
+
+    def posts_with_term(self, term: str) -> tuple[int, int]:
+        """Returns how many posts have a subject term, and how many of them repeat it or have it in their titles."""
+        return self.posts_with(TERM + term), self.posts_with(STRESSED_TERM + term)
 
     def posts_in(self, language: str) -> int:
         """Returns the number of posts against which a word in this language is measured."""
@@ -84,9 +93,12 @@ def is_repost(word_similarity: float, title: str, other_title: str) -> bool:
     return word_similarity > REPOST_SIMILARITY
 
 
-def count_words(posts: Iterable[tuple[str, str]]) -> str:
-    """Takes the language and the folded words of each post, and returns their packed `Usage`."""
+def count_words(posts: Iterable[tuple[str, str, str]]) -> str:
+    """Takes the language and the folded title and text of each post, and returns their packed `Usage`."""
     usage = Usage()
-    for language, words in posts:
-        usage.add(words.split(), language)
+    for language, title, text in posts:
+        counts = Counter(terms(title, language) * 2 + terms(text, language))
+        all_terms = [TERM + term for term in counts]
+        stressed_terms = [STRESSED_TERM + term for term, count in counts.items() if count > 1]
+        usage.add([*title.split(), *text.split(), *all_terms, *stressed_terms], language)
     return usage.pack()

@@ -32,7 +32,7 @@ def count_again() -> None:
     newest_first = training_data.articles().order_by("-listed_at", "-pk")
     ids = list(newest_first.values_list("pk", flat=True)[:MAX_COUNTED_POSTS])
     rows = training_data.with_words(ids, READ_CHARACTERS, "language")
-    posts = ((language, fields.title + fields.text) for _, fields, language in rows)
+    posts = ((language, fields.title, fields.text) for _, fields, language in rows)
     packed = call_in_new_process("aggregator.rules.learning.usage:count_words", posts)
     site_posts = Blog.objects.public().aggregate(posts=Sum("post_count", default=0))["posts"]
     scale = site_posts / max(len(ids), 1)

@@ -5,29 +5,39 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from aggregator.rules.learning.related.ties import Tie
-from aggregator.rules.learning.related.wording import MAX_WEIGHED_TERMS, Wording, is_unspaced
+from aggregator.rules.learning.related.wording import Wording
 
-# A score is a sum of points. Raising this bar gives fewer related posts, of which more are right.
-MIN_SCORE = 2.5
-LIKENESS_POINTS = 2.6  # These are for the logarithm of the cosine similarity.
-LENGTH_POINTS = 0.8  # These are for the logarithm of the length, since short texts are easily alike by chance.
-OWN_TITLE_POINTS = 2
-OTHER_TITLE_POINTS = 4
-PHRASE_POINTS = 1.5
-NEARNESS_POINTS = 1
-MENTION_POINTS = 5
-LINK_POINTS = 2
-TAG_POINTS = 0.5
+# A score is a sum of points. The first two are for the logarithm of the cosine similarity, with and without the
+# strongest shared term.
+LIKENESS_POINTS = 1
+BROAD_LIKENESS_POINTS = 0.6
+TITLE_FOUND_POINTS = 2.3  # These and the next count in each direction.
+SUBJECT_NAMED_POINTS = 1.8
+TITLE_QUOTED_POINTS = 2
+NEARNESS_POINTS = 1.2
+MENTION_POINTS = 3.5
+LINK_POINTS = 1.5
+TAG_POINTS = 0.7
 
+MIN_SCORE = 2.5  # Raising this bar gives fewer related posts, of which more are right.
+# A blog whose feed carries no links can point to other posts only in words, which is weaker evidence. Its bars are
+# lower, and the lowest is for an earlier post of whose title one of its whole posts has a good part.
+MIN_SCORE_WITHOUT_LINKS = 1.4
+MIN_SCORE_OF_CITED_POST = -1.2
+MIN_CITED_TITLE = 0.22
+MIN_TERMS_OF_WHOLE_POST = 70
+# On a smaller site than this no term can be very rare, and fewer posts are alike by chance, so the bar is lower.
+SMALL_SITE_POSTS = 500
+SMALL_SITE_POINTS = 0.9  # These are for the logarithm of how many times smaller it is.
 MIN_CLUES = 2  # A clue is a shared distinctive term, or a tie.
 MIN_DISTINCTIVE_RARITY = 0.15
 # Each of these is enough whatever the score.
 SURE_MENTION = 0.7  # This is a mention by a post with one or two links.
-SURE_BROAD_LIKENESS = 0.2
-STRONGEST_TERMS = 2  # Broad likeness is what remains without this many terms.
+SURE_BROAD_LIKENESS = 0.25
 
 LIKENESS_SMOOTHING = 0.02
-TITLE_SMOOTHING = 0.1  # This keeps a title of usual words from counting as found in full.
+BROAD_LIKENESS_SMOOTHING = 0.01
+TITLE_SMOOTHING = 0.05  # This keeps a title of usual words from counting as found in full.
 MIN_PHRASE_RARITY = 0.05  # A phrase needs two terms that are rarer than this.
 MAX_TITLE_TERMS = 40
 NEAR_IN_TIME = timedelta(days=365)
@@ -38,42 +48,67 @@ class Verdict(NamedTuple):
     score: float
 
 
-def judge(own: Wording, other: Wording, tie: Tie, apart: timedelta) -> Verdict:
-    """Says whether the other post is related to this one, and how strongly."""
+class Setting(NamedTuple):
+    """What decides how much evidence a post's related posts need."""
+
+    has_links: bool  # Whether its blog's feed carries links.
+    site_posts: int
+
+
+def judge(own: Wording, other: Wording, tie: Tie, later_by: timedelta, setting: Setting) -> Verdict:
+    """Says whether the other post is related to this one, and how strongly. `later_by` is negative if it came first."""
     shared = own.vector.keys() & other.vector.keys()
     parts = sorted((own.vector[term] * other.vector[term] for term in shared), reverse=True)
+    broad_likeness = sum(parts[1:])
     score = (
         LIKENESS_POINTS * math.log(sum(parts) + LIKENESS_SMOOTHING)
-        + LENGTH_POINTS * math.log1p(min(len(own.terms), MAX_WEIGHED_TERMS))
-        + OWN_TITLE_POINTS * _title_found(own, other)
-        + OTHER_TITLE_POINTS * _title_found(other, own)
-        + PHRASE_POINTS * (_title_quoted(own, other) + _title_quoted(other, own))
-        + NEARNESS_POINTS / (1 + abs(apart) / NEAR_IN_TIME)
+        + BROAD_LIKENESS_POINTS * math.log(broad_likeness + BROAD_LIKENESS_SMOOTHING)
+        + TITLE_FOUND_POINTS * (_title_found(own, other) + _title_found(other, own))
+        + SUBJECT_NAMED_POINTS * (_subject_named(own, other) + _subject_named(other, own))
+        + TITLE_QUOTED_POINTS * _title_quoted(other, own)
+        + NEARNESS_POINTS / (1 + abs(later_by) / NEAR_IN_TIME)
         + tie_points(tie)
     )
-    clues = sum(_is_distinctive(term, own, other) for term in shared)
+    is_convincing = score >= _min_score(own, other, later_by, setting) or broad_likeness >= SURE_BROAD_LIKENESS
+    clues = sum(own.weights[term].rarity >= MIN_DISTINCTIVE_RARITY for term in shared)
     clues += sum(map(bool, (tie.mention, tie.links, tie.tags)))
-    is_convincing = score >= MIN_SCORE or sum(parts[STRONGEST_TERMS:]) >= SURE_BROAD_LIKENESS
     return Verdict(tie.mention >= SURE_MENTION or (clues >= MIN_CLUES and is_convincing), score)
+
+
+def _min_score(own: Wording, other: Wording, later_by: timedelta, setting: Setting) -> float:
+    times_smaller = max(SMALL_SITE_POSTS / max(setting.site_posts, 1), 1)
+    bar = MIN_SCORE - SMALL_SITE_POINTS * math.log(times_smaller)
+    if setting.has_links:
+        return bar
+    could_cite = len(own.terms) >= MIN_TERMS_OF_WHOLE_POST and later_by <= timedelta(0)
+    if could_cite and max(_title_found(other, own), _title_quoted(other, own)) >= MIN_CITED_TITLE:
+        return min(bar, MIN_SCORE_OF_CITED_POST)
+    return min(bar, MIN_SCORE_WITHOUT_LINKS)
 
 
 def tie_points(tie: Tie) -> float:
     return MENTION_POINTS * tie.mention + LINK_POINTS * math.sqrt(tie.links) + TAG_POINTS * tie.tags
 
 
-def _is_distinctive(term: str, own: Wording, other: Wording) -> bool:
-    return not term.isdigit() and min(own.rarity[term], other.rarity[term]) >= MIN_DISTINCTIVE_RARITY
+def _presence(term: str, post: Wording) -> float:
+    """Returns 0 for a term that the post lacks, a half for one that it has once, and nearly 1 for one that recurs."""
+    return post.counts[term] / (post.counts[term] + 1)
 
 
 def _title_found(titled: Wording, other: Wording) -> float:
-    """Returns how much of a title's weight is in the other post, from 0 to 1. A term counts more if it recurs there."""
-    weights = {term: _title_rarity(term, titled) ** 2 for term in titled.title}
-    found = sum(weight * other.counts[term] / (other.counts[term] + 1) for term, weight in weights.items())
+    """Returns how much of a title's weight is in the other post, from 0 to 1."""
+    weights = {term: titled.weights[term].telling ** 2 for term in titled.title}
+    found = sum(weight * _presence(term, other) for term, weight in weights.items())
     return found / (sum(weights.values()) + TITLE_SMOOTHING)
 
 
+def _subject_named(titled: Wording, other: Wording) -> float:
+    """Returns the weight of the most telling term of a title that the other post has, from 0 to 1."""
+    return max((titled.weights[term].telling * _presence(term, other) for term in titled.title), default=0)
+
+
 def _title_quoted(titled: Wording, other: Wording) -> float:
-    """Returns the weight of the most telling phrase of a title that the other post has word for word, from 0 to 1."""
+    """Returns the weight of the rarest phrase of a title that the other post has word for word, from 0 to 1."""
     title = titled.title[:MAX_TITLE_TERMS]
     best = 0.0
     for start in range(len(title)):
@@ -85,13 +120,7 @@ def _title_quoted(titled: Wording, other: Wording) -> float:
 
 
 def _phrase_weight(phrase: list[str], titled: Wording) -> float:
-    rarities = sorted(_title_rarity(term, titled) for term in set(phrase))
+    rarities = sorted(titled.weights[term].rarity for term in set(phrase))
     if len(rarities) < MIN_CLUES or rarities[-MIN_CLUES] <= MIN_PHRASE_RARITY:
         return 0
     return sum(rarities) - rarities[-1] / 2  # The rarest term has already counted on its own.
-
-
-def _title_rarity(term: str, titled: Wording) -> float:
-    """Numbers count half, because most are dates, and so do runs of characters, because they overlap."""
-    rarity = titled.rarity[term]
-    return rarity / 2 if term.isdigit() or is_unspaced(term) else rarity
