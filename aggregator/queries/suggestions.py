@@ -9,8 +9,10 @@ from aggregator.queries.listings import blogs
 from aggregator.queries.listings.filters import SEARCH
 from aggregator.queries.search import completing, directory
 from aggregator.queries.stats import browsing
+from aggregator.rules.terms.search_text import searchable
 
 MAX_LIMIT = 10
+MAX_RANKED_BLOGS = 300  # If more blogs match, as they may for one letter, the best are chosen among the oldest.
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,14 @@ def suggestions(asked: SuggestionFilter, caller: Caller) -> Suggestions:
 
 
 def _blogs(asked: SuggestionFilter, caller: Caller) -> list[Blog]:
-    """Returns the blogs that the directory finds: first those that it finds by name, and then those with most posts."""
-    found = Blog.objects.public().filter(directory.in_blog(asked.q)).exclude(pk__in=muted_by(caller))
-    best_first = found.order_by(directory.name_first(asked.q), "-post_count", "pk")
-    ids = list(best_first.values_list("pk", flat=True)[: asked.limit])
+    """Returns the blogs that have words which begin so: first those with them in their names, then the largest."""
+    found = Blog.objects.public().filter(directory.in_blog(asked.q, other_forms=False))
+    found = found.exclude(pk__in=muted_by(caller))
+    start = searchable(asked.q).rstrip()
+    standings = []
+    for blog_id, words, post_count in found.order_by("pk").values_list("pk", "words", "post_count")[:MAX_RANKED_BLOGS]:
+        name, _, _ = words.partition("|")
+        standings.append((not name.startswith(start), start not in name, -post_count, blog_id))
+    ids = [blog_id for *_, blog_id in sorted(standings)[: asked.limit]]
     loaded = blogs.load_public_fields(Blog.objects.public()).in_bulk(ids)
     return [loaded[blog_id] for blog_id in ids if blog_id in loaded]

@@ -57,10 +57,8 @@ def _distinct_ids(own: WrittenPost, related: list[WrittenPost], limit: int, usag
     for other in related:
         if len(ids) == limit:
             break
-        vector = word_vector(other, usage)
-        if not any(
-            is_repost(similarity(vector, seen_vector), other.title, seen_title) for seen_title, seen_vector in seen
-        ):
-            seen.append((other.title, vector))
+        its_vector = word_vector(other, usage)
+        if not any(is_repost(similarity(its_vector, vector), other.title, title) for title, vector in seen):
+            seen.append((other.title, its_vector))
             ids.append(other.id)
     return ids

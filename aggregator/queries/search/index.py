@@ -1,7 +1,5 @@
 """Writes the queries by which the full-text index finds the posts that may match a search."""
 
-from dataclasses import replace
-
 from aggregator.rules.terms.queries import Clause, Search, Term, wanted
 from aggregator.rules.terms.search_text import IN_TITLE, STEM, STEMMER
 from aggregator.rules.terms.stems import possible_stems
@@ -29,12 +27,6 @@ def partly_in_title(search: Search) -> str:
     """Returns a query for the posts that may match a search, and whose titles may hold at least one of its terms."""
     any_in_title = any_of(_term_in_title(term) for clause in _required_clauses(search) for term in clause.terms)
     return all_of([anywhere(search), any_in_title])
-
-
-def as_typed(search: Search) -> str:
-    """Returns a query for the posts that may hold every term in the form that was typed."""
-    clauses = _required_clauses(search)
-    return all_of(any_of(_term_anywhere(replace(term, is_exact=True)) for term in clause.terms) for clause in clauses)
 
 
 def is_exact(search: Search) -> bool:

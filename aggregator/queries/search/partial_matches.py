@@ -47,8 +47,11 @@ def candidate_ids(weights: Weights, posts: QuerySet[Post], whole_ids: list[int])
     for weight, clauses in _combinations(weights):
         if len(found) == MAX_POSTS or weight < MIN_WEIGHT_SHARE * best_weight:
             break
-        queries = [index.partly_in_title(clauses), index.anywhere(clauses)]
-        for ids in full_text.find_ids_for_each(queries, MAX_IDS_FROM_INDEX):
+        any_ids = full_text.find_ids(index.anywhere(clauses), MAX_IDS_FROM_INDEX)
+        title_ids = []
+        if len(set(any_ids) - seen) > MAX_POSTS - len(found):  # There is no room for all, so these go first.
+            title_ids = full_text.find_ids(index.partly_in_title(clauses), MAX_IDS_FROM_INDEX)
+        for ids in (title_ids, any_ids):
             new_ids = set(ids) - seen
             seen |= new_ids
             found += posts.filter(among(new_ids)).values_list("pk", flat=True)[: MAX_POSTS - len(found)]

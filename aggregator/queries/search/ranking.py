@@ -14,7 +14,7 @@ from django.db.models.functions import Left
 from aggregator.core.db.lookups import among
 from aggregator.models import Post
 from aggregator.queries.search import filtering, index, partial_matches, vocabulary
-from aggregator.rules.terms.queries import Search, wanted
+from aggregator.rules.terms.queries import Search, as_typed, wanted
 from aggregator.rules.terms.relevance import READ_CHARACTERS, ScoredPost, Weights, relevance_of_each
 from aggregator.rules.terms.search_text import read_fields, searchable
 from aggregator.store.posts import full_text
@@ -23,6 +23,7 @@ MAX_NEWEST_MATCHES = 200
 MAX_TITLE_MATCHES = 100
 MAX_TYPED_MATCHES = 30
 MAX_IDS_FROM_INDEX = 3000
+MAX_TYPED_IDS_FROM_INDEX = 300
 
 
 class Candidates(NamedTuple):
@@ -137,7 +138,7 @@ def _newest_by_title(search: Search, posts: QuerySet[Post]) -> list[int]:
 
 def _newest_as_typed(search: Search, posts: QuerySet[Post]) -> list[int]:
     """Returns posts that have the very words, which may be few beside the posts that have other forms of them."""
-    indexed = full_text.find_ids(index.as_typed(search), MAX_IDS_FROM_INDEX // 10)
+    indexed = full_text.find_ids(index.anywhere(as_typed(search)), MAX_TYPED_IDS_FROM_INDEX)
     return _first_ids(posts, among(indexed), MAX_TYPED_MATCHES)
 
 

@@ -10,11 +10,10 @@ from django.db.models import QuerySet
 from aggregator.models import Post
 from aggregator.queries.search import filtering, vocabulary
 from aggregator.rules.terms import respelling, slips
-from aggregator.rules.terms.queries import Clause, Term, is_within_limits, read_search, wanted_terms
+from aggregator.rules.terms.queries import Clause, Term, as_typed, is_within_limits, read_search, wanted_terms
 from aggregator.rules.terms.respelling import Choice, Piece, TypedWord
 from aggregator.rules.terms.sounds import sound_key
 
-MAX_RESPELT_WORDS = 3  # Only this many of a query's rarest words may change.
 MIN_LETTERS_OF_PART_BY_SOUND = 4
 MAX_PROPOSALS_TRIED = 4
 MAX_IDS_TO_COUNT = 100
@@ -68,7 +67,7 @@ def _other_choices(query: str, words: list[TypedWord], unchanged: list[Choice], 
     """Returns the words of public posts for which the query's rarest words, their parts or any two words may stand."""
     pieces = list(respelling.joined(words, query))
     choices = []
-    for _, whole, _ in sorted(unchanged, reverse=True)[:MAX_RESPELT_WORDS]:
+    for whole in respelling.suspects(unchanged, site_posts):
         parts = list(respelling.parts(whole))
         pieces += parts
         choices += _near_words(whole, parts, site_posts)
@@ -104,5 +103,6 @@ def _finds_more(query: str, found: int, posts: QuerySet[Post]) -> bool:
     counts = vocabulary.post_counts(words)
     if len(counts) == len(words) and min(counts.values()) > MAX_POSTS_TO_TRY:
         return True
-    count = filtering.count_matches(search, posts, MAX_IDS_TO_COUNT)
-    return count.posts > found
+    if not found:  # One post is then enough, and the index is much quicker without the words' other forms.
+        search = as_typed(search)
+    return filtering.count_matches(search, posts, MAX_IDS_TO_COUNT).posts > found

@@ -1,63 +1,94 @@
 """Looks words up in the site's vocabulary.
 
 The vocabulary follows the posts some seconds later. So a word must come from `public_words` before a searcher sees it.
+
+One request makes many of these small queries, and building them took longer than running them, so they are `prepared`.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery, Sum, TextField, Value
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Concat, StrIndex
 
-from aggregator.core.db.lookups import among, starts_with
+from aggregator.core.db.lookups import starts_with
+from aggregator.core.db.prepared import prepared
 from aggregator.models import Post, Total, Word
 from aggregator.rules.terms.vocabulary import KnownWord
 
-MAX_NEAR_WORDS = 300
+MAX_NEAR_WORDS = 200
+FEW_WORDS = 200
+
+Rows = QuerySet[Any, tuple[Any, ...]]
 
 
 def site_posts() -> int:
     """Returns the number of public posts, against which a word is common or rare."""
-    totals = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.POSTS, at=0, key="")
-    return totals.aggregate(posts=Sum("count", default=0))["posts"]
+    return sum(_posts_in_each_language())
 
 
 def post_counts(words: Iterable[str]) -> dict[str, int]:
     """Returns about how many posts have each of these words that the vocabulary has."""
-    return dict(Word.objects.filter(among(words)).values_list("word", "posts"))
+    return {known.word: known.posts for known in with_spellings(words)}
 
 
 def public_words(words: Iterable[str]) -> dict[str, KnownWord]:
     """Returns those of the words whose examples are public and have them at this moment."""
-    needle = Concat(Value(" "), OuterRef("word"), Value(" "), output_field=TextField())
-    example = Post.objects.public().filter(pk=OuterRef("example"))
-    place = Subquery(example.values_list(StrIndex("search_text__words", needle)))
-    rows = Word.objects.filter(among(words)).values_list(*KnownWord._fields, place)
-    return {word: KnownWord(word, *columns) for word, *columns, place_in_example in rows if place_in_example}
+    rows = _with_place_in_example(list(words))
+    return {word: KnownWord(word, *columns) for word, *columns, place in rows if place}
 
 
 def with_spellings(words: Iterable[str]) -> list[KnownWord]:
-    return _commonest(Word.objects.filter(among(words)), MAX_NEAR_WORDS)
+    """Returns the commonest of these words."""
+    return _commonest(Q(word__in=list(words)), MAX_NEAR_WORDS)
 
 
 def with_sounds(keys: Iterable[str]) -> list[KnownWord]:
     """Returns the commonest words that have any of these sound keys."""
-    return _commonest(Word.objects.filter(among(keys, "sound")), MAX_NEAR_WORDS)
+    return _commonest(Q(sound__in=list(keys)), MAX_NEAR_WORDS)
 
 
 def beginning_with(start: str, count: int) -> list[KnownWord]:
     """Returns the `count` commonest words that begin so.
 
-    A letter or two may begin very many words. Those of each magnitude are read apart, so that the many rare ones are
-    read only if there are too few common ones.
+    A letter or two may begin very many words. Those of each magnitude are then read apart, so that the many rare ones
+    are read only if there are too few common ones.
     """
-    words = Word.objects.filter(starts_with("word", start))
-    found: list[KnownWord] = []
-    for magnitude in range(len(str(site_posts())), 1, -1):
-        found += _commonest(words.filter(magnitude__gt=1, magnitude=magnitude), count - len(found))
-        if len(found) == count:
-            return found
-    return _commonest(words, count)
+    begins_so = starts_with("word", start)
+    if _word_after_the_first_few(begins_so):
+        found: list[KnownWord] = []
+        for magnitude in range(len(str(site_posts())), 1, -1):
+            found += _commonest(begins_so, count, magnitude)
+            if len(found) >= count:
+                return found[:count]
+    return _commonest(begins_so, count)
 
 
-def _commonest(words: QuerySet[Word], count: int) -> list[KnownWord]:
-    return [KnownWord(*row) for row in words.order_by("-posts", "word").values_list(*KnownWord._fields)[:count]]
+def _commonest(where: Q, count: int, magnitude: int | None = None) -> list[KnownWord]:
+    return [KnownWord(*row) for row in _commonest_rows(where, count=count, magnitude=magnitude)]
+
+
+@prepared
+def _commonest_rows(where: Q, *, count: int, magnitude: int | None) -> Rows:
+    words = Word.objects.filter(where)
+    if magnitude:
+        words = words.filter(magnitude=magnitude, magnitude__gt=1)  # SQLite needs to see the index's own condition.
+    return words.order_by("-posts", "word").values_list(*KnownWord._fields)[:count]
+
+
+@prepared
+def _word_after_the_first_few(where: Q) -> Rows:
+    return Word.objects.filter(where).order_by("word").values_list("word")[FEW_WORDS : FEW_WORDS + 1]
+
+
+@prepared
+def _with_place_in_example(words: list[str]) -> Rows:
+    needle = Concat(Value(" "), OuterRef("word"), Value(" "), output_field=TextField())
+    example = Post.objects.public().filter(pk=OuterRef("example"))
+    place = Subquery(example.values_list(StrIndex("search_text__words", needle)))
+    return Word.objects.filter(word__in=words).values_list(*KnownWord._fields, place)
+
+
+@prepared
+def _posts_in_each_language() -> QuerySet[Any, int]:
+    return Total.objects.filter(blog=Total.SITE, kind=Total.Kind.POSTS, at=0, key="").values_list("count", flat=True)

@@ -15,8 +15,8 @@ from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, 
 from aggregator.queries.stats.totals import site_counts, uncounted_blogs
 from aggregator.store.posts.indexing import tag_key
 
-MUCH_USED_TAGS = 500
-MAX_TAGS_BY_BEGINNING = 300  # Of the others, this many are looked at in alphabetical order.
+MUCH_USED_TAGS = 300
+MAX_TAGS_BY_BEGINNING = 200  # Of the others, this many are looked at in alphabetical order.
 
 # Selects the id of the newest visible post with each of the given label keys.
 NEWEST_POST_OF_EACH_LABEL = """

@@ -1,7 +1,7 @@
 """Reads what a searcher types: words, "phrases", beginnings*, -exclusions and OR."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -143,6 +143,12 @@ def wanted(search: Search) -> Search:
 
 def wanted_terms(search: Search) -> list[Term]:
     return [term for clause in wanted(search) for term in clause.terms]
+
+
+def as_typed(search: Search) -> Search:
+    """Returns a search that wants each word only in the form that was typed."""
+    exact = [Clause(tuple(replace(term, is_exact=True) for term in clause.terms)) for clause in wanted(search)]
+    return (*exact, *(clause for clause in search if clause.is_excluded))
 
 
 def is_within_limits(query: str) -> bool:

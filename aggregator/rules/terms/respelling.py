@@ -28,6 +28,8 @@ UNKNOWN_LETTER_COST = 1.5
 ALLOWANCE = 2
 ALLOWANCE_FOR_OTHER_SCRIPT = 8  # Under a filter by language, it is no matter that another language has the typed word.
 
+MAX_SUSPECTS = 3
+MAX_POSTS_WITH_SUSPECT = 2
 MIN_LETTERS_OF_PART = 2
 MAX_CHOICES = 6  # This many words are kept for each piece, and this many proposals for the query.
 
@@ -103,6 +105,13 @@ def as_typed(piece: Piece, posts: int, is_other_form: bool, site_posts: int) -> 
     if not posts:
         return Choice(_word_cost(1, site_posts) + UNKNOWN_COST + UNKNOWN_LETTER_COST * len(piece.letters), piece)
     return Choice(_word_cost(posts, site_posts) + OTHER_FORM_COST * is_other_form, piece)
+
+
+def suspects(unchanged: list[Choice], site_posts: int) -> list[Piece]:
+    """Returns the typed words to look for others in place of: a few that hardly any post has, or else the rarest."""
+    rarest, *others = sorted(unchanged, reverse=True)[:MAX_SUSPECTS]
+    min_cost = _word_cost(MAX_POSTS_WITH_SUSPECT, site_posts)
+    return [rarest.piece, *(choice.piece for choice in others if choice.cost >= min_cost)]
 
 
 def choices(piece: Piece, known_words: Iterable[KnownWord], site_posts: int) -> list[Choice]:

@@ -81,9 +81,9 @@ def _cost_by_sound(typed: str, meant: str) -> float:
 
 def _cost_of_slips(typed: str, meant: str) -> float:
     slips: float = OSA.distance(typed, meant)
-    if slips > 1 and sound(typed) == sound(meant):
-        slips = (1 + slips) / 2  # It was spelt as it sounds, so each slip after the first counts for half.
     max_slips = (len(typed) >= MIN_LETTERS_FOR_SLIP) + (len(typed) >= MIN_LETTERS_FOR_TWO_SLIPS)
+    if 1 < slips <= 2 * max_slips and sound(typed) == sound(meant):
+        slips = (1 + slips) / 2  # It was spelt as it sounds, so each slip after the first counts for half.
     if math.floor(slips) > max_slips:
         return math.inf
     has_extra_letter = bool(Counter(REPEATED.sub(r"\1", typed)) - Counter(meant))

@@ -53,7 +53,10 @@ function didYouMean({ suggestion }, view) {
 }
 
 async function matchingBlogs(q) {
-  const { blogs } = await get("suggestions/", { q, limit: MAX_BLOGS_SHOWN + 1 });
+  // Suggestions put the blogs with such names first. The directory also knows the other forms of a word.
+  const query = { q, limit: MAX_BLOGS_SHOWN + 1 };
+  let { blogs } = await get("suggestions/", query);
+  if (!blogs.length) blogs = (await get("blogs/", query)).results;
   const shown = blogs.slice(0, MAX_BLOGS_SHOWN).map((blog) => element("div", { className: "panel" }, blogRow(blog)));
   const all =
     blogs.length > MAX_BLOGS_SHOWN && element("p", { className: "more" }, link({ view: "blogs", q }, {}, "More blogs"));

@@ -29,7 +29,7 @@ def test_the_last_word_is_completed_as_the_site_writes_it_and_the_commonest_come
     assert {query: offered(api, query, "words") for query in expected} == expected
 
 
-@pytest.mark.parametrize(("much_used", "by_later_word"), [(500, ["Hill country"]), (1, [])])
+@pytest.mark.parametrize(("much_used", "by_later_word"), [(300, ["Hill country"]), (1, [])])
 def test_tags_are_found_by_their_beginnings_and_much_used_ones_by_any_word(
     blog, api, monkeypatch, much_used, by_later_word
 ):

@@ -6,20 +6,20 @@ PAIRS = [
     {
         "Sourdough at last": "My starter finally doubled overnight. I mixed the flour and water, folded the dough four "
         "times and baked the loaf in a hot pot.",
-        "Why my loaf was flat": "A sourdough starter needs feeding before you bake. Mine was hungry, so the dough never "
-        "rose and the loaf came out dense.",
+        "Why my loaf was flat": "A sourdough starter needs feeding before you bake. Mine was hungry, so the dough "
+        "never rose and the loaf came out dense.",
     },
     {
         "The night train to Badulla": "We boarded at Fort and woke among the tea. The train crawls over the bridge at "
         "Ella before it reaches Badulla.",
-        "Booking a sleeper": "Berths on the night train sell out early. From Fort it takes eleven hours to Badulla, and "
-        "most people get off at Ella.",
+        "Booking a sleeper": "Berths on the night train sell out early. From Fort it takes eleven hours to Badulla, "
+        "and most people get off at Ella.",
     },
     {
-        "Pruning tomatoes": "Pinch out the side shoots every week, tie the stems to a cane, and the tomatoes will ripen "
-        "before the blight comes.",
-        "Blight again": "The leaves of my tomatoes went brown in a week. I cut off the worst stems and shoots, and will "
-        "try to ripen the fruit indoors.",
+        "Pruning tomatoes": "Pinch out the side shoots every week, tie the stems to a cane, and the tomatoes will "
+        "ripen before the blight comes.",
+        "Blight again": "The leaves of my tomatoes went brown in a week. I cut off the worst stems and shoots, and "
+        "will try to ripen the fruit indoors.",
     },
     {
         "නව ක්‍රිකට් නායකයා": "ශ්‍රී ලංකා ක්‍රිකට් කණ්ඩායමට නව නායකයෙක් පත් විය. ඔහු ලබන ටෙස්ට් තරගයේදී කණ්ඩායම මෙහෙයවයි.",
@@ -50,4 +50,4 @@ def test_posts_on_one_subject_find_each_other_and_the_rest_find_nothing(member, 
 
     found = {title: [post["title"] for post in api.get(f"posts/{ids[title]}/related/")["results"]] for title in texts}
     expected = {title: [other for other in pair if other != title] for pair in PAIRS for title in pair}
-    assert found == expected | dict.fromkeys(OTHERS, [])
+    assert found == expected | {title: [] for title in OTHERS}
