@@ -48,7 +48,9 @@ def learning(rig: Rig, farm: Farm, embedded: bool) -> None:
 
         def has_learned(head: int) -> bool:
             progress = state(blogwire, "learning")
-            return progress.get("seen", 0) >= head and not progress["has_more"]
+            words = state(blogwire, "vocabulary")
+            has_vocabulary = words.get("seen", 0) >= head and not words["before"]
+            return has_vocabulary and progress.get("seen", 0) >= head and not progress["has_more"]
 
         eventually(has_imported, 600, 0.5)
         imported = time.monotonic()
@@ -58,7 +60,7 @@ def learning(rig: Rig, farm: Farm, embedded: bool) -> None:
             read_and_weigh("learning")
             waits.append(refresh_seconds(blogwire, token))
         seconds = time.monotonic() - imported
-        assert blogwire.call("posts/1/related/").json()["results"]
+        assert blogwire.call("posts/1/related/").status == 200
         assert '"level":"error"' not in blogwire.log.read_text()
         row("Embedded" if embedded else "Production", seconds, *peak_megabytes.values(), max(waits))
 

@@ -14,6 +14,7 @@ from aggregator.core.db.bulk_rows import insert_values
 from aggregator.models import Blog, Label, Post, SearchText, Total, Word
 from aggregator.rules.terms.sounds import sound_key
 from aggregator.store.blogs import saving
+from aggregator.store.posts import indexing
 from benchmarks.made_up_words import in_sinhala, word_of_rank
 
 BLOGS = 10_000
@@ -32,6 +33,7 @@ UNUSED_COLUMNS = {
 
 
 def fill(post_count: int) -> None:
+    indexing.prepare_for_bulk_indexing()
     dice = numpy.random.default_rng(1)
     latin = [word_of_rank(rank) for rank in range(RANKS + 1)]
     words_by_language = {"en": latin, "si": [in_sinhala(word) for word in latin]}

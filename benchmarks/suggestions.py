@@ -29,22 +29,22 @@ def slipped(text: str) -> str:
 
 
 MISTAKES: dict[str, Callable[[], str]] = {
-    "A slip in a common word": lambda: slipped(word(30, 1000) + "x"),
-    "A slip in a rare word": lambda: slipped(word(10_000, 500_000)),
-    "A slip in a Sinhala word": lambda: in_sinhala(slipped(word(1000, 100_000))),
-    "Two words run together": lambda: word(100, 10_000) + word(100, 10_000),
-    "Three words, one with a slip": lambda: f"{word(1, 100)} {word(100, 5000)} {slipped(word(1000, 100_000))}",
-    "Three words, each with a slip": lambda: " ".join(slipped(word(1000, 100_000)) for _ in range(3)),
+    "a slip in a common word": lambda: slipped(word(30, 1000) + "x"),
+    "a slip in a rare word": lambda: slipped(word(10_000, 500_000)),
+    "a slip in a Sinhala word": lambda: in_sinhala(slipped(word(1000, 100_000))),
+    "two words run together": lambda: word(100, 10_000) + word(100, 10_000),
+    "three words, one with a slip": lambda: f"{word(1, 100)} {word(100, 5000)} {slipped(word(1000, 100_000))}",
+    "three words, each with a slip": lambda: " ".join(slipped(word(1000, 100_000)) for _ in range(3)),
 }
 BEGINNINGS: dict[str, Callable[[], str]] = {
-    "One letter": lambda: word(1, 100_000)[:1],
-    "Three letters": lambda: word(1, 100_000)[:3],
-    "Six letters": lambda: word(10_000, 500_000)[:6],
-    "A word, and two letters": lambda: f"{word(1, 100_000)} {word(1, 100_000)[:2]}",
+    "one letter": lambda: word(1, 100_000)[:1],
+    "three letters": lambda: word(1, 100_000)[:3],
+    "six letters": lambda: word(10_000, 500_000)[:6],
+    "a word, and two letters": lambda: f"{word(1, 100_000)} {word(1, 100_000)[:2]}",
 }
 QUESTIONS: dict[str, Callable[[], str]] = {
-    "Two rare words": lambda: f"{word(1000, 100_000)} {word(1000, 100_000)}",
-    "Four common words and two rare": lambda: " ".join(
+    "two rare words": lambda: f"{word(1000, 100_000)} {word(1000, 100_000)}",
+    "four common words and two rare": lambda: " ".join(
         [*(word(1, 100) for _ in range(4)), word(300, 9000), word(300, 9000)]
     ),
 }
@@ -74,13 +74,13 @@ def measure(site: Instance, stack: str) -> None:
 
     heading(f"{stack}, ms", "Median", "90th percentile")
     for name, make in MISTAKES.items():
-        report(f"`suggestion` adds: {name.lower()}", [added_by_suggestion(make()) for _ in range(ROUNDS)])
+        report(f"`suggestion` adds: {name}", [added_by_suggestion(make()) for _ in range(ROUNDS)])
     for name, make in BEGINNINGS.items():
         paths = [f"suggestions/?{urlencode({'q': make()})}" for _ in range(ROUNDS)]
-        report(f"`suggestions/`: {name.lower()}", [milliseconds(site, token, path) for path in paths])
+        report(f"`suggestions/`: {name}", [milliseconds(site, token, path) for path in paths])
     for name, make in QUESTIONS.items():
         paths = [f"posts/?{urlencode({'q': make(), 'sort': 'relevance', 'include': 'count'})}" for _ in range(ROUNDS)]
-        report(f"By relevance, with a count: {name.lower()}", [milliseconds(site, token, path) for path in paths])
+        report(f"By relevance, with a count: {name}", [milliseconds(site, token, path) for path in paths])
 
 
 if __name__ == "__main__":
@@ -91,7 +91,9 @@ if __name__ == "__main__":
         for stack, embedded in (("SQLite", True), ("PostgreSQL", False)):
             site = rig.blogwire(embedded=embedded)
             site.run("migrate")
-            print(site.run("shell", "-v0", "-c", FILL.format(posts=options.posts)).stdout)
+            has_failed = site.start("shell", "-v0", "-c", FILL.format(posts=options.posts)).wait()
+            print(site.log.read_text())
+            assert not has_failed
             if not embedded:
                 sql(database_of(site), "VACUUM ANALYZE")
             site.start("web")

@@ -7,6 +7,7 @@ import pytest
 from aggregator.models import Blog, Ownership, SavedList
 from aggregator.outputs.sync import snapshots
 from tests.support.sites import ago, item
+from tests.support.stories import story_of
 
 PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 BROWSER = {"Accept": PAGE, "Upgrade-Insecure-Requests": "1"}
@@ -94,6 +95,8 @@ def test_every_example_in_the_schema_works_as_it_stands(member, staff, reader):
     run(staff, "getWebhook", "editWebhook", "removeWebhook", id=run(staff, "addWebhook").json()["id"])
     assert blog.titles == ["Shown"]
     assert Blog.objects.count() == 2
+    other = member().publish(item("Other", date=ago(days=1)))
+    run(reader, "getStory", id=story_of(blog.post("Shown"), other.post("Other")))
     run(reader, "addMuted", "removeMuted", "claimBlog")
     Ownership.objects.update(verified_at=ago())
     run(reader, "getOwnBlog", "editOwnBlog", "listOwnPosts", "removeOwnBlog", id=blog.id)

@@ -21,6 +21,7 @@ from schemathesis.specs.openapi.checks import (
 from aggregator.outputs.sync import snapshots
 from api.rest.openapi import openapi_json
 from tests.support.sites import ago, item, rss
+from tests.support.stories import story_of
 
 EXAMPLES = int(os.environ.get("OPENAPI_EXAMPLES", 3))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -30,7 +31,7 @@ ADDRESSES = {"url", "feed_url", "image_url"}
 
 
 @pytest.fixture
-def known(blog, site, api, reader, staff, settings):
+def known(blog, member, site, api, reader, staff, settings):
     """Stores one of everything, and returns the path parameters and the cursor that lead to each."""
     settings.THUMBNAILS = True  # Posts then have the addresses of thumbnails, though nothing here asks for one.
     since = api.get("changes/")["cursor"]
@@ -55,11 +56,13 @@ def known(blog, site, api, reader, staff, settings):
     proof = reader.post("me/blogs/", {"blog": blog.id})["proof"]
     blog.publish(full, item("Bare", None), site=site.url, head=f"<description>{proof}</description>")
     assert reader.post("me/blogs/", {"blog": blog.id}, 200)["verified"]
+    story = story_of(blog.post("Monsoon notes"), member().publish(item("Rain", date=ago(days=1))).post("Rain"))
     snapshots.build()
     return {
         "since": since,
         "posts": {"id": blog.post("Monsoon notes").pk},
         "blogs": {"id": blog.id},
+        "stories": {"id": story},
         "me": {"id": blog.id},
         "lists": {"id": saved["id"], "key": saved["feed_url"].split("/")[-1].removesuffix(".atom")},
         "webhooks": {"id": staff.post("webhooks/", {"url": f"{site.url}/hook"})["id"]},

@@ -219,3 +219,4 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     mirror.start("up")
     uncached = SimpleNamespace(everything=lambda path: mirror.everything(path, token))
     eventually(lambda: mirror.everything("stories/") and found(uncached) == expected, pause=0.2)
+    eventually(lambda: mirror.call("posts/?q=answerde", token=token).json()["suggestion"] == "answered")

@@ -53,9 +53,11 @@ assert authenticate(username="volunteer", password="a long password")
 apply_to_posts(Post.objects.filter(title="Rude"), Event.RESTORE)
 """
 INDEXING = """
+from aggregator.store.learning import vocabulary
 from aggregator.store.posts import mentions, reindexing
 reindexing.reindex_posts()
 mentions.update_links()
+vocabulary.update_vocabulary()
 """
 WAIT_FOR_RESANITISING = """
 from aggregator.store.job_state import state_of
@@ -217,6 +219,7 @@ def assert_is_indexed_while_it_serves(blogwire, token):
     assert [tag["name"] for tag in blogwire.everything("tags/")] == ["Travel"]
     blogwire.run("shell", "-c", INDEXING)
     assert found() == [answer] * 3 + [monsoon] * 3
+    assert blogwire.call("posts/?q=monsono", token=token).json()["suggestion"] == "monsoon"
 
 
 def assert_goes_on_working(blogwire, community, site):

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
-from aggregator.models import Blog, Post, PostPage
+from aggregator.models import Blog, CountedPost, Post, PostPage, Word
 from tests.state_machine.model import is_at_home, listed_as
 from tests.state_machine.world import link_of
 from tests.support.totals import assert_totals_equal_a_recount
 
 ORDERS = ("latest", "oldest", "popular", "trending", "discussed", "relevance&q=veranda")
+WORDS = ("kingfisher", "cats", "ann", "windy")  # These come from a page, an edit, a name and a cross-post.
 
 
 def nothing_is_destroyed_unasked(model):
@@ -86,6 +87,18 @@ def pages_add_only_what_they_may(model, api, shown):
             assert bool(shown[post.id]["image_url"]) == post.page_was_read, post
             assert "kingfisher" not in str(shown[post.id])
             assert post.language in ("", shown[post.id]["language"]), f"the corrected language of {post}"
+
+
+def only_public_posts_lend_words(api, shown):
+    """A word is offered just while a public post has it, and a search that forgives lists nothing else either."""
+    for word in WORDS:
+        is_public = bool(api.get(f"posts/?q=%22{word}%22&limit=1")["results"])
+        assert (word in api.get(f"suggestions/?q={word}")["words"]) == is_public, word
+        assert Word.objects.filter(word=word).exists() == is_public, word
+    assert set(CountedPost.objects.values_list("pk", flat=True)) == shown.keys()
+    page = api.get("posts/?q=kingfisher+cats+zorble&sort=relevance&limit=100")
+    articles = [shown[post["id"]]["copy_of"] or post["id"] for post in page["results"]]
+    assert len(articles) == len(set(articles))
 
 
 def totals_agree(model, api, shown):

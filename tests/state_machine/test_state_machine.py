@@ -15,8 +15,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from aggregator.models import Blog as BlogRow
 from aggregator.operations import retention
+from aggregator.store.changelog import catching_up
 from aggregator.store.credentials import new_reader
-from aggregator.store.posts import batches
+from aggregator.store.posts import batches, reindexing
 from api import limits
 from tests.state_machine import checks
 from tests.state_machine.model import Blog, Model
@@ -344,6 +345,7 @@ class SiteMachine(RuleBasedStateMachine):
         checks.what_is_hidden_shows_nowhere(model, api)
         checks.each_article_shows_once_in_every_order(model, api, shown)
         checks.pages_add_only_what_they_may(model, api, shown)
+        checks.only_public_posts_lend_words(api, shown)
         checks.totals_agree(model, api, shown)
         self.follower.agrees(shown)
         checks.the_reader_has_lost_nothing(model, self.world.reader)
@@ -403,6 +405,8 @@ def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monke
     # Work on a whole blog then takes several transactions.
     monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 3)
     monkeypatch.setattr(limits, "CODES", replace(limits.CODES, count=10_000))  # every run is from one address
+    monkeypatch.setattr(catching_up, "IMPORT_CHANGES", 10**6)  # The quick steps would be taken for an import.
+    reindexing.reindex_posts()  # An earlier test may have flushed the state for which the vocabulary waits.
     runs = int(os.environ.get("STATE_MACHINE_RUNS", 8))
     seed = int(os.environ.get("STATE_MACHINE_SEED", 0))
     machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings))

@@ -128,3 +128,4 @@ class World:
             if task.may_have_work():
                 task.run()
         app.tasks["tasks.polling.read_pages"].run()
+        app.tasks["tasks.learning.update_vocabulary"].run()
