@@ -14,7 +14,8 @@ from aggregator.rules.terms.search_text import WRITTEN_WORD, spelt_words
 from aggregator.store.posts import full_text
 
 SPARE_WORDS = 4  # This many more words are looked up than are needed, in case their examples have just been hidden.
-# What follows a word is learned from the start of a few of its posts, unless so many have it that the index is slow.
+# What follows some words is learned from the start of a few posts, unless so many have them that the index is slow.
+MAX_EARLIER_WORDS = 3
 MAX_POSTS_READ = 40
 READ_CHARACTERS = 6000
 MAX_POSTS_WITH_EARLIER_WORD = 10_000
@@ -25,10 +26,10 @@ def completed_queries(query: str, count: int) -> list[str]:
     written = list(WRITTEN_WORD.finditer(query))
     if not written or written[-1].end() < len(query):
         return []
-    *earlier_words, start = [fold(" ".join(spelt_words(word[0]))) for word in written[-2:]]
+    *earlier_words, start = [fold(" ".join(spelt_words(word[0]))) for word in written[-MAX_EARLIER_WORDS - 1 :]]
     if not start:
         return []
-    words = _words_after(earlier_words[0], start, count) if earlier_words else []
+    words = _words_after(earlier_words, start, count) if earlier_words else []
     words += [known.word for known in vocabulary.beginning_with(start, count + SPARE_WORDS)]
     public = vocabulary.public_words(words)
     unchanged = query[: written[-1].start()]
@@ -36,12 +37,14 @@ def completed_queries(query: str, count: int) -> list[str]:
     return list(filter(is_within_limits, completed))[:count]
 
 
-def _words_after(earlier_word: str, start: str, count: int) -> list[str]:
-    """Returns the words with this start that most often follow the earlier word."""
-    if not 0 < vocabulary.post_counts([earlier_word]).get(earlier_word, 0) <= MAX_POSTS_WITH_EARLIER_WORD:
+def _words_after(earlier_words: list[str], start: str, count: int) -> list[str]:
+    """Returns the words with this start that most often follow the last earlier word, in posts that have them all."""
+    counts = vocabulary.post_counts(earlier_words)
+    rare_words = [word for word, posts in counts.items() if posts <= MAX_POSTS_WITH_EARLIER_WORD]
+    if not rare_words:
         return []
-    posts = Post.objects.public().filter(among(full_text.find_ids(full_text.quoted(earlier_word), MAX_POSTS_READ)))
-    follower = re.compile(rf" {re.escape(earlier_word)} (?=({re.escape(start)}\S*) )")
+    posts = Post.objects.public().filter(among(full_text.find_ids(full_text.all_words(rare_words), MAX_POSTS_READ)))
+    follower = re.compile(rf" {re.escape(earlier_words[-1])} (?=({re.escape(start)}\S*) )")
     posts_by_word: Counter[str] = Counter()
     for text in posts.values_list(Left("search_text__words", READ_CHARACTERS), flat=True):
         posts_by_word.update(set(follower.findall(text or "")))

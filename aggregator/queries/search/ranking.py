@@ -50,14 +50,15 @@ def most_relevant(search: Search, posts: QuerySet[Post], required: Search) -> li
     if not index.anywhere(search):
         return []
     posts = posts.order_by("-listed_at", "-pk")
-    weights = partial_matches.clause_weights(search)
+    optional = tuple(clause for clause in search if clause not in required)
+    weights = partial_matches.clause_weights(optional or search)
     if not weights:
         return []
     candidates = _candidate_ids(search, posts)
     matches = Post.objects.filter(among(candidates.ids), filtering.in_post(search))
     whole_ids = list(matches.values_list("pk", flat=True))
     partial_ids = []
-    if candidates.has_every_match and search != required:
+    if candidates.has_every_match and optional:
         allowed = posts.filter(filtering.in_post(required)) if required else posts
         partial_ids = partial_matches.candidate_ids(weights, allowed, whole_ids)
 

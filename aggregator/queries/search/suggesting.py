@@ -90,6 +90,8 @@ def _near_words(whole: Piece, parts: list[Piece], site_posts: int) -> list[Choic
 
     near_words = {known for known in soundalikes if known.sound in near_keys}
     near_words.update(vocabulary.with_spellings(slips.near_spellings(whole.letters)))
+    if start := slips.start_of_keys(whole.letters):
+        near_words.update(known for known in vocabulary.with_sound_beginning(start) if not known.word.isascii())
     choices = respelling.choices(whole, [known for known in near_words if known.word != whole.letters], site_posts)
     for end, key in key_of_end.items():
         same_sounds = [known for known in soundalikes if known.sound == key and known.word != end.letters]

@@ -48,6 +48,12 @@ def with_sounds(keys: Iterable[str]) -> list[KnownWord]:
     return _commonest(Q(sound__in=list(keys)), MAX_NEAR_WORDS)
 
 
+def with_sound_beginning(start: str) -> list[KnownWord]:
+    """Returns the first words, in the order of their sound keys, whose keys begin so."""
+    rows = _first_by_sound(starts_with("sound", start))
+    return [KnownWord(*row) for row in rows]
+
+
 def beginning_with(start: str, count: int) -> list[KnownWord]:
     """Returns the `count` commonest words that begin so.
 
@@ -74,6 +80,11 @@ def _commonest_rows(where: Q, *, count: int, magnitude: int | None) -> Rows:
     if magnitude:
         words = words.filter(magnitude=magnitude, magnitude__gt=1)  # SQLite needs to see the index's own condition.
     return words.order_by("-posts", "word").values_list(*KnownWord._fields)[:count]
+
+
+@prepared
+def _first_by_sound(where: Q) -> Rows:
+    return Word.objects.filter(where).order_by("sound").values_list(*KnownWord._fields)[:MAX_NEAR_WORDS]
 
 
 @prepared

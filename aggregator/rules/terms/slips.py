@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from aggregator.core.words import fold
 from aggregator.rules.terms.sounds import KEY_LETTERS, REPEATED, romanised, sound, sound_key
-from aggregator.rules.terms.stems import script_of
+from aggregator.rules.terms.stems import script_of, stem
 
 SLIP_COST = 6  # A letter is left out, doubled or swapped with the next. The word meant must be 400 times as common.
 STRAY_LETTER_COST = 2  # A wrong or extra letter costs this much more, since there are so many that it could be.
@@ -21,8 +21,10 @@ OTHER_SCRIPT_COST = 4
 OTHER_SOUND_COST = 4  # A word in another script costs this for each sound that differs.
 OTHER_LETTER_COST = 1.5  # It costs this for each Latin letter that differs, even if the sound is alike.
 LETTERS_PER_OTHER_SOUND = 4  # It may differ by one sound in this many.
-OTHER_ENDING_SOUNDS = 0.3  # A last vowel that differs is often only an ending, and counts for this much of a sound.
-VOWELS = "aiu"
+OTHER_ENDING_COST = 3  # People type a word's plain form, which the site may have only with endings.
+MIN_SOUNDS_BEFORE_ENDING = 3
+MIN_KEY_BEFORE_ENDING = 3
+VOWELS = "aeiou"
 
 CODES_PER_ALPHABET = 128
 
@@ -35,6 +37,12 @@ def near_spellings(word: str) -> set[str]:
 def near_keys(word: str) -> set[str]:
     """Returns the sound keys of the words that sound nearly as this one does."""
     return _within_one_edit(sound_key(word), KEY_LETTERS)
+
+
+def start_of_keys(word: str) -> str:
+    """Returns how the sound keys of a word's other forms begin, or "" if it is short or not in Latin letters."""
+    start = sound_key(word).rstrip(VOWELS)
+    return start if len(start) >= MIN_KEY_BEFORE_ENDING and script_of(word[0]) == "LATIN" else ""
 
 
 def _within_one_edit(text: str, alphabet: str) -> set[str]:
@@ -70,13 +78,24 @@ def cost_of_typing(typed: str, meant: str) -> float:
 
 
 def _cost_by_sound(typed: str, meant: str) -> float:
-    other_sounds: float = OSA.distance(sound(typed), sound(meant))
-    if other_sounds > len(sound(typed)) // LETTERS_PER_OTHER_SOUND:
-        return math.inf
-    if other_sounds and sound(typed).rstrip(VOWELS) == sound(meant).rstrip(VOWELS):
-        other_sounds = OTHER_ENDING_SOUNDS
-    other_letters = OSA.distance(romanised(typed), romanised(meant))
-    return OTHER_SCRIPT_COST + OTHER_SOUND_COST * other_sounds + OTHER_LETTER_COST * other_letters
+    costs = [math.inf]
+    other_sounds = OSA.distance(sound(typed), sound(meant))
+    if other_sounds <= len(sound(typed)) // LETTERS_PER_OTHER_SOUND:
+        other_letters = OSA.distance(romanised(typed), romanised(meant))
+        costs.append(OTHER_SOUND_COST * other_sounds + OTHER_LETTER_COST * other_letters)
+    if _differs_in_ending(typed, meant):
+        start = romanised(typed).rstrip(VOWELS)
+        other_letters = OSA.distance(start, romanised(meant)[: len(start)])
+        costs.append(OTHER_ENDING_COST + OTHER_LETTER_COST * other_letters)
+    return OTHER_SCRIPT_COST + min(costs)
+
+
+def _differs_in_ending(typed: str, meant: str) -> bool:
+    """Says whether a word of the site sounds as the typed one does, but for what follows its stem."""
+    start = sound(typed).rstrip(VOWELS)
+    if len(start) < MIN_SOUNDS_BEFORE_ENDING or not sound(meant).startswith(start):
+        return False
+    return len(sound(stem(meant, "")).rstrip(VOWELS)) <= len(start)
 
 
 def _cost_of_slips(typed: str, meant: str) -> float:

@@ -58,6 +58,12 @@ def test_a_hidden_or_muted_blog_offers_neither_itself_nor_its_tags(member, reade
     assert [len(offered(reader, "kit", kind)) for kind in ("blogs", "tags")] == [0, 0]
 
 
+def test_the_words_before_the_last_but_one_also_say_what_follows(writes, api):
+    others = {f"p{number}": "We wrote on radio." for number in range(3)}
+    writes(**others, one="Ruby on Rails.")
+    assert offered(api, "ruby on ra", "words") == ["ruby on rails", "ruby on radio"]
+
+
 def test_graphql_offers_the_same(member, api, catch_up):
     member(name="Kites").publish(item("Kitchen", tags=["Kiting"]))
     catch_up()

@@ -18,7 +18,7 @@ TEXTS = {
     "baking": "Pizza dough needs time, and so does crème brûlée.",
     "island": "The railways of Sri Lanka are a photograph in themselves.",
     "sinhala": "ශ්\u200dරී ලංකාවේ සමාජ ජාල ගැන ලියන්න කලින් අපි ආප්ප කෑවා",
-    "tamil": "நேற்று இரவு நான் ஒரு கவிதை எழுதினேன்",
+    "tamil": "நேற்று இரவு நான் ஒரு கவிதை எழுதினேன், பாடல்களை கேட்டேன்",
     "hindi": "हमने कल बाज़ार से एक नई किताब खरीदी",
     "russian": "Вчера мы долго гуляли, и Москва была прекрасна.",
 }
@@ -47,6 +47,7 @@ def test_what_is_suggested(writes, api, sort):
         "samajajala": "සමාජ ජාල",
         "shri lankawe": "ශ්\u200dරී ලංකාවේ",
         "kavithai": "கவிதை",
+        "paadal": "பாடல்களை",
         "kitaab": "किताब",
         "moskva": "москва",
         '"piza dough" -ansibel tim*': '"pizza dough" -ansibel tim*',
