@@ -38,7 +38,7 @@ def suggestions(asked: SuggestionFilter, caller: Caller) -> Suggestions:
 
 def _blogs(asked: SuggestionFilter, caller: Caller) -> list[Blog]:
     """Returns the blogs that have words which begin so: first those with them in their names, then the largest."""
-    found = Blog.objects.public().filter(directory.in_blog(asked.q, other_forms=False))
+    found = Blog.objects.filter(directory.in_blog(asked.q, other_forms=False)).public()
     found = found.exclude(pk__in=muted_by(caller))
     start = searchable(asked.q).rstrip()
     standings = []

@@ -161,6 +161,8 @@ class Count(NamedTuple):
 def count_matches(search: Search, posts: QuerySet[Post], max_ids: int) -> Count:
     """Counts the matching posts among `max_ids` that the index gives. The search must ask for something."""
     ids = full_text.find_ids(index.anywhere(search), max_ids + 1)
+    if not ids:
+        return Count(0, is_exact=True)
     matches = posts.filter(among(ids[:max_ids]))
     if not index.is_exact(search):
         matches = matches.filter(in_post(search))

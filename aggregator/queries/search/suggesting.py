@@ -10,12 +10,20 @@ from django.db.models import QuerySet
 from aggregator.models import Post
 from aggregator.queries.search import filtering, vocabulary
 from aggregator.rules.terms import respelling, slips
-from aggregator.rules.terms.queries import Clause, Term, as_typed, is_within_limits, read_search, wanted_terms
+from aggregator.rules.terms.queries import (
+    MAX_TERMS,
+    Clause,
+    Term,
+    as_typed,
+    is_within_limits,
+    read_search,
+    wanted_terms,
+)
 from aggregator.rules.terms.respelling import Choice, Piece, TypedWord
 from aggregator.rules.terms.sounds import sound_key
 
 MIN_LETTERS_OF_PART_BY_SOUND = 4
-MAX_PROPOSALS_TRIED = 4
+MAX_PROPOSALS_TRIED = 3
 MAX_IDS_TO_COUNT = 100
 # The index takes long over words that more posts have than this, so a proposal of only such words is taken on trust.
 MAX_POSTS_TO_TRY = 5000
@@ -24,7 +32,7 @@ MAX_POSTS_TO_TRY = 5000
 def suggestion(query: str, found: int, posts: QuerySet[Post]) -> str | None:
     """Returns a likelier query than one that found so few of these posts, or None."""
     words = respelling.typed_words(query)
-    if not words:
+    if not 0 < len(words) <= MAX_TERMS:
         return None
     site_posts = vocabulary.site_posts()
     unchanged = _unchanged_words(words, site_posts)

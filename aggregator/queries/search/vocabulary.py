@@ -17,6 +17,7 @@ from aggregator.models import Post, Total, Word
 from aggregator.rules.terms.vocabulary import KnownWord
 
 MAX_NEAR_WORDS = 200
+MAX_OTHER_FORMS = 50
 FEW_WORDS = 200
 
 Rows = QuerySet[Any, tuple[Any, ...]]
@@ -84,7 +85,7 @@ def _commonest_rows(where: Q, *, count: int, magnitude: int | None) -> Rows:
 
 @prepared
 def _first_by_sound(where: Q) -> Rows:
-    return Word.objects.filter(where).order_by("sound").values_list(*KnownWord._fields)[:MAX_NEAR_WORDS]
+    return Word.objects.filter(where).order_by("sound", "word").values_list(*KnownWord._fields)[:MAX_OTHER_FORMS]
 
 
 @prepared

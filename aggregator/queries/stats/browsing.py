@@ -3,11 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 
 from django.db import connection
 from django.db.models import Q, QuerySet, Sum
 
 from aggregator.core.db.lookups import among, starts_with
+from aggregator.core.db.prepared import prepared
 from aggregator.core.parameters import Parameters
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Caller, Post, Total
@@ -58,15 +60,28 @@ def tags_beginning(typed: str, count: int, caller: Caller) -> list[TagCount]:
     start = fold_label(typed)
     if not start:
         return []
-    of_site = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language=Total.ANY_LANGUAGE)
-    much_used = _largest_rows(of_site, MUCH_USED_TAGS)
-    counts = Counter({key: posts for key, posts in much_used.items() if f" {start}" in f" {key}"})
-    beginning_so = of_site.filter(starts_with("key", start), at=0).order_by("key")
-    counts |= Counter(dict(beginning_so.values_list("key", "count")[:MAX_TAGS_BY_BEGINNING]))
+    much_used = _much_used_tags(count=MUCH_USED_TAGS)
+    counts = Counter({key: posts for key, posts in much_used if f" {start}" in f" {key}"})
+    counts |= Counter(dict(_first_tags(starts_with("key", start))))
     if uncounted := uncounted_blogs(caller):
         uncounted_rows = Total.objects.filter(among(counts, "key"), blog__in=uncounted, kind=Total.Kind.TAG, at=0)
         counts -= Counter(_largest_sums(uncounted_rows, len(counts)))
     return _named(sorted(counts.items(), key=lambda tag: (-tag[1], tag[0]))[:count])
+
+
+@prepared
+def _much_used_tags(*, count: int) -> QuerySet[Any, tuple[str, int]]:
+    return _tags_of_site().order_by("-count", "key")[:count]
+
+
+@prepared
+def _first_tags(where: Q) -> QuerySet[Any, tuple[str, int]]:
+    return _tags_of_site().filter(where, at=0).order_by("key")[:MAX_TAGS_BY_BEGINNING]
+
+
+def _tags_of_site() -> QuerySet[Any, tuple[str, int]]:
+    totals = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language=Total.ANY_LANGUAGE)
+    return totals.values_list("key", "count")
 
 
 def _named(counts: list[tuple[str, int]]) -> list[TagCount]:
