@@ -41,7 +41,7 @@ def fill(post_count: int) -> None:
     def draw(words: list[str], count: int, ranks: int = RANKS) -> list[str]:
         return [words[rank] for rank in (ranks ** dice.random(count)).astype(int).tolist()]
 
-    blogs = []
+    blogs: list[Blog] = []
     for name in (" ".join(draw(latin, 2)) for _ in range(BLOGS)):
         site = f"https://{name.replace(' ', '')}{len(blogs)}.example/"
         blogs.append(Blog(name=name, description=" ".join(draw(latin, 12)), url=site, feed_url=f"{site}feed"))

@@ -51,7 +51,7 @@ def test_other_orders_feeds_and_saved_lists_stay_strict(kitchen, api, reader):
     saved = reader.post("lists/", {"name": "Dough", "filter": {"q": "how do I make pizza dough", "sort": "relevance"}})
     assert api.titles(QUESTION) == ["passing"]
     assert reader.titles(f"list={saved['id']}") == ["passing"]
-    assert reader.titles(f"list={saved['id']}&q=pizza+flour") == ["passing"]
+    assert reader.titles(f"list={saved['id']}&q=walked+flour") == ["passing"]
     assert reader.titles(f"list={saved['id']}&q=zorble") == []
     for feed in (f"posts.atom?{QUESTION}&sort=relevance", saved["feed_url"]):
         assert api.call("GET", feed).text.count("<entry") == 1

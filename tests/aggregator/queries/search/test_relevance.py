@@ -30,6 +30,7 @@ def test_titles_come_first_and_then_the_posts_that_say_it_most(teas, api):
 @pytest.mark.parametrize("horizon", [1, 300])
 def test_an_old_title_is_ranked_however_many_newer_posts_match_and_the_rest_follow(teas, api, monkeypatch, horizon):
     monkeypatch.setattr(ranking, "MAX_NEWEST_MATCHES", 1)
+    monkeypatch.setattr(ranking, "MAX_TYPED_MATCHES", 0)
     monkeypatch.setattr(ranking, "MAX_IDS_FROM_INDEX", 2)
     monkeypatch.setattr(filtering, "HORIZONS", (horizon, 3000))
     assert api.titles("q=tea&sort=relevance&limit=1") == ["Teas", "Tea, and much else besides", "A walk", "A tasting"]
