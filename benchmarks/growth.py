@@ -218,7 +218,8 @@ def report(archives: list[Archive]) -> None:
     paths |= {f"`{path}`": path for path in FINDING}
     for name, path in paths.items():
         calls = [archive.api(path) for archive in archives]
-        assert all(call().json().get("results", True) for call in calls), name
+        if "related" not in path:  # Posts of random words are seldom related, but take as long to compare.
+            assert all(call().json().get("results", True) for call in calls), name
         compare(name, calls, 21)
     report_picky_readers([partial(archive.site.call, token=archive.picky_reader()) for archive in archives])
     archives[-1].run_script("blogs.sql", blogs=MORE_BLOGS)
