@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from aggregator.models import Blog, CountedPost, Post, PostPage, Word
+from aggregator.models import Blog, CountedPost, Post, PostPage, SearchText, Word
+from aggregator.queries.search import vocabulary
 from tests.state_machine.model import is_at_home, listed_as
 from tests.state_machine.world import link_of
 from tests.support.totals import assert_totals_equal_a_recount
@@ -91,10 +92,10 @@ def pages_add_only_what_they_may(model, api, shown):
 
 def only_public_posts_lend_words(api, shown):
     """A word is offered just while a public post has it, and a search that forgives lists nothing else either."""
-    for word in WORDS:
-        is_public = bool(api.get(f"posts/?q=%22{word}%22&limit=1")["results"])
-        assert (word in api.get(f"suggestions/?q={word}")["words"]) == is_public, word
-        assert Word.objects.filter(word=word).exists() == is_public, word
+    texts = " ".join(SearchText.objects.filter(post__in=shown).values_list("words", flat=True))
+    public_words = {word for word in WORDS if f" {word} " in texts}
+    assert vocabulary.public_words(WORDS).keys() == public_words
+    assert set(Word.objects.filter(word__in=WORDS).values_list("word", flat=True)) == public_words
     assert set(CountedPost.objects.values_list("pk", flat=True)) == shown.keys()
     page = api.get("posts/?q=kingfisher+cats+zorble&sort=relevance&limit=100")
     articles = [shown[post["id"]]["copy_of"] or post["id"] for post in page["results"]]

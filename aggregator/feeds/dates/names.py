@@ -13,7 +13,7 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 # These words may stand in a date of any language, and mean nothing.
 _FILLERS = "t st nd rd th at on of de del le er à às a las um uhr kl klo h o om ore alle г года р в den 年 月 日 년 일"
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
@@ -28,7 +28,7 @@ Vocabulary = dict[tuple[str, ...], Meanings]
 
 _MEANING_BY_ENGLISH_NAME = {
     **{name: ("month", number) for number, name in enumerate(MONTHS, 1)},
-    **{name: ("weekday", number) for number, name in enumerate(_WEEKDAYS)},
+    **{name: ("weekday", number) for number, name in enumerate(WEEKDAYS)},
     "am": ("am", 0),
     "pm": ("pm", 0),
 }

@@ -1,4 +1,4 @@
-"""Turns a post's folded words into the terms that stories are found by.
+"""Turns a post's folded words into the terms by which stories and related posts are found.
 
 Numbers and the names of months and weekdays are left out, because they would join posts by the calendar.
 """
@@ -14,10 +14,9 @@ from pathlib import Path
 import regex
 
 from aggregator.core.words import UNSPACED, words
-from aggregator.feeds.dates.names import MONTHS
+from aggregator.feeds.dates.names import MONTHS, WEEKDAYS
 from aggregator.rules.terms.stems import other_stems
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 UNSPACED_RUN = regex.compile(rf"((?:{UNSPACED}\p{{M}}* ?)+)", regex.V1)
 FIRST_IDEOGRAPH = "\u3400"  # From here on, Unicode has scripts in which a character is a syllable or a word.
 GAP = "0"  # This stands where a date was, and is then left out like any number.

@@ -11,6 +11,7 @@ from aggregator.rules.learning.usage import Usage
 
 # A title's word is weighed as if this many more posts were without it, so that a name that fills a young site counts.
 IMAGINED_POSTS = 50
+ANSWERED_WEIGHT = 2  # The title of a post that all the others link to counts this many times more.
 
 
 def best_titles_first(
@@ -34,7 +35,7 @@ def best_titles_first(
             number = number_of[post.id]
             title = terms(post.title, post.language)
             aptness = _aptness(title, holders[number], usage, post.language)
-            aptness *= 1 + replies[post.id] / len(stories[number])
+            aptness *= 1 + ANSWERED_WEIGHT * replies[post.id] / len(stories[number])
             # The title of a series counts only if most of the story repeats a word of it, as with a new release.
             is_repeated = any(holders[number][word] > len(stories[number]) + 1 for word in title)
             is_telling = bool(title) and (is_repeated or not habits.is_issue(post))
