@@ -17,6 +17,7 @@ RELEASE = "933c6a7"
 NEW_FIELDS = {
     *("saved", "following", "muted", "etag"),
     "attachments",
+    "suggestion",
     "found_at",
     "chosen",
     "mentions",
