@@ -19,7 +19,7 @@ START_OF_ADDRESS = re.compile(r"\b(?:https?://(?:www\.)?|www\.)", re.IGNORECASE)
 def in_blog(query: str, *, other_forms: bool = True) -> Q:
     """Returns the condition for the blogs that a query finds. A query with no word matches nothing.
 
-    Without `other_forms`, a word is found only as a beginning, which takes a third of the time.
+    Without `other_forms`, a word is found only as a beginning, which is one test of each blog and not many.
     """
     search = read_search(START_OF_ADDRESS.sub("", query))
     if not search:
@@ -50,7 +50,7 @@ def _has_form_of(term: Term) -> Q:
 
 
 def _holds(text: str) -> Q:
-    """Matches what `words__contains` does, and several times sooner on SQLite."""
+    """Matches what `words__contains` does, and about a fifth sooner on SQLite."""
     return Q(GreaterThan(StrIndex("words", Value(text)), 0))
 
 

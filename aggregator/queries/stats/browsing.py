@@ -60,8 +60,8 @@ def tags_beginning(typed: str, count: int, caller: Caller) -> list[TagCount]:
     start = fold_label(typed)
     if not start:
         return []
-    much_used = _much_used_tags(count=MUCH_USED_TAGS)
-    counts = Counter({key: posts for key, posts in much_used if f" {start}" in f" {key}"})
+    much_used = _largest_of_site((), MUCH_USED_TAGS)
+    counts = Counter({key: posts for key, posts in much_used.items() if f" {start}" in f" {key}"})
     counts |= Counter(dict(_first_tags(starts_with("key", start))))
     if uncounted := uncounted_blogs(caller):
         uncounted_rows = Total.objects.filter(among(counts, "key"), blog__in=uncounted, kind=Total.Kind.TAG, at=0)
@@ -70,18 +70,14 @@ def tags_beginning(typed: str, count: int, caller: Caller) -> list[TagCount]:
 
 
 @prepared
-def _much_used_tags(*, count: int) -> QuerySet[Any, tuple[str, int]]:
-    return _tags_of_site().order_by("-count", "key")[:count]
-
-
-@prepared
 def _first_tags(where: Q) -> QuerySet[Any, tuple[str, int]]:
-    return _tags_of_site().filter(where, at=0).order_by("key")[:MAX_TAGS_BY_BEGINNING]
+    rows = _tags_of_site(()).filter(where, at=0)
+    return rows.order_by("key").values_list("key", "count")[:MAX_TAGS_BY_BEGINNING]
 
 
-def _tags_of_site() -> QuerySet[Any, tuple[str, int]]:
-    totals = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language=Total.ANY_LANGUAGE)
-    return totals.values_list("key", "count")
+def _tags_of_site(languages: Texts) -> QuerySet[Total]:
+    """Returns the whole site's totals of tags in these languages, or in all together if none is given."""
+    return Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language__in=languages or [Total.ANY_LANGUAGE])
 
 
 def _named(counts: list[tuple[str, int]]) -> list[TagCount]:
@@ -137,7 +133,7 @@ def _largest_tags(asked: CountFilter, count: int, uncounted: frozenset[int]) -> 
 
 def _largest_of_site(languages: Texts, count: int) -> dict[str, int]:
     """Returns the whole site's `count` most used tags in these languages together, or in all if none is given."""
-    rows = Total.objects.filter(blog=Total.SITE, kind=Total.Kind.TAG, language__in=languages or [Total.ANY_LANGUAGE])
+    rows = _tags_of_site(languages)
     if len(languages) < 2:
         return _largest_rows(rows, count)
 
