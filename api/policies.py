@@ -46,6 +46,7 @@ class Work(Enum):
     FILE = auto()  # This is a read that may wait on the file storage.
     WRITE = auto()  # A write goes on after a hang-up, since a beacon does not wait for its response.
     SLOW = auto()  # Slow work has no deadline, since it may wait on a blog's server or on a bulk action.
+    SYNC = auto()  # An app that is refused in the middle of a sync shows a wrong state, so its requests only wait.
 
 
 class Rate(Enum):
@@ -77,6 +78,7 @@ class Policy:
     rate: Rate = Rate.USUAL
     max_body_bytes: int = 64 * 1024
     is_page: bool = False  # A view that serves HTML has its errors shown as HTML too.
+    has_plain_errors: bool = False  # Its errors are sent as plain text.
     negotiate: Negotiator | None = None  # Each media type is cached separately.
 
 

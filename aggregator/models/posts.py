@@ -178,6 +178,7 @@ class Post(QuickModel):
             models.Index(fields=["listed_at", "id"], name="post_latest"),
             models.Index(fields=["blog", "listed_at", "id"], name="post_by_blog"),
             models.Index(fields=["blog", "id"], condition=Q(visible=True, archived=False), name="post_arrivals"),
+            models.Index(fields=["found_at"], condition=Q(backlog=False), name="post_found"),
             models.Index(fields=["language", "listed_at", "id"], name="post_by_language"),
             models.Index(fields=["guid_key", "blog"], name="post_guid"),
             models.Index(fields=["link_key", "blog"], name="post_link"),

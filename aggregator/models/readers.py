@@ -1,5 +1,6 @@
-"""Readers, with their devices, read marks, picks and saved lists."""
+"""Readers, with their devices, app passwords, read marks, picks and saved lists."""
 
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -23,9 +24,17 @@ class Reader(models.Model):
     # A device whose cursor is older than these numbers must fetch all the marks, or all the picks, again.
     mark_floor = models.BigIntegerField(default=0)
     pick_floor = models.BigIntegerField(default=0, db_default=0)
+    # The number of the last change to any of the reader's saved lists.
+    lists_number = models.BigIntegerField(default=0, db_default=0)
+    # How many marks on single posts were left when they were last folded (people/readers/mark_folding.py).
+    marks_after_folding = models.IntegerField(default=0, db_default=0)
     # The hash of the code by which another device may join.
     code_hash = models.CharField(max_length=64, null=True, unique=True)
     code_expires_at = models.DateTimeField(null=True)
+
+    # A reader that was found by a token knows which of its devices is asking (store/credentials.py).
+    device_id: int
+    device_seen_on: date | None
 
     def picked(self, kind: "Pick.Kind") -> QuerySet[Any, int]:
         return picked_by(self.pk, kind=kind)
@@ -59,6 +68,16 @@ class Device(Credential):
     """One of a reader's tokens."""
 
     reader = models.ForeignKey(Reader, models.CASCADE, related_name="devices")
+    name = models.CharField(max_length=100, blank=True, default="", db_default="")
+    seen_on = models.DateField(null=True)
+
+
+class AppPassword(Credential):
+    """What a reader types into a feed reader app. It opens the Google Reader API, and nothing else."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="app_passwords")
+    username = models.CharField(max_length=30)
+    seen_on = models.DateField(null=True)
 
 
 class Mark(models.Model):
@@ -73,6 +92,8 @@ class Mark(models.Model):
     post = models.ForeignKey(Post, models.CASCADE, null=True, related_name="+")
     read = models.BooleanField()
     up_to_post = models.BigIntegerField(null=True)
+    # When the reader marked this very post. It is null for a mark that was worked out from other marks.
+    made_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["reader", "number"], name="mark_order")]
@@ -80,6 +101,22 @@ class Mark(models.Model):
             models.UniqueConstraint(fields=["reader", "post"], name="mark_of_post"),
             models.UniqueConstraint(fields=["reader", "blog"], condition=Q(post=None), name="mark_of_blog"),
         ]
+
+
+class ListingMark(models.Model):
+    """That a reader marked a whole listing read or unread. Its effect is stored as `Mark` rows.
+
+    It is kept so that an earlier mark, which a device made offline and sends late, does not undo it.
+    """
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="listing_marks")
+    read = models.BooleanField()
+    made_at = models.DateTimeField()
+    # The filters of posts that make the listing, all of which apply.
+    filters = models.JSONField()
+    # It spares the posts that became public after this change, and those that were found after this time.
+    up_to_change = models.BigIntegerField()
+    found_by = models.DateTimeField(null=True)
 
 
 class Pick(models.Model):

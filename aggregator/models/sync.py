@@ -48,7 +48,10 @@ class Change(models.Model):
     at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["blog_id", "number"], name="change_by_blog")]
+        indexes = [
+            models.Index(fields=["blog_id", "number"], name="change_by_blog"),
+            models.Index(fields=["at"], name="change_by_time"),
+        ]
 
 
 class Webhook(models.Model):

@@ -5,13 +5,14 @@ from datetime import date
 from hashlib import sha256
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from aggregator.core.db.deferred import Deferred
 from aggregator.core.db.prepared import prepared
 from aggregator.core.errors import Forbidden, Unidentified
-from aggregator.models import Caller, Device, Reader, SecretKey, StaffToken
+from aggregator.core.text import clean_line
+from aggregator.models import AppPassword, Caller, Device, Reader, SecretKey, StaffToken
 from aggregator.models.access import Credential
 
 NEEDS_READER = "This needs a reader's token, which POST readers/ gives."
@@ -19,6 +20,8 @@ NEEDS_STAFF = "This needs a staff token, which `blogwire token NAME` prints."
 NEEDS_EITHER = "This needs a reader's token or a staff token."
 PREFIX = "bw_"
 STAFF_PREFIX = "bw_staff_"
+
+Seen = type[Reader] | type[Device] | type[AppPassword]  # Each of these has the column `seen_on`.
 
 
 def issue(holder: Credential) -> str:
@@ -42,6 +45,7 @@ def identify(authorization: str) -> Caller:
             if callers := lookup(hash_of(secret)):
                 if isinstance(callers[0], Reader):
                     note_visit(callers[0])
+                    note_use(Device, callers[0].device_id, callers[0].device_seen_on)
                 return callers[0]
     raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
 
@@ -49,7 +53,9 @@ def identify(authorization: str) -> Caller:
 # Every request with a token runs these. Through the ORM, a reader's page of posts takes a sixth longer.
 @prepared
 def _readers_with(secret_hash: str) -> QuerySet[Reader]:
-    return Reader.objects.filter(devices__secret_hash=secret_hash)
+    readers = Reader.objects.filter(devices__secret_hash=secret_hash)
+    of_the_device = {"device_id": F("devices__id"), "device_seen_on": F("devices__seen_on")}
+    return readers.annotate(**of_the_device)
 
 
 @prepared
@@ -58,24 +64,35 @@ def _staff_with(secret_hash: str) -> QuerySet[StaffToken]:
 
 
 def note_visit(reader: Reader) -> None:
-    """Records that the reader was seen today, so that retention keeps them. It never waits for a lock."""
+    """Records that the reader was seen today, so that retention keeps them."""
+    note_use(Reader, reader.pk, reader.seen_on)
+
+
+def note_use(model: Seen, pk: int, last_seen_on: date | None) -> None:
+    """Sets a row's `seen_on` to today. It writes once a day, and never waits for a lock."""
     today = timezone.now().date()
-    if reader.seen_on != today:
-        _write_visit_soon(reader.pk, today)
+    if last_seen_on != today:
+        _write_use_soon((model, pk), today)
 
 
-def _write_visit(reader_id: int, day: date) -> None:
-    Reader.objects.filter(pk=reader_id).update(seen_on=day)
+def _write_use(row: tuple[Seen, int], day: date) -> None:
+    model, pk = row
+    model.objects.filter(pk=pk).update(seen_on=day)
 
 
-_write_visit_soon = Deferred(_write_visit)
+_write_use_soon = Deferred(_write_use)
 
 
 @transaction.atomic
-def new_reader() -> str:
+def new_reader(device_name: str = "") -> str:
     """Creates a reader, and returns the token of their first device."""
     reader = Reader.objects.create(seen_on=timezone.now().date())
-    return issue(Device(reader=reader))
+    return new_device(reader, device_name)
+
+
+def new_device(reader: Reader, name: str) -> str:
+    """Gives the reader another device, and returns its token."""
+    return issue(Device(reader=reader, name=clean_line(name), seen_on=timezone.now().date()))
 
 
 def as_reader(caller: Caller) -> Reader:

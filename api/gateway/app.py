@@ -13,11 +13,11 @@ from api.gateway.buffers import BUFFER_BUDGET
 from api.gateway.cache_keys import cache_key_of
 from api.gateway.caching import ResponseCache
 from api.gateway.compression import render_compressed
-from api.gateway.error_pages import as_error_page
+from api.gateway.error_pages import as_error_page, as_plain_error
 from api.gateway.guarding import Guard, read_body
 from api.gateway.hang_ups import HangUpWatch, HungUp
 from api.gateway.messages import GatewayRequest, GatewayResponse, Headers, Receive, Send
-from api.gateway.pools import FILES, READS, SLOW, WRITES, Pool
+from api.gateway.pools import FILES, READS, SLOW, SYNCS, WRITES, Pool
 from api.gateway.sending import check_stream_limits, drop_stalled_connections, send_response
 from api.gateway.waiting import run_steps
 from api.gateway.watching import Watched
@@ -36,6 +36,7 @@ PREFLIGHT_HEADERS = [
     ),
     (b"access-control-max-age", b"86400"),
 ]
+POOLS_THAT_WRITE = {Work.WRITE: WRITES, Work.SLOW: SLOW, Work.SYNC: SYNCS}
 DEFAULT_POLICY = Policy()
 NO_VIEW_POLICY = Policy(cors=True)  # A page can then read the 404, or follow the redirect that adds a last slash.
 MAX_MEMOISED_PATH_CHARACTERS = 200
@@ -74,6 +75,8 @@ class Gateway:
                 response = GatewayResponse.from_django(problem)
             if response.status >= 400 and _is_for_a_person(request, policy):
                 response = as_error_page(response)
+            elif response.status >= 400 and policy.has_plain_errors:
+                response = as_plain_error(response)
             await send_response(response, _final_headers(response, policy), request, watch, send)
 
     async def _respond(
@@ -86,10 +89,8 @@ class Gateway:
             request.body = await read_body(request, receive, policy.max_body_bytes)
 
         work = policy.work(request.method, request.body)
-        if work == Work.SLOW:
-            return await _write(request, SLOW)
-        if work == Work.WRITE:
-            return await _write(request, WRITES)
+        if work in POOLS_THAT_WRITE:
+            return await _write(request, POOLS_THAT_WRITE[work])
         if work == Work.FILE:
             return await watch.during(_read(request, FILES))
 

@@ -31,10 +31,17 @@ _running_slots: set[Slot] = set()
 
 class Pool:
     def __init__(
-        self, name: str, threads: int, per_client: int, greedy_slots: int = 0, deadline_seconds: float | None = None
+        self,
+        name: str,
+        threads: int,
+        per_client: int,
+        greedy_slots: int = 0,
+        deadline_seconds: float | None = None,
+        hurries_the_greedy: bool = True,
     ) -> None:
         self.queue = FairQueue(threads, per_client, greedy_slots)
         self.deadline_seconds = deadline_seconds
+        self._hurries_the_greedy = hurries_the_greedy
         self._threads = ThreadPoolExecutor(threads, name)
 
     async def run(self, requester: Requester, work: Callable[..., T], *args: Any) -> T:
@@ -52,7 +59,8 @@ class Pool:
         _adjust_switch_interval()
         running.add_done_callback(lambda _: self._release(slot))
         running.add_done_callback(silence_unawaited_error)  # Nobody awaits work that was stopped.
-        deadline_seconds = GREEDY_DEADLINE_SECONDS if slot.is_greedy else self.deadline_seconds
+        is_hurried = slot.is_greedy and self._hurries_the_greedy
+        deadline_seconds = GREEDY_DEADLINE_SECONDS if is_hurried else self.deadline_seconds
         try:
             async with asyncio.timeout(deadline_seconds):
                 return await asyncio.shield(running)
@@ -86,6 +94,10 @@ READS = Pool("reads", threads=6, per_client=2, greedy_slots=2, deadline_seconds=
 FILES = Pool("files", threads=4, per_client=2, deadline_seconds=DEADLINE_SECONDS)
 # Writes have a pool of their own, because they may wait for a lock, which reads never do.
 WRITES = Pool("writes", threads=4, per_client=2, greedy_slots=1, deadline_seconds=DEADLINE_SECONDS)
+# A greedy client of this pool waits its turn like any other, but keeps the whole deadline.
+SYNCS = Pool(
+    "syncs", threads=4, per_client=2, greedy_slots=2, deadline_seconds=DEADLINE_SECONDS, hurries_the_greedy=False
+)
 # This pool runs what may wait on a blog's server, or on an admin's bulk action.
 SLOW = Pool("slow", threads=8, per_client=3)
 STEPS = Pool("steps", threads=2, per_client=1)

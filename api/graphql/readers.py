@@ -4,6 +4,7 @@ Mutations cost no rows, because the limit on aliases already bounds how many one
 """
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import strawberry
@@ -12,11 +13,11 @@ from strawberry.scalars import JSON
 
 from aggregator import models
 from aggregator.core.errors import Invalid
-from aggregator.people.readers import devices, lists, marks, picks
+from aggregator.people.readers import app_passwords, catching_up, devices, lists, marks, picks
 from aggregator.people.readers.unread import unread_counts
 from aggregator.queries.listings import blogs
 from aggregator.queries.listings.filters import PostFilter
-from aggregator.store.credentials import as_reader, as_reader_or_staff, new_reader
+from aggregator.store.credentials import as_reader, as_reader_or_staff
 from aggregator.store.poll_queue import requesting
 from api import limits
 from api.graphql.context import Info
@@ -25,7 +26,7 @@ from api.graphql.deriving import type_of
 from api.problems import not_found_if_gone
 
 FILTER_HELP = "The parameters of REST's posts/, as an object"
-FILTER_OF_ALL_HELP = "A filter narrows all"
+MARKING_HELP = "Give posts; or a blog or all, and optionally a change cursor. A filter narrows all. `at` dates the mark"
 
 
 @strawberry_django.type(models.SavedList)
@@ -57,6 +58,18 @@ class Unread:
     results: list[UnreadBlog]
 
 
+@strawberry.type
+class Sync:
+    marks: Any = strawberry.field(graphql_type=type_of(list[marks.ReadMark]))
+    saved: Any = strawberry.field(graphql_type=type_of(list[picks.Picked]))
+    following: Any = strawberry.field(graphql_type=type_of(list[picks.Picked]))
+    muted: Any = strawberry.field(graphql_type=type_of(list[picks.Picked]))
+    lists: list[SavedList] | None = strawberry.field(description="All of them, or null if none has changed")
+    cursor: str
+    more: bool
+    changes_cursor: str = strawberry.field(description="The present cursor of `changes`")
+
+
 def _picks_field(kind: picks.Kind) -> Any:
     def resolve(info: Info, since: str | None = None) -> Any:
         return picks.picks_since(as_reader(info.context.caller), kind, since or "")
@@ -75,6 +88,31 @@ def _pick_mutation(change: Callable[[models.Reader, picks.Kind, int], None], kin
     return strawberry.mutation(resolve, metadata=FREE)
 
 
+def _marking_mutation(*, read: bool) -> Any:
+    def resolve(
+        info: Info,
+        posts: list[int] | None = None,
+        blog: int | None = None,
+        all: bool = False,
+        up_to: str | None = None,
+        filter: JSON | None = None,
+        at: datetime | None = None,
+    ) -> bool:
+        marks.mark(
+            as_reader(info.context.caller),
+            read=read,
+            posts=posts,
+            blog=blog,
+            everything=all,
+            filter=_checked_filter(filter),
+            up_to=up_to or "",
+            at=at,
+        )
+        return True
+
+    return strawberry.mutation(resolve, description=MARKING_HELP, metadata=FREE)
+
+
 @strawberry.type
 class ReaderQueries:
     saved = _picks_field(picks.Kind.SAVED)
@@ -88,6 +126,30 @@ class ReaderQueries:
     )
     def read_marks(self, info: Info, since: str | None = None) -> Any:
         return marks.marks_since(as_reader(info.context.caller), since or "")
+
+    @strawberry.field(
+        graphql_type=Sync,
+        description="Marks, picks and lists since a cursor; with none, all",
+        metadata=LIKE_A_FULL_PAGE,
+    )
+    def sync(self, info: Info, since: str | None = None) -> Any:
+        return catching_up.sync(as_reader(info.context.caller), since or "")
+
+    @strawberry.field(
+        name="devices",
+        graphql_type=type_of(list[devices.ReaderDevice]),
+        metadata=costs(rows=devices.MAX_DEVICES_PER_READER),
+    )
+    def own_devices(self, info: Info) -> Any:
+        return devices.devices_of(as_reader(info.context.caller))
+
+    @strawberry.field(
+        graphql_type=type_of(app_passwords.AppSignIn | None),
+        description="When the app password was made and last used",
+        metadata=costs(rows=1),
+    )
+    def app_password(self, info: Info) -> Any:
+        return app_passwords.current(as_reader(info.context.caller), info.context.origin)
 
     @strawberry.field(description=f"Unread posts by blog. The filter: {FILTER_HELP}", metadata=LIKE_A_FULL_PAGE)
     def unread(self, info: Info, filter: JSON | None = None) -> Unread:
@@ -109,17 +171,20 @@ class Mutation:
     unfollow_blog = _pick_mutation(picks.remove, picks.Kind.FOLLOWING)
     mute_blog = _pick_mutation(picks.add, picks.Kind.MUTED)
     unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
+    mark_read = _marking_mutation(read=True)
+    mark_unread = _marking_mutation(read=False)
 
     @strawberry.mutation(
         description="Returns a token: a new reader's, or with a code, a further device's. A reader that asks is merged",
         metadata=FREE,
     )
-    def create_reader(self, info: Info, code: str | None = None) -> str:
+    def create_reader(self, info: Info, code: str | None = None, device_name: str | None = None) -> str:
         if code is not None:
             limits.spend(limits.CODES, info.context.request)
-            return devices.join(code, info.context.caller, info.context.request.headers.get("Authorization", ""))
+            authorization = info.context.request.headers.get("Authorization", "")
+            return devices.join(code, device_name or "", info.context.caller, authorization)
         limits.spend(limits.NEW_READERS, info.context.request)
-        return new_reader()
+        return devices.start_reader(device_name or "")
 
     @strawberry.mutation(
         graphql_type=type_of(devices.DeviceCode), description="By which another device joins", metadata=FREE
@@ -127,45 +192,34 @@ class Mutation:
     def create_device_code(self, info: Info) -> Any:
         return devices.new_code(as_reader(info.context.caller))
 
-    @strawberry.mutation(description="Ends every token of this reader but this one", metadata=FREE)
+    @strawberry.mutation(
+        description="Ends every token of this reader but this one, and its app password", metadata=FREE
+    )
     def delete_other_devices(self, info: Info) -> bool:
-        devices.sign_out_other_devices(as_reader(info.context.caller), info.context.request.headers["Authorization"])
+        devices.sign_out_other_devices(as_reader(info.context.caller))
+        return True
+
+    @strawberry.mutation(description="Ends one device's token", metadata=FREE)
+    def delete_device(self, info: Info, id: int) -> bool:
+        devices.sign_out(as_reader(info.context.caller), id)
+        return True
+
+    @strawberry.mutation(
+        graphql_type=type_of(app_passwords.NewAppPassword),
+        description="A password for feed reader apps, in place of any earlier one",
+        metadata=FREE,
+    )
+    def create_app_password(self, info: Info) -> Any:
+        return app_passwords.issue(as_reader(info.context.caller), info.context.origin)
+
+    @strawberry.mutation(metadata=FREE)
+    def delete_app_password(self, info: Info) -> bool:
+        app_passwords.end(as_reader(info.context.caller))
         return True
 
     @strawberry.mutation(description="Deletes this reader, with all that it keeps", metadata=FREE)
     def delete_reader(self, info: Info) -> bool:
         models.Reader.objects.filter(pk=as_reader(info.context.caller).pk).delete()
-        return True
-
-    @strawberry.mutation(
-        description=f"Give posts; or a blog or all, and optionally a change cursor. {FILTER_OF_ALL_HELP}", metadata=FREE
-    )
-    def mark_read(
-        self,
-        info: Info,
-        posts: list[int] | None = None,
-        blog: int | None = None,
-        all: bool = False,
-        up_to: str | None = None,
-        filter: JSON | None = None,
-    ) -> bool:
-        reader = as_reader(info.context.caller)
-        marks.mark(
-            reader, read=True, posts=posts, blog=blog, everything=all, filter=_checked_filter(filter), up_to=up_to or ""
-        )
-        return True
-
-    @strawberry.mutation(description=f"Give posts, a blog or all. {FILTER_OF_ALL_HELP}", metadata=FREE)
-    def mark_unread(
-        self,
-        info: Info,
-        posts: list[int] | None = None,
-        blog: int | None = None,
-        all: bool = False,
-        filter: JSON | None = None,
-    ) -> bool:
-        reader = as_reader(info.context.caller)
-        marks.mark(reader, read=False, posts=posts, blog=blog, everything=all, filter=_checked_filter(filter))
         return True
 
     @strawberry.mutation(graphql_type=SavedList, metadata=FREE)
@@ -181,8 +235,7 @@ class Mutation:
 
     @strawberry.mutation(metadata=FREE)
     def delete_list(self, info: Info, id: int, if_match: str | None = None) -> bool:
-        with lists.locked(as_reader_or_staff(info.context.caller), id, if_match) as saved:
-            saved.delete()
+        lists.delete(as_reader_or_staff(info.context.caller), id, if_match)
         return True
 
     @strawberry.mutation(description="Polls a blog now: once in five minutes, or always for staff", metadata=FREE)

@@ -1,13 +1,14 @@
 """Assembles the GraphQL schema, with the limits that apply to every operation."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 import strawberry
 from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension, ValidationCache
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
+from aggregator.core.parameters import MOMENT
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
 from api.graphql.internals import resolve_directly
@@ -36,11 +37,16 @@ class UncachedMutations(SchemaExtension):
         yield
 
 
+def _parse_time(text: str) -> datetime:
+    """Takes a time with no offset to be in UTC, as REST does."""
+    return datetime.fromisoformat(MOMENT.read(text)).replace(tzinfo=UTC)
+
+
 DATE_TIME = strawberry.scalar(
     name="DateTime",
     description="RFC 3339, in UTC",
     serialize=lambda moment: moment.isoformat().replace("+00:00", "Z"),
-    parse_value=datetime.fromisoformat,
+    parse_value=_parse_time,
 )
 
 schema = strawberry.Schema(

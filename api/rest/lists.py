@@ -25,7 +25,7 @@ class SavedListsView(View):
 
     @operation("listLists", "The caller's saved lists", {200: page_of(serializers.SavedList)}, query=ShortPaging)
     def get(self, request: Request, query: ShortPaging) -> Response:
-        results = [_list_json(saved, self.origin) for saved in SavedList.objects.owned_by(self.caller)]
+        results = [list_json(saved, self.origin) for saved in SavedList.objects.owned_by(self.caller)]
         return Response(query.page_json(self.address, results))
 
     @operation("addList", "Save a filter as a list", {201: serializers.SavedList}, body=serializers.SavedList)
@@ -57,16 +57,15 @@ class SavedListView(View):
 
     @operation("removeList", "Delete a saved list", {204: None}, also_described=[IF_MATCH])
     def delete(self, request: Request, id: int) -> Response:
-        with lists.locked(self.caller, id, request.headers.get("If-Match")) as saved:
-            saved.delete()
+        lists.delete(self.caller, id, request.headers.get("If-Match"))
         return Response(status=204)
 
 
 def _list_response(saved: SavedList, origin: str, status: int = 200) -> Response:
-    return Response(_list_json(saved, origin), status, headers={"ETag": lists.etag(saved)})
+    return Response(list_json(saved, origin), status, headers={"ETag": lists.etag(saved)})
 
 
-def _list_json(saved: SavedList, origin: str) -> Json:
+def list_json(saved: SavedList, origin: str) -> Json:
     return {
         "id": saved.pk,
         "name": saved.name,

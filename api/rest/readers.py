@@ -1,25 +1,23 @@
-"""Serves readers, with their devices, read marks, bookmarks, follows and mutes."""
+"""Serves a reader's read marks, bookmarks, follows and mutes."""
 
 from dataclasses import dataclass
 
 from django.urls import URLPattern, path
-from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import ID, Parameters, parameter, text
 from aggregator.models import Pick
-from aggregator.people.readers import devices, marks, picks
+from aggregator.people.readers import catching_up, marks, picks
 from aggregator.people.readers.unread import unread_counts
 from aggregator.queries.listings.filters import Ids, PostFilter, any_id
 from aggregator.queries.listings.public_fields import Json
-from aggregator.store.credentials import new_reader
-from api import limits
 from api.rest import serializers
 from api.rest.access import IsReader
 from api.rest.base import View, operation
 from api.rest.deriving import serializer_for
+from api.rest.lists import list_json
 
 
 @dataclass(frozen=True)
@@ -33,51 +31,16 @@ class UnmarkQuery(Parameters):
     blog: int | None = parameter(ID, "The id of a blog")
 
 
-class NewReaderView(View):
-    permission_classes = [AllowAny]
-    is_for_any_reader = True
+class SyncView(View):
+    permission_classes = [IsReader]
 
     @operation(
-        "addReader",
-        "Get a token: a new reader's, or with a code, a further device's",
-        {201: serializers.NewReader},
-        body=serializers.Joining,
+        "syncReader", "Marks, picks and lists since a cursor; with none, all", {200: serializers.Sync}, query=SinceQuery
     )
-    def post(self, request: Request, body: Json) -> Response:
-        if "code" in body:
-            limits.spend(limits.CODES, request)
-            token = devices.join(body["code"], self.caller, request.headers.get("Authorization", ""))
-            return Response({"token": token}, 201)
-        limits.spend(limits.NEW_READERS, request)
-        return Response({"token": new_reader()}, 201)
-
-
-class ReaderView(View):
-    permission_classes = [IsReader]
-    is_for_any_reader = True
-
-    @operation("removeReader", "Delete this reader, with all that it keeps", {204: None})
-    def delete(self, request: Request) -> Response:
-        self.caller.delete()
-        return Response(status=204)
-
-
-class DevicesView(View):
-    permission_classes = [IsReader]
-    is_for_any_reader = True
-
-    @operation(
-        "addDeviceCode",
-        "Get a code by which another device joins this reader",
-        {201: serializer_for(devices.DeviceCode)},
-    )
-    def post(self, request: Request) -> Response:
-        return Response(devices.new_code(self.caller), 201)
-
-    @operation("removeOtherDevices", "End every token of this reader but this one", {204: None})
-    def delete(self, request: Request) -> Response:
-        devices.sign_out_other_devices(self.caller, request.headers["Authorization"])
-        return Response(status=204)
+    def get(self, request: Request, query: SinceQuery) -> Response:
+        changed = catching_up.sync(self.caller, query.since)
+        lists = None if changed.lists is None else [list_json(saved, self.origin) for saved in changed.lists]
+        return Response(vars(changed) | {"lists": lists})
 
 
 class ReadMarksView(View):

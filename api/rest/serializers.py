@@ -17,6 +17,8 @@ from aggregator import models
 from aggregator.core.parameters import MAX_ID, MAX_VALUES
 from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
+from aggregator.people.readers.marks import ReadMark
+from aggregator.people.readers.picks import Picked
 from aggregator.queries.listings import filters
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.queries.stats.browsing import TagCount
@@ -211,6 +213,9 @@ class Joining(Serializer):
         required=False,
         help_text="From `me/devices/`, to join the reader that made it. With a reader's token, the two become one",
     )
+    device_name = serializers.CharField(
+        required=False, allow_blank=True, help_text="What `me/devices/` will call this device"
+    )
 
 
 class NewReader(Serializer):
@@ -239,6 +244,7 @@ class Marking(Serializer):
     up_to = serializers.CharField(
         max_length=50, required=False, help_text="A change cursor: posts that came later stay unread"
     )
+    at = serializers.DateTimeField(required=False, help_text="When it was made offline. Any later mark on a post wins")
 
 
 class UnreadBlog(Serializer):
@@ -270,6 +276,17 @@ class SavedList(Serializer):
         read_only=True, help_text="Atom, needing no token. It may end in .rss or .json instead"
     )
     etag = serializers.CharField(read_only=True, help_text="For `If-Match`")
+
+
+class Sync(Serializer):
+    marks = serializer_for(ReadMark)(many=True)
+    saved = serializer_for(Picked)(many=True)
+    following = serializer_for(Picked)(many=True)
+    muted = serializer_for(Picked)(many=True)
+    lists = SavedList(many=True, allow_null=True, help_text="All of the reader's lists, or null if none has changed")
+    cursor = serializers.CharField()
+    more = serializers.BooleanField()
+    changes_cursor = serializers.CharField(help_text="The present cursor of `changes/`")
 
 
 class NewWebhook(Serializer):

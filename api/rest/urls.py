@@ -4,7 +4,7 @@ from django.urls import path, re_path
 
 from aggregator.models import Pick
 from aggregator.outputs.publishing.feed_formats import FEED_FORMATS
-from api.rest import about, blogs, discovery, feeds, lists, members, posts, readers, stats, sync
+from api.rest import about, blogs, devices, discovery, feeds, lists, members, posts, readers, stats, sync
 
 FEED_EXTENSION = rf"\.(?P<form>{'|'.join(FEED_FORMATS)})$"
 
@@ -39,12 +39,15 @@ urlpatterns = [
     path("snapshot/", sync.SnapshotView.as_view()),
     path("webhooks/", sync.WebhookListView.as_view()),
     path("webhooks/<int:id>/", sync.WebhookView.as_view()),
-    path("readers/", readers.NewReaderView.as_view()),
-    path("me/", readers.ReaderView.as_view()),
+    path("readers/", devices.NewReaderView.as_view()),
+    path("me/", devices.ReaderView.as_view()),
+    path("me/sync/", readers.SyncView.as_view()),
     path("me/read/", readers.ReadMarksView.as_view()),
     path("me/unread/", readers.UnreadView.as_view()),
     *(pattern for kind in Pick.Kind for pattern in readers.pick_paths(kind)),
-    path("me/devices/", readers.DevicesView.as_view()),
+    path("me/devices/", devices.DeviceListView.as_view()),
+    path("me/devices/<int:id>/", devices.DeviceView.as_view()),
+    path("me/app-password/", devices.AppPasswordView.as_view()),
     path("me/blogs/", members.OwnBlogListView.as_view()),
     path("me/blogs/<int:id>/", members.OwnBlogView.as_view()),
     path("me/blogs/<int:id>/posts/", members.OwnPostListView.as_view()),

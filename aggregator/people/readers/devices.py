@@ -1,27 +1,22 @@
-"""Adds a device to a reader, by a code that a person can type. Each device has a token of its own."""
+"""Adds, lists and signs out a reader's devices. Each has a token of its own, and joins by a code that is typed."""
 
-import secrets
-import unicodedata
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from aggregator.core.errors import Conflict, Invalid
-from aggregator.models import Caller, Device, Reader
+from aggregator.core.errors import Conflict, Invalid, Missing
+from aggregator.models import Caller, Reader
+from aggregator.people.readers import app_passwords, typed_secrets
 from aggregator.people.readers.merging import merge
 from aggregator.people.readers.syncing import locked_reader
-from aggregator.store.credentials import hash_of_token, issue, token_in
+from aggregator.store.credentials import new_device, new_reader, token_in
 
 MAX_DEVICES_PER_READER = 20
 CODE_LIFETIME = timedelta(minutes=10)
-# A code is nine characters of Crockford's base 32, which makes 45 bits.
-ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-CODE_GROUPS = 3
-CHARACTERS_PER_GROUP = 3
-LOOK_ALIKES = str.maketrans("OIL", "011")
+MAX_NAME_LENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -30,17 +25,38 @@ class DeviceCode:
     expires_at: datetime
 
 
+@dataclass(frozen=True)
+class ReaderDevice:
+    id: int
+    name: str
+    created_at: datetime
+    seen_on: date | None
+    is_current: bool
+
+
+def devices_of(reader: Reader) -> list[ReaderDevice]:
+    return [
+        ReaderDevice(device.pk, device.name, device.created_at, device.seen_on, device.pk == reader.device_id)
+        for device in reader.devices.order_by("pk")
+    ]
+
+
+def start_reader(device_name: str) -> str:
+    """Creates a reader, and returns the token of their first device."""
+    return new_reader(_checked_name(device_name))
+
+
 def new_code(reader: Reader) -> DeviceCode:
     """Issues a code by which a device can join the reader. Any earlier code stops working."""
     _refuse_if_full(reader)
-    code = "-".join(_random_group() for _ in range(CODE_GROUPS))
+    code = typed_secrets.new_secret(groups=3, group_length=3)  # That makes 45 bits.
     expires_at = timezone.now() + CODE_LIFETIME
     Reader.objects.filter(pk=reader.pk).update(code_hash=_hash_of_code(code), code_expires_at=expires_at)
     return DeviceCode(code, expires_at)
 
 
 @transaction.atomic
-def join(code: str, caller: Caller, authorization: str) -> str:
+def join(code: str, device_name: str, caller: Caller, authorization: str) -> str:
     """Uses the code up, and returns the token that the device is to use from now on.
 
     If the device already belongs to another reader, the two readers are merged and the device keeps its token.
@@ -58,7 +74,7 @@ def join(code: str, caller: Caller, authorization: str) -> str:
     _revoke_code(reader)
     if other is None or other == reader:
         _refuse_if_full(reader)
-        return issue(Device(reader=reader))
+        return new_device(reader, _checked_name(device_name))
     _merge_within_limits(reader, locked_reader(other))
     return token_in(authorization)
 
@@ -73,11 +89,29 @@ def _merge_within_limits(reader: Reader, other: Reader) -> None:
 
 
 @transaction.atomic
-def sign_out_other_devices(reader: Reader, authorization: str) -> None:
-    """Signs out all of the reader's devices but the one that asks. If two devices ask at once, one of them stays."""
+def sign_out(reader: Reader, device_id: int) -> None:
+    """Signs one device out. An unused code goes too, since that device may have made it."""
     _revoke_code(reader)  # This update also locks the reader.
-    if own := reader.devices.filter(secret_hash=hash_of_token(authorization)).first():
-        reader.devices.exclude(pk=own.pk).delete()
+    if not reader.devices.filter(pk=device_id).exists():
+        raise Missing("You have no such device.")
+    if reader.devices.count() == 1:
+        raise Conflict("Without its last device, this reader could never be reached again. Delete the reader instead.")
+    reader.devices.filter(pk=device_id).delete()
+
+
+@transaction.atomic
+def sign_out_other_devices(reader: Reader) -> None:
+    """Leaves the device that asks as the only way in. If two devices ask at once, one of them stays."""
+    _revoke_code(reader)  # This update also locks the reader.
+    if reader.devices.filter(pk=reader.device_id).exists():
+        reader.devices.exclude(pk=reader.device_id).delete()
+        app_passwords.end(reader)
+
+
+def _checked_name(name: str) -> str:
+    if len(name) > MAX_NAME_LENGTH:
+        raise Invalid("device_name", f"give at most {MAX_NAME_LENGTH} characters")
+    return name
 
 
 def _revoke_code(reader: Reader) -> None:
@@ -89,12 +123,6 @@ def _refuse_if_full(reader: Reader) -> None:
         raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices. Sign the others out first.")
 
 
-def _random_group() -> str:
-    return "".join(secrets.choice(ALPHABET) for _ in range(CHARACTERS_PER_GROUP))
-
-
 def _hash_of_code(typed: str) -> str:
     """Hashes a code with the site's key, because a plain hash of so short a code could be reversed by brute force."""
-    normalised = unicodedata.normalize("NFKC", typed).upper().translate(LOOK_ALIKES)
-    code = "".join(character for character in normalised if character.isalnum())
-    return salted_hmac("device code", code, algorithm="sha256").hexdigest()
+    return salted_hmac("device code", typed_secrets.normalised(typed), algorithm="sha256").hexdigest()

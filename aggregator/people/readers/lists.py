@@ -14,7 +14,7 @@ from aggregator.core.errors import Conflict, Invalid, Missing, Stale
 from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line
 from aggregator.models import Reader, SavedList, StaffToken
-from aggregator.people.readers.syncing import locked_reader
+from aggregator.people.readers.syncing import locked_reader, numbering
 from aggregator.queries.listings.filters import SavableFilter
 from aggregator.rules.terms.queries import tidy_query
 from aggregator.store.credentials import note_visit
@@ -77,9 +77,24 @@ def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) 
     if has_grown and _size(saved.filter) > MAX_FILTER_BYTES:
         raise Invalid("filter", f"a list's filter may take {MAX_FILTER_BYTES} bytes. Give fewer or shorter values")
     saved.save()
+    if saved.reader:
+        note_change(saved.reader)
     if has_grown and saved.reader:
         refuse_too_large(saved.reader)
     return saved
+
+
+def delete(owner: Reader | StaffToken, list_id: int, if_match: str | None) -> None:
+    with locked(owner, list_id, if_match) as saved:
+        saved.delete()
+        if isinstance(owner, Reader):
+            note_change(owner)
+
+
+def note_change(reader: Reader) -> None:
+    """Makes each of the reader's devices fetch the lists at its next sync."""
+    with numbering(reader) as numbers:
+        Reader.objects.filter(pk=reader.pk).update(lists_number=next(numbers))
 
 
 def refuse_too_many(reader: Reader) -> None:

@@ -8,18 +8,23 @@ One mark for the whole site would be wrong, because ids rise in the order of arr
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from django.db.models import Count, Max, Min, QuerySet
 
 from aggregator.core.db.lookups import among
+from aggregator.core.errors import Conflict
 from aggregator.models import Post, Reader
 from aggregator.people.readers import mark_storage
 from aggregator.people.readers.mark_storage import MarksByBlog
 from aggregator.queries.read_state import BlogMarks
 
-# A reader may have far fewer marks on public posts than on others, so a mark on a public post costs this much more.
+MAX_MARKS_FOR_A_LISTING = 10_000  # Marking one listing may add this many marks on single public posts.
+MAX_NON_PUBLIC_POSTS = 50_000  # Marks are kept exact for this many of the newest posts that are not public.
+# A mark on a public post slows every count of unread posts, so it costs this much more than a mark on another.
 PUBLIC_MARK_WEIGHT = 10
+
+IdsByBlog = defaultdict[int, set[int]]
 
 
 def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlog:
@@ -41,7 +46,7 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
             chosen_counts[blog_id] = count
             furthest_ids[blog_id] = furthest_id
     posts = Post.objects.filter(among(chosen_counts, "blog"), archived=False)
-    non_public_ids = _ids_by_blog(posts.not_public().order_by("-pk")[: mark_storage.MAX_NON_PUBLIC_MARKS])
+    non_public_ids = non_public_ids_of(chosen_counts)
     public_counts = dict(posts.public().values_list("blog").annotate(count=Count("*")))
 
     # A blog whose posts were all chosen needs one mark.
@@ -54,25 +59,28 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
 
     # Any other blog needs marks on single posts too.
     chosen_ids = _ids_by_blog(chosen.filter(among(partly_chosen, "blog")))
-    public_ids = _ids_by_blog(Post.objects.public().filter(among(partly_chosen, "blog"), archived=False))
+    public_ids = public_ids_of(partly_chosen)
     new_public_marks = 0
     for blog_id in partly_chosen:
         old_marks = before[blog_id]
         post_ids = public_ids[blog_id] | non_public_ids[blog_id]
         should_be_read = {post_id: old_marks.is_read(post_id, archived=False) for post_id in post_ids}
         should_be_read.update(dict.fromkeys(chosen_ids[blog_id], read))
-        needed = _fewest_marks(should_be_read, public_ids[blog_id])
+        needed = fewest_marks(should_be_read, public_ids[blog_id])
         if needed.up_to_post != (old_marks.up_to_post or 0):
             changes[blog_id].up_to_post = needed.up_to_post
         newly_marked = needed.posts.keys() - old_marks.posts.keys()
         for post_id in newly_marked:
             changes[blog_id].posts[post_id] = needed.posts[post_id]
         new_public_marks += len(newly_marked & public_ids[blog_id])
-    mark_storage.refuse_too_many(new_public_marks)  # Refusing here saves writing marks that would be rolled back.
+    if new_public_marks > MAX_MARKS_FOR_A_LISTING:
+        raise Conflict(
+            f"Marking a listing may take {MAX_MARKS_FOR_A_LISTING} marks on single posts. Narrow its filter."
+        )
     return changes
 
 
-def _fewest_marks(should_be_read: Mapping[int, bool], public_ids: set[int]) -> BlogMarks:
+def fewest_marks(should_be_read: Mapping[int, bool], public_ids: set[int]) -> BlogMarks:
     """Returns the cheapest marks that leave each of a blog's posts read or unread as `should_be_read` says."""
     marks = BlogMarks(up_to_post=0)
     # Extending the blog's mark over a read post saves a mark, and extending it over an unread post costs one.
@@ -88,7 +96,18 @@ def _fewest_marks(should_be_read: Mapping[int, bool], public_ids: set[int]) -> B
     return marks
 
 
-def _ids_by_blog(posts: QuerySet[Post]) -> defaultdict[int, set[int]]:
+def public_ids_of(blog_ids: Collection[int]) -> IdsByBlog:
+    """Returns the ids of the public posts on which these blogs' marks have an effect."""
+    return _ids_by_blog(Post.objects.public().filter(among(blog_ids, "blog"), archived=False))
+
+
+def non_public_ids_of(blog_ids: Collection[int]) -> IdsByBlog:
+    """Returns the ids of the newest other posts on which these blogs' marks have an effect."""
+    posts = Post.objects.not_public().filter(among(blog_ids, "blog"), archived=False)
+    return _ids_by_blog(posts.order_by("-pk")[:MAX_NON_PUBLIC_POSTS])
+
+
+def _ids_by_blog(posts: QuerySet[Post]) -> IdsByBlog:
     found = defaultdict(set)
     for blog_id, post_id in posts.values_list("blog", "pk"):
         found[blog_id].add(post_id)

@@ -1,21 +1,14 @@
-"""Loads and saves a reader's marks, and limits how many there are. `queries/read_state.py` says what they mean."""
+"""Loads and saves a reader's marks. `queries/read_state.py` says what they mean."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
-
-from django.db.models import Q
 
 from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.db.lookups import among
-from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Post, Reader
-from aggregator.people.readers.syncing import expire_cursors
-from aggregator.queries.read_state import BlogMarks, is_read_by_default
-
-# These limit one reader's marks on single posts. Beyond the second limit, only those on the newest posts are kept.
-MAX_PUBLIC_MARKS = 10_000
-MAX_NON_PUBLIC_MARKS = 50_000
+from aggregator.queries.read_state import BlogMarks
 
 MarksByBlog = defaultdict[int, BlogMarks]
 
@@ -30,8 +23,11 @@ def load_marks(reader: Reader) -> MarksByBlog:
     return found
 
 
-def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int]) -> None:
-    """Stores these marks in place of the reader's marks on the same posts and blogs."""
+def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int], times: Mapping[int, datetime]) -> None:
+    """Stores these marks in place of the reader's marks on the same posts and blogs.
+
+    `times` says, by the ids of posts, when the reader made those marks that were not worked out from others.
+    """
     blog_ids = [blog_id for blog_id, marks in changes.items() if marks.up_to_post is not None]
     post_ids = [post_id for marks in changes.values() for post_id in marks.posts]
     reader.marks.filter(among(blog_ids, "blog"), post=None).delete()
@@ -47,6 +43,7 @@ def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int]) -> 
             "post_id": post_id,
             "up_to_post": up_to_post,
             "read": read,
+            "made_at": times.get(post_id) if post_id else None,
         }
 
     rows = []
@@ -57,31 +54,3 @@ def save_marks(reader: Reader, changes: MarksByBlog, numbers: Iterator[int]) -> 
             if post_id in existing_ids:
                 rows.append(new_row(blog_id, read=read, post_id=post_id))
     insert_values(Mark, rows)  # With `bulk_create`, a request that writes thousands of marks takes twice as long.
-
-
-def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
-    """Makes room if the reader has too many marks, or else raises Conflict, which undoes the caller's transaction."""
-    post_marks = reader.marks.exclude(post=None)
-    public_marks = post_marks.filter(post__visible=True)
-    total = post_marks.count()
-    if total <= MAX_PUBLIC_MARKS:
-        return
-    if total <= MAX_PUBLIC_MARKS + MAX_NON_PUBLIC_MARKS and public_marks.count() <= MAX_PUBLIC_MARKS:
-        return
-    _drop_needless_marks(reader)
-    refuse_too_many(public_marks.count())
-    oldest = post_marks.filter(post__visible=False).order_by("-post_id").values("pk")[MAX_NON_PUBLIC_MARKS:]
-    post_marks.filter(pk__in=oldest).delete()
-    expire_cursors(reader, reader.marks.all(), "mark_floor", numbers)
-
-
-def refuse_too_many(public_mark_count: int) -> None:
-    if public_mark_count > MAX_PUBLIC_MARKS:
-        raise Conflict(f"A reader may mark {MAX_PUBLIC_MARKS} single posts. Marking a blog read frees its marks.")
-
-
-def _drop_needless_marks(reader: Reader) -> None:
-    """Deletes the marks on single posts that only say what would be true without them."""
-    read_by_default = is_read_by_default(reader.pk, prefix="post__")
-    is_needless = Q(read_by_default, read=True) | Q(~read_by_default, read=False)
-    reader.marks.exclude(post=None).filter(is_needless).delete()

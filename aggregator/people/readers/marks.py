@@ -1,26 +1,30 @@
 """Marks posts read or unread, and tells a reader's devices which marks have changed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from aggregator.core.db.lookups import among
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import MAX_VALUES
-from aggregator.models import Blog, Change, Post, Reader
+from aggregator.models import Blog, Mark, Post, Reader
+from aggregator.people.readers import listing_marks
+from aggregator.people.readers.mark_folding import fold_if_due
 from aggregator.people.readers.mark_planning import plan_marks
-from aggregator.people.readers.mark_storage import MarksByBlog, keep_within_limits, save_marks
+from aggregator.people.readers.mark_storage import MarksByBlog, save_marks
 from aggregator.people.readers.syncing import locked_reader, numbering, rows_since
-from aggregator.queries.listings.conditions import conditions_of, with_saved_list
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.read_state import BlogMarks
-from aggregator.queries.search import filtering
-from aggregator.store.changelog import cursors
-from aggregator.store.changelog.recording import current_log
+
+POSTS_PER_TRANSACTION = 5000
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,12 @@ def mark(
     everything: bool = False,
     filter: Mapping[str, Any] | None = None,
     up_to: str = "",
+    at: datetime | None = None,
 ) -> None:
-    """Marks some posts, a blog's posts, or everything that the listing with this filter holds."""
+    """Marks some posts, a blog's posts, or everything that the listing with this filter holds.
+
+    `at` is the time of a mark that was made offline. Such a mark leaves alone the posts that have been marked since.
+    """
     if up_to and blog is None and not everything:
         raise Invalid("up_to", "this goes with a blog, or with all")
     if filter is not None and not everything:
@@ -58,67 +66,91 @@ def mark(
     if targets_given.count(True) != 1 or has_too_many_posts:
         raise Invalid("posts", f"give just one of these: up to {MAX_VALUES} posts, a blog, or all")
     if posts is not None:
-        _mark_posts(reader, posts, read)
+        mark_posts(reader, posts, read=read, at=at)
     elif everything:
-        _mark_many(reader, _posts_in_listing(reader, PostFilter.parse(filter or {}), up_to), read)
+        mark_listing(reader, PostFilter.parse(filter or {}), read=read, up_to=up_to, at=at, found_by=at)
     elif blog is not None and Blog.objects.public().filter(pk=blog).exists():
-        _mark_many(reader, _posts_in_listing(reader, PostFilter(blog=(blog,)), up_to), read)
+        mark_listing(reader, PostFilter(blog=(blog,)), read=read, up_to=up_to, at=at, found_by=at)
     else:
         raise Invalid("blog", "there is no such blog")
 
 
+def mark_posts(reader: Reader, post_ids: Sequence[int], *, read: bool, at: datetime | None = None) -> None:
+    """Marks single posts. Unknown ids are skipped, since an offline device may mark a post that has been removed."""
+    made_at = _time_made(at)
+    for start in range(0, len(post_ids), POSTS_PER_TRANSACTION):
+        batch = post_ids[start : start + POSTS_PER_TRANSACTION]
+        posts = Post.objects.public().filter(among(batch))
+        with _planned(reader, partial(_plan_own_marks, reader, posts, read, at)) as (changes, numbers):
+            save_marks(reader, changes, numbers, times=dict.fromkeys(batch, made_at))
+
+
+def mark_listing(
+    reader: Reader,
+    asked: PostFilter,
+    *,
+    read: bool,
+    up_to: str = "",
+    at: datetime | None = None,
+    found_by: datetime | None = None,
+) -> None:
+    """Marks a listing's posts, except those that came after the change cursor `up_to` or after the time `found_by`."""
+    listing_mark = listing_marks.describe(
+        reader, asked, read=read, made_at=_time_made(at), up_to=up_to, found_by=found_by
+    )
+    posts = Post.objects.public().filter(listing_marks.is_covered_by(listing_mark))
+
+    def plan() -> MarksByBlog:
+        return plan_marks(reader, _open_to_change(posts, reader, read, at), read)
+
+    with _planned(reader, plan) as (changes, numbers):
+        save_marks(reader, changes, numbers, times={})
+        listing_marks.remember(listing_mark)
+
+
 def marks_since(reader: Reader, since: str) -> ReadMarks:
     """Returns the marks that have changed since a cursor, or with no cursor every mark."""
-    rows, cursor, more = rows_since(reader, reader.marks.all(), "mark_floor", since)
-    return ReadMarks([ReadMark(row.blog_id, row.post_id, row.up_to_post, row.read) for row in rows], cursor, more)
+    changed = rows_since(reader, since, marks=reader.marks.all())
+    return ReadMarks(as_read_marks(changed.marks), changed.cursor, changed.more)
 
 
-def _mark_posts(reader: Reader, post_ids: Sequence[int], read: bool) -> None:
-    """Marks single posts. Unknown ids are skipped, since an offline device may mark a post that has been removed."""
+def as_read_marks(rows: Iterable[Mark]) -> list[ReadMark]:
+    return [ReadMark(row.blog_id, row.post_id, row.up_to_post, row.read) for row in rows]
+
+
+def _time_made(at: datetime | None) -> datetime:
+    """Takes a time that is still to come as the present, so that a wrong clock cannot win over every later mark."""
+    now = timezone.now()
+    return min(at, now) if at else now
+
+
+def _open_to_change(posts: QuerySet[Post], reader: Reader, read: bool, at: datetime | None) -> QuerySet[Post]:
+    if at is None:
+        return posts
+    return listing_marks.not_marked_since(posts, reader, read=read, moment=at)
+
+
+def _plan_own_marks(reader: Reader, posts: QuerySet[Post], read: bool, at: datetime | None) -> MarksByBlog:
     changes: MarksByBlog = defaultdict(BlogMarks)
-    for blog_id, post_id in Post.objects.public().filter(pk__in=post_ids).values_list("blog", "pk"):
+    for blog_id, post_id in _open_to_change(posts, reader, read, at).values_list("blog", "pk"):
         changes[blog_id].posts[post_id] = read
-    _save(reader, changes)
+    return changes
 
 
-def _posts_in_listing(reader: Reader, asked: PostFilter, up_to: str) -> QuerySet[Post]:
-    """Returns a listing's posts, except those that became public after the change cursor `up_to`.
-
-    A listing shows one post for all the matching copies of an article, so all of those copies are returned. `unread` is
-    ignored, so that the filter which marked some posts read still finds them for an undo.
-    """
-    filters = [replace(post_filter, unread=False) for post_filter in with_saved_list(asked, reader)]
-    conditions = conditions_of(filters, reader, timezone.now())
-    posts = Post.objects.public().filter(conditions.without_search())
-    if conditions.search:
-        posts = posts.filter(filtering.by_index(conditions.search))
-    if up_to:
-        number = cursors.change_number(up_to, current_log(), "up_to")
-        later = Change.objects.filter(number__gt=number, type=Change.Type.POST_CREATED)
-        posts = posts.exclude(pk__in=later.values("object_id"))
-    return posts
-
-
-def _mark_many(reader: Reader, chosen: QuerySet[Post], read: bool) -> None:
-    """Plans and saves the marks for the chosen posts.
+@contextmanager
+def _planned(reader: Reader, plan: Callable[[], MarksByBlog]) -> Iterator[tuple[MarksByBlog, Iterator[int]]]:
+    """Plans some marks, and opens the transaction in which to save them.
 
     Planning may read many posts, so it holds no lock. It is done again if another device wrote in the meantime.
     """
     last_mark_when_planned = reader.last_mark
     while True:
-        changes = plan_marks(reader, chosen, read)
+        changes = plan()
         with transaction.atomic():
             last_mark = locked_reader(reader).last_mark
             if last_mark == last_mark_when_planned:
-                _save(reader, changes)
+                with numbering(reader) as numbers:
+                    yield changes, numbers
+                    fold_if_due(reader, numbers)
                 return
         last_mark_when_planned = last_mark
-
-
-def _save(reader: Reader, changes: MarksByBlog) -> None:
-    with numbering(reader) as numbers:
-        marks_before = reader.marks.exclude(post=None).count()
-        save_marks(reader, changes, numbers)
-        # Posts that become public can put a reader over the limit, so a write that adds no marks is always allowed.
-        if reader.marks.exclude(post=None).count() > marks_before:
-            keep_within_limits(reader, numbers)

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from django.db.models import F
+from django.db.models import F, Max
 from django.db.models.functions import Greatest
 
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Ownership, Pick, Reader
-from aggregator.people.readers import lists, mark_storage, picks
+from aggregator.people.readers import listing_marks, lists, mark_storage, picks
+from aggregator.people.readers.mark_folding import fold_if_due
 from aggregator.people.readers.mark_storage import MarksByBlog
 from aggregator.people.readers.syncing import numbering
 from aggregator.queries.read_state import BlogMarks
@@ -30,7 +31,9 @@ def merge(kept: Reader, other: Reader) -> None:
         seen_on=max(kept.seen_on, other.seen_on),
     )
     other.devices.update(reader=kept)
+    other.app_passwords.update(reader=kept)
     other.lists.update(reader=kept)
+    lists.note_change(kept)
     lists.refuse_too_many(kept)
     lists.refuse_too_large(kept)
     _merge_ownerships(kept, other)
@@ -70,8 +73,12 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
                 merged[blog_id].posts[post_id] = any(side.posts.get(post_id) for side in sides)
             else:
                 merged[blog_id].posts[post_id] = any(side.is_read(post_id, archived=False) for side in sides)
-    mark_storage.save_marks(kept, merged, numbers)
-    mark_storage.keep_within_limits(kept, numbers)
+    timed = Mark.objects.filter(reader__in=[kept, other]).exclude(made_at=None)
+    latest_times = dict(timed.values_list("post").annotate(Max("made_at")))
+    mark_storage.save_marks(kept, merged, numbers, latest_times)
+    fold_if_due(kept, numbers)
+    other.listing_marks.update(reader=kept)
+    listing_marks.forget_oldest(kept)
 
 
 def _merge_ownerships(kept: Reader, other: Reader) -> None:

@@ -3,9 +3,11 @@
 Each pick is added and removed by itself, so no device can overwrite what another has done.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from aggregator.core.db.bulk_rows import update_rows
+from aggregator.core.db.lookups import among
 from aggregator.core.errors import Conflict, Missing
 from aggregator.models import Blog, Pick, Post, Reader
 from aggregator.people.readers.syncing import expire_cursors, numbering, rows_since
@@ -31,45 +33,66 @@ class Picks:
 
 
 def add(reader: Reader, kind: Kind, object_id: int) -> None:
+    if not add_many(reader, kind, [object_id]):
+        raise Missing(f"There is no such {kind.column.removesuffix('_id')}.")
+
+
+def add_many(reader: Reader, kind: Kind, object_ids: Sequence[int]) -> list[int]:
+    """Picks those of the posts or blogs that are public, in the order given, and returns their ids."""
     public = Post.objects.public() if kind is Kind.SAVED else Blog.objects.public()
     with numbering(reader) as numbers:
-        if not public.filter(pk=object_id).exists():
-            raise Missing(f"There is no such {public.model._meta.verbose_name}.")
-        if reader.picked(kind).filter((kind.column, object_id)).exists():
-            return
-        if reader.picked(kind).count() >= MAX_PICKS_PER_READER[kind]:
-            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}. Remove one first.")
-        reader.picks.filter((kind.column, object_id), kind=kind).delete()
-        reader.picks.create(kind=kind, number=next(numbers), **{kind.column: object_id})
+        public_ids = set(public.filter(among(object_ids)).values_list("pk", flat=True))
+        wanted_ids = [object_id for object_id in dict.fromkeys(object_ids) if object_id in public_ids]
+        picked_ids = set(reader.picked(kind).filter(among(wanted_ids, kind.column)))
+        new_ids = [object_id for object_id in wanted_ids if object_id not in picked_ids]
+        if new_ids:
+            _refuse_too_many(kind, reader.picked(kind).count() + len(new_ids))
+            reader.picks.filter(among(new_ids, kind.column), kind=kind).delete()
+            rows = [Pick(reader=reader, kind=kind, number=next(numbers), **{kind.column: pk}) for pk in new_ids]
+            Pick.objects.bulk_create(rows)
+    return wanted_ids
 
 
 def remove(reader: Reader, kind: Kind, object_id: int) -> None:
-    """Removes a pick. A missing pick is not an error, because another device may have removed it first."""
+    remove_many(reader, kind, [object_id])
+
+
+def remove_many(reader: Reader, kind: Kind, object_ids: Sequence[int]) -> None:
+    """Removes picks. A missing pick is not an error, because another device may have removed it first."""
     with numbering(reader) as numbers:
-        pick = reader.picks.filter((kind.column, object_id), kind=kind, removed=False)
-        pick.update(removed=True, number=next(numbers))
+        rows = list(reader.picks.filter(among(object_ids, kind.column), kind=kind, removed=False))
+        for pick in rows:
+            pick.removed = True
+            pick.number = next(numbers)
+        update_rows(rows, ["removed", "number"])
         _forget_removed(reader, numbers)
 
 
 def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
     """Raises Conflict if the reader has too many picks of a kind, which undoes the caller's transaction."""
     for kind in Kind:
-        if reader.picked(kind).count() > MAX_PICKS_PER_READER[kind]:
-            raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}.")
+        _refuse_too_many(kind, reader.picked(kind).count())
     _forget_removed(reader, numbers)
+
+
+def _refuse_too_many(kind: Kind, count: int) -> None:
+    if count > MAX_PICKS_PER_READER[kind]:
+        raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}. Remove some first.")
 
 
 def _forget_removed(reader: Reader, numbers: Iterator[int]) -> None:
     removed = reader.picks.filter(removed=True)
     if removed.count() > MAX_REMOVED_PICKS:
         removed.delete()
-        expire_cursors(reader, reader.picks.all(), "pick_floor", numbers)
+        expire_cursors(reader, "pick_floor", numbers)
 
 
 def picks_since(reader: Reader, kind: Kind, since: str) -> Picks:
     """Returns the picks that have changed since a cursor, or with no cursor the picks that the reader has."""
-    rows = reader.picks.filter(kind=kind)
-    if not since:
-        rows = rows.filter(removed=False)
-    picks, cursor, more = rows_since(reader, rows, "pick_floor", since)
-    return Picks([Picked(getattr(pick, kind.column), pick.removed) for pick in picks], cursor, more)
+    changed = rows_since(reader, since, picks=reader.picks.filter(kind=kind))
+    return Picks(as_picked(changed.picks, kind), changed.cursor, changed.more)
+
+
+def as_picked(rows: Iterable[Pick], kind: Kind) -> list[Picked]:
+    """Returns the rows of one kind as a device is told them."""
+    return [Picked(getattr(pick, kind.column), pick.removed) for pick in rows if pick.kind == kind]

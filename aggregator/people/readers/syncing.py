@@ -7,22 +7,32 @@ applies them.
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
-from typing import Literal, TypeVar
+from typing import Literal
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from aggregator.core.db.bulk_rows import update_rows
 from aggregator.core.errors import Conflict, Expired
 from aggregator.models import Mark, Pick, Reader
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
 
-Row = TypeVar("Row", Mark, Pick)
 FloorField = Literal["mark_floor", "pick_floor"]  # A cursor below this field of the reader's has expired.
 
 PAGE_SIZE = 1000
+
+
+@dataclass(frozen=True)
+class ChangedRows:
+    """Holds one page of what a device has not seen."""
+
+    marks: list[Mark]
+    picks: list[Pick]
+    after: int | None  # The device had seen everything up to this number. It is None if the device has no cursor.
+    cursor: str
+    more: bool
 
 
 def locked_reader(reader: Reader) -> Reader:
@@ -47,35 +57,54 @@ def numbering(reader: Reader) -> Iterator[Iterator[int]]:
         Reader.objects.filter(pk=reader.pk).update(last_mark=next(numbers))
 
 
-def rows_since(reader: Reader, rows: QuerySet[Row], floor_field: FloorField, since: str) -> tuple[list[Row], str, bool]:
-    """Returns a page of the rows after a cursor, the cursor to go on from, and whether there are more rows.
+def rows_since(
+    reader: Reader, since: str, *, marks: QuerySet[Mark] | None = None, picks: QuerySet[Pick] | None = None
+) -> ChangedRows:
+    """Returns a page of those of the given marks and picks that come after a cursor, or with no cursor the first page.
 
-    With an empty cursor, the page starts at the first row.
+    Until a device with no copy has read every page, its cursor also says when it began. Rows that were dropped before
+    then cannot be in its copy.
     """
     log = current_log()
-    after = cursors.mark_number(since, log) if since else 0
-    found = list(rows.filter(number__gt=after).order_by("number")[: PAGE_SIZE + 1])
-    # The floor is checked after the rows are read, because some may have been dropped during that query.
-    if since and Reader.objects.filter((f"{floor_field}__gt", after), pk=reader.pk).exists():
+    position, _, beginning = since.partition(".")
+    if since:
+        after = cursors.mark_number(position, log)
+        began_at = cursors.mark_number(beginning or position, log)
+    else:
+        after = 0
+        began_at = reader.last_mark
+
+    # Both tables are read up to one number, so that a write between the two queries cannot be skipped.
+    is_unseen = Q(number__gt=after, number__lte=reader.last_mark)
+    found: list[Mark | Pick] = []
+    has_expired = Q()
+    if marks is not None:
+        found += marks.filter(is_unseen).order_by("number")[: PAGE_SIZE + 1]
+        has_expired |= Q(mark_floor__gt=max(after, began_at))
+    if picks is not None:
+        picks = picks if since else picks.filter(removed=False)
+        found += picks.filter(is_unseen).order_by("number")[: PAGE_SIZE + 1]
+        has_expired |= Q(pick_floor__gt=max(after, began_at))
+    # The floors are checked after the rows are read, because some may have been dropped during those queries.
+    if since and Reader.objects.filter(has_expired, pk=reader.pk).exists():
         raise Expired("since: this cursor is too old. Forget this device's copy, and ask without a cursor.")
 
-    page = found[:PAGE_SIZE]
+    page = sorted(found, key=lambda row: row.number)[:PAGE_SIZE]
     more = len(found) > PAGE_SIZE
-    last_number = page[-1].number if page else after
-    if not more:
-        last_number = max(last_number, getattr(reader, floor_field))
-    return page, cursors.cursor(log, last_number), more
+    last_number = page[-1].number if more else max(after, reader.last_mark)
+    cursor = cursors.cursor(log, last_number)
+    if last_number < began_at:
+        cursor += f".{cursors.cursor(log, began_at)}"
+    return ChangedRows(
+        marks=[row for row in page if isinstance(row, Mark)],
+        picks=[row for row in page if isinstance(row, Pick)],
+        after=after if since else None,
+        cursor=cursor,
+        more=more,
+    )
 
 
-def expire_cursors(reader: Reader, kept: QuerySet[Row], floor_field: FloorField, numbers: Iterator[int]) -> None:
-    """Makes the reader's devices start over, which they must do once rows have been dropped.
-
-    A device that never saw a dropped row may hold its opposite. The rows that are kept get new numbers, so that the
-    cursor of every page of the fresh start is above the floor.
-    """
+def expire_cursors(reader: Reader, floor_field: FloorField, numbers: Iterator[int]) -> None:
+    """Makes the reader's devices start over, since a device that never saw a dropped row may hold its opposite."""
     new_floor: dict[str, int] = {floor_field: next(numbers)}
     Reader.objects.filter(pk=reader.pk).update(**new_floor)
-    rows = list(kept.order_by("number"))
-    for row in rows:
-        row.number = next(numbers)
-    update_rows(rows, ["number"])  # There may be 60,000 rows, and `bulk_update` would take forty times as long.

@@ -33,6 +33,7 @@ class PostSort(StrEnum):
     DISCUSSED = "discussed"
     RELEVANCE = "relevance"
     OLDEST = "oldest"
+    SAVED = "saved"
 
 
 # Under each of these sorts, a post has a rank only if the named column is above 0.
@@ -84,6 +85,7 @@ LABEL = replace(text(_read_label), separator=r",(?! )")  # `labels_meant` interp
 SEARCH = text(checked_query, MAX_QUERY_CHARACTERS)
 SEARCH_HELP = 'Words, "exact phrases" and beginnings*, all of which must occur, and -words that must not. OR joins two'
 BLOG_SEARCH_HELP = "Words of its name or description, or their beginnings, or its address"
+SORT_HELP = "`latest` by default. `relevance` needs `q`. `saved` lists bookmarks, the last one saved first"
 RANKED_ONLY_HELP = "Ends with the ranking. Under `popular`, that leaves out what nobody has clicked"
 UNDATED = Q(listed_at=LISTED_LAST)
 DATED = ~UNDATED
@@ -140,7 +142,7 @@ def _is_at(url: str) -> Q:
 class SavableFilter(Parameters):
     """The filters of posts that a saved list can hold."""
 
-    sort: PostSort | None = parameter(choice(PostSort), "`latest` by default. `relevance` needs `q`")
+    sort: PostSort | None = parameter(choice(PostSort), SORT_HELP)
     window: Window | None = parameter(choice(Window), "How far back `listed_at` may lie")
     after: str = parameter(MOMENT, "Listed after this time, or on or after this date", default="", where=_listed_after)
     before: str = parameter(MOMENT, "Listed before this time or date", default="", where=_listed_before)
@@ -170,7 +172,10 @@ class SavableFilter(Parameters):
         # A default that was named is dropped, so that both spellings of a request share a cache key.
         sort = None if self.sort == PostSort.LATEST else self.sort
         window = None if self.window == Window.ALL else self.window
-        return replace(self, sort=sort, window=window)
+        return replace(self, sort=sort, window=window)._with_what_its_sort_implies()
+
+    def _with_what_its_sort_implies(self) -> Self:
+        return replace(self, saved=True) if self.sort == PostSort.SAVED else self
 
 
 @dataclass(frozen=True)
@@ -180,7 +185,7 @@ class PostFilter(SavableFilter):
 
     def checked(self) -> Self:
         """Keeps a default sort or window that is named beside a saved list, since it overrides the list's own."""
-        return super().checked() if self.list is None else self
+        return super().checked() if self.list is None else self._with_what_its_sort_implies()
 
     def conditions(self) -> Any:
         """Adds `ranked_only` as a condition, for the code that counts or marks posts without ranking them."""

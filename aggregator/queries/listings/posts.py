@@ -1,20 +1,20 @@
 """Lists posts: it chooses their order, ranks them, and loads their content."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from aggregator.core.errors import Invalid
-from aggregator.models import Caller, Post, Reader
+from aggregator.models import Caller, Pick, Post, Reader
 from aggregator.queries.listings import front_page, post_rows, rankings
 from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, OLDEST, with_undated_last
 from aggregator.queries.listings.conditions import Conditions, listing_conditions, spans_blogs, with_saved_list
 from aggregator.queries.listings.cursors import Cursor
 from aggregator.queries.listings.filters import RANKED_BY, PostFilter, PostSort, SavableFilter
-from aggregator.queries.listings.keyset import Scan
+from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.listing import Listing
 from aggregator.queries.listings.paging import Page, read_page
 from aggregator.queries.listings.post_rows import CONTENT_SIZE, Loader, PostRows
@@ -24,12 +24,15 @@ from aggregator.rules.terms.queries import Search, read_search, wanted
 
 MAX_RANKED_POSTS = 1000  # The other posts follow the ranking, newest first.
 MAX_PAGE_CHARACTERS = 3_000_000  # A page ends early rather than hold more characters of content than this.
+WHOLE_POSTS_PER_QUERY = 250
 RANK_ORDERINGS = {
     PostSort.POPULAR: ("-clicks", "-listed_at", "-pk"),
     PostSort.TRENDING: ("-heat", "-pk"),
     PostSort.DISCUSSED: ("-mentions", "-listed_at", "-pk"),
 }
 RANKED_SORTS = (*RANK_ORDERINGS, PostSort.RELEVANCE)
+LAST_SAVED_FIRST = KeysetOrder("pick_number", int)
+ORDERS = {PostSort.OLDEST: OLDEST, PostSort.SAVED: LAST_SAVED_FIRST}  # Every other sort goes by `LATEST`.
 SORTS_WITHOUT_FRONT_PAGE = (PostSort.RELEVANCE, PostSort.OLDEST)
 
 
@@ -71,6 +74,19 @@ def list_posts(
     return page
 
 
+def whole_posts(ids: Sequence[int], caller: Caller, load: Loader) -> Iterator[Post]:
+    """Yields those of the posts that are public, in the order given, with their content. It holds a page at a time."""
+    rows = PostRows(load, _reader_id(caller), with_size=True)
+    for start in range(0, len(ids), WHOLE_POSTS_PER_QUERY):
+        batch = ids[start : start + WHOLE_POSTS_PER_QUERY]
+        by_id = {post.pk: post for post in rows.matching(Q(pk__in=batch))}
+        waiting = [by_id.pop(post_id) for post_id in batch if post_id in by_id]
+        while waiting:
+            loaded_count = load_content(waiting)
+            yield from waiting[:loaded_count]
+            del waiting[:loaded_count]
+
+
 def _mark_partial_matches(posts: Sequence[Any], search: Search) -> None:
     whole_matches = Post.objects.filter(filtering.in_post(search), pk__in=[post.pk for post in posts])
     whole_ids = set(whole_matches.values_list("pk", flat=True))
@@ -101,7 +117,16 @@ class PostListing(Listing[Post]):
         return self.rows.matching(replace(self.conditions, search=self.required).whole() & Q(pk__in=ids))
 
     def rows_in_order(self, scan: Scan, excluded_ids: list[int]) -> list[Post]:
+        if self.order == LAST_SAVED_FIRST:
+            return self._bookmarks(scan)
         return with_undated_last(self.rows, self.conditions.also(~Q(pk__in=excluded_ids)), self.order, scan)
+
+    def _bookmarks(self, scan: Scan) -> list[Post]:
+        """Orders bookmarks by the numbers of their picks, which rise with time."""
+        pick = Pick.objects.filter(reader=self.rows.reader_id, kind=Pick.Kind.SAVED, post=OuterRef("pk"))
+        posts = self.rows.queryset().filter(self.conditions.whole())
+        posts = posts.annotate(pick_number=Subquery(pick.values("number")))
+        return list(self.order.apply(posts, scan)[: scan.count])
 
     def fair_front_page(self, first_rows: list[Post], ranked_ids: list[int]) -> list[int]:
         if not self.front_page_size:
@@ -138,7 +163,7 @@ def _listing(
         required = tuple(clause for clause in required if clause not in optional or clause in of_saved_list)
     return PostListing(
         sort=sort.value,
-        order=OLDEST if sort == PostSort.OLDEST else LATEST,
+        order=ORDERS.get(sort, LATEST),
         is_ranked=sort in RANKED_SORTS,
         ranked_only=ranked_only,
         front_page_size=front_page.PLACES if has_front_page else 0,

@@ -1,12 +1,13 @@
 """Finds the blog that is at an address."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 
 from django.db.models import Q
 
 from aggregator.core.addresses import address_key, checked_address, comparable_url
+from aggregator.core.db.lookups import among
 from aggregator.core.errors import Invalid
 from aggregator.models import Address, Blog
 
@@ -41,6 +42,12 @@ def the_blog_at(typed: str) -> Blog:
         feeds = ", ".join(blog.feed_url for blog in found)
         raise Invalid(typed, f"several blogs share this site; name one feed: {feeds}")
     return found[0]
+
+
+def members_with_feeds(feed_urls: Iterable[str]) -> list[int]:
+    """Returns the ids of the public blogs whose feed is at any of these addresses, or ever was."""
+    addresses = Address.objects.filter(among(map(address_key, feed_urls), "key"), blog__in=Blog.objects.public())
+    return list(addresses.values_list("blog", flat=True))
 
 
 def members_at(addresses: Sequence[str]) -> list[Blog]:

@@ -1,7 +1,7 @@
 import pytest
 
-from aggregator.models import Reader
-from aggregator.people.readers import devices
+from aggregator.models import Device, Reader
+from aggregator.people.readers import devices, typed_secrets
 from tests.support.api import Api
 from tests.support.sites import ago
 
@@ -28,7 +28,7 @@ def test_a_code_brings_a_reader_to_one_more_device_once(reader, api, blog):
 @pytest.mark.parametrize("typed", ["ab0 1cd efg", " AB01CDEFG\n", "abO–lcd–efg", "ABo-Icd-EFG", "ＡＢ０１ＣＤＥＦＧ"])
 def test_a_code_is_read_as_people_type_it(reader, api, monkeypatch, typed):
     characters = iter("AB01CDEFG")
-    monkeypatch.setattr(devices.secrets, "choice", lambda alphabet: next(characters))
+    monkeypatch.setattr(typed_secrets.secrets, "choice", lambda alphabet: next(characters))
     assert code_of(reader) == "AB0-1CD-EFG"
     assert api.post("readers/", {"code": typed})
 
@@ -59,3 +59,46 @@ def test_devices_are_capped_and_any_can_sign_the_others_out(reader, api, monkeyp
     waiting = code_of(phone)
     phone.expect(204, "DELETE", "me/devices/")
     api.post("readers/", {"code": waiting}, 400)
+
+
+def test_a_reader_lists_its_devices_and_ends_one(api):
+    laptop = Api(api.post("readers/", {"device_name": " My\nlaptop "})["token"])
+    phone = Api(api.post("readers/", {"code": code_of(laptop), "device_name": "<b>Phone</b>"})["token"])
+    listed = laptop.everything("me/devices/")
+    assert [(row["name"], row["is_current"]) for row in listed] == [("My laptop", True), ("<b>Phone</b>", False)]
+    made_on_the_phone = code_of(phone)
+    laptop.expect(204, "DELETE", f"me/devices/{listed[1]['id']}/")
+    phone.get("me/devices/", 401)
+    api.post("readers/", {"code": made_on_the_phone}, 400)
+    assert laptop.everything("me/devices/") == listed[:1]
+
+
+def test_neither_a_strangers_device_nor_the_last_one_can_be_ended(reader, api):
+    stranger = Api(api.post("readers/")["token"])
+    (device,) = reader.everything("me/devices/")
+    stranger.expect(404, "DELETE", f"me/devices/{device['id']}/")
+    reader.expect(409, "DELETE", f"me/devices/{device['id']}/")
+    assert Device.objects.count() == 2
+
+
+def test_each_device_says_on_which_day_it_was_last_used(reader, api):
+    api.post("readers/", {"code": code_of(reader)})
+    last_week = ago(days=7).date()
+    Device.objects.update(seen_on=last_week)
+    reader.get("me/saved/")
+    assert [row["seen_on"] for row in reader.everything("me/devices/")] == [str(ago().date()), str(last_week)]
+
+
+def test_too_long_a_name_is_refused_and_leaves_the_code_unused(reader, api):
+    code = code_of(reader)
+    assert api.post("readers/", {"code": code, "device_name": "x" * 101}, 400)["parameter"] == "device_name"
+    assert api.post("readers/", {"code": code})["token"]
+
+
+def test_graphql_names_lists_and_ends_devices(reader, api):
+    join = 'mutation ($code: String) { createReader(code: $code, deviceName: "Phone") }'
+    phone = Api(api.graphql(join, code=code_of(reader))["createReader"])
+    first, second = phone.graphql("{ devices { id name isCurrent seenOn } }")["devices"]
+    assert (second["name"], second["isCurrent"], second["seenOn"]) == ("Phone", True, str(ago().date()))
+    phone.graphql("mutation ($id: Int!) { deleteDevice(id: $id) }", id=first["id"])
+    reader.get("me/saved/", 401)

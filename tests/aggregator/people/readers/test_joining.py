@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aggregator.core.errors import Conflict
-from aggregator.models import Device, Mark, Ownership, Pick, Post, Reader, SavedList
-from aggregator.people.readers import devices, lists, mark_storage, picks
+from aggregator.models import AppPassword, Device, ListingMark, Mark, Ownership, Pick, Post, Reader, SavedList
+from aggregator.people.readers import devices, lists, picks
 from aggregator.store.credentials import identify, new_reader
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -66,7 +66,9 @@ def everything_kept():
 
 def test_merging_knows_of_all_that_a_reader_keeps():
     assert {relation.related_model for relation in Reader._meta.related_objects} == {
+        AppPassword,
         Device,
+        ListingMark,
         Mark,
         Ownership,
         Pick,
@@ -172,7 +174,7 @@ def test_the_claim_that_stays_takes_the_others_address_and_waiting_move(laptop, 
     assert kept == {"proof": "later", "wanted_feed_url": "https://new.example/", **address}
 
 
-@pytest.mark.parametrize("what", ["follows", "single posts", "lists", "bytes", "claims", "devices"])
+@pytest.mark.parametrize("what", ["follows", "lists", "bytes", "claims", "devices"])
 def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, join, tea, rain, monkeypatch, what):
     for device, blog in ((laptop, tea), (phone, rain)):
         pick(device, f"following/{blog.id}")
@@ -182,7 +184,6 @@ def test_a_join_that_would_pass_a_limit_is_refused_whole(laptop, phone, api, joi
         api.post("readers/", {"code": code_of(device)})
     limits, name, most = {
         "follows": (picks.MAX_PICKS_PER_READER, Pick.Kind.FOLLOWING, 1),
-        "single posts": (vars(mark_storage), "MAX_PUBLIC_MARKS", 1),
         "lists": (vars(lists), "MAX_LISTS_PER_READER", 1),
         "bytes": (vars(lists), "MAX_FILTER_BYTES_PER_READER", 20),
         "claims": (Ownership, "MAX_PER_READER", 1),

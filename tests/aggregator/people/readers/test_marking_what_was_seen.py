@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Mark, Ownership, Post, Reader
-from aggregator.people.readers import mark_storage, marks
+from aggregator.people.readers import mark_folding, mark_planning, marks
 from tests.support.sites import ago, item
 
 SINHALA = "අද උදේ අපි ගමට ගියා. ගමන හරිම ලස්සනයි."
@@ -116,8 +116,8 @@ def test_a_wrong_filter_is_refused_by_name_and_marks_nothing(three, reader, body
 
 
 def test_a_filter_that_needs_too_many_marks_is_refused_whole(blogs, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 1)
-    assert "may mark 1" in reader.post("me/read/", {"all": True, "filter": {"tag": "hills"}}, 409)["detail"]
+    monkeypatch.setattr(mark_planning, "MAX_MARKS_FOR_A_LISTING", 1)
+    assert "may take 1 marks" in reader.post("me/read/", {"all": True, "filter": {"tag": "hills"}}, 409)["detail"]
     assert not Mark.objects.exists()
 
 
@@ -183,7 +183,9 @@ def test_only_the_exceptions_in_a_large_blog_take_marks(blog, reader, usual):
 
 
 def test_posts_out_of_view_do_not_use_up_a_readers_marks(blog, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 2)
+    monkeypatch.setattr(mark_planning, "MAX_MARKS_FOR_A_LISTING", 2)
+    monkeypatch.setattr(mark_folding, "MAX_EXCEPTIONS", 2)
+    monkeypatch.setattr(mark_folding, "MARKS_BETWEEN_FOLDS", 0)
     add_posts(blog, [False, False, True] * 10)
     reader.post("me/read/", {"blog": blog.id}, 204)
     reader.post("me/unread/", {"posts": [blog.posts[0].pk]}, 204)
@@ -192,8 +194,8 @@ def test_posts_out_of_view_do_not_use_up_a_readers_marks(blog, reader, monkeypat
 
 
 def test_marks_on_posts_out_of_view_are_bounded_and_the_newest_are_kept(blog, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 1)
-    monkeypatch.setattr(mark_storage, "MAX_NON_PUBLIC_MARKS", 4)
+    monkeypatch.setattr(mark_folding, "MARKS_BETWEEN_FOLDS", 1)
+    monkeypatch.setattr(mark_planning, "MAX_NON_PUBLIC_POSTS", 4)
     for _ in range(2):
         add_posts(blog, [False, True] * 6)
         reader.post("me/read/", {"blog": blog.id}, 204)

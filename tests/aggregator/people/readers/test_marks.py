@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Device, Mark, Post
-from aggregator.people.readers import mark_storage, syncing
+from aggregator.people.readers import syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
 
@@ -70,19 +70,6 @@ def test_one_request_marks_everything_read_up_to_the_page_that_was_shown(five, m
 @pytest.mark.parametrize("body", [{}, {"all": False}, {"all": True, "blog": 1}, {"all": True, "posts": []}])
 def test_a_mark_is_for_just_one_thing(reader, body):
     assert "just one" in reader.post("me/read/", body, 400)["detail"]
-
-
-def test_marks_are_capped_and_marking_a_blog_read_makes_room(five, member, reader, monkeypatch):
-    monkeypatch.setattr(mark_storage, "MAX_PUBLIC_MARKS", 3)
-    other = member().publish(item("Other"))
-    reader.post("me/read/", {"posts": ids(five, "012")}, 204)
-    cursor = reader.get("me/read/")["cursor"]
-    assert "may mark 3" in reader.post("me/read/", {"posts": ids(other, ["Other"])}, 409)["detail"]
-    reader.post("me/read/", {"blog": five.id}, 204)
-    reader.post("me/read/", {"posts": ids(other, ["Other"])}, 204)
-    assert reader.titles("unread=true") == []
-    assert Mark.objects.count() == 2
-    reader.get(f"me/read/?since={cursor}", 410)
 
 
 @settings(max_examples=40)

@@ -1,0 +1,85 @@
+"""Keeps a reader's marks few, however many posts they mark one by one, so that marking is never refused.
+
+Now and then the marks on single posts are folded into the marks on their blogs, which leaves every post as it was. A
+reader who reads some posts and skips others for years has too many exceptions even so. The oldest posts that they
+skipped then count as read, as they would in a feed reader. A post that is read never becomes unread.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from aggregator.core.db.lookups import among
+from aggregator.models import Reader
+from aggregator.people.readers.mark_planning import IdsByBlog, fewest_marks, non_public_ids_of, public_ids_of
+from aggregator.people.readers.mark_storage import MarksByBlog, load_marks, save_marks
+from aggregator.people.readers.syncing import expire_cursors, locked_reader
+from aggregator.queries.read_state import BlogMarks
+
+# Folding makes each of the reader's devices fetch all the marks again, so it waits for this many new ones.
+MARKS_BETWEEN_FOLDS = 10_000
+MAX_EXCEPTIONS = 40_000  # Folding leaves this many marks on single public posts, besides the latest.
+LATEST_KEPT = 2000  # This many of the latest marks that say read, and as many that say unread, are never folded.
+
+
+def fold_if_due(reader: Reader, numbers: Iterator[int]) -> None:
+    """Call this within `numbering`, after saving marks."""
+    post_marks = reader.marks.exclude(post=None)
+    if post_marks.count() <= locked_reader(reader).marks_after_folding + MARKS_BETWEEN_FOLDS:
+        return
+    before = load_marks(reader)
+    needed = _needed_marks(reader, before)
+    latest_ids = _latest_marked_ids(reader)
+
+    changes: MarksByBlog = defaultdict(BlogMarks)
+    dropped_ids: set[int] = set()
+    for blog_id, marks in needed.items():
+        old_marks = before[blog_id]
+        if marks.up_to_post != (old_marks.up_to_post or 0):
+            changes[blog_id].up_to_post = marks.up_to_post
+        for post_id in marks.posts.keys() - old_marks.posts.keys():
+            changes[blog_id].posts[post_id] = marks.posts[post_id]
+        dropped_ids |= old_marks.posts.keys() - marks.posts.keys() - latest_ids
+    save_marks(reader, changes, numbers, times={})
+    if dropped_ids:
+        post_marks.filter(among(dropped_ids, "post")).delete()
+        expire_cursors(reader, "mark_floor", numbers)
+    Reader.objects.filter(pk=reader.pk).update(marks_after_folding=post_marks.count())
+
+
+def _needed_marks(reader: Reader, before: MarksByBlog) -> MarksByBlog:
+    """Returns the fewest marks for each blog that has marks on single posts."""
+    blog_ids = [blog_id for blog_id, marks in before.items() if marks.posts]
+    public_ids = public_ids_of(blog_ids)
+    non_public_ids = non_public_ids_of(blog_ids)
+    needed: MarksByBlog = defaultdict(BlogMarks)
+    for blog_id in blog_ids:
+        post_ids = public_ids[blog_id] | non_public_ids[blog_id]
+        is_read = {post_id: before[blog_id].is_read(post_id, archived=False) for post_id in post_ids}
+        needed[blog_id] = fewest_marks(is_read, public_ids[blog_id])
+    # An archived post is read whatever its blog's mark says, so only a mark of its own can keep it unread.
+    for blog_id, post_id in reader.marks.filter(read=False, post__archived=True).values_list("blog", "post"):
+        needed[blog_id].posts[post_id] = False
+    _give_up_oldest_exceptions(needed, non_public_ids)
+    return needed
+
+
+def _give_up_oldest_exceptions(needed: MarksByBlog, non_public_ids: IdsByBlog) -> None:
+    """Moves the blogs' marks forward, over the oldest exceptions, until few enough are left."""
+    exceptions = [
+        (post_id, blog_id)
+        for blog_id, marks in needed.items()
+        for post_id in marks.posts.keys() - non_public_ids[blog_id]
+    ]
+    for post_id, blog_id in sorted(exceptions, reverse=True)[MAX_EXCEPTIONS:]:
+        marks = needed[blog_id]
+        del marks.posts[post_id]
+        marks.up_to_post = max(marks.up_to_post or 0, post_id)
+
+
+def _latest_marked_ids(reader: Reader) -> set[int]:
+    """Returns the posts whose marks must keep their times, since a mark that was made offline may yet dispute them.
+
+    Those that say unread are counted apart, so that a post which was kept for later outlasts years of reading.
+    """
+    latest_first = reader.marks.exclude(made_at=None).order_by("-made_at", "-number").values_list("post", flat=True)
+    return {*latest_first.filter(read=True)[:LATEST_KEPT], *latest_first.filter(read=False)[:LATEST_KEPT]}
