@@ -98,7 +98,7 @@ class Miniflux:
 
     def __init__(self, program: str, rig: Rig, farm: Farm) -> None:
         port = free_port()
-        password = secrets.token_hex()
+        self.password = secrets.token_hex()
         self.program = program
         self.database = new_database(rig.postgres.url)
         self.url = f"http://127.0.0.1:{port}"
@@ -113,11 +113,11 @@ class Miniflux:
             "LOG_LEVEL": "error",
             "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"],
         }
-        first = {"RUN_MIGRATIONS": "1", "CREATE_ADMIN": "1", "ADMIN_USERNAME": "admin", "ADMIN_PASSWORD": password}
+        first = {"RUN_MIGRATIONS": "1", "CREATE_ADMIN": "1", "ADMIN_USERNAME": "admin", "ADMIN_PASSWORD": self.password}
         server = subprocess.Popen([program], env=self.environment | first)
         rig.callback(server.kill)
         eventually(lambda: listens(port))
-        login = {"Authorization": "Basic " + b64encode(f"admin:{password}".encode()).decode()}
+        login = {"Authorization": "Basic " + b64encode(f"admin:{self.password}".encode()).decode()}
         urllib.request.urlopen(urllib.request.Request(f"{self.url}/v1/import", farm.opml(), login), timeout=300).close()
         sql(self.database, "INSERT INTO api_keys (user_id, token, description) VALUES (1, %s, 'wrk')", self.token)
 

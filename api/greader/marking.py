@@ -6,7 +6,7 @@ from aggregator.models import Pick
 from aggregator.people.readers import marks, picks
 from api.greader import names
 from api.greader.base import WRITES, Call, endpoint, text_response
-from api.greader.parameters import post_ids, time_span
+from api.greader.parameters import latest, post_ids
 
 
 @endpoint(*WRITES)
@@ -30,6 +30,5 @@ def edit_tag(call: Call) -> HttpResponse:
 def mark_all_as_read(call: Call) -> HttpResponse:
     """Marks a stream read, but for the posts that were found after the time `ts`."""
     listing = names.listing_of(names.own(call.parameters.get("s", "")), call.reader)
-    newest = time_span(call.parameters.get("ts"))
-    marks.mark_listing(call.reader, listing, read=True, found_by=newest[1] if newest else None)
+    marks.mark_listing(call.reader, listing, read=True, found_by=latest(call.parameters.get("ts")))
     return text_response()

@@ -31,19 +31,21 @@ def whole_number(text: str | None) -> int | None:
     return int(text) if text and WHOLE_NUMBER.fullmatch(text) else None
 
 
-def time_span(text: str | None) -> tuple[datetime, datetime] | None:
-    """Returns the first and last instant of a time since 1970.
-
-    Apps give it in seconds, milliseconds or microseconds, and send 0 for no time at all.
-    """
+def earliest(text: str | None) -> datetime | None:
+    """Reads a time since 1970, which apps give in seconds, milliseconds or microseconds. They send 0 for none."""
     count = whole_number(text)
-    if not count:
-        return None
     for unit in TIME_UNITS:
-        if count * unit.total_seconds() < MAX_SECONDS:
-            start = EPOCH + count * unit
-            return start, start + unit - MICROSECOND
+        if count and count * unit.total_seconds() < MAX_SECONDS:
+            return EPOCH + count * unit
     return None
+
+
+def latest(text: str | None) -> datetime | None:
+    """Reads a time in the same way. A whole second lasts to its end, since apps round the times of their posts down."""
+    moment = earliest(text)
+    if moment and not moment.microsecond:
+        return moment.replace(microsecond=999_999)
+    return moment
 
 
 def post_ids(given: Iterable[str]) -> list[int]:

@@ -19,7 +19,7 @@ from api.greader import names
 from api.greader.base import READS, Call, endpoint, json_response
 from api.greader.feeds import groups_by_blog
 from api.greader.items import items_response, microseconds, with_continuation
-from api.greader.parameters import post_ids, time_span, whole_number
+from api.greader.parameters import earliest, latest, post_ids, whole_number
 
 DEFAULT_PAGE_SIZE = 20
 MAX_PAGE_SIZE = 20_000  # No stream is longer than this.
@@ -52,7 +52,7 @@ def item_contents(call: Call) -> HttpResponse:
 def unread_count(call: Call) -> HttpResponse:
     """Counts the unread posts of the reading list, for each feed and folder and for all."""
     unread = recent_posts(subscribed_posts(call.reader), call.reader).filter(_has_state(names.UNREAD, call.reader))
-    by_blog = unread.values_list("blog").annotate(Count("*"), newest=Max(Coalesce("found_at", "listed_at")))
+    by_blog = unread.values_list("blog").annotate(count=Count("*"), newest=Max(Coalesce("found_at", "listed_at")))
     groups = groups_by_blog(subscribed_blogs(call.reader))
     counts: Counter[str] = Counter()
     newest_times: dict[str, datetime] = {}
@@ -81,12 +81,11 @@ def _page(call: Call, stream: str) -> tuple[list[int], int | None]:
 
 def _posts_asked_for(call: Call, stream: str) -> QuerySet[Post]:
     """Applies the oldest time `ot`, the newest time `nt`, the included state `it` and the excluded state `xt`."""
-    oldest = time_span(call.parameters.get("ot"))
-    posts = recent_posts(names.listing_of(stream, call.reader), call.reader, oldest[0] if oldest else None)
+    posts = recent_posts(names.listing_of(stream, call.reader), call.reader, earliest(call.parameters.get("ot")))
     if stream == names.STARRED:  # One post of a feed that it does not know makes every sync of Read You fail.
         posts = posts.filter(blog__in=subscribed_blogs(call.reader))
-    if newest := time_span(call.parameters.get("nt")):
-        posts = posts.exclude(found_at__gt=newest[1])
+    if newest := latest(call.parameters.get("nt")):
+        posts = posts.exclude(found_at__gt=newest)
     for state in {stream, *map(names.own, call.parameters.getlist("it"))}:
         posts = posts.filter(_has_state(state, call.reader))
     for state in set(map(names.own, call.parameters.getlist("xt"))):

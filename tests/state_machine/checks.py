@@ -6,6 +6,7 @@ from aggregator.models import Blog, CountedPost, Post, PostPage, SearchText, Wor
 from aggregator.queries.search import vocabulary
 from tests.state_machine.model import is_at_home, listed_as
 from tests.state_machine.world import link_of
+from tests.support.greader import READ, STARRED
 from tests.support.totals import assert_totals_equal_a_recount
 
 ORDERS = ("latest", "oldest", "popular", "trending", "discussed", "relevance&q=veranda")
@@ -143,3 +144,17 @@ def the_reader_has_lost_nothing(model, reader):
         assert [post for post in public if is_read[post.id] != post.is_read] == [], "read, or unread, wrongly"
     followed = {blog["id"] for blog in reader.everything("blogs/?following=true")}
     assert followed == {blog.id for blog in model.blogs.values() if blog.is_followed and blog.is_public}
+
+
+def the_app_agrees_with_the_site(model, app):
+    """An app gets each recent article of its blogs once, and nothing that is hidden, with the site's states."""
+    follows_any = any(blog.is_followed for blog in model.blogs.values())
+    subscribed = {post.id: post for post in model.public_posts() if post.blog.is_followed or not follows_any}
+    items = {int(item["id"][-16:], 16): item for item in app.get("stream/contents", n=1000)["items"]}
+    assert items.keys() <= subscribed.keys(), "sent, though hidden or not subscribed to"
+    articles = Counter(listed_as(subscribed[post_id]) for post_id in items)
+    assert set(articles.values()) <= {1}, "sent twice"
+    assert [post for post in subscribed.values() if not post.article.is_old and listed_as(post) not in articles] == []
+    for post_id, item in items.items():
+        post = subscribed[post_id]
+        assert (READ in item["categories"], STARRED in item["categories"]) == (post.is_read, post.is_starred), post

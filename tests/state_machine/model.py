@@ -44,6 +44,8 @@ class Post:
     came_on_trial: bool = False
     is_archived: bool = False
     is_read: bool = False
+    is_marked: bool = False  # the reader has marked this very post
+    is_starred: bool = False
     language: str = ""  # as a person has corrected it
     page_is_due: bool = False  # it came as news, so its page is read once the post is public and its blog active
     page_was_read: bool = False

@@ -15,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from aggregator.models import Blog as BlogRow
 from aggregator.operations import retention
+from aggregator.people.readers import mark_folding
 from aggregator.store.changelog import catching_up
 from aggregator.store.credentials import new_reader
 from aggregator.store.posts import batches, reindexing
@@ -23,6 +24,7 @@ from tests.state_machine import checks
 from tests.state_machine.model import Blog, Model
 from tests.state_machine.world import World
 from tests.support.api import Api
+from tests.support.greader import READ, STARRED
 
 NAMES = ("ann", "bo", "cy")
 # Each rule takes the nth of whatever it can be applied to, so that few steps are wasted.
@@ -309,6 +311,21 @@ class SiteMachine(RuleBasedStateMachine):
         for post in self.posts(number, self.model.is_public):
             self.world.reader.post("me/read/" if is_read else "me/unread/", {"posts": [post.id]}, 204)
             post.is_read = is_read
+            post.is_marked = True
+
+    @rule(number=NTH, is_on=YES_OR_NO)
+    def read_and_star_in_an_app(self, number, is_on):
+        for post in self.posts(number, self.model.is_public):
+            self.world.app.write("edit-tag", i=post.id, **{"a" if is_on else "r": [READ, STARRED]})
+            post.is_read = is_on
+            post.is_starred = is_on
+            post.is_marked = True
+
+    @rule(number=NTH)
+    def dispute_a_mark_from_a_device_that_was_offline(self, number):
+        for post in self.posts(number, lambda post: post.is_marked and self.model.is_public(post)):
+            earlier = {"posts": [post.id], "at": self.world.start.isoformat()}
+            self.world.reader.post("me/unread/" if post.is_read else "me/read/", earlier, 204)
 
     @rule(number=NTH)
     def mark_a_blog(self, number):
@@ -349,6 +366,7 @@ class SiteMachine(RuleBasedStateMachine):
         checks.totals_agree(model, api, shown)
         self.follower.agrees(shown)
         checks.the_reader_has_lost_nothing(model, self.world.reader)
+        checks.the_app_agrees_with_the_site(model, self.world.app)
 
     def _join(self, name, by_asking):
         address = self.addresses[name]
@@ -404,6 +422,7 @@ class SiteMachine(RuleBasedStateMachine):
 def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, part):
     # Work on a whole blog then takes several transactions.
     monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 3)
+    monkeypatch.setattr(mark_folding, "MARKS_BETWEEN_FOLDS", 1)
     monkeypatch.setattr(limits, "CODES", replace(limits.CODES, count=10_000))  # every run is from one address
     monkeypatch.setattr(catching_up, "IMPORT_CHANGES", 10**6)  # The quick steps would be taken for an import.
     reindexing.reindex_posts()  # An earlier test may have flushed the state for which the vocabulary waits.

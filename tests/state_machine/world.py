@@ -17,6 +17,7 @@ from tests.state_machine.model import Article, Entry
 from tests.support.api import Api
 from tests.support.commands import command
 from tests.support.gateway import GatewayClient
+from tests.support.greader import App
 from tests.support.pages import picture_tag, post_page
 from tests.support.sites import ago, item, rss
 
@@ -50,6 +51,7 @@ class World:
         self.owner = Api(new_reader())
         self.owners_row = Reader.objects.get()
         self.reader = Api(new_reader())
+        self.app = App(self.reader)
         self.admin = GatewayClient()
         self.admin.force_login(User.objects.create_superuser("volunteer"))
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from aggregator.core.db.lookups import among
 from aggregator.models import Change, Post, Reader
 from aggregator.queries.listings.conditions import listing_conditions
-from aggregator.queries.listings.filters import PostFilter
+from aggregator.queries.listings.filters import UNDATED, PostFilter
 
 RECENT = timedelta(days=30)
 MAX_RECENT_POSTS = 5000
@@ -17,7 +17,7 @@ MAX_RECENT_POSTS = 5000
 def recent_posts(asked: PostFilter, reader: Reader, arrived_since: datetime | None = None) -> QuerySet[Post]:
     """Returns the newest of a listing's recent posts, and those that the reader has marked unread, in no order.
 
-    A post is recent by its place in the listing or, since a late post may have an old date, by when it was found.
+    A post is recent by its place in the listing or, since it may have an old date or none, by when it was found.
     Bookmarks are never too old.
     """
     now = timezone.now()
@@ -32,9 +32,12 @@ def recent_posts(asked: PostFilter, reader: Reader, arrived_since: datetime | No
 def _recent_ids(listed: QuerySet[Post], reader: Reader, start: datetime) -> set[int]:
     ids = listed.values_list("pk", flat=True)
     lately_listed = ids.filter(listed_at__gte=start).order_by("-listed_at", "-pk")
+    lately_imported_undated = ids.filter(UNDATED, found_at__gte=start, archived=False).order_by("-pk")
     lately_found = ids.filter(found_at__gte=start, backlog=False).order_by("-found_at")
     kept_unread = ids.filter(pk__in=reader.marks.filter(read=False).exclude(made_at=None).values("post"))
-    return {*lately_listed[:MAX_RECENT_POSTS], *lately_found[:MAX_RECENT_POSTS], *kept_unread[:MAX_RECENT_POSTS]}
+    recent_ids = set(lately_listed[:MAX_RECENT_POSTS])
+    recent_ids.update(lately_imported_undated[: MAX_RECENT_POSTS - len(recent_ids)])
+    return recent_ids.union(lately_found[:MAX_RECENT_POSTS], kept_unread[:MAX_RECENT_POSTS])
 
 
 def _has_arrived_since(moment: datetime) -> Q:
