@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 
 from benchmarks.farm import POSTS_IN_A_FEED, Farm
 from benchmarks.rig import Miniflux, Rig, heading, miniflux_parser, row, sql
+from tests.support.instances import Instance
 
 ROUNDS = 9
 TARGET = 2  # times as fast as Miniflux in the same run
@@ -93,9 +94,14 @@ def blogwire_account(rig: Rig, farm: Farm, embedded: bool) -> Account:
     if not embedded:
         sql(blogwire.environment["DATABASE_URL"], "VACUUM ANALYZE")
     blogwire.start("web")
+    return new_app(blogwire)[1]
+
+
+def new_app(blogwire: Instance) -> tuple[str, Account]:
+    """Returns a new reader's token, and an app that is signed in as that reader."""
     token = blogwire.call("readers/", {}).json()["token"]
     made = blogwire.call("me/app-password/", {}, token=token).json()
-    return Account(made["url"]).sign_in(made["username"], made["password"])
+    return token, Account(made["url"]).sign_in(made["username"], made["password"])
 
 
 def main(program: str, posts: int) -> None:

@@ -11,7 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from aggregator.core.db.bulk_rows import insert_values
-from aggregator.models import Blog, Label, Post, SearchText, Total, Word
+from aggregator.models import Blog, Change, ChangeLog, Label, Post, SearchText, Total, Word
+from aggregator.operations.retention import CHANGES_KEPT
 from aggregator.rules.terms.sounds import sound_key
 from aggregator.store.blogs import saving
 from aggregator.store.posts import indexing
@@ -79,6 +80,31 @@ def fill(post_count: int) -> None:
     _store_words(word_counts, examples)
     _store_totals(post_count, tag_counts)
     print(f"{post_count:,} posts, {BLOGS:,} blogs, {len(word_counts):,} words and {len(tag_counts):,} tags")
+
+
+def fill_with_news(post_count: int) -> None:
+    """Adds posts that were found one a minute, with the last month's changes, but with no words to search for."""
+    sites = [f"https://blog{number}.example/" for number in range(BLOGS)]
+    blogs = [Blog(name=site, url=site, feed_url=f"{site}feed", post_count=post_count // BLOGS) for site in sites]
+    with transaction.atomic():
+        saving.insert(blogs)
+    now = timezone.now()
+    texts = {"language": "en", "title": "A post", "tags": [], "content_html": "<p>Some words.</p>" * 20}
+    for first_id in range(1, post_count + 1, POSTS_PER_TRANSACTION):
+        posts, changes = [], []
+        for post_id in range(first_id, first_id + POSTS_PER_TRANSACTION):
+            at = now - timedelta(minutes=post_count - post_id)
+            blog_id = blogs[post_id % BLOGS].pk
+            times = dict.fromkeys(("listed_at", "found_at", "updated_at"), at)
+            posts.append({"id": post_id, "blog_id": blog_id} | times | texts | UNUSED_COLUMNS)
+            if at > now - CHANGES_KEPT:
+                changes.append(
+                    {"number": post_id, "type": "post.created", "object_id": post_id, "blog_id": blog_id, "at": at}
+                )
+        with transaction.atomic():
+            insert_values(Post, posts)
+            insert_values(Change, changes)
+    ChangeLog.objects.update(head=post_count)
 
 
 def _store_words(counts: Counter[str], examples: dict[str, int]) -> None:
