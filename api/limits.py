@@ -5,7 +5,7 @@ Requests are counted in Redis where there is one, and otherwise in the process's
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cachetools import LRUCache
 from django.conf import settings
@@ -13,6 +13,7 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 from django_redis import get_redis_connection
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 
 # Adds ARGV[1] to a count whose window lasts ARGV[2] seconds. Returns the count and the window's remaining milliseconds.
@@ -34,16 +35,17 @@ class Limit:
     count: int
     seconds: int
     guards_a_secret: bool = False  # Such a limit holds even when BLOGWIRE_RATE_LIMIT is off.
+    code: Code = Code.RATE_LIMITED
 
 
-NEW_READERS = Limit("new readers", 20, 3600)
-SUBMISSIONS = Limit("submissions", 5, 3600)
-PROOF_CHECKS = Limit("looks for a proof", 20, 3600)
+NEW_READERS = Limit("new readers", 20, 3600, code=Code.TOO_MANY_NEW_READERS)
+SUBMISSIONS = Limit("submissions", 5, 3600, code=Code.TOO_MANY_SUBMISSIONS)
+PROOF_CHECKS = Limit("looks for a proof", 20, 3600, code=Code.TOO_MANY_PROOF_CHECKS)
 # A blog's limit is higher than a client's, so that no single client can use it up.
-PROOF_CHECKS_PER_BLOG = Limit("looks for a proof on one blog", 200, 3600)
-OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600)
-EMAILS = Limit("emails", 5, 3600)
-CODES = Limit("tries of a code", 10, 600, guards_a_secret=True)
+PROOF_CHECKS_PER_BLOG = Limit("looks for a proof on one blog", 200, 3600, code=Code.TOO_MANY_PROOF_CHECKS)
+OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600, code=Code.TOO_MANY_OWNER_WRITES)
+EMAILS = Limit("emails", 5, 3600, code=Code.TOO_MANY_EMAILS)
+CODES = Limit("tries of a code", 10, 600, guards_a_secret=True, code=Code.TOO_MANY_CODE_ATTEMPTS)
 LOGINS = Limit("login attempts", 10, 300)
 
 
@@ -84,7 +86,7 @@ class Limiter:
                 return True
         if allowance.final:
             message = f"The rate limit is {limit.count} {limit.what} in {limit.seconds} seconds."
-            raise TooSoon(message, allowance.until - now)
+            raise TooSoon(message, allowance.until - now, limit.code)
         return False
 
     def _top_up(self, limit: Limit, client: str, reserved: Allowance | None) -> None:
@@ -136,7 +138,7 @@ def client_name(request: HttpRequest) -> str:
 def spend(limit: Limit, request: HttpRequest) -> None:
     """Counts one action against the request's client. A client key acts for many people, so it is allowed more."""
     if key := request.META.get(CLIENT_KEY):
-        limiter.spend(Limit(limit.what, limit.count * CLIENT_KEY_MULTIPLIER, limit.seconds), key)
+        limiter.spend(replace(limit, count=limit.count * CLIENT_KEY_MULTIPLIER), key)
     elif settings.RATE_LIMIT or limit.guards_a_secret:
         limiter.spend(limit, request.META["REMOTE_ADDR"])
 

@@ -24,6 +24,8 @@ ViewFunction = Callable[..., HttpResponseBase]
 Canonicaliser = Callable[[str, bytes | None], tuple[str, bytes]]
 # Takes a function that reads a request's headers. Returns the wanted media type, or "" for the view's usual one.
 Negotiator = Callable[[Callable[[str], str]], str]
+# Takes a problem document and a function that reads the request's headers. Returns a media type and a body.
+ProblemWriter = Callable[[dict[str, Any], Callable[[str], str]], tuple[str, bytes]]
 
 BRIEF_SECONDS = 1
 LONG_SECONDS = 55
@@ -78,8 +80,8 @@ class Policy:
     rate: Rate = Rate.USUAL
     max_body_bytes: int = 64 * 1024
     is_page: bool = False  # A view that serves HTML has its errors shown as HTML too.
-    has_plain_errors: bool = False  # Its errors are sent as plain text.
     negotiate: Negotiator | None = None  # Each media type is cached separately.
+    write_problem: ProblemWriter | None = None  # This is for a view whose errors are not problem documents.
 
 
 def served_with(policy: Policy) -> Callable[[ViewFunction], ViewFunction]:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.core import errors
+from aggregator.core.error_codes import Code
 from aggregator.core.files import StorageFailed
 from aggregator.queries.listings.public_fields import to_json
 from api.deadlines import was_stopped
@@ -24,9 +25,13 @@ RETRY_TOO_SLOW_SECONDS = 10
 class TooLarge(errors.Refusal):
     """The request's body is larger than its view allows."""
 
+    code = Code.BODY_TOO_LARGE
+
 
 class TooSlow(errors.Refusal):
     """The request was stopped at its deadline."""
+
+    code = Code.TIMED_OUT
 
 
 # Any other refusal is a 400.
@@ -40,6 +45,21 @@ STATUSES = {
     TooLarge: 413,
     errors.TooSoon: 429,
     TooSlow: 503,
+}
+# Django and DRF raise errors that have only a status. Any other such error is a `bad_request`.
+CODES_BY_STATUS = {
+    401: Code.TOKEN_REQUIRED,
+    403: Code.FORBIDDEN,
+    404: Code.NOT_FOUND,
+    405: Code.METHOD_NOT_ALLOWED,
+    406: Code.NOT_ACCEPTABLE,
+    408: Code.TIMED_OUT,
+    410: Code.NOT_FOUND,
+    412: Code.CHANGED_MEANWHILE,
+    415: Code.UNSUPPORTED_MEDIA_TYPE,
+    416: Code.RANGE_NOT_SATISFIABLE,
+    500: Code.SERVER_ERROR,
+    503: Code.UNAVAILABLE,
 }
 
 
@@ -58,11 +78,12 @@ def not_found_if_gone(named: QuerySet[Any]) -> Iterator[None]:
         raise errors.Missing(NOTHING_HERE) from None
 
 
-def problem(status: int, detail: str, parameter: str | None = None) -> HttpResponse:
+def problem(status: int, detail: str, code: Code | None = None, parameter: str | None = None) -> HttpResponse:
     body = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
+        "code": code or CODES_BY_STATUS.get(status, Code.BAD_REQUEST),
         "detail": detail.encode(errors="replace").decode(),  # It may quote a lone surrogate that a client sent.
     }
     if parameter:
@@ -89,7 +110,7 @@ def _outage_problem(service: str) -> HttpResponse:
 
 def refusal_problem(error: errors.Refusal) -> HttpResponse:
     status = STATUSES.get(type(error), 400)
-    response = problem(status, str(error), getattr(error, "parameter", None))
+    response = problem(status, str(error), error.code, getattr(error, "parameter", None))
     if isinstance(error, errors.TooSoon):
         response["Retry-After"] = error.seconds
     if isinstance(error, TooSlow):
@@ -100,13 +121,18 @@ def refusal_problem(error: errors.Refusal) -> HttpResponse:
 
 
 class ProblemMiddleware:
-    """Answers with a problem document when any view raises a refusal or meets an outage."""
+    """Answers with a problem document when any view raises a refusal, meets an outage or gives a bare error status."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
+        response = self.get_response(request)
+        if response.status_code >= 400 and not response.streaming and not response.content:
+            described = problem(response.status_code, f"{HTTPStatus(response.status_code).description}.")
+            response.content = described.content
+            response["Content-Type"] = described["Content-Type"]
+        return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if was_stopped():  # Nobody is waiting for this response, and nothing has gone wrong.

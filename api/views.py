@@ -16,6 +16,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 from django.views.decorators.vary import vary_on_headers
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 from aggregator.intake.websub import pushes, subscriptions
 from aggregator.operations import health
@@ -95,6 +96,7 @@ def thumbnail(request: HttpRequest, kind: str, pk: str, key: str, size: str) -> 
     try:
         file = thumbnails.thumbnail(owner, size)
     except TooSoon as not_yet:
+        not_yet.code = Code.THUMBNAIL_NOT_READY
         return retry_after_steps(refusal_problem(not_yet), thumbnails.make_or_await(owner))
     if not file:
         raise Http404

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.hashing import hash64
 from aggregator.core.urls import ascii_host, typed_address, without_tracking
@@ -23,7 +24,7 @@ def checked_address(parameter: str, typed: str) -> str:
     try:
         return typed_address(typed)
     except ValueError as error:
-        raise Invalid(parameter, str(error)) from None
+        raise Invalid(parameter, str(error), Code.INVALID_ADDRESS) from None
 
 
 def host_of(url: str) -> str:

@@ -15,6 +15,7 @@ from functools import cache
 from typing import Any, Self
 from urllib.parse import parse_qs, urlencode
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line
 from aggregator.core.urls import is_tracking
@@ -24,6 +25,10 @@ MAX_LENGTH_OF_EACH_VALUE = 200  # This applies where a parameter takes several.
 MAX_QUERY_PARAMETERS = 1000
 MAX_SHOWN_NAME_LENGTH = 100
 MAX_ID = 2**63 - 1
+
+
+class TooLong(ValueError):
+    """A value has too many characters, or a parameter too many values."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,7 @@ class Parameter:
             given = re.split(self.kind.separator, given)
         values = given if isinstance(given, list | tuple) else [given]
         if len(values) > MAX_VALUES:
-            raise ValueError(f"give at most {MAX_VALUES} values")
+            raise TooLong(f"give at most {MAX_VALUES} values")
         cleaned_values = (_cleaned(value, MAX_LENGTH_OF_EACH_VALUE) for value in values)
         distinct = {self.kind.read(value) for value in cleaned_values if value}
         return tuple(sorted(distinct))
@@ -154,6 +159,8 @@ class Parameters:
         for name, value in given.items():
             try:
                 values[name] = declared[name].read(value)
+            except TooLong as error:
+                raise Invalid(name, str(error), Code.TOO_LONG) from None
             except ValueError as error:
                 raise Invalid(name, str(error)) from None
         return cls(**values).checked()
@@ -218,5 +225,5 @@ def _cleaned(given: Any, max_length: int) -> str:
         raise ValueError("give text or a whole number")
     as_text = "" if given is None else str(given)
     if len(as_text) > max_length:
-        raise ValueError(f"give at most {max_length} characters")
+        raise TooLong(f"give at most {max_length} characters")
     return clean_line(as_text)

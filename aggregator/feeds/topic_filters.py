@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import re2
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, shorten, without_controls
 from aggregator.core.words import fold_label
@@ -126,10 +127,12 @@ def checked_rule(name: str, given: Any) -> Any:
 
 def _checked_patterns(name: str, typed: str) -> str:
     if len(typed) > MAX_PATTERNS_LENGTH:
-        raise Invalid(name, f"Give at most {MAX_PATTERNS_LENGTH:,} characters.")
+        raise Invalid(name, f"Give at most {MAX_PATTERNS_LENGTH:,} characters.", Code.TOO_LONG)
     if without_controls(typed) != typed:
         raise Invalid(
-            name, "It holds a control character. In JSON, YAML or TOML, write \\b as \\\\b between double quotes."
+            name,
+            "It holds a control character. In JSON, YAML or TOML, write \\b as \\\\b between double quotes.",
+            Code.INVALID_PATTERN,
         )
     patterns = [line for line in typed.splitlines() if line.strip()]
     program_size = 0
@@ -142,9 +145,11 @@ def _checked_patterns(name: str, typed: str) -> str:
             message = f"{quoted} is not a pattern that can be used ({reason})."
             if _LOOKAROUND_OR_BACKREFERENCE.search(pattern):
                 message += " Look-arounds and back-references cannot be used."
-            raise Invalid(name, message) from None
+            raise Invalid(name, message, Code.INVALID_PATTERN) from None
         if program_size > MAX_PROGRAM_SIZE:
-            raise Invalid(name, f"{quoted} would take too long to match. Give it smaller repeat counts.")
+            raise Invalid(
+                name, f"{quoted} would take too long to match. Give it smaller repeat counts.", Code.PATTERN_TOO_COMPLEX
+            )
     return "\n".join(patterns)
 
 
@@ -156,7 +161,7 @@ def _checked_tags(typed: Iterable[str]) -> list[str]:
                 tags_by_label[fold_label(tag)] = clean_line(tag)
     tags = list(tags_by_label.values())
     if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_LENGTH for tag in tags):
-        raise Invalid("only_tags", f"Give at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each.")
+        raise Invalid("only_tags", f"Give at most {MAX_TAGS} tags, of {MAX_TAG_LENGTH} characters each.", Code.TOO_LONG)
     return tags
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from aggregator.core.db.deferred import Deferred
 from aggregator.core.db.prepared import prepared
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Forbidden, Unidentified
 from aggregator.core.text import clean_line
 from aggregator.models import AppPassword, Caller, Device, Reader, SecretKey, StaffToken
@@ -47,7 +48,7 @@ def identify(authorization: str) -> Caller:
                     note_visit(callers[0])
                     note_use(Device, callers[0].device_id, callers[0].device_seen_on)
                 return callers[0]
-    raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.")
+    raise Unidentified("The token is not known. Send it as Authorization: Bearer TOKEN.", Code.UNKNOWN_TOKEN)
 
 
 # Every request with a token runs these. Through the ORM, a reader's page of posts takes a sixth longer.

@@ -6,6 +6,7 @@ of its own. The polling jobs are not scheduled on a mirror.
 
 from django.conf import settings
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Forbidden
 from aggregator.models import Blog
 
@@ -21,4 +22,4 @@ def would_overwrite_own_blogs() -> bool:
 
 def refuse_on_mirror() -> None:
     if is_mirror():
-        raise Forbidden(f"This is a mirror. Blogs and posts are managed at {settings.UPSTREAM}.")
+        raise Forbidden(f"This is a mirror. Blogs and posts are managed at {settings.UPSTREAM}.", Code.SITE_IS_A_MIRROR)

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.urls import Resolver404, resolve
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 from aggregator.store.changelog.recording import current_log
 from api.gateway.buffers import BUFFER_BUDGET
 from api.gateway.cache_keys import cache_key_of
 from api.gateway.caching import ResponseCache
 from api.gateway.compression import render_compressed
-from api.gateway.error_pages import as_error_page, as_plain_error
+from api.gateway.error_formats import problem_as_page, rewritten
 from api.gateway.guarding import Guard, read_body
 from api.gateway.hang_ups import HangUpWatch, HungUp
 from api.gateway.messages import GatewayRequest, GatewayResponse, Headers, Receive, Send
@@ -21,7 +22,7 @@ from api.gateway.pools import FILES, READS, SLOW, SYNCS, WRITES, Pool
 from api.gateway.sending import check_stream_limits, drop_stalled_connections, send_response
 from api.gateway.waiting import run_steps
 from api.gateway.watching import Watched
-from api.policies import Policy, Work
+from api.policies import Policy, ProblemWriter, Work
 from api.problems import problem_for
 
 CORS_HEADERS = [
@@ -73,10 +74,8 @@ class Gateway:
                 if problem is None:
                     raise
                 response = GatewayResponse.from_django(problem)
-            if response.status >= 400 and _is_for_a_person(request, policy):
-                response = as_error_page(response)
-            elif response.status >= 400 and policy.has_plain_errors:
-                response = as_plain_error(response)
+            if response.status >= 400 and (write := _problem_writer(request, policy)):
+                response = rewritten(response, request, write)
             await send_response(response, _final_headers(response, policy), request, watch, send)
 
     async def _respond(
@@ -108,7 +107,9 @@ async def _write(request: GatewayRequest, pool: Pool) -> GatewayResponse:
         async with BUFFER_BUDGET.holding(request.requester.name, request.body):
             slot = await pool.queue.acquire(request.requester)
     except TimeoutError:
-        raise TooSoon("Too much of what this client sent is waiting.", RETRY_FULL_BUFFERS_SECONDS) from None
+        raise TooSoon(
+            "Too much of what this client sent is waiting.", RETRY_FULL_BUFFERS_SECONDS, Code.TOO_MANY_WAITING
+        ) from None
     return await pool.run_in_slot(slot, render_compressed, request)
 
 
@@ -120,10 +121,11 @@ async def _read(request: GatewayRequest, pool: Pool) -> GatewayResponse:
     return response
 
 
-def _is_for_a_person(request: GatewayRequest, policy: Policy) -> bool:
-    if policy is NO_VIEW_POLICY:
-        return request.header(b"accept").startswith("text/html")
-    return policy.is_page
+def _problem_writer(request: GatewayRequest, policy: Policy) -> ProblemWriter | None:
+    is_lost_person = policy is NO_VIEW_POLICY and request.header(b"accept").startswith("text/html")
+    if policy.is_page or is_lost_person:
+        return problem_as_page
+    return policy.write_problem
 
 
 def _final_headers(response: GatewayResponse, policy: Policy) -> Headers:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 
 MAX_WAITING_PER_CLIENT = 250
@@ -76,7 +77,7 @@ class FairQueue:
         """Waits for a slot, which the caller must release. Raises TooSoon if the client has too many waiting."""
         client = self._state_of(requester)
         if client.is_rate_limited and len(client.waiting) >= MAX_WAITING_PER_CLIENT:
-            raise TooSoon(f"A client may have {MAX_WAITING_PER_CLIENT} requests waiting.", 1)
+            raise TooSoon(f"A client may have {MAX_WAITING_PER_CLIENT} requests waiting.", 1, Code.TOO_MANY_WAITING)
         granted: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
         client.waiting.append(granted)
         self._waiting_clients[client] = None

@@ -4,6 +4,7 @@ import asyncio
 
 from django.conf import settings
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Refusal, Unidentified
 from aggregator.models import ClientKey, StaffToken
 from aggregator.store.credentials import hash_of, hash_of_token
@@ -50,7 +51,7 @@ class Guard:
             else:
                 await _spend(Limit("requests", count, seconds), request.client)
         if key:  # An unknown key is refused only after it is counted, so that guessing at keys is limited too.
-            raise Unidentified("X-API-Key is not a known client key.")
+            raise Unidentified("X-API-Key is not a known client key.", Code.UNKNOWN_CLIENT_KEY)
 
     async def _admit_by_key(self, request: GatewayRequest, key_hash: str) -> bool:
         """Counts the request against its client key's own limit. Returns False if there is no such key."""
@@ -102,7 +103,7 @@ async def read_body(request: GatewayRequest, receive: Receive, max_bytes: int) -
                 BUFFER_BUDGET.make_room()
     except TimeoutError:
         reason = f"A request's body must arrive within {BODY_TIMEOUT_SECONDS} seconds, or sooner under load."
-        raise Refusal(reason) from None
+        raise Refusal(reason, Code.BODY_TOO_SLOW) from None
     if len(body) < declared_bytes:
         raise HungUp
     return bytes(body)

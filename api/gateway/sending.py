@@ -10,6 +10,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 from api.gateway.buffers import BUFFER_BUDGET
 from api.gateway.hang_ups import HangUpWatch, HungUp
@@ -37,7 +38,7 @@ def check_stream_limits(request: GatewayRequest) -> None:
         allowed = MAX_STREAMS_PER_PROCESS
     if _open_streams[request.requester.name] >= allowed or _open_streams.total() >= MAX_STREAMS_PER_PROCESS:
         message = f"A client may hold {allowed} streams, and a web process {MAX_STREAMS_PER_PROCESS}."
-        raise TooSoon(message, RETRY_STREAM_SECONDS)
+        raise TooSoon(message, RETRY_STREAM_SECONDS, Code.TOO_MANY_STREAMS)
 
 
 async def send_response(

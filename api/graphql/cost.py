@@ -23,6 +23,7 @@ from graphql import (
 )
 from strawberry.types.field import StrawberryField
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Refusal
 from aggregator.queries.listings.paging import MAX_LIMIT
 from api.graphql.internals import object_types
@@ -197,4 +198,4 @@ def _default_variables(operation: OperationDefinitionNode) -> dict[str, Any]:
 
 def _check_limit(what: str, count: int, limit: int) -> None:
     if count > limit:
-        raise Refusal(f"A query may have at most {limit} {what}.")
+        raise Refusal(f"A query may have at most {limit} {what}.", Code.TOO_COSTLY)

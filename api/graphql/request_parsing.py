@@ -9,12 +9,14 @@ from urllib.parse import urlencode
 import orjson
 from graphql import GraphQLError, OperationType, get_operation_ast, parse
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import read_query_string, refuse_unknown
 from api.graphql.cost import MAX_TOKENS
 from api.policies import Work, work_by_method
 
 KNOWN_KEYS = ("query", "variables", "operationName", "extensions")  # Clients send the last unasked, and it is ignored.
+GIVE_AN_OBJECT = "give a JSON object with query, and optionally variables and operationName"
 MAY_DEFINE_MUTATION = re.compile(
     r"""
     (?: ^ | [\r\n}"] ) [ \t,\ufeff]*    # The keyword starts a line, or follows another definition or a description.
@@ -46,7 +48,7 @@ def read_request(query_string: str, body: bytes | None) -> GraphQLRequest:
     """Reads a POST from its body, or a GET, whose body is None, from its query string."""
     given = _read_keys(query_string, body)
     if not isinstance(given, dict):
-        raise Invalid("body", "give a JSON object with query, and optionally variables and operationName")
+        raise Invalid("body", GIVE_AN_OBJECT)
     refuse_unknown(given, KNOWN_KEYS, "parameter" if body is None else "field")
     query = given.get("query")
     variables = given.get("variables")
@@ -59,7 +61,7 @@ def read_request(query_string: str, body: bytes | None) -> GraphQLRequest:
 
 
 def _read_keys(query_string: str, body: bytes | None) -> Any:
-    """Returns what the client sent, unchecked, or None if its JSON is malformed."""
+    """Returns what the client sent, unchecked but for being JSON."""
     parameters = read_query_string(query_string)
     if body is not None:
         refuse_unknown(parameters, (), "parameter")
@@ -68,7 +70,7 @@ def _read_keys(query_string: str, body: bytes | None) -> Any:
             return orjson.loads(body)
         return {**parameters, "variables": orjson.loads(parameters.get("variables") or "null")}
     except orjson.JSONDecodeError:
-        return None
+        raise Invalid("body", GIVE_AN_OBJECT, Code.INVALID_JSON) from None
 
 
 def canonicalise(query_string: str, body: bytes | None) -> tuple[str, bytes]:

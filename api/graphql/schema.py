@@ -11,6 +11,7 @@ from strawberry.types.graphql import OperationType
 from aggregator.core.parameters import MOMENT
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
+from api.graphql.errors import ErrorCode
 from api.graphql.internals import resolve_directly
 from api.graphql.listings import ListingQueries
 from api.graphql.readers import Mutation, ReaderQueries
@@ -52,6 +53,7 @@ DATE_TIME = strawberry.scalar(
 schema = strawberry.Schema(
     Query,
     Mutation,
+    types=[ErrorCode],
     extensions=[
         lambda: MaxTokensLimiter(cost.MAX_TOKENS),
         lambda: ParserCache(maxsize=64),

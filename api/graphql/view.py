@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import orjson
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -15,16 +16,19 @@ from aggregator.queries.listings.public_fields import to_json
 from aggregator.store.credentials import identify
 from api import landing_pages, media_types
 from api.graphql.context import Context
+from api.graphql.errors import body_with_errors, extensions_of, media_type_for, problem_as_errors, refusal_behind
 from api.graphql.request_parsing import canonicalise, kind_of_work, read_request
 from api.graphql.schema import schema
 from api.origin import origin_of
 from api.policies import Policy, served_with, with_lifetime
 from api.problems import refusal_problem
 
-JSON = "application/json"
+POLICY = Policy(
+    canonicalise, cors=True, work=kind_of_work, negotiate=media_types.negotiate_graphql, write_problem=problem_as_errors
+)
 
 
-@served_with(Policy(canonicalise, cors=True, work=kind_of_work, negotiate=media_types.negotiate_graphql))
+@served_with(POLICY)
 @csrf_exempt  # The view takes no cookie.
 @require_http_methods(["GET", "HEAD", "POST"])
 def graphql(request: HttpRequest) -> HttpResponse:
@@ -32,7 +36,7 @@ def graphql(request: HttpRequest) -> HttpResponse:
     header = media_types.header_reader(request)
     if not is_post and "query" not in request.GET and media_types.accepts_a_page(header):
         return landing_pages.graphiql()
-    media_type = media_types.negotiate_graphql(header) or JSON
+    media_type = media_type_for(header)
     allowed_types = [OperationType.QUERY, OperationType.MUTATION] if is_post else [OperationType.QUERY]
     try:
         caller = identify(request.headers.get("Authorization", ""))
@@ -61,20 +65,11 @@ def _error_response(data: Any, errors: list[GraphQLError], media_type: str) -> H
 
     A response with no data has the status and headers that REST would send, so that proxies and logs can tell.
     """
-    response = HttpResponse(status=400)
     for error in errors:
-        cause = error.original_error
-        if isinstance(cause, Refusal):
-            response = refusal_problem(cause)
-            error.extensions = {"status": response.status_code}
-        elif cause and error.path and not isinstance(cause, GraphQLError):
-            raise cause  # This is our fault or the database's, and nothing that a client should read.
-    body: dict[str, Any] = {}
+        response = refusal_problem(refusal_behind(error))
+        error.extensions = extensions_of(orjson.loads(response.content))
     if data is not None:
         response.status_code = 200
-    if data is not None or media_type == JSON:  # In GraphQL's own media type, this key implies a status of 200.
-        body["data"] = data
-    body["errors"] = [error.formatted for error in errors]
     response["Content-Type"] = media_type
-    response.content = to_json(body)
+    response.content = to_json(body_with_errors(data, [error.formatted for error in errors], media_type))
     return response

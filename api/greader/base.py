@@ -13,6 +13,7 @@ from aggregator.core.errors import Unidentified
 from aggregator.models import Reader
 from aggregator.people.readers import app_passwords
 from aggregator.queries.listings.public_fields import to_json
+from api.gateway.error_formats import problem_as_text
 from api.greader.parameters import read_parameters
 from api.origin import origin_of
 from api.policies import Policy, Rate, ViewFunction, Work, served_with
@@ -24,7 +25,7 @@ POLICY = Policy(
     work=lambda method, body: Work.SYNC,
     rate=Rate.UNLIMITED,
     max_body_bytes=2 * 1024 * 1024,  # This holds 30,000 ids in their longest form.
-    has_plain_errors=True,  # Fluent Reader would read an error in JSON as an empty list, and drop its stars.
+    write_problem=problem_as_text,  # Fluent Reader would read an error in JSON as an empty list, and drop its stars.
 )
 READS = ("GET", "HEAD", "POST")
 WRITES = ("POST",)

@@ -7,6 +7,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Unidentified
 from aggregator.models import Reader, StaffToken
 from aggregator.people.members import owning
@@ -20,7 +21,7 @@ class BearerAuthentication(BaseAuthentication):
         try:
             caller = credentials.identify(request.headers.get("Authorization", ""))
         except Unidentified as error:
-            raise AuthenticationFailed(str(error)) from None
+            raise AuthenticationFailed(str(error), error.code) from None
         return (None, caller) if caller else None
 
     def authenticate_header(self, request: Request) -> str:
@@ -43,6 +44,7 @@ class IsStaffOrOwnerOrReadOnly(IsStaffOrReadOnly):
     """Also lets a reader write, if the view's `allows_owner` accepts the blogs that the reader has proved theirs."""
 
     message = owning.NEEDS_OWNER
+    code = Code.NOT_OWNER
 
     def has_permission(self, request: Request, view: Any) -> bool:
         if super().has_permission(request, view):

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import MAX_ID, Parameters, read_query_string, refuse_unknown
 from aggregator.models import Ownership, Reader
@@ -24,6 +25,8 @@ from api.policies import Lifetime, Negotiator, Policy, Work, with_lifetime, work
 from api.rest import openapi
 
 Handler = Callable[..., Any]
+
+CODES_BY_DRF_CODE = {"blank": Code.EMPTY_VALUE, "max_length": Code.TOO_LONG}
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,7 @@ class View(APIView):
     def permission_denied(self, request: Request, message: str | None = None, code: str | None = None) -> NoReturn:
         """Refuses with the permission's message, because DRF's own 401 would not say which token is needed."""
         if request.auth:
-            raise exceptions.PermissionDenied(message)
+            raise exceptions.PermissionDenied(message, code)
         raise exceptions.NotAuthenticated(message)
 
 
@@ -150,11 +153,12 @@ def _checked_body(request: Request, serializer: type[Serializer[Any]]) -> dict[s
         refuse_unknown(request.data, writable, "field")
     if not checked.is_valid():
         name, reasons = next(iter(checked.errors.items()))
-        raise Invalid("body" if name == "non_field_errors" else name, _first_message(reasons))
+        reason = _first_message(reasons)
+        raise Invalid("body" if name == "non_field_errors" else name, reason, CODES_BY_DRF_CODE.get(reason.code))
     return checked.validated_data
 
 
-def _first_message(errors: Any) -> str:
+def _first_message(errors: Any) -> Any:
     """Returns the first message in DRF's nested lists and dictionaries of errors."""
     if isinstance(errors, str):
         return errors

@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from rest_framework import exceptions, negotiation, parsers, renderers
 from rest_framework.request import Request
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.queries.listings.public_fields import to_json
 from api.problems import NOTHING_HERE, problem
@@ -22,7 +23,7 @@ class JsonParser(parsers.JSONParser):
         try:
             return orjson.loads(stream.read())
         except orjson.JSONDecodeError as error:
-            raise Invalid("body", f"this is not JSON: {error}") from None
+            raise Invalid("body", f"this is not JSON: {error}", Code.INVALID_JSON) from None
 
 
 class OneFormat(negotiation.DefaultContentNegotiation):
@@ -42,7 +43,8 @@ def handle_exception(error: Exception, context: Any) -> HttpResponse | None:
         return problem(404, NOTHING_HERE)
     if not isinstance(error, exceptions.APIException):
         return None
-    response = problem(error.status_code, str(error.detail))
+    code = error.get_codes()  # DRF's own codes are plain strings, and the status then decides ours.
+    response = problem(error.status_code, str(error.detail), code if isinstance(code, Code) else None)
     if scheme := getattr(error, "auth_header", None):
         response["WWW-Authenticate"] = scheme
     return response

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Forbidden
 from aggregator.models import Blog, Ownership, Reader
 from aggregator.people.members import emails, owning, proving
@@ -113,5 +114,5 @@ class OwnPostListView(View):
 def _verified_ownership(reader: Reader, blog_id: int) -> Ownership:
     ownership = owning.verified_ownerships(reader).filter(blog=blog_id).first()
     if ownership is None:
-        raise Forbidden("Prove the blog yours first, by POST me/blogs/.")
+        raise Forbidden("Prove the blog yours first, by POST me/blogs/.", Code.NOT_OWNER)
     return ownership

@@ -10,6 +10,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Forbidden
 from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.models import Ownership, Post, Reader
@@ -148,7 +149,7 @@ class PostView(View):
 
 def _edit_as_owner(reader: Reader, post: Post, changes: Json) -> None:
     if "categories" in changes:
-        raise Forbidden("Only staff may correct a post's categories.")
+        raise Forbidden("Only staff may correct a post's categories.", Code.STAFF_ONLY_FIELD)
     if "language" in changes:
         owning.correct_language(reader, post, changes["language"])
     if "hidden" in changes:

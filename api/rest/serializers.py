@@ -3,6 +3,7 @@
 A class's name and its docstring become part of the OpenAPI schema, unless it states a `component_name`.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 from drf_spectacular.utils import (
@@ -14,6 +15,7 @@ from drf_spectacular.utils import (
 from rest_framework import serializers
 
 from aggregator import models
+from aggregator.core.error_codes import Code
 from aggregator.core.parameters import MAX_ID, MAX_VALUES
 from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
@@ -28,6 +30,10 @@ from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters,
 
 def _id_field(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=MAX_ID, **options)
+
+
+def _code_field(codes: Iterable[Code], **options: Any) -> serializers.ChoiceField:
+    return serializers.ChoiceField([(code.value, code.meaning) for code in codes], **options)
 
 
 class Post(Serializer):
@@ -309,5 +315,6 @@ class Problem(Serializer):
     type = serializers.CharField()
     title = serializers.CharField()
     status = serializers.IntegerField()
+    code = _code_field(Code, help_text="Never changes, so an app can translate it")
     detail = serializers.CharField()
     parameter = serializers.CharField(required=False)

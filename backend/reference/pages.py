@@ -9,6 +9,7 @@ from functools import partial
 
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from backend.reference.commands import command_sections
+from backend.reference.errors import error_codes_table
 from backend.reference.filters import filters_table
 from backend.reference.rest import endpoints_table, fields_table
 from backend.reference.settings import settings_table
@@ -19,6 +20,7 @@ GENERATORS: dict[str, Callable[[], str]] = {
     "commands": command_sections,
     "tasks": tasks_table,
     "endpoints": endpoints_table,
+    "error codes": error_codes_table,
     "post filters": partial(filters_table, PostFilter),
     "blog filters": partial(filters_table, BlogFilter),
     "post fields": partial(fields_table, "Post"),

@@ -10,6 +10,7 @@ from django.utils import timezone
 from aggregator.core.addresses import address_key, checked_address, host_of
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.lookups import among
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.steps import run
 from aggregator.core.words import fold_label
@@ -42,7 +43,7 @@ def add_by_address(typed: str) -> tuple[Blog, bool]:
     try:
         feed_url, final_url, feed = run(finding.find_feed(url, SandboxUsage()))
     except finding.NoFeed as error:
-        raise Invalid("url", str(error)) from None
+        raise Invalid("url", str(error), Code.NO_FEED) from None
     if known := blog_with_feed(feed_url) or blog_with_feed(final_url):
         return _approve_if_pending(known)
     with recording() as log:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from aggregator.core.addresses import checked_address
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
 from aggregator.core.text import clean_line
 from aggregator.intake.joining.adding import create
@@ -40,7 +41,11 @@ def submit(typed: str, contact: str = "") -> Submission:
     """Records a request that a blog be added. A blog that is new is created as pending, and is polled soon."""
     url = checked_address("url", typed)
     if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MAX_PENDING_REQUESTS:
-        raise TooSoon(f"{MAX_PENDING_REQUESTS} requests are already waiting for an answer.", RETRY_AFTER_SECONDS)
+        raise TooSoon(
+            f"{MAX_PENDING_REQUESTS} requests are already waiting for an answer.",
+            RETRY_AFTER_SECONDS,
+            Code.SUBMISSIONS_FULL,
+        )
     with recording() as log:
         blog, _ = create(url, log, QueueState.NEW, status=Blog.Status.PENDING)
         status = Submission.Status.APPROVED if blog.is_public else Submission.Status.PENDING

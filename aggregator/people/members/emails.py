@@ -13,6 +13,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from aggregator.core.addresses import host_of
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.text import clean_line
 from aggregator.models import Blog, Ownership
@@ -34,7 +35,7 @@ def checked_email(typed: str) -> str:
         try:
             validate_email(address)
         except ValidationError:
-            raise Invalid("email", "give an email address, or an empty one for none") from None
+            raise Invalid("email", "give an email address, or an empty one for none", Code.INVALID_EMAIL) from None
     return address
 
 
@@ -63,7 +64,9 @@ def _ask_to_confirm(blog: Blog, address: str, key: str) -> None:
     ]
     error = _send("Confirm your address", paragraphs, address)
     if error:
-        raise Conflict("The email could not be sent. Check the address, try later, or tell the site's admin.")
+        raise Conflict(
+            "The email could not be sent. Check the address, try later, or tell the site's admin.", Code.EMAIL_NOT_SENT
+        )
 
 
 def warn_owners() -> None:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from aggregator.core.addresses import checked_address
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Forbidden
 from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
 from aggregator.models.transitions import Event
@@ -93,14 +94,18 @@ def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
     An address waits if it may belong to a different blog.
     """
     if forbidden := sorted(changes.keys() - set(EDITABLE_FIELDS)):
-        raise Forbidden(f"Only staff may change {forbidden[0]}. An owner may change {', '.join(EDITABLE_FIELDS)}.")
+        raise Forbidden(
+            f"Only staff may change {forbidden[0]}. An owner may change {', '.join(EDITABLE_FIELDS)}.",
+            Code.STAFF_ONLY_FIELD,
+        )
     with _as_owner(reader, blog_id) as (blog, ownership, log):
         must_wait = False
         old_feed_url = blog.feed_url
         if "feed_url" in changes:
             feed_url = checked_address("feed_url", changes["feed_url"])
             if blog_with_feed(feed_url) not in (None, blog):
-                raise Conflict("That feed is another blog's here.")  # The other blog may be hidden, so it is not named.
+                # The other blog may be hidden, so it is not named.
+                raise Conflict("That feed is another blog's here.", Code.ALREADY_A_MEMBER)
             must_wait = not stays_with_blog(blog.feed_url, feed_url)
             if must_wait:
                 del changes["feed_url"]
@@ -130,9 +135,11 @@ def set_hidden(reader: Reader, post: Post, is_hidden: bool) -> None:
     with _as_owner(reader, post.blog_id) as (blog, _, log):
         post = Post.objects.only(*Post.VISIBILITY_FIELDS).get(pk=post.pk)
         if not is_hidden and post.shown_state not in (Post.State.PUBLIC, Post.State.RETRACTED):
-            raise Forbidden(f"This post is {post.shown_state}, which was not its owner's doing.")
+            raise Forbidden(
+                f"This post is {post.shown_state}, which was not its owner's doing.", Code.POST_NOT_HIDDEN_BY_OWNER
+            )
         if is_hidden and post.state in (Post.State.HELD, Post.State.DELETED):
-            raise Conflict(f"This post is {post.state}, and so out of view already.")
+            raise Conflict(f"This post is {post.state}, and so out of view already.", Code.POST_ALREADY_OUT_OF_VIEW)
         visibility.apply_event(blog, [post.pk], Event.RETRACT if is_hidden else Event.REINSTATE, log)
     blog_work.catch_up()
 
@@ -149,5 +156,5 @@ def _as_owner(reader: Reader, blog_id: int) -> Iterator[tuple[Blog, Ownership, R
         blog = Blog.objects.locked().filter(pk=blog_id).first()
         ownership = verified_ownerships(reader).filter(blog=blog_id).first()
         if blog is None or ownership is None:
-            raise Forbidden(NEEDS_OWNER)
+            raise Forbidden(NEEDS_OWNER, Code.NOT_OWNER)
         yield blog, ownership, log

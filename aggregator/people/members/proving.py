@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import domain_of
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid, TooSoon
 from aggregator.core.steps import Steps, run
 from aggregator.feeds import proofs
@@ -41,11 +42,11 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
         Reader.objects.select_for_update().get(pk=reader.pk)  # The lock keeps the count of claims below exact.
         blog = Blog.objects.public().filter(pk=blog_id).first()
         if blog is None:
-            raise Invalid("blog", "there is no such blog")
+            raise Invalid("blog", "there is no such blog", Code.NOT_FOUND)
         if blog.awaits_release:
-            raise Conflict("This blog is held, so nobody can claim it until an admin has released it.")
+            raise Conflict("This blog is held, so nobody can claim it until an admin has released it.", Code.BLOG_HELD)
         if reader.ownerships.exclude(blog=blog).count() >= Ownership.MAX_PER_READER:
-            raise Conflict(f"A reader may claim {Ownership.MAX_PER_READER} blogs.")
+            raise Conflict(f"A reader may claim {Ownership.MAX_PER_READER} blogs.", Code.TOO_MANY_CLAIMS)
         return Ownership.objects.get_or_create(reader=reader, blog=blog, defaults={"proof": proofs.new_proof()})
 
 
@@ -57,14 +58,14 @@ def look_for_proof(ownership: Ownership) -> str:
     blog = Blog.objects.with_polling_state().get(pk=ownership.blog_id)
     now = timezone.now()
     if wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform):
-        raise TooSoon("The blog's server has asked us to wait.", wait)
+        raise TooSoon("The blog's server has asked us to wait.", wait, Code.BLOG_ASKED_TO_WAIT)
     search = run(_search(blog))
 
     with transaction.atomic():
         all_claims = Blog.objects.select_for_update().get(pk=blog.pk).ownerships
         this_claim = all_claims.filter(pk=ownership.pk)
         if not this_claim.exists():
-            raise Conflict("The blog was held or moved meanwhile, which ended this claim.")
+            raise Conflict("The blog was held or moved meanwhile, which ended this claim.", Code.CLAIM_ENDED)
         if ownership.proof in search.found:
             if not ownership.verified_at:
                 if search.is_complete:  # Anybody whose proof has gone from the blog is a former owner.

@@ -11,6 +11,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q
 
 from aggregator.core.db.prepared import LazyQuery
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.models import Caller, Label, Pick, Reader, SavedList
 from aggregator.models.posts import is_later_copy
@@ -65,7 +66,7 @@ def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]
         return [asked]
     saved_list = SavedList.objects.owned_by(caller).filter(pk=asked.list).first()
     if saved_list is None:
-        raise Invalid("list", "give the id of one of your lists, and send your token")
+        raise Invalid("list", "give the id of one of your lists, and send your token", Code.NOT_FOUND)
     return [asked, SavableFilter.parse(saved_list.filter)]
 
 
@@ -125,7 +126,7 @@ def spans_blogs(filters: list[SavableFilter]) -> bool:
 def require_reader(parameter: str, caller: Caller) -> Reader:
     """Returns the caller if it is a reader, and otherwise raises `Invalid` for the parameter that needs one."""
     if not isinstance(caller, Reader):
-        raise Invalid(parameter, "this needs a reader's token")
+        raise Invalid(parameter, "this needs a reader's token", Code.TOKEN_REQUIRED)
     return caller
 
 

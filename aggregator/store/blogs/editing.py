@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from aggregator.core.addresses import checked_address
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, without_controls
 from aggregator.feeds.languages import primary_tag
@@ -111,7 +112,7 @@ def checked_language(typed: str | None) -> str:
     line = clean_line(typed or "")
     language = primary_tag(line)
     if line and not language:
-        raise Invalid("language", "Give a language's code, such as en, si or ta.")
+        raise Invalid("language", "Give a language's code, such as en, si or ta.", Code.INVALID_LANGUAGE)
     return language
 
 

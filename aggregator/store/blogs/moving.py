@@ -22,6 +22,7 @@ from django.utils import timezone
 
 from aggregator.core.addresses import address_key
 from aggregator.core.db.fields import assign_changed
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.feeds.results import Feed
 from aggregator.models import Blog, BlogWork, Post
@@ -87,7 +88,7 @@ def refuse_other_blogs_feed(blog: Blog, feed_url: str) -> None:
     """Raises `Conflict` if this address is, or ever was, another blog's."""
     other = blog_with_feed(feed_url)
     if other and other != blog:
-        raise Conflict(f"That feed already belongs to {other.name} (blog {other.pk}).")
+        raise Conflict(f"That feed already belongs to {other.name} (blog {other.pk}).", Code.ALREADY_A_MEMBER)
 
 
 def move(blog: Blog, feed_url: str, log: Recorder, *, is_vouched_for: bool) -> None:

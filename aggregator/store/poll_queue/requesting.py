@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, TooSoon
 from aggregator.models import Blog, QueueEntry, QueueState
 from aggregator.store.changelog.recording import recording
@@ -42,7 +43,7 @@ def make_all_due() -> None:
 def refresh(blog: Blog, *, by_staff: bool) -> None:
     with recording():
         if blog.status in Blog.UNPOLLED:
-            raise Conflict(f"This blog is {blog.status}, so it is not polled.")
+            raise Conflict(f"This blog is {blog.status}, so it is not polled.", Code.BLOG_NOT_POLLED)
         if not by_staff:
             _use_public_refresh(blog)
         poll_now(Blog.objects.filter(pk=blog.pk), QueueState.ORDERED if by_staff else QueueState.REQUESTED)
@@ -71,10 +72,14 @@ def _use_public_refresh(blog: Blog) -> None:
     entries = QueueEntry.objects.filter(pk=blog.pk)
     entry = entries.get()
     if entry.retry_after and entry.retry_after > now:
-        raise TooSoon("The blog's server has asked us to wait.", (entry.retry_after - now).total_seconds())
+        raise TooSoon(
+            "The blog's server has asked us to wait.",
+            (entry.retry_after - now).total_seconds(),
+            Code.BLOG_ASKED_TO_WAIT,
+        )
     may_be_refreshed = entries.filter(Q(refreshed_at=None) | Q(refreshed_at__lte=now - REFRESH_GAP))
     if not may_be_refreshed.update(refreshed_at=now):
         # Another request may have refreshed it since `entry` was read.
         refreshed_at = max(entry.refreshed_at or now, now - REFRESH_GAP)
         wait = refreshed_at + REFRESH_GAP - now
-        raise TooSoon("A blog can be refreshed once in five minutes.", wait.total_seconds())
+        raise TooSoon("A blog can be refreshed once in five minutes.", wait.total_seconds(), Code.REFRESHED_RECENTLY)

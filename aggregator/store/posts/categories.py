@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Category, Post
@@ -138,7 +139,7 @@ def correct(post_id: int, slugs: Sequence[str] | None) -> None:
     with recording() as log:
         posts = locked([post_id])
         if not posts:
-            raise Conflict("This post has been erased.")
+            raise Conflict("This post has been erased.", Code.POST_ERASED)
         post = posts[0]
         if correction is not None:
             recategorise([(post, (correction, Source.ADMIN))], log)

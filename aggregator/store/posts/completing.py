@@ -7,6 +7,7 @@ A post's columns hold what readers see. Where that is not what the feed gave, th
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.feeds.languages import are_lookalikes
 from aggregator.models import Blog, Post, PostPage
@@ -107,7 +108,7 @@ def correct_language_in(log: Recorder, post_id: int, language: str) -> None:
     """Does what `correct_language` does, in a transaction that the caller has opened."""
     posts = batches.under_lock([post_id], Post.objects.all())
     if not posts:
-        raise Conflict("This post has been erased.")
+        raise Conflict("This post has been erased.", Code.POST_ERASED)
     post = posts[0]
     if post.chosen_language != language:
         post.chosen_language = language

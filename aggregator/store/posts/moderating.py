@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.models import Post
 from aggregator.models.transitions import Event
@@ -15,7 +16,7 @@ def apply_to_post(post_id: int, event: Event) -> None:
         post = article.posts.defer(*Post.TEXTS).get(pk=post_id)
         post.blog = article.blogs[post.blog_id]
         if event == Event.RESTORE and post.state == Post.State.ERASED:
-            raise Conflict("This post has been erased, which cannot be undone.")
+            raise Conflict("This post has been erased, which cannot be undone.", Code.POST_ERASED)
         if event == Event.RESTORE and post.state != Post.State.HIDDEN:
             _overrule(post, article.log)
         else:

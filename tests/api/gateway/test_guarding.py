@@ -43,6 +43,7 @@ def test_limits_are_exact_for_each_client_and_cover_both_apis(serve, staff, site
     assert refused.status == 429
     assert 0 < int(refused.headers["Retry-After"]) <= 61
     assert "30 requests in 60 seconds" in refused.json()["detail"]
+    assert refused.json()["errors"][0]["extensions"]["code"] == "rate_limited"
     assert refused.headers["Access-Control-Allow-Origin"]
     assert statuses(5, X_Forwarded_For="192.0.2.1") == {200: 5}
     assert statuses(50, X_API_Key=key) == {200: 40, 429: 10}
