@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from aggregator.models import Caller, StaffToken
 from aggregator.queries.listings.public_fields import Viewer
-from api.policies import Lifetime
+from api.policies import Lifetime, Work
 
 
 @dataclass
@@ -17,6 +17,7 @@ class Context:
     caller: Caller
     origin: str
     selection_key: bytes  # This is equal for requests that select the same fields.
+    work: Work  # This is what the gateway took the request for.
     lifetime: Lifetime = Lifetime.LONG
 
     @cached_property

@@ -47,22 +47,30 @@ class FieldCost:
     items: int = 1
     default_page_size: int | None = None
     is_nested_listing: bool = False
+    is_slow: bool = False
 
 
 def costs(
-    *, rows: int = 0, items: int = 1, default_page_size: int | None = None, is_nested_listing: bool = False
+    *,
+    rows: int = 0,
+    items: int = 1,
+    default_page_size: int | None = None,
+    is_nested_listing: bool = False,
+    is_slow: bool = False,
 ) -> dict[str, FieldCost]:
     """Returns the `metadata` with which a field declares its cost.
 
     `rows` is how many rows the field reads, or is as costly as, each time that it is resolved. `items` is how many
     posts or blogs a plain list may hold. A paged field states its `default_page_size`, and a connection is then charged
     for each of its edges. A field that `is_nested_listing` runs a listing of its own for each of its parents.
+    A mutation that `is_slow` may wait on another server, and `slow_mutations.py` says what follows from that.
     """
-    return {"cost": FieldCost(rows, items, default_page_size, is_nested_listing)}
+    return {"cost": FieldCost(rows, items, default_page_size, is_nested_listing, is_slow)}
 
 
 FREE = costs(rows=0)
 LIKE_A_FULL_PAGE = costs(rows=100)
+SLOW = costs(is_slow=True)
 UNDECLARED_COST = FieldCost(rows=100, items=100)
 
 

@@ -11,15 +11,20 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_typ
 import strawberry
 import strawberry_django
 from django.db.models import TextChoices
+from rest_framework import serializers
 
+from aggregator.core.error_codes import Code
 from aggregator.core.parameters import Parameter, Parameters
 from aggregator.feeds.attachments import Bytes
 from aggregator.queries.listings.public_fields import PublicField
+from api.graphql.errors import ErrorCode
+from api.validating import Serializer
 
 T = TypeVar("T")
 
 # Relay uses the names "after" and "before" for its cursors.
 ARGUMENT_NAMES = {"after": "listed_after", "before": "listed_before"}
+TYPES_OF_BODY_FIELDS = {serializers.BooleanField: bool, serializers.CharField: str, serializers.ChoiceField: str}
 
 
 @cache
@@ -34,6 +39,8 @@ def type_of(kind: Any) -> Any:
         return type_of(inner) | None
     if issubclass(kind, TextChoices):  # strawberry-django shows a column's choices as strings too.
         return str
+    if kind is Code:
+        return ErrorCode
     if issubclass(kind, StrEnum):
         return strawberry.enum(kind)
     if isinstance(kind, type) and is_dataclass(kind):
@@ -72,13 +79,38 @@ def with_arguments(
             given = {name: arguments.pop(ARGUMENT_NAMES.get(name, name), None) for name in declared}
             return resolver(*args, query=declaration.parse(given), **arguments)
 
-        signature = inspect.signature(resolver)
-        own = [argument for name, argument in signature.parameters.items() if name != "query"]
         added = [_argument(ARGUMENT_NAMES.get(name, name), parameter) for name, parameter in declared.items()]
-        resolve.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
-        return resolve
+        return _with_signature(resolve, "query", added)
 
     return decorate
+
+
+def with_body(serializer: type[Serializer], *, partial: bool) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Returns a decorator that adds an argument to a mutation for each field of a REST body.
+
+    The resolver receives those that were given, still unchecked, as a dictionary in its argument `given`. An argument
+    that is left out is absent from it, which differs from one that is null.
+    """
+    fields = serializer().get_fields()
+
+    def decorate(resolver: Callable[..., T]) -> Callable[..., T]:
+        @wraps(resolver)
+        def resolve(*args: Any, **arguments: Any) -> T:
+            given = {name: arguments.pop(name) for name in fields if name in arguments}
+            return resolver(*args, given=given, **arguments)
+
+        added = [_body_argument(name, field, field.required and not partial) for name, field in fields.items()]
+        return _with_signature(resolve, "given", added)
+
+    return decorate
+
+
+def _with_signature(resolve: Callable[..., T], replaced: str, added: list[inspect.Parameter]) -> Callable[..., T]:
+    """Shows strawberry the added arguments in place of the one that the decorator fills in."""
+    signature = inspect.signature(resolve)
+    own = [argument for name, argument in signature.parameters.items() if name != replaced]
+    resolve.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+    return resolve
 
 
 def _django_field(field: PublicField) -> Any:
@@ -93,3 +125,16 @@ def _argument(name: str, parameter: Parameter) -> inspect.Parameter:
     kind = type_of(list[parameter.kind.type] if parameter.many else parameter.kind.type)  # type: ignore[name-defined]
     annotation = Annotated[kind | None, strawberry.argument(description=parameter.description)]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _body_argument(name: str, field: Any, is_required: bool) -> inspect.Parameter:
+    kind = _type_of_body_field(field)
+    annotation: Any = Annotated[kind if is_required else kind | None, strawberry.argument(description=field.help_text)]
+    default = inspect.Parameter.empty if is_required else strawberry.UNSET
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _type_of_body_field(field: Any) -> Any:
+    if isinstance(field, serializers.ListField):
+        return list[_type_of_body_field(field.child)]  # type: ignore[misc]
+    return TYPES_OF_BODY_FIELDS[type(field)]

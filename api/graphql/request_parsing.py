@@ -13,6 +13,8 @@ from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import read_query_string, refuse_unknown
 from api.graphql.cost import MAX_TOKENS
+from api.graphql.schema import FIELD_COSTS
+from api.graphql.slow_mutations import MAX_PARSED_ON_EVENT_LOOP_CHARACTERS, is_one_slow_mutation
 from api.policies import Work, work_by_method
 
 KNOWN_KEYS = ("query", "variables", "operationName", "extensions")  # Clients send the last unasked, and it is ignored.
@@ -26,7 +28,6 @@ MAY_DEFINE_MUTATION = re.compile(
     """,
     re.VERBOSE,
 )
-MAX_PARSED_ON_EVENT_LOOP_CHARACTERS = 4096
 
 
 class GraphQLRequest(NamedTuple):
@@ -89,10 +90,11 @@ def _sorted_json(value: Any) -> bytes:
 
 
 def kind_of_work(method: str, body: bytes) -> Work:
-    """Returns WRITE if the operation that a POST would run is a mutation.
+    """Returns WRITE if the operation that a POST would run is a mutation, or SLOW if it is one slow mutation.
 
     This runs on the event loop for every request, so a document is parsed only if it is short and may define a
     mutation. Any doubt ends in WRITE, which is safe, since a write is never cached or stopped by a hang-up.
+    A slow mutation that was taken for a WRITE is refused.
     """
     if method != "POST":
         return work_by_method(method, body)
@@ -106,14 +108,16 @@ def kind_of_work(method: str, body: bytes) -> Work:
     name = given.get("operationName")
     if not isinstance(name, str | None) or len(query) + len(name or "") > MAX_PARSED_ON_EVENT_LOOP_CHARACTERS:
         return Work.WRITE
-    return Work.READ if _runs_a_query(query, name or None) else Work.WRITE
+    return _work_of_document(query, name or None)
 
 
 @lru_cache(maxsize=128)
-def _runs_a_query(query: str, operation_name: str | None) -> bool:
+def _work_of_document(query: str, operation_name: str | None) -> Work:
     try:
         document = parse(query, no_location=True, max_tokens=MAX_TOKENS)
     except (GraphQLError, RecursionError):
-        return False
+        return Work.WRITE
     operation = get_operation_ast(document, operation_name)
-    return operation is not None and operation.operation == OperationType.QUERY
+    if operation is not None and operation.operation == OperationType.QUERY:
+        return Work.READ
+    return Work.SLOW if is_one_slow_mutation(document, operation_name, FIELD_COSTS) else Work.WRITE

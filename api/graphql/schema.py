@@ -11,23 +11,35 @@ from strawberry.types.graphql import OperationType
 from aggregator.core.parameters import MOMENT
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
+from api.graphql.claims import ClaimMutations, ClaimQueries
+from api.graphql.editing import EditingMutations
 from api.graphql.errors import ErrorCode
 from api.graphql.internals import resolve_directly
 from api.graphql.listings import ListingQueries
-from api.graphql.readers import Mutation, ReaderQueries
+from api.graphql.readers import Mutation as ReaderMutations
+from api.graphql.readers import ReaderQueries
+from api.graphql.slow_mutations import refuse_unless_run_as_slow
 from api.graphql.stats import StatsQueries
+from api.graphql.submissions import SubmissionMutations, SubmissionQueries
 from api.policies import Lifetime
 
 
 @strawberry.type
-class Query(ListingQueries, StatsQueries, ReaderQueries):
+class Query(ListingQueries, StatsQueries, ReaderQueries, SubmissionQueries, ClaimQueries):
+    pass
+
+
+@strawberry.type
+class Mutation(ReaderMutations, SubmissionMutations, ClaimMutations, EditingMutations):
     pass
 
 
 class CostLimiter(SchemaExtension):
     def on_validate(self) -> Iterator[None]:
-        if document := self.execution_context.graphql_document:
-            cost.check_cost(document, self.execution_context.variables or {}, FIELD_COSTS)
+        execution = self.execution_context
+        if document := execution.graphql_document:
+            cost.check_cost(document, execution.variables or {}, FIELD_COSTS)
+            refuse_unless_run_as_slow(document, execution.operation_name, FIELD_COSTS, execution.context.work)
         yield
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import strawberry
 
-from aggregator.core.parameters import number, parameter
+from aggregator.core.parameters import Parameters, number, parameter
 from aggregator.queries.listings.paging import MAX_LIMIT
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.graphql.context import Info
@@ -17,9 +17,14 @@ MAX_OFFSET = 10**9
 
 
 @dataclass(frozen=True)
-class TagArguments(browsing.CountFilter):
+class OffsetPaging(Parameters):
     limit: int = parameter(number(1, MAX_LIMIT), "How many", default=MAX_LIMIT)
     offset: int = parameter(number(0, MAX_OFFSET), "How many to pass over", default=0)
+
+
+@dataclass(frozen=True)
+class TagArguments(OffsetPaging, browsing.CountFilter):
+    pass
 
 
 @strawberry.type

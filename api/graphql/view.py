@@ -41,7 +41,8 @@ def graphql(request: HttpRequest) -> HttpResponse:
     try:
         caller = identify(request.headers.get("Authorization", ""))
         parsed = read_request(request.META.get("QUERY_STRING", ""), request.body if is_post else None)
-        context = Context(request, caller, origin_of(request), parsed.selection_key())
+        work = kind_of_work(request.method or "", request.body)
+        context = Context(request, caller, origin_of(request), parsed.selection_key(), work)
         result = schema.execute_sync(
             parsed.query,
             parsed.variables,

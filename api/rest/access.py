@@ -7,11 +7,11 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from aggregator.core.error_codes import Code
 from aggregator.core.errors import Unidentified
 from aggregator.models import Reader, StaffToken
 from aggregator.people.members import owning
 from aggregator.store import credentials
+from api.membership.access import as_staff_or_owner
 
 
 class BearerAuthentication(BaseAuthentication):
@@ -40,16 +40,18 @@ class IsStaffOrReadOnly(IsStaff):
         return request.method in SAFE_METHODS or super().has_permission(request, view)
 
 
-class IsStaffOrOwnerOrReadOnly(IsStaffOrReadOnly):
-    """Also lets a reader write, if the view's `allows_owner` accepts the blogs that the reader has proved theirs."""
+class IsStaffOrOwnerOrReadOnly(BasePermission):
+    """Lets staff write, and the proved owner of the blog that the view is `acting_on`."""
 
     message = owning.NEEDS_OWNER
-    code = Code.NOT_OWNER
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        if super().has_permission(request, view):
+        if request.method in SAFE_METHODS:
             return True
-        return isinstance(request.auth, Reader) and view.allows_owner(owning.verified_ownerships(request.auth))
+        if request.auth is None:  # The schema asks this about a stranger, with no address to act on.
+            return False
+        as_staff_or_owner(view.caller, view.acting_on())  # This raises a refusal for anyone else.
+        return True
 
 
 class IsReader(BasePermission):

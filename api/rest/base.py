@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, NoReturn
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions
@@ -14,19 +14,14 @@ from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from aggregator.core.error_codes import Code
-from aggregator.core.errors import Invalid
 from aggregator.core.parameters import MAX_ID, Parameters, read_query_string, refuse_unknown
-from aggregator.models import Ownership, Reader
-from aggregator.people.members import owning
-from api import limits
+from api.membership import access
 from api.origin import origin_of
 from api.policies import Lifetime, Negotiator, Policy, Work, with_lifetime, work_by_method
 from api.rest import openapi
+from api.validating import checked_body
 
 Handler = Callable[..., Any]
-
-CODES_BY_DRF_CODE = {"blank": Code.EMPTY_VALUE, "max_length": Code.TOO_LONG}
 
 
 @dataclass(frozen=True)
@@ -66,10 +61,11 @@ def operation(
             if query is not Parameters:
                 arguments["query"] = parsed
             if body:
-                arguments["body"] = _checked_body(request, body)
+                arguments["body"] = checked_body(request.data, body, partial=request.method == "PATCH")
             elif isinstance(request.data, Mapping):
                 refuse_unknown(request.data, (), "field")
-            _limit_owners_write(view, request)
+            if request.method not in SAFE_METHODS and not view.is_for_any_reader:
+                access.count_write(request, view.caller, view.acting_on())
             response = handler(view, request, **arguments)
             handlers_lifetime = getattr(response, "lifetime", lifetime)
             return with_lifetime(response, min(lifetime, handlers_lifetime))
@@ -116,9 +112,9 @@ class View(APIView):
     def address(self) -> str:
         return self.origin + self.request.path
 
-    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
-        """Narrows the caller's ownerships to those that this request acts on. A write counts against their blogs."""
-        return ownerships
+    def acting_on(self) -> Q:
+        """Selects the caller's ownerships that this request acts on. A write counts against their blogs."""
+        return access.EVERY_BLOG
 
     def check_permissions(self, request: Request) -> None:
         if self.kwargs.get("id", 0) > MAX_ID:  # SQLite could not even look for such an id.
@@ -129,38 +125,5 @@ class View(APIView):
     def permission_denied(self, request: Request, message: str | None = None, code: str | None = None) -> NoReturn:
         """Refuses with the permission's message, because DRF's own 401 would not say which token is needed."""
         if request.auth:
-            raise exceptions.PermissionDenied(message, code)
+            raise exceptions.PermissionDenied(message)
         raise exceptions.NotAuthenticated(message)
-
-
-def _limit_owners_write(view: View, request: Request) -> None:
-    """Counts a reader's write against the limits on owners: the client's, and each affected blog's.
-
-    Only a proved claim counts against its blog, or a stranger could use up what its owner is allowed.
-    """
-    if request.method in SAFE_METHODS or view.is_for_any_reader or not isinstance(view.caller, Reader):
-        return
-    limits.spend(limits.OWNERS_WRITES, request)
-    ownerships = view.ownerships_used(owning.verified_ownerships(view.caller))
-    for blog_id in ownerships.values_list("blog", flat=True):
-        limits.spend_for_blog(limits.OWNERS_WRITES, blog_id)
-
-
-def _checked_body(request: Request, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-    checked = serializer(data=request.data, partial=request.method == "PATCH")
-    if isinstance(request.data, Mapping):
-        writable = [name for name, field in checked.fields.items() if not field.read_only]
-        refuse_unknown(request.data, writable, "field")
-    if not checked.is_valid():
-        name, reasons = next(iter(checked.errors.items()))
-        reason = _first_message(reasons)
-        raise Invalid("body" if name == "non_field_errors" else name, reason, CODES_BY_DRF_CODE.get(reason.code))
-    return checked.validated_data
-
-
-def _first_message(errors: Any) -> Any:
-    """Returns the first message in DRF's nested lists and dictionaries of errors."""
-    if isinstance(errors, str):
-        return errors
-    inner = list(errors.values()) if isinstance(errors, dict) else errors
-    return _first_message(inner[0])

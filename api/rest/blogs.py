@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -11,18 +11,16 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.core.addresses import checked_address
 from aggregator.intake.joining import adding, submissions
-from aggregator.models import Blog, Ownership, StaffToken, Submission
-from aggregator.people.members import owning
+from aggregator.models import Blog, StaffToken, Submission
 from aggregator.queries.listings import blogs
 from aggregator.queries.listings.filters import BlogFilter
 from aggregator.queries.listings.public_fields import Json, blog_json
 from aggregator.rules.blogrolls.opml import write_opml
-from aggregator.store.blogs import editing, removing
 from aggregator.store.blogs.listed import public_members
 from aggregator.store.poll_queue import requesting
-from api import limits
+from api.membership import access, bodies
+from api.membership.blogs import edit, remove, submit
 from api.policies import Lifetime, Work
 from api.problems import not_found_if_gone
 from api.rest import serializers
@@ -58,7 +56,7 @@ class BlogListView(View):
         "addBlog",
         "Add a blog (staff); 200 if it is already here",
         {201: serializers.Blog, 200: serializers.Blog},
-        body=serializers.NewBlog,
+        body=bodies.NewBlog,
         work=Work.SLOW,
     )
     def post(self, request: Request, body: Json) -> Response:
@@ -78,11 +76,8 @@ class OpmlView(View):
 class BlogView(View):
     permission_classes = [IsStaffOrOwnerOrReadOnly]
 
-    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
-        return ownerships.filter(blog=self.kwargs["id"])
-
-    def allows_owner(self, ownerships: QuerySet[Ownership]) -> bool:
-        return self.ownerships_used(ownerships).exists()
+    def acting_on(self) -> Q:
+        return access.the_blog(self.kwargs["id"])
 
     @operation("getBlog", "Get a blog", {200: serializers.Blog}, lifetime=Lifetime.BRIEFLY)
     def get(self, request: Request, id: int) -> Response:
@@ -93,17 +88,12 @@ class BlogView(View):
         "editBlog",
         "Edit, pause, hide, hold, release or approve a blog (staff), or edit one's own; 202 if its move must wait",
         {200: serializers.Blog, 202: serializers.Blog},
-        body=serializers.BlogEdit,
+        body=bodies.BlogEdit,
         work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        with not_found_if_gone(Blog.objects.exclude(status=Blog.REMOVED).filter(pk=id)):
-            if isinstance(self.caller, StaffToken):
-                blog = editing.edit(id, **body)
-                return Response(_blog_json(blog, self))
-            must_wait = owning.edit(self.caller, id, **body)
-            blog = Blog.objects.get(pk=id)
-            return Response(_blog_json(blog, self), 202 if must_wait else 200)
+        blog, must_wait = edit(self.caller, id, body)
+        return Response(_blog_json(blog, self), 202 if must_wait else 200)
 
     @operation(
         "removeBlog",
@@ -112,11 +102,7 @@ class BlogView(View):
         work=Work.SLOW,
     )
     def delete(self, request: Request, id: int) -> Response:
-        if isinstance(self.caller, StaffToken):
-            blog = get_object_or_404(Blog, pk=id)
-            removing.remove(blog.pk)
-        else:
-            owning.leave(self.caller, id)
+        remove(self.caller, id)
         return Response(status=204)
 
 
@@ -151,12 +137,9 @@ class SubmissionListView(View):
     permission_classes = [AllowAny]
     is_for_any_reader = True
 
-    @operation("submitBlog", "Ask to join", {201: serializers.Submission}, body=serializers.NewSubmission)
+    @operation("submitBlog", "Ask to join", {201: serializers.Submission}, body=bodies.NewSubmission)
     def post(self, request: Request, body: Json) -> Response:
-        checked_address("url", body["url"])  # This comes first, so that a mistyped address does not use up the limit.
-        limits.spend(limits.SUBMISSIONS, request)
-        submission = submissions.submit(body["url"], body.get("contact", ""))
-        data = _submission_json(submission, self.origin)
+        data = _submission_json(submit(request, body), self.origin)
         return Response(data, 201, headers={"Location": data["status_url"]})
 
 
@@ -170,20 +153,14 @@ class SubmissionView(View):
     )
     def get(self, request: Request, key: str) -> Response:
         submission = get_object_or_404(Submission, key=key)
-        return Response(_submission_json(submission, self.origin))
+        return Response(_submission_json(submissions.state_of(submission), self.origin))
 
 
 def _blog_json(blog: Blog, view: View) -> Json:
     return blog_json(blog, view.origin, view.caller)
 
 
-def _submission_json(submission: Submission, origin: str) -> Json:
-    is_refused = submission.status == Submission.Status.REFUSED
-    return {
-        "url": submission.url,
-        "status": submission.status,
-        "status_url": f"{origin}/api/v1/submissions/{submission.key}/",
-        "blog": submission.blog_id if submission.status == Submission.Status.APPROVED else None,
-        "found": submissions.found_for(submission),
-        "reason": submission.reason if is_refused and submission.reason else None,
-    }
+def _submission_json(state: submissions.SubmissionState, origin: str) -> Json:
+    data = dict(vars(state))
+    key = data.pop("key")
+    return data | {"status_url": f"{origin}/api/v1/submissions/{key}/"}

@@ -13,8 +13,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from aggregator.core.parameters import Parameters, ValueKind
 from aggregator.feeds.attachments import Bytes
 from aggregator.queries.listings.public_fields import PublicField
-
-Serializer = serializers.Serializer[Any]
+from api.validating import Serializer
 
 
 # A response holds every field, whether or not its dataclass has a default for it.

@@ -1,21 +1,15 @@
 """Serves a reader's claims to own blogs. An owner edits a blog or a post at the same addresses as staff do."""
 
-from dataclasses import asdict
-
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.core.error_codes import Code
-from aggregator.core.errors import Forbidden
-from aggregator.models import Blog, Ownership, Reader
-from aggregator.people.members import emails, owning, proving
+from aggregator.people.members import owning
 from aggregator.queries.listings.paging import MAX_LIMIT
 from aggregator.queries.listings.public_fields import Json
-from api import limits
+from api.membership import access, bodies, claims
 from api.policies import Work
-from api.problems import not_found_if_gone
 from api.rest import serializers
 from api.rest.access import IsReader
 from api.rest.base import View, operation
@@ -26,8 +20,8 @@ from api.rest.paging import ShortPaging
 class OwnBlogListView(View):
     permission_classes = [IsReader]
 
-    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
-        return ownerships.none()  # Anyone may claim a blog, so checking for a proof has a limit of its own.
+    def acting_on(self) -> Q:
+        return access.NO_BLOG  # Anyone may claim a blog, so checking for a proof has a limit of its own.
 
     @operation(
         "listOwnBlogs",
@@ -36,9 +30,7 @@ class OwnBlogListView(View):
         query=ShortPaging,
     )
     def get(self, request: Request, query: ShortPaging) -> Response:
-        claims = self.caller.ownerships.order_by("pk")
-        results = [owning.own_blog(claim) for claim in claims]
-        return Response(query.page_json(self.address, results))
+        return Response(query.page_json(self.address, owning.own_blogs(self.caller)))
 
     @operation(
         "claimBlog",
@@ -48,24 +40,15 @@ class OwnBlogListView(View):
         work=Work.SLOW,
     )
     def post(self, request: Request, body: Json) -> Response:
-        with not_found_if_gone(Reader.objects.filter(pk=self.caller.pk)):
-            ownership, is_new = proving.claim(self.caller, body["blog"])
-        if is_new:
-            detail = proving.PROOF_INSTRUCTIONS.format(ownership.proof)
-        else:
-            limits.spend(limits.PROOF_CHECKS, request)
-            limits.spend_for_blog(limits.PROOF_CHECKS_PER_BLOG, ownership.blog_id)
-            with not_found_if_gone(Blog.objects.filter(pk=ownership.blog_id)):
-                detail = proving.look_for_proof(ownership)
-        data = {**asdict(owning.own_blog(ownership)), "detail": detail}
-        return Response(data, 201 if is_new else 200)
+        claim, is_new = claims.claim(request, self.caller, body["blog"])
+        return Response(claim, 201 if is_new else 200)
 
 
 class OwnBlogView(View):
     permission_classes = [IsReader]
 
-    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
-        return ownerships.filter(blog=self.kwargs["id"])
+    def acting_on(self) -> Q:
+        return access.the_blog(self.kwargs["id"])
 
     @operation("getOwnBlog", "Get a claim", {200: serializer_for(owning.OwnBlog)})
     def get(self, request: Request, id: int) -> Response:
@@ -76,22 +59,15 @@ class OwnBlogView(View):
         "editOwnBlog",
         "Give an address at which to hear of a broken feed",
         {200: serializer_for(owning.OwnBlog)},
-        body=serializers.OwnBlogEdit,
+        body=bodies.OwnBlogEdit,
         work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        ownership = _verified_ownership(self.caller, id)
-        if "email" in body:
-            if address := emails.checked_email(body["email"] or ""):
-                limits.spend(limits.EMAILS, request)
-                limits.spend_for_blog(limits.EMAILS, id)
-            with not_found_if_gone(Blog.objects.filter(pk=id)):
-                emails.set_email(ownership, address)
-        return Response(owning.own_blog(ownership))
+        return Response(claims.edit(request, self.caller, id, body))
 
     @operation("removeOwnBlog", "Give up a claim. The blog stays", {204: None})
     def delete(self, request: Request, id: int) -> Response:
-        get_object_or_404(self.caller.ownerships, blog=id).delete()
+        claims.give_up(self.caller, id)
         return Response(status=204)
 
 
@@ -106,13 +82,6 @@ class OwnPostListView(View):
     )
     def get(self, request: Request, id: int, query: ShortPaging) -> Response:
         limit = query.limit or MAX_LIMIT
-        ownership = _verified_ownership(self.caller, id)
+        ownership = owning.verified_ownership(self.caller, id)
         posts = owning.own_posts(ownership.blog_id, query.cursor, limit + 1)
         return Response(query.page_json_from_cursor(self.address, posts, limit))
-
-
-def _verified_ownership(reader: Reader, blog_id: int) -> Ownership:
-    ownership = owning.verified_ownerships(reader).filter(blog=blog_id).first()
-    if ownership is None:
-        raise Forbidden("Prove the blog yours first, by POST me/blogs/.", Code.NOT_OWNER)
-    return ownership

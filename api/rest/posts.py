@@ -3,27 +3,23 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.core.error_codes import Code
-from aggregator.core.errors import Forbidden
 from aggregator.core.parameters import Parameters, choice, parameter
-from aggregator.models import Ownership, Post, Reader
-from aggregator.models.transitions import Event
+from aggregator.models import Post, Reader
 from aggregator.operations.moderation import erasing
-from aggregator.people.members import owning
 from aggregator.queries.listings import about_a_page, posts
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.public_fields import Json, post_json
-from aggregator.store.blogs import editing
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
-from aggregator.store.posts import categories, completing, moderating
+from api.membership import access, bodies
+from api.membership.posts import edit
 from api.policies import Lifetime, lifetime_of_posts, with_lifetime
 from api.problems import not_found_if_gone
 from api.rest import serializers
@@ -102,11 +98,10 @@ def whole_post(view: View, post_id: int | None) -> Response:
 class PostView(View):
     permission_classes = [IsStaffOrOwnerOrReadOnly]
 
-    def ownerships_used(self, ownerships: QuerySet[Ownership]) -> QuerySet[Ownership]:
-        return ownerships.filter(blog__posts=self.kwargs["id"])
-
-    def allows_owner(self, ownerships: QuerySet[Ownership]) -> bool:
-        return self.request.method == "PATCH" and self.ownerships_used(ownerships).exists()
+    def acting_on(self) -> Q:
+        if self.request.method == "DELETE":  # Owning the blog gives no right to erase a post.
+            return access.NO_BLOG
+        return access.the_blog_of_post(self.kwargs["id"])
 
     @operation(
         "getPost",
@@ -122,22 +117,10 @@ class PostView(View):
         "editPost",
         "Hide or restore a post or correct its language (staff, or its blog's owner), or its categories (staff)",
         {200: serializers.PostState},
-        body=serializers.PostEdit,
+        body=bodies.PostEdit,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        if "language" in body:
-            body["language"] = editing.checked_language(body["language"])
-        named = Post.objects.filter(pk=id)
-        with not_found_if_gone(named):
-            post = named.only("blog_id", "state").get()
-            if isinstance(self.caller, Reader):
-                _edit_as_owner(self.caller, post, body)
-            else:
-                _edit_as_staff(post, body)
-            post.refresh_from_db(fields=[*Post.VISIBILITY_FIELDS, "categories", "language"])
-        is_hidden = post.shown_state in (Post.State.HIDDEN, Post.State.RETRACTED, Post.State.ERASED)
-        state = {"id": id, "hidden": is_hidden, "state": post.shown_state}
-        return Response(state | {"categories": post.categories, "language": post.language or None})
+        return Response(edit(self.caller, id, body))
 
     @operation("erasePost", "Erase a post's text for good, and hide its copies (staff)", {204: None})
     def delete(self, request: Request, id: int) -> Response:
@@ -145,28 +128,3 @@ class PostView(View):
         with not_found_if_gone(Post.objects.filter(pk=id)):
             erasing.erase(post.pk)
         return Response(status=204)
-
-
-def _edit_as_owner(reader: Reader, post: Post, changes: Json) -> None:
-    if "categories" in changes:
-        raise Forbidden("Only staff may correct a post's categories.", Code.STAFF_ONLY_FIELD)
-    if "language" in changes:
-        owning.correct_language(reader, post, changes["language"])
-    if "hidden" in changes:
-        owning.set_hidden(reader, post, changes["hidden"])
-
-
-def _edit_as_staff(post: Post, changes: Json) -> None:
-    if "categories" in changes:
-        categories.correct(post.pk, changes["categories"])
-    if "language" in changes:
-        completing.correct_language(post.pk, changes["language"])
-    if "hidden" not in changes:
-        return
-    if changes["hidden"]:
-        event = Event.HIDE
-    elif post.state == Post.State.RETRACTED:
-        event = Event.REINSTATE
-    else:
-        event = Event.RESTORE
-    moderating.apply_to_post(post.pk, event)

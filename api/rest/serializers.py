@@ -25,7 +25,8 @@ from aggregator.queries.listings import filters
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from aggregator.queries.stats.browsing import TagCount
 from aggregator.rules.terms.snippets import Match
-from api.rest.deriving import Serializer, fields_of_model, fields_of_parameters, serializer_for
+from api.rest.deriving import fields_of_model, fields_of_parameters, serializer_for
+from api.validating import Serializer
 
 
 def _id_field(**options: Any) -> serializers.IntegerField:
@@ -64,24 +65,6 @@ class PostListing(Serializer):
     )
 
 
-class PostEdit(Serializer):
-    hidden = serializers.BooleanField(
-        help_text="Staff hide and restore an original with its copies; an owner, only their own"
-    )
-    categories = serializers.ListField(
-        child=serializers.CharField(max_length=50),
-        max_length=50,
-        allow_null=True,
-        help_text="Slugs, which outlive every poll and teach the site. Null takes a correction back",
-    )
-    language = serializers.CharField(
-        max_length=35,
-        allow_blank=True,
-        allow_null=True,
-        help_text="A code such as `si`, which outlives every poll. An empty one takes a correction back",
-    )
-
-
 class PostState(Serializer):
     id = serializers.IntegerField()
     hidden = serializers.BooleanField()
@@ -115,51 +98,6 @@ class Suggestions(Serializer):
     blogs = Blog(many=True)
 
 
-class NewBlog(Serializer):
-    url = serializers.CharField(max_length=2000, help_text="The blog's home page or its feed")
-
-
-def _chosen_detail(max_length: int) -> serializers.CharField:
-    help_text = "Outlives every poll. An empty one goes back to the feed's own"
-    return serializers.CharField(max_length=max_length, allow_blank=True, allow_null=True, help_text=help_text)
-
-
-def _patterns_field(help_text: str) -> serializers.CharField:
-    return serializers.CharField(allow_blank=True, allow_null=True, trim_whitespace=False, help_text=help_text)
-
-
-class BlogEdit(Serializer):
-    name = _chosen_detail(300)
-    url = _chosen_detail(2000)
-    description = _chosen_detail(2000)
-    language = _chosen_detail(35)
-    image_url = _chosen_detail(2000)
-    handle = serializers.CharField(max_length=100, allow_blank=True, allow_null=True)
-    notes = serializers.CharField(max_length=10_000, allow_blank=True, allow_null=True)
-    filter = _patterns_field("Regular expressions, one a line, all of which its posts must match")
-    exclude = _patterns_field("Regular expressions, one a line, none of which its posts may match")
-    only_tags = serializers.ListField(
-        child=serializers.CharField(), allow_null=True, help_text="Its posts must have one of these, if any"
-    )
-    excerpt_only = serializers.BooleanField(help_text="Keeps its posts' full text out of every output")
-    read_pages = serializers.BooleanField(help_text="`false` stops its pages being read, and forgets what was read")
-    feed_url = serializers.CharField(max_length=2000)
-    status = serializers.ChoiceField(
-        ["active", "held", "paused", "hidden"],
-        help_text="A hidden or paused blog that was held goes back to held, not active",
-    )
-    groups = serializers.ListField(child=serializers.CharField(max_length=200), max_length=50)
-    categories = serializers.ListField(
-        child=serializers.CharField(max_length=50), max_length=50, help_text="Slugs, for its posts whose tags give none"
-    )
-
-
-class NewSubmission(NewBlog):
-    contact = serializers.CharField(
-        max_length=200, allow_blank=True, required=False, help_text="Seen only by the admin"
-    )
-
-
 class Submission(Serializer):
     url = serializers.CharField()
     status = serializers.ChoiceField(models.Submission.Status.values)
@@ -178,15 +116,14 @@ class NewClaim(Serializer):
 @extend_schema_serializer(component_name="Claim")
 class OwnBlogWithDetail(Serializer):
     detail = serializers.CharField(help_text="What was found, and what to do next")
+    code = _code_field(
+        [Code.PROOF_NOT_FOUND, Code.BLOG_UNREADABLE],
+        allow_null=True,
+        help_text="Null unless a look for the proof failed",
+    )
 
     def get_fields(self) -> dict[str, Any]:
         return serializer_for(OwnBlog)().get_fields() | super().get_fields()
-
-
-class OwnBlogEdit(Serializer):
-    email = serializers.CharField(
-        max_length=254, allow_blank=True, allow_null=True, help_text="It is sent a link that confirms it"
-    )
 
 
 def _change_serializer(subject: type[Serializer]) -> Serializer:

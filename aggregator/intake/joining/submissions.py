@@ -37,6 +37,16 @@ class Found:
     posts: list[FoundPost]
 
 
+@dataclass(frozen=True)
+class SubmissionState:
+    key: str
+    url: str
+    status: str
+    blog: int | None
+    found: Found | None
+    reason: str | None
+
+
 def submit(typed: str, contact: str = "") -> Submission:
     """Records a request that a blog be added. A blog that is new is created as pending, and is polled soon."""
     url = checked_address("url", typed)
@@ -52,6 +62,19 @@ def submit(typed: str, contact: str = "") -> Submission:
         return Submission.objects.create(
             key=new_submission_key(), url=url, contact=clean_line(contact), blog=blog, status=status
         )
+
+
+def state_of(submission: Submission) -> SubmissionState:
+    """Describes a request to join to whoever holds its key."""
+    is_refused = submission.status == Submission.Status.REFUSED
+    return SubmissionState(
+        key=submission.key,
+        url=submission.url,
+        status=submission.status,
+        blog=submission.blog_id if submission.status == Submission.Status.APPROVED else None,
+        found=found_for(submission),
+        reason=submission.reason if is_refused and submission.reason else None,
+    )
 
 
 def found_for(submission: Submission) -> Found | None:

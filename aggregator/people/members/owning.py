@@ -53,6 +53,17 @@ def verified_ownerships(reader: Reader) -> QuerySet[Ownership]:
     return reader.ownerships.filter(verified_at__isnull=False).exclude(blog__status__in=Blog.PRIVATE)
 
 
+def verified_ownership(reader: Reader, blog_id: int) -> Ownership:
+    ownership = verified_ownerships(reader).filter(blog=blog_id).first()
+    if ownership is None:
+        raise Forbidden("Prove the blog yours first, by POST me/blogs/.", Code.NOT_OWNER)
+    return ownership
+
+
+def own_blogs(reader: Reader) -> list[OwnBlog]:
+    return [own_blog(ownership) for ownership in reader.ownerships.order_by("pk")]
+
+
 def own_blog(ownership: Ownership) -> OwnBlog:
     """Describes a claim to the reader who made it. The clicks are shown only once the claim is proved."""
     clicks = None

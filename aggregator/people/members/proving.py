@@ -35,6 +35,14 @@ class ProofSearch:
     is_complete: bool = True  # This stays true only if every place where a proof counts was read to its end.
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """Tells a reader how their claim stands. It has a code if the proof was looked for and not found."""
+
+    detail: str
+    code: Code | None = None
+
+
 def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
     """Returns the reader's claim to the blog, and whether this call created it."""
     refuse_on_mirror()
@@ -50,8 +58,8 @@ def claim(reader: Reader, blog_id: int) -> tuple[Ownership, bool]:
         return Ownership.objects.get_or_create(reader=reader, blog=blog, defaults={"proof": proofs.new_proof()})
 
 
-def look_for_proof(ownership: Ownership) -> str:
-    """Looks for a claim's proof, verifies or unverifies the claim, and returns a message for the reader.
+def look_for_proof(ownership: Ownership) -> Outcome:
+    """Looks for a claim's proof, verifies or unverifies the claim, and returns what to tell the reader.
 
     A blog that cannot be read changes nothing, because that is when it most needs its owner.
     """
@@ -72,12 +80,13 @@ def look_for_proof(ownership: Ownership) -> str:
                     all_claims.filter(verified_at__isnull=False).exclude(proof__in=search.found).delete()
                 ownership.verified_at = now
                 this_claim.update(verified_at=now)
-            return "The proof was found."
+            return Outcome("The proof was found.")
         if search.is_complete and (ownership.verified_at or ownership.wanted_feed_url):
             ownership.verified_at = None
             ownership.wanted_feed_url = ""
             this_claim.update(verified_at=None, wanted_feed_url="")
-    return " ".join(["The proof was not found.", *search.problems, PROOF_INSTRUCTIONS.format(ownership.proof)])
+    detail = " ".join(["The proof was not found.", *search.problems, PROOF_INSTRUCTIONS.format(ownership.proof)])
+    return Outcome(detail, Code.PROOF_NOT_FOUND if search.is_complete else Code.BLOG_UNREADABLE)
 
 
 def _search(blog: Blog) -> Steps[ProofSearch]:

@@ -1,0 +1,58 @@
+"""Defines the mutations by which staff and owners change blogs and posts."""
+
+from typing import Any
+
+import strawberry
+
+from aggregator.queries.listings.public_fields import Json
+from api.graphql.context import Info
+from api.graphql.cost import FREE, SLOW
+from api.graphql.deriving import type_of, with_body
+from api.graphql.types import Blog
+from api.membership import access, blogs, bodies, posts
+from api.validating import checked_body
+
+
+@strawberry.type
+class EditedBlog:
+    blog: Any = strawberry.field(graphql_type=Blog)
+    move_must_wait: bool = strawberry.field(description="Whether the new `feedUrl` waits for an admin")
+
+
+@strawberry.type
+class EditingMutations:
+    @strawberry.mutation(
+        description="Edits, pauses, hides, holds, releases or approves a blog (staff), or edits one's own",
+        metadata=SLOW,
+    )
+    @with_body(bodies.BlogEdit, partial=True)
+    def edit_blog(self, info: Info, id: int, given: Json) -> EditedBlog:
+        acting_on = access.the_blog(id)
+        caller = access.as_staff_or_owner(info.context.caller, acting_on)
+        changes = checked_body(given, bodies.BlogEdit, partial=True)
+        access.count_write(info.context.request, caller, acting_on)
+        blog, must_wait = blogs.edit(caller, id, changes)
+        return EditedBlog(blog=blog, move_must_wait=must_wait)
+
+    @strawberry.mutation(
+        description="Removes a blog and its posts (staff), or leaves, which hides one's own", metadata=SLOW
+    )
+    def remove_blog(self, info: Info, id: int) -> bool:
+        acting_on = access.the_blog(id)
+        caller = access.as_staff_or_owner(info.context.caller, acting_on)
+        access.count_write(info.context.request, caller, acting_on)
+        blogs.remove(caller, id)
+        return True
+
+    @strawberry.mutation(
+        graphql_type=type_of(posts.PostState),
+        description="Hides or restores a post or corrects its language (staff, or its owner), or categories (staff)",
+        metadata=FREE,
+    )
+    @with_body(bodies.PostEdit, partial=True)
+    def edit_post(self, info: Info, id: int, given: Json) -> Any:
+        acting_on = access.the_blog_of_post(id)
+        caller = access.as_staff_or_owner(info.context.caller, acting_on)
+        changes = checked_body(given, bodies.PostEdit, partial=True)
+        access.count_write(info.context.request, caller, acting_on)
+        return posts.edit(caller, id, changes)

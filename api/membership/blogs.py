@@ -1,0 +1,38 @@
+"""Takes a request to join, and edits or removes a blog for staff or for its owner."""
+
+from django.http import HttpRequest
+
+from aggregator.core.addresses import checked_address
+from aggregator.intake.joining import submissions
+from aggregator.models import Blog, Reader, StaffToken
+from aggregator.people.members import owning
+from aggregator.queries.listings.public_fields import Json
+from aggregator.store.blogs import editing, removing
+from api import limits
+from api.problems import not_found_if_gone
+
+
+def submit(request: HttpRequest, body: Json) -> submissions.SubmissionState:
+    checked_address("url", body["url"])  # This comes first, so that a mistyped address does not use up the limit.
+    limits.spend(limits.SUBMISSIONS, request)
+    submission = submissions.submit(body["url"], body.get("contact", ""))
+    return submissions.state_of(submission)
+
+
+def edit(caller: Reader | StaffToken, blog_id: int, changes: Json) -> tuple[Blog, bool]:
+    """Returns the edited blog, and whether its new feed address must wait for an admin."""
+    with not_found_if_gone(Blog.objects.exclude(status=Blog.REMOVED).filter(pk=blog_id)):
+        if isinstance(caller, StaffToken):
+            return editing.edit(blog_id, **changes), False
+        must_wait = owning.edit(caller, blog_id, **changes)
+        return Blog.objects.get(pk=blog_id), must_wait
+
+
+def remove(caller: Reader | StaffToken, blog_id: int) -> None:
+    """Removes a blog and its posts for staff. An owner leaves instead, which only hides the blog."""
+    if isinstance(caller, Reader):
+        owning.leave(caller, blog_id)
+        return
+    named = Blog.objects.filter(pk=blog_id)
+    with not_found_if_gone(named):
+        removing.remove(named.get().pk)
