@@ -11,6 +11,7 @@ from strawberry.types.graphql import OperationType
 from aggregator.core.parameters import MOMENT
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
+from api.graphql.about import AboutQueries
 from api.graphql.claims import ClaimMutations, ClaimQueries
 from api.graphql.editing import EditingMutations
 from api.graphql.errors import ErrorCode
@@ -25,7 +26,7 @@ from api.policies import Lifetime
 
 
 @strawberry.type
-class Query(ListingQueries, StatsQueries, ReaderQueries, SubmissionQueries, ClaimQueries):
+class Query(AboutQueries, ListingQueries, StatsQueries, ReaderQueries, SubmissionQueries, ClaimQueries):
     pass
 
 
@@ -35,6 +36,8 @@ class Mutation(ReaderMutations, SubmissionMutations, ClaimMutations, EditingMuta
 
 
 class CostLimiter(SchemaExtension):
+    """Refuses an operation that would read too much, or would wait on another server on the wrong threads."""
+
     def on_validate(self) -> Iterator[None]:
         execution = self.execution_context
         if document := execution.graphql_document:
