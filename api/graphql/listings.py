@@ -1,15 +1,15 @@
 """Defines the queries for posts, blogs and changes."""
 
+from functools import partial
 from typing import Any
 
 import strawberry
-from strawberry import relay
 
 from aggregator import models
 from aggregator.core.errors import Invalid
 from aggregator.outputs.sync import following
 from aggregator.queries import related, stories, suggestions
-from aggregator.queries.listings import blogs, posts
+from aggregator.queries.listings import blogs, counts, posts
 from aggregator.queries.listings.at_random import random_id
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from aggregator.queries.listings.paging import DEFAULT_LIMIT
@@ -18,7 +18,7 @@ from api.graphql.context import Info
 from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import with_arguments
 from api.graphql.selecting import SelectedFields, column_loader
-from api.graphql.types import Blog, Change, Changes, Post, PostConnection, Story, Suggestions
+from api.graphql.types import Blog, BlogConnection, Change, Changes, Post, PostConnection, Story, Suggestions
 from api.policies import Lifetime
 
 
@@ -103,10 +103,7 @@ class ListingQueries:
             _load_selected_extras(info, found.posts)
         return found
 
-    @strawberry.field(
-        graphql_type=relay.Connection[Blog],  # type: ignore[type-var]
-        metadata=costs(default_page_size=DEFAULT_LIMIT),
-    )
+    @strawberry.field(graphql_type=BlogConnection, metadata=costs(default_page_size=DEFAULT_LIMIT))
     @with_arguments(BlogFilter)
     def blogs(
         self,
@@ -120,7 +117,9 @@ class ListingQueries:
         info.context.limit_lifetime(Lifetime.BRIEFLY)
         cursor, limit = cursor_and_limit(first, after, last, before)
         load = column_loader(info, models.Blog, "sort_name")
-        return as_connection(blogs.list_blogs(query, cursor, limit, info.context.caller, load), relay.Connection)
+        caller = info.context.caller
+        page = blogs.list_blogs(query, cursor, limit, caller, load)
+        return as_connection(page, BlogConnection, count_listing=partial(counts.of_blogs, query, page, caller))
 
     @strawberry.field(graphql_type=Blog | None, metadata=FREE)
     def blog(self, info: Info, id: int) -> Any:

@@ -1,6 +1,8 @@
 """Defines the types of blogs, posts and changes. Most fields come from `queries/listings/public_fields.py`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import strawberry
@@ -8,7 +10,7 @@ import strawberry_django
 from strawberry import relay
 
 from aggregator import models
-from aggregator.queries.listings import about_a_page, blogs
+from aggregator.queries.listings import about_a_page, blogs, counts
 from aggregator.queries.listings.cursors import Cursor
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.paging import DEFAULT_LIMIT, Page
@@ -100,33 +102,44 @@ class Post:
         return getattr(root, "is_partial_match", None)
 
 
+@strawberry.type
+class Counted:
+    """Gives a connection the size of its listing, which is worked out only if it is selected, and then only once."""
+
+    count_listing: strawberry.Private[Callable[[], Count]]
+
+    @strawberry.field(description="The items on all pages", metadata=LIKE_A_FULL_PAGE)
+    def count(self) -> int:
+        return self._counted.number
+
+    @strawberry.field(description="If false, there are at least `count`", metadata=LIKE_A_FULL_PAGE)
+    def count_is_exact(self) -> bool:
+        return self._counted.is_exact
+
+    @cached_property
+    def _counted(self) -> Count:
+        return self.count_listing()
+
+
+@strawberry.type(description="A page of blogs")
+class BlogConnection(Counted, relay.Connection[Blog]):  # type: ignore[type-var]
+    pass
+
+
 @strawberry.type(description="A page of posts")
-class PostConnection(relay.Connection[Post]):  # type: ignore[type-var]
+class PostConnection(Counted, relay.Connection[Post]):  # type: ignore[type-var]
     asked: strawberry.Private[PostFilter]
     page: strawberry.Private[Page[models.Post]]
-    counted: strawberry.Private[Count | None] = None
 
     @classmethod
     def of(cls, info: Info, asked: PostFilter, cursor: Cursor | None, limit: int) -> "PostConnection":
         page = page_of_posts(info, asked, cursor, limit)
-        return as_connection(page, cls, asked=asked, page=page)
-
-    @strawberry.field(description="The posts on all pages", metadata=LIKE_A_FULL_PAGE)
-    def count(self, info: Info) -> int:
-        return self._count(info).posts
-
-    @strawberry.field(description="If false, there are at least `count`", metadata=LIKE_A_FULL_PAGE)
-    def count_is_exact(self, info: Info) -> bool:
-        return self._count(info).is_exact
+        count_listing = partial(counts.of_posts, asked, page, info.context.caller)
+        return as_connection(page, cls, asked=asked, page=page, count_listing=count_listing)
 
     @strawberry.field(description="What `q` probably meant, if it finds little", metadata=LIKE_A_FULL_PAGE)
     def suggestion(self, info: Info) -> str | None:
         return about_a_page.suggestion(self.asked, self.page, info.context.caller)
-
-    def _count(self, info: Info) -> Count:
-        if self.counted is None:
-            self.counted = about_a_page.count(self.asked, self.page, info.context.caller)
-        return self.counted
 
 
 @strawberry.type

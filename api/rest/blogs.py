@@ -1,6 +1,7 @@
 """Serves blogs, their polls, and requests to join."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from django.conf import settings
 from django.db.models import Q
@@ -11,9 +12,10 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.core.parameters import choice, parameter
 from aggregator.intake.joining import adding, submissions
 from aggregator.models import Blog, StaffToken, Submission
-from aggregator.queries.listings import blogs
+from aggregator.queries.listings import blogs, counts
 from aggregator.queries.listings.filters import BlogFilter
 from aggregator.queries.listings.public_fields import Json, blog_json
 from aggregator.rules.blogrolls.opml import write_opml
@@ -32,9 +34,15 @@ from api.rest.paging import Paging, ShortPaging
 OPML = "text/x-opml"
 
 
+class BlogInclude(StrEnum):
+    COUNT = "count"
+
+
 @dataclass(frozen=True)
 class BlogQuery(BlogFilter, Paging):
-    pass
+    include: tuple[BlogInclude, ...] = parameter(
+        choice(BlogInclude), "`count` counts the listing", default=(), many=True
+    )
 
 
 class BlogListView(View):
@@ -43,14 +51,17 @@ class BlogListView(View):
     @operation(
         "listBlogs",
         "List blogs",
-        {200: page_of(serializers.Blog)},
+        {200: serializers.BlogListing},
         query=BlogQuery,
         lifetime=Lifetime.BRIEFLY,
     )
     def get(self, request: Request, query: BlogQuery) -> Response:
         page = blogs.list_blogs(query, query.cursor, query.limit, self.caller)
         results = [_blog_json(blog, self) for blog in page.items]
-        return Response(query.page_json(self.address, page, results))
+        data = query.page_json(self.address, page, results)
+        if BlogInclude.COUNT in query.include:
+            data["count"], data["count_is_exact"] = counts.of_blogs(query, page, self.caller)
+        return Response(data)
 
     @operation(
         "addBlog",

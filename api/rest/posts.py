@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from aggregator.core.parameters import Parameters, choice, parameter
 from aggregator.models import Post, Reader
 from aggregator.operations.moderation import erasing
-from aggregator.queries.listings import about_a_page, posts
+from aggregator.queries.listings import about_a_page, counts, posts
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.listings.public_fields import Json, post_json
 from aggregator.store.changelog import cursors
@@ -81,7 +81,7 @@ def page_of_posts(view: View, post_filter: PostFilter, query: PostQuery) -> Resp
     results = [post_json(post, origin) for post in page.items]
     data = query.page_json(view.address, page, results)
     if Include.COUNT in query.include:
-        data["count"], data["count_is_exact"] = about_a_page.count(post_filter, page, view.caller)
+        data["count"], data["count_is_exact"] = counts.of_posts(post_filter, page, view.caller)
     if post_filter.q:
         data["suggestion"] = about_a_page.suggestion(post_filter, page, view.caller)
     return with_lifetime(Response(data, headers=headers), lifetime_of_posts(post_filter, page))

@@ -53,13 +53,16 @@ class Post(Serializer):
         return fields_of_model(models.Post, POST_FIELDS) | super().get_fields()
 
 
-@extend_schema_serializer(component_name="PostPage")
-class PostListing(Serializer):
+class CountedListing(Serializer):
     next = serializers.CharField(allow_null=True)
     previous = serializers.CharField(allow_null=True)
-    results = Post(many=True)
-    count = serializers.IntegerField(required=False, help_text="Only with `include=count`: the posts on all pages")
+    count = serializers.IntegerField(required=False, help_text="Only with `include=count`: the items on all pages")
     count_is_exact = serializers.BooleanField(required=False, help_text="If false, there are at least `count`")
+
+
+@extend_schema_serializer(component_name="PostPage")
+class PostListing(CountedListing):
+    results = Post(many=True)
     suggestion = serializers.CharField(
         required=False, allow_null=True, help_text="Only with `q`: what was probably meant, if it finds little"
     )
@@ -90,6 +93,11 @@ class Blog(Serializer):
 
     def get_fields(self) -> dict[str, Any]:
         return fields_of_model(models.Blog, BLOG_FIELDS) | super().get_fields()
+
+
+@extend_schema_serializer(component_name="BlogPage")
+class BlogListing(CountedListing):
+    results = Blog(many=True)
 
 
 class Suggestions(Serializer):

@@ -41,13 +41,19 @@ def list_blogs(
     asked: BlogFilter, cursor: Cursor | None, limit: int, caller: Caller, load: Loader = load_public_fields
 ) -> Page[Blog]:
     """Returns one page of the blogs that were asked for."""
+    return read_page(blog_listing(asked, cursor, caller, load), cursor, limit)
+
+
+def blog_listing(
+    asked: BlogFilter, cursor: Cursor | None, caller: Caller, load: Loader = load_public_fields
+) -> "BlogListing":
     now = rankings.listing_time(cursor)
     blogs = _matching_blogs(asked, caller)
     sort = asked.sort or BlogSort.NAME
     if asked.ranked_only and sort not in RANKED_SORTS:
         raise Invalid("ranked_only", f"this needs a sort that ranks: {', '.join(RANKED_SORTS)}")
     window = asked.window or Window.ALL
-    listing = BlogListing(
+    return BlogListing(
         sort=f"blog {sort}",
         order=BY_NAME if sort == BlogSort.NAME else NEWEST_FIRST,
         is_ranked=sort in RANKED_SORTS,
@@ -57,7 +63,6 @@ def list_blogs(
         blog_sort=sort,
         visits_since=now - window.length if window.length else None,
     )
-    return read_page(listing, cursor, limit)
 
 
 def _matching_blogs(asked: BlogFilter, caller: Caller) -> QuerySet[Blog]:

@@ -154,7 +154,7 @@ def _first_matches_among_recent(search: Search, posts: QuerySet[Post], count: in
 
 
 class Count(NamedTuple):
-    posts: int
+    number: int
     is_exact: bool  # If this is not set, there are at least so many.
 
 

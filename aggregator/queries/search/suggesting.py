@@ -65,7 +65,7 @@ def _unchanged_words(words: list[TypedWord], site_posts: int) -> list[Choice]:
             post_count = known[typed.word].posts
         else:
             any_form = (Clause((Term(typed.spelt),)),)
-            post_count = filtering.count_matches(any_form, Post.objects.public(), MAX_IDS_TO_COUNT).posts
+            post_count = filtering.count_matches(any_form, Post.objects.public(), MAX_IDS_TO_COUNT).number
         piece = respelling.whole(words, index)
         choices.append(respelling.as_typed(piece, post_count, typed.word not in known, site_posts))
     return choices
@@ -115,4 +115,4 @@ def _finds_more(query: str, found: int, posts: QuerySet[Post]) -> bool:
         return True
     if not found:  # One post is then enough, and the index is much quicker without the words' other forms.
         search = as_typed(search)
-    return filtering.count_matches(search, posts, MAX_IDS_TO_COUNT).posts > found
+    return filtering.count_matches(search, posts, MAX_IDS_TO_COUNT).number > found

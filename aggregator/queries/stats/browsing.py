@@ -14,7 +14,7 @@ from aggregator.core.parameters import Parameters
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Caller, Post, Total
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
-from aggregator.queries.stats.totals import site_counts, uncounted_blogs
+from aggregator.queries.site_counts import site_counts, uncounted_blogs
 from aggregator.store.posts.indexing import tag_key
 
 MUCH_USED_TAGS = 300

@@ -1,16 +1,15 @@
 """Reads the site's totals, and its counts by category, language and group."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
-from typing import Any
 
-from django.db.models import Case, Count, F, Q, Sum, When
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from aggregator.models import Blog, Caller, Category, Group, Post, Tally, Total
 from aggregator.models.readers import muted_by
+from aggregator.queries.site_counts import site_counts, uncounted_blogs
 
 FRESHNESS_PERIOD = timedelta(days=7)
 
@@ -120,16 +119,3 @@ def groups(caller: Caller) -> list[GroupCount]:
     blogs = Blog.objects.public().exclude(pk__in=muted_by(caller))
     counted = Group.objects.filter(blogs__in=blogs).annotate(blog_count=Count("blogs"))
     return [GroupCount(*row) for row in counted.order_by("key").values_list("name", "key", "blog_count")]
-
-
-def uncounted_blogs(caller: Caller) -> frozenset[int]:
-    """Returns the ids of the blogs to leave out of totals: the muted ones, and those still being taken out of view."""
-    return muted_by(caller) | frozenset(Blog.objects.withdrawing().values_list("pk", flat=True))
-
-
-def site_counts(kind: Total.Kind, column: str, uncounted: Collection[int], *conditions: Q) -> dict[Any, int]:
-    """Returns the site's totals of one kind for each value of a column, less the totals of the uncounted blogs."""
-    rows = Total.objects.filter(*conditions, kind=kind, blog__in=[Total.SITE, *uncounted])
-    signed_count = Case(When(blog=Total.SITE, then=F("count")), default=-F("count"))
-    counts = rows.values_list(column).annotate(net=Sum(signed_count))
-    return {value: count for value, count in counts if count > 0}

@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from aggregator.queries.listings import about_a_page
+from aggregator.queries.listings import counts
 from aggregator.queries.search import ranking
 from tests.support.sites import ago, item
 
@@ -85,7 +85,7 @@ def test_a_name_is_not_outranked_by_what_another_language_takes_it_for(member, a
     ("query", "most", "expected"),
     [
         ("", 1000, (29, True)),
-        ("", 10, (10, False)),
+        ("after=2000-01-01", 10, (10, False)),
         ("q=day", 1000, (25, True)),
         ("q=day", 10, (10, False)),
         ("q=-day", 1000, (4, True)),
@@ -96,7 +96,7 @@ def test_a_name_is_not_outranked_by_what_another_language_takes_it_for(member, a
     ],
 )
 def test_a_listing_is_counted_exactly_or_else_at_least(kitchen, api, monkeypatch, query, most, expected):
-    monkeypatch.setattr(about_a_page, "MAX_COUNTED_POSTS", most)
+    monkeypatch.setattr(counts, "MAX_COUNTED_POSTS", most)
     page = api.get(f"posts/?{query}&limit=1&include=count,content")
     assert (page["count"], page["count_is_exact"]) == expected
 
