@@ -11,7 +11,7 @@ from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
 from aggregator.models.readers import AppPassword, Caller, Device, ListingMark, Mark, Pick, Reader, SavedList
-from aggregator.models.sync import Change, ChangeLog, Delivery, Snapshot, Webhook
+from aggregator.models.sync import Change, ChangeLog, Delivery, EndedFollow, Snapshot, Webhook
 from aggregator.models.takedowns import Takedown
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "CountedPost",
     "Delivery",
     "Device",
+    "EndedFollow",
     "FeedMemory",
     "Group",
     "Job",

@@ -41,6 +41,8 @@ class BlogWork(models.Model):
         FORGET_PAGES = 8
         # Take the words of the posts' pages out of search, or put them back, after `excerpt_only` has changed.
         REINDEX_PAGES = 9
+        # Log the posts with the blog's new icon.
+        CHANGE_ICON = 10
 
     # A foreign key constraint would lock the blog's row, so asking for work on every blog would wait for every poll.
     blog = models.ForeignKey(Blog, models.CASCADE, related_name="work", db_index=False, db_constraint=False)

@@ -10,6 +10,8 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Length
+from django.db.models.lookups import LessThanOrEqual
 
 from aggregator.core.db.prepared import LazyQuery
 from aggregator.models.base import QuickModel
@@ -23,6 +25,18 @@ SHOWABLE: Mapping[str, object] = {**NOT_HIDDEN, "kept_out_by": ""}
 CLICKED = Q(clicks__gt=0, visible=True)
 MENTIONED = Q(mentions__gt=0, visible=True)
 AWAITS_PAGE = Q(page_due_at__isnull=False)
+UNMEASURED = Q(image_is_dead=False, image_url__gt="", thumbnail_width__isnull=True, visible=True)
+# PostgreSQL refuses an index entry of over 2,704 bytes, and a character may take four.
+HAS_SHORT_IMAGE_URL = Q(LessThanOrEqual(Length("image_url"), 600))
+
+# The values of a post about whose image nothing has been found out. A post returns to them when its image changes.
+UNTRIED_IMAGE: Mapping[str, object] = {
+    "image_is_dead": False,
+    "picture_retry_at": None,
+    "thumbnail_width": None,
+    "thumbnail_height": None,
+    "thumbnail_color": None,
+}
 
 
 class PostQuerySet(models.QuerySet["Post"]):
@@ -63,7 +77,18 @@ def _has_earlier_copy(among: Q) -> Exists:
     return Exists(Post.objects.public().filter(earlier, among))
 
 
-class Post(QuickModel):
+class ThumbnailDetailFields(models.Model):
+    """The size and colour of a post's large thumbnail, which are null until its image has been fetched."""
+
+    thumbnail_width = models.SmallIntegerField(null=True)
+    thumbnail_height = models.SmallIntegerField(null=True)
+    thumbnail_color = models.CharField(max_length=7, null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Post(ThumbnailDetailFields, QuickModel):
     """One piece of a blog's writing, as it is stored from an entry of a feed or an archive."""
 
     class State(models.TextChoices):
@@ -155,6 +180,8 @@ class Post(QuickModel):
     category_source = models.CharField(max_length=10, choices=CategorySource, default="tags", db_default="tags")
     image_url = models.CharField(max_length=2000, blank=True)
     image_is_dead = models.BooleanField(default=False)
+    # The image has failed, so store/pictures/backlog.py passes over the post until this time.
+    picture_retry_at = models.DateTimeField(null=True)
     attachments = models.JSONField(default=list, db_default=[])
     # True if the blog has more than `content_html`. This and the next two are null where they are unknown.
     is_summary = models.BooleanField(null=True)
@@ -196,6 +223,10 @@ class Post(QuickModel):
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
             models.Index(fields=["blog", "page_due_at"], condition=AWAITS_PAGE, name="post_page_due"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
+            models.Index(fields=["listed_at", "picture_retry_at"], condition=UNMEASURED, name="post_unmeasured"),
+            models.Index(
+                fields=["image_url", "listed_at"], condition=UNMEASURED & HAS_SHORT_IMAGE_URL, name="post_by_image"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -263,7 +294,7 @@ class Category(models.Model):
         return self.name
 
 
-class Picture(models.Model):
+class Picture(ThumbnailDetailFields):
     """The thumbnails made from one image, or the failure to make them."""
 
     key = models.CharField(max_length=16, primary_key=True)

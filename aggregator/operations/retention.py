@@ -25,6 +25,7 @@ from aggregator.store.posts import articles, batches, visibility
 from aggregator.store.totals import counting
 
 CHANGES_KEPT = timedelta(days=30)
+ENDED_FOLLOWS_KEPT = CHANGES_KEPT + timedelta(days=1)  # Each must outlast the changes that it lets through.
 READERS_KEPT = timedelta(days=180)  # This counts from a reader's last request.
 TALLIES_KEPT = timedelta(days=400)
 ADMIN_LOG_KEPT = timedelta(days=400)
@@ -51,6 +52,7 @@ def prune() -> None:
 
 def prune_hourly(now: datetime) -> None:
     _drop_old_changes(now - CHANGES_KEPT)
+    models.EndedFollow.objects.filter(at__lt=now - ENDED_FOLLOWS_KEPT).delete()
     with transaction.atomic():
         locked_log()
         counting.drop_old_periods(now)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from aggregator.models import ChangeLog
+from aggregator.outputs.sync.followed_blogs import FollowedBlogs
 from aggregator.outputs.sync.following import MAX_CHANGES_PER_PAGE, ChangeFilter, LoggedChange, follow
 from aggregator.outputs.sync.narrowing import ChangeSummary, StreamFilter, Treatment
 from aggregator.queries.listings.public_fields import to_json
@@ -36,12 +37,14 @@ class EventBatch(NamedTuple):
     def size_in_memory(self) -> int:
         return len(self.data) + EVENT_OVERHEAD_BYTES * len(self.changes) + BATCH_OVERHEAD_BYTES
 
-    def narrowed_by(self, stream_filter: StreamFilter) -> bytes:
+    def narrowed_by(self, stream_filter: StreamFilter, followed: FollowedBlogs | None) -> bytes:
         """Returns the events for one stream. Filtering in memory means that no filter costs a query of its own."""
         if not stream_filter.is_narrow:
             return self.data
         events = []
         for change in self.changes:
+            if followed and not followed.lets_through(change.summary.type, change.summary.blog_id):
+                continue
             treatment = stream_filter.treatment_of(change.summary)
             if treatment is Treatment.WHOLE:
                 events.append(self.data[change.span])

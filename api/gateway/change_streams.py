@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cachetools import TTLCache
 
-from aggregator.core.errors import Expired
+from aggregator.core.errors import Expired, Unidentified
 from aggregator.core.parameters import FLAG, Parameters, number, parameter
 from aggregator.models import ChangeLog
 from aggregator.outputs.sync.following import MAX_CHANGES_PER_PAGE
@@ -19,6 +19,7 @@ from aggregator.store.changelog.recording import current_log
 from api.gateway.change_batches import BatchKey, EventBatch, read_batch
 from api.gateway.fair_queue import Requester, Slot
 from api.gateway.pools import STREAMS
+from api.gateway.stream_followers import Follower, StreamFollowers
 from api.gateway.watching import Watched
 from api.problems import DATABASE_DOWN
 
@@ -46,6 +47,7 @@ class ChangeStreams:
     def __init__(self) -> None:
         self._watched_log = Watched(current_log)
         self._log = ChangeLog()
+        self._followers = StreamFollowers()
         self._open_count = 0
         self._watcher: asyncio.Task[None] | None = None
         self._wake_up = asyncio.Event()
@@ -55,11 +57,17 @@ class ChangeStreams:
         self._reading: dict[BatchKey, asyncio.Task[EventBatch]] = {}
 
     async def events(
-        self, client: str, origin: str, log: ChangeLog, after_number: int, query: StreamQuery
+        self,
+        client: str,
+        origin: str,
+        log: ChangeLog,
+        after_number: int,
+        query: StreamQuery,
+        follower: Follower | None = None,
     ) -> AsyncIterator[bytes]:
         """Yields the changes that follow `after_number`, as they happen.
 
-        The stream ends if its cursor expires. The client then reconnects, and gets a 410.
+        The stream ends if its cursor expires, or its follower's token. The client reconnects, and gets a 410 or a 401.
         """
         cursor = cursors.cursor(log, after_number)
         ends_at = time.monotonic() + (query.seconds or math.inf)
@@ -76,10 +84,16 @@ class ChangeStreams:
                 if self._log.head > after_number:
                     key = BatchKey(origin, query.content, cursor, self._log.last_removal)
                     batch = await self._get_batch(client, key, after_number)
+                followed = None
+                if batch and follower:
+                    try:
+                        followed = await self._followers.blogs_of(follower, batch.last_number)
+                    except DATABASE_DOWN:
+                        batch = None
                 if batch:
                     cursor = batch.cursor
                     after_number = batch.last_number
-                    data = batch.narrowed_by(query)
+                    data = batch.narrowed_by(query, followed)
                     del batch  # A slow client must keep in memory only what is being sent to it.
                 else:
                     await self._wake_up.wait()
@@ -89,7 +103,7 @@ class ChangeStreams:
                     yield data
                     written_at = time.monotonic()
             yield b"id: %s\n\n" % cursor.encode()
-        except Expired:
+        except (Expired, Unidentified):
             return
         finally:
             self._open_count -= 1

@@ -135,7 +135,7 @@ class ListingQueries:
     def changes(self, info: Info, query: following.ChangeFilter) -> Changes:
         info.context.limit_lifetime(Lifetime.BRIEFLY)
         selected = SelectedFields(info)
-        page = following.follow(query, selected.has_any("contentHtml"))
+        page = following.follow(query, selected.has_any("contentHtml"), caller=info.context.caller)
         if selected.has_blog_details():
             subjects = [logged.subject for logged in page.results]
             _load_whole_blogs([subject for subject in subjects if isinstance(subject, models.Post)])

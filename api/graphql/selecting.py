@@ -11,7 +11,7 @@ from strawberry_django.optimizer import OptimizerStore, optimize
 
 from api.graphql.context import Info
 
-BLOG_SUMMARY_FIELDS = {"id", "name", "url", "__typename"}  # These are what REST shows of a post's blog.
+BLOG_SUMMARY_FIELDS = {"id", "name", "url", "iconUrl", "__typename"}  # These are what REST shows of a post's blog.
 
 
 def _loader_key(info: Info, *arguments: Hashable) -> Hashable:

@@ -14,11 +14,14 @@ from rest_framework.response import Response
 from aggregator.core.addresses import checked_address
 from aggregator.models import Webhook
 from aggregator.outputs.sync import following, snapshots, webhooks
+from aggregator.queries.listings.conditions import require_reader
 from aggregator.queries.listings.public_fields import Json
+from aggregator.store import credentials
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
 from api import limits
 from api.gateway.change_streams import CHANGE_STREAMS, ContentOption, StreamQuery
+from api.gateway.stream_followers import Follower
 from api.policies import Lifetime, Work
 from api.rest import ranges, serializers
 from api.rest.access import IsStaff
@@ -43,7 +46,7 @@ class ChangesView(View):
         lifetime=Lifetime.BRIEFLY,
     )
     def get(self, request: Request, query: ChangeQuery) -> Response:
-        page = following.follow(query, query.content)
+        page = following.follow(query, query.content, caller=self.caller)
         origin = self.origin
         results = [change.as_json(origin) for change in page.results]
         return Response({"results": results, "cursor": page.cursor, "more": page.more})
@@ -59,10 +62,14 @@ class ChangeStreamView(View):
         query=StreamQuery,
     )
     def get(self, request: Request, query: StreamQuery) -> StreamingHttpResponse:
+        follower = None
+        if query.following:
+            require_reader("following", self.caller)
+            follower = Follower(credentials.hash_of_token(request.headers["Authorization"]))
         log = current_log()
         since = request.headers.get("Last-Event-ID") or query.since
         after_number = cursors.change_number(since, log) if since else log.head
-        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, after_number, query)
+        events = CHANGE_STREAMS.events(limits.client_name(request), self.origin, log, after_number, query, follower)
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return StreamingHttpResponse(events, "text/event-stream", headers=headers)
 

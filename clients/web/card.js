@@ -51,10 +51,21 @@ export function card(post, level = "h2") {
         toggle("saved", post),
       ),
     ),
-    post.thumbnails && picture("thumbnail", post.thumbnails.small),
+    post.thumbnails && thumbnail(post.thumbnails),
   );
   made.dataset.blog = post.blog.id;
   return made;
+}
+
+/** Returns a box that has the picture's shape and colour before the picture has loaded, where the API knows them. */
+function thumbnail({ small, width, height, color }) {
+  const box = picture("thumbnail", small);
+  if (!width) return box;
+  box.style.setProperty("--shape", width / height);
+  box.style.backgroundColor = color;
+  // A logo on a transparent ground would vanish against its own colour.
+  box.querySelector("img").addEventListener("load", () => box.style.removeProperty("background-color"));
+  return box;
 }
 
 /** Replaces only the card's text, so that the keyboard's focus stays where it is. */

@@ -6,9 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from aggregator.models import Post
+from aggregator.store.pictures.thumbnails import prepare_front_page
 from demo.pictures import landscape
 from tests.support.commands import command
 from tests.support.picture_pairs import NOT_SHOWN, SHOWN_ALREADY
+from tests.support.servers import eventually
 from tests.support.sites import Reply, Site, item
 
 PICTURES = {"/cover.jpg", "/second.jpg", "/inline.jpg", "/wide.jpg", "/poster.jpg"}
@@ -67,3 +69,27 @@ def test_static_pages_send_a_referer_with_links_and_none_for_pictures(page, site
     page.get_by_role("link", name="Tea").click()
     page.wait_for_url(f"{host.url}/tea")
     assert host.asked("/tea")[-1].headers["referer"] == f"{site.url}/"
+
+
+def test_a_card_has_its_pictures_shape_and_colour_before_it_loads(page, put_up, blog, site, settings):
+    settings.THUMBNAILS = True
+    site.pages |= {"/wide.jpg": landscape("hills", 180, 100), "/tall.jpg": landscape("hills", 100, 300)}
+    blog.publish(*(item(name, text=f'<img src="{site.url}/{name}.jpg">') for name in ("wide", "tall")))
+    prepare_front_page()
+    color = blog.post("wide").thumbnail_color
+    held = []
+    page.route("**/thumbnails/post/**", lambda route: held.append(route))
+    page.goto(put_up(BLOGWIRE_THUMBNAILS="on").home)
+    wide, tall = (page.locator(".card", has_text=name).locator(".thumbnail") for name in ("wide", "tall"))
+    placeholder = "rgb({}, {}, {})".format(*bytes.fromhex(color[1:]))
+    expect(wide).to_have_css("background-color", placeholder)
+    boxes = [wide.bounding_box(), tall.bounding_box()]
+    assert [box["width"] / box["height"] for box in boxes] == pytest.approx([1.8, 4 / 3], abs=0.01)
+
+    eventually(lambda: page.evaluate("true") and len(held) == 2)  # Playwright calls routes only while it is called.
+    for route in held:
+        route.continue_()
+    expect(wide.locator("img")).to_have_js_property("naturalWidth", 180)
+    expect(tall.locator("img")).to_have_js_property("naturalWidth", 100)
+    assert [wide.bounding_box(), tall.bounding_box()] == boxes
+    expect(wide).not_to_have_css("background-color", placeholder)

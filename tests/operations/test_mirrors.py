@@ -49,7 +49,11 @@ LISTINGS = (
 
 def contents(source):
     def mirrored_fields(row):
-        return {name: row[name] for name in row.keys() - OWN - OF_POLLING}
+        fields = {name: row[name] for name in row.keys() - OWN - OF_POLLING}
+        if "blog" in row:  # A post, whose pictures are at each site's own addresses.
+            fields["blog"] = row["blog"] | {"icon_url": bool(row["blog"]["icon_url"])}
+            fields["thumbnails"] = row["thumbnails"] and row["thumbnails"] | {"small": "", "large": ""}
+        return fields
 
     return {path: list(map(mirrored_fields, source.everything(path))) for path in LISTINGS}
 

@@ -28,6 +28,7 @@ NEW_FIELDS = {
     *("handle", "exclude", "only_tags", "excerpt_only", "failing_since", "notes", "archived", "backlog", "entry_id"),
     *("found", "reason", "_source", "date_modified"),
     *("is_summary", "reading_minutes", "comments", "comments_url", "read_pages"),
+    *("width", "height", "color"),
 }
 BROWSER = {"User-Agent": "Mozilla/5.0 Firefox/130.0"}
 PROSE = '<p>It rained <b>all</b> week, and the <a href="/tanks">tanks</a> are full again.</p><pre>\n\nrain --more</pre>'
@@ -72,6 +73,8 @@ def as_released(document):
     new = set(NEW_FIELDS)
     if "groups" in document:  # a blog
         new |= {"categories", "filter"}
+    else:  # a post's blog has gained this, and a whole blog always had it
+        new.add("icon_url")
     if "date_published" in document:  # an entry in a feed, whose id in the release was not its blog's own
         new.add("id")
     return {name: value for name, value in document.items() if name not in new}

@@ -34,11 +34,14 @@ CROSS_POSTED = (
     " We shall walk round the lake as soon as the path is dry."
 )
 NEW_FIELDS = {"backlog", "is_summary", "reading_minutes", "comments", "comments_url", "read_pages", "suggestion"}
+NEW_FIELDS |= {"width", "height", "color"}
 
 
 def as_released(document):
     is_in_owners_list = "kept_out_by" in document
     left_out = NEW_FIELDS | {"language"} if is_in_owners_list else NEW_FIELDS
+    if "groups" not in document:  # A post's blog has gained this, and a whole blog always had it.
+        left_out = left_out | {"icon_url"}
     return {name: value for name, value in document.items() if name not in left_out}
 
 

@@ -13,6 +13,7 @@ from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS, 
 from aggregator.store.blogs import saving
 from aggregator.store.blogs.removing import remove_locked
 from aggregator.store.changelog.recording import Recorder, Type
+from aggregator.store.pictures.details import Details
 from aggregator.store.posts import blog_work, indexing, visibility
 from aggregator.store.posts.saving import save_posts
 
@@ -87,7 +88,7 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
     edits = {}
     for post_id, item in items.items():
         values = _column_values(Post, COPIED_POST_FIELDS, item)
-        values["image_is_dead"] = not item["thumbnails"]
+        values |= _picture_values(item["thumbnails"] or {})
         values["link_key"] = link_key(values["url"])
         if post_id in stored:
             edits[stored[post_id]] = values
@@ -102,6 +103,12 @@ def _copy_posts(blog: Blog, items: dict[int, Json], log: Recorder) -> None:
         log.posts(Type.POST_UPDATED, blog.pk, [post.pk for post in edited])
     if edited and blog.last_post_at:  # Upstream may have moved the blog's newest post further back.
         visibility.find_last_post(blog)
+
+
+def _picture_values(thumbnails: Json) -> dict[str, Any]:
+    """Returns the columns from which a post's `thumbnails` are made. An older upstream gives no size or colour."""
+    details = Details(thumbnails.get("width"), thumbnails.get("height"), thumbnails.get("color"))
+    return {"image_is_dead": not thumbnails, **details._asdict()}
 
 
 def _column_values(model: type[Model], field_names: Collection[str], item: Json) -> dict[str, Any]:

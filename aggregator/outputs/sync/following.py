@@ -7,9 +7,11 @@ from typing import Any
 from django.db.models import QuerySet
 
 from aggregator.core.parameters import number, parameter
-from aggregator.models import Blog, Change, ChangeLog, Post
+from aggregator.models import Blog, Caller, Change, ChangeLog, Post
+from aggregator.outputs.sync.followed_blogs import followed_by
 from aggregator.outputs.sync.narrowing import ChangeSummary, StreamFilter, Treatment
 from aggregator.queries.listings import blogs, posts
+from aggregator.queries.listings.conditions import require_reader
 from aggregator.queries.listings.public_fields import Json, blog_json, post_json
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import REMOVALS, current_log
@@ -69,16 +71,21 @@ def public_rows(content: bool = True) -> dict[str, QuerySet[Any]]:
     }
 
 
-def follow(asked: ChangeFilter, content: bool = True, log: ChangeLog | None = None) -> ChangePage:
+def follow(
+    asked: ChangeFilter, content: bool = True, log: ChangeLog | None = None, caller: Caller = None
+) -> ChangePage:
     """Returns a page of the changes after the filter's cursor, going no further than the head of `log`.
 
     By default `log` is the log as it stands. With no cursor, the page is empty and its cursor is the head.
     """
+    reader = require_reader("following", caller) if asked.following else None
     log = log or current_log()
     if not asked.since:
         return ChangePage([], cursors.head_of(log), more=False)
     after = cursors.change_number(asked.since, log)
     changes = Change.objects.filter(asked.not_left_out(), number__gt=after, number__lte=log.head)
+    if reader:
+        changes = changes.filter(followed_by(reader.pk).condition())
     found = list(changes.order_by("number")[: asked.limit + 1])
     # Check the cursor again, because old changes may have been dropped during the query.
     cursors.change_number(asked.since, current_log())

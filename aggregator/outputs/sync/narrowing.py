@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from aggregator.core.parameters import Parameters, parameter, text
+from aggregator.core.parameters import FLAG, Parameters, parameter, text
 from aggregator.models import Change, Post
 from aggregator.queries.listings.conditions import conditions_of
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, SavableFilter, Texts, any_id, any_text
@@ -43,11 +43,13 @@ class StreamFilter(Parameters):
     blog: Ids = any_id("Ids of blogs", lambda ids: Q(blog_id__in=ids))
     language: Texts = any_text(LOWER_CASE, f"BCP 47 codes. {OTHER_POSTS_HELP}")
     category: Texts = any_text(LOWER_CASE, f"Slugs. {OTHER_POSTS_HELP}")
+    # `followed_blogs.py` applies this one, since it depends on who asks.
+    following: bool = parameter(FLAG, "Only of the blogs that this reader follows and has not muted", default=False)
 
     @property
     def is_narrow(self) -> bool:
         """Returns whether the filter may treat any change as other than whole."""
-        return self.blog is not None or bool(self.language or self.category)
+        return self.blog is not None or bool(self.language or self.category or self.following)
 
     def treatment_of(self, change: ChangeSummary) -> Treatment:
         if self.blog is not None and change.blog_id not in self._blog_ids:

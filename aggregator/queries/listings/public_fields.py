@@ -17,7 +17,7 @@ from django.db.models import Model, QuerySet
 
 from aggregator.feeds.attachments import Attachment
 from aggregator.models import Blog, Caller, Post, Reader, StaffToken, Tier
-from aggregator.store.pictures.links import icon_url, thumbnail_urls
+from aggregator.store.pictures.links import BLOG_COLUMNS, icon_url, thumbnail_urls
 from aggregator.store.posts.clicks import spice
 from aggregator.store.posts.entry_ids import COLUMNS as ENTRY_ID_COLUMNS
 from aggregator.store.posts.entry_ids import entry_id
@@ -65,6 +65,9 @@ def related_column(name: str, description: str, kind: Any, path: str) -> PublicF
 class Thumbnails:
     small: str
     large: str
+    width: int | None
+    height: int | None
+    color: str | None
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class BlogSummary:
     id: int
     name: str
     url: str | None
+    icon_url: str | None
 
 
 def click_url(post: Post, origin: str) -> str:
@@ -80,7 +84,9 @@ def click_url(post: Post, origin: str) -> str:
 
 def _thumbnails(post: Post, viewer: Viewer) -> Thumbnails | None:
     urls = thumbnail_urls(post, viewer.origin)
-    return Thumbnails(**urls) if urls else None
+    if not urls:
+        return None
+    return Thumbnails(**urls, width=post.thumbnail_width, height=post.thumbnail_height, color=post.thumbnail_color)
 
 
 def _attachments(post: Post, viewer: Viewer) -> list[Attachment]:
@@ -95,7 +101,8 @@ def _category_source(post: Post, viewer: Viewer) -> str | None:
 
 
 def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
-    return BlogSummary(post.blog_id, post.blog.name, post.blog.url or None)
+    blog = post.blog
+    return BlogSummary(blog.pk, blog.name, blog.url or None, icon_url(blog, viewer.origin))
 
 
 def _feed_url(blog: Blog, viewer: Viewer) -> str | None:
@@ -107,7 +114,6 @@ def _group_names(blog: Blog, viewer: Viewer) -> list[str]:
     return [group.name for group in blog.groups.all()]
 
 
-PICTURE_COLUMNS = ("image_url", "image_is_dead")
 # A post's JSON has each of these only where the query that fetched the post loaded it.
 OPTIONAL_POST_FIELDS = ("content_html", "read", "saved", "snippet", "snippet_matches", "is_partial_match")
 
@@ -128,11 +134,19 @@ POST_FIELDS = (
         ("categories", "category_source"),
     ),
     PublicField(
-        "blog", "The `id`, `name` and `url` of its blog", BlogSummary, _blog_summary, ("blog__name", "blog__url")
+        "blog",
+        "The `id`, `name`, `url` and `icon_url` of its blog",
+        BlogSummary,
+        _blog_summary,
+        tuple(f"blog__{column}" for column in ("name", *BLOG_COLUMNS)),
     ),
     optional_text("image_url", "The address of its main picture"),
     PublicField(
-        "thumbnails", "WebP, of at most 320 and 960 pixels a side", Thumbnails | None, _thumbnails, PICTURE_COLUMNS
+        "thumbnails",
+        "WebP, of at most 320 and 960 pixels a side, with the large one's `width`, `height` and `color` once known",
+        Thumbnails | None,
+        _thumbnails,
+        ("image_url", "image_is_dead", "thumbnail_width", "thumbnail_height", "thumbnail_color"),
     ),
     PublicField("attachments", "Audio, video and further pictures", list[Attachment], _attachments, ("attachments",)),
     PublicField("is_summary", "Its blog has more than its feed gave. Null where that is unknown"),
@@ -181,7 +195,7 @@ BLOG_FIELDS = (
         "The address of its icon on this site",
         str | None,
         lambda blog, viewer: icon_url(blog, viewer.origin),
-        ("url", *PICTURE_COLUMNS),
+        BLOG_COLUMNS,
     ),
     optional_text("language", "A BCP 47 language code"),
     PublicField("groups", "The names of its groups", list[str], _group_names, prefetch=("groups",)),

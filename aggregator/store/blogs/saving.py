@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.conf import settings
+
 from aggregator.core.addresses import address_key, on_same_host, platform_of
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
@@ -20,6 +22,8 @@ SEARCHED_FIELDS = {"name", "description", "language", "url", "feed_url"}
 FILTERING_FIELDS = {*TOPIC_RULE_NAMES, "excerpt_only"}
 # Every post carries these fields of its blog.
 FIELDS_ON_POSTS = {"name", "url"}
+# Every post also carries the address of its blog's icon, which follows these.
+ICON_FIELDS = {"image_url", "image_is_dead"}
 # These decide which site is the blog's own, and whether its home page is needed.
 SITE_FIELDS = {"url", "feed_url", "chosen"}
 
@@ -78,6 +82,8 @@ def save_changes(
         log.blog(Type.BLOG_UPDATED, blog.pk)
     if changed & FIELDS_ON_POSTS and blog.posts.exists():
         blog_work.begin(blog, BlogWork.Kind.RENAME, log)
+    elif changed & ICON_FIELDS and settings.THUMBNAILS and blog.posts.exists():
+        blog_work.begin(blog, BlogWork.Kind.CHANGE_ICON, log)
 
 
 def groups_named(names: Iterable[str]) -> list[Group]:

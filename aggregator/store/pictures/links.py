@@ -4,6 +4,7 @@ Each address names a post or a blog, which is called the picture's owner. So no 
 their own choosing.
 """
 
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from django.conf import settings
@@ -14,8 +15,8 @@ from aggregator.store.mirror import is_mirror
 
 # The longer side of each thumbnail, in pixels.
 SIZES = {Post: {"small": 320, "large": 960}, Blog: {"icon": 96}}
-# The fields that lead to a post's picture, and to a blog's.
-POST_COLUMNS = ("blog_id", "image_url", "image_is_dead")
+# The fields that lead to a post's picture and describe it, and those that lead to a blog's.
+POST_COLUMNS = ("blog_id", "image_url", "image_is_dead", "thumbnail_width", "thumbnail_height", "thumbnail_color")
 BLOG_COLUMNS = ("url", "image_url", "image_is_dead")
 
 
@@ -31,8 +32,13 @@ def source_of(owner: Post | Blog) -> str:
     if owner.image_is_dead or not settings.THUMBNAILS:
         return ""
     if isinstance(owner, Blog) and owner.url and not owner.image_url:
-        return urljoin(owner.url, "/favicon.ico")
+        return _favicon_of(owner.url)
     return owner.image_url
+
+
+@lru_cache(maxsize=5000)  # Every post on a page asks this of its blog, and `urljoin` is slow.
+def _favicon_of(site_url: str) -> str:
+    return urljoin(site_url, "/favicon.ico")
 
 
 def download_url(owner: Post | Blog) -> str:

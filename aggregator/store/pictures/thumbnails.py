@@ -11,6 +11,7 @@ import logging
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import datetime, timedelta
+from io import BytesIO
 from typing import IO
 
 from django.conf import settings
@@ -27,6 +28,7 @@ from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Picture, Post
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Type, recording
+from aggregator.store.pictures.details import Details, details_of, measure, share
 from aggregator.store.pictures.links import BLOG_COLUMNS, POST_COLUMNS, SIZES, download_url, picture_key
 from aggregator.store.pictures.resizing import UnusableImage, resize
 
@@ -58,10 +60,12 @@ def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
     now = timezone.now()
     if picture and picture.size:
         if picture.touched_at < now - TOUCH_EVERY:
-            _touch_soon(picture.key, now)
+            _update_soon(picture.key, {"touched_at": now})
+        if isinstance(owner, Post):
+            _catch_up_with(picture, owner)
         with suppress(FileNotFoundError):
             return default_storage.open(_file_name(picture.key, size))
-    elif picture and _has_failed(picture):
+    elif picture and has_failed(picture):
         if picture.failures >= FAILURES_WHEN_DEAD:
             # The image was found dead for another owner, and this one still advertises it.
             _give_up_soon((picture.key, owner.pk), owner)
@@ -69,12 +73,37 @@ def thumbnail(owner: Post | Blog, size: str) -> IO[bytes] | None:
     raise TooSoon("This thumbnail is being made.", MAX_FETCH_SECONDS)
 
 
-def _touch(key: str, now: datetime) -> None:
-    Picture.objects.filter(key=key).update(touched_at=now)
+def _catch_up_with(picture: Picture, post: Post) -> None:
+    """Gives a post that a reader is looking at its picture's details, if it lacks them or has older ones."""
+    details = stored_details(picture)
+    if details and details != details_of(post):
+        _share_soon(post.pk, post, details)
 
 
-_touch_soon = Deferred(_touch)
-_give_up_soon = Deferred(lambda key, owner: _give_up(owner), max_waiting=100)
+def stored_details(picture: Picture) -> Details | None:
+    """Returns the details of a post's picture, or None if its image must be fetched for them.
+
+    A thumbnail that an earlier version made has none in its row, so its file is measured.
+    """
+    if details_of(picture) or not picture.size:
+        return details_of(picture)
+    try:
+        with default_storage.open(_file_name(picture.key, "large")) as file:
+            webp = BytesIO(file.read())
+    except FileNotFoundError:
+        webp = BytesIO()
+    try:
+        details = measure(webp)
+    except OSError:  # The file is missing or damaged, so it counts as evicted.
+        _update_soon(picture.key, {"size": 0})
+        return None
+    _update_soon(picture.key, details._asdict())
+    return details
+
+
+_update_soon = Deferred(lambda key, values: Picture.objects.filter(key=key).update(**values))
+_share_soon = Deferred(lambda post_id, post, details: share(post, details), max_waiting=100)
+_give_up_soon = Deferred(lambda key, owner: give_up(owner), max_waiting=100)
 
 
 def make_or_await(owner: Post | Blog) -> Steps[None]:
@@ -86,17 +115,17 @@ def make_or_await(owner: Post | Blog) -> Steps[None]:
         pictures.filter(size__gt=0).update(size=0, retry_at=None)
     for _ in range(int(MAX_FETCH_SECONDS / LOOK_AGAIN_SECONDS)):
         picture = pictures.first()
-        if picture and (picture.size or _has_failed(picture)):
+        if picture and (picture.size or has_failed(picture)):
             return
         if disk.is_full():
             return
-        has_fetched = yield from _make(owner)
+        has_fetched = yield from make(owner)
         if has_fetched:
             return
         yield pause(LOOK_AGAIN_SECONDS)
 
 
-def _has_failed(picture: Picture) -> bool:
+def has_failed(picture: Picture) -> bool:
     return picture.retry_at is not None and picture.retry_at > timezone.now() + LEASE
 
 
@@ -112,10 +141,10 @@ def prepare_front_page() -> None:
     failures_by_key = dict(left_alone.values_list("key", "failures"))
     for owner in owners:
         if failures_by_key.get(picture_key(owner), 0) >= FAILURES_WHEN_DEAD:
-            _give_up(owner)
+            give_up(owner)
     wanted = [owner for key, owner in owner_by_key.items() if key not in failures_by_key]
     # The generator is lazy, so that no further fetch starts once the process has been told to stop.
-    run_together((_make(owner) for owner in wanted if not stopping.is_set()), MAX_FETCHES_AT_ONCE)
+    run_together((make(owner) for owner in wanted if not stopping.is_set()), MAX_FETCHES_AT_ONCE)
 
 
 def _front_page_owners() -> list[Post | Blog]:
@@ -127,8 +156,11 @@ def _front_page_owners() -> list[Post | Blog]:
     return [*shown, *blogs]
 
 
-def _make(owner: Post | Blog) -> Steps[bool]:
-    """Fetches the image and stores its thumbnails. Returns False, having done nothing, if the lease is not free."""
+def make(owner: Post | Blog, used_at: datetime | None = None) -> Steps[bool]:
+    """Fetches the image and stores its thumbnails. Returns False, having done nothing, if the lease is not free.
+
+    The thumbnails take their place in the order of eviction by `used_at`, which by default is now.
+    """
     key = picture_key(owner)
     if not _take_lease(key):
         return False
@@ -136,7 +168,7 @@ def _make(owner: Post | Blog) -> Steps[bool]:
     answer = outbound.start(request)
     yield answer
     try:
-        _store_outcome(owner, answer)
+        _store_outcome(owner, answer, used_at or timezone.now())
         _evict_over_limit()
     except OSError as error:
         logger.warning("A thumbnail could not be stored: %s", error)
@@ -152,7 +184,7 @@ def _take_lease(key: str) -> bool:
     return free.exists() and bool(free.update(retry_at=now + LEASE, touched_at=now))
 
 
-def _store_outcome(owner: Post | Blog, answer: Future[outbound.Response]) -> None:
+def _store_outcome(owner: Post | Blog, answer: Future[outbound.Response], used_at: datetime) -> None:
     picture = Picture.objects.get(key=picture_key(owner))
     try:
         files = _thumbnails_from(answer.result(), SIZES[type(owner)])
@@ -166,14 +198,21 @@ def _store_outcome(owner: Post | Blog, answer: Future[outbound.Response]) -> Non
     for size, data in files.items():
         default_storage.save(_file_name(picture.key, size), ContentFile(data))
     stored_bytes = sum(len(data) for data in files.values())
-    Picture.objects.filter(key=picture.key).update(size=stored_bytes, failures=0, retry_at=None)
+    row = Picture.objects.filter(key=picture.key)
+    made = {"size": stored_bytes, "failures": 0, "retry_at": None, "touched_at": used_at}
+    if isinstance(owner, Blog):
+        row.update(**made)
+        return
+    details = measure(BytesIO(files["large"]))
+    row.update(**made, **details._asdict())
+    share(owner, details)
 
 
 def _record_failure(owner: Post | Blog, picture: Picture, *, is_final: bool) -> None:
     row = Picture.objects.filter(key=picture.key)
     if is_final or picture.failures >= len(RETRY_WAITS):
         row.update(failures=FAILURES_WHEN_DEAD, retry_at=timezone.now() + WAIT_WHEN_DEAD)
-        _give_up(owner)
+        give_up(owner)
     else:
         row.update(failures=picture.failures + 1, retry_at=timezone.now() + RETRY_WAITS[picture.failures])
 
@@ -192,7 +231,7 @@ def _thumbnails_from(response: outbound.Response, sizes: dict[str, int]) -> dict
         raise
 
 
-def _give_up(owner: Post | Blog) -> None:
+def give_up(owner: Post | Blog) -> None:
     """Stops advertising thumbnails that cannot be made, unless the owner has been given another image meanwhile."""
     same = {"pk": owner.pk, "image_url": owner.image_url}
     with recording(allowed_on_mirror=True) as log:

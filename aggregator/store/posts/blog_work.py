@@ -20,7 +20,7 @@ from django.db.models import F, Q, QuerySet
 
 from aggregator.core.stopping import stopping
 from aggregator.feeds.topic_filters import TopicRules
-from aggregator.models import Blog, BlogWork, Post, SiteFilter
+from aggregator.models import Blog, BlogWork, EndedFollow, Pick, Post, SiteFilter
 from aggregator.models.transitions import Event
 from aggregator.store.changelog.recording import Recorder, Type, recording
 from aggregator.store.posts import (
@@ -60,6 +60,10 @@ def _rename(blog: Blog, ids: list[int], log: Recorder) -> None:
     is_copy = Q(copy_of__isnull=False) | Q(takedown_id__isnull=False)
     carried_twice = Post.objects.filter((Q(pk__in=ids) & is_copy) | Q(copy_of__in=ids))
     takedowns.queue_for_reconciling(carried_twice.values_list("pk", flat=True))
+    _log_as_updated(blog, ids, log)
+
+
+def _log_as_updated(blog: Blog, ids: list[int], log: Recorder) -> None:
     log.posts(Type.POST_UPDATED, blog.pk, Post.objects.filter(pk__in=ids, visible=True).values_list("pk", flat=True))
 
 
@@ -73,6 +77,7 @@ ACTIONS: dict[int, BatchAction] = {
     Kind.RENAME: _rename,
     Kind.FORGET_PAGES: completing.forget_pages,
     Kind.REINDEX_PAGES: completing.reindex_pages,
+    Kind.CHANGE_ICON: _log_as_updated,
 }
 
 
@@ -183,6 +188,7 @@ def _end(blog: Blog, work: BlogWork, log: Recorder) -> None:
     """Does what follows the last batch."""
     work.delete()
     if work.kind == Kind.REMOVE:
+        _remember_followers(blog)
         Blog.objects.filter(pk=blog.pk).delete()
     elif work.kind == Kind.SHOW and blog.is_withdrawing:
         blog.is_withdrawing = False
@@ -190,3 +196,10 @@ def _end(blog: Blog, work: BlogWork, log: Recorder) -> None:
         if blog.is_public:
             # The blog was restored before all its posts had left. They have all left by now, and can come back.
             begin(blog, Kind.SHOW, log)
+
+
+def _remember_followers(blog: Blog) -> None:
+    """Notes who follows a blog that is about to be deleted, so that its removal is among their changes."""
+    follows = Pick.objects.filter(blog=blog, kind=Pick.Kind.FOLLOWING, removed=False)
+    ended = [EndedFollow(reader_id=reader, blog_id=blog.pk) for reader in follows.values_list("reader", flat=True)]
+    EndedFollow.objects.bulk_create(ended, batch_size=MAX_ROWS_PER_INSERT)

@@ -11,6 +11,7 @@ from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.feeds.languages import are_lookalikes
 from aggregator.models import Blog, Post, PostPage
+from aggregator.models.posts import UNTRIED_IMAGE
 from aggregator.store.changelog.recording import Recorder, recording
 from aggregator.store.posts import batches, categories, indexing, page_texts
 from aggregator.store.posts.saving import save_posts
@@ -28,7 +29,8 @@ def completed_fields(post: Post, from_feed: Mapping[str, Any], page: PostPage | 
     if post.chosen_language:
         fields["language"] = post.chosen_language
     fields["feed_values"] = {name: from_feed[name] for name in COMPLETED_FIELDS if fields[name] != from_feed[name]}
-    fields["image_is_dead"] = post.image_is_dead and fields["image_url"] == post.image_url
+    if fields["image_url"] != post.image_url:
+        fields |= UNTRIED_IMAGE
     return fields
 
 

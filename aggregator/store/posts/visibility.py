@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from aggregator.core.db.bulk_rows import update_changed
 from aggregator.feeds.entries import Entry
 from aggregator.models import Blog, Label, Post, PostPage, SearchText
+from aggregator.models.posts import UNTRIED_IMAGE
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.changelog.recording import Recorder, Type
@@ -25,7 +26,7 @@ COLUMNS = (*counting.COLUMNS, *Post.VISIBILITY_FIELDS, "archived", "clicks", "vi
 NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
 NO_TEXT |= dict.fromkeys(Post.TEXTS, "") | {"categories": [], "category_source": Post.CategorySource.TAGS}
 NO_TEXT |= dict.fromkeys(("is_summary", "reading_minutes", "comments", "page_due_at"))
-NO_TEXT |= {"comments_url": "", "feed_values": {}}
+NO_TEXT |= {"comments_url": "", "feed_values": {}, **UNTRIED_IMAGE}
 
 
 def apply_event(blog: Blog, post_ids: Collection[int], event: Event, log: Recorder) -> None:

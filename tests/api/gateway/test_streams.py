@@ -7,10 +7,13 @@ from http.client import HTTPConnection
 import psutil
 import pytest
 
-from aggregator.models import ChangeLog, Post
+from aggregator.models import ChangeLog, Device, Post
+from aggregator.store.blogs import removing
 from aggregator.store.changelog.recording import Type, recording
+from aggregator.store.credentials import new_reader
 from api.gateway import change_streams
 from api.gateway.change_streams import ChangeStreams, StreamQuery
+from tests.support.api import Api
 from tests.support.instances import ROOT
 from tests.support.servers import eventually
 from tests.support.sites import item
@@ -36,7 +39,8 @@ def next_event(stream, kind="post.created"):
             name, _, value = line.rstrip("\n").partition(": ")
             event[name] = value
         elif event.get("event") == kind:
-            return event["id"], json.loads(event["data"])["data"]["title"]
+            data = json.loads(event["data"])["data"]
+            return event["id"], data and data["title"]
         else:
             event = {}
     raise AssertionError("the stream ended")
@@ -61,6 +65,32 @@ def test_streams_deliver_resume_narrow_and_are_capped(serve, member, listen):
     assert listen(web, Last_Event_ID=cursor).status == 410
     assert listen(web, "since=x").status == 400
     assert [listen(web).status for _ in range(17)] == [200] * 16 + [429]
+
+
+def test_an_open_stream_keeps_to_what_its_own_reader_follows(serve, member, listen, reader):
+    one, other = member().publish(), member().publish()
+    neighbour = Api(new_reader())
+    reader.expect(204, "PUT", f"me/following/{one.id}/")
+    neighbour.expect(204, "PUT", f"me/following/{other.id}/")
+    web = serve()
+    own, neighbours = (
+        listen(web, "following=true", Authorization=f"Bearer {who.token}") for who in (reader, neighbour)
+    )
+    other.publish(item("For the neighbour"))
+    one.publish(item("For the reader"))
+    assert next_event(own)[1] == "For the reader"
+    assert next_event(neighbours)[1] == "For the neighbour"
+
+    reader.expect(204, "DELETE", f"me/following/{one.id}/")
+    reader.expect(204, "PUT", f"me/following/{other.id}/")
+    one.publish(item("No longer followed"))
+    other.publish(item("For both"))
+    assert [next_event(stream)[1] for stream in (own, neighbours)] == ["For both"] * 2
+
+    Device.objects.order_by("pk").last().delete()
+    removing.remove(other.id)
+    assert next_event(own, "blog.removed")[1] is None
+    assert b"event:" not in neighbours.read()
 
 
 def test_hundreds_of_streams_take_no_thread_each(serve, blog, listen):
