@@ -29,7 +29,8 @@ MAX_FETCHES_PER_HOST = 4  # in one run
 
 
 def any_due() -> bool:
-    return settings.THUMBNAILS and _due_posts().exists()
+    # `exists()` would drop the order, without which the database may read the whole table rather than the index.
+    return settings.THUMBNAILS and _due_posts().values("pk").first() is not None
 
 
 def measure_some() -> None:
@@ -39,8 +40,7 @@ def measure_some() -> None:
     with job_state.exclusive(JOB, LEASE) as is_ours:
         if not is_ours:
             return
-        newest = _due_posts().only(*POST_COLUMNS, "listed_at").order_by("-listed_at")
-        posts = list(newest[: details.MAX_POSTS_AT_ONCE])
+        posts = list(_due_posts().only(*POST_COLUMNS, "listed_at")[: details.MAX_POSTS_AT_ONCE])
         unknown = _give_stored_details(posts)
         fetches = (_fetch(post) for post in _few_from_each_host(unknown) if not stopping.is_set())
         run_together(fetches, MAX_FETCHES_PER_RUN)
@@ -48,7 +48,7 @@ def measure_some() -> None:
 
 def _due_posts() -> QuerySet[Post]:
     is_due = Q(picture_retry_at=None) | Q(picture_retry_at__lte=timezone.now())
-    return Post.objects.public().filter(UNMEASURED, is_due)
+    return Post.objects.public().filter(UNMEASURED, is_due).order_by("-listed_at")
 
 
 def _give_stored_details(posts: list[Post]) -> list[Post]:
