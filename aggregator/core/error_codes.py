@@ -61,7 +61,6 @@ class Code(StrEnum):
     TOO_MANY_LISTS = "too_many_lists", "The reader would have too many saved lists."
     LIST_TOO_LARGE = "list_too_large", "This saved list's filter is too large."
     LISTS_TOO_LARGE = "lists_too_large", "The filters of the reader's saved lists would be too large together."
-    TOO_MANY_MARKS = "too_many_marks", "The reader would have too many marks on single posts."
     LISTING_NEEDS_TOO_MANY_MARKS = "listing_needs_too_many_marks", "Marking this listing would take too many marks."
     READER_GONE = "reader_gone", "The reader has just been joined to another, or deleted."
 

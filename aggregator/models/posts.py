@@ -10,8 +10,6 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
-from django.db.models.functions import Length
-from django.db.models.lookups import LessThanOrEqual
 
 from aggregator.core.db.prepared import LazyQuery
 from aggregator.models.base import QuickModel
@@ -26,8 +24,6 @@ CLICKED = Q(clicks__gt=0, visible=True)
 MENTIONED = Q(mentions__gt=0, visible=True)
 AWAITS_PAGE = Q(page_due_at__isnull=False)
 UNMEASURED = Q(image_is_dead=False, image_url__gt="", thumbnail_width__isnull=True, visible=True)
-# PostgreSQL refuses an index entry of over 2,704 bytes, and a character may take four.
-HAS_SHORT_IMAGE_URL = Q(LessThanOrEqual(Length("image_url"), 600))
 
 # The values of a post about whose image nothing has been found out. A post returns to them when its image changes.
 UNTRIED_IMAGE: Mapping[str, object] = {
@@ -224,9 +220,6 @@ class Post(ThumbnailDetailFields, QuickModel):
             models.Index(fields=["blog", "page_due_at"], condition=AWAITS_PAGE, name="post_page_due"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
             models.Index(fields=["listed_at", "picture_retry_at"], condition=UNMEASURED, name="post_unmeasured"),
-            models.Index(
-                fields=["image_url", "listed_at"], condition=UNMEASURED & HAS_SHORT_IMAGE_URL, name="post_by_image"
-            ),
         ]
 
     def __str__(self) -> str:

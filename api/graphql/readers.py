@@ -1,4 +1,4 @@
-"""Defines the queries for a reader's own things, and all the mutations.
+"""Defines the queries and mutations for a reader's marks, picks and lists, and for refreshing a blog.
 
 Mutations cost no rows, because the limit on aliases already bounds how many one operation can run.
 """
@@ -12,14 +12,14 @@ import strawberry_django
 from strawberry.scalars import JSON
 
 from aggregator import models
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
-from aggregator.people.readers import app_passwords, catching_up, devices, lists, marks, picks
+from aggregator.people.readers import catching_up, lists, marks, picks
 from aggregator.people.readers.unread import unread_counts
 from aggregator.queries.listings import blogs
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.store.credentials import as_reader, as_reader_or_staff
 from aggregator.store.poll_queue import requesting
-from api import limits
 from api.graphql.context import Info
 from api.graphql.cost import FREE, LIKE_A_FULL_PAGE, costs
 from api.graphql.deriving import type_of
@@ -135,22 +135,6 @@ class ReaderQueries:
     def sync(self, info: Info, since: str | None = None) -> Any:
         return catching_up.sync(as_reader(info.context.caller), since or "")
 
-    @strawberry.field(
-        name="devices",
-        graphql_type=type_of(list[devices.ReaderDevice]),
-        metadata=costs(rows=devices.MAX_DEVICES_PER_READER),
-    )
-    def own_devices(self, info: Info) -> Any:
-        return devices.devices_of(as_reader(info.context.caller))
-
-    @strawberry.field(
-        graphql_type=type_of(app_passwords.AppSignIn | None),
-        description="When the app password was made and last used",
-        metadata=costs(rows=1),
-    )
-    def app_password(self, info: Info) -> Any:
-        return app_passwords.current(as_reader(info.context.caller), info.context.origin)
-
     @strawberry.field(description=f"Unread posts by blog. The filter: {FILTER_HELP}", metadata=LIKE_A_FULL_PAGE)
     def unread(self, info: Info, filter: JSON | None = None) -> Unread:
         post_filter = PostFilter.parse(_checked_filter(filter) or {})
@@ -164,7 +148,7 @@ class ReaderQueries:
 
 
 @strawberry.type
-class Mutation:
+class ReaderMutations:
     save_post = _pick_mutation(picks.add, picks.Kind.SAVED)
     unsave_post = _pick_mutation(picks.remove, picks.Kind.SAVED)
     follow_blog = _pick_mutation(picks.add, picks.Kind.FOLLOWING)
@@ -173,54 +157,6 @@ class Mutation:
     unmute_blog = _pick_mutation(picks.remove, picks.Kind.MUTED)
     mark_read = _marking_mutation(read=True)
     mark_unread = _marking_mutation(read=False)
-
-    @strawberry.mutation(
-        description="Returns a token: a new reader's, or with a code, a further device's. A reader that asks is merged",
-        metadata=FREE,
-    )
-    def create_reader(self, info: Info, code: str | None = None, device_name: str | None = None) -> str:
-        if code is not None:
-            limits.spend(limits.CODES, info.context.request)
-            authorization = info.context.request.headers.get("Authorization", "")
-            return devices.join(code, device_name or "", info.context.caller, authorization)
-        limits.spend(limits.NEW_READERS, info.context.request)
-        return devices.start_reader(device_name or "")
-
-    @strawberry.mutation(
-        graphql_type=type_of(devices.DeviceCode), description="By which another device joins", metadata=FREE
-    )
-    def create_device_code(self, info: Info) -> Any:
-        return devices.new_code(as_reader(info.context.caller))
-
-    @strawberry.mutation(
-        description="Ends every token of this reader but this one, and its app password", metadata=FREE
-    )
-    def delete_other_devices(self, info: Info) -> bool:
-        devices.sign_out_other_devices(as_reader(info.context.caller))
-        return True
-
-    @strawberry.mutation(description="Ends one device's token", metadata=FREE)
-    def delete_device(self, info: Info, id: int) -> bool:
-        devices.sign_out(as_reader(info.context.caller), id)
-        return True
-
-    @strawberry.mutation(
-        graphql_type=type_of(app_passwords.NewAppPassword),
-        description="A password for feed reader apps, in place of any earlier one",
-        metadata=FREE,
-    )
-    def create_app_password(self, info: Info) -> Any:
-        return app_passwords.issue(as_reader(info.context.caller), info.context.origin)
-
-    @strawberry.mutation(metadata=FREE)
-    def delete_app_password(self, info: Info) -> bool:
-        app_passwords.end(as_reader(info.context.caller))
-        return True
-
-    @strawberry.mutation(description="Deletes this reader, with all that it keeps", metadata=FREE)
-    def delete_reader(self, info: Info) -> bool:
-        models.Reader.objects.filter(pk=as_reader(info.context.caller).pk).delete()
-        return True
 
     @strawberry.mutation(graphql_type=SavedList, metadata=FREE)
     def create_list(self, info: Info, name: str, filter: JSON) -> Any:
@@ -243,7 +179,7 @@ class Mutation:
         named = blogs.blogs_for(info.context.caller).filter(pk=id)
         blog = named.first()
         if blog is None:
-            raise Invalid("id", "there is no such blog")
+            raise Invalid("id", "there is no such blog", Code.NOT_FOUND)
         with not_found_if_gone(named):
             requesting.refresh(blog, by_staff=isinstance(info.context.caller, models.StaffToken))
         return True

@@ -13,12 +13,12 @@ from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
 from api.graphql.about import AboutQueries
 from api.graphql.claims import ClaimMutations, ClaimQueries
+from api.graphql.devices import DeviceMutations, DeviceQueries
 from api.graphql.editing import EditingMutations
 from api.graphql.errors import ErrorCode
 from api.graphql.internals import resolve_directly
 from api.graphql.listings import ListingQueries
-from api.graphql.readers import Mutation as ReaderMutations
-from api.graphql.readers import ReaderQueries
+from api.graphql.readers import ReaderMutations, ReaderQueries
 from api.graphql.slow_mutations import refuse_unless_run_as_slow
 from api.graphql.stats import StatsQueries
 from api.graphql.submissions import SubmissionMutations, SubmissionQueries
@@ -26,12 +26,12 @@ from api.policies import Lifetime
 
 
 @strawberry.type
-class Query(AboutQueries, ListingQueries, StatsQueries, ReaderQueries, SubmissionQueries, ClaimQueries):
+class Query(AboutQueries, ListingQueries, StatsQueries, DeviceQueries, ReaderQueries, SubmissionQueries, ClaimQueries):
     pass
 
 
 @strawberry.type
-class Mutation(ReaderMutations, SubmissionMutations, ClaimMutations, EditingMutations):
+class Mutation(DeviceMutations, ReaderMutations, SubmissionMutations, ClaimMutations, EditingMutations):
     pass
 
 

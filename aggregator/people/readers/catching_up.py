@@ -24,7 +24,9 @@ class Sync:
 
 def sync(reader: Reader, since: str) -> Sync:
     """Returns what has changed since a cursor, or with no cursor all that the reader has."""
-    changed = rows_since(reader, since, marks=reader.marks.all(), picks=reader.picks.all())
+    changed = rows_since(
+        reader, since, marks=reader.marks.all(), picks=reader.picks.all(), also_sent=reader.lists_number
+    )
     have_lists_changed = changed.after is None or changed.after < reader.lists_number
     return Sync(
         marks=as_read_marks(changed.marks),

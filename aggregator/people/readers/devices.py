@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid, Missing
 from aggregator.models import Caller, Reader
 from aggregator.people.readers import app_passwords, typed_secrets
@@ -70,7 +71,11 @@ def join(code: str, device_name: str, caller: Caller, authorization: str) -> str
     list(Reader.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
     reader = with_code.first()
     if reader is None:
-        raise Invalid("code", "this code is mistyped, used or too old. Get a new one on the other device")
+        raise Invalid(
+            "code",
+            "this code is mistyped, used or too old. Get a new one on the other device",
+            Code.INVALID_DEVICE_CODE,
+        )
     _revoke_code(reader)
     if other is None or other == reader:
         _refuse_if_full(reader)
@@ -82,10 +87,10 @@ def join(code: str, device_name: str, caller: Caller, authorization: str) -> str
 def _merge_within_limits(reader: Reader, other: Reader) -> None:
     try:
         if reader.devices.count() + other.devices.count() > MAX_DEVICES_PER_READER:
-            raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices.")
+            raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices.", Code.TOO_MANY_DEVICES)
         merge(reader, other)
     except Conflict as limit:
-        raise Conflict(f"Nothing was joined, since the two have too much between them. {limit}") from None
+        raise Conflict(f"Nothing was joined, since the two have too much between them. {limit}", limit.code) from None
 
 
 @transaction.atomic
@@ -95,7 +100,10 @@ def sign_out(reader: Reader, device_id: int) -> None:
     if not reader.devices.filter(pk=device_id).exists():
         raise Missing("You have no such device.")
     if reader.devices.count() == 1:
-        raise Conflict("Without its last device, this reader could never be reached again. Delete the reader instead.")
+        raise Conflict(
+            "Without its last device, this reader could never be reached again. Delete the reader instead.",
+            Code.LAST_DEVICE,
+        )
     reader.devices.filter(pk=device_id).delete()
 
 
@@ -110,7 +118,7 @@ def sign_out_other_devices(reader: Reader) -> None:
 
 def _checked_name(name: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
-        raise Invalid("device_name", f"give at most {MAX_NAME_LENGTH} characters")
+        raise Invalid("device_name", f"give at most {MAX_NAME_LENGTH} characters", Code.TOO_LONG)
     return name
 
 
@@ -120,7 +128,9 @@ def _revoke_code(reader: Reader) -> None:
 
 def _refuse_if_full(reader: Reader) -> None:
     if reader.devices.count() >= MAX_DEVICES_PER_READER:
-        raise Conflict(f"A reader may have {MAX_DEVICES_PER_READER} devices. Sign the others out first.")
+        raise Conflict(
+            f"A reader may have {MAX_DEVICES_PER_READER} devices. Sign some out first.", Code.TOO_MANY_DEVICES
+        )
 
 
 def _hash_of_code(typed: str) -> str:

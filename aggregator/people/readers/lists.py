@@ -10,6 +10,7 @@ import orjson
 from django.db import transaction
 from django.utils.http import parse_etags
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid, Missing, Stale
 from aggregator.core.hashing import hash64
 from aggregator.core.text import clean_line
@@ -67,7 +68,8 @@ def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) 
     if name is not None:
         saved.name = clean_line(name)
         if not 0 < len(saved.name) <= MAX_NAME_LENGTH:
-            raise Invalid("name", f"give 1 to {MAX_NAME_LENGTH} characters")
+            code = Code.TOO_LONG if saved.name else Code.EMPTY_VALUE
+            raise Invalid("name", f"give 1 to {MAX_NAME_LENGTH} characters", code)
     if given is not None:
         parsed = SavableFilter.parse(given)
         if parsed.personal and not saved.reader_id:
@@ -75,7 +77,11 @@ def change(saved: SavedList, name: str | None, given: Mapping[str, Any] | None) 
         saved.filter = replace(parsed, q=tidy_query(parsed.q)).chosen()
     has_grown = _size(saved.filter) > size_before  # A list that is over a limit can always be made smaller.
     if has_grown and _size(saved.filter) > MAX_FILTER_BYTES:
-        raise Invalid("filter", f"a list's filter may take {MAX_FILTER_BYTES} bytes. Give fewer or shorter values")
+        raise Invalid(
+            "filter",
+            f"a list's filter may take {MAX_FILTER_BYTES} bytes. Give fewer or shorter values",
+            Code.LIST_TOO_LARGE,
+        )
     saved.save()
     if saved.reader:
         note_change(saved.reader)
@@ -99,12 +105,15 @@ def note_change(reader: Reader) -> None:
 
 def refuse_too_many(reader: Reader) -> None:
     if reader.lists.count() > MAX_LISTS_PER_READER:
-        raise Conflict(f"A reader may keep {MAX_LISTS_PER_READER} lists.")
+        raise Conflict(f"A reader may keep {MAX_LISTS_PER_READER} lists.", Code.TOO_MANY_LISTS)
 
 
 def refuse_too_large(reader: Reader) -> None:
     if sum(map(_size, reader.lists.values_list("filter", flat=True))) > MAX_FILTER_BYTES_PER_READER:
-        raise Conflict(f"A reader's lists may take {MAX_FILTER_BYTES_PER_READER} bytes in all. Delete or shorten one.")
+        raise Conflict(
+            f"A reader's lists may take {MAX_FILTER_BYTES_PER_READER} bytes in all. Delete or shorten one.",
+            Code.LISTS_TOO_LARGE,
+        )
 
 
 def _size(chosen: Mapping[str, Any]) -> int:

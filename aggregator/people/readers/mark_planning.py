@@ -13,6 +13,7 @@ from collections.abc import Collection, Mapping
 from django.db.models import Count, Max, Min, QuerySet
 
 from aggregator.core.db.lookups import among
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.models import Post, Reader
 from aggregator.people.readers import mark_storage
@@ -75,7 +76,8 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
         new_public_marks += len(newly_marked & public_ids[blog_id])
     if new_public_marks > MAX_MARKS_FOR_A_LISTING:
         raise Conflict(
-            f"Marking a listing may take {MAX_MARKS_FOR_A_LISTING} marks on single posts. Narrow its filter."
+            f"Marking a listing may take {MAX_MARKS_FOR_A_LISTING} marks on single posts. Narrow its filter.",
+            Code.LISTING_NEEDS_TOO_MANY_MARKS,
         )
     return changes
 

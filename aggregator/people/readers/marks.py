@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from aggregator.core.db.lookups import among
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import MAX_VALUES
 from aggregator.models import Blog, Mark, Post, Reader
@@ -72,7 +73,7 @@ def mark(
     elif blog is not None and Blog.objects.public().filter(pk=blog).exists():
         mark_listing(reader, PostFilter(blog=(blog,)), read=read, up_to=up_to, at=at, found_by=at)
     else:
-        raise Invalid("blog", "there is no such blog")
+        raise Invalid("blog", "there is no such blog", Code.NOT_FOUND)
 
 
 def mark_posts(reader: Reader, post_ids: Sequence[int], *, read: bool, at: datetime | None = None) -> None:

@@ -11,6 +11,7 @@ from datetime import datetime
 from django.db.models import F, Max
 from django.db.models.functions import Greatest
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict
 from aggregator.models import Mark, Ownership, Pick, Reader
 from aggregator.people.readers import listing_marks, lists, mark_storage, picks
@@ -32,6 +33,7 @@ def merge(kept: Reader, other: Reader) -> None:
     )
     other.devices.update(reader=kept)
     other.app_passwords.update(reader=kept)
+    other.ended_follows.update(reader=kept)
     other.lists.update(reader=kept)
     lists.note_change(kept)
     lists.refuse_too_many(kept)
@@ -87,7 +89,7 @@ def _merge_ownerships(kept: Reader, other: Reader) -> None:
             _keep_one_ownership(ours, theirs)
     other.ownerships.update(reader=kept)
     if kept.ownerships.count() > Ownership.MAX_PER_READER:
-        raise Conflict(f"A reader may have {Ownership.MAX_PER_READER} claims to blogs.")
+        raise Conflict(f"A reader may have {Ownership.MAX_PER_READER} claims to blogs.", Code.TOO_MANY_CLAIMS)
 
 
 def _keep_one_ownership(first: Ownership, second: Ownership) -> None:

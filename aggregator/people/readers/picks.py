@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from aggregator.core.db.bulk_rows import update_rows
 from aggregator.core.db.lookups import among
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Missing
 from aggregator.models import Blog, Pick, Post, Reader
 from aggregator.people.readers.syncing import expire_cursors, numbering, rows_since
@@ -16,6 +17,11 @@ Kind = Pick.Kind
 
 MAX_PICKS_PER_READER = {Kind.SAVED: 5000, Kind.FOLLOWING: 2000, Kind.MUTED: 1000}
 PLURAL_NAMES = {Kind.SAVED: "bookmarks", Kind.FOLLOWING: "follows", Kind.MUTED: "mutes"}
+CODES_OF_LIMITS = {
+    Kind.SAVED: Code.TOO_MANY_BOOKMARKS,
+    Kind.FOLLOWING: Code.TOO_MANY_FOLLOWS,
+    Kind.MUTED: Code.TOO_MANY_MUTES,
+}
 MAX_REMOVED_PICKS = 1000  # A removed pick is kept for a while, to tell the reader's other devices.
 
 
@@ -77,7 +83,10 @@ def keep_within_limits(reader: Reader, numbers: Iterator[int]) -> None:
 
 def _refuse_too_many(kind: Kind, count: int) -> None:
     if count > MAX_PICKS_PER_READER[kind]:
-        raise Conflict(f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}. Remove some first.")
+        raise Conflict(
+            f"A reader may have {MAX_PICKS_PER_READER[kind]} {PLURAL_NAMES[kind]}. Remove some first.",
+            CODES_OF_LIMITS[kind],
+        )
 
 
 def _forget_removed(reader: Reader, numbers: Iterator[int]) -> None:

@@ -14,6 +14,7 @@ from typing import Literal
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Expired
 from aggregator.models import Mark, Pick, Reader
 from aggregator.store.changelog import cursors
@@ -39,7 +40,9 @@ def locked_reader(reader: Reader) -> Reader:
     """Returns the reader's current row, and holds up the reader's other writes until the transaction ends."""
     current = Reader.objects.select_for_update().filter(pk=reader.pk).first()
     if current is None:
-        raise Conflict("This reader has just been joined to another, or deleted. Send the request again.")
+        raise Conflict(
+            "This reader has just been joined to another, or deleted. Send the request again.", Code.READER_GONE
+        )
     return current
 
 
@@ -58,9 +61,16 @@ def numbering(reader: Reader) -> Iterator[Iterator[int]]:
 
 
 def rows_since(
-    reader: Reader, since: str, *, marks: QuerySet[Mark] | None = None, picks: QuerySet[Pick] | None = None
+    reader: Reader,
+    since: str,
+    *,
+    marks: QuerySet[Mark] | None = None,
+    picks: QuerySet[Pick] | None = None,
+    also_sent: int = 0,
 ) -> ChangedRows:
     """Returns a page of those of the given marks and picks that come after a cursor, or with no cursor the first page.
+
+    `also_sent` is the number of something else that the caller sends, which the last page's cursor must pass.
 
     Until a device with no copy has read every page, its cursor also says when it began. Rows that were dropped before
     then cannot be in its copy.
@@ -77,23 +87,26 @@ def rows_since(
     # Both tables are read up to one number, so that a write between the two queries cannot be skipped.
     is_unseen = Q(number__gt=after, number__lte=reader.last_mark)
     found: list[Mark | Pick] = []
-    has_expired = Q()
+    floor_fields: list[FloorField] = []
     if marks is not None:
         found += marks.filter(is_unseen).order_by("number")[: PAGE_SIZE + 1]
-        has_expired |= Q(mark_floor__gt=max(after, began_at))
+        floor_fields.append("mark_floor")
     if picks is not None:
         picks = picks if since else picks.filter(removed=False)
         found += picks.filter(is_unseen).order_by("number")[: PAGE_SIZE + 1]
-        has_expired |= Q(pick_floor__gt=max(after, began_at))
+        floor_fields.append("pick_floor")
     # The floors are checked after the rows are read, because some may have been dropped during those queries.
-    if since and Reader.objects.filter(has_expired, pk=reader.pk).exists():
+    floors = Reader.objects.filter(pk=reader.pk).values_list(*floor_fields)
+    if since and max(floors.first() or [0]) > max(after, began_at):
         raise Expired("since: this cursor is too old. Forget this device's copy, and ask without a cursor.")
 
     page = sorted(found, key=lambda row: row.number)[:PAGE_SIZE]
     more = len(found) > PAGE_SIZE
-    last_number = page[-1].number if more else max(after, reader.last_mark)
+    last_number = page[-1].number if page else after
+    if not more:
+        last_number = max(last_number, also_sent, *(getattr(reader, field) for field in floor_fields))
     cursor = cursors.cursor(log, last_number)
-    if last_number < began_at:
+    if more and last_number < began_at:
         cursor += f".{cursors.cursor(log, began_at)}"
     return ChangedRows(
         marks=[row for row in page if isinstance(row, Mark)],

@@ -1,6 +1,7 @@
-"""Measures the pictures of all public posts, newest first, so that a card has its details before a reader meets it.
+"""Measures the pictures of the newest public posts, so that a card has its details before a reader meets it.
 
-Each run does a little. That spares the blogs, and spreads the changes that it logs over time.
+Each run does a little. That spares the blogs, and spreads the changes that it logs over time. An older post is measured
+when somebody first asks for its thumbnail, so that loading an archive does not download years of images.
 """
 
 from collections import Counter
@@ -24,6 +25,8 @@ from aggregator.store.pictures.links import POST_COLUMNS, picture_key
 
 JOB = "measuring pictures"
 LEASE = timedelta(minutes=1)
+NEWEST_POSTS = 5000
+MAX_POSTS_PER_RUN = 50  # Each post that gets its details is a change in the log.
 MAX_FETCHES_PER_RUN = 12
 MAX_FETCHES_PER_HOST = 4  # in one run
 
@@ -40,7 +43,7 @@ def measure_some() -> None:
     with job_state.exclusive(JOB, LEASE) as is_ours:
         if not is_ours:
             return
-        posts = list(_due_posts().only(*POST_COLUMNS, "listed_at")[: details.MAX_POSTS_AT_ONCE])
+        posts = list(_due_posts().only(*POST_COLUMNS, "listed_at")[:MAX_POSTS_PER_RUN])
         unknown = _give_stored_details(posts)
         fetches = (_fetch(post) for post in _few_from_each_host(unknown) if not stopping.is_set())
         run_together(fetches, MAX_FETCHES_PER_RUN)
@@ -48,7 +51,10 @@ def measure_some() -> None:
 
 def _due_posts() -> QuerySet[Post]:
     is_due = Q(picture_retry_at=None) | Q(picture_retry_at__lte=timezone.now())
-    return Post.objects.public().filter(UNMEASURED, is_due).order_by("-listed_at")
+    due = Post.objects.public().filter(UNMEASURED, is_due).order_by("-listed_at")
+    times = Post.objects.order_by("-listed_at").values_list("listed_at", flat=True)
+    first_too_old = times[NEWEST_POSTS:].first()
+    return due.filter(listed_at__gt=first_too_old) if first_too_old else due
 
 
 def _give_stored_details(posts: list[Post]) -> list[Post]:

@@ -9,14 +9,11 @@ from typing import IO, NamedTuple
 from PIL import Image, ImageStat
 
 from aggregator.models import Picture, Post
-from aggregator.models.posts import HAS_SHORT_IMAGE_URL, UNMEASURED
 from aggregator.store.changelog.recording import recording
 from aggregator.store.mirror import is_mirror
 from aggregator.store.pictures.links import POST_COLUMNS, picture_key
 from aggregator.store.posts import batches
 
-# Each post that gets its details is a change in the log, so no more than this many get them at once.
-MAX_POSTS_AT_ONCE = 50
 TRANSPARENT_PICTURES_COLOR = "#ffffff"
 
 
@@ -49,11 +46,8 @@ def _average_color(image: Image.Image) -> str:
     return "#" + bytes(round(255 * color / opacity) for color in colors).hex()
 
 
-def share(post: Post, details: Details) -> None:
-    """Gives the details to a post, and to the newest others that have its image. `backlog.py` reaches any more."""
-    sharing = Post.objects.filter(UNMEASURED, HAS_SHORT_IMAGE_URL, image_url=post.image_url)
-    other_ids = sharing.order_by("-listed_at").values_list("pk", flat=True)[:MAX_POSTS_AT_ONCE]
-    give([post.pk, *other_ids], {picture_key(post): details})
+def give_to(post: Post, details: Details) -> None:
+    give([post.pk], {picture_key(post): details})
 
 
 def give(post_ids: list[int], details_by_key: Mapping[str, Details]) -> None:

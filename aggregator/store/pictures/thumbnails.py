@@ -28,7 +28,7 @@ from aggregator.core.stopping import stopping
 from aggregator.models import Blog, Picture, Post
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Type, recording
-from aggregator.store.pictures.details import Details, details_of, measure, share
+from aggregator.store.pictures.details import Details, details_of, give_to, measure
 from aggregator.store.pictures.links import BLOG_COLUMNS, POST_COLUMNS, SIZES, download_url, picture_key
 from aggregator.store.pictures.resizing import UnusableImage, resize
 
@@ -77,7 +77,7 @@ def _catch_up_with(picture: Picture, post: Post) -> None:
     """Gives a post that a reader is looking at its picture's details, if it lacks them or has older ones."""
     details = stored_details(picture)
     if details and details != details_of(post):
-        _share_soon(post.pk, post, details)
+        _give_soon(post.pk, post, details)
 
 
 def stored_details(picture: Picture) -> Details | None:
@@ -102,7 +102,7 @@ def stored_details(picture: Picture) -> Details | None:
 
 
 _update_soon = Deferred(lambda key, values: Picture.objects.filter(key=key).update(**values))
-_share_soon = Deferred(lambda post_id, post, details: share(post, details), max_waiting=100)
+_give_soon = Deferred(lambda post_id, post, details: give_to(post, details), max_waiting=100)
 _give_up_soon = Deferred(lambda key, owner: give_up(owner), max_waiting=100)
 
 
@@ -205,7 +205,7 @@ def _store_outcome(owner: Post | Blog, answer: Future[outbound.Response], used_a
         return
     details = measure(BytesIO(files["large"]))
     row.update(**made, **details._asdict())
-    share(owner, details)
+    give_to(owner, details)
 
 
 def _record_failure(owner: Post | Blog, picture: Picture, *, is_final: bool) -> None:

@@ -5,7 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from aggregator.core.errors import Conflict
-from aggregator.models import AppPassword, Device, ListingMark, Mark, Ownership, Pick, Post, Reader, SavedList
+from aggregator.models import (
+    AppPassword,
+    Device,
+    EndedFollow,
+    ListingMark,
+    Mark,
+    Ownership,
+    Pick,
+    Post,
+    Reader,
+    SavedList,
+)
 from aggregator.people.readers import devices, lists, picks
 from aggregator.store.credentials import identify, new_reader
 from tests.support.api import Api
@@ -68,6 +79,7 @@ def test_merging_knows_of_all_that_a_reader_keeps():
     assert {relation.related_model for relation in Reader._meta.related_objects} == {
         AppPassword,
         Device,
+        EndedFollow,
         ListingMark,
         Mark,
         Ownership,

@@ -79,7 +79,7 @@ def test_what_is_transparent_has_no_say_in_the_colour(opacity, expected):
     assert details.measure(BytesIO(encoded(logo, "WEBP", lossless=True, exact=True))).thumbnail_color == expected
 
 
-def test_one_request_measures_every_post_with_that_image_and_logs_each_once(member, showing, api):
+def test_a_request_measures_its_post_and_logs_it_once(member, showing, api):
     member().publish(showing("/black", 1), showing("/white", 2))
     member().publish(showing("/black", 3))
     head = current_log().head
@@ -98,15 +98,24 @@ def test_the_backlog_is_measured_unasked_newest_first_and_a_few_from_a_host_at_a
     assert not backlog.any_due()
 
 
+def test_an_older_posts_image_is_not_fetched_until_somebody_asks(blog, showing, site, api, monkeypatch):
+    monkeypatch.setattr(backlog, "NEWEST_POSTS", 1)
+    blog.publish(showing("/black", 1), showing("/white", 2))
+    backlog.measure_some()
+    assert (listed(api), site.asked("/white"), backlog.any_due()) == ([BLACK, UNKNOWN], [], False)
+    look_at(api, 1)
+    assert listed(api) == [BLACK, WHITE]
+
+
 def test_an_image_that_many_posts_share_is_logged_a_few_posts_at_a_time(blog, showing, site, api, monkeypatch):
-    monkeypatch.setattr(details, "MAX_POSTS_AT_ONCE", 2)
+    monkeypatch.setattr(backlog, "MAX_POSTS_PER_RUN", 2)
     blog.publish(*(showing("/black", n) for n in range(1, 6)))
     head = current_log().head
     logged = []
     for _ in range(4):
         backlog.measure_some()
         logged.append(len(changes_after(head)))
-    assert logged == [2, 4, 5, 5]
+    assert logged == [1, 3, 5, 5]
     assert len(site.asked("/black")) == 1
 
 
@@ -162,7 +171,7 @@ def test_another_image_starts_unknown_and_takes_no_details_from_a_fetch_of_the_o
     (before,) = blog.publish(showing("/black")).posts
     look_at(api)
     blog.publish(showing("/white"))
-    details.share(before, details.Details(*BLACK))
+    details.give_to(before, details.Details(*BLACK))
     assert listed(api) == [UNKNOWN]
     backlog.measure_some()
     assert listed(api) == [WHITE]

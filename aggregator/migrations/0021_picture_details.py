@@ -1,6 +1,4 @@
 import django.db.models.deletion
-import django.db.models.functions.text
-import django.db.models.lookups
 import django.utils.timezone
 from django.db import migrations, models
 
@@ -85,25 +83,11 @@ class Migration(migrations.Migration):
                 name="post_unmeasured",
             ),
         ),
-        migrations.AddIndex(
-            model_name="post",
-            index=models.Index(
-                condition=models.Q(
-                    ("image_is_dead", False),
-                    ("image_url__gt", ""),
-                    ("thumbnail_width__isnull", True),
-                    ("visible", True),
-                    django.db.models.lookups.LessThanOrEqual(django.db.models.functions.text.Length("image_url"), 600),
-                ),
-                fields=["image_url", "listed_at"],
-                name="post_by_image",
-            ),
-        ),
         migrations.AddField(
             model_name="endedfollow",
             name="reader",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="aggregator.reader"
+                on_delete=django.db.models.deletion.CASCADE, related_name="ended_follows", to="aggregator.reader"
             ),
         ),
     ]
