@@ -10,8 +10,18 @@ from aggregator.models.pages import BlogSite, PostPage, RobotsFile
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
 from aggregator.models.posts import Category, Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
-from aggregator.models.readers import AppPassword, Caller, Device, ListingMark, Mark, Pick, Reader, SavedList
-from aggregator.models.sync import Change, ChangeLog, Delivery, EndedFollow, Snapshot, Webhook
+from aggregator.models.readers import (
+    AppPassword,
+    Caller,
+    Device,
+    EndedFollow,
+    ListingMark,
+    Mark,
+    Pick,
+    Reader,
+    SavedList,
+)
+from aggregator.models.sync import Change, ChangeLog, Delivery, Snapshot, Webhook
 from aggregator.models.takedowns import Takedown
 
 __all__ = [

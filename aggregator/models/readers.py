@@ -145,6 +145,14 @@ class Pick(models.Model):
         ]
 
 
+class EndedFollow(models.Model):
+    """That a reader followed a blog when it was deleted. The follow went with the blog, but the reader must be told."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="ended_follows")
+    blog_id = models.BigIntegerField()
+    at = models.DateTimeField(default=timezone.now)
+
+
 class SavedListQuerySet(models.QuerySet["SavedList"]):
     def owned_by(self, caller: Caller) -> "SavedListQuerySet":
         if isinstance(caller, Reader):

@@ -54,14 +54,6 @@ class Change(models.Model):
         ]
 
 
-class EndedFollow(models.Model):
-    """That a reader followed a blog when it was deleted. The follow went with the blog, but the reader must be told."""
-
-    reader = models.ForeignKey("Reader", models.CASCADE, related_name="ended_follows")
-    blog_id = models.BigIntegerField()
-    at = models.DateTimeField(default=timezone.now)
-
-
 class Webhook(models.Model):
     """An address to which changes are posted."""
 
