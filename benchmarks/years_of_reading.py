@@ -74,6 +74,7 @@ def main(posts: int) -> None:
     with Rig() as rig:
         for embedded in (True, False):
             site = rig.blogwire(embedded=embedded)
+            site.run("migrate")
             site.run("shell", "-v0", "-c", FILL.format(posts=posts))
             sql(database_of(site), "ANALYZE")
             site.start("web")

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from aggregator.models import Blog, Ownership, SavedList
+from aggregator.models import Blog, Device, Ownership, Reader, SavedList
 from aggregator.outputs.sync import snapshots
 from tests.support.sites import ago, item
 from tests.support.stories import story_of
@@ -100,6 +100,7 @@ def test_every_example_in_the_schema_works_as_it_stands(member, staff, reader):
     run(reader, "addMuted", "removeMuted", "claimBlog")
     Ownership.objects.update(verified_at=ago())
     run(reader, "getOwnBlog", "editOwnBlog", "listOwnPosts", "removeOwnBlog", id=blog.id)
+    run(reader, "removeDevice", id=Device.objects.create(reader=Reader.objects.get()).pk)
     saved = run(reader, "addList").json()["id"]
     run(reader, "getListFeed", "getList", "editList", "removeList", id=saved, key=SavedList.objects.get().key)
     run(reader, "getSubmission", key=run(reader, "submitBlog").json()["status_url"].split("/")[-2])

@@ -18,6 +18,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from aggregator.models import Device, Reader
 from aggregator.outputs.sync import snapshots
 from api.rest.openapi import openapi_json
 from tests.support.sites import ago, item, rss
@@ -64,6 +65,7 @@ def known(blog, member, site, api, reader, staff, settings):
         "blogs": {"id": blog.id},
         "stories": {"id": story},
         "me": {"id": blog.id},
+        "second_device": Device.objects.create(reader=Reader.objects.get()).pk,
         "lists": {"id": saved["id"], "key": saved["feed_url"].split("/")[-1].removesuffix(".atom")},
         "webhooks": {"id": staff.post("webhooks/", {"url": f"{site.url}/hook"})["id"]},
         "submissions": {"key": submission["status_url"].split("/")[-2]},
@@ -94,6 +96,7 @@ def test_documents_have_exactly_the_keys_of_their_shapes(known, api, reader, sta
         "UnreadBlog": reader.get("me/unread/")["results"][0],
         "SavedList": saved,
         "PostFilter": saved["filter"],
+        "Sync": reader.get("me/sync/"),
         "NewReader": api.post("readers/"),
         "Submission": api.get("submissions/{key}/".format(**known["submissions"])),
         "Webhook": staff.get("webhooks/")["results"][0],
@@ -142,6 +145,8 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
         if real:
             there = known.get("posts" if "/saved/" in case.path else case.path.split("/")[3], {})
             case.path_parameters |= {key: there[key] for key in there.keys() & case.path_parameters.keys()}
+            if name == "removeDevice":
+                case.path_parameters["id"] = known["second_device"]
             if name == "listChanges":
                 case.query = {"since": known["since"]}
             if name == "addReader":

@@ -56,7 +56,7 @@ def test_the_javascript_does_what_the_guide_says(page, web, blog, site):
     assert " ".join(value("highlights(found.results[0])")) == "night mail"
     assert titles("following.results") == [JOURNEY, "The night mail"]
     assert titles("kept.results") == [JOURNEY]
-    assert value("[...saved.ids]") == [value("newest.id")]
+    assert value("[...mine.saved]") == [value("newest.id")]
     assert titles("mostRead.results") == ["Post 3"]
     assert "si" in value("languages.results.map((language) => language.code)")
     assert "si" in value("graph.series.map((series) => series.key)")

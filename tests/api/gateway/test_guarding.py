@@ -42,7 +42,7 @@ def test_limits_are_exact_for_each_client_and_cover_both_apis(serve, staff, site
     refused = web.call("/graphql/", {"query": "{ __typename }"})
     assert refused.status == 429
     assert 0 < int(refused.headers["Retry-After"]) <= 61
-    assert "30 requests in 60 seconds" in refused.json()["detail"]
+    assert "30 requests in 60 seconds" in refused.json()["errors"][0]["message"]
     assert refused.json()["errors"][0]["extensions"]["code"] == "rate_limited"
     assert refused.headers["Access-Control-Allow-Origin"]
     assert statuses(5, X_Forwarded_For="192.0.2.1") == {200: 5}
