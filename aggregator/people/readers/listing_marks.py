@@ -7,7 +7,7 @@ post wins. So a mark on one post keeps its time, and a reader's last marks on li
 from dataclasses import replace
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.models import Change, ListingMark, Post, Reader
 from aggregator.queries.listings.conditions import conditions_of, with_saved_list
@@ -53,7 +53,7 @@ def is_covered_by(mark: ListingMark) -> Q:
 
 def not_marked_since(posts: QuerySet[Post], reader: Reader, *, read: bool, moment: datetime) -> QuerySet[Post]:
     """Returns those of the posts that a mark which was made at this moment may still change."""
-    posts = posts.exclude(pk__in=reader.marks.filter(made_at__gt=moment).values("post"))
+    posts = posts.exclude(Exists(reader.marks.filter(post=OuterRef("pk"), made_at__gt=moment)))
     for later in reader.listing_marks.filter(made_at__gt=moment, read=not read):
         posts = posts.exclude(is_covered_by(later))
     return posts

@@ -6,13 +6,14 @@ skipped then count as read, as they would in a feed reader. A post that is read 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from aggregator.core.db.lookups import among
 from aggregator.models import Reader
 from aggregator.people.readers.mark_planning import IdsByBlog, fewest_marks, non_public_ids_of, public_ids_of
 from aggregator.people.readers.mark_storage import MarksByBlog, load_marks, save_marks
-from aggregator.people.readers.syncing import expire_cursors, locked_reader
+from aggregator.people.readers.syncing import expire_cursors, planned
 from aggregator.queries.read_state import BlogMarks
 
 # Folding makes each of the reader's devices fetch all the marks again, so it waits for this many new ones.
@@ -21,29 +22,37 @@ MAX_EXCEPTIONS = 40_000  # Folding leaves this many marks on single public posts
 LATEST_KEPT = 2000  # This many of the latest marks that say read, and as many that say unread, are never folded.
 
 
-def fold_if_due(reader: Reader, numbers: Iterator[int]) -> None:
-    """Call this within `numbering`, after saving marks."""
-    post_marks = reader.marks.exclude(post=None)
-    if post_marks.count() <= locked_reader(reader).marks_after_folding + MARKS_BETWEEN_FOLDS:
-        return
-    before = load_marks(reader)
-    needed = _needed_marks(reader, before)
-    latest_ids = _latest_marked_ids(reader)
+class Fold(NamedTuple):
+    changes: MarksByBlog
+    dropped_post_ids: set[int]
 
-    changes: MarksByBlog = defaultdict(BlogMarks)
-    dropped_ids: set[int] = set()
-    for blog_id, marks in needed.items():
+
+def fold_if_due(reader: Reader) -> None:
+    """Call this before adding marks, so that no more are added until it has succeeded."""
+    post_marks = reader.marks.exclude(post=None)
+    if post_marks.count() <= reader.marks_after_folding + MARKS_BETWEEN_FOLDS:
+        return
+    with planned(reader, partial(_plan_fold, reader)) as (fold, numbers):
+        save_marks(reader, fold.changes, numbers, times={})
+        if fold.dropped_post_ids:
+            post_marks.filter(among(fold.dropped_post_ids, "post")).delete()
+            expire_cursors(reader, "mark_floor", numbers)
+        reader.marks_after_folding = post_marks.count()
+        reader.save(update_fields=["marks_after_folding"])
+
+
+def _plan_fold(reader: Reader) -> Fold:
+    before = load_marks(reader.marks.all())
+    latest_ids = _latest_marked_ids(reader)
+    fold = Fold(defaultdict(BlogMarks), set())
+    for blog_id, marks in _needed_marks(reader, before).items():
         old_marks = before[blog_id]
         if marks.up_to_post != (old_marks.up_to_post or 0):
-            changes[blog_id].up_to_post = marks.up_to_post
+            fold.changes[blog_id].up_to_post = marks.up_to_post
         for post_id in marks.posts.keys() - old_marks.posts.keys():
-            changes[blog_id].posts[post_id] = marks.posts[post_id]
-        dropped_ids |= old_marks.posts.keys() - marks.posts.keys() - latest_ids
-    save_marks(reader, changes, numbers, times={})
-    if dropped_ids:
-        post_marks.filter(among(dropped_ids, "post")).delete()
-        expire_cursors(reader, "mark_floor", numbers)
-    Reader.objects.filter(pk=reader.pk).update(marks_after_folding=post_marks.count())
+            fold.changes[blog_id].posts[post_id] = marks.posts[post_id]
+        fold.dropped_post_ids.update(old_marks.posts.keys() - marks.posts.keys() - latest_ids)
+    return fold
 
 
 def _needed_marks(reader: Reader, before: MarksByBlog) -> MarksByBlog:

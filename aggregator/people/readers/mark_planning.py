@@ -30,7 +30,6 @@ IdsByBlog = defaultdict[int, set[int]]
 
 def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlog:
     """Returns the marks to save. An archived post is changed only if it has a mark of its own."""
-    before = mark_storage.load_marks(reader)
     changes: MarksByBlog = defaultdict(BlogMarks)
     marked_otherwise = chosen.filter(pk__in=reader.marks.filter(read=not read).values("post"))
     for blog_id, post_id in marked_otherwise.values_list("blog", "pk"):
@@ -42,6 +41,7 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
     chosen_counts = {}
     furthest_ids = {}
     per_blog = chosen.values_list("blog").annotate(count=Count("*"), furthest_id=Max("pk") if read else Min("pk"))
+    before = mark_storage.load_marks(reader.marks.filter(among([blog_id for blog_id, _, _ in per_blog], "blog")))
     for blog_id, count, furthest_id in per_blog:
         if before[blog_id].covers(furthest_id) != read:
             chosen_counts[blog_id] = count

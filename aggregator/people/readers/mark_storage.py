@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
+
 from aggregator.core.db.bulk_rows import insert_values
 from aggregator.core.db.lookups import among
 from aggregator.models import Mark, Post, Reader
@@ -13,9 +15,9 @@ from aggregator.queries.read_state import BlogMarks
 MarksByBlog = defaultdict[int, BlogMarks]
 
 
-def load_marks(reader: Reader) -> MarksByBlog:
+def load_marks(marks: QuerySet[Mark]) -> MarksByBlog:
     found: MarksByBlog = defaultdict(BlogMarks)
-    for blog_id, post_id, up_to_post, read in reader.marks.values_list("blog", "post", "up_to_post", "read"):
+    for blog_id, post_id, up_to_post, read in marks.values_list("blog", "post", "up_to_post", "read"):
         if post_id is None:
             found[blog_id].up_to_post = up_to_post
         else:

@@ -1,14 +1,12 @@
 """Marks posts read or unread, and tells a reader's devices which marks have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -21,7 +19,7 @@ from aggregator.people.readers import listing_marks
 from aggregator.people.readers.mark_folding import fold_if_due
 from aggregator.people.readers.mark_planning import plan_marks
 from aggregator.people.readers.mark_storage import MarksByBlog, save_marks
-from aggregator.people.readers.syncing import locked_reader, numbering, rows_since
+from aggregator.people.readers.syncing import planned, rows_since
 from aggregator.queries.listings.filters import PostFilter
 from aggregator.queries.read_state import BlogMarks
 
@@ -82,7 +80,8 @@ def mark_posts(reader: Reader, post_ids: Sequence[int], *, read: bool, at: datet
     for start in range(0, len(post_ids), POSTS_PER_TRANSACTION):
         batch = post_ids[start : start + POSTS_PER_TRANSACTION]
         posts = Post.objects.public().filter(among(batch))
-        with _planned(reader, partial(_plan_own_marks, reader, posts, read, at)) as (changes, numbers):
+        fold_if_due(reader)
+        with planned(reader, partial(_plan_own_marks, reader, posts, read, at)) as (changes, numbers):
             save_marks(reader, changes, numbers, times=dict.fromkeys(batch, made_at))
 
 
@@ -104,7 +103,8 @@ def mark_listing(
     def plan() -> MarksByBlog:
         return plan_marks(reader, _open_to_change(posts, reader, read, at), read)
 
-    with _planned(reader, plan) as (changes, numbers):
+    fold_if_due(reader)
+    with planned(reader, plan) as (changes, numbers):
         save_marks(reader, changes, numbers, times={})
         listing_marks.remember(listing_mark)
 
@@ -136,22 +136,3 @@ def _plan_own_marks(reader: Reader, posts: QuerySet[Post], read: bool, at: datet
     for blog_id, post_id in _open_to_change(posts, reader, read, at).values_list("blog", "pk"):
         changes[blog_id].posts[post_id] = read
     return changes
-
-
-@contextmanager
-def _planned(reader: Reader, plan: Callable[[], MarksByBlog]) -> Iterator[tuple[MarksByBlog, Iterator[int]]]:
-    """Plans some marks, and opens the transaction in which to save them.
-
-    Planning may read many posts, so it holds no lock. It is done again if another device wrote in the meantime.
-    """
-    last_mark_when_planned = reader.last_mark
-    while True:
-        changes = plan()
-        with transaction.atomic():
-            last_mark = locked_reader(reader).last_mark
-            if last_mark == last_mark_when_planned:
-                with numbering(reader) as numbers:
-                    yield changes, numbers
-                    fold_if_due(reader, numbers)
-                return
-        last_mark_when_planned = last_mark

@@ -43,6 +43,7 @@ def merge(kept: Reader, other: Reader) -> None:
         _merge_picks(kept, other, numbers)
         _merge_marks(kept, other, numbers)
     other.delete()
+    fold_if_due(kept)
 
 
 def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
@@ -61,8 +62,8 @@ def _merge_picks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
 
 def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
     """Marks a post read if either reader has read it."""
-    ours = mark_storage.load_marks(kept)
-    theirs = mark_storage.load_marks(other)
+    ours = mark_storage.load_marks(kept.marks.all())
+    theirs = mark_storage.load_marks(other.marks.all())
     archived = set(Mark.objects.filter(reader__in=[kept, other], post__archived=True).values_list("post", flat=True))
     merged: MarksByBlog = defaultdict(BlogMarks)
     for blog_id in ours.keys() | theirs.keys():
@@ -78,7 +79,6 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
     timed = Mark.objects.filter(reader__in=[kept, other]).exclude(made_at=None)
     latest_times = dict(timed.values_list("post").annotate(Max("made_at")))
     mark_storage.save_marks(kept, merged, numbers, latest_times)
-    fold_if_due(kept, numbers)
     other.listing_marks.update(reader=kept)
     listing_marks.forget_oldest(kept)
 

@@ -5,11 +5,11 @@ applies them.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeVar
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -20,6 +20,7 @@ from aggregator.models import Mark, Pick, Reader
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
 
+Plan = TypeVar("Plan")
 FloorField = Literal["mark_floor", "pick_floor"]  # A cursor below this field of the reader's has expired.
 
 PAGE_SIZE = 1000
@@ -57,7 +58,26 @@ def numbering(reader: Reader) -> Iterator[Iterator[int]]:
         now_in_microseconds = time.time_ns() // 1000
         numbers = count(max(last_number + 1, now_in_microseconds))
         yield numbers
-        Reader.objects.filter(pk=reader.pk).update(last_mark=next(numbers))
+        reader.last_mark = next(numbers)
+        Reader.objects.filter(pk=reader.pk).update(last_mark=reader.last_mark)
+
+
+@contextmanager
+def planned(reader: Reader, make_plan: Callable[[], Plan]) -> Iterator[tuple[Plan, Iterator[int]]]:
+    """Works out some changes, and then opens the `numbering` in which to save them.
+
+    Planning may read many posts, so it holds no lock. It is done again if another device wrote in the meantime.
+    """
+    last_mark_when_planned = reader.last_mark
+    while True:
+        plan = make_plan()
+        with transaction.atomic():
+            last_mark = locked_reader(reader).last_mark
+            if last_mark == last_mark_when_planned:
+                with numbering(reader) as numbers:
+                    yield plan, numbers
+                return
+        last_mark_when_planned = last_mark
 
 
 def rows_since(

@@ -30,11 +30,12 @@ def test_marking_all_read_spares_what_came_after_the_newest_post_that_the_app_ha
     assert app.titles(xt=READ) == {"Late"}
 
 
-def test_twelve_thousand_ids_in_one_request_are_marked_and_folded(app, reader, blog):
+def test_twelve_thousand_ids_in_one_request_are_marked_and_the_next_mark_folds_them(app, reader, blog):
     now = ago()
     Post.objects.bulk_create(Post(blog_id=blog.id, listed_at=now, updated_at=now) for _ in range(12_000))
     first, *others = Post.objects.order_by("pk").values_list("pk", flat=True)
     app.write("edit-tag", i=[long_id(post_id) for post_id in others], a=READ)
+    app.write("edit-tag", i=others[-1], a=READ)
     assert [post["id"] for post in reader.get("posts/?unread=true")["results"]] == [first]
     assert Mark.objects.count() < 3000
 

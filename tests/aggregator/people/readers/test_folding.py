@@ -3,7 +3,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator.models import Mark, Post
+from aggregator.models import Mark, Post, Reader
 from aggregator.people.readers import mark_folding
 from tests.support.sites import ago
 
@@ -29,7 +29,7 @@ def titles(places):
 def test_reading_every_post_one_by_one_takes_few_marks(reader, ids, read_by):
     for post_id in ids:
         reader.post("me/read/", {"posts": [post_id]}, 204)
-        assert Mark.objects.count() <= 5
+        assert Mark.objects.count() <= 6
     assert read_by(reader) == titles(range(20))
 
 
@@ -39,6 +39,7 @@ def test_past_the_limit_the_oldest_skipped_posts_count_as_read_but_not_one_kept_
     monkeypatch.setattr(mark_folding, "MAX_EXCEPTIONS", 3)
     reader.post("me/unread/", {"posts": [ids[2]]}, 204)
     reader.post("me/read/", {"posts": ids[1::3]}, 204)
+    mark_folding.fold_if_due(Reader.objects.get())
     assert read_by(reader) == titles([0, 1, *range(3, 11), 13, 16, 19])
 
 

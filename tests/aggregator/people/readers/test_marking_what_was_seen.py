@@ -199,6 +199,7 @@ def test_marks_on_posts_out_of_view_are_bounded_and_the_newest_are_kept(blog, re
     for _ in range(2):
         add_posts(blog, [False, True] * 6)
         reader.post("me/read/", {"blog": blog.id}, 204)
+    mark_folding.fold_if_due(Reader.objects.get())
     newest = list(Post.objects.not_public().order_by("-pk").values_list("pk", flat=True)[:4])
     assert list(Mark.objects.exclude(post=None).order_by("-post").values_list("post", flat=True)) == newest
 

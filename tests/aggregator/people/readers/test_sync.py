@@ -1,5 +1,6 @@
 import pytest
 
+from aggregator.models import Reader
 from aggregator.people.readers import mark_folding, picks, syncing
 from aggregator.store.credentials import new_reader
 from tests.support.api import Api
@@ -66,6 +67,7 @@ def test_after_rows_were_dropped_an_old_cursor_expires_and_a_fresh_start_reaches
         reader.expect(204, "PUT", f"me/saved/{post_id}/")
     old_cursor = pages(reader)[-1]["cursor"]
     reader.post("me/read/", {"posts": ids}, 204)
+    mark_folding.fold_if_due(Reader.objects.get())
     reader.get(f"me/sync/?since={old_cursor}", 410)
     fresh = pages(reader)
     assert [pick["id"] for page in fresh for pick in page["saved"]] == ids
