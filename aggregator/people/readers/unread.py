@@ -33,7 +33,8 @@ def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
         may_be_read = Q(archived=True) | Q(blog__in=reader.marks.values("blog"))
         counts = _count_by_blog(posts) - _count_by_blog(posts.filter(is_read, may_be_read))
     if is_later_copy := later_copy_condition(filters, reader, now):
-        counts -= _count_by_blog(posts.filter(is_later_copy, ~is_read))
+        # Asked to group these few by blog, SQLite would walk through every post in that order.
+        counts -= Counter(posts.filter(is_later_copy, ~is_read).values_list("blog", flat=True))
     return dict(sorted(counts.items()))
 
 
