@@ -89,6 +89,7 @@ def test_the_python_does_what_its_page_says(web, blog):
     posts = {}
     exec(examples("python", web), names)
     assert names["journeys"] == [JOURNEY]
+    assert names["heading"] == "Found: 1"
     assert names["bookmarks"].ids == {web.call("posts/").json()["results"][0]["id"]}
 
     blog.publish(item("Live"), *ITEMS)

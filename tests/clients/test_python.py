@@ -5,14 +5,22 @@ import sys
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import islice
+from typing import is_typeddict
 
 import pytest
-from blogwire_client import Client, Expired, Picks, Reader, Refused, Stale, Unavailable, documents
+from blogwire_client import (
+    Client,
+    Expired,
+    Refused,
+    Unavailable,
+    documents,
+    member_documents,
+    reader_documents,
+)
 
 from aggregator.models.transitions import Event
 from aggregator.outputs.sync import snapshots
 from aggregator.store.posts import moderating
-from api.rest import serializers
 from api.rest.blogs import BlogQuery
 from api.rest.posts import PostQuery
 from api.rest.sync import ChangeQuery
@@ -56,6 +64,10 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     assert [post["title"] for post in client.posts(tag=["rain", "sun"])] == ["Tagged"]
     assert list(client.posts(blog=[])) == []
     assert [found["name"] for found in client.blogs(limit=1)] == ["Long", "Short"]
+    counted = client.posts(include=["count", "content"], limit=100)
+    assert (counted.count, counted.count_is_exact) == (111, True)
+    assert len([post["content_html"] for post in counted]) == 111
+    assert client.blogs(include="count", limit=1).count == 2
     assert client.blog(blog.id)["post_count"] == 110
     assert Client(web.url, token=reader.token).post(other.post("Tagged").pk)["read"] is False
     assert [change["type"] for change in client.changes(start)].count("post.created") == 111
@@ -63,6 +75,7 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
         next(client.posts(limit=0))
     assert refusal.value.status == 400
     assert refusal.value.parameter == "limit"
+    assert refusal.value.code == "invalid_parameter"
     for read in (client.changes, client.follow):
         with pytest.raises(Expired, match="Start over"):
             next(read("00000000-1"))
@@ -86,66 +99,21 @@ def test_it_reads_a_real_blogwire_and_follows_it_through_a_restart(serve, member
     changes.close()
 
 
-def test_two_devices_of_a_reader_keep_in_step(serve, member, no_tries_yet):
-    tea = member().publish(item("Tea", tags=["tea"]))
-    rain = member().publish(item("Rain"))
-    web = serve()
-    laptop = Reader.new(web.url)
-    phone = Reader.new(web.url, laptop.device_code()["code"])
-    first = tea.post("Tea").pk
-    second = rain.post("Rain").pk
-
-    laptop.add("saved", first)
-    saved = phone.sync(Picks("saved"))
-    laptop.add("saved", second)
-    laptop.remove("saved", first)
-    assert saved.ids == {first}
-    assert phone.sync(saved).ids == {second}
-    assert phone.sync(Picks("saved", {first}, "00000000-1")).ids == {second}
-    phone.add("muted", rain.id)
-    assert [post["title"] for post in laptop.posts()] == ["Tea"]
-    assert laptop.unread() == {tea.id: 1}
-
-    seen = phone.cursor()
-    tea.publish(item("More tea"))
-    phone.mark(all=True, filter={"tag": ["coffee"]})
-    assert laptop.unread() == {tea.id: 2}
-    phone.mark(all=True, up_to=seen)
-    marks, cursor = laptop.marks()
-    assert [post["title"] for post in laptop.posts(unread=True)] == ["More tea"]
-    assert [mark["blog"] for mark in marks] == [tea.id]
-    phone.mark(read=False, posts=(first,))
-    assert [(mark["post"], mark["read"]) for mark in laptop.marks(cursor)[0]] == [(first, False)]
-    assert [change["data"].keys() & {"content_html"} for change in phone.changes(seen, content=False)] == [set()]
-
-    mine = laptop.create_list("Mine", {"tag": ["tea"]})
-    phone.update_list(phone.lists()[0], name="Ours")
-    with pytest.raises(Stale):
-        laptop.update_list(mine, filter={})
-    laptop.delete_list(laptop.lists()[0])
-    laptop.sign_others_out()
-    assert Reader(web.url, token=laptop.token).lists() == []
-    with pytest.raises(Refused, match="not known"):
-        phone.lists()
-
-
-def test_two_readers_that_join_keep_what_both_had(serve, member, no_tries_yet):
-    tea = member()
-    rain = member()
-    web = serve()
-    laptop = Reader.new(web.url)
-    phone = Reader.new(web.url)
-    laptop.add("following", tea.id)
-    phone.add("following", rain.id)
-    copies = {device: device.sync(Picks("following")) for device in (laptop, phone)}
-    phone.join(laptop.device_code()["code"])
-    assert [device.sync(copy).ids for device, copy in copies.items()] == [{tea.id, rain.id}] * 2
+def test_it_fetches_a_page_once_and_only_when_it_is_needed(scripted, site):
+    first = json.dumps({"results": [1], "next": "?cursor=x", "suggestion": "rain"})
+    found = scripted("posts/", first, json.dumps({"results": [2], "next": None})).posts(q="rian")
+    assert found.suggestion == "rain"
+    assert next(found) == 1
+    assert len(site.requests) == 1
+    assert list(found) == [2]
 
 
 def test_it_repeats_only_the_writes_that_are_safe_to_repeat(scripted, site):
     scripted("me/saved/1/", Reply(status=503), Reply(status=204)).send("PUT", "me/saved/1/")
-    with pytest.raises(Unavailable):
-        scripted("lists/", Reply(status=503), "{}").send("POST", "lists/", {})
+    too_many = Reply(json.dumps({"detail": "Slow down.", "code": "rate_limited"}), 429)
+    with pytest.raises(Unavailable) as failure:
+        scripted("lists/", too_many, "{}").send("POST", "lists/", {})
+    assert failure.value.code == "rate_limited"
     assert len(site.requests) == 3
 
 
@@ -198,12 +166,14 @@ def test_its_token_follows_neither_a_redirect_nor_a_link_to_another_host(scripte
 
 
 def test_its_types_name_the_fields_and_filters_of_the_api():
-    assert documents.Post.__annotations__.keys() == serializers.Post().fields.keys()
-    assert documents.Blog.__annotations__.keys() == serializers.Blog().fields.keys()
+    schemas = json.loads((ROOT / "docs/openapi.json").read_text())["components"]["schemas"]
+    declared = vars(documents) | vars(reader_documents) | vars(member_documents)
+    answers = {name for name in declared if is_typeddict(declared[name]) and not name.endswith(("Filter", "Edit"))}
+    for name in answers - {"PostRecord", "BlogRecord"}:  # The schema does not describe the lines of a snapshot.
+        assert declared[name].__annotations__.keys() == schemas[name]["properties"].keys(), name
     assert documents.PostFilter.__annotations__.keys() | {"cursor"} == PostQuery.declared().keys()
     assert documents.BlogFilter.__annotations__.keys() | {"cursor"} == BlogQuery.declared().keys()
     assert documents.ChangeFilter.__annotations__.keys() | {"since", "limit"} == ChangeQuery.declared().keys()
-    assert documents.SavedList.__annotations__.keys() == serializers.SavedList().fields.keys()
 
 
 def test_it_needs_only_the_standard_library():

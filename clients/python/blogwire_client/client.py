@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from http.client import HTTPResponse, IncompleteRead
+from pathlib import PurePosixPath
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar, Unpack
@@ -17,6 +18,8 @@ from blogwire_client import transport
 from blogwire_client.documents import Blog, BlogFilter, Change, ChangeFilter, Post, PostFilter, Record
 from blogwire_client.errors import Unavailable
 from blogwire_client.events import events
+from blogwire_client.listing import Listing
+from blogwire_client.member_documents import PollRecord, Submission
 
 T = TypeVar("T")
 Opened = AbstractContextManager[HTTPResponse]
@@ -54,7 +57,7 @@ class Client:
 
     def get(self, path: str, **query: object) -> Any:
         """Returns the JSON at any path under /api/v1/."""
-        return self._read(_address(path, query), json.load)
+        return self._fetch(_address(path, query))
 
     def send(self, method: str, path: str, body: object = None, *, if_match: str | None = None) -> Any:
         """Sends any write, and returns the JSON of its answer, if there is any.
@@ -71,12 +74,27 @@ class Client:
     def blog(self, id: int) -> Blog:
         return self.get(f"blogs/{id}/")
 
-    def posts(self, **filters: Unpack[PostFilter]) -> Iterator[Post]:
+    def posts(self, **filters: Unpack[PostFilter]) -> Listing[Post]:
         """Yields every post that matches. Pages of `limit` posts are fetched as they are needed."""
-        return self._pages("posts/", filters)
+        return self._listing("posts/", **filters)
 
-    def blogs(self, **filters: Unpack[BlogFilter]) -> Iterator[Blog]:
-        return self._pages("blogs/", filters)
+    def blogs(self, **filters: Unpack[BlogFilter]) -> Listing[Blog]:
+        return self._listing("blogs/", **filters)
+
+    def polls(self, blog: int) -> Listing[PollRecord]:
+        return self._listing(f"blogs/{blog}/polls/")
+
+    def refresh(self, blog: int) -> None:
+        """Asks for the blog's feed to be polled soon."""
+        self.send("POST", f"blogs/{blog}/refresh/")
+
+    def ask_to_join(self, url: str, contact: str = "") -> Submission:
+        """Submits a blog. Keep the secret `status_url`, by which `submission` finds the answer."""
+        return self.send("POST", "submissions/", {"url": url, "contact": contact})
+
+    def submission(self, status_url: str) -> Submission:
+        key = PurePosixPath(urlsplit(status_url).path).name
+        return self.get(f"submissions/{key}/")
 
     def snapshot(self) -> Snapshot:
         """Downloads to a temporary file first, so memory stays small and a slow caller holds no connection."""
@@ -124,16 +142,11 @@ class Client:
             cursor = page["cursor"]
             more = page["more"]
 
-    def _pages(self, path: str, filters: Mapping[str, object]) -> Iterator[Any]:
-        page = self.get(path, **filters)
-        yield from page["results"]
-        while page["next"]:
-            # `next` names the site's public address, which need not be the one that this client reaches it by.
-            page = self._read(f"{path}?{urlsplit(page['next']).query}", json.load)
-            yield from page["results"]
+    def _listing(self, path: str, **filters: object) -> Listing[Any]:
+        return Listing(_address(path, filters), self._fetch)
 
-    def _read(self, address: str, read: Callable[[HTTPResponse], T]) -> T:
-        return self._retrying(partial(self._open, address), read, self._attempts)
+    def _fetch(self, address: str) -> Any:
+        return self._retrying(partial(self._open, address), json.load, self._attempts)
 
     def _retrying(self, request: Callable[[], Opened], read: Callable[[HTTPResponse], T], attempts: int) -> T:
         failures = 0

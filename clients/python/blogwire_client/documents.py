@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
 Window = Literal["day", "week", "month", "all"]
-PickKind = Literal["saved", "following", "muted"]
+Include = Literal["content", "count"]
 Tier = Literal["hot", "active", "quiet", "dormant"]
 Status = Literal["active", "pending", "held", "paused", "gone", "hidden"]
 
@@ -13,6 +13,7 @@ class BlogSummary(TypedDict):
     id: int
     name: str
     url: str | None
+    icon_url: str | None
 
 
 class Blog(BlogSummary):
@@ -20,7 +21,6 @@ class Blog(BlogSummary):
     description: str
     feed_url: str | None
     image_url: str | None
-    icon_url: str | None
     language: str | None
     groups: list[str]
     categories: list[str]
@@ -49,6 +49,9 @@ class Blog(BlogSummary):
 class Thumbnails(TypedDict):
     small: str
     large: str
+    width: int | None
+    height: int | None
+    color: str | None
 
 
 class Attachment(TypedDict):
@@ -145,7 +148,7 @@ class Filter(TypedDict, total=False):
 
 
 class PostFilter(Filter, total=False):
-    sort: Literal["latest", "popular", "trending", "discussed", "relevance", "oldest"]
+    sort: Literal["latest", "popular", "trending", "discussed", "relevance", "oldest", "saved"]
     after: str
     before: str
     category: Sequence[str]
@@ -157,7 +160,7 @@ class PostFilter(Filter, total=False):
     list: int
     unread: bool
     saved: bool
-    include: Literal["content"]
+    include: Include | Sequence[Include]
 
 
 class BlogFilter(Filter, total=False):
@@ -165,30 +168,12 @@ class BlogFilter(Filter, total=False):
     tier: Sequence[Tier]
     status: Sequence[Status]
     muted: bool
+    include: Literal["count"]
 
 
 class ChangeFilter(TypedDict, total=False):
     blog: Sequence[int] | None
     language: Sequence[str]
     category: Sequence[str]
+    following: bool
     content: bool
-
-
-class ReadMark(TypedDict):
-    blog: int
-    post: int | None
-    up_to_post: int | None
-    read: bool
-
-
-class SavedList(TypedDict):
-    id: int
-    name: str
-    filter: PostFilter
-    feed_url: str
-    etag: str
-
-
-class DeviceCode(TypedDict):
-    code: str
-    expires_at: str

@@ -48,14 +48,16 @@ def pause(failures: int, error: Unavailable) -> float:
 def _as_client_error(error: HTTPError) -> BlogwireError:
     detail = f"{error.code} {error.reason}"
     parameter = None
+    code = None
     with suppress(OSError, HTTPException, ValueError, LookupError, TypeError):  # a proxy's errors are not ours
         problem = json.load(error)
         detail = problem["detail"]
         parameter = problem.get("parameter")
+        code = problem.get("code")
     if error.code in (408, 429) or error.code >= 500:
-        return Unavailable(detail, _retry_after(error.headers.get("Retry-After", "")))
+        return Unavailable(detail, _retry_after(error.headers.get("Retry-After", "")), code)
     refusal = {410: Expired, 412: Stale}.get(error.code, Refused)
-    return refusal(error.code, detail, parameter)
+    return refusal(error.code, detail, parameter, code)
 
 
 def _retry_after(value: str) -> float:

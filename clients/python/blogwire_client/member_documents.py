@@ -1,0 +1,92 @@
+"""Declares the types for asking to join, and for looking after a blog."""
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+
+class FoundPost(TypedDict):
+    title: str
+    url: str
+    published_at: str | None
+
+
+class Found(TypedDict):
+    polled_at: str
+    feed_url: str | None
+    name: str | None
+    error: str | None
+    posts: list[FoundPost]
+
+
+class Submission(TypedDict):
+    url: str
+    status: Literal["pending", "approved", "refused"]
+    status_url: str
+    blog: int | None
+    found: Found | None
+    reason: str | None
+
+
+class PolledEntry(TypedDict):
+    action: str
+    why: str
+    post: int | None
+    title: str
+
+
+class PollRecord(TypedDict):
+    at: str
+    result: str
+    detail: str
+    times: int
+    entries: list[PolledEntry]
+
+
+class OwnBlog(TypedDict):
+    blog: int
+    proof: str
+    verified: bool
+    clicks: int | None
+    email: str | None
+    email_confirmed: bool
+    wanted_feed_url: str | None
+
+
+class Claim(OwnBlog):
+    detail: str
+    code: Literal["proof_not_found", "blog_unreadable"] | None
+
+
+class OwnPost(TypedDict):
+    id: int
+    title: str
+    url: str | None
+    listed_at: str
+    clicks: int
+    state: str
+    kept_out_by: str | None
+    language: str | None
+
+
+class PostState(TypedDict):
+    id: int
+    hidden: bool
+    state: str
+    categories: list[str]
+    language: str | None
+
+
+class BlogEdit(TypedDict, total=False):
+    name: str | None
+    image_url: str | None
+    feed_url: str
+    filter: str | None
+    exclude: str | None
+    only_tags: Sequence[str] | None
+    excerpt_only: bool
+    read_pages: bool
+
+
+class PostEdit(TypedDict, total=False):
+    hidden: bool
+    language: str | None
