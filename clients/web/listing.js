@@ -116,7 +116,7 @@ export class Listing {
   }
 
   #noteChange(signal) {
-    if (this.#query.sort) return;
+    if (this.#query.sort && this.#query.sort !== "saved") return; // the other orders have no news at the top
     this.#changedAt = performance.now();
     this.#keepAsking(signal);
   }

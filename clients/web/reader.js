@@ -1,5 +1,6 @@
-// Keeps bookmarks, follows and mutes. A visitor becomes a reader with the first of them.
+// Keeps bookmarks, follows and mutes. A visitor becomes a reader with the first thing that there is to keep.
 import { keepToken, send, token } from "./api.js";
+import { browserName } from "./browser.js";
 import { action } from "./feedback.js";
 import { inEveryView } from "./router.js";
 
@@ -11,9 +12,14 @@ export async function sendAsReader(method, path, body) {
   return send(method, path, body);
 }
 
+/** Returns a token for this browser: a new reader's or, given a code from another device, that device's reader's. */
+export async function newToken(code) {
+  return (await send("POST", "readers/", { code, device_name: browserName() })).token;
+}
+
 async function becomeReader() {
-  const made = await send("POST", "readers/");
-  if (!token()) keepToken(made.token); // unless another tab was first
+  const made = await newToken();
+  if (!token()) keepToken(made); // unless another tab was first
 }
 
 /** Returns a button that bookmarks, follows or mutes `subject`, which is a post or a blog fresh from the API. */

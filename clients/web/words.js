@@ -4,10 +4,16 @@ const LOCALE = document.documentElement.lang;
 const MINUTES = { day: 1440, hour: 60, minute: 1 };
 const relative = new Intl.RelativeTimeFormat(LOCALE);
 const dates = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium" });
+const days = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
 const months = new Intl.DateTimeFormat(LOCALE, { month: "long", year: "numeric", timeZone: "UTC" });
 
 export function count(number, noun) {
   return `${number.toLocaleString(LOCALE)} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Says when a device or a password was last used. The API gives only the day, or null. */
+export function lastUsed(day) {
+  return day ? `Last used ${days.format(new Date(day))}` : "Not used yet";
 }
 
 export function monthName(month) {

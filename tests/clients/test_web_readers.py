@@ -1,10 +1,13 @@
 """Uses the site in clients/web as a reader and as a member."""
 
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
 
 from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Mark, Reader
 from aggregator.store.blogs import editing
+from aggregator.store.credentials import new_device
 from tests.support.browsing import heading, press, serious_faults, titles
 from tests.support.sites import ago, item, rss
 
@@ -44,7 +47,7 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     switch_on(phone, "Bookmark Tea 1")
     phone.go_back()
     press(phone, "Show 1 new post")
-    expect(titles(phone)).to_have_text(["Rain 0", "Tea 1", "Rain 1"])
+    expect(titles(phone)).to_have_text(["Tea 1", "Rain 0", "Rain 1"])
     unfollowed = member().publish(item("Not followed", date=ago(days=9)))
     press(phone, "Following", "link")
     expect(titles(phone)).to_have_text(tea.titles)
@@ -65,6 +68,47 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     press(page, "Delete everything")
     expect(page.get_by_text("Muted blogs")).to_have_count(0)
     assert not Reader.objects.exists()
+
+
+def test_a_visitor_gives_an_app_a_password_and_ends_it_and_signs_devices_out(page, put_up, no_tries_yet):
+    web = put_up()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+
+    def copied(name):
+        press(page, f"Copy the {name}")
+        expect(page.locator("dd", has=page.get_by_label(f"Copy the {name}"))).to_contain_text("Copied")
+        return page.evaluate("navigator.clipboard.readText()")
+
+    def make_password():
+        press(page, "Make an app password")
+        return copied("address"), urlencode({"Email": copied("username"), "Passwd": copied("password")})
+
+    def sign_in(address, form):
+        headers = {"Content-Type": "application/x-www-form-urlencoded"}
+        return web.call(f"{address}/accounts/ClientLogin", form.encode(), headers=headers).status
+
+    page.goto(f"{web.home}?view=you")
+    first = make_password()
+    assert sign_in(*first) == 200
+    assert serious_faults(page) == []
+    other = new_device(Reader.objects.get(), "<b>Tablet</b>")
+    page.reload()
+    expect(page.locator("section", has_text="Feed reader apps")).to_contain_text("Last used")
+    expect(page.locator(".secret")).to_have_count(0)
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "End the password")
+    expect(page.get_by_role("button", name="Make an app password")).to_be_focused()
+    assert sign_in(*first) == 401
+
+    devices = page.locator("section", has_text="Your devices").locator("li .title")
+    expect(devices).to_have_text(["Chrome", "<b>Tablet</b>"])
+    press(page, "Sign out <b>Tablet</b>")
+    expect(devices).to_have_text(["Chrome"])
+    assert web.call("me/devices/", token=other).status == 401
+    second = make_password()
+    press(page, "Sign other devices out")
+    expect(page.locator(".secret")).to_have_count(0)
+    assert sign_in(*second) == 401
 
 
 def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up, site):

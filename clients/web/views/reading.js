@@ -27,6 +27,6 @@ export async function following(view) {
 
 export async function saved(view) {
   const none = "Bookmark a post, and it will be here.";
-  const posts = token() ? (await Listing.of(view, { saved: true }, none)).node : emptyNote(none);
+  const posts = token() ? (await Listing.of(view, { saved: true, sort: "saved" }, none)).node : emptyNote(none);
   return [title("Bookmarks"), columns(posts)];
 }

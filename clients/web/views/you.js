@@ -1,19 +1,28 @@
-// Holds the page that shows what a reader has chosen, and joins their devices.
+// Holds the page that shows what a reader has chosen, and how their devices and apps sign in.
 import { get, keepToken, send, token } from "../api.js";
+import { AppPassword } from "../apps.js";
+import { deviceList } from "../devices.js";
 import { element, list, panel, paragraph, row, title } from "../elements.js";
 import { action, field, form } from "../feedback.js";
 import { paged } from "../paged.js";
 import { blogRow } from "../panels.js";
-import { sendAsReader, toggle } from "../reader.js";
+import { newToken, sendAsReader, toggle } from "../reader.js";
 import { forgetViews, link, reload } from "../router.js";
 
 export async function you() {
-  const kept = token() && (await Promise.all([picked("following"), picked("muted"), ownBlogs()]));
+  const appPassword = new AppPassword();
+  const [kept, signedIn] = token()
+    ? await Promise.all([chosen(), deviceList(() => appPassword.showNone()), appPassword.load()])
+    : [];
   return [
     title("You"),
     paragraph("You need no account. What you follow, mute and bookmark is kept under a key that this browser holds."),
-    element("div", { className: "panels" }, kept, devices(), token() && leaving()),
+    element("div", { className: "panels" }, kept, appPassword.node, signedIn, joining(), token() && leaving()),
   ];
+}
+
+function chosen() {
+  return Promise.all([picked("following"), picked("muted"), ownBlogs()]);
 }
 
 async function picked(kind) {
@@ -37,7 +46,7 @@ async function ownBlogs() {
   return links.length && panel("Your own blogs", list("rows", links));
 }
 
-function devices() {
+function joining() {
   const shown = element("p", { role: "status" });
   const showCode = async () => {
     const { code } = await sendAsReader("POST", "me/devices/");
@@ -46,7 +55,7 @@ function devices() {
       "Enter it on the other device's page “You”, within 10 minutes.",
     );
   };
-  const join = async (values) => become((await send("POST", "readers/", values)).token);
+  const join = async (values) => become(await newToken(values.code));
   const code = field(
     "Code from the other device",
     { name: "code", required: true, autocomplete: "off", spellcheck: false },
@@ -59,17 +68,16 @@ function devices() {
 }
 
 function leaving() {
-  const signOthersOut = () => send("DELETE", "me/devices/").then(() => "Only this device is signed in now.");
   const erase = async () => {
     if (!confirm("Delete your follows, mutes, bookmarks and claims to blogs, on every device?")) return;
     await send("DELETE", "me/");
     become(null);
   };
-  return panel("Your key", row(action("Sign other devices out", signOthersOut), action("Delete everything", erase)));
+  return panel("Your key", action("Delete everything", erase));
 }
 
-function become(newToken) {
-  keepToken(newToken);
+function become(readerToken) {
+  keepToken(readerToken);
   forgetViews();
   reload();
 }
