@@ -37,7 +37,11 @@ USES_THE_DATABASE = {"db", "transactional_db", "django_db"}
 USES_A_STACK = {*USES_THE_DATABASE, "instance", "settings", "production"}
 # These files test what a browser does, and run on SQLite alone too.
 BROWSER_FILES = {
+    "test_browser.py",
     "test_web.py",
+    "test_web_readers.py",
+    "test_web_search.py",
+    "test_pictures_in_a_browser.py",
     "test_landing_pages_in_a_browser.py",
     "test_content_in_a_page.py",
     "test_clicks_in_a_browser.py",

@@ -49,7 +49,10 @@ def body_with_errors(data: Any, errors: list[Any], media_type: str) -> Json:
 
 
 def problem_as_errors(problem: Json, header: media_types.HeaderReader) -> tuple[str, bytes]:
-    """Rewrites an error that arose outside the operation, such as a rate limit, as a GraphQL response."""
+    """Rewrites an error that arose outside the operation, such as a rate limit, as a GraphQL response.
+
+    The problem document's own fields stay beside `errors`, so one handler for limits and outages serves both APIs.
+    """
     media_type = media_type_for(header)
     error = {"message": problem["detail"], "extensions": extensions_of(problem)}
-    return media_type, to_json(body_with_errors(None, [error], media_type))
+    return media_type, to_json(body_with_errors(None, [error], media_type) | problem)

@@ -118,4 +118,4 @@ def test_the_gateways_refusal_is_a_graphql_response_that_keeps_the_problems_fiel
     response = api.client.get("/graphql/?query={__typename}", headers={"Accept": GRAPHQL_RESPONSE})
     assert response["Content-Type"] == GRAPHQL_RESPONSE
     assert int(response["Retry-After"]) > 0
-    assert response.json().keys() == {"errors"}
+    assert response.json().keys() == {"errors", "type", "title", "status", "code", "detail"}

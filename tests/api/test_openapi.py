@@ -177,7 +177,7 @@ def test_generated_requests_get_no_server_error_and_only_answers_that_the_schema
         operations,
         key=lambda name: (
             METHODS.index(operations[name].method),
-            name.startswith("remove"),
+            name.startswith("remove") and name != "removeDevice",
             name == "removeReader",
             name == "removeBlog",
         ),

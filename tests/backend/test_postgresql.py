@@ -4,6 +4,7 @@ import pytest
 from django.db import DatabaseError, IntegrityError, connection, connections, transaction
 
 from aggregator.core.db.bulk_rows import insert_values
+from aggregator.core.db.deferred import Deferred
 from aggregator.models import Job
 from aggregator.store.posts import indexing
 
@@ -58,3 +59,11 @@ def test_settings_for_many_posts_last_only_as_long_as_each_transaction(monkeypat
     with transaction.atomic():
         assert pending_list() == "16MB"
     assert pending_list() == "4MB", "behind a pooler, the session is everybody's"
+
+
+def test_a_write_that_never_waits_leaves_the_transaction_around_it_free_to_wait():
+    with transaction.atomic(), connection.cursor() as cursor:
+        Deferred(add)("a")
+        assert cursor.execute("SHOW lock_timeout").fetchone() == ("0",)
+        assert cursor.execute("SHOW synchronous_commit").fetchone() == ("on",)
+    assert stored_names() == {"a"}

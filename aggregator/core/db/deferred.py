@@ -80,9 +80,12 @@ def stuck_for() -> float:
 def _transaction_that_never_waits() -> Iterator[None]:
     """Raises OperationalError where an ordinary transaction would wait for a lock."""
     if connection.vendor == "postgresql":
+        is_nested = connection.in_atomic_block
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET LOCAL lock_timeout = 10; SET LOCAL synchronous_commit = off")
             yield
+            if is_nested:  # The settings would otherwise last until the outer transaction ends.
+                cursor.execute("SET LOCAL lock_timeout TO DEFAULT; SET LOCAL synchronous_commit TO DEFAULT")
         return
     usual_milliseconds = connection.settings_dict["OPTIONS"]["timeout"] * 1000
     with connection.cursor() as cursor:

@@ -33,7 +33,7 @@ def ids(posts):
 
 
 def test_a_query_and_marks_in_memory_agree_on_what_is_read(marker, blog):
-    marks = load_marks(marker)[blog.id]
+    marks = load_marks(marker.marks.all())[blog.id]
     in_memory = {post.pk for post in Post.objects.all() if marks.is_read(post.pk, archived=post.archived)}
     assert ids(Post.objects.filter(is_read_by(marker.pk))) == in_memory
 

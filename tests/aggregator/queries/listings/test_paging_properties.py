@@ -35,7 +35,7 @@ def walk(asked, cursor, limit):
     pytest.fail(f"The pages do not end: {ids}")
 
 
-@pytest.mark.parametrize("sort", PostSort)
+@pytest.mark.parametrize("sort", [sort for sort in PostSort if sort != PostSort.SAVED])  # That one needs a reader.
 def test_paging_gives_each_post_once_in_both_directions(member, monkeypatch, sort):
     monkeypatch.setattr(front_page, "PLACES", 3)  # These few posts can then be a flood.
     monkeypatch.setattr(front_page, "MAX_PLACES_PER_BLOG", 1)
