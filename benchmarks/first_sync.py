@@ -88,12 +88,12 @@ def miniflux_account(program: str, rig: Rig, farm: Farm) -> Account:
     return Account(miniflux.url).sign_in("admin", miniflux.password)
 
 
-def blogwire_account(rig: Rig, farm: Farm, embedded: bool) -> Account:
+def blogwire_account(rig: Rig, farm: Farm, workers: int, embedded: bool) -> Account:
     blogwire = rig.blogwire(farm, embedded, BLOGWIRE_RATE_LIMIT="")  # An empty value gives the default limit.
     blogwire.run("poll")
     if not embedded:
         sql(blogwire.environment["DATABASE_URL"], "VACUUM ANALYZE")
-    blogwire.start("web")
+    blogwire.start("web", "--workers", workers)
     return new_app(blogwire)[1]
 
 
@@ -104,12 +104,12 @@ def new_app(blogwire: Instance) -> tuple[str, Account]:
     return token, Account(made["url"]).sign_in(made["username"], made["password"])
 
 
-def main(program: str, posts: int) -> None:
+def main(program: str, posts: int, workers: int) -> None:
     with Farm(posts // POSTS_IN_A_FEED, bare=True) as farm, Rig() as rig:
         accounts = [
             miniflux_account(program, rig, farm),
-            blogwire_account(rig, farm, embedded=True),
-            blogwire_account(rig, farm, embedded=False),
+            blogwire_account(rig, farm, workers, embedded=True),
+            blogwire_account(rig, farm, workers, embedded=False),
         ]
         heading("Asking as", "Miniflux, ms", "SQLite, ms", "Times as fast", "PostgreSQL, ms", "Times as fast", "Target")
         for habit in HABITS:
@@ -121,5 +121,6 @@ def main(program: str, posts: int) -> None:
 if __name__ == "__main__":
     parser = miniflux_parser(__doc__)
     parser.add_argument("--posts", type=int, default=1000, help="a multiple of 20, up to 5,000")
+    parser.add_argument("--workers", type=int, default=1, help="Blogwire's web processes")
     options = parser.parse_args()
-    main(options.miniflux, options.posts)
+    main(options.miniflux, options.posts, options.workers)

@@ -1,6 +1,5 @@
 """Serves a reader's subscriptions and folders, and takes an app's changes to them."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from django.conf import settings
@@ -10,6 +9,7 @@ from django.http import HttpResponse
 from aggregator.core.errors import Invalid, Missing
 from aggregator.models import Blog, Reader
 from aggregator.people.readers import subscriptions
+from aggregator.queries.group_names import group_names_of
 from aggregator.queries.listings.public_fields import Json
 from aggregator.rules.blogrolls.opml import write_opml
 from aggregator.rules.blogrolls.parsing import read_list
@@ -24,7 +24,7 @@ NOT_A_MEMBER = "Only this site's members can be added. A blog can ask to join on
 
 @endpoint(*READS)
 def subscription_list(call: Call) -> HttpResponse:
-    groups = groups_by_blog(subscriptions.subscribed_blogs(call.reader))
+    groups = group_names_of(subscriptions.subscribed_blogs(call.reader))
     origin = call.origin
     listed = [_subscription(blog, groups[blog.pk], origin) for blog in _subscribed_in_order(call.reader)]
     return json_response({"subscriptions": listed})
@@ -32,7 +32,7 @@ def subscription_list(call: Call) -> HttpResponse:
 
 @endpoint(*READS)
 def tag_list(call: Call) -> HttpResponse:
-    groups = groups_by_blog(subscriptions.subscribed_blogs(call.reader))
+    groups = group_names_of(subscriptions.subscribed_blogs(call.reader))
     group_names = sorted(set().union(*groups.values()))
     folders = [{"id": names.folder_id(name), "type": "folder"} for name in group_names]
     return json_response({"tags": [{"id": names.STARRED}, *folders]})
@@ -40,7 +40,7 @@ def tag_list(call: Call) -> HttpResponse:
 
 @endpoint(*READS)
 def export(call: Call) -> HttpResponse:
-    groups = groups_by_blog(subscriptions.subscribed_blogs(call.reader))
+    groups = group_names_of(subscriptions.subscribed_blogs(call.reader))
     listed = [
         ListedBlog(_feed_url(blog, call.origin), blog.name, blog.url, tuple(groups[blog.pk]))
         for blog in _subscribed_in_order(call.reader)
@@ -91,14 +91,6 @@ def change_nothing(call: Call) -> HttpResponse:
     A refusal would stop Read You from adding any feed.
     """
     return text_response()
-
-
-def groups_by_blog(blogs: QuerySet[Blog]) -> defaultdict[int, list[str]]:
-    memberships = Blog.groups.through.objects.filter(blog__in=blogs).order_by("group__key")
-    found = defaultdict(list)
-    for blog_id, group_name in memberships.values_list("blog", "group__name"):
-        found[blog_id].append(group_name)
-    return found
 
 
 def _blog_ids(feed_names: Iterable[str]) -> list[int]:

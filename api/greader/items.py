@@ -8,15 +8,14 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
 
-from aggregator.core.db.lookups import among
 from aggregator.models import Blog, Post
 from aggregator.outputs.publishing import feed_entries
+from aggregator.queries.group_names import group_names_for_posts
 from aggregator.queries.listings.keyset import EPOCH, MICROSECOND
 from aggregator.queries.listings.posts import whole_posts
 from aggregator.queries.listings.public_fields import Json, to_json
 from api.greader import names
 from api.greader.base import Call, json_response
-from api.greader.feeds import groups_by_blog
 from api.greader.parameters import long_id
 
 MAX_ITEMS_BYTES = 16_000_000  # An answer ends with the item that passes this size.
@@ -28,7 +27,7 @@ ENCLOSURE_NAMES = {"url": "href", "type": "type", "size": "length"}
 
 def items_response(call: Call, stream: str, post_ids: Sequence[int], continuation: int | None = None) -> HttpResponse:
     """Returns those of the posts that are public. An answer that is cut short continues after its last post."""
-    groups = groups_by_blog(Blog.objects.filter(pk__in=Post.objects.filter(among(post_ids)).values("blog")))
+    groups = group_names_for_posts(post_ids)
     origin = call.origin
     items = []
     size = 0

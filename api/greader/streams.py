@@ -13,11 +13,11 @@ from django.http import HttpResponse
 
 from aggregator.models import Pick, Post, Reader
 from aggregator.people.readers.subscriptions import subscribed_blogs, subscribed_posts
+from aggregator.queries.group_names import group_names_of
 from aggregator.queries.listings.recent import recent_posts
 from aggregator.queries.read_state import is_read_by
 from api.greader import names
 from api.greader.base import READS, Call, endpoint, json_response
-from api.greader.feeds import groups_by_blog
 from api.greader.items import items_response, microseconds, with_continuation
 from api.greader.parameters import earliest, latest, post_ids, whole_number
 
@@ -53,7 +53,7 @@ def unread_count(call: Call) -> HttpResponse:
     """Counts the unread posts of the reading list, for each feed and folder and for all."""
     unread = recent_posts(subscribed_posts(call.reader), call.reader).filter(_has_state(names.UNREAD, call.reader))
     by_blog = unread.values_list("blog").annotate(count=Count("*"), newest=Max(Coalesce("found_at", "listed_at")))
-    groups = groups_by_blog(subscribed_blogs(call.reader))
+    groups = group_names_of(subscribed_blogs(call.reader))
     counts: Counter[str] = Counter()
     newest_times: dict[str, datetime] = {}
     for blog_id, count, newest in by_blog:

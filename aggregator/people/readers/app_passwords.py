@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 
+from aggregator.core.db.prepared import prepared
 from aggregator.core.errors import Unidentified
 from aggregator.models import AppPassword, Reader
 from aggregator.people.readers import typed_secrets
@@ -71,12 +73,19 @@ def sign_in(username: str, password: str) -> str:
 
 def reader_with(token: str) -> Reader:
     """Returns the reader whose app holds this token. Raises `Unidentified` if there is none."""
-    found = AppPassword.objects.select_related("reader").filter(secret_hash=hash_of(token)).first()
-    if found is None:
+    matches = _passwords_with(hash_of(token))
+    if not matches:
         raise Unidentified("This username and app password are not known. Make a new password on the site.")
+    (found,) = matches
     note_visit(found.reader)
     note_use(AppPassword, found.pk, found.seen_on)
     return found.reader
+
+
+@prepared
+def _passwords_with(secret_hash: str) -> QuerySet[AppPassword]:
+    """Every request of a sync runs this."""
+    return AppPassword.objects.select_related("reader").filter(secret_hash=secret_hash)
 
 
 def _token_for(username: str, password: str) -> str:

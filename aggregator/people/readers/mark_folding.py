@@ -9,8 +9,10 @@ from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
+from django.db.models import F
+
 from aggregator.core.db.lookups import among
-from aggregator.models import Reader
+from aggregator.models import Blog, Reader
 from aggregator.people.readers.mark_planning import IdsByBlog, fewest_marks, non_public_ids_of, public_ids_of
 from aggregator.people.readers.mark_storage import MarksByBlog, load_marks, save_marks
 from aggregator.people.readers.syncing import expire_cursors, planned
@@ -19,6 +21,7 @@ from aggregator.queries.read_state import BlogMarks
 # Folding makes each of the reader's devices fetch all the marks again, so it waits for this many new ones.
 MARKS_BETWEEN_FOLDS = 10_000
 MAX_EXCEPTIONS = 40_000  # Folding leaves this many marks on single public posts, besides the latest.
+MAX_POSTS_READ = 100_000  # A fold must end well within a request's deadline, however large the site is.
 LATEST_KEPT = 2000  # This many of the latest marks that say read, and as many that say unread, are never folded.
 
 
@@ -58,18 +61,36 @@ def _plan_fold(reader: Reader) -> Fold:
 def _needed_marks(reader: Reader, before: MarksByBlog) -> MarksByBlog:
     """Returns the fewest marks for each blog that has marks on single posts."""
     blog_ids = [blog_id for blog_id, marks in before.items() if marks.posts]
-    public_ids = public_ids_of(blog_ids)
+    refolded_ids = _blogs_worth_reading(before, blog_ids)
+    public_ids = public_ids_of(refolded_ids)
     non_public_ids = non_public_ids_of(blog_ids)
     needed: MarksByBlog = defaultdict(BlogMarks)
     for blog_id in blog_ids:
-        post_ids = public_ids[blog_id] | non_public_ids[blog_id]
-        is_read = {post_id: before[blog_id].is_read(post_id, archived=False) for post_id in post_ids}
-        needed[blog_id] = fewest_marks(is_read, public_ids[blog_id])
+        marks = before[blog_id]
+        if blog_id in refolded_ids:
+            post_ids = public_ids[blog_id] | non_public_ids[blog_id]
+            is_read = {post_id: marks.is_read(post_id, archived=False) for post_id in post_ids}
+            needed[blog_id] = fewest_marks(is_read, public_ids[blog_id])
+        else:
+            exceptions = {post_id: read for post_id, read in marks.posts.items() if read != marks.covers(post_id)}
+            needed[blog_id] = BlogMarks(marks.up_to_post or 0, exceptions)
     # An archived post is read whatever its blog's mark says, so only a mark of its own can keep it unread.
     for blog_id, post_id in reader.marks.filter(read=False, post__archived=True).values_list("blog", "post"):
         needed[blog_id].posts[post_id] = False
     _give_up_oldest_exceptions(needed, non_public_ids)
     return needed
+
+
+def _blogs_worth_reading(before: MarksByBlog, blog_ids: list[int]) -> set[int]:
+    """Chooses the blogs whose own marks may move: those with the most marks for their size, as far as time allows."""
+    sizes = dict(Blog.objects.filter(among(blog_ids)).values_list("pk", F("post_count") - F("archived_count")))
+    chosen = set()
+    posts_left = MAX_POSTS_READ
+    for blog_id in sorted(sizes, key=lambda blog_id: sizes[blog_id] / len(before[blog_id].posts)):
+        if sizes[blog_id] <= posts_left:
+            chosen.add(blog_id)
+            posts_left -= sizes[blog_id]
+    return chosen
 
 
 def _give_up_oldest_exceptions(needed: MarksByBlog, non_public_ids: IdsByBlog) -> None:

@@ -13,6 +13,7 @@ def ids(blog):
     """Returns the ids of twenty posts, whose titles are their places in the list."""
     now = ago()
     Post.objects.bulk_create(Post(blog_id=blog.id, title=n, listed_at=now, updated_at=now) for n in range(20))
+    blog.set(post_count=20)
     return list(Post.objects.order_by("pk").values_list("pk", flat=True))
 
 
@@ -46,9 +47,13 @@ def test_past_the_limit_the_oldest_skipped_posts_count_as_read_but_not_one_kept_
 PLACES = st.sets(st.integers(0, 19), max_size=12)
 
 
-@settings(max_examples=20)
+@pytest.mark.parametrize("posts_read", [20, 19], ids=["a blog that is read", "one that is too large"])
+@settings(max_examples=12)
 @given(st.lists(st.tuples(st.booleans(), PLACES, PLACES), min_size=2, max_size=6), PLACES)
-def test_folding_leaves_every_post_as_it_was_on_every_device(reader, ids, read_by, copy_on, steps, archived):
+def test_folding_leaves_every_post_as_it_was_on_every_device(
+    reader, ids, read_by, copy_on, monkeypatch, posts_read, steps, archived
+):
+    monkeypatch.setattr(mark_folding, "MAX_POSTS_READ", posts_read)
     with transaction.atomic():
         Post.objects.filter(title__in=titles(archived)).update(archived=True)
         expected = titles(archived)
