@@ -13,7 +13,13 @@ from django.db.models import F
 
 from aggregator.core.db.lookups import among
 from aggregator.models import Blog, Reader
-from aggregator.people.readers.mark_planning import IdsByBlog, fewest_marks, non_public_ids_of, public_ids_of
+from aggregator.people.readers.mark_planning import (
+    IdsByBlog,
+    fewest_marks,
+    missing_marks,
+    non_public_ids_of,
+    public_ids_of,
+)
 from aggregator.people.readers.mark_storage import MarksByBlog, load_marks, save_marks
 from aggregator.people.readers.syncing import expire_cursors, planned
 from aggregator.queries.read_state import BlogMarks
@@ -50,10 +56,7 @@ def _plan_fold(reader: Reader) -> Fold:
     fold = Fold(defaultdict(BlogMarks), set())
     for blog_id, marks in _needed_marks(reader, before).items():
         old_marks = before[blog_id]
-        if marks.up_to_post != (old_marks.up_to_post or 0):
-            fold.changes[blog_id].up_to_post = marks.up_to_post
-        for post_id in marks.posts.keys() - old_marks.posts.keys():
-            fold.changes[blog_id].posts[post_id] = marks.posts[post_id]
+        fold.changes[blog_id] = missing_marks(marks, old_marks)
         fold.dropped_post_ids.update(old_marks.posts.keys() - marks.posts.keys() - latest_ids)
     return fold
 

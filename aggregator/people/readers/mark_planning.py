@@ -67,13 +67,10 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
         post_ids = public_ids[blog_id] | non_public_ids[blog_id]
         should_be_read = {post_id: old_marks.is_read(post_id, archived=False) for post_id in post_ids}
         should_be_read.update(dict.fromkeys(chosen_ids[blog_id], read))
-        needed = fewest_marks(should_be_read, public_ids[blog_id])
-        if needed.up_to_post != (old_marks.up_to_post or 0):
-            changes[blog_id].up_to_post = needed.up_to_post
-        newly_marked = needed.posts.keys() - old_marks.posts.keys()
-        for post_id in newly_marked:
-            changes[blog_id].posts[post_id] = needed.posts[post_id]
-        new_public_marks += len(newly_marked & public_ids[blog_id])
+        missing = missing_marks(fewest_marks(should_be_read, public_ids[blog_id]), old_marks)
+        changes[blog_id].up_to_post = missing.up_to_post
+        changes[blog_id].posts.update(missing.posts)
+        new_public_marks += len(missing.posts.keys() & public_ids[blog_id])
     if new_public_marks > MAX_MARKS_FOR_A_LISTING:
         raise Conflict(
             f"Marking a listing may take {MAX_MARKS_FOR_A_LISTING} marks on single posts. Narrow its filter.",
@@ -96,6 +93,14 @@ def fewest_marks(should_be_read: Mapping[int, bool], public_ids: set[int]) -> Bl
             marks.up_to_post = post_id
     marks.posts = {post_id: read for post_id, read in should_be_read.items() if read != marks.covers(post_id)}
     return marks
+
+
+def missing_marks(needed: BlogMarks, stored: BlogMarks) -> BlogMarks:
+    """Returns the needed marks on posts that have none yet, and the mark on the blog if that must move."""
+    missing = BlogMarks(posts={post_id: read for post_id, read in needed.posts.items() if post_id not in stored.posts})
+    if needed.up_to_post != (stored.up_to_post or 0):
+        missing.up_to_post = needed.up_to_post
+    return missing
 
 
 def public_ids_of(blog_ids: Collection[int]) -> IdsByBlog:
