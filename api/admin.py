@@ -6,11 +6,12 @@ from typing import Any
 from django.urls import URLPattern, URLResolver
 
 from aggregator import admin
+from api.gateway.error_formats import problem_as_page
 from api.policies import Policy, Rate, always_slow, served_with
 
 MAX_UPLOAD_BYTES = 11 * 1024 * 1024  # A list of blogs may be uploaded.
-PAGE_POLICY = Policy(work=always_slow, max_body_bytes=MAX_UPLOAD_BYTES, is_page=True)
-LOGIN_POLICY = Policy(work=always_slow, rate=Rate.LOGIN, is_page=True)
+PAGE_POLICY = Policy(work=always_slow, max_body_bytes=MAX_UPLOAD_BYTES, write_problem=problem_as_page)
+LOGIN_POLICY = Policy(work=always_slow, rate=Rate.LOGIN, write_problem=problem_as_page)
 
 
 def admin_urls() -> Any:

@@ -10,10 +10,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from aggregator.models import Ownership
+from api.gateway.error_formats import problem_as_page
 from api.policies import Policy, served_with
 
 
-@served_with(Policy(is_page=True))
+@served_with(Policy(write_problem=problem_as_page))
 @never_cache
 @csrf_exempt  # The key in the URL is the secret.
 @require_http_methods(["GET", "HEAD", "POST"])

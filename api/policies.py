@@ -79,7 +79,6 @@ class Policy:
     work: Callable[[str, bytes], Work] = work_by_method
     rate: Rate = Rate.USUAL
     max_body_bytes: int = 64 * 1024
-    is_page: bool = False  # A view that serves HTML has its errors shown as HTML too.
     negotiate: Negotiator | None = None  # Each media type is cached separately.
     write_problem: ProblemWriter | None = None  # This is for a view whose errors are not problem documents.
 

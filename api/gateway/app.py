@@ -123,9 +123,7 @@ async def _read(request: GatewayRequest, pool: Pool) -> GatewayResponse:
 
 def _problem_writer(request: GatewayRequest, policy: Policy) -> ProblemWriter | None:
     is_lost_person = policy is NO_VIEW_POLICY and request.header(b"accept").startswith("text/html")
-    if policy.is_page or is_lost_person:
-        return problem_as_page
-    return policy.write_problem
+    return problem_as_page if is_lost_person else policy.write_problem
 
 
 def _final_headers(response: GatewayResponse, policy: Policy) -> Headers:
