@@ -80,4 +80,4 @@ def _limit_malloc() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_ARENA_MAX, 2)  # Each thread would otherwise get a heap of its own.
         mallopt(M_MMAP_THRESHOLD, 512 * 1024)  # Once it has seen a large block, it would keep all such blocks.
-        mallopt(M_TRIM_THRESHOLD, 2 * 1024 * 1024)  # It would give back after each request what the next one needs.
+        mallopt(M_TRIM_THRESHOLD, 8 * 1024 * 1024)  # It would give back after each request what the next one needs.

@@ -1,10 +1,11 @@
-"""Builds conditions that Django's own lookups build too slowly."""
+"""Builds conditions and expressions for which Django's own are too slow."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import orjson
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Func, IntegerField, Q
 from django.db.models.expressions import RawSQL
 
 LAST_CHARACTER = "\U0010ffff"
@@ -31,3 +32,14 @@ def starts_with(field: str, start: str) -> Q:
     On PostgreSQL the column must have the collation "C".
     """
     return Q((f"{field}__gte", start), (f"{field}__lt", start + LAST_CHARACTER))
+
+
+class ByteLength(Func):
+    """The length of a text in bytes. `Length` counts characters, for which the database must unpack the whole text."""
+
+    function = "OCTET_LENGTH"
+    output_field = IntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        """SQLite has that function only from version 3.43 on."""
+        return self.as_sql(compiler, connection, template="LENGTH(CAST(%(expressions)s AS BLOB))", **options)

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
+from aggregator.core.db.lookups import ByteLength
 from aggregator.core.db.prepared import prepared
 from aggregator.models import Pick, Post
 from aggregator.models.readers import picked_by
@@ -22,6 +23,7 @@ Loader = Callable[[QuerySet[Post]], QuerySet[Post]]
 Ordering = tuple[str, ...]  # The arguments for `order_by`.
 
 CONTENT_SIZE = Length("content_html")
+CONTENT_BYTES = ByteLength("content_html")  # This is never less, and PostgreSQL knows it without reading the text.
 
 # The names by which `PostRows.first_with_label` lets conditions and orderings refer to the label's own columns.
 LABEL_LISTED_AT = "label_at"
@@ -34,22 +36,22 @@ class PostRows:
 
     load: Loader
     reader_id: int | None = None  # With a reader, each post has `read` and `saved`.
-    with_size: bool = False  # With this, each post has `content_size`.
+    size: Func | None = None  # With this, each post has `content_size`, by that measure.
 
     def queryset(self) -> QuerySet[Post]:
-        return _loaded(self.reader_id, self.load, self.with_size)
+        return _loaded(self.reader_id, self.load, self.size)
 
     def matching(self, where: Q) -> list[Post]:
         """Returns all the posts that meet the condition, in any order."""
-        return _matching(self.reader_id, where, load=self.load, with_size=self.with_size)
+        return _matching(self.reader_id, where, load=self.load, size=self.size)
 
     def first(self, where: Q, ordering: Ordering, count: int) -> list[Post]:
-        return _first(self.reader_id, where, load=self.load, with_size=self.with_size, ordering=ordering, count=count)
+        return _first(self.reader_id, where, load=self.load, size=self.size, ordering=ordering, count=count)
 
     def first_with_label(self, key: str, where: Q, ordering: Ordering, count: int) -> list[Post]:
         """Reads from the label's index, which holds its posts in order however rare or common the label is."""
         return _first_with_label(
-            self.reader_id, key, where, load=self.load, with_size=self.with_size, ordering=ordering, count=count
+            self.reader_id, key, where, load=self.load, size=self.size, ordering=ordering, count=count
         )
 
 
@@ -64,31 +66,31 @@ def ids_and_contents(ids: list[int]) -> QuerySet[Any, tuple[int, str]]:
 
 
 @prepared
-def _matching(reader_id: int | None, where: Q, *, load: Loader, with_size: bool) -> QuerySet[Post]:
-    return _loaded(reader_id, load, with_size).filter(where)
+def _matching(reader_id: int | None, where: Q, *, load: Loader, size: Func | None) -> QuerySet[Post]:
+    return _loaded(reader_id, load, size).filter(where)
 
 
 @prepared
 def _first(
-    reader_id: int | None, where: Q, *, load: Loader, with_size: bool, ordering: Ordering, count: int
+    reader_id: int | None, where: Q, *, load: Loader, size: Func | None, ordering: Ordering, count: int
 ) -> QuerySet[Post]:
-    return _loaded(reader_id, load, with_size).filter(where).order_by(*ordering)[:count]
+    return _loaded(reader_id, load, size).filter(where).order_by(*ordering)[:count]
 
 
 @prepared
 def _first_with_label(
-    reader_id: int | None, key: str, where: Q, *, load: Loader, with_size: bool, ordering: Ordering, count: int
+    reader_id: int | None, key: str, where: Q, *, load: Loader, size: Func | None, ordering: Ordering, count: int
 ) -> QuerySet[Post]:
-    posts = _loaded(reader_id, load, with_size).filter(labels__key=key)
+    posts = _loaded(reader_id, load, size).filter(labels__key=key)
     posts = posts.alias(**{LABEL_LISTED_AT: F("labels__listed_at"), LABEL_POST: F("labels__post")})
     return posts.filter(where).order_by(*ordering)[:count]
 
 
-def _loaded(reader_id: int | None, load: Loader, with_size: bool) -> QuerySet[Post]:
+def _loaded(reader_id: int | None, load: Loader, size: Func | None) -> QuerySet[Post]:
     posts = load(Post.objects.public())
     if reader_id is not None:
         is_saved = Exists(picked_by(reader_id, kind=Pick.Kind.SAVED).filter(post=OuterRef("pk")))
         posts = posts.annotate(read=is_read_by(reader_id), saved=is_saved)
-    if with_size:
-        posts = posts.annotate(content_size=CONTENT_SIZE)
+    if size is not None:
+        posts = posts.annotate(content_size=size)
     return posts

@@ -17,7 +17,7 @@ from aggregator.queries.listings.filters import RANKED_BY, PostFilter, PostSort,
 from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.listing import Listing
 from aggregator.queries.listings.paging import Page, read_page
-from aggregator.queries.listings.post_rows import CONTENT_SIZE, Loader, PostRows
+from aggregator.queries.listings.post_rows import CONTENT_BYTES, CONTENT_SIZE, Loader, PostRows
 from aggregator.queries.listings.public_fields import POST_FIELDS, with_columns
 from aggregator.queries.search import filtering, ranking, snippets
 from aggregator.rules.terms.queries import Search, read_search, wanted
@@ -60,7 +60,7 @@ def list_posts(
     With `with_partial_matches`, a listing by relevance goes on to posts that have only most of the words, and each post
     has `is_partial_match`. Feeds and saved lists never do.
     """
-    rows = PostRows(load, _reader_id(caller), with_size=content)
+    rows = PostRows(load, _reader_id(caller), size=CONTENT_SIZE if content else None)
     listing = _listing(asked, cursor, caller, rows, with_partial_matches)
     page = read_page(listing, cursor, limit)
     if content:
@@ -76,7 +76,7 @@ def list_posts(
 
 def whole_posts(ids: Sequence[int], caller: Caller, load: Loader) -> Iterator[Post]:
     """Yields those of the posts that are public, in the order given, with their content. It holds a page at a time."""
-    rows = PostRows(load, _reader_id(caller), with_size=True)
+    rows = PostRows(load, _reader_id(caller), size=CONTENT_BYTES)
     for start in range(0, len(ids), WHOLE_POSTS_PER_QUERY):
         batch = ids[start : start + WHOLE_POSTS_PER_QUERY]
         by_id = {post.pk: post for post in rows.matching(Q(pk__in=batch))}

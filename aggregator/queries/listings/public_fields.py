@@ -267,7 +267,8 @@ def blog_json(blog: Blog, origin: str, caller: Caller = None) -> Json:
 
 
 def to_json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_UTC_Z)
+    """Returns a copy of orjson's result, which itself holds on to a buffer of up to 16 times its length."""
+    return memoryview(orjson.dumps(value, option=orjson.OPT_UTC_Z)).tobytes()
 
 
 def _json(row: Model, fields: Sequence[PublicField], viewer: Viewer) -> Json:
