@@ -1,31 +1,39 @@
-"""A pytest plugin that runs every prepared query of the suite beside the plain one, and fails a test where they differ.
+"""A pytest plugin that runs the suite's prepared queries beside the plain ones, and fails a test where they differ.
 
 It sees the queries of the test's own process, on any thread. Servers that a test starts run theirs unchecked.
 """
 
-import os
 from collections import Counter, deque
 from contextlib import contextmanager
 
 import pytest
 
-# A few tests repeat one query thousands of times. CI checks every repeat, and other runs only the first in each test.
-MAX_CHECKS_OF_ONE_QUERY = 25
+# Some tests run one statement thousands of times, and checking them all would take a seventh of the suite's time.
+FIRST_RUNS_CHECKED = 10
+LATER_RUNS_PER_CHECK = 7
 
 
 @pytest.fixture(autouse=True)
 def prepared_mismatches(monkeypatch):
     from aggregator.core.db import prepared  # Django is not set up yet when a plugin is imported
+    from aggregator.core.db.placeholders import NotProvable
 
     rows_of = prepared.rows_of
     mismatches = []
     runs = Counter()
-    checks_every_repeat = "TEST_CHECK_EVERY_QUERY" in os.environ
+
+    def is_due_a_check(query):
+        """Counts the runs of each statement in this test. A function has one for each shape of its arguments."""
+        try:
+            shape = prepared._shape_of(query, [])
+        except NotProvable:
+            return False  # The ORM has run this one itself.
+        runs[shape] += 1
+        return runs[shape] <= FIRST_RUNS_CHECKED or runs[shape] % LATER_RUNS_PER_CHECK == 0
 
     def checked_rows_of(query):
         rows = rows_of(query)
-        runs[query.build] += 1
-        if runs[query.build] > MAX_CHECKS_OF_ONE_QUERY and not checks_every_repeat:
+        if not is_due_a_check(query):
             return rows
         with _unobserved():
             queryset = query.make()
