@@ -12,6 +12,7 @@ from graphql import GraphQLError, OperationType, get_operation_ast, parse
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.parameters import read_query_string, refuse_unknown
+from aggregator.queries.listings.public_fields import to_json
 from api.graphql.cost import MAX_TOKENS
 from api.graphql.schema import FIELD_COSTS
 from api.graphql.slow_mutations import MAX_PARSED_ON_EVENT_LOOP_CHARACTERS, is_one_slow_mutation
@@ -86,7 +87,7 @@ def canonicalise(query_string: str, body: bytes | None) -> tuple[str, bytes]:
 
 
 def _sorted_json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    return to_json(value, sort_keys=True)
 
 
 def kind_of_work(method: str, body: bytes) -> Work:

@@ -9,7 +9,7 @@ is called once for each shape of its arguments, with placeholders for their valu
 
 The function must only hand its positional arguments to the ORM. It must not look at them, or read anything else that
 can change, such as the clock. A call that `placeholders.py` cannot prove safe goes to the ORM as it stands, and the
-test suite runs the other calls both ways and compares the rows.
+test suite compares the rows of every statement with the ORM's.
 
 Use this only where a profile shows that building the query matters.
 """

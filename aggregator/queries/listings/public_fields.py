@@ -266,9 +266,10 @@ def blog_json(blog: Blog, origin: str, caller: Caller = None) -> Json:
     return public
 
 
-def to_json(value: Any) -> bytes:
+def to_json(value: Any, *, sort_keys: bool = False) -> bytes:
     """Returns a copy of orjson's result, which itself holds on to a buffer of up to 16 times its length."""
-    return memoryview(orjson.dumps(value, option=orjson.OPT_UTC_Z)).tobytes()
+    options = orjson.OPT_UTC_Z | (orjson.OPT_SORT_KEYS if sort_keys else 0)
+    return memoryview(orjson.dumps(value, option=options)).tobytes()
 
 
 def _json(row: Model, fields: Sequence[PublicField], viewer: Viewer) -> Json:

@@ -1,8 +1,11 @@
 import tracemalloc
 
+import pytest
+
 from aggregator.models import Post
 from aggregator.queries.listings import posts
 from aggregator.queries.listings.public_fields import to_json
+from api.graphql.request_parsing import canonicalise
 from tests.support.sites import item
 
 
@@ -18,11 +21,14 @@ def test_whole_posts_come_in_the_order_given_and_are_loaded_a_page_of_bytes_at_a
     assert sent == [("C", texts["C"]), ("A", texts["A"]), ("D", "Edited"), ("B", "Edited")]
 
 
-def test_json_takes_no_more_memory_than_its_length_since_the_caches_and_the_buffers_go_by_that():
-    value = {"content_html": "tea " * 25_000}
+@pytest.mark.parametrize(
+    "write", [to_json, lambda value: canonicalise("", to_json(value))[1]], ids=["an answer", "a GraphQL cache key"]
+)
+def test_json_takes_no_more_memory_than_its_length_since_the_caches_and_the_buffers_go_by_that(write):
+    value = {"query": "tea " * 25_000}
     tracemalloc.start()
     try:
-        written = to_json(value)
+        written = write(value)
         held_bytes, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
