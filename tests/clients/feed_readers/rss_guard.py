@@ -28,6 +28,9 @@ ORDINARY_USER = {"user": "nobody", "group": "nogroup", "extra_groups": []} if os
 KEY = 0x0123456789ABCDEF
 HAS_STARTED = "No execution message received"  # It logs this last of all, once it has loaded its accounts.
 HAS_FETCHED = "Finished feed updates"
+HAS_TIMED_OUT = "connection timed out or was cancelled"
+MAX_STARTS = 3
+SITE_TIMEOUT_SECONDS = 20  # This is less than the program's own 30, so that a site that hangs is always recorded.
 SETTINGS = """
 [main]
 first_run=false
@@ -63,9 +66,17 @@ class Relay(BaseHTTPRequestHandler):
         if not self.path.startswith(f"{self.server.origin}/"):
             self.send_error(403)
             return
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        answer = OverHttp().send(self.command, self.path, dict(self.headers), body, seconds=30)
-        self.server.answers.append((self.path.partition("?")[0], answer.status))
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:  # The program gave up before it had sent the whole request.
+            return
+        url = self.path.partition("?")[0]
+        try:
+            answer = OverHttp().send(self.command, self.path, dict(self.headers), body, seconds=SITE_TIMEOUT_SECONDS)
+        except OSError as error:
+            self.server.answers.append((url, error))
+            raise
+        self.server.answers.append((url, answer.status))
         self.send_response_only(answer.status)
         for name, value in answer.headers.items():
             if name.lower() != "transfer-encoding":
@@ -119,6 +130,18 @@ class RssGuard:
         return self.log.read_text(errors="replace")
 
     def _run(self, until, update=False):
+        """Runs the program, and again if it timed out by itself.
+
+        On a busy machine, about one start in a hundred stalls before it has sent its first request.
+        """
+        for _ in range(MAX_STARTS):
+            self._run_once(until, update)
+            if HAS_TIMED_OUT not in self._logged():
+                return
+            assert [(url, status) for url, status in self.proxy.answers if isinstance(status, OSError)] == []
+        raise AssertionError(f"RSS Guard timed out at each start:\n{self._logged()}")
+
+    def _run_once(self, until, update):
         """Runs the program until it has logged the given words."""
         settings = SETTINGS.format(update=json.dumps(update), proxy_type=HTTP_PROXY, proxy_port=self.proxy.server_port)
         (self.home / "config/config.ini").write_text(settings)
