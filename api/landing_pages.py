@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from aggregator.core.catalogues import catalogues
 from aggregator.models import Post
 from aggregator.outputs.publishing.feed_entries import link_of
 from aggregator.outputs.publishing.feed_formats import DEFAULT_FEED_FORMAT, FEED_FORMATS
@@ -22,10 +23,20 @@ HEADERS = {
 }
 
 
-# The REST API returns this as JSON too, so a docstring would become part of the OpenAPI schema.
+# The REST API returns these as JSON too, so a docstring would become part of the OpenAPI schema.
+@dataclass(frozen=True)
+class SiteLanguage:
+    code: str
+    name: str
+
+
 @dataclass(frozen=True)
 class Site:
     name: str
+    description: str
+    language: str
+    languages: list[SiteLanguage]
+    time_zone: str
     site_url: str | None
     posts: str
     feed: str
@@ -37,6 +48,10 @@ class Site:
     def at(cls, origin: str) -> "Site":
         return cls(
             name=settings.SITE_NAME,
+            description=settings.SITE_DESCRIPTION,
+            language=settings.SITE_LANGUAGE,
+            languages=[SiteLanguage(code, catalogue.name) for code, catalogue in catalogues().items()],
+            time_zone=settings.SITE_TIME_ZONE.key,
             site_url=settings.SITE_URL or None,
             posts=origin + reverse("posts"),
             feed=origin + reverse("feed", args=[DEFAULT_FEED_FORMAT.extension]),

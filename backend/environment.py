@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -25,6 +26,7 @@ from filelock import FileLock
 T = TypeVar("T")
 
 SECONDS_IN_PERIOD = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+NOT_PLACES = {"localtime", "Factory"}  # The system lists these among its time zones, but no browser knows them.
 SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 # The cache's client and Celery's both read REDIS_URL, and these are the options that mean the same to both.
 REDIS_OPTIONS = ("ssl_ca_certs", "ssl_cert_reqs", "ssl_certfile", "ssl_check_hostname", "ssl_keyfile")
@@ -41,13 +43,17 @@ class Variable(Generic[T]):
     default_in_words: str = ""  # for the manual, where the default depends on the machine or on other settings
     strip: bool = True
 
-    def read(self) -> T:
-        """Returns the parsed value. A wrong one stops start-up with a message that names the variable."""
+    def read(self, then: Callable[[T], T] | None = None) -> T:
+        """Returns the parsed value. A wrong one stops start-up with a message that names the variable.
+
+        `then` is a further parser, for a value that can be checked only against other settings.
+        """
         value = os.environ.get(self.name, "")
         if self.strip:
             value = value.strip()
         try:
-            return self.parse(value or self.default)
+            parsed = self.parse(value or self.default)
+            return then(parsed) if then else parsed
         except (ValueError, OSError) as error:
             raise ImproperlyConfigured(f"{self.name} is wrong: {error}") from None
 
@@ -56,6 +62,23 @@ def line(value: str) -> str:
     if re.search(r"[\x00-\x1f\ud800-\udfff]", value):  # Python reads a byte that is not UTF-8 as a surrogate
         raise ValueError("give one line of text, in UTF-8")
     return value
+
+
+def time_zone(value: str) -> ZoneInfo:
+    names = {name.lower(): name for name in available_timezones() - NOT_PLACES}
+    if value.lower() not in names:
+        raise ValueError("give the name of a time zone, such as Asia/Colombo")
+    return ZoneInfo(names[value.lower()])
+
+
+def catalogue_in(folders: list[Path]) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        codes = {file.stem.lower(): file.stem for folder in folders for file in folder.glob("[!.]*.json")}
+        if value.lower() not in codes:
+            raise ValueError(f"give one of {', '.join(sorted(codes.values()))}, or add a catalogue to {folders[-1]}")
+        return codes[value.lower()]
+
+    return parse
 
 
 def folder(value: str) -> Path:

@@ -1,6 +1,7 @@
 """Django's settings. `variables.py` declares the environment variables that are read here."""
 
 from email.utils import quote
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from django.utils.functional import SimpleLazyObject
 from django.utils.module_loading import import_string
 
 from backend import __version__, logs, variables
-from backend.environment import kept_secret
+from backend.environment import catalogue_in, kept_secret
 
 django_stubs_ext.monkeypatch()
 
@@ -19,6 +20,11 @@ DATA_DIR = variables.DATA_DIR.read()
 PUBLIC_URL = variables.PUBLIC_URL.read()
 PUBLIC_HOST = urlsplit(PUBLIC_URL).hostname or ""
 SITE_NAME = variables.SITE_NAME.read()
+SITE_DESCRIPTION = variables.SITE_DESCRIPTION.read()
+SITE_TIME_ZONE = variables.TIME_ZONE.read()
+SITE_FOLDER = Path(__file__).parents[1] / "clients" / "web"
+CATALOGUE_FOLDERS = [SITE_FOLDER / "languages", DATA_DIR / "languages"]
+SITE_LANGUAGE = variables.LANGUAGE.read(then=catalogue_in(CATALOGUE_FOLDERS))
 SITE_URL = variables.SITE_URL.read()
 FACES_URL = variables.FACES_URL.read()
 UPSTREAM = variables.UPSTREAM.read()

@@ -23,6 +23,24 @@ SITE_NAME = Variable(
     "The community's name, shown in the admin, in emails, and in the titles of feeds and pages.",
     default="Blogwire",
 )
+SITE_DESCRIPTION = Variable(
+    "BLOGWIRE_SITE_DESCRIPTION",
+    environment.line,
+    "A line that says what the community is, for the site's front page, search engines and link previews.",
+)
+LANGUAGE = Variable(
+    "BLOGWIRE_LANGUAGE",
+    environment.line,
+    "The language of the site's own words, the static pages and the emails, where a visitor has chosen none. It is "
+    "the code of a catalogue, such as `si` or `ta`.",
+    default="en",
+)
+TIME_ZONE = Variable(
+    "BLOGWIRE_TIME_ZONE",
+    environment.time_zone,
+    "The time zone of the site's days and months, such as `Asia/Colombo`.",
+    default="UTC",
+)
 SITE_URL = Variable(
     "BLOGWIRE_SITE_URL",
     environment.web_folder,

@@ -1,35 +1,17 @@
-import { API } from "./config.js";
+import { apiUrl } from "./addresses.js";
+import { say } from "./catalogue.js";
+import { recall } from "./memory.js";
 
-// `?api=` is for trying a Blogwire from one's own machine. On a public site it would let a link put anything on a page.
-const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-export const triedApi = isLocal ? new URLSearchParams(location.search).get("api") : null;
-
-const base = new URL("/api/v1/", triedApi || API || location.origin);
-const TOKEN = `token for ${base.origin}`;
+const TOKEN = `token for ${apiUrl("./").origin}`;
 const TIMEOUT_MS = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
 
 export function token() {
-  try {
-    return localStorage.getItem(TOKEN);
-  } catch {
-    return null; // the browser allows no storage, and reading needs none
-  }
+  return recall(TOKEN);
 }
 
 export function keepToken(value) {
   if (value) localStorage.setItem(TOKEN, value);
   else localStorage.removeItem(TOKEN);
-}
-
-export function withoutEmpty(query) {
-  return new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
-}
-
-/** Returns the URL of a path of the API. `path` may also be a whole address, such as a page's `next`. */
-export function apiUrl(path, query = {}) {
-  const url = new URL(path, base);
-  for (const [name, value] of withoutEmpty(query)) url.searchParams.set(name, value);
-  return url;
 }
 
 /** Returns the API's answer for this reader. Its `since` is the change cursor up to which the answer is current. */
@@ -62,12 +44,12 @@ async function request(method, url, bearer, body) {
     response = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });
     answer = JSON.parse((await response.text()) || (response.ok ? "{}" : ""));
   } catch {
-    throw new Error(navigator.onLine ? "The site is not answering." : "You are offline.");
+    throw new Error(navigator.onLine ? say("The site is not answering.") : say("You are offline."));
   }
   if (response.ok) return { ...answer, since: response.headers.get("Blogwire-Cursor") };
   if (response.status === 401 && bearer) {
     if (token() === bearer) keepToken(null);
-    answer.detail = "This device has been signed out.";
+    answer.detail = say("This device has been signed out.");
   }
-  throw Object.assign(new Error(answer.detail), { status: response.status });
+  throw Object.assign(new Error(answer.detail), { status: response.status, code: answer.code });
 }

@@ -1,7 +1,8 @@
 // Offers words, tags and blogs under a search box as it is typed in, as a combobox of the ARIA authoring practices.
+import { address } from "./addresses.js";
 import { get } from "./api.js";
 import { element } from "./elements.js";
-import { address, go } from "./router.js";
+import { go } from "./router.js";
 
 const PAUSE_MS = 120; // a request waits for this much rest between two keys
 const MAX_OF_A_KIND = { words: 5, tags: 3, blogs: 3 };

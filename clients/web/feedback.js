@@ -56,14 +56,14 @@ export async function attempt(box, work) {
   box.querySelector(".said")?.remove();
   try {
     const words = await work();
-    if (typeof words === "string") say(box, "said", words);
+    if (typeof words === "string") tell(box, "said", words);
   } catch (error) {
-    say(box, "said wrong", error.message);
+    tell(box, "said wrong", error.message);
   }
   box.classList.remove("busy");
 }
 
-function say(box, className, words) {
+function tell(box, className, words) {
   box
     .appendChild(element("span", { className, role: "alert", dir: "auto" }, words))
     .scrollIntoView({ block: "nearest" });

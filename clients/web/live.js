@@ -1,4 +1,5 @@
-import { apiUrl, getShared } from "./api.js";
+import { apiUrl } from "./addresses.js";
+import { getShared } from "./api.js";
 
 const CHANGES = ["post.created", "post.updated", "post.removed"];
 const MIN_PAUSE_MS = 2000;

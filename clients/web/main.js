@@ -1,7 +1,8 @@
+import { address } from "./addresses.js";
 import { getShared } from "./api.js";
 import { offerCompletions } from "./completion.js";
 import { element } from "./elements.js";
-import { address, go, start } from "./router.js";
+import { go, start } from "./router.js";
 import { blog } from "./views/blog.js";
 import { archive, month, tag } from "./views/browse.js";
 import { directory } from "./views/directory.js";

@@ -1,5 +1,5 @@
 // Draws the lists that several pages show.
-import { apiUrl } from "./api.js";
+import { apiUrl } from "./addresses.js";
 import { blogLink, postLink } from "./card.js";
 import { element, face, facts, list, panel, inLanguage } from "./elements.js";
 import { link } from "./router.js";

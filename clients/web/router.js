@@ -1,5 +1,5 @@
-// Each view has its address in the query string, so the site works under any path of any static host.
-import { triedApi, withoutEmpty } from "./api.js";
+// Shows the view that the address names, and keeps earlier ones for the Back button.
+import { address } from "./addresses.js";
 import { element } from "./elements.js";
 import { part } from "./feedback.js";
 
@@ -32,11 +32,6 @@ class View {
   with(changes) {
     return address({ ...this.params, ...changes });
   }
-}
-
-export function address(params = {}) {
-  const query = String(withoutEmpty({ ...params, api: triedApi }));
-  return location.pathname + (query && `?${query}`);
 }
 
 export function link(params, properties, ...children) {

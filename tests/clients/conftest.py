@@ -1,9 +1,9 @@
+from mimetypes import guess_type
+
 import pytest
 
 from tests.support.instances import ROOT
 from tests.support.sites import Reply
-
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 @pytest.fixture
@@ -14,9 +14,9 @@ def put_up(serve, site):
         web = serve(BLOGWIRE_SITE_NAME="Hill Blogs", **environment)
         folder = ROOT / "clients/web"
         for file in folder.rglob("*.*"):
-            body = file.read_text().replace('API = ""', f'API = "{web.url}"').encode()
+            body = file.read_bytes().replace(b'API = ""', f'API = "{web.url}"'.encode())
             site.pages[f"/planet/{file.relative_to(folder)}"] = Reply(
-                body, headers={"Content-Type": TYPES[file.suffix]}
+                body, headers={"Content-Type": guess_type(file)[0] or "application/octet-stream"}
             )
         site.pages["/planet/"] = site.pages["/planet/index.html"]
         web.home = f"{site.url}/planet/"

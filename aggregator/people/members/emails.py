@@ -1,13 +1,10 @@
 """Emails an owner, once, when their feed has been broken for some days. Only a confirmed address is warned."""
 
-import logging
 import secrets
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.mail import send_mail
 from django.core.validators import validate_email
 from django.db.models import F, Q
 from django.utils import timezone
@@ -15,17 +12,14 @@ from django.utils import timezone
 from aggregator.core.addresses import host_of
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.core.text import clean_line
 from aggregator.models import Blog, Ownership
+from aggregator.people.members.sending import is_permanent, send
 from aggregator.store import job_state
 from aggregator.store.origin import site_origin
-
-logger = logging.getLogger(__name__)
 
 JOB = "warnings"
 WARN_AFTER = timedelta(days=3)
 RETRY_INTERVAL = timedelta(minutes=30)
-FIRST_PERMANENT_SMTP_CODE = 500
 
 
 def checked_email(typed: str) -> str:
@@ -62,7 +56,7 @@ def _ask_to_confirm(blog: Blog, address: str, key: str) -> None:
         f"If that was you, confirm it here:\n{_page_url(key)}",
         "If not, do nothing, and you will hear no more.",
     ]
-    error = _send("Confirm your address", paragraphs, address)
+    error = send("Confirm your address", paragraphs, address)
     if error:
         raise Conflict(
             "The email could not be sent. Check the address, try later, or tell the site's admin.", Code.EMAIL_NOT_SENT
@@ -99,28 +93,11 @@ def _warn(ownership: Ownership) -> None:
         "If you mend it, the posts follow by themselves. If it has moved, give its new address on the site.",
         f"This is the only email about this fault. To get none in future:\n{_page_url(ownership.email_key)}",
     ]
-    error = _send("Your feed is broken", paragraphs, ownership.email)
-    if error and not _is_permanent(error):
+    error = send("Your feed is broken", paragraphs, ownership.email)
+    if error and not is_permanent(error):
         same_person.update(warned_of=None)
 
 
 def _page_url(key: str | None) -> str:
     """Returns the address of the page where an owner confirms their email, or asks for no more."""
     return f"{site_origin()}/email/{key}/"
-
-
-def _send(subject: str, paragraphs: list[str], address: str) -> Exception | None:
-    """Sends an email, and returns the error if that fails."""
-    try:
-        send_mail(clean_line(f"{settings.SITE_NAME}: {subject}"), "\n\n".join(paragraphs), None, [address])
-    except (OSError, ValueError) as error:
-        # Only the error's type is logged, because its text may quote the owner's address.
-        logger.warning("An email to a blog's owner could not be sent: %s", type(error).__name__)
-        return error
-    return None
-
-
-def _is_permanent(error: Exception) -> bool:
-    if not isinstance(error, SMTPRecipientsRefused):
-        return False
-    return all(code >= FIRST_PERMANENT_SMTP_CODE for code, _ in error.recipients.values())

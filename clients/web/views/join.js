@@ -1,7 +1,8 @@
+import { address } from "../addresses.js";
 import { getShared, send } from "../api.js";
 import { element, list, panel, paragraph, title } from "../elements.js";
 import { field, form } from "../feedback.js";
-import { address, go, link } from "../router.js";
+import { go, link } from "../router.js";
 
 const ASK_EVERY_MS = 3000;
 

@@ -1,4 +1,5 @@
 // Holds the page on which a member proves that a blog is theirs, and then looks after it.
+import { address } from "../addresses.js";
 import { get, send, token } from "../api.js";
 import { blogLink } from "../card.js";
 import { element, facts, list, panel, paragraph, row, title } from "../elements.js";
@@ -6,7 +7,7 @@ import { action, field, form } from "../feedback.js";
 import { languageCorrection } from "../language.js";
 import { paged } from "../paged.js";
 import { sendAsReader } from "../reader.js";
-import { address, forgetViews, go, reload } from "../router.js";
+import { forgetViews, go, reload } from "../router.js";
 import { count, when } from "../words.js";
 
 const STATES = {
