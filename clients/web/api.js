@@ -1,6 +1,6 @@
 import { apiUrl } from "./addresses.js";
-import { say } from "./catalogue.js";
 import { recall } from "./memory.js";
+import { noAnswer, problemInWords } from "./problems.js";
 
 const TOKEN = `token for ${apiUrl("./").origin}`;
 const TIMEOUT_MS = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
@@ -9,6 +9,7 @@ export function token() {
   return recall(TOKEN);
 }
 
+/** Unlike `remember`, this fails in a browser that allows no storage, since the reader would be lost. */
 export function keepToken(value) {
   if (value) localStorage.setItem(TOKEN, value);
   else localStorage.removeItem(TOKEN);
@@ -16,10 +17,12 @@ export function keepToken(value) {
 
 /** Returns the API's answer for this reader. Its `since` is the change cursor up to which the answer is current. */
 export async function get(path, query) {
+  const bearer = token();
   try {
-    return await request("GET", apiUrl(path, query), token());
+    return await request("GET", apiUrl(path, query), bearer);
   } catch (error) {
-    if (error.status === 401 && !token()) return request("GET", apiUrl(path, query));
+    // A device that has been signed out can still read what anyone can.
+    if (error.status === 401 && bearer) return request("GET", apiUrl(path, query), token());
     throw error;
   }
 }
@@ -33,6 +36,7 @@ export function send(method, path, body) {
   return request(method, apiUrl(path), token(), body);
 }
 
+/** A refusal is thrown as an error that has the API's `status`, `code`, `parameter` and English `detail`. */
 async function request(method, url, bearer, body) {
   const headers = {
     ...(bearer && { Authorization: `Bearer ${bearer}` }),
@@ -44,12 +48,10 @@ async function request(method, url, bearer, body) {
     response = await fetch(url, { method, headers, signal, body: body && JSON.stringify(body) });
     answer = JSON.parse((await response.text()) || (response.ok ? "{}" : ""));
   } catch {
-    throw new Error(navigator.onLine ? say("The site is not answering.") : say("You are offline."));
+    throw new Error(noAnswer());
   }
   if (response.ok) return { ...answer, since: response.headers.get("Blogwire-Cursor") };
-  if (response.status === 401 && bearer) {
-    if (token() === bearer) keepToken(null);
-    answer.detail = say("This device has been signed out.");
-  }
-  throw Object.assign(new Error(answer.detail), { status: response.status, code: answer.code });
+  if (response.status === 401 && bearer && token() === bearer) keepToken(null);
+  const problem = { status: response.status, code: answer.code, parameter: answer.parameter, detail: answer.detail };
+  throw Object.assign(new Error(problemInWords(problem, response.headers.get("Retry-After"))), problem);
 }

@@ -1,3 +1,5 @@
+import { say } from "./catalogue.js";
+
 // Browsers claim to be each other, so the first name that matches is the true one.
 const BROWSERS = {
   Edge: /Edg/,
@@ -19,9 +21,9 @@ const SYSTEMS = {
 
 /** Returns a name by which a reader can tell this device from their others, such as "Firefox on Android". */
 export function browserName() {
-  const browser = firstMatch(BROWSERS) ?? "A browser";
+  const browser = firstMatch(BROWSERS) ?? say("A browser");
   const system = firstMatch(SYSTEMS);
-  return system ? `${browser} on ${system}` : browser;
+  return system ? say("{browser} on {system}", { browser, system }) : browser;
 }
 
 function firstMatch(patterns) {

@@ -1,60 +1,100 @@
-import { element, facts, outward, picture, inLanguage } from "./elements.js";
+// Draws a post as a card in a listing.
+import { say } from "./catalogue.js";
+import { element, face, facts, outward, picture, inLanguage } from "./elements.js";
 import { toggle } from "./reader.js";
 import { link } from "./router.js";
-import { count, when } from "./words.js";
+import { markPost, markUnreadButton } from "./unread.js";
+import { when } from "./words.js";
 
-export function postLink(post, words = post.title || "Untitled") {
-  return link({ post: post.id }, { lang: post.language ?? "" }, words);
+const MAX_SPICE = 5;
+
+export function titleOf(post) {
+  return post.title || say("Untitled");
+}
+
+/** Links to the post's page here or, if that would show only a summary, straight to its blog. */
+export function postLink(post, words = titleOf(post)) {
+  const properties = { lang: post.language ?? "" };
+  return leadsToBlog(post) ? linkToBlog(post, properties, words) : link({ post: post.id }, properties, words);
+}
+
+/** A podcast's notes are often a summary, but its page here has the player. */
+function leadsToBlog(post) {
+  return post.is_summary && post.url && !playable(post);
+}
+
+function playable(post) {
+  return post.attachments.find((file) => /^(audio|video)\//.test(file.type));
+}
+
+/** The reader is on their way to the blog, so a mark that fails is not worth a message. */
+function linkToBlog(post, properties, words) {
+  const markRead = (event) => event.button < 2 && void markPost(post, true).catch(() => {});
+  return outward(
+    post.click_url,
+    { className: "onward", onclick: markRead, onauxclick: markRead, ...properties },
+    words,
+  );
 }
 
 export function blogLink(blog) {
   return link({ blog: blog.id }, { className: "blog", dir: "auto" }, blog.name);
 }
 
+/** Says whose a post is, and when it came. `time` may be given to make that a link. */
+export function byline(post, time = when(post.listed_at)) {
+  const isNamedAlready = post.blog.name.toLowerCase().includes(post.author.toLowerCase());
+  const about = facts(blogLink(post.blog), !isNamedAlready && post.author, time);
+  return element("div", { className: "byline" }, face(post.blog), about);
+}
+
 export function readingTime(post) {
-  return post.reading_minutes && `${post.reading_minutes} min read`;
+  return post.reading_minutes && say("{count} min read", { count: post.reading_minutes });
 }
 
 /** Links to a post's comments, or to the post if its feed gave only their count. */
 export function commentsLink(post) {
   const href = post.comments_url ?? (post.comments && post.click_url);
-  return href && outward(href, {}, post.comments === null ? "Comments" : count(post.comments, "comment"));
+  return href && outward(href, {}, post.comments ? say("{count} comments", { count: post.comments }) : say("Comments"));
+}
+
+/** Shows how much a post is read, in chillies. Every post has the first, so a post with only that one shows none. */
+export function spice(post) {
+  if (post.spice < 2) return null;
+  const clicks = say("{count} clicks", { count: post.clicks });
+  const words = say("Spice {spice} of {most}: {clicks}", { spice: post.spice, most: MAX_SPICE, clicks });
+  const chillies = Array.from({ length: post.spice }, () => element("i", {}));
+  return element("span", { className: "spice", role: "img", ariaLabel: words, title: words }, chillies);
 }
 
 export function card(post, level = "h2") {
-  const canPlay = post.attachments.find((file) => /^(audio|video)\//.test(file.type));
   const isInTitle = Boolean(post.snippet) && post.snippet === post.title;
   const [className, words] = post.snippet && !isInTitle ? ["excerpt snippet", marked(post)] : ["excerpt", post.excerpt];
+  const title = postLink(post, isInTitle ? marked(post) : undefined);
+  // The time of a summary links to its page here, which has its related posts.
+  const time = leadsToBlog(post) ? link({ post: post.id }, {}, when(post.listed_at)) : undefined;
   const made = element(
     "article",
     { className: post.read ? "card read" : "card" },
-    element(
-      "div",
-      {},
-      facts(blogLink(post.blog), when(post.listed_at), post.read && "Read"),
-      element(
-        level,
-        { className: "title", ...inLanguage(post.language) },
-        postLink(post, isInTitle ? marked(post) : undefined),
-      ),
-      element("p", { className, ...inLanguage(post.language) }, words),
-      element(
-        "div",
-        { className: "foot" },
-        facts(
-          canPlay && (canPlay.type.startsWith("audio") ? "Audio" : "Video"),
-          !canPlay && readingTime(post),
-          post.comments && commentsLink(post),
-          post.mentions && count(post.mentions, "mention"),
-          post.clicks && count(post.clicks, "click"),
-        ),
-        toggle("saved", post),
-      ),
-    ),
+    byline(post, time),
+    element(level, { className: "title", ...inLanguage(post.language) }, title),
+    element("p", { className, ...inLanguage(post.language) }, words),
     post.thumbnails && thumbnail(post.thumbnails),
+    element("div", { className: "foot" }, figures(post), markUnreadButton(post), toggle("saved", post)),
   );
-  made.dataset.blog = post.blog.id;
+  Object.assign(made.dataset, { blog: post.blog.id, post: post.id });
   return made;
+}
+
+function figures(post) {
+  const file = playable(post);
+  return facts(
+    spice(post),
+    file ? (file.type.startsWith("audio") ? say("Audio") : say("Video")) : readingTime(post),
+    leadsToBlog(post) && say("Opens on the blog"),
+    post.comments && commentsLink(post),
+    post.mentions && link({ post: post.id }, {}, say("{count} mentions", { count: post.mentions })),
+  );
 }
 
 /** Returns a box that has the picture's shape and colour before the picture has loaded, where the API knows them. */
@@ -70,7 +110,7 @@ function thumbnail({ small, width, height, color }) {
 
 /** Replaces only the card's text, so that the keyboard's focus stays where it is. */
 export function updateCard(node, post) {
-  const words = { ".title a": post.title || "Untitled", ".excerpt:not(.snippet)": post.excerpt };
+  const words = { ".title a": titleOf(post), ".excerpt:not(.snippet)": post.excerpt };
   for (const [selector, text] of Object.entries(words)) {
     const target = node.querySelector(selector);
     if (!target || target.textContent === text) continue;
@@ -82,7 +122,7 @@ export function updateCard(node, post) {
 export function emptyCard(node) {
   keepHeight(node);
   node.className = "card gone";
-  node.replaceChildren(element("p", {}, "This post is no longer listed here."));
+  node.replaceChildren(element("p", {}, say("This post is no longer listed here.")));
 }
 
 /** Fixes a card's height, so that the posts below it stay where they are. */

@@ -5,18 +5,35 @@ import { site } from "./site.js";
 
 const ENGLISH = "en";
 const PLACEHOLDER = /\{(\w+)\}/;
+const CODE = /^[a-z]{2,3}(-[a-z]+)*$/i;
+let english, catalogue;
 
-const isOffered = (code) => code && (site.languages?.some((offered) => offered.code === code) ?? /^[\w-]+$/.test(code));
-const asked = new URLSearchParams(location.search).get("lang");
-if (isOffered(asked)) remember("lang", asked);
-const wanted = [asked, recall("lang"), site.language].find(isOffered) ?? ENGLISH;
-const [english, translated] = await Promise.all([load(ENGLISH), wanted !== ENGLISH && load(wanted)]);
-const catalogue = translated || english;
+// These are of the language that the site speaks to this visitor. Another choice loads the page again.
+export let LANGUAGE, DIRECTION, MONTHS;
 
-/** The code of the language that the site speaks to this visitor. Another choice loads the page again. */
-export const LANGUAGE = translated ? wanted : ENGLISH;
-export const DIRECTION = catalogue.direction;
-export const MONTHS = catalogue.months;
+/** Loads the language of the address, or else the visitor's choice, or else the site's, which `siteLoaded` brings. */
+export async function loadCatalogue(siteLoaded) {
+  const asked = new URLSearchParams(location.search).get("lang");
+  [english] = await Promise.all([load(ENGLISH), siteLoaded]);
+  const isOffered = (code) => site.languages?.some((offered) => offered.code === code) ?? CODE.test(code ?? "");
+  if (isOffered(asked) && !recall("lang")) remember("lang", asked);
+  const wanted = [asked, recall("lang"), site.language, document.documentElement.lang].find(isOffered) ?? ENGLISH;
+  // A static host may lack a language that the API offers.
+  const translated = wanted !== ENGLISH && (await load(wanted).catch(() => null));
+  catalogue = translated || english;
+  LANGUAGE = translated ? wanted : ENGLISH;
+  DIRECTION = catalogue.direction;
+  MONTHS = catalogue.months;
+}
+
+/** The language goes into the address too, for a browser that allows no storage. */
+export function chooseLanguage(code) {
+  remember("lang", code);
+  const here = new URL(location.href);
+  here.searchParams.set("lang", code);
+  history.replaceState(null, "", here);
+  location.reload();
+}
 
 /** Returns the phrase as text, with each `{name}` replaced by its value. `count` chooses the plural. */
 export function say(phrase, values) {
@@ -37,8 +54,7 @@ export function sayWithNodes(phrase, values = {}) {
   return nodes(wording.split(PLACEHOLDER).map((piece, place) => (place % 2 ? valueOf(piece) : piece)));
 }
 
-/** A static host may lack a language that the API offers. The site then speaks English. */
 async function load(code) {
   const response = await fetch(new URL(`languages/${code}.json`, import.meta.url));
-  return response.json().catch(() => null);
+  return response.json();
 }

@@ -1,27 +1,77 @@
+// Draws the rows of links that order and filter a listing.
+import { LANGUAGE, say } from "./catalogue.js";
 import { element } from "./elements.js";
+import { recall, remember } from "./memory.js";
 import { languageName } from "./words.js";
 
-const STRAY_LANGUAGE = { posts: 2, share: 0.02 }; // a language must pass one of these to be offered
+const READING_LANGUAGE = "language of posts";
+// An option is in sight if it is one of the first few and, where options have a count of posts, is not rare.
+const IN_SIGHT = { most: 5, leastShare: 0.03 };
 
 /** Returns links that each set one parameter of the view. `options` are pairs of a value and its label. */
-export function choices(view, name, label, options, className = "segments") {
-  const links = options.map(([value, words]) => {
-    const ariaCurrent = (view.params[name] ?? "") === value ? "true" : null;
-    return element("a", { href: view.with({ [name]: value }), ariaCurrent }, words);
+export function choices(view, name, label, options, { fallback = "", dropping = {} } = {}) {
+  const links = options.map(([value, words]) => optionLink(view, name, value, words, { fallback, dropping }));
+  return element("nav", { className: "segments", ariaLabel: label }, links);
+}
+
+function optionLink(view, name, value, words, { fallback = "", dropping = {} } = {}) {
+  const ariaCurrent = (view.params[name] || fallback) === value ? "true" : null;
+  const href = view.with({ ...dropping, [name]: value === fallback ? "" : value });
+  return element("a", { href, ariaCurrent }, words);
+}
+
+/**
+ * Returns the choices of a filter, or nothing where there is only one to choose from. Each option has a `value`, its
+ * `words`, and perhaps a count of `posts`. The options come in the order of their importance, and the last fold away.
+ */
+export function filter(view, name, label, all, options, onChoice) {
+  if (options.length < 2 && !view.params[name]) return null;
+  const total = options.reduce((sum, option) => sum + (option.posts ?? 0), 0);
+  const isFolded = ({ value, posts }, place) =>
+    value !== view.params[name] && (place >= IN_SIGHT.most || posts < IN_SIGHT.leastShare * total);
+  const links = [{ value: "", words: all }, ...options].map((option, place) => {
+    const hidden = place > 0 && isFolded(option, place - 1);
+    const onclick = () => onChoice?.(option.value);
+    return Object.assign(optionLink(view, name, option.value, option.words), { hidden, onclick });
   });
-  return element("nav", { className, ariaLabel: label }, links);
+  const made = element("nav", { className: "filter", ariaLabel: label }, element("div", { className: "chips" }, links));
+  const folded = links.filter((anchor) => anchor.hidden);
+  if (folded.length) made.append(unfoldButton(made, folded));
+  return made;
 }
 
-/** Returns the choices of a filter, or nothing where there is only one to choose from. */
-export function filter(view, name, label, all, options) {
-  return (options.length > 1 || view.params[name]) && choices(view, name, label, [["", all], ...options], "chips");
+function unfoldButton(box, folded) {
+  const onclick = () => {
+    for (const anchor of folded) anchor.hidden = false;
+    box.classList.add("unfolded");
+    button.remove();
+    folded[0].focus();
+  };
+  const button = element("button", { type: "button", onclick }, say("{count} more", { count: folded.length }));
+  return button;
 }
 
-/** Offers the site's languages. One that only a stray post or two has is left out, since those are often misjudged. */
-export function languageFilter(view, languages) {
-  const total = languages.results.reduce((sum, language) => sum + language.post_count, 0);
-  const isStray = ({ post_count: posts }) => posts <= STRAY_LANGUAGE.posts && posts < STRAY_LANGUAGE.share * total;
-  const offered = languages.results.filter((language) => !isStray(language) || language.code === view.params.language);
-  const options = offered.map(({ code }) => [code, languageName(code)]);
-  return filter(view, "language", "Language", "All languages", options);
+const byPosts = (first, second) => second.posts - first.posts;
+
+/** Offers the languages of posts. With `isKept`, the choice also holds for later views that call `useKeptLanguage`. */
+export function languageFilter(view, languages, { isKept } = {}) {
+  const options = languages.results.map(({ code, post_count: posts }) => ({ value: code, posts }));
+  const chosen = view.params.language;
+  if (chosen && !options.some((option) => option.value === chosen)) options.push({ value: chosen, posts: 0 });
+  for (const option of options) option.words = element("bdi", {}, languageName(option.value));
+  const keep = isKept ? (code) => remember(READING_LANGUAGE, code) : undefined;
+  return filter(view, "language", say("Language"), say("All languages"), options.sort(byPosts), keep);
+}
+
+/** Gives a view whose address names no language of posts the one that the reader last chose. */
+export function useKeptLanguage(view) {
+  const language = recall(READING_LANGUAGE);
+  if (language && !view.params.language) view.correct({ language });
+}
+
+export function categoryFilter(view, categories) {
+  const options = categories.results
+    .filter((category) => category.post_count || category.slug === view.params.category)
+    .map(({ slug, name, names, post_count: posts }) => ({ value: slug, words: names?.[LANGUAGE] || name, posts }));
+  return filter(view, "category", say("Category"), say("Everything"), options.sort(byPosts));
 }

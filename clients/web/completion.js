@@ -1,6 +1,7 @@
 // Offers words, tags and blogs under a search box as it is typed in, as a combobox of the ARIA authoring practices.
 import { address } from "./addresses.js";
 import { get } from "./api.js";
+import { say } from "./catalogue.js";
 import { element } from "./elements.js";
 import { go } from "./router.js";
 
@@ -8,7 +9,7 @@ const PAUSE_MS = 120; // a request waits for this much rest between two keys
 const MAX_OF_A_KIND = { words: 5, tags: 3, blogs: 3 };
 
 export function offerCompletions(input) {
-  const box = element("ul", { id: "completions", role: "listbox", ariaLabel: "Suggestions", hidden: true });
+  const box = element("ul", { id: "completions", role: "listbox", ariaLabel: say("Suggestions"), hidden: true });
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false", autocomplete: "off" });
   input.setAttribute("aria-controls", box.id);
   input.after(box);
@@ -76,8 +77,8 @@ export function offerCompletions(input) {
 function optionsFor({ words, tags, blogs }) {
   const offers = [
     ...words.slice(0, MAX_OF_A_KIND.words).map((q) => [{ q }, q]),
-    ...tags.slice(0, MAX_OF_A_KIND.tags).map(({ name }) => [{ tag: name }, name, "Tag"]),
-    ...blogs.slice(0, MAX_OF_A_KIND.blogs).map(({ id, name }) => [{ blog: id }, name, "Blog"]),
+    ...tags.slice(0, MAX_OF_A_KIND.tags).map(({ name }) => [{ tag: name }, name, say("Tag")]),
+    ...blogs.slice(0, MAX_OF_A_KIND.blogs).map(({ id, name }) => [{ blog: id }, name, say("Blog")]),
   ];
   return offers.map(([params, label, kind], number) => {
     const words = [element("bdi", {}, label), kind && [" ", element("small", {}, kind)]];

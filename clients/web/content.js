@@ -1,4 +1,5 @@
 // Draws a post's own text, its picture and its attachments.
+import { LANGUAGE, say } from "./catalogue.js";
 import { element, image, outward, inLanguage } from "./elements.js";
 import { showsPicture } from "./pictures.js";
 
@@ -51,11 +52,21 @@ function attachment({ url, type, title, duration, size }) {
     "figcaption",
     { className: "facts" },
     title && element("bdi", {}, title),
-    duration && element("bdi", {}, duration < 60 ? `${duration} s` : `${Math.round(duration / 60)} min`),
-    outward(url, {}, size > 100_000 ? `Download, ${(size / 1e6).toFixed(1)} MB` : "Download"),
+    duration && element("bdi", {}, durationInWords(duration)),
+    outward(url, {}, size > 100_000 ? say("Download, {size} MB", { size: megabytes(size) }) : say("Download")),
   );
-  const onerror = () => caption.append(element("span", { className: "wrong", role: "alert" }, "It cannot be played."));
+  const onerror = () =>
+    caption.append(element("span", { className: "wrong", role: "alert" }, say("It cannot be played.")));
   const player =
     ["audio", "video"].includes(kind) && element(kind, { src: url, controls: true, preload: "none", onerror });
   return element("figure", { className: "attachment" }, player, caption);
+}
+
+function durationInWords(seconds) {
+  if (seconds < 60) return say("{count} seconds", { count: seconds });
+  return say("{count} minutes", { count: Math.round(seconds / 60) });
+}
+
+function megabytes(bytes) {
+  return (bytes / 1e6).toLocaleString(LANGUAGE, { maximumFractionDigits: 1 });
 }

@@ -1,5 +1,6 @@
 // Lists a reader's devices, and signs them out.
 import { get, send } from "./api.js";
+import { say, sayWithNodes } from "./catalogue.js";
 import { element, facts, list, panel, paragraph } from "./elements.js";
 import { action } from "./feedback.js";
 import { lastUsed, when } from "./words.js";
@@ -28,30 +29,32 @@ export async function deviceList(onPasswordEnded) {
     devices = devices.filter((device) => device.is_current);
     show();
     onPasswordEnded();
-    return "Only this device is signed in now.";
+    return say("Only this device is signed in now.");
   }
 
   box.tabIndex = -1; // it takes the focus from a button that has gone
   show();
   return panel(
-    "Your devices",
+    say("Your devices"),
     box,
-    paragraph("Signing all the others out also ends your app password."),
-    action("Sign other devices out", signOthersOut),
+    paragraph(say("Signing all the others out also ends your app password.")),
+    action(say("Sign other devices out"), signOthersOut),
   );
 }
 
 function deviceRow(device, signOut) {
-  const name = device.name || "Unnamed device";
+  const name = device.name || say("Unnamed device");
   const about = element(
     "div",
     {},
     element("p", { className: "title", dir: "auto" }, name),
     facts(
-      element("span", {}, "Added ", when(device.created_at)),
-      device.is_current ? "This device" : lastUsed(device.seen_on),
+      element("span", {}, sayWithNodes("Added: {time}", { time: when(device.created_at) })),
+      device.is_current ? say("This device") : lastUsed(device.seen_on),
     ),
   );
-  const button = !device.is_current && action("Sign out", () => signOut(device), { ariaLabel: `Sign out ${name}` });
+  const button =
+    !device.is_current &&
+    action(say("Sign out"), () => signOut(device), { ariaLabel: say("Sign out {device}", { device: name }) });
   return element("div", { className: "device" }, about, button);
 }

@@ -1,4 +1,5 @@
 // Whatever makes a request says, in its own place on the page, when that fails.
+import { say } from "./catalogue.js";
 import { element, nodes, title } from "./elements.js";
 
 /** Returns a box that holds the nodes from `make`, or else its error and a button to try again. */
@@ -7,13 +8,15 @@ export async function part(make, { isPage, onRetried } = {}) {
   const fill = async () => box.replaceChildren(...nodes(await make()));
   await fill().catch((error) => {
     const isFinal = [400, 404].includes(error.status);
-    const retry = action("Try again", () => fill().then(onRetried));
-    box.append(
-      ...nodes(isPage && title(error.status === 404 ? "Not found" : "This page could not be loaded")),
-      element("div", { className: "failure" }, element("p", { role: "alert" }, error.message), !isFinal && retry),
-    );
+    const retry = action(say("Try again"), () => fill().then(onRetried));
+    const heading = error.status === 404 ? say("Not found") : say("This page could not be loaded");
+    box.append(...nodes(isPage && title(heading), failure(error.message, !isFinal && retry)));
   });
   return box;
+}
+
+export function failure(words, retry) {
+  return element("div", { className: "failure" }, element("p", { role: "alert" }, words), retry);
 }
 
 /** Returns an empty box at once, and fills it as `part` does, so that the page does not wait for it. */

@@ -1,10 +1,11 @@
 import { get } from "./api.js";
+import { say } from "./catalogue.js";
 import { element, emptyNote, nodes } from "./elements.js";
 import { action } from "./feedback.js";
 import { reload } from "./router.js";
 
 /** Draws the first page of a listing, and a button that brings the next. `draw` returns null to leave an item out. */
-export function paged(first, draw, { className, empty, more = "Show more" }) {
+export function paged(first, draw, { className, empty, more = say("Show more") }) {
   if (!first.results.length) return emptyNote(empty);
   const items = element("div", { className }, first.results.map(draw));
   const end = element("div", { className: "end" });
@@ -13,7 +14,10 @@ export function paged(first, draw, { className, empty, more = "Show more" }) {
   async function load() {
     const page = await get(next).catch((error) => {
       if (error.status !== 410) throw error;
-      end.replaceChildren(element("p", { role: "alert" }, "This order is out of date."), action("Start again", reload));
+      end.replaceChildren(
+        element("p", { role: "alert" }, say("This order is out of date.")),
+        action(say("Start again"), reload),
+      );
       end.querySelector("button").focus();
     });
     if (!page) return;
@@ -24,7 +28,7 @@ export function paged(first, draw, { className, empty, more = "Show more" }) {
       .find(Boolean)
       ?.focus({ preventScroll: true });
     next = page.next;
-    if (!next) end.replaceChildren("That is all.");
+    if (!next) end.replaceChildren(say("That is all."));
   }
 
   if (next) end.append(action(more, load));

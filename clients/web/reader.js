@@ -1,10 +1,17 @@
 // Keeps bookmarks, follows and mutes. A visitor becomes a reader with the first thing that there is to keep.
 import { keepToken, send, token } from "./api.js";
 import { browserName } from "./browser.js";
+import { say } from "./catalogue.js";
 import { action } from "./feedback.js";
-import { inEveryView } from "./router.js";
+import { forgetViews, inEveryView } from "./router.js";
+import { noteUnreadChange } from "./unread.js";
 
-const LABELS = { saved: "Bookmark", following: "Follow", muted: "Mute" };
+const LABELS = {
+  saved: (post) => [say("Bookmark"), say("Bookmark {title}", { title: post.title })],
+  following: (blog) => [say("Follow"), say("Follow {blog}", { blog: blog.name })],
+  muted: (blog) => [say("Mute"), say("Mute {blog}", { blog: blog.name })],
+};
+const VIEWS_OF_CHOSEN_BLOGS = ["following", "you"];
 let becoming;
 
 export async function sendAsReader(method, path, body) {
@@ -20,6 +27,7 @@ export async function newToken(code) {
 async function becomeReader() {
   const made = await newToken();
   if (!token()) keepToken(made); // unless another tab was first
+  forgetViews((view) => view.params.view === "saved" || VIEWS_OF_CHOSEN_BLOGS.includes(view.params.view));
 }
 
 /** Returns a button that bookmarks, follows or mutes `subject`, which is a post or a blog fresh from the API. */
@@ -29,12 +37,20 @@ export function toggle(kind, subject) {
     const isWanted = button.ariaPressed !== "true";
     await sendAsReader(isWanted ? "PUT" : "DELETE", path);
     for (const twin of inEveryView(`[data-pick="${path}"]`)) twin.ariaPressed = String(isWanted);
-    if (kind === "muted") {
-      for (const card of inEveryView(`.mutable [data-blog="${subject.id}"]`)) card.hidden = isWanted;
+    if (kind === "muted") showMute(subject, isWanted);
+    if (kind !== "saved") {
+      forgetViews((view) => VIEWS_OF_CHOSEN_BLOGS.includes(view.params.view));
+      noteUnreadChange();
     }
   };
-  const ariaLabel = `${LABELS[kind]} ${subject.name ?? subject.title}`;
-  const box = action(LABELS[kind], change, { className: kind, ariaLabel, ariaPressed: String(Boolean(subject[kind])) });
+  const [label, ariaLabel] = LABELS[kind](subject);
+  const box = action(label, change, { className: kind, ariaLabel, ariaPressed: String(Boolean(subject[kind])) });
   box.firstChild.dataset.pick = path;
   return box;
+}
+
+/** A muted blog's posts are hidden where they stand. A view that was made during a mute never had them. */
+function showMute(blog, isMuted) {
+  for (const node of inEveryView(`.mutable [data-blog="${blog.id}"]`)) node.hidden = isMuted;
+  if (!isMuted) forgetViews((view) => !view.node.querySelector(`.mutable [data-blog="${blog.id}"]`));
 }

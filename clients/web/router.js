@@ -1,17 +1,20 @@
 // Shows the view that the address names, and keeps earlier ones for the Back button.
 import { address } from "./addresses.js";
+import { say } from "./catalogue.js";
 import { element } from "./elements.js";
 import { part } from "./feedback.js";
 
 const MAX_KEPT_VIEWS = 12; // views that Back returns to as they were left
-const main = document.querySelector("main");
 const kept = new Map();
-let current, pageFor, afterShowing;
+let main, hooks, current;
 
-/** Holds what a page is given: its `params`, and `whileSeen` for work that should stop when the reader looks away. */
+/**
+ * Holds what a page is given: its `params`, and `whileSeen` for work that should stop when the reader looks away.
+ * The page may set `title`, `description`, `canonical` and `feed`, for the document's head.
+ */
 class View {
-  node = element("div", { className: "view" }, element("p", { className: "waiting" }, "Loading…"));
-  params = Object.fromEntries(new URLSearchParams(location.search));
+  node = element("div", { className: "view" }, element("p", { className: "waiting" }, say("Loading…")));
+  params = Object.fromEntries([...new URLSearchParams(location.search)].filter(([name]) => name !== "lang"));
   focused;
   #tasks = [];
   #seen;
@@ -32,6 +35,12 @@ class View {
   with(changes) {
     return address({ ...this.params, ...changes });
   }
+
+  /** Changes some of this view's parameters, and the address with them, before the page has used them. */
+  correct(changes) {
+    Object.assign(this.params, changes);
+    history.replaceState(history.state, "", this.with({}));
+  }
 }
 
 export function link(params, properties, ...children) {
@@ -39,8 +48,10 @@ export function link(params, properties, ...children) {
 }
 
 export function go(href) {
-  if (href === location.pathname + location.search) history.replaceState(null, "", href);
-  else history.pushState(null, "", href);
+  if (href === location.pathname + location.search) {
+    kept.delete(current.key);
+    history.replaceState(null, "", href);
+  } else history.pushState(null, "", href);
   show();
   scrollTo(0, 0);
 }
@@ -54,15 +65,18 @@ export function inEveryView(selector) {
   return [...new Set([current, ...kept.values()])].flatMap((view) => [...view.node.querySelectorAll(selector)]);
 }
 
-/** Drops the views that Back would return to. Call it when the reader changes, since they show the old reader's data. */
-export function forgetViews() {
-  kept.clear();
+/** Drops those of the other views that are out of date, or all of them, so that Back loads them again. */
+export function forgetViews(isOutOfDate = () => true) {
+  for (const [key, view] of kept) if (view !== current && isOutOfDate(view)) kept.delete(key);
 }
 
-/** Starts routing. `choosePage` takes parameters, and returns an async function from a view to its nodes. */
-export function start(choosePage, onShow) {
-  pageFor = choosePage;
-  afterShowing = onShow;
+/**
+ * Starts showing views in the node. Of the hooks, `choosePage` takes parameters, and returns an async function from a
+ * view to its nodes. `afterShowing` and `beforeLeaving` each take a view.
+ */
+export function start(node, given) {
+  main = node;
+  hooks = given;
   document.addEventListener("click", followLink);
   document.addEventListener("visibilitychange", () => current.setSeen(!document.hidden));
   addEventListener("popstate", () => {
@@ -87,6 +101,7 @@ function show() {
   if (current) {
     current.focused = document.activeElement;
     current.setSeen(false);
+    hooks.beforeLeaving(current);
   }
   const key = history.state?.key ?? Math.random();
   history.replaceState({ key }, "");
@@ -98,16 +113,18 @@ function show() {
   main.replaceChildren(view.node);
   view.focused?.focus({ preventScroll: true });
   view.setSeen(!document.hidden);
-  afterShowing(view);
+  hooks.afterShowing(view);
 }
 
 async function fill(view, isFirst) {
   const onFilled = () => {
     if (view !== current) return;
-    afterShowing(view);
+    hooks.afterShowing(view);
     if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
     else if (!isFirst) view.node.querySelector("h1")?.focus({ preventScroll: true });
   };
-  view.node.replaceChildren(await part(() => pageFor(view.params)(view), { isPage: true, onRetried: onFilled }));
+  view.node.replaceChildren(
+    await part(() => hooks.choosePage(view.params)(view), { isPage: true, onRetried: onFilled }),
+  );
   onFilled();
 }

@@ -1,15 +1,17 @@
 import { get } from "../api.js";
+import { say } from "../catalogue.js";
 import { columns, element, face, facts, outward, row, inLanguage, title } from "../elements.js";
 import { later } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { feedLink, monthsPanel, tagsPanel } from "../panels.js";
 import { toggle } from "../reader.js";
 import { link } from "../router.js";
-import { count, languageName } from "../words.js";
+import { languageName } from "../words.js";
 
 export async function blog(view) {
   const within = { blog: view.params.blog };
   const [blog, listing] = await Promise.all([get(`blogs/${within.blog}/`), Listing.of(view, within)]);
+  view.description = blog.description || undefined;
   const about = element(
     "div",
     {},
@@ -17,13 +19,13 @@ export async function blog(view) {
     blog.description && element("p", inLanguage(blog.language), blog.description),
     facts(
       blog.handle,
-      count(blog.post_count, "post"),
+      say("{count} posts", { count: blog.post_count }),
       blog.language && languageName(blog.language),
       blog.groups.map((group) => link({ view: "blogs", group }, {}, group)),
-      blog.url && outward(blog.url, {}, "Visit the blog"),
-      link({ own: blog.id }, {}, "Is it yours?"),
+      blog.url && outward(blog.url, {}, say("Visit the blog")),
+      link({ own: blog.id }, {}, say("Is it yours?")),
     ),
-    row(toggle("following", blog), toggle("muted", blog), feedLink(within)),
+    row(toggle("following", blog), toggle("muted", blog), feedLink(view, within)),
   );
   const side = async () => {
     const [tags, months] = await Promise.all([get("tags/", { ...within, limit: 20 }), get("archive/", within)]);

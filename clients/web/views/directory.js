@@ -1,4 +1,5 @@
 import { get, getShared } from "../api.js";
+import { say } from "../catalogue.js";
 import { choices, filter, languageFilter } from "../choices.js";
 import { element, facts, row, title } from "../elements.js";
 import { field, form } from "../feedback.js";
@@ -6,45 +7,46 @@ import { paged } from "../paged.js";
 import { blogRow } from "../panels.js";
 import { toggle } from "../reader.js";
 import { go } from "../router.js";
-import { count, when } from "../words.js";
+import { when } from "../words.js";
 
 const ORDERS = [
-  ["", "By name"],
-  ["last_post", "Last post"],
-  ["popular", "Most read"],
-  ["newest", "Newest"],
+  ["", say("By name")],
+  ["last_post", say("Last post")],
+  ["popular", say("Most read")],
+  ["newest", say("Newest")],
 ];
 
 export async function directory(view) {
   const { q, sort, language, group } = view.params;
   const isMostRead = sort === "popular";
-  const empty = isMostRead ? "No blog here has been read yet." : "No blog was found.";
+  const empty = isMostRead ? say("No blog here has been read yet.") : say("No blog was found.");
   const [first, languages, groups] = await Promise.all([
     get("blogs/", { q, sort, language, group, ranked_only: isMostRead || null, limit: 60 }),
     getShared("languages/"),
     getShared("groups/"),
   ]);
-  const byName = field("Find a blog", { name: "q", type: "search", value: q ?? "" });
+  const byName = field(say("Find a blog"), { name: "q", type: "search", value: q ?? "" });
   return [
-    title("Blogs"),
+    title(say("Blogs")),
     Object.assign(
-      form(byName, "Find", (values) => go(view.with(values))),
+      form(byName, say("Find"), (values) => go(view.with(values))),
       { className: "inline" },
     ),
-    row(choices(view, "sort", "Order", ORDERS), languageFilter(view, languages)),
+    row(choices(view, "sort", say("Order"), ORDERS)),
+    languageFilter(view, languages),
     filter(
       view,
       "group",
-      "Group",
-      "All groups",
-      groups.results.map(({ name }) => [name, name]),
+      say("Group"),
+      say("All groups"),
+      groups.results.map(({ name }) => ({ value: name, words: name })),
     ),
-    paged(first, member, { className: "members", empty, more: "More blogs" }),
+    paged(first, member, { className: "members", empty, more: say("More blogs") }),
   ];
 }
 
 function member(blog) {
-  const figures = facts(count(blog.post_count, "post"), blog.last_post_at && when(blog.last_post_at));
+  const figures = facts(say("{count} posts", { count: blog.post_count }), blog.last_post_at && when(blog.last_post_at));
   return element(
     "div",
     { className: "panel" },

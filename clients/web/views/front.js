@@ -1,79 +1,63 @@
 import { get, getShared } from "../api.js";
-import { blogLink, postLink } from "../card.js";
-import { choices, filter, languageFilter } from "../choices.js";
-import { columns, element, facts, list, panel, row, section, inLanguage, title } from "../elements.js";
+import { say } from "../catalogue.js";
+import { categoryFilter, choices, languageFilter, useKeptLanguage } from "../choices.js";
+import { columns, element, panel, row, title } from "../elements.js";
 import { later, part } from "../feedback.js";
 import { graph } from "../graph.js";
 import { Listing } from "../listing.js";
-import { blogRow, feedLink, tagsPanel } from "../panels.js";
-import { link } from "../router.js";
-import { count } from "../words.js";
+import { blogRow, feedLink, ofBlog, postsAndBlogs, tagsPanel } from "../panels.js";
+import { site } from "../site.js";
+import { talk } from "../talk.js";
+import { languageName } from "../words.js";
 
 const ORDERS = [
-  ["", "Latest"],
-  ["popular", "Popular"],
-  ["discussed", "Discussed"],
+  ["", say("Latest")],
+  ["trending", say("Trending")],
+  ["popular", say("Popular")],
+  ["discussed", say("Discussed")],
 ];
-const WINDOWS = { popular: "week", discussed: "month" };
-const NOTHING_RANKED = {
-  popular: "Nobody has opened a post of the last week yet.",
-  discussed: "No blog has linked to a post of the last month yet.",
-};
-const MAX_ANSWERS_SHOWN = 3; // of a story, until the reader opens it
+const PERIODS = [
+  ["day", say("Past day")],
+  ["week", say("Past week")],
+  ["month", say("Past month")],
+  ["all", say("All time")],
+];
+// These orders rank only the posts that have clicks or mentions. Two of them look back over a period.
+const RANKINGS = new Map([
+  ["trending", { empty: say("Nobody has opened a post yet.") }],
+  ["popular", { period: "week", empty: say("Nobody has opened a post of this period yet.") }],
+  ["discussed", { period: "month", empty: say("No blog has linked to a post of this period yet.") }],
+]);
+const HAS_SIDE_COLUMN = "(width >= 52rem)"; // as in styles/frame.css
 
 export async function frontPage(view) {
+  useKeptLanguage(view);
   const { sort, language, category } = view.params;
-  const query = { sort, language, category, window: WINDOWS[sort], ranked_only: WINDOWS[sort] && true };
-  const [listing, languages, categories, talk] = await Promise.all([
-    Listing.of(view, query, NOTHING_RANKED[sort]),
+  const ranking = RANKINGS.get(sort);
+  const window = ranking?.period && (view.params.window || ranking.period);
+  const query = { sort, language, category, window, ranked_only: ranking && true };
+  const [listing, languages, categories, talkedAbout] = await Promise.all([
+    Listing.of(view, query, ranking?.empty),
     getShared("languages/"),
     getShared("categories/"),
-    !category && !sort && part(() => stories(language)),
+    !category && part(() => talk(language)),
   ]);
-  const inUse = categories.results.filter(({ post_count: posts }) => posts).sort((a, b) => b.post_count - a.post_count);
+  // On a phone the side column comes after all the posts, where few would find it.
+  const isBeside = matchMedia(HAS_SIDE_COLUMN).matches;
+  if (talkedAbout && !isBeside && !sort) listing.interrupt(talkedAbout);
+  const periods = window && choices(view, "window", say("Period"), PERIODS, { fallback: ranking.period });
   return [
-    Object.assign(title("Posts"), { className: "unseen" }),
-    row(choices(view, "sort", "Order", ORDERS), feedLink(query), languageFilter(view, languages)),
-    filter(
-      view,
-      "category",
-      "Category",
-      "Everything",
-      inUse.map(({ slug, name }) => [slug, name]),
+    Object.assign(title(say("Posts")), { className: "unseen" }),
+    site.description && element("p", { className: "lead", dir: "auto" }, site.description),
+    row(choices(view, "sort", say("Order"), ORDERS, { dropping: { window: "" } }), periods, feedLink(view, query)),
+    element(
+      "div",
+      { className: "filters" },
+      languageFilter(view, languages, { isKept: true }),
+      categoryFilter(view, categories),
     ),
-    talk,
-    columns(
-      listing.node,
-      later(() => side(language)),
-    ),
+    columns(listing.node, [(isBeside || sort) && talkedAbout, later(() => side(language))]),
   ];
-}
-
-async function stories(language) {
-  const { results } = await get("stories/", { language, limit: 3 });
-  return (
-    results.length &&
-    section("Talked about this week", element("div", { className: "stories mutable" }, results.map(story)))
-  );
-}
-
-function story({ id, posts: [leader, ...rest], blogs }) {
-  const rows = (posts) =>
-    list(
-      "rows",
-      posts.map((post) => facts(postLink(post), blogLink(post.blog))),
-    );
-  const others = rest.slice(MAX_ANSWERS_SHOWN);
-  const made = element(
-    "article",
-    { className: "panel story" },
-    facts(blogLink(leader.blog), link({ story: id }, {}, `A story in ${count(blogs, "blog")}`)),
-    element("h3", { className: "title", ...inLanguage(leader.language) }, postLink(leader)),
-    rows(rest.slice(0, MAX_ANSWERS_SHOWN)),
-    others.length && element("details", {}, element("summary", {}, count(others.length, "more post")), rows(others)),
-  );
-  made.dataset.blog = leader.blog.id;
-  return made;
 }
 
 async function side(language) {
@@ -83,17 +67,12 @@ async function side(language) {
     getShared("stats/"),
     getShared("stats/timeseries/", { by: "language", days: 21 }),
   ]);
-  const totals = facts(`${count(stats.posts, "post")} from ${count(stats.blogs, "blog")}`);
+  const mostRead = blogs.results.map((blog) => ofBlog(blog, blogRow(blog)));
+  const bars = graph(timeseries.series, { label: languageName, describe: (count) => say("{count} posts", { count }) });
+  const figure = element("figure", { className: "graph" }, bars.length ? bars : say("No posts in these weeks."));
   return [
-    blogs.results.length &&
-      panel(
-        "Most read blogs",
-        list(
-          "rows",
-          blogs.results.map((blog) => blogRow(blog)),
-        ),
-      ),
+    mostRead.length && panel(say("Most read blogs"), element("div", { className: "rows mutable" }, mostRead)),
     tagsPanel(tags, { language }),
-    panel("Posts a day", element("figure", { className: "graph" }, graph(timeseries.series)), totals),
+    panel(say("Posts a day"), figure, postsAndBlogs(stats.posts, stats.blogs)),
   ];
 }

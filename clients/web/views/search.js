@@ -1,18 +1,19 @@
 import { get, getShared } from "../api.js";
+import { say, sayWithNodes } from "../catalogue.js";
 import { choices, languageFilter } from "../choices.js";
 import { columns, element, row, section, title } from "../elements.js";
 import { later, part } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { blogRow, feedLink, tagsPanel } from "../panels.js";
 import { link } from "../router.js";
-import { count } from "../words.js";
 
 const ORDERS = [
-  ["", "Best match"],
-  ["latest", "Latest"],
+  ["", say("Best match")],
+  ["latest", say("Latest")],
 ];
-const HINT =
-  'No post was found. Try fewer words. "Quotes" find a phrase, word* a beginning, and OR either of two words.';
+const HINT = say(
+  'No post was found. Try fewer words. "Quotes" find a phrase, word* a beginning, and OR either of two words.',
+);
 const MAX_BLOGS_SHOWN = 3;
 
 export async function search(view) {
@@ -26,8 +27,9 @@ export async function search(view) {
   const summary = element("div", { className: "found", role: "status" });
   listing.withFirstPage((page) => summary.replaceChildren(...[howMany(page), didYouMean(page, view)].filter(Boolean)));
   return [
-    title("Search: ", element("bdi", {}, q)),
-    row(choices(view, "sort", "Order", ORDERS), feedLink({ q, language }), languageFilter(view, languages)),
+    title(sayWithNodes("Search: {words}", { words: element("bdi", {}, q) })),
+    row(choices(view, "sort", say("Order"), ORDERS), feedLink(view, { q, language })),
+    languageFilter(view, languages),
     blogs,
     summary,
     columns(
@@ -37,19 +39,15 @@ export async function search(view) {
   ];
 }
 
-function howMany({ count: posts, count_is_exact: isExact }) {
-  return posts && element("p", { className: "count" }, `${isExact ? "" : "At least "}${count(posts, "post")}`);
+function howMany({ count, count_is_exact: isExact }) {
+  const words = isExact ? say("{count} posts", { count }) : say("At least {count} posts", { count });
+  return count && element("p", { className: "count" }, words);
 }
 
 function didYouMean({ suggestion }, view) {
   if (!suggestion) return null;
-  return element(
-    "p",
-    {},
-    "Did you mean ",
-    element("a", { href: view.with({ q: suggestion }), dir: "auto" }, suggestion),
-    "?",
-  );
+  const words = element("a", { href: view.with({ q: suggestion }), dir: "auto" }, suggestion);
+  return element("p", {}, sayWithNodes("Did you mean {words}?", { words }));
 }
 
 async function matchingBlogs(q) {
@@ -59,6 +57,7 @@ async function matchingBlogs(q) {
   if (!blogs.length) blogs = (await get("blogs/", query)).results;
   const shown = blogs.slice(0, MAX_BLOGS_SHOWN).map((blog) => element("div", { className: "panel" }, blogRow(blog)));
   const all =
-    blogs.length > MAX_BLOGS_SHOWN && element("p", { className: "more" }, link({ view: "blogs", q }, {}, "More blogs"));
-  return shown.length && section("Blogs", element("div", { className: "members" }, shown), all);
+    blogs.length > MAX_BLOGS_SHOWN &&
+    element("p", { className: "more" }, link({ view: "blogs", q }, {}, say("More blogs")));
+  return shown.length && section(say("Blogs"), element("div", { className: "members" }, shown), all);
 }

@@ -1,6 +1,7 @@
 // Holds the page that shows what a reader has chosen, and how their devices and apps sign in.
 import { get, keepToken, send, token } from "../api.js";
 import { AppPassword } from "../apps.js";
+import { say } from "../catalogue.js";
 import { deviceList } from "../devices.js";
 import { element, list, panel, paragraph, row, title } from "../elements.js";
 import { action, field, form } from "../feedback.js";
@@ -8,6 +9,7 @@ import { paged } from "../paged.js";
 import { blogRow } from "../panels.js";
 import { newToken, sendAsReader, toggle } from "../reader.js";
 import { forgetViews, link, reload } from "../router.js";
+import { noteUnreadChange } from "../unread.js";
 
 export async function you() {
   const appPassword = new AppPassword();
@@ -15,8 +17,10 @@ export async function you() {
     ? await Promise.all([chosen(), deviceList(() => appPassword.showNone()), appPassword.load()])
     : [];
   return [
-    title("You"),
-    paragraph("You need no account. What you follow, mute and bookmark is kept under a key that this browser holds."),
+    title(say("You")),
+    paragraph(
+      say("You need no account. What you follow, mute and bookmark is kept under a key that this browser holds."),
+    ),
     element("div", { className: "panels" }, kept, appPassword.node, signedIn, joining(), token() && leaving()),
   ];
 }
@@ -27,8 +31,8 @@ function chosen() {
 
 async function picked(kind) {
   const [heading, empty] = {
-    following: ["Blogs you follow", "None yet."],
-    muted: ["Muted blogs", "None. A blog that you mute leaves your lists, searches and counts."],
+    following: [say("Blogs you follow"), say("None yet.")],
+    muted: [say("Muted blogs"), say("None. A blog that you mute leaves your lists, searches and counts.")],
   }[kind];
   const first = await get("blogs/", { [kind]: true });
   return panel(
@@ -43,7 +47,7 @@ async function ownBlogs() {
     ? await get("blogs/", { ids: claims.results.map((claim) => claim.blog) })
     : claims;
   const links = results.map((blog) => link({ own: blog.id }, { dir: "auto" }, blog.name));
-  return links.length && panel("Your own blogs", list("rows", links));
+  return links.length && panel(say("Your own blogs"), list("rows", links));
 }
 
 function joining() {
@@ -52,32 +56,35 @@ function joining() {
     const { code } = await sendAsReader("POST", "me/devices/");
     shown.replaceChildren(
       element("code", { className: "secret" }, code),
-      "Enter it on the other device's page “You”, within 10 minutes.",
+      say("Enter it on the other device's page “You”, within 10 minutes."),
     );
   };
   const join = async (values) => become(await newToken(values.code));
   const code = field(
-    "Code from the other device",
+    say("Code from the other device"),
     { name: "code", required: true, autocomplete: "off", spellcheck: false },
-    "Both devices will then share all that either has, your own blogs too. Never enter a code that someone sends you.",
+    say(
+      "Both devices will then share all that either has, your own blogs too. Never enter a code that someone sends you.",
+    ),
   );
   return [
-    panel("Use another device too", action("Show a code", showCode), shown),
-    panel("Join another device", form(code, "Join", join)),
+    panel(say("Use another device too"), action(say("Show a code"), showCode), shown),
+    panel(say("Join another device"), form(code, say("Join the two"), join)),
   ];
 }
 
 function leaving() {
   const erase = async () => {
-    if (!confirm("Delete your follows, mutes, bookmarks and claims to blogs, on every device?")) return;
+    if (!confirm(say("Delete your follows, mutes, bookmarks and claims to blogs, on every device?"))) return;
     await send("DELETE", "me/");
     become(null);
   };
-  return panel("Your key", action("Delete everything", erase));
+  return panel(say("Your key"), action(say("Delete everything"), erase));
 }
 
 function become(readerToken) {
   keepToken(readerToken);
   forgetViews();
+  noteUnreadChange();
   reload();
 }
