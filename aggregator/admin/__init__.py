@@ -4,7 +4,18 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import models as auth
 
 from aggregator import models
-from aggregator.admin import blogs, categories, credentials, groups, posts, site_filter, submissions, users, webhooks
+from aggregator.admin import (
+    about,
+    blogs,
+    categories,
+    credentials,
+    groups,
+    posts,
+    site_filter,
+    submissions,
+    users,
+    webhooks,
+)
 from aggregator.admin.admin_site import BlogwireAdminSite
 
 # The menu follows this order.
@@ -15,6 +26,7 @@ site.register(models.Submission, submissions.SubmissionAdmin)
 site.register(models.Category, categories.CategoryAdmin)
 site.register(models.Group, groups.GroupAdmin)
 site.register(models.SiteFilter, site_filter.SiteFilterAdmin)
+site.register(models.AboutPage, about.AboutPageAdmin)
 site.register(models.ClientKey, credentials.ClientKeyAdmin)
 site.register(models.StaffToken, credentials.StaffTokenAdmin)
 site.register(models.Webhook, webhooks.WebhookAdmin)

@@ -12,6 +12,8 @@ from django.utils.text import Truncator
 
 from aggregator.admin.actions import DELETE, Action
 from aggregator.admin.base import BaseAdmin
+from aggregator.admin.category_forms import category_form, name_field
+from aggregator.core.catalogues import catalogues
 from aggregator.models import Blog, Category
 from aggregator.queries.stats import totals
 from aggregator.store.blogs import editing
@@ -52,9 +54,16 @@ class CategoryAdmin(BaseAdmin):
     )
     read_only_on_mirror = True
 
-    fields = ("name", "slug", "rules")
-    list_display = ("name", "slug", "posts", "short_rules")
+    list_display = ("name", "other_names", "slug", "posts", "short_rules")
     search_fields = ("name", "rules")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        if obj and not self.has_change_permission(request, obj):
+            return ["name", "other_names", "slug", "rules"]
+        return ["name", *map(name_field, catalogues()), "slug", "rules"]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, change, form=category_form(), **kwargs)
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> dict[str, Any]:
         return {} if obj else {"slug": ["name"]}
@@ -72,13 +81,18 @@ class CategoryAdmin(BaseAdmin):
         count = category.public_posts
         return format_html('<a href="{}">{} post{}</a>', url, f"{count:,}", pluralize(count))
 
+    def other_names(self, category: Category) -> str:
+        return ", ".join(name for _, name in sorted(category.names.items()))
+
     @admin.display(description="rules")
     def short_rules(self, category: Category) -> str:
         rules = [line for line in category.rules.splitlines() if line]
         return Truncator(", ".join(rules)).chars(MAX_RULES_LENGTH_IN_LIST)
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
+        obj.save()
+        if change and not {"slug", "rules"} & set(form.changed_data):
+            return
         if change and "slug" in form.changed_data:
             _replace_slug_in_choices(form.initial["slug"], obj.slug)
         categories.rules_changed()

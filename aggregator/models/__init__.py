@@ -1,5 +1,6 @@
 """Defines the tables, with their constraints and small querysets. Most code that writes them is in `store/`."""
 
+from aggregator.models.about import AboutPage
 from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
 from aggregator.models.counts import Click, Ranking, Tally, Total
@@ -25,6 +26,7 @@ from aggregator.models.sync import Change, ChangeLog, Delivery, Snapshot, Webhoo
 from aggregator.models.takedowns import Takedown
 
 __all__ = [
+    "AboutPage",
     "Address",
     "AppPassword",
     "Blog",

@@ -273,6 +273,8 @@ class Category(models.Model):
 
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
+    # Its names by language code. `name` serves for every language that is not here.
+    names = models.JSONField(default=dict, db_default={})
     rules = models.TextField(
         blank=True,
         help_text="Tags that put a post in this category, one a line or with commas, in any language. "
@@ -285,6 +287,9 @@ class Category(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def name_in(self, language: str) -> str:
+        return self.names.get(language) or self.name
 
 
 class Picture(ThumbnailDetailFields):

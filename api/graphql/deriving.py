@@ -12,6 +12,7 @@ import strawberry
 import strawberry_django
 from django.db.models import TextChoices
 from rest_framework import serializers
+from strawberry.scalars import JSON
 
 from aggregator.core.error_codes import Code
 from aggregator.core.parameters import Parameter, Parameters
@@ -32,6 +33,8 @@ def type_of(kind: Any) -> Any:
     """Returns the strawberry type for a Python type, which may contain the domain's dataclasses and enums."""
     if get_origin(kind) is list:
         return list[type_of(get_args(kind)[0])]  # type: ignore[misc]
+    if get_origin(kind) is dict:
+        return JSON
     if kind is Bytes:
         return float
     if get_origin(kind) in (Union, UnionType):

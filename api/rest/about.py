@@ -1,4 +1,4 @@
-"""Serves what describes the API itself: its index, its OpenAPI schema and its explorer."""
+"""Serves what describes the site and its API: the index, the About page, the OpenAPI schema and the explorer."""
 
 import orjson
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +8,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from aggregator.queries.about import About, AboutQuery, about_page
 from aggregator.queries.listings.public_fields import to_json
 from api import landing_pages, media_types
 from api.policies import Lifetime
@@ -26,6 +27,14 @@ class IndexView(View):
         if media_types.accepts_a_page(media_types.header_reader(request)):
             return landing_pages.index_page(self.origin)
         return Response(landing_pages.Site.at(self.origin))
+
+
+class AboutView(View):
+    permission_classes = [AllowAny]
+
+    @operation("getAbout", "The About page", {200: serializer_for(About)}, query=AboutQuery, lifetime=Lifetime.BRIEFLY)
+    def get(self, request: Request, query: AboutQuery) -> Response:
+        return Response(about_page(query.language) or About())
 
 
 @extend_schema(exclude=True)

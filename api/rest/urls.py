@@ -10,6 +10,7 @@ FEED_EXTENSION = rf"\.(?P<form>{'|'.join(FEED_FORMATS)})$"
 
 urlpatterns = [
     path("", about.IndexView.as_view()),
+    path("about/", about.AboutView.as_view()),
     path("posts/", posts.PostListView.as_view(), name="posts"),
     path("posts/<int:id>/", posts.PostView.as_view()),
     path("posts/<int:id>/related/", discovery.RelatedPostsView.as_view()),

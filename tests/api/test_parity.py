@@ -19,6 +19,7 @@ from tests.support.parity import Comparison
 
 PAIRS = {
     "getSite": "site",
+    "getAbout": "about",
     "listPosts": "posts",
     "getPost": "post",
     "listMentions": "posts",

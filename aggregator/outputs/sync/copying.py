@@ -49,11 +49,13 @@ def drop(kind: str, condition: Q, log: Recorder) -> None:
 
 
 def copy_categories(items: Iterable[Json]) -> None:
-    names = {item["slug"]: item["name"] for item in items}
-    if names != dict(Category.objects.values_list("slug", "name")):
-        Category.objects.exclude(slug__in=names).delete()
-        for slug, name in names.items():
-            Category.objects.update_or_create(slug=slug, defaults={"name": name})
+    """Makes the categories equal to upstream's. An older upstream gives no names by language."""
+    wanted = {item["slug"]: {"name": item["name"], "names": item.get("names", {})} for item in items}
+    stored = {category.slug: {"name": category.name, "names": category.names} for category in Category.objects.all()}
+    if wanted != stored:
+        Category.objects.exclude(slug__in=wanted).delete()
+        for slug, values in wanted.items():
+            Category.objects.update_or_create(slug=slug, defaults=values)
 
 
 def _copy_blog(item: Json, log: Recorder) -> None:

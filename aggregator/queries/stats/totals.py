@@ -48,6 +48,7 @@ class Stats:
 class CategoryCount:
     slug: str
     name: str
+    names: dict[str, str]
     post_count: int
 
 
@@ -103,7 +104,8 @@ def categories(caller: Caller = None) -> list[CategoryCount]:
     """Returns every category, even one with no posts."""
     counts = site_counts(Total.Kind.CATEGORY, "key", uncounted_blogs(caller))
     return [
-        CategoryCount(category.slug, category.name, counts.get(category.slug, 0)) for category in Category.objects.all()
+        CategoryCount(category.slug, category.name, category.names, counts.get(category.slug, 0))
+        for category in Category.objects.all()
     ]
 
 

@@ -1,7 +1,7 @@
 """Provides a typed client for Blogwire's REST API."""
 
 from blogwire_client.client import Client, Snapshot
-from blogwire_client.documents import Blog, BlogFilter, Change, Post, PostFilter, Record
+from blogwire_client.documents import About, Blog, BlogFilter, Change, Post, PostFilter, Record
 from blogwire_client.errors import BlogwireError, Expired, Refused, Stale, Unavailable
 from blogwire_client.listing import Listing
 from blogwire_client.member_documents import Claim, OwnBlog, OwnPost, Submission
@@ -10,6 +10,7 @@ from blogwire_client.reader import Picks, Reader
 from blogwire_client.reader_documents import ReaderDevice, ReadMark, SavedList, Sync
 
 __all__ = [
+    "About",
     "Blog",
     "BlogFilter",
     "BlogwireError",

@@ -15,7 +15,7 @@ from typing import IO, Any, TypeVar, Unpack
 from urllib.parse import urlencode, urlsplit
 
 from blogwire_client import transport
-from blogwire_client.documents import Blog, BlogFilter, Change, ChangeFilter, Post, PostFilter, Record
+from blogwire_client.documents import About, Blog, BlogFilter, Change, ChangeFilter, Post, PostFilter, Record
 from blogwire_client.errors import Unavailable
 from blogwire_client.events import events
 from blogwire_client.listing import Listing
@@ -67,6 +67,10 @@ class Client:
         headers = {} if if_match is None else {"If-Match": if_match}
         attempts = self._attempts if method in ("PUT", "DELETE") and not headers else 1
         return self._retrying(partial(self._open, path, method, body, headers), _json_if_any, attempts)
+
+    def about(self, language: str | None = None) -> About:
+        """Returns the About page, in this language if it is written in it. Its values are None if there is none."""
+        return self.get("about/", language=language)
 
     def post(self, id: int) -> Post:
         return self.get(f"posts/{id}/")

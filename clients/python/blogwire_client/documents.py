@@ -9,6 +9,11 @@ Tier = Literal["hot", "active", "quiet", "dormant"]
 Status = Literal["active", "pending", "held", "paused", "gone", "hidden"]
 
 
+class About(TypedDict):
+    language: str | None
+    content_html: str | None
+
+
 class BlogSummary(TypedDict):
     id: int
     name: str
