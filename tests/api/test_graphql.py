@@ -41,6 +41,7 @@ def selection(document):
     inner = {name: value[0] if value and isinstance(value, list) else value for name, value in document.items()}
     inner["thumbnails"] = {"small": ""} if "thumbnails" in inner else inner.pop("thumbnails", None)
     inner["attachments"] = dict.fromkeys(["url", "type", "size", "duration", "title"])
+    inner["names"] = None  # This is JSON, which has no fields to select.
     names = [
         to_camel_case(name) + (selection(inner[name]) if isinstance(inner[name], dict) else "") for name in document
     ]

@@ -19,6 +19,7 @@ NEW_FIELDS = {
     "attachments",
     "suggestion",
     "found_at",
+    "names",
     "chosen",
     "mentions",
     "category_source",
