@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from aggregator.core.catalogues import catalogues
+from aggregator.core.local_time import day_of
 from aggregator.models import Post
 from aggregator.outputs.publishing.feed_entries import link_of
 from aggregator.outputs.publishing.feed_formats import DEFAULT_FEED_FORMAT, FEED_FORMATS
@@ -77,8 +78,8 @@ def rest_explorer() -> HttpResponse:
 def feed_page(header: FeedHeader, posts: Sequence[Post]) -> HttpResponse:
     entries = []
     for post in posts:
-        is_dated = post.listed_at > LISTED_LAST
-        entries.append((post, link_of(post, header.origin), is_dated))
+        day = None if post.listed_at == LISTED_LAST else day_of(post.listed_at)
+        entries.append((post, link_of(post, header.origin), day))
     return _page("feed", feed=header, entries=entries)
 
 

@@ -3,6 +3,7 @@ import os
 import socket
 from contextlib import ExitStack
 from itertools import count
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.conf import settings
@@ -14,6 +15,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as property_settings
 
 from aggregator.models import Category, ChangeLog, StaffToken
+from aggregator.operations import recounting
 from aggregator.store.credentials import issue, new_reader
 from api import limits
 from backend.postgresql import base as postgresql
@@ -181,6 +183,18 @@ def member(db, site):
 @pytest.fixture
 def blog(member):
     return member()
+
+
+@pytest.fixture
+def move_to_zone(db, settings):
+    """Returns a function that does what starting the site with another BLOGWIRE_TIME_ZONE does."""
+
+    def move(name):
+        settings.SITE_TIME_ZONE = ZoneInfo(name)
+        recounting.follow_time_zone()
+        return settings.SITE_TIME_ZONE
+
+    return move
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Defines the admin site, with its menu, its security policy and the dashboard as its first page."""
+"""Defines the admin site, with its menu, its security policy, its time zone and the dashboard as its first page."""
 
 from functools import wraps
 from typing import Any
@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils import timezone
 
 from aggregator.admin.dashboard import dashboard_context
 
@@ -27,7 +28,10 @@ class BlogwireAdminSite(AdminSite):
 
         @wraps(guarded)
         def with_policy(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-            response = guarded(request, *args, **kwargs)
+            with timezone.override(settings.SITE_TIME_ZONE):
+                response = guarded(request, *args, **kwargs)
+                if isinstance(response, TemplateResponse):  # Django would render it later, in UTC.
+                    response.render()
             response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
             return response
 
@@ -42,7 +46,7 @@ class BlogwireAdminSite(AdminSite):
                     viewable[entry["model"]] = entry
         # Django sorts the models by app and name. The menu has them in the order in which they were registered.
         menu = [viewable[model] for model in self._registry if model in viewable]
-        return {**context, "menu": menu, "upstream": settings.UPSTREAM}
+        return {**context, "menu": menu, "upstream": settings.UPSTREAM, "time_zone": settings.SITE_TIME_ZONE.key}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         return super().index(request, dashboard_context(self, request))

@@ -5,6 +5,8 @@ from datetime import datetime
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils.html import format_html
 
+from aggregator.core.local_time import site_time
+
 SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "min": 60}
 
 
@@ -16,7 +18,7 @@ def moment(at: datetime | None) -> str:
     """Returns a time such as "2 hours ago", with the exact time as its tooltip."""
     if not at:
         return "–"
-    return format_html('<time title="{} UTC">{}</time>', f"{at:%Y-%m-%d %H:%M:%S}", naturaltime(at))
+    return format_html('<time title="{}">{}</time>', f"{site_time(at):%Y-%m-%d %H:%M:%S %Z}", naturaltime(at))
 
 
 def two_lines(first: str, second: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest
 
@@ -41,7 +42,7 @@ def dashboard_context(site: AdminSite, request: HttpRequest) -> dict[str, Any]:
         span = DEFAULT_SPAN
     interval, days = SPANS[span]
     totals = cached_if_slow("totals", site_totals)
-    graphs = cached_if_slow(f"graphs-{days}", lambda: _graphs(interval, days))
+    graphs = cached_if_slow(f"graphs-{days}-{settings.SITE_TIME_ZONE}", lambda: _graphs(interval, days))
     median = totals.freshness.median_seconds
     return {
         "decision_groups": list(_decision_groups(site, request)),

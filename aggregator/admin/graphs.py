@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from aggregator.admin.cells import duration
+from aggregator.core.local_time import site_time
 from aggregator.queries.stats.timeseries import Interval, Metric, Timeseries
 
 # The top of a graph's scale is the first of these round numbers that no bar exceeds.
@@ -41,7 +42,7 @@ def graph(series: Timeseries) -> Graph:
     highest = max(values)
     top = next((number for number in round_numbers if number >= highest), highest)
 
-    times = [_time_in_words(point.at, series.interval) for point in points]
+    times = [_time_in_words(site_time(point.at), series.interval) for point in points]
     bars = []
     for point, value, time in zip(points, values, times, strict=True):
         amount = "no posts" if point.value is None else in_words(value)

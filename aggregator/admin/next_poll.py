@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from aggregator.admin.cells import moment
+from aggregator.core.local_time import site_time
 from aggregator.intake.polling.next_poll import hints_of
 from aggregator.models import Blog, Platform, QueueEntry, QueueState, Subscription
 from aggregator.rules.schedule import timing
@@ -98,4 +99,5 @@ def _reasons_about_hub(entry: QueueEntry, now: datetime) -> Iterator[str]:
 
 
 def _format_time(time: datetime) -> str:
-    return f"{time.day} {time:%b %H:%M} UTC"
+    local = site_time(time)
+    return f"{local.day} {local:%b %H:%M %Z}"

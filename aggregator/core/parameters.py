@@ -8,7 +8,7 @@ their cache key.
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cache
@@ -17,6 +17,7 @@ from urllib.parse import parse_qs, urlencode
 
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
+from aggregator.core.local_time import instant_of
 from aggregator.core.text import clean_line
 from aggregator.core.urls import is_tracking
 
@@ -76,8 +77,8 @@ def one_of(options: Iterable[str]) -> ValueKind:
     return ValueKind(str, read, choices)
 
 
-def _read_moment(given: str) -> str:
-    """Returns a date as an ISO date, and a time as an ISO time in UTC."""
+def read_moment(given: str, zone: tzinfo | None = None) -> str:
+    """Returns an ISO date, or an ISO time in UTC. A time with no offset is read in `zone`, or else in the site's."""
     try:
         if len(given) <= len("2000-01-01"):
             return date.fromisoformat(given).isoformat()
@@ -85,7 +86,7 @@ def _read_moment(given: str) -> str:
         with_plus = re.sub(r"(:[\d.]+) (?=\d\d(:?\d\d)?$)", r"\1+", given.upper())
         moment = datetime.fromisoformat(with_plus)
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=UTC)
+            moment = instant_of(moment, zone)
         return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
     except (ValueError, OverflowError):
         raise ValueError("give a date or a time, such as 2024-03-01 or 2024-03-01T09:30:00Z") from None
@@ -98,7 +99,7 @@ def _read_flag(given: str) -> bool:
 
 
 FLAG = ValueKind(bool, _read_flag)
-MOMENT = text(_read_moment, longest=50)
+MOMENT = text(read_moment, longest=50)
 ID = number(0, MAX_ID)
 
 

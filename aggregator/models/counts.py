@@ -20,6 +20,7 @@ class Tally(models.Model):
     # What the count is broken down by, and for which language, category or blog. Both are empty for the whole count.
     by = models.CharField(max_length=10, blank=True)
     key = models.CharField(max_length=50, blank=True)
+    # The hour's start, by the time zone that the site had then.
     hour = models.DateTimeField()
     count = models.IntegerField()
 
@@ -56,7 +57,7 @@ class Total(models.Model):
     # The blog's id, or `SITE`.
     blog = models.BigIntegerField()
     kind = models.CharField(max_length=10, choices=Kind)
-    # The start of a month, day or hour in epoch seconds, or 0 for the other kinds.
+    # The start of an hour in epoch seconds, the `day_key` of a day or of a month's first, or 0 for the other kinds.
     at = models.BigIntegerField()
     # A tag or a category. It is empty for a count of all posts.
     key = models.CharField(max_length=210)

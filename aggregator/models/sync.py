@@ -28,6 +28,8 @@ class ChangeLog(models.Model):
     generation = models.CharField(max_length=8, default=new_generation)
     # For each earlier generation, its last change and the time of its end in microseconds.
     past_generations = models.JSONField(default=dict)
+    # The time zone whose months, days and hours the totals count. It is here because this row's lock guards them.
+    totals_zone = models.CharField(max_length=64, default="UTC", db_default="UTC")
 
 
 class Change(models.Model):

@@ -13,6 +13,7 @@ from django.utils import timezone
 from aggregator import models
 from aggregator.core import files
 from aggregator.core.addresses import address_key
+from aggregator.core.local_time import day_of
 from aggregator.intake.pages.requesting import ROBOTS_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
 from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT
@@ -56,11 +57,11 @@ def prune_hourly(now: datetime) -> None:
     with transaction.atomic():
         locked_log()
         counting.drop_old_periods(now)
-    models.Click.objects.filter(day__lt=now.date()).delete()
+    models.Click.objects.filter(day__lt=day_of(now)).delete()
     models.Tally.objects.filter(hour__lt=now - TALLIES_KEPT).delete()
     Delivery.objects.filter(status=Delivery.Status.DELIVERED, last_attempt_at__lt=now - DELIVERED_KEPT).delete()
     models.Ownership.objects.filter(verified_at=None, created_at__lt=now - UNVERIFIED_OWNERSHIPS_KEPT).delete()
-    models.Reader.objects.filter(seen_on__lt=(now - READERS_KEPT).date(), ownerships=None).delete()
+    models.Reader.objects.filter(seen_on__lt=day_of(now - READERS_KEPT), ownerships=None).delete()
     Picture.objects.filter(size=0, touched_at__lt=now - EMPTY_PICTURES_KEPT).delete()
     models.RobotsFile.objects.filter(fetched_at__lt=now - ROBOTS_KEPT).delete()
     models.Group.objects.filter(blogs=None).delete()

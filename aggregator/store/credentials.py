@@ -6,12 +6,12 @@ from hashlib import sha256
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
 from aggregator.core.db.deferred import Deferred
 from aggregator.core.db.prepared import prepared
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Forbidden, Unidentified
+from aggregator.core.local_time import today
 from aggregator.core.text import clean_line
 from aggregator.models import AppPassword, Caller, Device, Reader, SecretKey, StaffToken
 from aggregator.models.access import Credential
@@ -71,9 +71,9 @@ def note_visit(reader: Reader) -> None:
 
 def note_use(model: Seen, pk: int, last_seen_on: date | None) -> None:
     """Sets a row's `seen_on` to today. It writes once a day, and never waits for a lock."""
-    today = timezone.now().date()
-    if last_seen_on != today:
-        _write_use_soon((model, pk), today)
+    day = today()
+    if last_seen_on != day:
+        _write_use_soon((model, pk), day)
 
 
 def _write_use(row: tuple[Seen, int], day: date) -> None:
@@ -87,13 +87,13 @@ _write_use_soon = Deferred(_write_use)
 @transaction.atomic
 def new_reader(device_name: str = "") -> str:
     """Creates a reader, and returns the token of their first device."""
-    reader = Reader.objects.create(seen_on=timezone.now().date())
+    reader = Reader.objects.create(seen_on=today())
     return new_device(reader, device_name)
 
 
 def new_device(reader: Reader, name: str) -> str:
     """Gives the reader another device, and returns its token."""
-    return issue(Device(reader=reader, name=clean_line(name), seen_on=timezone.now().date()))
+    return issue(Device(reader=reader, name=clean_line(name), seen_on=today()))
 
 
 def as_reader(caller: Caller) -> Reader:

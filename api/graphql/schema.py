@@ -8,7 +8,7 @@ from strawberry.extensions import MaxTokensLimiter, ParserCache, SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.graphql import OperationType
 
-from aggregator.core.parameters import MOMENT
+from aggregator.core.parameters import read_moment
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, POST_FIELDS
 from api.graphql import cost
 from api.graphql.about import AboutQueries
@@ -54,8 +54,8 @@ class UncachedMutations(SchemaExtension):
 
 
 def _parse_time(text: str) -> datetime:
-    """Takes a time with no offset to be in UTC, as REST does."""
-    return datetime.fromisoformat(MOMENT.read(text)).replace(tzinfo=UTC)
+    """Takes a time with no offset to be in UTC, as REST's bodies do."""
+    return datetime.fromisoformat(read_moment(text, UTC)).replace(tzinfo=UTC)
 
 
 DATE_TIME = strawberry.scalar(

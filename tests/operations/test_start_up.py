@@ -1,5 +1,6 @@
 """Tests what start-up makes of a database or a Redis that is not as it should be."""
 
+import json
 import os
 import shutil
 import uuid
@@ -166,3 +167,15 @@ def test_a_redis_that_refuses_the_password_or_the_number_stops_start_up(tmp_path
 @pytest.mark.production
 def test_web_starts_and_serves_while_redis_is_down(serve):
     assert serve(REDIS_URL=f"redis://127.0.0.1:{free_port()}/0").call("posts/").status == 200
+
+
+@pytest.mark.deployment
+def test_a_site_that_starts_in_another_time_zone_counts_its_months_again(instance, tmp_path):
+    post = {"feed_url": "https://blog.example/feed", "url": "https://blog.example/1", "title": "Late"}
+    archive = tmp_path / "posts.jsonl"
+    archive.write_text(json.dumps(post | {"published_at": "2024-11-30T20:00:00Z"}))
+    site = instance()
+    site.run("load", "--add", archive)
+    site.environment["BLOGWIRE_TIME_ZONE"] = "Asia/Colombo"
+    site.start("web")
+    assert [month["month"] for month in site.everything("archive/")] == ["2024-12"]

@@ -419,7 +419,8 @@ class SiteMachine(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("part", range(4))
-def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, part):
+def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, move_to_zone, part):
+    move_to_zone(["UTC", "Asia/Colombo", "America/Santiago", "Asia/Kathmandu"][part])
     # Work on a whole blog then takes several transactions.
     monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 3)
     monkeypatch.setattr(mark_folding, "MARKS_BETWEEN_FOLDS", 1)

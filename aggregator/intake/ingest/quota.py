@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from aggregator.core.local_time import day_of
 from aggregator.models import Blog
 
 DAILY_BYTES = 20_000_000
@@ -18,7 +19,7 @@ class Quota:
 
     def __init__(self, blog: Blog, now: datetime) -> None:
         self.health = blog.health
-        self.today = now.date()
+        self.today = day_of(now)
         self.is_preview = blog.status == Blog.Status.PENDING
         is_same_period = self.is_preview or self.health.stored_on == self.today
         self.used = self.health.stored_bytes if is_same_period else 0

@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from aggregator.core.addresses import comparable_url
+from aggregator.core.local_time import day_of
 from aggregator.core.steps import Steps
 from aggregator.feeds.home_pages import read_home_page
 from aggregator.feeds.pages import reading
@@ -54,8 +55,9 @@ class Visit:
         self.check_lease_at = 0.0
         self.not_before = timezone.now()  # for the next visit
         self.pages_read = 0
-        if site.spent_on != self.not_before.date():
-            site.spent_on = self.not_before.date()
+        today = day_of(self.not_before)
+        if site.spent_on != today:
+            site.spent_on = today
             site.spent_bytes = 0
 
     def run(self) -> Steps[int]:

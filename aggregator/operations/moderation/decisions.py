@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, F, Model, Prefetch, Q, QuerySet
-from django.utils import timezone
 
+from aggregator.core.local_time import today
 from aggregator.core.secrecy import Secrecy, address_in_words, secrecy_of
 from aggregator.intake.ingest import quota
 from aggregator.models import Blog, Delivery, Ownership, PollHealth, Post, Submission, Webhook
@@ -56,7 +56,7 @@ def waiting(shown: int) -> list[DecisionGroup]:
 
 
 def over_quota() -> Q:
-    return Q(health__is_over_quota=True, health__stored_on=timezone.now().date())
+    return Q(health__is_over_quota=True, health__stored_on=today())
 
 
 def renew_quota(blog: Blog) -> None:

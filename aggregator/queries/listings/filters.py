@@ -7,7 +7,7 @@ has a `where`, which turns the filter's value into a `Q` with any lookup, nothin
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from functools import partial
 from typing import Any, Self
@@ -16,6 +16,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.core.addresses import checked_address, link_key
 from aggregator.core.errors import Invalid
+from aggregator.core.local_time import day_start
 from aggregator.core.parameters import FLAG, ID, MOMENT, Parameters, ValueKind, choice, one_of, parameter, text
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Group, Tier, Total
@@ -118,18 +119,21 @@ def _writes_in(codes: Texts) -> Q:
 
 def _listed_after(moment: str) -> Q:
     """Matches posts after a time, or on or after a date."""
-    has_time_of_day = "T" in moment
-    if has_time_of_day:
-        return DATED & Q(listed_at__gt=_as_time(moment))
-    return DATED & Q(listed_at__gte=_as_time(moment))
+    if _is_a_date(moment):
+        return DATED & Q(listed_at__gte=_as_time(moment))
+    return DATED & Q(listed_at__gt=_as_time(moment))
 
 
 def _listed_before(moment: str) -> Q:
     return DATED & Q(listed_at__lt=_as_time(moment))
 
 
+def _is_a_date(moment: str) -> bool:
+    return "T" not in moment
+
+
 def _as_time(moment: str) -> datetime:
-    return datetime.fromisoformat(moment).replace(tzinfo=UTC)
+    return day_start(date.fromisoformat(moment)) if _is_a_date(moment) else datetime.fromisoformat(moment)
 
 
 def _is_at(url: str) -> Q:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import connection
@@ -16,6 +16,7 @@ from aggregator.models import Blog, Caller, Post, Total
 from aggregator.queries.listings.filters import LOWER_CASE, Ids, Texts, any_id, any_text
 from aggregator.queries.site_counts import site_counts, uncounted_blogs
 from aggregator.store.posts.indexing import tag_key
+from aggregator.store.totals.counting import day_with_key
 
 MUCH_USED_TAGS = 300
 MAX_TAGS_BY_BEGINNING = 200  # Of the others, this many are looked at in alphabetical order.
@@ -86,7 +87,7 @@ def _named(counts: list[tuple[str, int]]) -> list[TagCount]:
 
 
 def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
-    """Returns the months that have posts, by `listed_at` in UTC, the newest first. Undated posts are in no month."""
+    """Returns the months that have posts, by `listed_at` in the site's time zone, the newest first."""
     uncounted = uncounted_blogs(caller)
     if asked.blog is None:
         counts = site_counts(Total.Kind.MONTH, "at", uncounted, *asked.conditions())
@@ -94,8 +95,8 @@ def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
         rows = _totals_of_blogs(Total.Kind.MONTH, asked, uncounted)
         counts = dict(rows.values_list("at").annotate(Sum("count")))
     found = []
-    for timestamp, post_count in sorted(counts.items(), reverse=True):
-        first_day = datetime.fromtimestamp(timestamp, UTC).date()
+    for key, post_count in sorted(counts.items(), reverse=True):
+        first_day = day_with_key(key)
         next_month = (first_day + timedelta(days=31)).replace(day=1)
         found.append(MonthCount(f"{first_day:%Y-%m}", post_count, after=first_day, before=next_month))
     return found

@@ -1,17 +1,20 @@
 """Reads series for graphs from the stored totals and tallies."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
 from django.db.models import F, FloatField, Q, QuerySet, Sum
-from django.db.models.functions import Cast, NullIf, Trunc
+from django.db.models.functions import Cast, NullIf
 from django.utils import timezone
 
 from aggregator.core.errors import Invalid
+from aggregator.core.local_time import day_of
 from aggregator.core.parameters import ID, Parameters, choice, number, parameter
 from aggregator.models import Blog, Category, Tally, Total
+from aggregator.queries.stats.intervals import day_starts, hour_starts, start_of_interval
+from aggregator.store.totals.counting import day_key
 
 MAX_SERIES = 20
 MAX_CANDIDATE_SERIES = 10 * MAX_SERIES  # Some of the largest may be of blogs or categories that have since gone.
@@ -75,6 +78,7 @@ class Point:
 class Series:
     key: str
     label: str
+    names: dict[str, str]  # A category's series has its names by language, and any other has none.
     points: list[Point]
 
 
@@ -85,23 +89,15 @@ class Timeseries:
     series: list[Series]
 
 
-class IntervalStart(Trunc):
-    """Truncates a time to its hour or day. On SQLite, Django's own function calls back into Python for every row."""
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> tuple[str, tuple[Any, ...]]:
-        sql, params = compiler.compile(self.lhs)
-        if self.kind == "hour":
-            return f"substr({sql}, 1, {len('YYYY-MM-DD HH')}) || ':00:00'", tuple(params)
-        return f"substr({sql}, 1, {len('YYYY-MM-DD')}) || ' 00:00:00'", tuple(params)
-
-
 def timeseries(asked: SeriesFilter) -> Timeseries:
     """Returns the largest series, each with a point for every interval. Freshness is null where no post came."""
     starts = _interval_starts(asked)
     if asked.metric in (Metric.CLICKS, Metric.POLLS):
-        rows = _tallies(asked, since=starts[0])
+        start_by_key = {int(start.timestamp()): start for start in starts}
+        rows = _tallies(asked, starts)
     else:
-        rows = _totals(asked, since=starts[0])
+        start_by_key = {_total_key(start, asked.interval): start for start in starts}
+        rows = _totals(asked, since=min(start_by_key))
 
     if asked.by:
         names = _largest_names(asked, rows)
@@ -114,38 +110,40 @@ def timeseries(asked: SeriesFilter) -> Timeseries:
 
     values = _values(asked, rows)
     no_value = None if asked.metric == Metric.FRESHNESS else 0
+    category_names = dict(Category.objects.values_list("slug", "names")) if asked.by == Dimension.CATEGORY else {}
     series = []
     for key in keys:
-        points = [Point(start, values.get((key, start.timestamp()), no_value)) for start in starts]
-        series.append(Series(key, labels[key], points))
+        points = [Point(start, values.get((key, at), no_value)) for at, start in start_by_key.items()]
+        series.append(Series(key, labels[key], category_names.get(key, {}), points))
     return Timeseries(asked.metric, asked.interval, series)
 
 
 def _interval_starts(asked: SeriesFilter) -> list[datetime]:
-    """Returns the start of each interval, the oldest first. The last interval is the present one."""
-    last = timezone.now().replace(minute=0, second=0, microsecond=0)
-    step = timedelta(hours=1)
-    if asked.interval == Interval.DAY:
-        last = last.replace(hour=0)
-        step = timedelta(days=1)
-    count = timedelta(days=asked.days) // step
-    return [last - step * steps_back for steps_back in reversed(range(count))]
+    return day_starts(asked.days) if asked.interval == Interval.DAY else hour_starts(24 * asked.days)
 
 
-def _tallies(asked: SeriesFilter, since: datetime) -> QuerySet[Any]:
-    """Returns the rows that count clicks or polls, each with its series' `name` and its interval's `start`."""
-    rows = Tally.objects.filter(metric=asked.metric, hour__gte=since)
+def _total_key(start: datetime, interval: Interval) -> int:
+    """Returns the `at` of the totals of the interval that has this start."""
+    return day_key(day_of(start)) if interval == Interval.DAY else int(start.timestamp())
+
+
+def _tallies(asked: SeriesFilter, starts: list[datetime]) -> QuerySet[Any]:
+    """Returns the rows that count clicks or polls, each with its series' `name` and the timestamp `at` of its interval.
+
+    An hour that was tallied in another time zone may straddle two intervals, and counts in the one where it starts.
+    """
+    rows = Tally.objects.filter(metric=asked.metric, hour__gte=starts[0], hour__lte=timezone.now())
     if asked.blog is None:
         rows = rows.filter(by=asked.by or "")
     elif Blog.objects.public().filter(pk=asked.blog).exists():
         rows = rows.filter(by=Dimension.BLOG, key=str(asked.blog))
     else:
         rows = rows.none()
-    return rows.annotate(name=F("key"), start=IntervalStart("hour", asked.interval))
+    return rows.annotate(name=F("key"), at=start_of_interval("hour", starts))
 
 
-def _totals(asked: SeriesFilter, since: datetime) -> QuerySet[Any]:
-    """Returns the rows that count posts, each with its series' `name` and its interval's `start` as a timestamp."""
+def _totals(asked: SeriesFilter, since: int) -> QuerySet[Any]:
+    """Returns the rows that count posts, each with its series' `name`."""
     # The conditions `blog__gt` and `at__gt` are spelt out so that the database can use an index.
     if asked.blog is not None:
         condition = Q(blog__gt=Total.SITE, blog=asked.blog)
@@ -156,8 +154,8 @@ def _totals(asked: SeriesFilter, since: datetime) -> QuerySet[Any]:
     # A row's key is a category's slug, or is empty in the row that counts all posts.
     condition &= ~Q(key="") if asked.by == Dimension.CATEGORY else Q(key="")
     name_column = "key" if asked.by in (None, Dimension.CATEGORY) else str(asked.by)
-    rows = Total.objects.filter(condition, kind=asked.interval, at__gte=since.timestamp())
-    return rows.annotate(name=F(name_column), start=F("at"))
+    rows = Total.objects.filter(condition, kind=asked.interval, at__gte=since)
+    return rows.annotate(name=F(name_column))
 
 
 def _largest_names(asked: SeriesFilter, rows: QuerySet[Any]) -> dict[str, Any]:
@@ -167,15 +165,14 @@ def _largest_names(asked: SeriesFilter, rows: QuerySet[Any]) -> dict[str, Any]:
     return {_series_key(name): name for name, _ in largest[:MAX_CANDIDATE_SERIES]}
 
 
-def _values(asked: SeriesFilter, rows: QuerySet[Any]) -> dict[tuple[str, float], int]:
-    """Returns the value of each point that has one, by its series' key and its interval's timestamp."""
+def _values(asked: SeriesFilter, rows: QuerySet[Any]) -> dict[tuple[str, int], int]:
+    """Returns the value of each point that has one, by its series' key and its interval's `at`."""
     aggregate = MEAN_DELAY if asked.metric == Metric.FRESHNESS else Sum("count")
     values = {}
-    for name, start, value in rows.values_list("name", "start").annotate(value=aggregate):
+    for name, at, value in rows.values_list("name", "at").annotate(value=aggregate):
         if value is not None:
             key = _series_key(name) if asked.by else ONLY_SERIES
-            timestamp = start if isinstance(start, int) else start.timestamp()
-            values[key, timestamp] = round(value)
+            values[key, at] = round(value)
     return values
 
 

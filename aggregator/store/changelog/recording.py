@@ -56,8 +56,7 @@ class Recorder:
         if self.changes:
             self._save_changes()
         if self.totals:
-            self.lock()  # the change log's lock also guards the totals
-            self.totals.save()
+            self.totals.save(self.lock())
 
     def _save_changes(self) -> None:
         log = self.lock()

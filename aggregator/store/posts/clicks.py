@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from aggregator.core.db.deferred import Deferred
 from aggregator.core.hashing import hash64
+from aggregator.core.local_time import day_of
 from aggregator.models import Blog, Click, Post
 from aggregator.store.totals import tallies
 
@@ -66,7 +67,7 @@ def count_click(post: Post, visitor: str, user_agent: str) -> None:
 
 
 def _daily_key(target: str, visitor: str, now: datetime) -> int:
-    return hash64(salted_hmac("click", f"{now.date()} {target} {visitor}", algorithm="sha256").digest())
+    return hash64(salted_hmac("click", f"{day_of(now)} {target} {visitor}", algorithm="sha256").digest())
 
 
 def _write_click(click_key: int, visit_key: int, blog_id: int, post_id: int, now: datetime) -> None:
@@ -100,7 +101,7 @@ _write_click_soon = Deferred(_write_click)
 
 def _insert_keys(click_key: int, visit_key: int, now: datetime) -> set[int]:
     """Stores both keys, and returns those that were new. It is one statement, since a reader waits for each."""
-    day = connection.ops.adapt_datefield_value(now.date())
+    day = connection.ops.adapt_datefield_value(day_of(now))
     with connection.cursor() as cursor:
         cursor.execute(INSERT_KEYS, [click_key, day, visit_key, day])
         return {key for (key,) in cursor.fetchall()}

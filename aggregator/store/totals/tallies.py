@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from aggregator.core.db.bulk_rows import upsert
+from aggregator.core.local_time import hour_start
 from aggregator.models import Tally
 
 OVERALL = ("", "")  # the dimension and value under which a metric's total is kept
@@ -11,7 +12,7 @@ OVERALL = ("", "")  # the dimension and value under which a metric's total is ke
 
 def add(metric: str, now: datetime, count: int = 1, also: Iterable[tuple[str, str]] = ()) -> None:
     """Adds to the metric's total for this hour, and to its count for each (dimension, value) in `also`."""
-    hour = now.replace(minute=0, second=0, microsecond=0)
+    hour = hour_start(now)
     # The rows are sorted so that two transactions lock them in the same order.
     rows = [
         {"metric": metric, "hour": hour, "by": dimension, "key": value, "count": count}

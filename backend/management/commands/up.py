@@ -9,6 +9,7 @@ from django.db import connection
 
 from aggregator.intake.joining.sources import add_sources
 from aggregator.models import Blog
+from aggregator.operations import recounting
 from aggregator.store.mirror import is_mirror
 from backend import without_django
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
@@ -24,6 +25,7 @@ class Command(ServiceCommand):
 
     def handle(self, *args: Any, host: str, port: int, sources: list[str], **options: Any) -> None:
         address = free_address(host, port)
+        recounting.follow_time_zone()  # Left to web, this would keep the worker waiting for the database.
         self._add(sources)
         origin = local_origin(address, port)
         self._ensure_admin()

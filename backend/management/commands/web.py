@@ -7,6 +7,7 @@ from django.core.management import CommandError, CommandParser
 from django.db import connection
 
 from aggregator.core.stopping import ORPHAN_GRACE_SECONDS
+from aggregator.operations import recounting
 from aggregator.store.origin import note_origin
 from backend import without_django
 from backend.services import ServiceCommand
@@ -63,6 +64,7 @@ class Command(ServiceCommand):
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         address = free_address(host, port)
+        recounting.follow_time_zone()
         note_origin(local_origin(address, port))
         connection.close()
         options = {"address": address, "port": port, "workers": workers, "idle_seconds": MAX_IDLE_SECONDS}

@@ -1,6 +1,6 @@
 import random
 from collections import Counter
-from datetime import timedelta
+from datetime import datetime, timedelta
 from statistics import fmean
 
 import pytest
@@ -76,8 +76,9 @@ class Writes:
         future_posts._pull_back(blog.id, timezone.now() - timedelta(days=3))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_totals_equal_a_recount_after_any_writes(member, reader, travel, settings, seed):
+@pytest.mark.parametrize(("seed", "zones"), [(1, ["UTC", "Asia/Kathmandu"]), (2, ["America/Santiago", "Asia/Colombo"])])
+def test_totals_equal_a_recount_after_any_writes(member, reader, travel, settings, move_to_zone, seed, zones):
+    zone = move_to_zone(zones[0])
     draw = random.Random(seed)
     blogs = [member() for _ in range(4)]
     writes = Writes(draw)
@@ -87,6 +88,8 @@ def test_totals_equal_a_recount_after_any_writes(member, reader, travel, setting
     kinds = [writes.moderate, writes.correct, writes.click, writes.hide_or_restore, writes.change_rules]
     for step in range(60):
         draw.choice([writes.publish] * 3 + kinds)(draw.choice(blogs))
+        if step == 25:
+            zone = move_to_zone(zones[1])
         if step == 40:
             removing.remove(blogs.pop().id)
             writes.correct_the_clock(blogs[0])
@@ -96,11 +99,11 @@ def test_totals_equal_a_recount_after_any_writes(member, reader, travel, setting
         assert_totals_equal_a_recount()
         seen.update(Total.objects.values_list("kind", flat=True))
         if step % 10 == 9:
-            assert_answers_match_the_posts(reader, blogs[0].id, muted)
+            assert_answers_match_the_posts(reader, blogs[0].id, muted, zone)
     assert seen == set(Total.Kind.values)
 
 
-def assert_answers_match_the_posts(reader, one_blog, muted):
+def assert_answers_match_the_posts(reader, one_blog, muted, zone):
     public = list(Post.objects.public())
     shown = [post for post in public if post.blog_id != muted]
 
@@ -120,8 +123,11 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
             list(counts(f"tags/?limit=2&{query}", "key").items())
             == sorted(tags.items(), key=lambda pair: (-pair[1], pair[0]))[:2]
         )
-        months = Counter(f"{post.listed_at:%Y-%m}" for post in posts if post.listed_at.year > 1970)
+        months = Counter(f"{post.listed_at.astimezone(zone):%Y-%m}" for post in posts if post.listed_at.year > 1970)
         assert counts(f"archive/?{query}", "month") == months
+
+    def local(moment):
+        return moment.astimezone(zone).isoformat()
 
     def points(query, length):
         series = reader.get(f"stats/timeseries/?{query}")["series"]
@@ -129,7 +135,7 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
         for line in series:
             for point in line["points"]:
                 if point["value"]:
-                    values[line["key"], point["at"][:length]] = point["value"]
+                    values[line["key"], local(datetime.fromisoformat(point["at"]))[:length]] = point["value"]
         return values
 
     for query, length, days, names in [
@@ -141,11 +147,11 @@ def assert_answers_match_the_posts(reader, one_blog, muted):
     ]:
         recent = [post for post in public if post.listed_at > timezone.now() - timedelta(days=days)]
         assert points(query, length) == Counter(
-            (name, post.listed_at.isoformat()[:length]) for post in recent for name in names(post)
+            (name, local(post.listed_at)[:length]) for post in recent for name in names(post)
         )
     delays = {}
     for post in (post for post in public if post.delay):
-        delays.setdefault(("all", post.listed_at.isoformat()[:10]), []).append(post.delay)
+        delays.setdefault(("all", local(post.listed_at)[:10]), []).append(post.delay)
     assert points("metric=freshness", 10) == {day: round(fmean(some)) for day, some in delays.items()}
 
     visits = Counter()
