@@ -43,6 +43,8 @@ BROWSER_FILES = {
     "test_web.py",
     "test_web_readers.py",
     "test_web_search.py",
+    "test_web_state.py",
+    "test_web_words.py",
     "test_pictures_in_a_browser.py",
     "test_landing_pages_in_a_browser.py",
     "test_content_in_a_page.py",

@@ -1,8 +1,9 @@
 import { apiUrl } from "./addresses.js";
-import { recall } from "./memory.js";
+import { recall, remember } from "./memory.js";
 import { noAnswer, problemInWords } from "./problems.js";
 
 const TOKEN = `token for ${apiUrl("./").origin}`;
+const SIGNED_OUT = `signed out of ${apiUrl("./").origin}`;
 const TIMEOUT_MS = { read: 20_000, write: 90_000 }; // a write may wait on a blog's server
 
 export function token() {
@@ -13,6 +14,12 @@ export function token() {
 export function keepToken(value) {
   if (value) localStorage.setItem(TOKEN, value);
   else localStorage.removeItem(TOKEN);
+  remember(SIGNED_OUT, null);
+}
+
+/** Says whether this browser lost its token because another device signed it out. */
+export function wasSignedOut() {
+  return Boolean(recall(SIGNED_OUT));
 }
 
 /** Returns the API's answer for this reader. Its `since` is the change cursor up to which the answer is current. */
@@ -51,7 +58,10 @@ async function request(method, url, bearer, body) {
     throw new Error(noAnswer());
   }
   if (response.ok) return { ...answer, since: response.headers.get("Blogwire-Cursor") };
-  if (response.status === 401 && bearer && token() === bearer) keepToken(null);
+  if (response.status === 401 && bearer && token() === bearer) {
+    keepToken(null);
+    remember(SIGNED_OUT, "yes");
+  }
   const problem = { status: response.status, code: answer.code, parameter: answer.parameter, detail: answer.detail };
   throw Object.assign(new Error(problemInWords(problem, response.headers.get("Retry-After"))), problem);
 }

@@ -18,9 +18,14 @@ export function postLink(post, words = titleOf(post)) {
   return leadsToBlog(post) ? linkToBlog(post, properties, words) : link({ post: post.id }, properties, words);
 }
 
+/** Says whether the blog has more of the post than this site shows. */
+export function isSummary(post) {
+  return post.is_summary || post.blog.excerpt_only;
+}
+
 /** A podcast's notes are often a summary, but its page here has the player. */
 function leadsToBlog(post) {
-  return post.is_summary && post.url && !playable(post);
+  return isSummary(post) && post.url && !playable(post);
 }
 
 function playable(post) {

@@ -22,13 +22,13 @@ function optionLink(view, name, value, words, { fallback = "", dropping = {} } =
 
 /**
  * Returns the choices of a filter, or nothing where there is only one to choose from. Each option has a `value`, its
- * `words`, and perhaps a count of `posts`. The options come in the order of their importance, and the last fold away.
+ * `words`, and perhaps a count of `posts`. They come in order of importance, and the last fold away unless `isPinned`.
  */
 export function filter(view, name, label, all, options, onChoice) {
   if (options.length < 2 && !view.params[name]) return null;
   const total = options.reduce((sum, option) => sum + (option.posts ?? 0), 0);
-  const isFolded = ({ value, posts }, place) =>
-    value !== view.params[name] && (place >= IN_SIGHT.most || posts < IN_SIGHT.leastShare * total);
+  const isFolded = ({ value, posts, isPinned }, place) =>
+    !isPinned && value !== view.params[name] && (place >= IN_SIGHT.most || posts < IN_SIGHT.leastShare * total);
   const links = [{ value: "", words: all }, ...options].map((option, place) => {
     const hidden = place > 0 && isFolded(option, place - 1);
     const onclick = () => onChoice?.(option.value);
@@ -51,7 +51,9 @@ function unfoldButton(box, folded) {
   return button;
 }
 
-const byPosts = (first, second) => second.posts - first.posts;
+function byImportance(first, second) {
+  return Boolean(second.isPinned) - Boolean(first.isPinned) || second.posts - first.posts;
+}
 
 /** Offers the languages of posts. With `isKept`, the choice also holds for later views that call `useKeptLanguage`. */
 export function languageFilter(view, languages, { isKept } = {}) {
@@ -59,8 +61,11 @@ export function languageFilter(view, languages, { isKept } = {}) {
   const chosen = view.params.language;
   if (chosen && !options.some((option) => option.value === chosen)) options.push({ value: chosen, posts: 0 });
   for (const option of options) option.words = element("bdi", {}, languageName(option.value));
+  // Whoever reads the site in a language may want its posts, however few they are.
+  const own = options.find((option) => option.value === LANGUAGE);
+  if (own) own.isPinned = true;
   const keep = isKept ? (code) => remember(READING_LANGUAGE, code) : undefined;
-  return filter(view, "language", say("Language"), say("All languages"), options.sort(byPosts), keep);
+  return filter(view, "language", say("Language"), say("All languages"), options.sort(byImportance), keep);
 }
 
 /** Gives a view whose address names no language of posts the one that the reader last chose. */
@@ -72,6 +77,6 @@ export function useKeptLanguage(view) {
 export function categoryFilter(view, categories) {
   const options = categories.results
     .filter((category) => category.post_count || category.slug === view.params.category)
-    .map(({ slug, name, names, post_count: posts }) => ({ value: slug, words: names?.[LANGUAGE] || name, posts }));
-  return filter(view, "category", say("Category"), say("Everything"), options.sort(byPosts));
+    .map(({ slug, name, names, post_count: posts }) => ({ value: slug, words: names[LANGUAGE] || name, posts }));
+  return filter(view, "category", say("Category"), say("Everything"), options.sort(byImportance));
 }

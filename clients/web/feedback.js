@@ -6,12 +6,16 @@ import { element, nodes, title } from "./elements.js";
 export async function part(make, { isPage, onRetried } = {}) {
   const box = element("div", { className: "part" });
   const fill = async () => box.replaceChildren(...nodes(await make()));
-  await fill().catch((error) => {
-    const isFinal = [400, 404].includes(error.status);
-    const retry = action(say("Try again"), () => fill().then(onRetried));
-    const heading = error.status === 404 ? say("Not found") : say("This page could not be loaded");
-    box.append(...nodes(isPage && title(heading), failure(error.message, !isFinal && retry)));
-  });
+  // A request that finds this device signed out drops its token, so a second try draws what a visitor sees.
+  const fillAsVisitor = (error) => (error.code === "token_required" ? fill() : Promise.reject(error));
+  await fill()
+    .catch(fillAsVisitor)
+    .catch((error) => {
+      const isFinal = [400, 404].includes(error.status);
+      const retry = action(say("Try again"), () => fill().then(onRetried));
+      const heading = error.status === 404 ? say("Not found") : say("This page could not be loaded");
+      box.append(...nodes(isPage && title(heading), failure(error.message, !isFinal && retry)));
+    });
   return box;
 }
 

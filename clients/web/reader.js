@@ -1,9 +1,10 @@
 // Keeps bookmarks, follows and mutes. A visitor becomes a reader with the first thing that there is to keep.
-import { keepToken, send, token } from "./api.js";
+import { keepToken, send, token, wasSignedOut } from "./api.js";
 import { browserName } from "./browser.js";
 import { say } from "./catalogue.js";
+import { emptyNote } from "./elements.js";
 import { action } from "./feedback.js";
-import { forgetViews, inEveryView } from "./router.js";
+import { forgetViews, inEveryView, link } from "./router.js";
 import { noteUnreadChange } from "./unread.js";
 
 const LABELS = {
@@ -28,6 +29,13 @@ async function becomeReader() {
   const made = await newToken();
   if (!token()) keepToken(made); // unless another tab was first
   forgetViews((view) => view.params.view === "saved" || VIEWS_OF_CHOSEN_BLOGS.includes(view.params.view));
+}
+
+/** Returns what to show in place of a reader's things on a device that has been signed out, or null on any other. */
+export function signedOutNote() {
+  if (!wasSignedOut()) return null;
+  const back = link({ view: "you" }, {}, say("Enter a code from another device to get your things back."));
+  return emptyNote([say("This device has been signed out."), " ", back]);
 }
 
 /** Returns a button that bookmarks, follows or mutes `subject`, which is a post or a blog fresh from the API. */

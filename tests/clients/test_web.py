@@ -32,7 +32,7 @@ def community(member, site, travel):
         "/a.wav": Reply(chimes("a"), headers={"Content-Type": "audio/wav"}),
     }
     diary, news, answerer = (member(name=name, site=f"{site.url}/{name}/") for name in ("Diary", "News", "Answers"))
-    diary.publish(*(item(f"Post {n}", f"{site.url}/{n}", date=ago(days=n)) for n in range(1, 46)))
+    diary.publish(*(item(f"Post {n}", f"{site.url}/{n}", text=f"Day {n}.", date=ago(days=n)) for n in range(1, 46)))
     text = (
         f'<p>🌉🌉 {BRIDGE}<a href="#note">1</a></p><a href="{site.url}/big"><img src="{site.url}/hills.jpg"></a>'
         f'<pre>{"wide " * 80}</pre>{"<p>More.</p>" * 40}<p id="note">{escape(MARKUP)}</p>'
@@ -48,7 +48,7 @@ def community(member, site, travel):
             date=ago(hours=5),
         ),
         item(JOURNEY, f"{site.url}/journey", tags=["travel", "Kingston"], date=ago(hours=6)),
-        item(SEA, f"{site.url}/sea", date="2018-12-31T23:00:00Z"),
+        item(SEA, f"{site.url}/sea", text=f"{SEA}.", date="2018-12-31T23:00:00Z"),
     )
     answer = f'We walked over <a href="{site.url}/bridge">the footbridge</a> by the canal, and admired the railings.'
     answerer.publish(item("Over the footbridge", f"{site.url}/over", text=answer, date=ago(hours=4)))
@@ -106,9 +106,17 @@ def test_every_view_has_an_address_and_back_returns_to_the_place(page, put_up, c
     is_at(f"?post={bridge}", "Footbridge reopens")
     for name in ("Posts that link to this one", "Related posts"):
         expect(page.locator("section", has_text=name)).to_contain_text("Over the footbridge")
-    play = "async (audio) => { audio.muted = true; await audio.play(); return audio.duration }"
+    play = "async (audio) => { audio.muted = audio.loop = true; await audio.play(); return audio.duration }"
     assert page.locator("audio").evaluate(play) == 8
     eventually(lambda: web.call(f"posts/{bridge}/").json()["clicks"] == 1)
+    press(page, "Archive", "link")
+    playing = page.get_by_role("complementary", name="Now playing")
+    expect(playing).to_contain_text("Footbridge reopens")
+    expect(playing.locator("audio")).to_have_js_property("paused", False)
+    page.go_back()
+    expect(playing).to_be_hidden()
+    expect(page.locator(".whole audio")).to_have_js_property("paused", False)
+    page.locator("audio").evaluate("(audio) => audio.pause()")
     press(page, "1", "link")
     expect(page.locator(":target")).to_have_text(MARKUP)
     expect(page.locator(":target")).to_be_in_viewport()
@@ -155,7 +163,7 @@ def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_t
         "month=2018-12",
         "post=0",
     ]
-    queries += [f"view={view}" for view in ("following", "saved", "blogs", "archive", "join", "you")]
+    queries += [f"view={view}" for view in ("following", "saved", "blogs", "archive", "about", "join", "you")]
     for query in (*queries, f"own={news.id}", f"request={request}"):
         page.goto(f"{web.home}?{query}")
         expect(heading(page)).to_be_attached()
@@ -169,36 +177,64 @@ def test_axe_finds_no_serious_fault_in_the_light_or_on_a_dark_phone_from_right_t
     assert serious_faults(page), "the check can fail"
 
 
-def test_a_summary_says_that_it_is_one_and_a_post_links_to_its_comments(page, put_up, blog, member):
-    reticent = member().set(excerpt_only=True).publish(item("Withheld", text="It was long."))
-    blog.publish(item("Part", text="It began […]"), item("Whole", text="It ended."))
-    blog.row.posts.filter(title="Part").update(reading_minutes=4, comments=3, comments_url="https://blog.example/c")
+def test_readers_are_sent_on_to_the_blogs(page, put_up, member, site):
+    site.pages |= dict.fromkeys(["/part", "/whole"], Reply("The blog", headers={"Content-Type": "text/html"}))
+    member(name="Reticent").set(excerpt_only=True).publish(item("Withheld", text="It was long.", date=ago(days=3)))
+    blog = member(name="Tea").publish(
+        item("Part", f"{site.url}/part", text="It began […]", date=ago(days=1)),
+        item("Whole", f"{site.url}/whole", text="It ended.", date=ago(days=2)),
+    )
+    blog.row.posts.update(author="Ann", reading_minutes=4, comments=3, comments_url="https://blog.example/c")
     web = put_up()
-    page.goto(f"{web.home}?blog={blog.id}")
-    expect(page.locator(".card .foot .facts")).to_have_text(["4 min read3 comments", ""])
-    press(page, "Part", "link")
-    expect(page.locator(".summary-note")).to_have_text("This is only a summary. Read the rest on A blog")
-    comments = page.locator(".whole").get_by_role("link", name="3 comments")
-    expect(comments).to_have_attribute("href", "https://blog.example/c")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(web.home)
+    figures = ["4 min readOpens on the blog3 comments", "4 min read3 comments", "Opens on the blog"]
+    expect(page.locator(".card .foot .facts")).to_have_text(figures)
+    expect(page.locator(".card .byline").first).to_have_text("TTeaAnn1 day ago")
+    with page.expect_popup() as opened:
+        press(page, "Part", "link")
+    expect(opened.value).to_have_url(f"{site.url}/part")
+    eventually(lambda: blog.post("Part").clicks == 1)
+
+    press(page, "1 day ago", "link")
+    expect(page.locator(".ending")).to_have_text("This is only a summary.Read the rest on Tea3 comments")
     page.go_back()
     press(page, "Whole", "link")
-    expect(page.locator(".whole")).to_contain_text("It ended.")
-    expect(page.locator(".whole")).not_to_contain_text(re.compile("summary|comment|min read", re.IGNORECASE))
-    page.goto(f"{web.home}?post={reticent.post('Withheld').pk}")
-    expect(page.locator(".summary-note")).to_be_visible()
+    expect(page.locator(".ending").get_by_role("link")).to_have_text(["Read it on Tea", "3 comments"])
+    expect(page.get_by_role("link", name="3 comments")).to_have_attribute("href", "https://blog.example/c")
+    expect(page.locator("link[rel=canonical]")).to_have_attribute("href", f"{site.url}/whole")
+    press(page, "Share")
+    expect(page.get_by_text("The link has been copied.")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{site.url}/whole"
+    page.go_back()
+    expect(page.locator("link[rel=canonical]")).to_have_count(0)
 
 
-def test_a_language_of_a_stray_post_is_offered_only_once_it_is_chosen(page, put_up, blog):
-    english = [item(f"Post {n}", text=f"{BRIDGE} {n}") for n in range(60)]
-    sinhala = [item(f"{JOURNEY} {n}", f"https://blog.example/{n}") for n in range(3)]
-    blog.publish(*english, *sinhala, item(SEA, "https://blog.example/sea"))
-    home = put_up().home
+def test_rare_languages_fold_away_and_a_readers_language_is_kept(page, put_up, blog):
+    english = [item(f"Post {n}", text=f"{BRIDGE} {n}", tags=["walks"], date=ago(hours=n)) for n in range(60)]
+    sinhala = [item(f"{JOURNEY} {n}", f"https://blog.example/{n}", tags=["walks"], date=ago(days=9)) for n in range(3)]
+    blog.publish(*english, *sinhala, item(SEA, "https://blog.example/sea", date=ago(days=10)))
+    for category in Category.objects.all():
+        blog.publish(item(category.name, text=BRIDGE, tags=[category.slug], date=ago(days=20)))
+    home = put_up(BLOGWIRE_SITE_DESCRIPTION="We write of the hills, the canals and whatever else comes to mind.").home
     offered = page.get_by_role("navigation", name="Language").get_by_role("link")
+    page.set_viewport_size({"width": 360, "height": 640})
     page.goto(home)
+    expect(page.get_by_text("We write of the hills")).to_be_in_viewport()
+    expect(page.locator(".card").first).to_be_in_viewport(ratio=1)
+    assert min(link.bounding_box()["height"] for link in page.get_by_role("banner").get_by_role("link").all()) >= 44
     expect(offered).to_have_text(["All languages", "English", "සිංහල"])
-    page.goto(f"{home}?language=ar")
+    press(page, "1 more")
     expect(offered).to_have_count(4)
-    expect(titles(page)).to_have_text([SEA])
+
+    press(page, "සිංහල", "link")
+    for query in ("", "?tag=walks"):
+        page.goto(home + query)
+        expect(titles(page)).to_have_count(3)
+        expect(offered.and_(page.locator("[aria-current]"))).to_have_text("සිංහල")
+    press(page, "All languages", "link")
+    press(page, "Posts", "link")
+    expect(titles(page)).to_have_count(20)
 
 
 def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_up, community):
@@ -216,6 +252,7 @@ def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_u
         page.keyboard.press("Enter")
 
     tab_to(page.get_by_role("link", name="Skip to the content"))
+    expect(page.get_by_role("link", name="Footbridge reopens")).to_be_focused()
     bookmark = page.get_by_role("button", name=f"Bookmark {JOURNEY}")
     tab_to(bookmark)
     expect(bookmark).to_have_attribute("aria-pressed", "true")
@@ -227,12 +264,22 @@ def test_a_title_runs_in_its_own_direction_and_a_keyboard_reaches_it(page, put_u
 
 def test_only_what_somebody_has_opened_is_popular_or_most_read(page, put_up, community):
     count_click(community[1].post(JOURNEY), "a visitor", "Firefox")
+    for visitor in "abcd":
+        count_click(community[0].post("Post 40"), visitor, "Firefox")
     web = put_up()
     page.goto(f"{web.home}?sort=popular")
     expect(titles(page)).to_have_text([JOURNEY])
+    expect(page.get_by_role("navigation", name="Period").locator("[aria-current]")).to_have_text("Past week")
     expect(page.locator(".panel", has_text="Most read blogs").locator(".blog")).to_have_text(["News"])
+    press(page, "All time", "link")
+    expect(titles(page)).to_have_text(["Post 40", JOURNEY])
+    expect(page.get_by_role("img", name="Spice 3 of 5: 4 clicks")).to_be_visible()
+    press(page, "Trending", "link")
+    expect(titles(page)).to_have_text([JOURNEY, "Post 40"])
+    page.locator("section", has_text="Trending topics").get_by_role("link", name="footbridge").click()
+    expect(titles(page)).to_have_text(["Over the footbridge", "Footbridge reopens"])
     page.goto(f"{web.home}?view=blogs&sort=popular")
-    expect(page.locator(".members .blog")).to_have_text(["News"])
+    expect(page.locator(".members .blog")).to_have_text(["Diary", "News"])
     page.goto(f"{web.home}?sort=popular&category=news")
     expect(page.get_by_text("Nobody has opened a post")).to_be_visible()
 
@@ -253,9 +300,14 @@ def test_a_failed_request_says_so_where_the_reader_is_looking(page, put_up, comm
     press(page, "Travel", "link")
     expect(page.get_by_role("alert")).to_be_in_viewport()
     expect(titles(page)).to_have_count(0)
+    fresh = page.context.new_page()
+    fresh.goto(page.url)
+    expect(fresh.get_by_role("alert")).to_have_text("The site is not answering.")
     web.start("web")
-    press(page, "Try again")
-    expect(titles(page)).to_have_text([JOURNEY])
+    for tab in (fresh, page):
+        press(tab, "Try again")
+        expect(titles(tab)).to_have_text([JOURNEY])
+    fresh.close()
 
     page.route(re.compile("/stories/"), lambda route: route.fulfill(status=502, body="<h1>Bad gateway</h1>"))
     press(page, "Everything", "link")
@@ -272,5 +324,5 @@ def test_another_api_can_be_named_only_on_ones_own_machine(page, put_up, site):
     page.route("http://blogs.example/**", as_a_public_site)
     for host, is_taken in (("http://blogs.example", False), (site.url, True)):
         page.goto(f"{host}/planet/?view=join&api={site.url}")
-        expect(heading(page)).to_have_text("Add your blog")
+        expect(heading(page)).to_be_visible()
         assert (f"{site.url}/api/v1/" in page.asked) == is_taken

@@ -31,7 +31,7 @@ def test_new_posts_wait_behind_a_notice_and_nothing_moves(page, put_up, blog):
         date=blog.post("Post 1").published_at,
     )
     moderating.apply_to_posts(blog.row.posts.filter(title__in=["Post 2", "Post 3", "Post 4"]), Event.HIDE)
-    blog.publish(item("Just now"), edited, item("Found late", date=ago(days=5, hours=12)), *ITEMS[1:])
+    blog.publish(item("Breaking", text="It broke."), edited, item("Found late", date=ago(days=5, hours=12)), *ITEMS[1:])
     expect(notice(page)).to_have_text("Show 2 new posts")
     expect(notice(page)).to_be_in_viewport()
     expect(titles(page)).to_have_text(["Post 1, corrected", *(f"Post {number}" for number in range(5, 21))])
@@ -39,14 +39,26 @@ def test_new_posts_wait_behind_a_notice_and_nothing_moves(page, put_up, blog):
 
     notice(page).click()
     expect(titles(page)).to_have_text(blog.titles[:20])
-    expect(page.get_by_role("link", name="Just now")).to_be_focused()
+    expect(page.get_by_role("link", name="Breaking")).to_be_focused()
     expect(titles(page).first).to_be_in_viewport()
 
-    press(page, "Just now", "link")
-    expect(heading(page)).to_have_text("Just now")
+    press(page, "Breaking", "link")
+    expect(heading(page)).to_have_text("Breaking")
     blog.publish(item("While away"))
     page.go_back()
     expect(notice(page)).to_have_text("Show 1 new post")
+
+
+def test_all_of_a_burst_is_announced_and_shown_though_most_of_it_is_moved_down(page, put_up, member):
+    for number in range(6):
+        member().publish(*(item(f"Post {number}.{day}", date=ago(days=day)) for day in range(1, 6)))
+    page.goto(put_up().home)
+    expect(titles(page)).to_have_count(20)
+    member().publish(*(item(f"Burst {number}", date=ago(minutes=number)) for number in range(1, 13)))
+    press(page, "Show 12 new posts")
+    expect(titles(page).filter(has_text="Burst")).to_have_count(12)
+    press(page, "More posts")
+    expect(titles(page)).to_have_count(42)
 
 
 def test_an_article_that_two_blogs_carry_is_neither_doubled_nor_dropped(page, put_up, member):

@@ -8,18 +8,13 @@ from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Mark, Reader
 from aggregator.store.blogs import editing
 from aggregator.store.credentials import new_device
-from tests.support.browsing import heading, press, serious_faults, titles
+from tests.support.browsing import heading, press, serious_faults, switch_on, titles
 from tests.support.sites import ago, item, rss
 
 
-def switch_on(page, name):
-    press(page, name)
-    expect(page.get_by_role("button", name=name, exact=True)).to_have_attribute("aria-pressed", "true")
-
-
 def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member, no_tries_yet):
-    tea = member(name="Tea").publish(item("Tea 0", date=ago(hours=1)), item("Tea 1", date=ago(hours=3)))
-    member(name="Rain").publish(item("Rain 0", date=ago(hours=2)), item("Rain 1", date=ago(hours=4)))
+    tea = member(name="Tea").publish(item("Tea 0", text="Hot.", date=ago(hours=1)), item("Tea 1", date=ago(hours=3)))
+    member(name="Rain").publish(item("Rain 0", date=ago(hours=2)), item("Rain 1", text="Wet.", date=ago(hours=4)))
     web = put_up()
     page.goto(web.home)
     press(page, "Rain 1", "link")
@@ -39,7 +34,7 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     press(phone, "You", "link")
     for code in ("AAA-AAA-AAA", page.locator(".secret").inner_text().lower()):
         phone.get_by_label("Code from the other device").fill(code)
-        press(phone, "Join")
+        press(phone, "Join the two")
         expect(phone.get_by_text("mistyped" if code.isupper() else "Rain")).to_be_visible()
     press(phone, "Bookmarks", "link")
     expect(titles(phone)).to_have_text(["Rain 0", "Rain 1"])
@@ -49,9 +44,9 @@ def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, membe
     press(phone, "Show 1 new post")
     expect(titles(phone)).to_have_text(["Tea 1", "Rain 0", "Rain 1"])
     unfollowed = member().publish(item("Not followed", date=ago(days=9)))
-    press(phone, "Following", "link")
+    phone.get_by_role("link", name="Following").click()
     expect(titles(phone)).to_have_text(tea.titles)
-    press(phone, "Unread", "link")
+    press(phone, "Unread 1", "link")
     expect(titles(phone)).to_have_text(["Tea 1"])
     tea.publish(item("Not seen yet"))
     press(phone, "Mark everything read")
@@ -75,13 +70,13 @@ def test_a_visitor_gives_an_app_a_password_and_ends_it_and_signs_devices_out(pag
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
     def copied(name):
-        press(page, f"Copy the {name}")
-        expect(page.locator("dd", has=page.get_by_label(f"Copy the {name}"))).to_contain_text("Copied")
+        press(page, f"Copy: {name}")
+        expect(page.locator("dd", has=page.get_by_label(f"Copy: {name}"))).to_contain_text("Copied")
         return page.evaluate("navigator.clipboard.readText()")
 
     def make_password():
         press(page, "Make an app password")
-        return copied("address"), urlencode({"Email": copied("username"), "Passwd": copied("password")})
+        return copied("Address"), urlencode({"Email": copied("Username"), "Passwd": copied("Password")})
 
     def sign_in(address, form):
         headers = {"Content-Type": "application/x-www-form-urlencoded"}

@@ -29,12 +29,12 @@ def web(member, put_up, page):
 
 def test_the_box_offers_words_tags_and_blogs_to_the_keyboard_and_the_mouse(web, page):
     box = page.get_by_role("combobox", name="Search posts")
-    options = page.get_by_role("option")
+    options = page.get_by_role("listbox").get_by_role("option")
     box.fill("piz")
     expect(options).to_have_text(["pizzeria", "pizza", "Pizza night Tag", f"Pizzeria {MARKUP} Blog"])
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
-    expect(page.get_by_role("option", selected=True)).to_have_text("pizza")
+    expect(page.get_by_role("listbox").get_by_role("option", selected=True)).to_have_text("pizza")
     assert serious_faults(page) == []
     page.keyboard.press("Enter")
     expect(heading(page)).to_have_text("Search: pizza")

@@ -74,8 +74,8 @@ def as_released(document):
     new = set(NEW_FIELDS)
     if "groups" in document:  # a blog
         new |= {"categories", "filter"}
-    else:  # a post's blog has gained this, and a whole blog always had it
-        new.add("icon_url")
+    else:  # a post's blog has gained these, which a whole blog had already
+        new |= {"icon_url", "excerpt_only"}
     if "date_published" in document:  # an entry in a feed, whose id in the release was not its blog's own
         new.add("id")
     return {name: value for name, value in document.items() if name not in new}

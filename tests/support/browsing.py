@@ -2,6 +2,8 @@
 
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
+
 from tests.support.checkers import npm_file
 
 FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -23,6 +25,11 @@ def heading(page):
 
 def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def switch_on(page, name):
+    press(page, name)
+    expect(page.get_by_role("button", name=name, exact=True)).to_have_attribute("aria-pressed", "true")
 
 
 def serious_faults(page):

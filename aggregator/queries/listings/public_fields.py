@@ -76,6 +76,7 @@ class BlogSummary:
     name: str
     url: str | None
     icon_url: str | None
+    excerpt_only: bool
 
 
 def click_url(post: Post, origin: str) -> str:
@@ -102,7 +103,7 @@ def _category_source(post: Post, viewer: Viewer) -> str | None:
 
 def _blog_summary(post: Post, viewer: Viewer) -> BlogSummary:
     blog = post.blog
-    return BlogSummary(blog.pk, blog.name, blog.url or None, icon_url(blog, viewer.origin))
+    return BlogSummary(blog.pk, blog.name, blog.url or None, icon_url(blog, viewer.origin), blog.excerpt_only)
 
 
 def _feed_url(blog: Blog, viewer: Viewer) -> str | None:
@@ -135,10 +136,10 @@ POST_FIELDS = (
     ),
     PublicField(
         "blog",
-        "The `id`, `name`, `url` and `icon_url` of its blog",
+        "The `id`, `name`, `url`, `icon_url` and `excerpt_only` of its blog",
         BlogSummary,
         _blog_summary,
-        tuple(f"blog__{column}" for column in ("name", *BLOG_COLUMNS)),
+        tuple(f"blog__{column}" for column in ("name", "excerpt_only", *BLOG_COLUMNS)),
     ),
     optional_text("image_url", "The address of its main picture"),
     PublicField(

@@ -21,7 +21,7 @@ SEARCHED_FIELDS = {"name", "description", "language", "url", "feed_url"}
 # A change to one of these decides anew which of the blog's posts are shown, or how much of them.
 FILTERING_FIELDS = {*TOPIC_RULE_NAMES, "excerpt_only"}
 # Every post carries these fields of its blog.
-FIELDS_ON_POSTS = {"name", "url"}
+FIELDS_ON_POSTS = {"name", "url", "excerpt_only"}
 # Every post also carries the address of its blog's icon, which follows these.
 ICON_FIELDS = {"image_url", "image_is_dead"}
 # These decide which site is the blog's own, and whether its home page is needed.

@@ -19,6 +19,7 @@ class BlogSummary(TypedDict):
     name: str
     url: str | None
     icon_url: str | None
+    excerpt_only: bool
 
 
 class Blog(BlogSummary):
@@ -32,7 +33,6 @@ class Blog(BlogSummary):
     filter: str
     exclude: str
     only_tags: list[str]
-    excerpt_only: bool
     read_pages: bool
     chosen: list[str]
     status: Status

@@ -49,7 +49,7 @@ export async function frontPage(view) {
   return [
     Object.assign(title(say("Posts")), { className: "unseen" }),
     site.description && element("p", { className: "lead", dir: "auto" }, site.description),
-    row(choices(view, "sort", say("Order"), ORDERS, { dropping: { window: "" } }), periods, feedLink(view, query)),
+    row(choices(view, "sort", say("Order"), ORDERS, { dropping: { window: "" } }), feedLink(view, query), periods),
     element(
       "div",
       { className: "filters" },

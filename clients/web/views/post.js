@@ -1,6 +1,6 @@
 import { apiUrl } from "../addresses.js";
 import { get } from "../api.js";
-import { byline, card, commentsLink, readingTime, spice, titleOf } from "../card.js";
+import { byline, card, commentsLink, isSummary, readingTime, spice, titleOf } from "../card.js";
 import { say, sayWithNodes } from "../catalogue.js";
 import { attachments, content, pictureAboveText } from "../content.js";
 import { columns, element, facts, list, outward, panel, row, section, inLanguage, title } from "../elements.js";
@@ -14,8 +14,7 @@ import { markPost, markUnreadButton } from "../unread.js";
 
 export async function post(view) {
   const post = await get(`posts/${view.params.post}/`);
-  const blog = await get(`blogs/${post.blog.id}/`);
-  const feed = apiUrl("posts.atom", { blog: blog.id });
+  const feed = apiUrl("posts.atom", { blog: post.blog.id });
   Object.assign(view, { title: titleOf(post), description: post.excerpt, canonical: post.url, feed });
   const text = content(post);
   const actions = row(
@@ -35,27 +34,29 @@ export async function post(view) {
     pictureAboveText(post, text),
     attachments(post, text),
     text,
-    ending(post, post.is_summary || blog.excerpt_only),
+    ending(post),
     tags.length && list("chips", tags),
   );
   article.dataset.post = post.id;
   navigator.sendBeacon(post.click_url);
   if (!post.read) attempt(actions, () => markPost(post, true));
 
-  const from = panel(say("From"), blogRow(blog, row(toggle("following", blog), toggle("muted", blog))));
-  return columns([article, later(() => mentions(post))], [from, later(() => related(post))]);
+  return columns(
+    [article, later(() => mentions(post))],
+    later(() => side(post)),
+  );
 }
 
 /** Sends a reader who has come to the end on to the blog, and to the post's comments there. */
-function ending(post, isSummary) {
+function ending(post) {
   const blog = element("bdi", {}, post.blog.name);
-  const words = isSummary
+  const words = isSummary(post)
     ? sayWithNodes("Read the rest on {blog}", { blog })
     : sayWithNodes("Read it on {blog}", { blog });
   return element(
     "p",
     { className: "ending" },
-    isSummary && element("span", {}, say("This is only a summary.")),
+    isSummary(post) && element("span", {}, say("This is only a summary.")),
     outward(post.click_url, { className: "onward" }, words),
     commentsLink(post),
   );
@@ -68,7 +69,13 @@ async function mentions(post) {
   return section(say("Posts that link to this one"), cards);
 }
 
-async function related(post) {
-  const { results } = await get(`posts/${post.id}/related/`, { limit: 5 });
-  return postsPanel(say("Related posts"), results);
+async function side(post) {
+  const [blog, related] = await Promise.all([
+    get(`blogs/${post.blog.id}/`),
+    get(`posts/${post.id}/related/`, { limit: 5 }),
+  ]);
+  return [
+    panel(say("From"), blogRow(blog, row(toggle("following", blog), toggle("muted", blog)))),
+    postsPanel(say("Related posts"), related.results),
+  ];
 }

@@ -6,6 +6,7 @@ import { columns, element, emptyNote, nodes, row, title } from "../elements.js";
 import { action } from "../feedback.js";
 import { Listing } from "../listing.js";
 import { counted } from "../panels.js";
+import { signedOutNote } from "../reader.js";
 import { forgetViews, link, reload } from "../router.js";
 import { noteUnreadChange, onUnreadChange } from "../unread.js";
 
@@ -14,7 +15,7 @@ const MAX_BLOGS_COUNTED = 100; // as many as one page of blogs holds
 export async function following(view) {
   const { unread, blog } = view.params;
   const heading = title(say("Following"));
-  if (!token()) return [heading, nobodyFollowed()];
+  if (!token()) return [heading, signedOutNote() ?? nobodyFollowed()];
   const which = { following: true, blog: blog ? [Number(blog)] : undefined };
   const empty = unread ? say("You have read everything.") : undefined;
   const [listing, followed, counts] = await Promise.all([
@@ -37,6 +38,7 @@ export async function following(view) {
     whichBlogs.replaceChildren(...nodes(blogFilter(view, latest)));
   };
   showCounts(counts);
+  listing.withFirstPage(noteUnreadChange); // new posts are unread too
   keepCounting(view, counts, showCounts);
   return [heading, row(whichPosts, action(say("Mark everything read"), markAll)), whichBlogs, columns(listing.node)];
 }
@@ -90,6 +92,8 @@ function blogFilter(view, { blogs }) {
 
 export async function saved(view) {
   const none = say("Bookmark a post, and it will be here.");
-  const posts = token() ? (await Listing.of(view, { saved: true, sort: "saved" }, none)).node : emptyNote(none);
+  const posts = token()
+    ? (await Listing.of(view, { saved: true, sort: "saved" }, none)).node
+    : (signedOutNote() ?? emptyNote(none));
   return [title(say("Bookmarks")), columns(posts)];
 }
