@@ -17,6 +17,7 @@ from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.listing import Listing
 from aggregator.queries.listings.paging import Page, read_page
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, with_columns
+from aggregator.queries.poll_problems import PollProblem, problem_in
 
 MAX_RANKED_BLOGS = 5000  # The other blogs follow the ranking, newest first.
 RANKED_SORTS = (BlogSort.ACTIVITY, BlogSort.POPULAR, BlogSort.LAST_POST)
@@ -122,6 +123,7 @@ class PollRecord:
     at: datetime
     result: str
     detail: str
+    problem: PollProblem | None
     times: int
     entries: list[PolledEntry]
 
@@ -141,5 +143,5 @@ def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
         for entry in poll.entries:
             title = titles.get(entry["post"], entry["title"])
             entries.append(PolledEntry(entry["action"], entry["why"], entry["post"], title))
-        records.append(PollRecord(poll.at, poll.result, poll.detail, poll.times, entries))
+        records.append(PollRecord(poll.at, poll.result, poll.detail, problem_in(poll.detail), poll.times, entries))
     return records
