@@ -43,6 +43,7 @@ SUBMISSIONS = Limit("submissions", 5, 3600, code=Code.TOO_MANY_SUBMISSIONS)
 PROOF_CHECKS = Limit("looks for a proof", 20, 3600, code=Code.TOO_MANY_PROOF_CHECKS)
 # A blog's limit is higher than a client's, so that no single client can use it up.
 PROOF_CHECKS_PER_BLOG = Limit("looks for a proof on one blog", 200, 3600, code=Code.TOO_MANY_PROOF_CHECKS)
+ADDRESS_CHECKS = Limit("checks of a feed or a picture", 20, 3600, code=Code.TOO_MANY_ADDRESS_CHECKS)
 OWNERS_WRITES = Limit("writes by a blog's owner", 60, 3600, code=Code.TOO_MANY_OWNER_WRITES)
 EMAILS = Limit("emails", 5, 3600, code=Code.TOO_MANY_EMAILS)
 CODES = Limit("tries of a code", 10, 600, guards_a_secret=True, code=Code.TOO_MANY_CODE_ATTEMPTS)

@@ -4,7 +4,7 @@ from celery import shared_task
 
 from aggregator.operations.moderation import daily_email
 from aggregator.outputs.sync import snapshots, webhooks
-from aggregator.people.members import emails
+from aggregator.people.members import notices
 from api.gateway import warming
 from tasks.recent_changes import RecentChanges
 
@@ -35,5 +35,6 @@ def send_daily_email() -> None:
 
 @shared_task
 def warn_blog_owners() -> None:
-    """Emails the owners of blogs whose feeds are failing."""
-    emails.warn_owners()
+    """Emails the owners of blogs whose feeds are failing, or whose moves have been answered."""
+    notices.tell_of_moves()
+    notices.warn_owners()

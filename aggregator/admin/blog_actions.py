@@ -57,6 +57,7 @@ ACTIONS = (
         success_message="{} keeps its feed.",
         run=decisions.decline_move,
         applies_to=decisions.wanted_feed_url,
+        about=decisions.wanted_feed_url,
     ),
     Action(
         name="show_feed_url",

@@ -68,6 +68,11 @@ def address_in_words(url: str, *, is_withheld: bool = False) -> str:
     return url
 
 
+def address_without_secret(url: str, *, is_withheld: bool = False) -> str:
+    """Does as `address_in_words` does, but with no English word, for a message in any language."""
+    return f"{host_of(url)}/…" if is_withheld or secrecy_of(url) else url
+
+
 def base_for_links(url: str, *, is_withheld: bool = False) -> str:
     """Returns the base for a feed's relative links: its address, or else its deepest folder that holds no secret."""
     parts = urlsplit(url)

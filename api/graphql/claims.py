@@ -60,7 +60,7 @@ class ClaimMutations:
 
     @strawberry.mutation(
         graphql_type=type_of(owning.OwnBlog),
-        description="Gives an address at which to hear of a broken feed",
+        description="Gives an address for emails about the feed, or withdraws a move",
         metadata=SLOW,
     )
     @with_body(bodies.OwnBlogEdit, partial=True)

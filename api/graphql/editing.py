@@ -31,7 +31,7 @@ class EditingMutations:
         caller = access.as_staff_or_owner(info.context.caller, acting_on)
         changes = checked_body(given, bodies.BlogEdit, partial=True)
         access.count_write(info.context.request, caller, acting_on)
-        blog, must_wait = blogs.edit(caller, id, changes)
+        blog, must_wait = blogs.edit(info.context.request, caller, id, changes)
         return EditedBlog(blog=blog, move_must_wait=must_wait)
 
     @strawberry.mutation(

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from aggregator.core.addresses import checked_address
 from aggregator.intake.joining import submissions
 from aggregator.models import Blog, Reader, StaffToken
-from aggregator.people.members import owning
+from aggregator.people.members import checking, owning
 from aggregator.queries.listings.public_fields import Json
 from aggregator.store.blogs import editing, removing
 from api import limits
@@ -19,13 +19,25 @@ def submit(request: HttpRequest, body: Json) -> submissions.SubmissionState:
     return submissions.state_of(submission)
 
 
-def edit(caller: Reader | StaffToken, blog_id: int, changes: Json) -> tuple[Blog, bool]:
+def edit(request: HttpRequest, caller: Reader | StaffToken, blog_id: int, changes: Json) -> tuple[Blog, bool]:
     """Returns the edited blog, and whether its new feed address must wait for an admin."""
-    with not_found_if_gone(Blog.objects.exclude(status=Blog.REMOVED).filter(pk=blog_id)):
+    named = Blog.objects.exclude(status=Blog.REMOVED).filter(pk=blog_id)
+    changes = dict(changes)
+    with not_found_if_gone(named):
+        if changes.pop("check", False):
+            changes |= _checked_addresses(request, caller, named.select_related("queue").get(), changes)
         if isinstance(caller, StaffToken):
             return editing.edit(blog_id, **changes), False
         must_wait = owning.edit(caller, blog_id, **changes)
         return Blog.objects.get(pk=blog_id), must_wait
+
+
+def _checked_addresses(request: HttpRequest, caller: Reader | StaffToken, blog: Blog, changes: Json) -> dict[str, str]:
+    addresses = checking.addresses_to_check(blog, changes)
+    if addresses and isinstance(caller, Reader):
+        limits.spend(limits.ADDRESS_CHECKS, request)
+        limits.spend_for_blog(limits.ADDRESS_CHECKS, blog.pk)
+    return checking.check(blog, addresses)
 
 
 def remove(caller: Reader | StaffToken, blog_id: int) -> None:

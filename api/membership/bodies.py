@@ -45,6 +45,9 @@ class BlogEdit(Serializer):
     categories = serializers.ListField(
         child=serializers.CharField(max_length=50), max_length=50, help_text="Slugs, for its posts whose tags give none"
     )
+    check = serializers.BooleanField(
+        help_text="`true` fetches `feed_url` and `image_url` first, and changes nothing if either is no feed or picture"
+    )
 
 
 class NewSubmission(NewBlog):
@@ -74,4 +77,13 @@ class PostEdit(Serializer):
 class OwnBlogEdit(Serializer):
     email = serializers.CharField(
         max_length=254, allow_blank=True, allow_null=True, help_text="It is sent a link that confirms it"
+    )
+    language = serializers.CharField(
+        max_length=35,
+        allow_blank=True,
+        allow_null=True,
+        help_text="The language of the emails, such as `si`. The site's own is used if there is no catalogue for it",
+    )
+    wanted_feed_url = serializers.CharField(
+        max_length=2000, allow_blank=True, allow_null=True, help_text="Only an empty one, which withdraws a move"
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.http import HttpRequest
 
 from aggregator.core.error_codes import Code
+from aggregator.core.errors import Invalid
 from aggregator.models import Blog, Reader
 from aggregator.people.members import emails, owning, proving
 from aggregator.queries.listings.public_fields import Json
@@ -34,13 +35,19 @@ def claim(request: HttpRequest, reader: Reader, blog_id: int) -> tuple[Claim, bo
 
 def edit(request: HttpRequest, reader: Reader, blog_id: int, changes: Json) -> owning.OwnBlog:
     ownership = owning.verified_ownership(reader, blog_id)
+    if changes.get("wanted_feed_url"):
+        raise Invalid("wanted_feed_url", "give an empty one to withdraw a move. Ask for one with the blog's feed_url")
+    address = emails.checked_email(changes.get("email") or "")
+    if "language" in changes:
+        emails.set_language(ownership, emails.checked_email_language(changes["language"] or ""))
+    if emails.needs_confirming(ownership, address):
+        limits.spend(limits.EMAILS, request)
+        limits.spend_for_blog(limits.EMAILS, blog_id)
     if "email" in changes:
-        address = emails.checked_email(changes["email"] or "")
-        if address:
-            limits.spend(limits.EMAILS, request)
-            limits.spend_for_blog(limits.EMAILS, blog_id)
         with not_found_if_gone(Blog.objects.filter(pk=blog_id)):
             emails.set_email(ownership, address)
+    if "wanted_feed_url" in changes:
+        owning.withdraw_move(ownership)
     return owning.own_blog(ownership)
 
 

@@ -103,7 +103,7 @@ class BlogView(View):
         work=Work.SLOW,
     )
     def patch(self, request: Request, id: int, body: Json) -> Response:
-        blog, must_wait = edit(self.caller, id, body)
+        blog, must_wait = edit(request, self.caller, id, body)
         return Response(_blog_json(blog, self), 202 if must_wait else 200)
 
     @operation(

@@ -57,7 +57,7 @@ class OwnBlogView(View):
 
     @operation(
         "editOwnBlog",
-        "Give an address at which to hear of a broken feed",
+        "Give an address for emails about the feed, or withdraw a move",
         {200: serializer_for(owning.OwnBlog)},
         body=bodies.OwnBlogEdit,
         work=Work.SLOW,

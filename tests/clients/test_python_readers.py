@@ -138,6 +138,7 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(serve, site, 
     assert owner.edit_post(posts["Rude"], hidden=True)["state"] == "retracted"
     assert owner.edit_blog(blog, name="Kites", feed_url="https://elsewhere.example/feed")["name"] == "Kites"
     assert owner.own_blog(blog)["wanted_feed_url"] == "https://elsewhere.example/feed"
+    assert owner.withdraw_move(blog)["wanted_feed_url"] is None
     with pytest.raises(Refused) as refusal:
         owner.set_email(blog, "not an address")
     assert refusal.value.parameter == "email"

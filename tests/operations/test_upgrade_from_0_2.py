@@ -40,6 +40,8 @@ NEW_FIELDS |= {"width", "height", "color"}
 def as_released(document):
     is_in_owners_list = "kept_out_by" in document
     left_out = NEW_FIELDS | {"language"} if is_in_owners_list else NEW_FIELDS
+    if "proof" in document:
+        left_out = left_out | {"language", "last_move", "other_owners"}
     if "groups" not in document:  # A post's blog has gained these, and a whole blog always had them.
         left_out = left_out | {"icon_url", "excerpt_only"}
     return {name: value for name, value in document.items() if name not in left_out}

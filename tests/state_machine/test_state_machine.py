@@ -141,6 +141,25 @@ class SiteMachine(RuleBasedStateMachine):
             self._give_address(blog, self.world.new_address(), by)
             self._poll(blog)
 
+    @rule(number=NTH)
+    def ask_to_move_to_another_host_until_it_is_accepted(self, number):
+        for blog in self.blogs(number, "active", on_trial=False):
+            owner = self.world.as_owner_of(blog)
+            path = f"me/blogs/{blog.id}/"
+            for answer in ("withdraw", "decline_move", "accept_move"):
+                owner.expect(202, "PATCH", f"blogs/{blog.id}/", {"feed_url": f"https://{blog.name}.example/feed"})
+                if answer == "withdraw":
+                    owner.expect(200, "PATCH", path, {"wanted_feed_url": None})
+                else:
+                    self.world.press(answer, blog)
+                claim = owner.get(path)
+                assert claim["wanted_feed_url"] is None
+                assert claim["verified"] == (answer != "accept_move")
+                assert (claim["last_move"] is None) == (answer == "withdraw")
+            # That host is made up, so the blog moves on before anything polls it.
+            self._give_address(blog, self.world.new_address(), "staff")
+            self._poll(blog)
+
     @rule(number=NTH, by=st.sampled_from(["staff", "list"]), is_a_planet=YES_OR_NO)
     def give_a_strangers_feed(self, number, by, is_a_planet):
         for blog in self.blogs(number, "active", on_trial=False):

@@ -100,7 +100,7 @@ class World:
 
     def as_owner_of(self, blog):
         proved = {"proof": "proof", "verified_at": timezone.now()}
-        Ownership.objects.get_or_create(reader=self.owners_row, blog_id=blog.id, defaults=proved)
+        Ownership.objects.update_or_create(reader=self.owners_row, blog_id=blog.id, defaults=proved)
         return self.owner
 
     def load(self, blog, entries):

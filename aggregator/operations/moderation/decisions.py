@@ -12,7 +12,7 @@ from aggregator.intake.ingest import quota
 from aggregator.models import Blog, Delivery, Ownership, PollHealth, Post, Submission, Webhook
 from aggregator.operations.moderation import submissions
 from aggregator.operations.moderation.post_previews import prefetch_preview, quoted_titles
-from aggregator.store.blogs import editing
+from aggregator.store.blogs import claims, editing
 from aggregator.store.changelog.recording import Type, recording
 from aggregator.store.poll_queue import requesting
 
@@ -74,12 +74,15 @@ def wanted_feed_url(blog: Blog) -> str:
 
 
 def accept_move(blog: Blog) -> None:
-    editing.edit(blog.pk, feed_url=wanted_feed_url(blog))
-    blog.ownerships.update(wanted_feed_url="")  # A claim outlasts a move on the same host, and so would its request.
+    """Moves the blog, which answers its owners as any move to the address that they asked for does."""
+    wanted = wanted_feed_url(blog)
+    editing.edit(blog.pk, feed_url=wanted)
+    blog.ownerships.filter(wanted_feed_url=wanted).update(wanted_feed_url="")  # The blog may have been there already.
 
 
 def decline_move(blog: Blog) -> None:
-    blog.ownerships.update(wanted_feed_url="")
+    with recording():
+        claims.decline_move(Blog.objects.locked().get(pk=blog.pk), wanted_feed_url(blog))
 
 
 def ids_with_doubtful_feeds() -> list[int]:

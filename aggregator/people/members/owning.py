@@ -26,6 +26,13 @@ NEEDS_OWNER = "This needs a staff token, or the token of a reader who has proved
 
 
 @dataclass(frozen=True)
+class AnsweredMove:
+    feed_url: str
+    accepted: bool
+    at: datetime
+
+
+@dataclass(frozen=True)
 class OwnBlog:
     blog: int
     proof: str
@@ -33,7 +40,10 @@ class OwnBlog:
     clicks: int | None
     email: str | None
     email_confirmed: bool
+    language: str | None
     wanted_feed_url: str | None
+    last_move: AnsweredMove | None
+    other_owners: int | None
 
 
 @dataclass(frozen=True)
@@ -65,7 +75,11 @@ def own_blogs(reader: Reader) -> list[OwnBlog]:
 
 
 def own_blog(ownership: Ownership) -> OwnBlog:
-    """Describes a claim to the reader who made it. The clicks are shown only once the claim is proved."""
+    """Describes a claim to the reader who made it. Its counts are shown only once the claim is proved."""
+    other_owners = None
+    if ownership.verified_at:
+        owners = Ownership.objects.filter(blog=ownership.blog_id, verified_at__isnull=False)
+        other_owners = owners.exclude(pk=ownership.pk).count()
     clicks = None
     if ownership.verified_at:
         clicks = Post.objects.filter(blog=ownership.blog_id).aggregate(total=Sum("clicks", default=0))["total"]
@@ -76,8 +90,18 @@ def own_blog(ownership: Ownership) -> OwnBlog:
         clicks=clicks,
         email=ownership.email or None,
         email_confirmed=ownership.email_is_confirmed,
+        language=ownership.email_language or None,
         wanted_feed_url=ownership.wanted_feed_url or None,
+        last_move=_last_move(ownership),
+        other_owners=other_owners,
     )
+
+
+def _last_move(ownership: Ownership) -> AnsweredMove | None:
+    if not ownership.move_answered_at:
+        return None
+    is_accepted = ownership.move_answer == Ownership.MoveAnswer.ACCEPTED
+    return AnsweredMove(ownership.answered_feed_url, is_accepted, ownership.move_answered_at)
 
 
 def own_posts(blog_id: int, start: int, count: int) -> Sequence[OwnPost]:
@@ -120,7 +144,10 @@ def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
             must_wait = not stays_with_blog(blog.feed_url, feed_url)
             if must_wait:
                 del changes["feed_url"]
-            Ownership.objects.filter(pk=ownership.pk).update(wanted_feed_url=feed_url if must_wait else "")
+            this_claim = Ownership.objects.filter(pk=ownership.pk)
+            this_claim.update(wanted_feed_url=feed_url if must_wait else "")
+            if feed_url != old_feed_url:
+                this_claim.update(**Ownership.NO_MOVE_ANSWER)
         editing.edit_locked(blog, log, is_vouched_for=False, **changes)
         if blog.feed_url != old_feed_url:
             requesting.count_as_next_refresh(blog)
@@ -128,6 +155,11 @@ def edit(reader: Reader, blog_id: int, **changes: Any) -> bool:
             ListEntry.objects.filter(pk=entry.pk).update(set_by_owner=sorted({*entry.set_by_owner, *changes}))
     blog_work.catch_up(blog_id)
     return must_wait
+
+
+def withdraw_move(ownership: Ownership) -> None:
+    Ownership.objects.filter(pk=ownership.pk).update(wanted_feed_url="")
+    ownership.wanted_feed_url = ""
 
 
 def leave(reader: Reader, blog_id: int) -> None:

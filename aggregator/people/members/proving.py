@@ -18,6 +18,8 @@ from aggregator.store.homes import home_of
 from aggregator.store.mirror import refuse_on_mirror
 from aggregator.store.poll_queue import claiming
 
+Place = Ownership.Place
+
 FETCH_TIMEOUT_SECONDS = 8
 MAX_SEARCHED_PAGE_BYTES = 2_000_000
 PROOF_INSTRUCTIONS = (
@@ -30,9 +32,19 @@ HOME_PAGE_ELSEWHERE = "The home page does not count, as it is not on the feed's 
 class ProofSearch:
     """Collects what a search of a blog's feed and home page finds."""
 
-    found: set[str] = field(default_factory=set)
+    found: dict[str, str] = field(default_factory=dict)  # This holds the place of each proof.
     problems: list[str] = field(default_factory=list)
-    is_complete: bool = True  # This stays true only if every place where a proof counts was read to its end.
+    unread: set[str] = field(default_factory=set)  # These places could not be read to their end.
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.unread
+
+    def has_lost(self, ownership: Ownership) -> bool:
+        """Returns whether a claim's proof was not found, although the place where it used to be was read."""
+        if ownership.proof in self.found:
+            return False
+        return ownership.proof_place not in self.unread if ownership.proof_place else self.is_complete
 
 
 @dataclass(frozen=True)
@@ -70,35 +82,45 @@ def look_for_proof(ownership: Ownership) -> Outcome:
     search = run(_search(blog))
 
     with transaction.atomic():
-        all_claims = Blog.objects.select_for_update().get(pk=blog.pk).ownerships
-        this_claim = all_claims.filter(pk=ownership.pk)
+        locked = Blog.objects.select_for_update().get(pk=blog.pk)
+        this_claim = locked.ownerships.filter(pk=ownership.pk)
         if not this_claim.exists():
             raise Conflict("The blog was held or moved meanwhile, which ended this claim.", Code.CLAIM_ENDED)
+        if locked.feed_url != blog.feed_url:  # A claim outlasts a move that its owner asked for.
+            raise Conflict("The blog was moved meanwhile. Have the proof looked for again.", Code.CHANGED_MEANWHILE)
         if ownership.proof in search.found:
-            if not ownership.verified_at:
-                if search.is_complete:  # Anybody whose proof has gone from the blog is a former owner.
-                    all_claims.filter(verified_at__isnull=False).exclude(proof__in=search.found).delete()
-                ownership.verified_at = now
-                this_claim.update(verified_at=now)
+            ownership.verified_at = ownership.verified_at or now
+            this_claim.update(verified_at=ownership.verified_at)
+            _review_owners(blog, search)
             return Outcome("The proof was found.")
-        if search.is_complete and (ownership.verified_at or ownership.wanted_feed_url):
+        if search.is_complete and ownership.verified_at:
             ownership.verified_at = None
             ownership.wanted_feed_url = ""
-            this_claim.update(verified_at=None, wanted_feed_url="")
+            ownership.move_answered_at = None
+            this_claim.update(verified_at=None, created_at=now, wanted_feed_url="", **Ownership.NO_MOVE_ANSWER)
     detail = " ".join(["The proof was not found.", *search.problems, PROOF_INSTRUCTIONS.format(ownership.proof)])
     return Outcome(detail, Code.PROOF_NOT_FOUND if search.is_complete else Code.BLOG_UNREADABLE)
 
 
+def _review_owners(blog: Blog, search: ProofSearch) -> None:
+    """Notes where each owner's proof is. Anybody whose proof has gone from the blog is a former owner."""
+    for owner in blog.ownerships.filter(verified_at__isnull=False):
+        if search.has_lost(owner):
+            owner.delete()
+        elif owner.proof in search.found:
+            blog.ownerships.filter(pk=owner.pk).update(proof_place=search.found[owner.proof])
+
+
 def _search(blog: Blog) -> Steps[ProofSearch]:
     search = ProofSearch()
-    for place, search_place in (("feed", _search_feed), ("home page", _search_home_page)):
+    for place, search_place in ((Place.FEED, _search_feed), (Place.HOME_PAGE, _search_home_page)):
         # Other readers' proofs are looked for too, because their claims may end if those are not found.
-        if blog.ownerships.exclude(proof__in=search.found).exists():
+        if blog.ownerships.exclude(proof__in=list(search.found)).exists():
             try:
                 yield from search_place(blog, search)
             except (outbound.FetchError, lanes.TooCostly) as error:
                 search.problems.append(f"The {place} could not be read. {error}")
-                search.is_complete = False
+                search.unread.add(place)
     return search
 
 
@@ -107,9 +129,9 @@ def _search_feed(blog: Blog, search: ProofSearch) -> Steps[None]:
     parsed = yield from downloading.parse(response, lanes.SandboxUsage(), finding.PROBE_LIMITS)
     if isinstance(parsed, parsing.Unreadable):
         raise outbound.FetchError(parsed.why)
-    search.found.update(parsed.feed.proofs)
+    search.found.update(dict.fromkeys(parsed.feed.proofs, Place.FEED))
     if parsed.feed.cut_off:
-        search.is_complete = False
+        search.unread.add(Place.FEED)
 
 
 def _search_home_page(blog: Blog, search: ProofSearch) -> Steps[None]:
@@ -134,6 +156,6 @@ def _search_home_page(blog: Blog, search: ProofSearch) -> Steps[None]:
         return
     html = response.read()[:MAX_SEARCHED_PAGE_BYTES]
     if response.may_be_cut_off and b"</head" not in html.lower():
-        search.is_complete = False
+        search.unread.add(Place.HOME_PAGE)
     found = yield from lanes.call(lanes.SandboxUsage(), proofs.proofs_in_head, html, response.content_type)
-    search.found.update(found)
+    search.found.update(dict.fromkeys(found, Place.HOME_PAGE))

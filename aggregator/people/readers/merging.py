@@ -20,7 +20,7 @@ from aggregator.people.readers.mark_storage import MarksByBlog
 from aggregator.people.readers.syncing import numbering
 from aggregator.queries.read_state import BlogMarks
 
-EMAIL_FIELDS = ("email", "email_key", "email_is_confirmed", "warned_of")
+EMAIL_FIELDS = ("email", "email_language", "email_key", "email_is_confirmed", "warned_of")
 
 
 def merge(kept: Reader, other: Reader) -> None:
@@ -95,10 +95,12 @@ def _merge_ownerships(kept: Reader, other: Reader) -> None:
 def _keep_one_ownership(first: Ownership, second: Ownership) -> None:
     """Of two claims to one blog, keeps the one that was proved last, whose proof the blog is likeliest to show still.
 
-    The claim that stays takes over the other's requested feed address if it has none, and its email if that is better.
+    The claim that stays takes over the other's move, waiting or answered, if it has none, and its email if better.
     """
     dropped, staying = sorted([first, second], key=_proof_rank)
     values = {"wanted_feed_url": staying.wanted_feed_url or dropped.wanted_feed_url}
+    if not staying.move_answer and not values["wanted_feed_url"]:
+        values.update({name: getattr(dropped, name) for name in Ownership.NO_MOVE_ANSWER})
     if _email_rank(dropped) > _email_rank(staying):
         values.update({name: getattr(dropped, name) for name in EMAIL_FIELDS})
     dropped.delete()

@@ -5,14 +5,14 @@ from typing import Any
 
 from django.conf import settings
 
-from aggregator.core.addresses import address_key, on_same_host, platform_of
+from aggregator.core.addresses import address_key, platform_of
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
 from aggregator.core.text import clean_line
 from aggregator.core.words import fold_label
 from aggregator.feeds.topic_filters import TOPIC_RULE_NAMES
 from aggregator.models import Address, Blog, BlogSite, BlogWork, FeedMemory, Group, PollHealth, PostPage, QueueEntry
-from aggregator.rules.identity.addresses import stays_with_blog
+from aggregator.store.blogs import claims
 from aggregator.store.changelog.recording import Recorder, Type
 from aggregator.store.posts import blog_work, indexing
 
@@ -62,7 +62,8 @@ def save_changes(
         blog.queue.save(update_fields=assign_changed(blog.queue, platform=_platform(blog)))
     if "feed_url" in changed:
         Address.objects.get_or_create(key=address_key(blog.feed_url), defaults={"blog": blog})
-    if _may_have_changed_hands(blog, changed, old_feed_url, by_redirect):
+        claims.follow_move(blog, old_feed_url, by_redirect=by_redirect)
+    if "status" in changed and blog.status == Blog.Status.HELD:  # The blog may have changed hands.
         blog.ownerships.all().delete()
     if changed & FILTERING_FIELDS and not blog.is_mirrored:
         blog_work.begin(blog, BlogWork.Kind.REFILTER, log)
@@ -131,18 +132,6 @@ def _look_at_site_again(blog: Blog, changed: set[str]) -> None:
         PostPage.objects.filter(post__blog=blog, has_more=None, post__page_due_at=None).delete()
     if "url" in changed:  # What another site's home page said is not about this one.
         blog.memory.save(update_fields=assign_changed(blog.memory, home_details={}))
-
-
-def _may_have_changed_hands(blog: Blog, changed: set[str], old_feed_url: str, by_redirect: bool) -> bool:
-    """Returns whether those who proved the blog theirs may no longer be its authors, which ends every claim to it."""
-    if "status" in changed and blog.status == Blog.Status.HELD:
-        return True
-    if "feed_url" not in changed:
-        return False
-    # On a shared host, a redirect may lead to a neighbour's feed.
-    if by_redirect and not stays_with_blog(old_feed_url, blog.feed_url):
-        return True
-    return not on_same_host(old_feed_url, blog.feed_url)
 
 
 def _platform(blog: Blog) -> str:

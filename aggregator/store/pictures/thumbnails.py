@@ -164,8 +164,7 @@ def make(owner: Post | Blog, used_at: datetime | None = None) -> Steps[bool]:
     key = picture_key(owner)
     if not _take_lease(key):
         return False
-    request = outbound.Request(download_url(owner), {"Accept": "image/*"}, None, MAX_IMAGE_BYTES, MAX_FETCH_SECONDS)
-    answer = outbound.start(request)
+    answer = outbound.start(image_request(download_url(owner)))
     yield answer
     try:
         _store_outcome(owner, answer, used_at or timezone.now())
@@ -174,6 +173,10 @@ def make(owner: Post | Blog, used_at: datetime | None = None) -> Steps[bool]:
         logger.warning("A thumbnail could not be stored: %s", error)
         Picture.objects.filter(key=key, size=0).update(retry_at=timezone.now() + WAIT_AFTER_OUR_FAULT)
     return True
+
+
+def image_request(url: str) -> outbound.Request:
+    return outbound.Request(url, {"Accept": "image/*"}, None, MAX_IMAGE_BYTES, MAX_FETCH_SECONDS)
 
 
 def _take_lease(key: str) -> bool:
@@ -240,6 +243,15 @@ def give_up(owner: Post | Blog) -> None:
                 save_changes(blog, log, image_is_dead=True)
         elif Post.objects.public().filter(**same).update(image_is_dead=True):
             log.posts(Type.POST_UPDATED, owner.blog_id, [owner.pk])
+
+
+def forget_failures(blog: Blog, image_url: str) -> None:
+    """Lets a blog's icon be made at once from an image that has just been found to work, whatever it did before."""
+    failed = Picture.objects.filter(key=picture_key(Blog(image_url=image_url)), size=0, failures__gt=0)
+    failed.update(failures=0, retry_at=None)
+    with recording() as log:
+        for locked in Blog.objects.select_for_update().filter(pk=blog.pk, image_url=image_url):
+            save_changes(locked, log, image_is_dead=False)
 
 
 def _evict_over_limit() -> None:

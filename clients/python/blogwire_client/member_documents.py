@@ -38,8 +38,15 @@ class PollRecord(TypedDict):
     at: str
     result: str
     detail: str
+    problem: str | None
     times: int
     entries: list[PolledEntry]
+
+
+class AnsweredMove(TypedDict):
+    feed_url: str
+    accepted: bool
+    at: str
 
 
 class OwnBlog(TypedDict):
@@ -49,7 +56,10 @@ class OwnBlog(TypedDict):
     clicks: int | None
     email: str | None
     email_confirmed: bool
+    language: str | None
     wanted_feed_url: str | None
+    last_move: AnsweredMove | None
+    other_owners: int | None
 
 
 class Claim(OwnBlog):
@@ -85,6 +95,7 @@ class BlogEdit(TypedDict, total=False):
     only_tags: Sequence[str] | None
     excerpt_only: bool
     read_pages: bool
+    check: bool
 
 
 class PostEdit(TypedDict, total=False):

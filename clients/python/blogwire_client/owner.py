@@ -35,9 +35,13 @@ class Owner(Reader):
     def edit_post(self, post: int, **changes: Unpack[PostEdit]) -> PostState:
         return self.send("PATCH", f"posts/{post}/", changes)
 
-    def set_email(self, blog: int, email: str) -> OwnBlog:
-        """Asks for an email when the blog's feed breaks. An empty address stops that."""
-        return self.send("PATCH", f"me/blogs/{blog}/", {"email": email})
+    def set_email(self, blog: int, email: str, language: str | None = None) -> OwnBlog:
+        """Asks for an email when the blog's feed breaks, or a move is answered. An empty address stops that."""
+        in_language = {} if language is None else {"language": language}
+        return self.send("PATCH", f"me/blogs/{blog}/", {"email": email, **in_language})
+
+    def withdraw_move(self, blog: int) -> OwnBlog:
+        return self.send("PATCH", f"me/blogs/{blog}/", {"wanted_feed_url": None})
 
     def leave(self, blog: int) -> None:
         """Takes the blog and its posts off the site. Only an admin can bring them back."""

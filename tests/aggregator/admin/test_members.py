@@ -47,7 +47,7 @@ def test_an_owners_move_is_accepted_or_declined_on_the_dashboard(admin, blog, re
     ask()
     admin.post(f"blog/{blog.id}/do/accept_move/")
     assert blog.row.feed_url == "https://new.example/feed"
-    assert not Ownership.objects.exists()
+    assert Ownership.objects.get().verified_at is None
 
 
 def test_whoever_asked_to_join_is_told_why_they_were_refused(admin, submitted, api, member):

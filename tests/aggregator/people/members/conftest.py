@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.owners import link_in
 from tests.support.sites import item
 
 
@@ -19,3 +20,16 @@ def prove(reader):
 @pytest.fixture
 def own(blog, prove):
     return prove(blog, item("Rain"), item("Sun"))
+
+
+@pytest.fixture
+def link(own, reader, smtp):
+    assert not reader.expect(200, "PATCH", f"me/blogs/{own.id}/", {"email": "ann@mail.example"})["email_confirmed"]
+    (mail,) = smtp.mails
+    assert mail["To"] == "ann@mail.example"
+    return link_in(mail)
+
+
+@pytest.fixture
+def confirmed(link, client):
+    client.post(link, {"wanted": "yes"})

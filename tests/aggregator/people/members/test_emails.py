@@ -1,30 +1,13 @@
-import re
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from aggregator.models import Job
-from aggregator.people.members import emails
-from tests.support.sites import Reply, ago, item
-
-
-def link_in(mail):
-    return re.search(r"/email/[\w-]+/", mail.get_content())[0]
-
-
-def warnings_sent(smtp):
-    """Runs the job that warns owners, and returns the emails that it sent."""
-    Job.objects.filter(name=emails.JOB).delete()
-    smtp.mails.clear()
-    emails.warn_owners()
-    return list(smtp.mails)
-
-
-@pytest.fixture
-def link(own, reader, smtp):
-    assert not reader.expect(200, "PATCH", f"me/blogs/{own.id}/", {"email": "ann@mail.example"})["email_confirmed"]
-    (mail,) = smtp.mails
-    assert mail["To"] == "ann@mail.example"
-    return link_in(mail)
+from aggregator.intake.polling.loop import poll_due
+from aggregator.store.credentials import new_reader
+from tests.support.api import Api
+from tests.support.owners import link_in, warnings_sent
+from tests.support.sites import Reply, ago, item, rss
 
 
 def test_a_confirmed_owner_is_told_once_of_each_fault_that_lasts_three_days(own, link, client, smtp, api):
@@ -75,3 +58,92 @@ def test_an_address_that_is_none_or_cannot_be_written_to_is_refused(own, reader,
     reader.expect(409, "PATCH", path, {"email": "ann@mail.example"})
     assert reader.get(path)["email"] is None
     assert smtp.mails == []
+
+
+def test_a_second_tap_on_confirm_finds_no_button_and_deletes_nothing(own, link, client, reader):
+    for page in (client.post(link, {"wanted": "yes"}), client.post(link, {"wanted": "yes"}), client.get(link)):
+        assert "<button" not in page.text
+        assert 'href="?stop=yes' in page.text
+    assert 'value="no"' in client.get(f"{link}?stop=yes").text
+    assert reader.get(f"me/blogs/{own.id}/")["email_confirmed"]
+
+
+def test_saving_an_address_twice_leaves_its_first_link_working(own, link, client, reader):
+    reader.expect(200, "PATCH", f"me/blogs/{own.id}/", {"email": "ann@mail.example"})
+    client.post(link, {"wanted": "yes"})
+    assert reader.get(f"me/blogs/{own.id}/")["email_confirmed"]
+
+
+@pytest.mark.parametrize(("status", "promise"), [(500, "We keep trying"), (410, "We have stopped reading")])
+def test_a_warning_promises_only_the_polls_that_will_come(own, confirmed, smtp, reader, settings, status, promise):
+    settings.SITE_URL = "https://blogs.example/"
+    own.answer(Reply(status=status)).set(failing_since=ago(days=3))
+    (mail,) = warnings_sent(smtp)
+    assert promise in mail.get_content()
+    assert f"https://blogs.example/?own={own.id}" in mail.get_content()
+    own.site.pages[own.path] = rss(item("Rain"), item("Sun"), item("Back"))
+    reader.post(f"blogs/{own.id}/refresh/", None, 202)
+    poll_due()
+    assert "Back" in own.titles
+
+
+def test_emails_and_their_page_are_in_the_owners_language_with_the_sites_days(own, reader, client, smtp, settings):
+    settings.SITE_TIME_ZONE = ZoneInfo("Asia/Colombo")
+    reader.graphql(f'mutation {{ editOwnBlog(id: {own.id}, email: "a@mail.example", language: "si-LK") {{ blog }} }}')
+    (mail,) = smtp.mails
+    link = link_in(mail)
+    assert mail["Subject"].strip() == "Blogwire: ඔබේ ලිපිනය තහවුරු කරන්න"
+    assert '<html lang="si"' in client.get(link).text
+    assert "තහවුරු කර ඇත" in client.post(link, {"wanted": "yes"}).text
+    own.answer(Reply(status=404)).set(failing_since=datetime(2020, 11, 30, 20, tzinfo=UTC))
+    (mail,) = warnings_sent(smtp)
+    assert "2020 දෙසැම්බර් 1 සිට" in mail.get_content()
+    assert "සංග්‍රහයේ ලිපිනයේ කිසිවක් නැත." in mail.get_content()
+    client.post(link, {"wanted": "no"})
+    assert "මෙම සබැඳිය" in client.get(link).text
+
+
+def test_a_language_with_no_catalogue_gets_the_sites_and_a_malformed_one_is_refused(own, reader, smtp, settings):
+    settings.SITE_LANGUAGE = "ta"
+    path = f"me/blogs/{own.id}/"
+    assert reader.expect(400, "PATCH", path, {"email": "a@mail.example", "language": "?"})["code"] == "invalid_language"
+    assert reader.expect(200, "PATCH", path, {"email": "a@mail.example", "language": "fi"})["language"] == "fi"
+    assert [mail["Subject"].strip() for mail in smtp.mails] == ["Blogwire: உங்கள் முகவரியை உறுதிப்படுத்துங்கள்"]
+
+
+def test_a_claim_that_was_lost_to_a_new_proof_gets_no_mail_though_the_home_page_is_down(own, confirmed, prove, smtp):
+    own.site.pages["/"] = Reply(status=500)
+    prove(own.set(url=own.site.url, chosen=["url"]), item("Rain"), by=Api(new_reader()))
+    own.set(failing_since=ago(days=3))
+    assert warnings_sent(smtp) == []
+
+
+@pytest.fixture
+def new_browser(own, reader):
+    """Proves the blog again, with a proof that stands beside the first."""
+    again = Api(new_reader())
+    proofs = [reader.get(f"me/blogs/{own.id}/")["proof"], again.post("me/blogs/", {"blog": own.id})["proof"]]
+    own.publish(item("Rain"), head=f"<description>{' '.join(proofs)}</description>")
+    assert again.post("me/blogs/", {"blog": own.id}, 200)["other_owners"] == 1
+    return again
+
+
+def test_an_owner_ends_a_lost_claim_by_removing_its_proof_later(own, confirmed, new_browser, smtp):
+    proof = new_browser.get(f"me/blogs/{own.id}/")["proof"]
+    own.publish(item("Rain"), head=f"<description>{proof}</description>").set(failing_since=ago(days=3))
+    assert new_browser.post("me/blogs/", {"blog": own.id}, 200)["other_owners"] == 0
+    assert warnings_sent(smtp) == []
+
+
+@pytest.mark.parametrize("replacement", ["", "other@mail.example"])
+@pytest.mark.parametrize("is_confirmed", [True, False])
+def test_giving_up_a_confirmed_address_takes_it_from_every_claim_to_the_blog(
+    own, confirmed, new_browser, client, smtp, is_confirmed, replacement
+):
+    path = f"me/blogs/{own.id}/"
+    new_browser.expect(200, "PATCH", path, {"email": "Ann@mail.example"})
+    if is_confirmed:
+        client.post(link_in(smtp.mails[-1]), {"wanted": "yes"})
+    new_browser.expect(200, "PATCH", path, {"email": replacement})
+    own.set(failing_since=ago(days=3))
+    assert len(warnings_sent(smtp)) == (0 if is_confirmed else 1)

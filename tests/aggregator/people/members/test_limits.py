@@ -141,3 +141,9 @@ def test_looks_for_a_proof_are_limited_for_a_blog_whoever_asks(tea, caller, monk
         claimant = caller()
         claimant.post("me/blogs/", {"blog": tea.id})
         claimant.post("me/blogs/", {"blog": tea.id}, status)
+
+
+def test_checks_of_an_address_are_limited_for_a_blog_whoever_asks(tea, caller, monkeypatch):
+    monkeypatch.setattr(limits, "ADDRESS_CHECKS", Limit("checks", 1, 3600))
+    for status in (400, 429):
+        caller(tea).expect(status, "PATCH", f"blogs/{tea.id}/", {"feed_url": f"{tea.site.url}/fede", "check": True})

@@ -112,3 +112,12 @@ def test_an_owner_is_kept_however_long_they_stay_away_and_an_unproved_claim_is_n
     prune_hourly(timezone.now() + timedelta(days=200))
     assert Reader.objects.count() == 1
     assert Ownership.objects.get().verified_at is not None
+
+
+def test_a_new_owner_ends_no_claim_whose_proof_was_in_a_place_that_cannot_be_read(blog, site, reader, prove):
+    site.pages["/"] = HOME.format(META.replace("PROOF", reader.post("me/blogs/", {"blog": blog.id})["proof"]), "")
+    blog.publish().set(url=site.url, chosen=["url"])
+    assert reader.post("me/blogs/", {"blog": blog.id}, 200)["verified"]
+    site.pages["/"] = Reply(status=500)
+    prove(blog, by=Api(new_reader()))
+    assert reader.get(f"me/blogs/{blog.id}/")["verified"]
