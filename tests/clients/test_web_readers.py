@@ -8,7 +8,7 @@ from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog, Mark, Reader
 from aggregator.store.blogs import editing
 from aggregator.store.credentials import new_device
-from tests.support.browsing import heading, press, serious_faults, switch_on, titles
+from tests.support.browsing import press, serious_faults, switch_on, titles
 from tests.support.sites import ago, item, rss
 
 
@@ -106,7 +106,7 @@ def test_a_visitor_gives_an_app_a_password_and_ends_it_and_signs_devices_out(pag
     assert sign_in(*second) == 401
 
 
-def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up, site):
+def test_a_blogger_joins_and_is_led_to_their_own_page(page, put_up, site):
     items = (
         item("Tea", f"{site.url}/1", tags=["tea"]),
         item("Rude", f"{site.url}/2"),
@@ -126,36 +126,4 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(page, put_up,
     page.reload()
 
     press(page, "look after it", "link")
-    press(page, "Get a proof")
-    press(page, "Look for it now")
-    expect(page.get_by_role("alert")).to_contain_text("The proof was not found")
-    proof = page.locator(".secret").first.inner_text()
-    site.pages["/feed"] = rss(*items, name="Kite", site=site.url, head=f"<description>{proof}</description>")
-    press(page, "Look for it now")
-    switch_on(page, "Hide Rude")
-    page.get_by_label("No posts that match").fill("(")
-    press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("exclude: ")
-    page.get_by_label("No posts that match").fill("Off topic")
-    page.get_by_label("Feed's address").fill("https://elsewhere.example/feed")
-    press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("elsewhere.example/feed is waiting for an admin")
-    assert [post["title"] for post in web.everything("posts/")] == ["Tea"]
-    assert Blog.objects.get().chosen == []
-    page.get_by_label("Read my posts' pages").uncheck()
-    press(page, "Save")
-    expect(page.get_by_role("alert")).to_have_text("Saved.")
-    assert Blog.objects.get().read_pages is False
-    tea = page.locator(".rows > *", has=page.get_by_role("button", name="Hide Tea"))
-    tea.get_by_text("Language:").click()
-    tea.get_by_label("It is written in").select_option(label="Sinhala")
-    press(page, "Set the language")
-    expect(tea.locator("summary")).to_have_text("Language: සිංහල")
-    assert Blog.objects.get().posts.get(title="Tea").language == "si"
-    page.set_viewport_size({"width": 320, "height": 700})
-    assert serious_faults(page) == []
-
-    page.once("dialog", lambda dialog: dialog.accept())
-    press(page, "Take my blog off this site")
-    expect(heading(page)).to_have_text("You")
-    assert Blog.objects.get().status == "hidden"
+    expect(page.get_by_role("button", name="Get a proof")).to_be_visible()

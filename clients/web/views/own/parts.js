@@ -1,0 +1,35 @@
+// Holds what the panels of a member's page share.
+import { say } from "../../catalogue.js";
+import { element, nodes, panel } from "../../elements.js";
+
+/** Returns a panel that holds the nodes from `draw`, and a function that draws them again. */
+export async function redrawable(heading, draw) {
+  const box = element("div", { className: "redrawn" });
+  const redraw = async () => box.replaceChildren(...nodes(await draw()));
+  await redraw();
+  return { panel: panel(heading, box), redraw };
+}
+
+/** Returns those of the values that differ from the saved ones. */
+export function changesTo(saved, values) {
+  return Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== saved[name]));
+}
+
+/** Returns an address as it can stand in a sentence that runs in either direction. */
+export function inSentence(url) {
+  return element("bdi", { dir: "ltr" }, url);
+}
+
+/** Returns the API's own account of a fault, which is always in English. */
+export function technical(detail) {
+  return detail && element("small", { className: "technical", lang: "en", dir: "ltr" }, detail);
+}
+
+/** Returns a handler that throws an error again, with the sentence for its code if there is one. */
+export function rethrowWith(sentences) {
+  const tooManyChecks = say("Too many addresses have been checked. Try again in an hour.");
+  return (error) => {
+    const sentence = { too_many_address_checks: tooManyChecks, ...sentences }[error.code];
+    throw sentence ? new Error(sentence) : error;
+  };
+}
