@@ -8,6 +8,7 @@ from django.conf import settings
 
 from aggregator.core.addresses import host_of
 from aggregator.core.catalogues import Catalogue, catalogue
+from aggregator.core.local_time import day_of
 from aggregator.core.secrecy import address_without_secret
 from aggregator.models import Ownership
 from aggregator.queries.poll_problems import PollProblem, problem_in
@@ -105,7 +106,7 @@ def _with_link(text: str, url: str) -> str:
 
 
 def _day(words: Catalogue, moment: datetime) -> str:
-    return words.day_in_words(moment.astimezone(settings.SITE_TIME_ZONE))
+    return words.day_in_words(day_of(moment))
 
 
 def _problem_in_words(words: Catalogue, problem: PollProblem | None) -> str:

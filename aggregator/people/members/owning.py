@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet, Sum
-from django.utils import timezone
 
 from aggregator.core.addresses import checked_address
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Forbidden
+from aggregator.core.local_time import today
 from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
 from aggregator.models.transitions import Event
 from aggregator.rules.identity.addresses import stays_with_blog
@@ -77,11 +77,10 @@ def own_blogs(reader: Reader) -> list[OwnBlog]:
 def own_blog(ownership: Ownership) -> OwnBlog:
     """Describes a claim to the reader who made it. Its counts are shown only once the claim is proved."""
     other_owners = None
+    clicks = None
     if ownership.verified_at:
         owners = Ownership.objects.filter(blog=ownership.blog_id, verified_at__isnull=False)
         other_owners = owners.exclude(pk=ownership.pk).count()
-    clicks = None
-    if ownership.verified_at:
         clicks = Post.objects.filter(blog=ownership.blog_id).aggregate(total=Sum("clicks", default=0))["total"]
     return OwnBlog(
         blog=ownership.blog_id,
@@ -165,7 +164,7 @@ def withdraw_move(ownership: Ownership) -> None:
 def leave(reader: Reader, blog_id: int) -> None:
     """Hides an owner's blog. Its row stays, so that no list of blogs adds it again and an admin can restore it."""
     with _as_owner(reader, blog_id) as (blog, _, log):
-        notes = f"{blog.notes}\nIts owner left on {timezone.now():%Y-%m-%d}."
+        notes = f"{blog.notes}\nIts owner left on {today()}."
         editing.edit_locked(blog, log, status=Blog.Status.HIDDEN, notes=notes)
         blog.has_left = True
         blog.save(update_fields=["has_left"])

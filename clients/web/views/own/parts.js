@@ -1,5 +1,4 @@
 // Holds what the panels of a member's page share.
-import { say } from "../../catalogue.js";
 import { element, nodes, panel } from "../../elements.js";
 
 /** Returns a panel that holds the nodes from `draw`, and a function that draws them again. */
@@ -27,9 +26,8 @@ export function technical(detail) {
 
 /** Returns a handler that throws an error again, with the sentence for its code if there is one. */
 export function rethrowWith(sentences) {
-  const tooManyChecks = say("Too many addresses have been checked. Try again in an hour.");
   return (error) => {
-    const sentence = { too_many_address_checks: tooManyChecks, ...sentences }[error.code];
+    const sentence = sentences[error.code];
     throw sentence ? new Error(sentence) : error;
   };
 }
