@@ -52,6 +52,9 @@ elif not SECRET_KEY:
 # With one, api/gateway/bridge.py replaces any host that is not listed here with the public host.
 ALLOWED_HOSTS = [PUBLIC_HOST, "localhost", "127.0.0.1", "[::1]"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+# A blog's statistics must show that a visit came from this site, even if the blog has no TLS. They must never see a
+# path or a query, some of which are secret.
+SECURE_REFERRER_POLICY = "origin"
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = True
     CSRF_COOKIE_SECURE = True

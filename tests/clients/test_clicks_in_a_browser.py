@@ -7,7 +7,7 @@ import pytest
 
 from aggregator.models import Post
 from tests.support.servers import eventually
-from tests.support.sites import Reply, item
+from tests.support.sites import Reply, Site, item
 
 IN_POSTS = [
     '<img src="{}">',
@@ -56,3 +56,32 @@ def test_a_beacon_a_ping_a_new_tab_and_a_link_each_count(show, page, host):
     for name in ("Ping", "Tab", "Link"):
         page.get_by_role("link", name=name).click()
     eventually(lambda: Post.objects.filter(clicks=1).count() == 4)
+
+
+def test_a_blog_sees_the_origin_that_sent_a_reader_and_never_a_path(page, serve, member, site, cleanup):
+    host = Site()
+    cleanup.callback(host.close)
+    host.pages["/tea"] = Reply("<p>Tea</p>", headers={"Content-Type": "text/html"})
+    blog = member(on=host).publish(item("Tea", f"{host.url}/tea"))
+    web = serve()
+    link = f'<a href="{web.url}/go/{blog.post("Tea").pk}/">Tea</a>'
+
+    def referer_of_a_click():
+        host.requests.clear()
+        page.get_by_role("link", name="Tea").click()
+        page.wait_for_url(f"{host.url}/tea")
+        return host.asked("/tea")[0].headers.get("referer")
+
+    # This front end is on another origin, and would give away its whole address.
+    site.pages["/"] = Reply(link, headers={"Content-Type": "text/html", "Referrer-Policy": "unsafe-url"})
+    page.goto(f"{site.url}/?request=secret")
+    assert referer_of_a_click() == f"{site.url}/"
+
+    # This one shares the API's origin, as it does behind a proxy, and has the browser's own policy.
+    page.route("**/front/*", lambda route: route.fulfill(body=link, content_type="text/html"))
+    page.goto(f"{web.url}/front/?request=secret")
+    assert referer_of_a_click() == f"{web.url}/"
+
+    # A feed's landing page links straight to the blog.
+    page.goto(f"{web.url}/api/v1/posts.atom?q=tea")
+    assert referer_of_a_click() == f"{web.url}/"
