@@ -2,6 +2,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from aggregator.models import Reader
 from tests.support.browsing import heading, hosts, press, serious_faults
 from tests.support.sites import item
 
@@ -26,7 +27,7 @@ def test_the_root_leads_to_a_feed_that_explains_itself_and_to_graphiql(page, ser
     assert serious_faults(page) == []
 
 
-def test_the_docs_page_sends_its_examples_and_finds_itself_a_reader(page, serve, blog):
+def test_the_docs_page_sends_its_examples_as_the_reader_that_it_finds_or_is_given(page, serve, blog):
     blog.publish(item("Tried from the docs"))
     web = serve()
     page.goto(f"{web.url}/api/v1/docs/")
@@ -36,9 +37,18 @@ def test_the_docs_page_sends_its_examples_and_finds_itself_a_reader(page, serve,
         "addList": "201",
         "listLists": "Best of",
     }
-    for name, words in shown.items():
+
+    def execute(name, words):
         block = page.locator(f".opblock[id$='-{name}']")
         block.locator(".opblock-summary-control").click()
         block.locator(".execute").click()
         expect(block.locator(".live-responses-table")).to_contain_text(words)
+
+    for name, words in shown.items():
+        execute(name, words)
+
+    execute("addReader", "bw_")
+    with page.expect_response("**/lists/"):
+        page.locator(".opblock[id$='-addList'] .execute").click()
+    assert [reader.lists.count() for reader in Reader.objects.all()] == [1, 1]
     assert hosts(page) == {urlsplit(web.url).netloc}

@@ -1,21 +1,27 @@
 const FOR_READERS = /\/api\/v1\/(me|lists)\//;
 
-/** A request that needs a reader is given one, unless a token has been entered under Authorize. */
+/** A request that needs a reader is given one, unless the page has been given a token. */
 async function withAReader(request) {
   if (FOR_READERS.test(request.url) && !request.headers.Authorization) {
     const { token } = await (await fetch("../readers/", { method: "POST" })).json();
     if (token) {
-      explorer.preauthorizeApiKey("token", token);
+      useToken(token);
       request.headers.Authorization = `Bearer ${token}`;
     }
   }
   return request;
 }
 
-/** Forgets the token of a reader that has been deleted, which would spoil every later request, public ones too. */
-function withoutADeletedReader(response) {
-  if (response.status === 204 && response.url.endsWith("/me/")) explorer.authActions.logout(["token"]);
+/** Takes up a token that an answer gives. Forgets a deleted reader's, which would spoil even public requests. */
+function followTheReader(response) {
+  const { pathname } = new URL(response.url, location.href);
+  if (response.status === 201 && pathname.endsWith("/readers/")) useToken(response.body.token);
+  if (response.status === 204 && pathname.endsWith("/me/")) explorer.authActions.logout(["token"]);
   return response;
+}
+
+function useToken(token) {
+  explorer.preauthorizeApiKey("token", token);
 }
 
 const explorer = SwaggerUIBundle({
@@ -25,5 +31,5 @@ const explorer = SwaggerUIBundle({
   tryItOutEnabled: true,
   validatorUrl: null,
   requestInterceptor: withAReader,
-  responseInterceptor: withoutADeletedReader,
+  responseInterceptor: followTheReader,
 });
