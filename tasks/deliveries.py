@@ -4,7 +4,7 @@ from celery import shared_task
 
 from aggregator.operations.moderation import daily_email
 from aggregator.outputs.sync import snapshots, webhooks
-from aggregator.people.members import notices
+from aggregator.people.members import applicants, notices
 from api.gateway import warming
 from tasks.recent_changes import RecentChanges
 
@@ -38,3 +38,9 @@ def warn_blog_owners() -> None:
     """Emails the owners of blogs whose feeds are failing, or whose moves have been answered."""
     notices.tell_of_moves()
     notices.warn_owners()
+
+
+@shared_task(has_work=applicants.any_due)
+def tell_applicants() -> None:
+    """Emails applicants the answers to their requests to join, and tries failed emails again."""
+    applicants.tell_applicants()

@@ -35,6 +35,7 @@ EXCEPT_ON_MIRRORS = {
     "tasks.polling.keep_to_poll_budget": 60,
     "tasks.pictures.measure_pictures": 2,
     "tasks.deliveries.warn_blog_owners": 60,
+    "tasks.deliveries.tell_applicants": 5,
     "tasks.learning.rebuild_categories": 2,
     "tasks.learning.resanitise_posts": 60,
 }

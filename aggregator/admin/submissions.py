@@ -46,14 +46,14 @@ class SubmissionAdmin(RowPageAdmin):
             run=submissions.refuse,
             applies_to=_is_pending,
             warning="This answers every request for the blog, and deletes its preview. It may ask again.",
-            question="Why? Whoever asked is told this.",
+            question="Why? Whoever asked is told this, by email too if they left an address.",
         ),
     )
     read_only_on_mirror = True
     can_add = False
     row_template = "admin/blogwire/submission.html"
 
-    list_display = ("submission", "state", "newest_posts", "contact", "asked")
+    list_display = ("submission", "state", "newest_posts", "contact", "told", "asked")
     list_filter = ("status",)
     ordering = ("-id",)
     search_fields = ("url", "contact")
@@ -77,6 +77,9 @@ class SubmissionAdmin(RowPageAdmin):
     def newest_posts(self, submission: Submission) -> str:
         return submissions.preview_in_words(submission.blog)
 
+    def told(self, submission: Submission) -> str:
+        return submissions.told_in_words(submission)
+
     def asked(self, submission: Submission) -> str:
         return cells.moment(submission.created_at)
 
@@ -90,7 +93,8 @@ class SubmissionAdmin(RowPageAdmin):
             request,
             row,
             explanations=explanations,
-            others=others,
+            others=[(other, submissions.told_in_words(other)) for other in others],
+            told=submissions.told_in_words(row),
             preview=submissions.preview_in_words(row.blog),
             why_hidden=submissions.why_hidden(row.blog),
         )

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("aggregator", "0023_site_time_zone"),
+        ("aggregator", "0024_telling_applicants"),
     ]
 
     operations = [

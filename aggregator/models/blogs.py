@@ -211,6 +211,11 @@ class Submission(models.Model):
         APPROVED = "approved"
         REFUSED = "refused"
 
+    class EmailState(models.TextChoices):
+        DUE = "due"
+        SENT = "sent"
+        FAILED = "failed"
+
     # The secret in the address at which whoever asked can see the answer.
     key = models.CharField(max_length=43, unique=True, editable=False)
     url = models.CharField(max_length=2000)
@@ -219,7 +224,21 @@ class Submission(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # Why the request was refused. Whoever asked is shown this.
     reason = models.CharField(max_length=500, blank=True, default="", db_default="")
+    # The `FindingCode` of a reason that Blogwire gave. It is empty for one that an admin wrote.
+    reason_code = models.CharField(max_length=20, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
+    # The language in which the applicant asked, if they said.
+    language = models.CharField(max_length=35, blank=True, default="", db_default="")
+
+    # These four are about the email that tells the answer. They are empty unless one is or was to be sent.
+    email = models.CharField(max_length=200, blank=True, default="", db_default="")
+    email_state = models.CharField(max_length=10, choices=EmailState, blank=True, default="", db_default="")
+    # When the email is next to be tried, or when it was sent or given up.
+    email_at = models.DateTimeField(null=True)
+    email_attempts = models.SmallIntegerField(default=0, db_default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["email_state", "email_at"], name="submission_email")]
 
     def __str__(self) -> str:
         return self.url

@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from aggregator.core.finding_codes import FindingCode
 from aggregator.models.blogs import Blog
 
 
@@ -17,6 +18,8 @@ class PollHealth(models.Model):
     last_read_at = models.DateTimeField(null=True)
     last_result = models.CharField(max_length=10, blank=True)
     last_error = models.TextField(blank=True)
+    # The `FindingCode` of `last_error`, if it has one.
+    last_error_code = models.CharField(max_length=20, blank=True, default="", db_default="")
     # How many polls in a row have failed.
     failures = models.IntegerField(default=0)
     failing_since = models.DateTimeField(null=True)
@@ -39,6 +42,13 @@ class PollHealth(models.Model):
     stored_on = models.DateField(null=True)
     stored_bytes = models.BigIntegerField(default=0, db_default=0)
     is_over_quota = models.BooleanField(default=False, db_default=False)
+
+    @property
+    def finding_code(self) -> FindingCode | None:
+        """The code of the last poll's error, or None if it had no error or only led to the feed."""
+        if self.last_error in ("", self.FEED_IS_NEXT):
+            return None
+        return FindingCode(self.last_error_code or FindingCode.OTHER)
 
 
 class FeedMemory(models.Model):

@@ -13,12 +13,14 @@ from django.utils import timezone
 from aggregator import models
 from aggregator.core import files
 from aggregator.core.addresses import address_key
+from aggregator.core.finding_codes import FindingCode
 from aggregator.core.local_time import day_of
 from aggregator.intake.pages.requesting import ROBOTS_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
 from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT
 from aggregator.rules.identity.placement import MAX_NEWS_AGE
 from aggregator.store import job_state
+from aggregator.store.blogs import answering
 from aggregator.store.blogs.removing import remove
 from aggregator.store.changelog.recording import Recorder, locked_log
 from aggregator.store.mirror import is_mirror
@@ -68,8 +70,7 @@ def prune_hourly(now: datetime) -> None:
     Session.objects.filter(expire_date__lt=now).delete()
     unanswered = Blog.objects.filter(status=Blog.Status.PENDING, added_at__lt=now - PENDING_BLOGS_KEPT)
     for blog_id in unanswered.values_list("pk", flat=True):
-        models.Submission.objects.filter(blog=blog_id).update(reason=UNANSWERED)
-        remove(blog_id)
+        _drop_unanswered(blog_id)
     models.Submission.objects.filter(created_at__lt=now - SUBMISSIONS_KEPT).delete()
     _forget_old_addresses()
     if settings.KEEP_POSTS_DAYS and not is_mirror():  # A mirror follows upstream's deletions.
@@ -79,6 +80,13 @@ def prune_hourly(now: datetime) -> None:
             cursor.execute("PRAGMA analysis_limit=1000")
             cursor.execute("ANALYZE")
     _drop_stray_thumbnails()  # This comes last, since the storage may be down.
+
+
+def _drop_unanswered(blog_id: int) -> None:
+    requests = models.Submission.objects.filter(blog=blog_id)
+    refused = models.Submission.Status.REFUSED
+    answering.answer(requests, refused, by_staff=False, reason=UNANSWERED, reason_code=FindingCode.UNANSWERED)
+    remove(blog_id)
 
 
 def _drop_old_changes(before: datetime) -> None:

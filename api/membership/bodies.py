@@ -52,7 +52,17 @@ class BlogEdit(Serializer):
 
 class NewSubmission(NewBlog):
     contact = serializers.CharField(
-        max_length=200, allow_blank=True, required=False, help_text="Seen only by the admin"
+        max_length=200,
+        allow_blank=True,
+        required=False,
+        help_text="Seen only by the admin. If it holds an email address, the admin's decision is sent there",
+    )
+    language = serializers.CharField(
+        max_length=35,
+        allow_blank=True,
+        allow_null=True,
+        required=False,
+        help_text="A code such as `si`, for that email. It is the site's language by default",
     )
 
 

@@ -16,6 +16,7 @@ from rest_framework import serializers
 
 from aggregator import models
 from aggregator.core.error_codes import Code
+from aggregator.core.finding_codes import FindingCode
 from aggregator.core.parameters import MAX_ID, MAX_VALUES
 from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
@@ -110,11 +111,15 @@ class Submission(Serializer):
     url = serializers.CharField()
     status = serializers.ChoiceField(models.Submission.Status.values)
     status_url = serializers.CharField()
-    blog = serializers.IntegerField(allow_null=True, help_text="Its id, once approved")
+    blog = serializers.IntegerField(allow_null=True, help_text="Its id, once approved and while it is public")
+    searching = serializers.BooleanField(help_text="True while the poll that will fill in `found` is awaited")
     found = serializer_for(Found)(
-        allow_null=True, help_text="What its last poll found; null before the first, and once refused"
+        allow_null=True, help_text="What its last poll found; null while searching, and once refused"
     )
     reason = serializers.CharField(allow_null=True, help_text="For a refusal, where there is one")
+    reason_code = serializers.ChoiceField(
+        [(code.value, code.name) for code in FindingCode], allow_null=True, help_text="For a reason that no admin wrote"
+    )
 
 
 class NewClaim(Serializer):

@@ -123,7 +123,6 @@ def test_a_blogger_joins_and_is_led_to_their_own_page(page, put_up, site):
     poll_due([blog.pk])
     expect(page.locator("section", has_text="What we found")).to_contain_text("Off topic")
     editing.edit(blog.pk, status="active")
-    page.reload()
 
-    press(page, "look after it", "link")
+    press(page, "Look after your blog", "link")
     expect(page.get_by_role("button", name="Get a proof")).to_be_visible()

@@ -94,7 +94,7 @@ def _merge_requests_from_new_address(kept: KeptBlog, log: Recorder) -> None:
     """Frees the address that a member moves to, if they had asked to join again from there."""
     pending = Blog.objects.locked().filter(status=Blog.Status.PENDING)
     for newcomer in pending.filter(addresses__key=address_key(kept.listed.feed_url)):
-        removing.merge_into(newcomer, kept.blog, log)
+        removing.merge_into(newcomer, kept.blog, log, by_staff=True)
 
 
 def _record_entry(entry: ListEntry, listed: ListedBlog) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aggregator.core.db.fields import assign_changed
+from aggregator.core.finding_codes import FindingCode
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
 from aggregator.core.words import words
@@ -148,7 +149,8 @@ def _holds_nothing_more(blog: Blog, comparison: Comparison) -> bool:
 def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool) -> Outcome:
     if fetched.comparison.parsed.feed.cut_off:
         result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.FAILED
-        return Outcome(result, CUT_OFF, notes=report.notes, fresh_for=fetched.fresh_for)
+        code = FindingCode.UNREADABLE_FEED
+        return Outcome(result, CUT_OFF, code=code, notes=report.notes, fresh_for=fetched.fresh_for)
     result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
     if blog.status == Blog.Status.PENDING:  # a preview is cut short on purpose, which is not worth telling
         return Outcome(result, fetched.problem, notes=report.notes, fresh_for=fetched.fresh_for)

@@ -79,6 +79,7 @@ def record_poll(poll: FinishedPoll, scale: float, log: Recorder) -> Poll:
     record = poll_log.next_record(blog.health, outcome.result, outcome.problem, outcome.notes, now)
     blog.health.last_polled_at = now
     blog.health.last_error = outcome.problem
+    blog.health.last_error_code = outcome.code or ""
     return record
 
 

@@ -5,6 +5,7 @@ import logging
 from django.db import InterfaceError, OperationalError
 
 from aggregator.core import outbound
+from aggregator.core.finding_codes import FindingCode
 from aggregator.core.steps import Steps
 from aggregator.intake.ingest.batching import Batcher
 from aggregator.intake.polling import one_poll
@@ -30,10 +31,10 @@ def poll_catching_errors(blog: Blog, scale: float, batcher: Batcher) -> Steps[Fi
     try:
         outcome = yield from one_poll.poll(blog, scale, usage, batcher)
     except outbound.FetchError as error:
-        outcome = Outcome(Poll.Result.FAILED, str(error), _cause_of(error))
+        outcome = Outcome(Poll.Result.FAILED, str(error), _cause_of(error), _code_of(error))
         underlying_error = error.__cause__
     except lanes.TooCostly as error:
-        outcome = Outcome(Poll.Result.FAILED, str(error))
+        outcome = Outcome(Poll.Result.FAILED, str(error), code=FindingCode.UNREADABLE_FEED)
     except (OperationalError, InterfaceError):
         raise
     except Exception:
@@ -51,6 +52,12 @@ def _cause_of(error: outbound.FetchError) -> Cause:
     if isinstance(error, outbound.NoAnswer):
         return Cause.NO_ANSWER
     return Cause.FEED
+
+
+def _code_of(error: outbound.FetchError) -> FindingCode:
+    if isinstance(error, outbound.OurFault | outbound.OverLimit):
+        return FindingCode.OTHER
+    return FindingCode.UNREACHABLE
 
 
 def _log_new_problem(blog: Blog, problem: str, level: int, underlying_error: BaseException | None = None) -> None:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
+from aggregator.core.finding_codes import FindingCode
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps, result_of
 from aggregator.feeds import reading
@@ -29,6 +30,10 @@ MAX_PLATFORM_PAUSE_SECONDS = 6 * 3600  # a Retry-After holds in full for its own
 MAX_NOT_MODIFIED = 20  # some servers say 304 to anything, so after this many in a row the feed is asked for outright
 MAX_GAP_TRIES = 3
 CAUSES_BY_STATUS = {404: Cause.MISSING, 410: Cause.GONE}
+CODES_BY_STATUS = {
+    **dict.fromkeys((404, 410), FindingCode.PAGE_NOT_FOUND),
+    **dict.fromkeys((401, 403, 429), FindingCode.ACCESS_DENIED),
+}
 
 
 def poll(blog: Blog, scale: float, usage: SandboxUsage, batcher: Batcher) -> Steps[Outcome | None]:
@@ -55,7 +60,10 @@ def poll(blog: Blog, scale: float, usage: SandboxUsage, batcher: Batcher) -> Ste
     if isinstance(parsed, parsing.Unreadable):
         if parsed.feed_candidates and blog.health.address_is_untried:
             return (yield from _follow_page(blog, parsed.feed_candidates, usage))
-        failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.MISSING if parsed.feed_candidates else Cause.FEED)
+        if parsed.feed_candidates:
+            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.MISSING, FindingCode.NO_FEED)
+        else:
+            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.FEED, FindingCode.UNREADABLE_FEED)
         return (yield from _recover(blog, failure, parsed.feed_candidates, scale, usage, batcher))
 
     comparison = yield from comparing.compare(blog, parsed, usage, is_redirected=bool(moved_to))
@@ -131,7 +139,8 @@ def refused(blog: Blog, response: outbound.Response) -> Outcome:
     if response.status == 429 and platform_of(response.url) == blog.queue.platform:
         claiming.pause_platform(blog.queue.platform, now + platform_pause(retry_after))
     cause = CAUSES_BY_STATUS.get(response.status, Cause.FEED)
-    return Outcome(Poll.Result.FAILED, headers.status_in_words(response.status), cause, retry_after=retry_after)
+    code = CODES_BY_STATUS.get(response.status, FindingCode.BLOG_ERROR)
+    return Outcome(Poll.Result.FAILED, headers.status_in_words(response.status), cause, code, retry_after=retry_after)
 
 
 def platform_pause(retry_after: float | None) -> timedelta:
@@ -147,7 +156,7 @@ def _follow_page(leased: Blog, leads: FeedCandidates, usage: SandboxUsage) -> St
     try:
         found = yield from finding.try_candidates(leads, usage)
     except finding.NoFeed as error:
-        return Outcome(Poll.Result.FAILED, str(error))
+        return Outcome(Poll.Result.FAILED, str(error), code=FindingCode.NO_FEED)
     with recording() as log:
         if blog := leases.lock_if_held(leased):
             owner = blog_with_feed(found.url) or blog_with_feed(found.final_url)

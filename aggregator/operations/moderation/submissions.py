@@ -6,7 +6,7 @@ from aggregator.core.text import clean_line
 from aggregator.models import Blog, ListEntry, Submission
 from aggregator.models.transitions import Event, can_happen
 from aggregator.operations.moderation.post_previews import prefetch_preview, quoted_titles
-from aggregator.store.blogs import editing, removing
+from aggregator.store.blogs import answering, editing, removing
 
 PENDING = Q(status=Submission.Status.PENDING)
 MAX_REASON_LENGTH = 500
@@ -50,6 +50,21 @@ def why_hidden(blog: Blog | None) -> str:
     return "An admin hid this blog earlier."
 
 
+def told_in_words(submission: Submission) -> str:
+    """Says whether the applicant has been emailed the answer, and if not, why."""
+    if submission.email_state == Submission.EmailState.SENT:
+        return "Emailed"
+    if submission.email_state == Submission.EmailState.FAILED:
+        return "No: the email could not be sent"
+    if submission.email_state == Submission.EmailState.DUE:
+        return "Not yet: the email will be tried again" if submission.email_attempts else "About to be emailed"
+    if not answering.email_in(submission.contact):
+        return "No email address"
+    if submission.status == Submission.Status.PENDING:
+        return "Not answered yet"
+    return "Not emailed"
+
+
 def approve(submission: Submission) -> None:
     """Makes the submitted blog public, restoring it first if it was hidden."""
     for event in (Event.RESTORE, Event.APPROVE):
@@ -66,16 +81,19 @@ def refuse(submission: Submission, reason: str = "") -> None:
     """
     blog = Blog.objects.select_related("health").filter(submissions=submission, status=Blog.Status.PENDING).first()
     reason = clean_line(reason)
-    if blog and not reason:
+    reason_code = ""
+    if blog and not reason and blog.health.finding_code:
         reason = blog.health.last_error
-    _answer_all_requests(submission, Submission.Status.REFUSED, reason[:MAX_REASON_LENGTH])
+        reason_code = blog.health.finding_code
+    _answer_all_requests(submission, Submission.Status.REFUSED, reason[:MAX_REASON_LENGTH], reason_code)
     if blog:
         removing.remove(blog.pk)
 
 
-def _answer_all_requests(submission: Submission, status: Submission.Status, reason: str = "") -> None:
+def _answer_all_requests(submission: Submission, status: str, reason: str = "", reason_code: str = "") -> None:
     """Gives the same answer to this request and to every other pending request for its blog."""
     same_request = Q(pk=submission.pk)
     if submission.blog_id:
         same_request |= Q(blog=submission.blog_id)
-    Submission.objects.filter(PENDING, same_request).update(status=status, reason=reason)
+    requests = Submission.objects.filter(same_request)
+    answering.answer(requests, status, by_staff=True, reason=reason, reason_code=reason_code)

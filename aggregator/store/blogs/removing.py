@@ -2,6 +2,7 @@
 
 from aggregator.models import Blog, BlogWork, ListEntry, QueueState, Submission
 from aggregator.models.transitions import Event
+from aggregator.store.blogs import answering
 from aggregator.store.blogs.editing import restart_polling
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.blogs.status import apply_event
@@ -30,7 +31,7 @@ def remove_locked(blog: Blog, log: Recorder) -> None:
     blog.queue.lease = 0
     blog.queue.save(update_fields=["state", "due_at", "lease"])
 
-    blog.submissions.filter(status=Submission.Status.PENDING).update(status=Submission.Status.REFUSED)
+    answering.answer(blog.submissions.all(), Submission.Status.REFUSED, by_staff=True)
     blog.submissions.update(blog=None)
     takedowns.keep_addresses(blog)
     blog.addresses.all().delete()
@@ -43,7 +44,7 @@ def remove_locked(blog: Blog, log: Recorder) -> None:
         log.blog(Type.BLOG_REMOVED, blog.pk)
 
 
-def merge_into(newcomer: Blog, known: Blog, log: Recorder) -> None:
+def merge_into(newcomer: Blog, known: Blog, log: Recorder, *, by_staff: bool = False) -> None:
     """Merges a locked blog that was never read into the known blog whose feed it has proved to be.
 
     The known blog gets the newcomer's addresses, groups and requests to join, and the newcomer is removed.
@@ -52,10 +53,21 @@ def merge_into(newcomer: Blog, known: Blog, log: Recorder) -> None:
     if known.status == Blog.Status.PENDING and newcomer.is_public:
         apply_event(known, Event.APPROVE, log)
         restart_polling(known, Blog.Status.PENDING)
+    elif known.status == Blog.Status.PENDING and known.health.last_error:
+        restart_polling(known, Blog.Status.PENDING)  # The feed has just been read, so its error is out of date.
     newcomer.addresses.update(blog=known)
     if known.is_public:
-        newcomer.submissions.update(status=Submission.Status.APPROVED)
+        is_decided = by_staff or _was_added_meanwhile(known, newcomer)
+        answering.answer(newcomer.submissions.all(), Submission.Status.APPROVED, by_staff=is_decided)
     newcomer.submissions.update(blog=known)
     groups = [*known.groups.all(), *newcomer.groups.all()]
     save_changes(known, log, groups=[group.name for group in groups])
     remove_locked(newcomer, log)
+
+
+def _was_added_meanwhile(known: Blog, newcomer: Blog) -> bool:
+    """Returns whether staff added the known blog between a request for the newcomer and that request's first poll.
+
+    After that poll, a stranger could point any waiting request at the latest member, and so cause an email.
+    """
+    return not newcomer.health.last_polled_at and known.added_at > newcomer.added_at

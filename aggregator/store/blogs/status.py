@@ -4,8 +4,8 @@ from typing import Any
 
 from aggregator.core.errors import Conflict
 from aggregator.models import Blog, BlogWork, ListEntry, Submission
-from aggregator.models.blogs import new_submission_key
 from aggregator.models.transitions import BACK, BLOG_TRANSITIONS, Event, can_happen
+from aggregator.store.blogs import answering
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Recorder
 from aggregator.store.posts import blog_work
@@ -27,18 +27,14 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
     fields: dict[str, Any] = {"status": status, "earlier_statuses": earlier}
 
     if event == Event.APPROVE:
-        blog.submissions.update(status=Submission.Status.APPROVED)
         # The blog has had only a preview, so its first import is still to come.
         blog.health.last_read_at = None
         blog.health.stored_bytes = 0
         blog.health.save(update_fields=["last_read_at", "stored_bytes"])
-    elif blog.status == Blog.Status.PENDING:
-        blog.submissions.update(status=Submission.Status.REFUSED)
     if event == Event.RESTORE:
         ListEntry.objects.filter(blog=blog, state=ListEntry.State.DROPPED).update(state=ListEntry.State.ADDED)
         fields["has_left"] = False
-    if status == Blog.Status.PENDING:
-        _reopen_requests(blog)
+    _update_requests(blog, status)
 
     save_changes(blog, log, **fields)
     if event == Event.RELEASE:
@@ -48,13 +44,17 @@ def apply_event(blog: Blog, event: Event, log: Recorder) -> None:
         blog.memory.save(update_fields=["reading_version"])
 
 
-def _reopen_requests(blog: Blog) -> None:
-    """Gives a blog that is pending again an open request to join, by which staff will find it.
+def _update_requests(blog: Blog, new_status: str) -> None:
+    """Answers or reopens the requests to join of a blog whose status is about to change.
 
-    Hiding the blog had refused its requests.
+    Only staff can bring a blog into view, or change the status of a pending one.
     """
-    if not blog.submissions.update(status=Submission.Status.PENDING, reason=""):
-        blog.submissions.create(key=new_submission_key(), url=blog.feed_url)
+    if new_status == Blog.Status.PENDING:
+        answering.reopen(blog)
+    elif not blog.is_public and new_status not in Blog.PRIVATE:
+        answering.answer(blog.submissions.all(), Submission.Status.APPROVED, by_staff=True)
+    elif blog.status == Blog.Status.PENDING:
+        answering.answer(blog.submissions.all(), Submission.Status.REFUSED, by_staff=True)
 
 
 def move_to_status(blog: Blog, wanted: str, log: Recorder) -> None:

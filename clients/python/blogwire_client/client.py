@@ -92,9 +92,12 @@ class Client:
         """Asks for the blog's feed to be polled soon."""
         self.send("POST", f"blogs/{blog}/refresh/")
 
-    def ask_to_join(self, url: str, contact: str = "") -> Submission:
+    def ask_to_join(self, url: str, contact: str = "", language: str = "") -> Submission:
         """Submits a blog. Keep the secret `status_url`, by which `submission` finds the answer."""
-        return self.send("POST", "submissions/", {"url": url, "contact": contact})
+        body = {"url": url, "contact": contact}
+        if language:
+            body["language"] = language
+        return self.send("POST", "submissions/", body)
 
     def submission(self, status_url: str) -> Submission:
         key = PurePosixPath(urlsplit(status_url).path).name

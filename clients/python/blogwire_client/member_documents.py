@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+FindingCode = Literal[
+    "unreachable", "page_not_found", "access_denied", "blog_error", "no_feed", "unreadable_feed", "unanswered", "other"
+]
+
 
 class FoundPost(TypedDict):
     title: str
@@ -15,6 +19,7 @@ class Found(TypedDict):
     feed_url: str | None
     name: str | None
     error: str | None
+    error_code: FindingCode | None
     posts: list[FoundPost]
 
 
@@ -23,8 +28,10 @@ class Submission(TypedDict):
     status: Literal["pending", "approved", "refused"]
     status_url: str
     blog: int | None
+    searching: bool
     found: Found | None
     reason: str | None
+    reason_code: FindingCode | None
 
 
 class PolledEntry(TypedDict):
@@ -54,6 +61,7 @@ class OwnBlog(TypedDict):
     proof: str
     verified: bool
     clicks: int | None
+    followers: int | None
     email: str | None
     email_confirmed: bool
     language: str | None
@@ -65,6 +73,11 @@ class OwnBlog(TypedDict):
 class Claim(OwnBlog):
     detail: str
     code: Literal["proof_not_found", "blog_unreadable"] | None
+
+
+class Point(TypedDict):
+    at: str
+    value: int | None
 
 
 class OwnPost(TypedDict):

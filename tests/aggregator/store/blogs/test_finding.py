@@ -4,7 +4,7 @@ import pytest
 
 from aggregator.core.errors import Invalid
 from aggregator.intake.joining.adding import add_by_address, add_listed
-from aggregator.intake.joining.submissions import found_for, submit
+from aggregator.intake.joining.submissions import state_of, submit
 from aggregator.intake.polling import loop
 from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Blog
@@ -107,12 +107,12 @@ def test_whoever_submits_a_home_page_is_told_nothing_until_its_feed_has_been_rea
     def asking_afterwards(polls, scale):
         end_polls(polls, scale)
         if polls:
-            told_between_the_polls.append(found_for(submission))
+            told_between_the_polls.append(state_of(submission).found)
 
     monkeypatch.setattr(loop, "end_polls", asking_afterwards)
     poll_due()
     assert told_between_the_polls == [None]
-    assert [post.title for post in found_for(submission).posts] == ["One"]
+    assert [post.title for post in state_of(submission).found.posts] == ["One"]
 
 
 def test_a_page_in_place_of_a_working_feed_is_not_searched(blog, site):
