@@ -114,7 +114,8 @@ def retry_after_steps(response: R, steps: Steps[None]) -> R:
 
 def lifetime_of_posts(post_filter: SavableFilter, page: Page[Post]) -> Lifetime:
     """Returns how long a listing of posts may be cached."""
-    if post_filter.mentioning is not None:  # A post's links are stored shortly after its change is logged.
+    # A post's links are stored shortly after its change is logged.
+    if post_filter.mentioning is not None or post_filter.mentioning_blog is not None:
         return Lifetime.BRIEFLY
     if finds_little(post_filter, page):  # So are its words, from which a suggestion is made.
         return Lifetime.BRIEFLY

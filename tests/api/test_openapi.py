@@ -51,6 +51,7 @@ def known(blog, member, site, api, reader, staff, settings):
     wanted = {"sort": "popular", "window": "week", "language": "en", "category": "travel", "tag": "travel"}
     wanted |= {"group": "friends", "blog": [blog.id], "ids": [1], "q": "monsoon", "unread": True, "author": "ann"}
     wanted |= {"after": "2020-01-01", "before": "2100-01-01", "exclude_blog": 0, "url": site.url, "mentioning": 1}
+    wanted |= {"mentioning_blog": 1}
     wanted |= {"saved": True, "following": True}
     saved = reader.post("lists/", {"name": "Mine", "filter": wanted})
     submission = api.post("submissions/", {"url": f"{site.url}/newcomer"})

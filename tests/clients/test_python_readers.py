@@ -119,7 +119,7 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(serve, site, 
     site.pages["/"] = Reply("<title>Kite</title>", headers={"Content-Type": "text/html"})
     web = serve()
     visitor = Client(web.url)
-    status_url = visitor.ask_to_join(f"{site.url}/feed")["status_url"]
+    status_url = visitor.ask_to_join(f"{site.url}/feed", language="ta")["status_url"]
     blog = Blog.objects.get().pk
     poll_due([blog])
     assert visitor.submission(status_url)["found"]["name"] == "Kite"
@@ -134,6 +134,7 @@ def test_a_blogger_joins_proves_the_blog_theirs_and_looks_after_it(serve, site, 
     site.pages["/feed"] = rss(*items, name="Kite", site=site.url, head=f"<description>{proof}</description>")
     assert owner.claim(blog)["verified"]
 
+    assert [point["value"] for point in owner.clicks_by_day(blog, days=2)] == [0, 0]
     posts = {post["title"]: post["id"] for post in owner.own_posts(blog)}
     assert owner.edit_post(posts["Rude"], hidden=True)["state"] == "retracted"
     assert owner.edit_blog(blog, name="Kites", feed_url="https://elsewhere.example/feed")["name"] == "Kites"

@@ -28,6 +28,7 @@ PHRASES = {
     "group": "from the group {}",
     "exclude_blog": "not from {}",
     "mentioning": "linking to {}",
+    "mentioning_blog": "linking to {}",
 }
 
 
@@ -71,7 +72,7 @@ def _in_words(filter_name: str, value: Any) -> str:
 
 def _labels(filter_name: str, values: tuple[Any, ...]) -> Iterable[Any]:
     """Returns a filter's values with names in place of ids and slugs. Whatever is not public is left out."""
-    if filter_name in ("blog", "exclude_blog"):
+    if filter_name in ("blog", "exclude_blog", "mentioning_blog"):
         return Blog.objects.public().filter(pk__in=values).order_by("sort_name").values_list("name", flat=True)
     if filter_name == "mentioning":
         return Post.objects.public().filter(pk__in=values).values_list("title", flat=True)

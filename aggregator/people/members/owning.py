@@ -14,6 +14,7 @@ from aggregator.core.errors import Conflict, Forbidden
 from aggregator.core.local_time import today
 from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
 from aggregator.models.transitions import Event
+from aggregator.people.members.followers import follower_count
 from aggregator.rules.identity.addresses import stays_with_blog
 from aggregator.store.blogs import editing
 from aggregator.store.blogs.lookup import blog_with_feed
@@ -38,6 +39,7 @@ class OwnBlog:
     proof: str
     verified: bool
     clicks: int | None
+    followers: int | None
     email: str | None
     email_confirmed: bool
     language: str | None
@@ -87,6 +89,7 @@ def own_blog(ownership: Ownership) -> OwnBlog:
         proof=ownership.proof,
         verified=ownership.verified_at is not None,
         clicks=clicks,
+        followers=follower_count(ownership.blog_id) if ownership.verified_at else None,
         email=ownership.email or None,
         email_confirmed=ownership.email_is_confirmed,
         language=ownership.email_language or None,

@@ -24,7 +24,7 @@ from aggregator.queries.search import directory
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, checked_query
 from aggregator.store.blogs.lookup import has_address
-from aggregator.store.posts.mentions import mentions_of
+from aggregator.store.posts.mentions import mentions_of, mentions_of_blog
 
 
 class PostSort(StrEnum):
@@ -160,6 +160,9 @@ class SavableFilter(Parameters):
     q: str = parameter(SEARCH, SEARCH_HELP, default="")
     url: str = parameter(text(partial(checked_address, "url")), "A post's own address", default="", where=_is_at)
     mentioning: int | None = parameter(ID, "Only other blogs' posts that link to this post", where=mentions_of)
+    mentioning_blog: int | None = parameter(
+        ID, "Only other blogs' posts that link to any post of this blog", where=mentions_of_blog
+    )
     ids: Ids = any_id("Only the posts with these ids", lambda ids: Q(pk__in=ids))
     unread: bool = parameter(FLAG, "Only what this reader has not read", default=False)
     saved: bool = parameter(FLAG, "Only this reader's bookmarks", default=False)

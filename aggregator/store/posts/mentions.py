@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.core.db.bulk_rows import insert_rows
 from aggregator.core.db.fields import assign_changed
@@ -43,6 +43,17 @@ def mentions_of(post_id: int) -> Q:
     carrying_blogs = Link.objects.filter(key__in=own_keys, is_own=True, post__visible=True).values("post__blog")
     linking_posts = Link.objects.filter(key__in=own_keys, is_own=False).values("post")
     return Q(pk__in=linking_posts) & ~Q(blog__in=carrying_blogs) & ~is_later_copy(Q())
+
+
+def mentions_of_blog(blog_id: int) -> Q:
+    """Returns the condition that a post mentions any of this blog's public posts, by the rules of `mentions_of`."""
+    mentioned_posts = Post.objects.public().filter(blog=blog_id, mentions__gt=0)
+    own_keys = Link.objects.filter(post__in=mentioned_posts, is_own=True).values("key")
+    carries_it_too = Link.objects.filter(
+        key=OuterRef("key"), is_own=True, post__visible=True, post__blog=OuterRef("post__blog")
+    )
+    linking_posts = Link.objects.filter(~Exists(carries_it_too), key__in=own_keys, is_own=False).values("post")
+    return Q(pk__in=linking_posts) & ~is_later_copy(Q())
 
 
 def update_links() -> None:

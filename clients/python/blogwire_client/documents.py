@@ -162,6 +162,7 @@ class PostFilter(Filter, total=False):
     blog: Sequence[int]
     exclude_blog: Sequence[int]
     mentioning: int
+    mentioning_blog: int
     list: int
     unread: bool
     saved: bool

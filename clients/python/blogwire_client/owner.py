@@ -4,7 +4,7 @@ from typing import Unpack
 
 from blogwire_client.documents import Blog
 from blogwire_client.listing import Listing
-from blogwire_client.member_documents import BlogEdit, Claim, OwnBlog, OwnPost, PostEdit, PostState
+from blogwire_client.member_documents import BlogEdit, Claim, OwnBlog, OwnPost, Point, PostEdit, PostState
 from blogwire_client.reader import Reader
 
 
@@ -27,6 +27,10 @@ class Owner(Reader):
     def own_posts(self, blog: int) -> Listing[OwnPost]:
         """Yields all of the blog's posts, including those that are out of view."""
         return self._listing(f"me/blogs/{blog}/posts/")
+
+    def clicks_by_day(self, blog: int, days: int = 30) -> list[Point]:
+        """Returns the clicks on the blog's posts for each of the last days, the oldest first."""
+        return self.get("stats/timeseries/", metric="clicks", blog=blog, days=days)["series"][0]["points"]
 
     def edit_blog(self, blog: int, **changes: Unpack[BlogEdit]) -> Blog:
         """Returns the blog as it now is. A `feed_url` that must wait for an admin is `wanted_feed_url` in the claim."""

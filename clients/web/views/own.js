@@ -7,6 +7,7 @@ import { element, facts, panel, row, title } from "../elements.js";
 import { action } from "../feedback.js";
 import { forgetViews, go } from "../router.js";
 import { emails } from "./own/emails.js";
+import { figures } from "./own/figures.js";
 import { health } from "./own/health.js";
 import { moving } from "./own/moving.js";
 import { posts } from "./own/posts.js";
@@ -20,20 +21,20 @@ export async function own(view) {
   const [blog, claim] = await Promise.all([get(`blogs/${id}/`), token() && get(`me/blogs/${id}/`).catch(unclaimed)]);
   const counts = element("div", {});
   const showCounts = ({ post_count: count }) => {
-    const clicks = claim?.clicks && say("{count} clicks", { count: claim.clicks });
-    counts.replaceChildren(facts(blogLink(blog), say("{count} posts", { count }), clicks));
+    counts.replaceChildren(facts(blogLink(blog), say("{count} posts", { count })));
   };
   showCounts(blog);
   const head = [title(say("Your blog")), counts];
   if (!claim?.verified) return [head, proving(blog, claim)];
 
-  const [postList, feedHealth] = await Promise.all([posts(blog), health(blog, showPostsOf)]);
+  const [figurePanels, postList, feedHealth] = await Promise.all([figures(blog, claim), posts(blog), health(blog, showPostsOf)]);
   function showPostsOf(changedBlog) {
     showCounts(changedBlog);
     return postList.redraw();
   }
   const panels = [
     blog.failing_since && feedHealth.panel,
+    figurePanels,
     postList.panel,
     topics(blog, showPostsOf),
     settings(blog),

@@ -99,3 +99,31 @@ def test_a_blog_may_be_removed_while_its_links_are_read(member, monkeypatch):
     mentions.update_links()
     mentions.update_links()
     assert not Link.objects.exists()
+
+
+def test_a_blogs_mentions_are_those_of_all_its_posts_once_each(talk, member, api, reader):
+    ann, bob, _ = talk
+    member(site="https://dan.example/").publish(answer("Dan on both", ESSAY, ann.post("Ann later").url))
+    mentions.update_links()
+    titles = ["Bob", "Cat too", "Bob again", "Dan on both"]
+    assert api.titles(f"mentioning_blog={ann.id}&limit=1") == titles
+    assert api.graphql(f"{{ posts(mentioningBlog: {bob.id}) {{ edges {{ node {{ title }} }} }} }}") == {
+        "posts": {"edges": [{"node": {"title": "Ann later"}}]}
+    }
+    saved = reader.post("lists/", {"name": "Mine", "filter": {"mentioning_blog": ann.id}})
+    assert reader.titles(f"list={saved['id']}") == titles
+    editing.edit(ann.id, name="Ann's")
+    assert api.get(f"posts.json?mentioning_blog={ann.id}")["title"] == "Blogwire: linking to Ann's"
+
+
+def test_a_blogs_mentions_leave_out_what_is_hidden_and_a_blog_that_carries_the_post(talk, member, api, staff):
+    ann, bob, _ = talk
+    planet = member(site="https://planet.example/")
+    planet.publish(item("Essay", ESSAY, date=ago(days=9)), answer("Planet notes", ESSAY), answer("Cat too", ESSAY))
+    mentions.update_links()
+    editing.edit(bob.id, status="hidden")
+    assert api.titles(f"mentioning_blog={ann.id}") == ["Cat too"]
+    assert api.titles(f"mentioning_blog={bob.id}") == []
+    assert api.get(f"posts.json?mentioning_blog={bob.id}")["title"] == "Blogwire: linking to none"
+    staff.expect(200, "PATCH", f"posts/{ann.post('Essay').pk}/", {"hidden": True})
+    assert api.titles(f"mentioning_blog={ann.id}") == []
