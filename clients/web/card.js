@@ -66,8 +66,8 @@ export function commentsLink(post) {
 /** Shows how much a post is read, in chillies. Every post has the first, so a post with only that one shows none. */
 export function spice(post) {
   if (post.spice < 2) return null;
-  const clicks = say("{count} clicks", { count: post.clicks });
-  const words = say("Spice {spice} of {most}: {clicks}", { spice: post.spice, most: MAX_SPICE, clicks });
+  const visits = say("{count} visits", { count: post.clicks });
+  const words = say("Spice {spice} of {most}: {visits}", { spice: post.spice, most: MAX_SPICE, visits });
   const chillies = Array.from({ length: post.spice }, () => element("i", {}));
   return element("span", { className: "spice", role: "img", ariaLabel: words, title: words }, chillies);
 }

@@ -12,7 +12,8 @@ export function content(post) {
   for (const wide of made.querySelectorAll("pre, table, math[display=block]")) wide.tabIndex = 0;
   for (const anchor of made.querySelectorAll("a[href]")) {
     const href = anchor.getAttribute("href");
-    if (!href.startsWith("#")) anchor.target = "_blank";
+    // The API's `noreferrer` is left out, so that a blog can see where its visitor came from.
+    if (!href.startsWith("#")) Object.assign(anchor, { target: "_blank", rel: "nofollow noopener" });
     if (!anchor.textContent.trim() && !anchor.querySelector("img:not([alt=''])")) anchor.ariaLabel = href;
   }
   return made;

@@ -8,10 +8,6 @@ const MINUTES = { hour: 60, day: 1440, week: 10_080 };
 const NUMBERS = { year: "numeric", month: "numeric", day: "numeric", hour: "2-digit", minute: "2-digit" };
 const clock = new Intl.DateTimeFormat("en", { ...NUMBERS, hourCycle: "h23", timeZone: site.time_zone });
 
-export function count(number, noun) {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 /** Returns the `year`, `month`, `day`, `hour` and `minute` on the site's clock, with the month as its name. */
 function onTheClock(moment) {
   const parts = Object.fromEntries(clock.formatToParts(new Date(moment)).map(({ type, value }) => [type, value]));

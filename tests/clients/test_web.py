@@ -273,7 +273,7 @@ def test_only_what_somebody_has_opened_is_popular_or_most_read(page, put_up, com
     expect(page.locator(".panel", has_text="Most read blogs").locator(".blog")).to_have_text(["News"])
     press(page, "All time", "link")
     expect(titles(page)).to_have_text(["Post 40", JOURNEY])
-    expect(page.get_by_role("img", name="Spice 3 of 5: 4 clicks")).to_be_visible()
+    expect(page.get_by_role("img", name="Spice 3 of 5: 4 visits")).to_be_visible()
     press(page, "Trending", "link")
     expect(titles(page)).to_have_text([JOURNEY, "Post 40"])
     page.locator("section", has_text="Trending topics").get_by_role("link", name="footbridge").click()

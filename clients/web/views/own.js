@@ -27,7 +27,11 @@ export async function own(view) {
   const head = [title(say("Your blog")), counts];
   if (!claim?.verified) return [head, proving(blog, claim)];
 
-  const [figurePanels, postList, feedHealth] = await Promise.all([figures(blog, claim), posts(blog), health(blog, showPostsOf)]);
+  const [figurePanels, postList, feedHealth] = await Promise.all([
+    figures(blog, claim),
+    posts(blog),
+    health(blog, showPostsOf),
+  ]);
   function showPostsOf(changedBlog) {
     showCounts(changedBlog);
     return postList.redraw();

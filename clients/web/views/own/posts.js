@@ -43,12 +43,12 @@ function ownPost(post) {
   showState();
   const properties = { ariaLabel: say("Hide {title}", { title }), ariaPressed: String(post.state === "retracted") };
   const hide = ["public", "retracted"].includes(post.state) && action(say("Hide"), change, properties);
-  const clicks = say("{count} clicks", { count: post.clicks });
+  const visits = say("{count} visits", { count: post.clicks });
   return element(
     "div",
     {},
     element("p", { className: "title", dir: "auto" }, title),
-    element("div", { className: "foot" }, facts(when(post.listed_at), clicks, state), hide),
+    element("div", { className: "foot" }, facts(when(post.listed_at), visits, state), hide),
     post.state !== "erased" && languageCorrection(post),
   );
 }

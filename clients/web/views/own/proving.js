@@ -10,7 +10,7 @@ export function proving(blog, claim) {
   const hasMoved = claim?.last_move?.accepted;
   const why = hasMoved
     ? say("Please prove that the blog is still yours at its new address. Your settings and email address are kept.")
-    : say("Prove that it is yours, and you can see its clicks, hide its posts and choose what is listed.");
+    : say("Prove that it is yours, and you can see its visits, hide its posts and choose what is listed.");
   const steps = claim && [
     paragraph(say("Put this in your feed's description, which is often called the tagline:")),
     secret(claim.proof),

@@ -1,13 +1,13 @@
 // Draws what the site has done for a member: their visits, their followers, and the posts that link to them.
-import { apiUrl } from "./addresses.js";
-import { get, getShared } from "./api.js";
-import { blogLink, postLink } from "./card.js";
-import { say } from "./catalogue.js";
-import { element, emptyNote, facts, inLanguage, panel, paragraph } from "./elements.js";
-import { part } from "./feedback.js";
-import { graph } from "./graph.js";
-import { paged } from "./paged.js";
-import { when } from "./words.js";
+import { apiUrl } from "../../addresses.js";
+import { get, getShared } from "../../api.js";
+import { blogLink, postLink } from "../../card.js";
+import { say } from "../../catalogue.js";
+import { element, emptyNote, facts, inLanguage, panel, paragraph } from "../../elements.js";
+import { part } from "../../feedback.js";
+import { graph } from "../../graph.js";
+import { paged } from "../../paged.js";
+import { when } from "../../words.js";
 
 const DAYS = 30;
 const MENTIONS_PER_PAGE = 5;
