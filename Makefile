@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UNPACK := tar -C api/static/vendor --transform 's,.*/,,' -xzf
+UNPACK_FOR_SITE := tar -C clients/web/vendor --transform 's,.*/,,' -xzf
 # Workers take one test at a time, in the order that tests/conftest.py gives, so that they all finish together.
 PYTEST := $(BIN)/pytest -n 3 --dist load --maxschedchunk 1
 ADDRESS := $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
@@ -40,13 +41,21 @@ generate: .venv/dev-ready  ## the locks, the API schemas and the reference's gen
 		--constraint requirements.txt --no-annotate -o requirements-dev.txt
 	$(BIN)/blogwire schemas docs
 
-vendor:  ## GraphiQL and React, as their makers build them. Later major versions have no one file for a page to load
+# Later major versions of GraphiQL and React have no one file for a page to load.
+vendor:  ## GraphiQL and React for the API's pages, and Temml and a maths font for the site, as they are published
 	npm pack --silent --pack-destination .venv graphiql@4.1.2 react@18.3.1 react-dom@18.3.1
 	$(UNPACK) .venv/graphiql-4.1.2.tgz package/graphiql.min.js package/graphiql.min.css package/LICENSE
 	mv api/static/vendor/LICENSE api/static/vendor/graphiql.LICENSE
 	$(UNPACK) .venv/react-dom-18.3.1.tgz package/umd/react-dom.production.min.js
 	$(UNPACK) .venv/react-18.3.1.tgz package/umd/react.production.min.js package/LICENSE
 	mv api/static/vendor/LICENSE api/static/vendor/react.LICENSE
+	npm pack --silent --pack-destination .venv temml@0.14.0 @fontsource/stix-two-math@5.3.0
+	$(UNPACK_FOR_SITE) .venv/temml-0.14.0.tgz package/dist/temml.min.js package/dist/Temml-Local.css \
+		package/dist/Temml.woff2 package/LICENSE
+	mv clients/web/vendor/LICENSE clients/web/vendor/temml.LICENSE
+	$(UNPACK_FOR_SITE) .venv/fontsource-stix-two-math-5.3.0.tgz package/files/stix-two-math-latin-400-normal.woff2 \
+		package/LICENSE
+	mv clients/web/vendor/LICENSE clients/web/vendor/stix-two-math.LICENSE
 
 .venv/ready: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
