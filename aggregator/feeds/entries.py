@@ -13,6 +13,7 @@ from aggregator.feeds.attachments import Attachment, MediaFile, attachments_of, 
 from aggregator.feeds.dates.parsing import has_no_time_of_day, read_date
 from aggregator.feeds.html.content import Content, read_content
 from aggregator.feeds.html.excerpts import ExcerptContext, opening_prose
+from aggregator.feeds.html.formulas.excerpts import shorten_between_formulas
 from aggregator.feeds.html.images import first_picture_url
 from aggregator.feeds.html.lazy_images import source_url
 from aggregator.feeds.html.sanitising import text_only
@@ -24,7 +25,7 @@ from aggregator.feeds.tags import clean_tags
 from aggregator.feeds.thumbnails import enlarged
 
 # Raise this number whenever the same bytes would give another entry. Every feed is then read again at its next poll.
-CLEANING_VERSION = 4
+CLEANING_VERSION = 5
 
 MAX_TITLE_LENGTH = 300
 MAX_EXCERPT_LENGTH = 300
@@ -144,7 +145,7 @@ def clean_draft(draft: Draft, source_hash: int, blog: BlogDetails) -> Entry | No
 
     safe_html = _sanitised(content, base, source_length=len(html))
     own_text = plain_text(safe_html)
-    text = own_text or opening
+    text = own_text or shorten_between_formulas(opening, len(opening))
     image_url, attachments = ("", ()) if warning else _picture_and_attachments(draft, content, summary, base)
     url = url or _audio_or_video_url(attachments)
     if not (title or text or url or image_url):
@@ -160,14 +161,14 @@ def clean_draft(draft: Draft, source_hash: int, blog: BlogDetails) -> Entry | No
         source_hash=source_hash,
         guid=clean_line(draft.guid)[:MAX_GUID_LENGTH],
         url=without_tracking(url),
-        title=shorten(title, MAX_TITLE_LENGTH) or shorten(opening or text, MAX_STAND_IN_TITLE_LENGTH),
+        title=shorten(title, MAX_TITLE_LENGTH) or shorten_between_formulas(opening or text, MAX_STAND_IN_TITLE_LENGTH),
         author=shorten(", ".join(authors), MAX_AUTHOR_LENGTH),
         published_at=published_at,
         date_is_edit_time=published_at is not None and written_date not in draft.published,
         date_is_day=published_at is not None and has_no_time_of_day(written_date),
         content_html=safe_html,
         text=text,
-        excerpt=shorten(opening, MAX_EXCERPT_LENGTH),
+        excerpt=shorten_between_formulas(opening, MAX_EXCERPT_LENGTH),
         language=language,
         tags=tuple(tags[:MAX_TAGS]),
         image_url=image_url,

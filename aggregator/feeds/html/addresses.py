@@ -7,6 +7,7 @@ from aggregator.feeds.html.tree import VERBATIM_TAGS, Node, new_element, remove,
 
 _MAX_LINKS = 500
 _SKIPPED_TAGS = VERBATIM_TAGS | {"a", "button"}
+_TEX_COMMANDS = ("\\href{", "\\url{", "\\includegraphics{")  # A formula may not make a link.
 _OPENING_BRACKETS = {")": "(", "]": "["}
 _SENTENCE_PUNCTUATION = ".,;:!?'*।۔،؟"
 # An address ends at a space, a quotation mark, a dash, an emoji, or Chinese or Japanese punctuation. One that follows
@@ -31,7 +32,8 @@ def link_addresses(body: Node) -> None:
         for match in _ADDRESS.finditer(text):
             written = _without_surrounding_text(match[0])
             url = web_url(written)
-            if links_left and _PUBLIC_HOST.match(url):
+            is_in_tex = text.endswith(_TEX_COMMANDS, 0, match.start())
+            if links_left and _PUBLIC_HOST.match(url) and not is_in_tex:
                 links_left -= 1
                 node.insert_before(text[position : match.start()])
                 node.insert_before(new_element(node, "a", written, {"href": url}), move=True)

@@ -11,6 +11,7 @@ from aggregator.feeds.html.embeds import replace_embeds, replace_inline_images
 from aggregator.feeds.html.emoji import replace_emoji
 from aggregator.feeds.html.emphasis import keep_emphasis
 from aggregator.feeds.html.footnotes import rename_link_targets
+from aggregator.feeds.html.formulas.marked import PICTURE_MARK, keep_marked_formulas
 from aggregator.feeds.html.headings import remove_heading_marks
 from aggregator.feeds.html.hidden import remove_hidden
 from aggregator.feeds.html.lazy_images import Image
@@ -39,6 +40,7 @@ class Content:
     comments: CommentCount  # The post's footer stated this.
     asks_for_password: bool
     has_players: bool  # The post has an `audio` or a `video` element.
+    has_marked_formulas: bool  # The post has MathML, a picture of a formula, or TeX that its markup names as such.
 
     def safe_html(self, base: str) -> str:
         return sanitise(self.body.inner_html or "", base, self.target_ids)
@@ -99,6 +101,7 @@ def read_content(html: str, base: str, post_url: str = "", seed: str = "") -> Co
     may_hide = signs.has_styles or signs.has_classes or signs.text("hidden") or signs.tag(*_HIDING_TAGS)
     hidden_texts = remove_hidden(body) if may_hide else []
     _remove_controls(body, signs)
+    has_tex = keep_marked_formulas(body, signs) or (signs.tag("script") and signs.text("math/tex"))
     pictures = _tidy_media(body, signs, base, post_url)
     _keep_what_styles_show(body, signs)
 
@@ -111,7 +114,8 @@ def read_content(html: str, base: str, post_url: str = "", seed: str = "") -> Co
     comments = take_comment_count(body, text) if signs.tag("a") else CommentCount()
     target_ids = rename_link_targets(body, base, post_url, seed) if signs.text("#") else set()
     has_players = signs.tag("audio", "video")
-    return Content(body, pictures, target_ids, hidden_texts, comments, asks_for_password, has_players)
+    has_formulas = has_tex or signs.tag("math") or any(PICTURE_MARK in picture for picture in pictures)
+    return Content(body, pictures, target_ids, hidden_texts, comments, asks_for_password, has_players, has_formulas)
 
 
 def _remove_controls(body: Node, signs: Signs) -> None:

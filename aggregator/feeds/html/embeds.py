@@ -8,6 +8,7 @@ import re
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
 from aggregator.feeds.html import images
+from aggregator.feeds.html.formulas.marked import tex_element
 from aggregator.feeds.html.lazy_images import source_url
 from aggregator.feeds.html.tokens import TAG, parse_attributes
 from aggregator.feeds.html.tree import Node, all_attributes, ancestors, attribute, new_element, remove
@@ -89,7 +90,7 @@ def _first_link_in(html: str) -> str:
 def _replace_script(node: Node, base: str) -> None:
     if attribute(node, "type").startswith("math/tex"):  # MathJax keeps its formulas in such scripts.
         formula = node.text().strip().removeprefix("% <![CDATA[").removesuffix("%]]>").strip()
-        node.replace_with(new_element(node, "code", formula, {"class": "language-latex"}))
+        node.replace_with(tex_element(node, formula, is_display="display" in attribute(node, "type")))
         return
     script = _EMBEDDING_SCRIPT.match(web_url(attribute(node, "src"), base))
     if not script:

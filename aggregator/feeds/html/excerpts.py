@@ -5,7 +5,7 @@ Captions, credits, dates and "read more" links are recognised by their structure
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import regex
@@ -14,6 +14,8 @@ from aggregator.core.addresses import comparable_url, host_of
 from aggregator.core.text import clean_line, shorten
 from aggregator.core.urls import web_url
 from aggregator.feeds.html.content import Content
+from aggregator.feeds.html.formulas.delimiters import find_formulas, may_hold_tex
+from aggregator.feeds.html.formulas.excerpts import with_formulas_written_out, without_cut_formula
 from aggregator.feeds.html.leaked_markup import has_leaked_markup, without_leaked_markup
 from aggregator.feeds.html.lines import Line, Markup, lines_of
 from aggregator.feeds.html.text import letters_of
@@ -60,8 +62,23 @@ class ExcerptContext:
 def opening_prose(summary: Content | None, content: Content, context: ExcerptContext, length: int) -> str:
     """Returns at least `length` characters of a post's opening, if it has so many.
 
-    The summary is preferred, unless a platform generated it by dropping the tags from the start of the content. Such
-    a summary includes captions and hidden text, which can only be told apart in the content.
+    Its formulas are written out as text, and marked for `shorten_between_formulas`. Only a post that shows a sign of
+    any pays for that.
+    """
+    opening = _opening(summary, content, context, length)
+    has_marked_formulas = content.has_marked_formulas or (summary and summary.has_marked_formulas)
+    has_sign_of_tex = may_hold_tex(opening) and ("\\" in opening or find_formulas(opening, with_doubtful=True))
+    if not (has_marked_formulas or has_sign_of_tex):
+        return opening
+    summary = summary and replace(summary, body=with_formulas_written_out(summary.body))
+    content = replace(content, body=with_formulas_written_out(content.body))
+    return without_cut_formula(_opening(summary, content, context, length))
+
+
+def _opening(summary: Content | None, content: Content, context: ExcerptContext, length: int) -> str:
+    """Prefers the summary, unless a platform generated it by dropping the tags from the start of the content.
+
+    Such a summary includes captions and hidden text, which can only be told apart in the content.
     """
     from_summary = _prose(summary.body, context, length) if summary else ""
     if not from_summary:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from aggregator.feeds.html.formulas.marked import keep_macros
 from aggregator.feeds.html.lazy_images import is_lazy
 from aggregator.feeds.html.tree import Node, all_attributes, attribute, parse_style, remove
 
@@ -48,6 +49,7 @@ def remove_hidden(body: Node) -> list[str]:
     hidden = [node for node in by_selector + by_inline_style if not _is_lazy_image(node)]
     for node in hidden:
         remove(node)
+    keep_macros(body, hidden)
     return [node.text().lstrip()[:_REPORTED_TEXT_LENGTH] for node in hidden[:_MAX_REPORTED_TEXTS]]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from aggregator.core.urls import web_url
 from aggregator.feeds.html import link_cards
+from aggregator.feeds.html.formulas.marked import PICTURE_MARK, is_formula_picture
 from aggregator.feeds.html.lazy_images import Image, has_placeholder, is_lazy, source_url, srcset_name
 from aggregator.feeds.html.tree import Node, all_attributes, ancestors, attribute, previous_sibling, remove
 
@@ -44,10 +45,6 @@ _DECORATION_URL = re.compile(
     | /~ff?/ | feeds\.wordpress\.com/1\.0/  # the buttons that FeedBurner and WordPress add to items
     | shields\.io/
     | /(?:apple-touch-icon|android-chrome-|mstile-)[^/]*$ | /s2/favicons | favicon\.(?:hatena|yandex)\.
-    # These services and programs draw formulas.
-    | /latex\.php | //(?:latex|math)\.[^/]+/[^/]*\? | codecogs\.com/ | quicklatex\.com | /ql-cache/
-    | /media/math/render/ | upload\.wikimedia\.org/math/ | [?&]cht=tx\b | /(?:mime|math)tex\b | /render/math\?
-    | upmath\.me/ | /equation\?tex= | /_images/math/ | /ltximg/ | mathurl\.com/
     | /wp-(?:content/plugins|includes)/
     | creativecommons\.org/l/ | licensebuttons\.net/
     | addtoany\.com/
@@ -56,10 +53,7 @@ _DECORATION_URL = re.compile(
     """,
     re.VERBOSE,
 )
-_DECORATION_CLASS = re.compile(
-    r"emoji|smiley|emoticon|avatar|latex|favicon|(?:site|bookmark)-icon|mwe-math|ql-img"
-    r"|(?:^|\s)(?:tex|math|equation|formula)(?:\s|$)"
-)
+_DECORATION_CLASS = re.compile(r"emoji|smiley|emoticon|avatar|latex|favicon|(?:site|bookmark)-icon")
 # The next two signs are weaker, and a large size outweighs them: the picture may be of a film called Avatar.
 # The first matches a telling word, a forum's smiley ("icon_wink.gif") or an emoji's code point ("/1f600.png").
 _DECORATION_WORD_IN_URL = re.compile(r"(?<![a-z])(?:avatar|emoji|smiley|icon_[a-z]++\.gif)|/1f[0-9a-f]{3}\.(?:png|svg)")
@@ -141,6 +135,8 @@ def tidy_images(body: Node, base: str) -> list[Image]:
             node.attrs["srcset"] = image[name]  # The sanitiser checks each of its addresses.
         if node.tag == "img":
             node.attrs["referrerpolicy"] = REFERRER_POLICY
+            if is_formula_picture(image.get("class", ""), url):
+                node.attrs[PICTURE_MARK] = image[PICTURE_MARK] = ""
 
         row = None
         if link := _enclosing_link(node):
@@ -190,7 +186,7 @@ def _is_decoration(image: Image, url: str) -> bool:
         return True
     if _DECORATION_URL.search(url.lower()) or _DECORATION_CLASS.search(image.get("class", "").lower()):
         return True
-    if _is_button(image, url):
+    if _is_button(image, url) or is_formula_picture(image.get("class", ""), url):
         return True
     has_weak_sign = _DECORATION_WORD_IN_URL.search(url.lower()) or _DECORATION_ALT.fullmatch(image.get("alt", ""))
     return bool(has_weak_sign) and not _is_large(image)

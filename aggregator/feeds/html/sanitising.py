@@ -11,6 +11,7 @@ import nh3
 from aggregator.core.text import without_controls
 from aggregator.core.urls import web_url
 from aggregator.feeds.html import code, embeds, footnotes, images
+from aggregator.feeds.html.formulas.marked import PICTURE_MARK
 from aggregator.feeds.html.lazy_images import clean_srcset
 from aggregator.feeds.html.text import plain_text
 from aggregator.feeds.html.tokens import TAG
@@ -46,7 +47,7 @@ _ALLOWED_ATTRIBUTES = {
     "blockquote": {"cite"},
     "code": {"class"},
     "details": {"open"},
-    "img": {"src", "srcset", "sizes", "alt", "width", "height", "referrerpolicy"},
+    "img": {"src", "srcset", "sizes", "alt", "width", "height", "referrerpolicy", PICTURE_MARK},
     "ol": {"start", "reversed"},
     "pre": {"class"},
     "source": {"src", "srcset", "sizes", "type", "media"},
@@ -78,6 +79,7 @@ _ALLOWED_VALUES = {
     ("pre", "class"): code.LANGUAGE_CLASS,
     ("a", "data-embed"): embeds.EMBED_KIND,
     ("span", "data-embed"): embeds.EMBED_KIND,
+    ("img", PICTURE_MARK): re.compile(""),
     ("img", "referrerpolicy"): re.compile(images.REFERRER_POLICY),
     ("mspace", "width"): _SMALL_CSS_LENGTH,
     ("mfrac", "linethickness"): _SMALL_CSS_LENGTH,

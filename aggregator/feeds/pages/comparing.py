@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aggregator.core.text import shorten
 from aggregator.feeds.entries import MAX_EXCERPT_LENGTH
+from aggregator.feeds.html.formulas.excerpts import excerpt_of_text
 from aggregator.feeds.languages import language_of
 from aggregator.feeds.pages.memory import EDGE_PASSAGES, Memory
 from aggregator.feeds.pages.results import Article, Page, Passage
@@ -42,7 +42,7 @@ def article_of(page: Page, memory: Memory) -> Article | None:
         text=text if has_more else "",
         links=links if has_more and directives.may_follow else (),
         image_url=image_url if directives.may_index_images else "",
-        excerpt=shorten(prose or description, MAX_EXCERPT_LENGTH) if directives.may_show_snippet else "",
+        excerpt=excerpt_of_text(prose or description, MAX_EXCERPT_LENGTH) if directives.may_show_snippet else "",
         author=page.author,
         published_at=page.published_at,
         tags=page.tags or (page.keywords if has_own_keywords else ()),

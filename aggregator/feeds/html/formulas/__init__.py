@@ -1,0 +1,1 @@
+"""Finds the formulas in a post, and writes them as plain text for its excerpt."""
