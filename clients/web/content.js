@@ -1,6 +1,7 @@
 // Draws a post's own text, its picture and its attachments.
 import { LANGUAGE, say } from "./catalogue.js";
 import { element, image, outward, inLanguage } from "./elements.js";
+import { showFormulas } from "./formulas.js";
 import { showsPicture } from "./pictures.js";
 
 /** Draws a post's HTML, which the API has sanitised, for keyboards and screen readers too. Nothing else takes HTML. */
@@ -9,13 +10,14 @@ export function content(post) {
   if (post.content_html) made.append(parseWithoutReferrers(post.content_html));
   else made.textContent = post.excerpt;
   for (const picture of made.querySelectorAll("img:not([alt])")) picture.alt = "";
-  for (const wide of made.querySelectorAll("pre, table, math[display=block]")) wide.tabIndex = 0;
+  for (const wide of made.querySelectorAll("pre, table")) wide.tabIndex = 0;
   for (const anchor of made.querySelectorAll("a[href]")) {
     const href = anchor.getAttribute("href");
     // The API's `noreferrer` is left out, so that a blog can see where its visitor came from.
     if (!href.startsWith("#")) Object.assign(anchor, { target: "_blank", rel: "nofollow noopener" });
     if (!anchor.textContent.trim() && !anchor.querySelector("img:not([alt=''])")) anchor.ariaLabel = href;
   }
+  showFormulas(made);
   return made;
 }
 
