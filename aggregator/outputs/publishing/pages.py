@@ -19,6 +19,7 @@ from aggregator.models.posts import is_later_copy
 from aggregator.outputs.publishing.feed_entries import is_partial, link_of, load_for_feed, published_date
 from aggregator.outputs.publishing.feed_formats import FEED_FORMATS
 from aggregator.outputs.publishing.feed_headers import FeedHeader
+from aggregator.outputs.publishing.formulas import FormulaFiles
 from aggregator.outputs.publishing.pictures import picture_above_text, with_pictures_for_a_page
 from aggregator.outputs.publishing.theme import Theme
 from aggregator.queries.listings.filters import PostFilter
@@ -48,9 +49,11 @@ def site_files(theme: Theme) -> Iterator[SiteFile]:
     blog_contexts = {blog.pk: _blog_context(blog) for blog in blogs}
     older_pages = _older_pages()
     site = {"name": settings.SITE_NAME, "url": settings.SITE_URL}
+    formula_files = FormulaFiles()
 
     def render(template: str, file: str, posts: Sequence[Post] = (), **context: Any) -> SiteFile:
         post_contexts = _post_contexts(posts, blog_contexts)
+        context["formulas"] = formula_files.for_page(post_contexts)
         return file, theme.render(template, site=site, file=file, posts=post_contexts, **context)
 
     yield from theme.assets()
@@ -72,7 +75,9 @@ def site_files(theme: Theme) -> Iterator[SiteFile]:
     _add_content(latest)
     yield from _feeds(latest)
     front_page = latest[:POSTS_PER_PAGE]
-    yield render("index.html", "index.html", front_page, older=_link_after(front_page, older_pages), members=members)
+    home = render("index.html", "index.html", front_page, older=_link_after(front_page, older_pages), members=members)
+    yield from formula_files.files()
+    yield home
 
 
 def _feeds(posts: Sequence[Post]) -> Iterator[SiteFile]:
