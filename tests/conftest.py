@@ -51,6 +51,7 @@ BROWSER_FILES = {
     "test_landing_pages_in_a_browser.py",
     "test_content_in_a_page.py",
     "test_clicks_in_a_browser.py",
+    "test_formulas_in_a_browser.py",
 }
 postgresql.MAX_IDLE_SECONDS = 0  # a test's own transaction idles while it waits for a server
 gc.set_threshold(20_000)  # as in Blogwire's own processes
