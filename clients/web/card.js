@@ -1,6 +1,7 @@
 // Draws a post as a card in a listing.
 import { say } from "./catalogue.js";
 import { element, face, facts, outward, picture, inLanguage } from "./elements.js";
+import { showFormulas } from "./formulas.js";
 import { toggle } from "./reader.js";
 import { link } from "./router.js";
 import { markPost, markUnreadButton } from "./unread.js";
@@ -15,7 +16,9 @@ export function titleOf(post) {
 /** Links to the post's page here or, if that would show only a summary, straight to its blog. */
 export function postLink(post, words = titleOf(post)) {
   const properties = { lang: post.language ?? "" };
-  return leadsToBlog(post) ? linkToBlog(post, properties, words) : link({ post: post.id }, properties, words);
+  const made = leadsToBlog(post) ? linkToBlog(post, properties, words) : link({ post: post.id }, properties, words);
+  showFormulas(made);
+  return made;
 }
 
 /** Says whether the blog has more of the post than this site shows. */
@@ -87,7 +90,8 @@ export function card(post, level = "h2") {
     post.thumbnails && thumbnail(post.thumbnails),
     element("div", { className: "foot" }, figures(post), markUnreadButton(post), toggle("saved", post)),
   );
-  Object.assign(made.dataset, { blog: post.blog.id, post: post.id });
+  Object.assign(made.dataset, { blog: post.blog.id, post: post.id, title: post.title });
+  if (post.snippet) showFormulas(made.querySelector(".excerpt"));
   return made;
 }
 
@@ -115,12 +119,17 @@ function thumbnail({ small, width, height, color }) {
 
 /** Replaces only the card's text, so that the keyboard's focus stays where it is. */
 export function updateCard(node, post) {
-  const words = { ".title a": titleOf(post), ".excerpt:not(.snippet)": post.excerpt };
-  for (const [selector, text] of Object.entries(words)) {
-    const target = node.querySelector(selector);
-    if (!target || target.textContent === text) continue;
+  const excerpt = node.querySelector(".excerpt:not(.snippet)");
+  if (excerpt && excerpt.textContent !== post.excerpt) {
     keepHeight(node);
-    target.textContent = text;
+    excerpt.textContent = post.excerpt;
+  }
+  if (node.dataset.title !== post.title) {
+    keepHeight(node);
+    const title = node.querySelector(".title a");
+    node.dataset.title = post.title;
+    title.textContent = titleOf(post);
+    showFormulas(title);
   }
 }
 

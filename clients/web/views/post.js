@@ -5,6 +5,7 @@ import { say, sayWithNodes } from "../catalogue.js";
 import { attachments, content, pictureAboveText } from "../content.js";
 import { columns, element, facts, list, outward, panel, row, section, inLanguage, title } from "../elements.js";
 import { attempt, later } from "../feedback.js";
+import { showFormulas } from "../formulas.js";
 import { blogRow, postsPanel } from "../panels.js";
 import { paged } from "../paged.js";
 import { toggle } from "../reader.js";
@@ -38,6 +39,7 @@ export async function post(view) {
     tags.length && list("chips", tags),
   );
   article.dataset.post = post.id;
+  showFormulas(article.querySelector("h1"));
   navigator.sendBeacon(post.click_url);
   if (!post.read) attempt(actions, () => markPost(post, true));
 
