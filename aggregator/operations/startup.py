@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from aggregator.core.catalogues import catalogues
 from aggregator.core.errors import Refusal
 from aggregator.operations import database_checks, recounting
 from aggregator.operations.migration_lock import migration_lock
@@ -52,6 +54,14 @@ def prepare() -> None:
         raise CommandError(
             "BLOGWIRE_UPSTREAM is set, but this database has blogs of its own. Give the mirror a new one."
         )
+
+
+def check_catalogues() -> None:
+    """Raises CommandError for a wrong catalogue, which would otherwise fail every page and email."""
+    try:
+        catalogues()
+    except ImproperlyConfigured as error:
+        raise CommandError(error) from None
 
 
 def _open_sqlite_file() -> None:

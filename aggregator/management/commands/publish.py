@@ -8,9 +8,9 @@ from filelock import FileLock
 from aggregator.models import Blog
 from aggregator.operations import retention
 from aggregator.operations.moderation import decisions
-from aggregator.operations.startup import PreparedCommand
+from aggregator.operations.startup import PreparedCommand, check_catalogues
 from aggregator.outputs.publishing.folder import write_folder
-from aggregator.outputs.publishing.pages import site_files
+from aggregator.outputs.publishing.pages import OPTIONAL_FILES, site_files
 from aggregator.outputs.publishing.theme import Theme
 from aggregator.store.mirror import is_mirror
 from aggregator.store.posts import blog_work, resanitising
@@ -26,6 +26,7 @@ class Command(PreparedCommand):
         parser.add_argument("--templates", type=Path, metavar="DIR", help="files that take the place of Blogwire's")
 
     def handle(self, *args: Any, folder: Path, templates: Path | None, **options: Any) -> None:
+        check_catalogues()
         theme = Theme(templates)
         if templates and folder.resolve().is_relative_to(templates.resolve()):
             raise CommandError("The site would be written among its own templates. Give each a folder of its own.")
@@ -35,13 +36,13 @@ class Command(PreparedCommand):
             resanitising.resanitise_posts()
         try:
             with FileLock(settings.DATA_DIR / "publish.lock"):
-                written = write_folder(folder, site_files(theme))
+                written = write_folder(folder, site_files(theme), OPTIONAL_FILES)
         except OSError as error:
             raise CommandError(f"{error.filename or folder}: {error.strerror}.") from None
         self.stdout.write(f"{folder}: {written.changed} written, {written.same} unchanged, {written.deleted} deleted")
         self._print_waiting_decisions()
         if not settings.SITE_URL:
-            self.stderr.write("Set BLOGWIRE_SITE_URL to where this folder is served, so that its feeds can say so.")
+            self.stderr.write("Set BLOGWIRE_SITE_URL to where this folder is served. Its feeds and sitemap need that.")
 
     def _print_waiting_decisions(self) -> None:
         """Lists the blogs that wait for a moderator, since a published site may have no admin dashboard."""

@@ -19,9 +19,9 @@ from aggregator.store.posts import entry_ids
 
 
 def load_for_feed(posts: QuerySet[Post]) -> QuerySet[Post]:
-    """Returns the queryset limited to the columns that a feed needs, apart from the posts' content."""
+    """Returns the queryset limited to the columns that a feed or a static page needs, apart from the posts' content."""
     blog_columns = (*Blog.FEED_COLUMNS, "excerpt_only")
-    return with_columns(posts, POST_FIELDS, *(f"blog__{column}" for column in blog_columns))
+    return with_columns(posts, POST_FIELDS, "is_sensitive", *(f"blog__{column}" for column in blog_columns))
 
 
 def by_entry_id(posts: Sequence[Post]) -> dict[str, Post]:

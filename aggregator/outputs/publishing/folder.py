@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -21,10 +21,11 @@ class FileCounts(NamedTuple):
     deleted: int
 
 
-def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> FileCounts:
+def write_folder(folder: Path, files: Iterable[tuple[str, bytes]], optional: Collection[str] = ()) -> FileCounts:
     """Makes the folder hold these files, and deletes those that an earlier run wrote and that are not among them.
 
     Nothing changes until every file has been drafted. The drafts then take their places one by one, in the order given.
+    A file that is named in `optional` is left out if somebody else's stands in its place.
     """
     folder.mkdir(parents=True, exist_ok=True)
     earlier_names = _read_manifest(folder)
@@ -35,6 +36,8 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> FileCounts
     drafts: dict[str, Path] = {}
     with TemporaryDirectory(prefix=DRAFTS_PREFIX, dir=folder) as drafts_folder:
         for number, (name, content) in enumerate(files):
+            if name in optional and name not in earlier_names and os.path.lexists(folder / name):
+                continue
             names.add(name)
             if not _has_content(folder / name, content):
                 drafts[name] = Path(drafts_folder, str(number))

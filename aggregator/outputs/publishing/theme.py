@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.template import Context, Engine, TemplateDoesNotExist, TemplateSyntaxError
+from django.utils import timezone
 
 from aggregator.core.errors import Invalid
+from aggregator.outputs.publishing import wording
 
 BUILT_IN_TEMPLATES = Path(__file__).parent / "templates"
 
@@ -18,11 +21,12 @@ class Theme:
         if folder and not folder.is_dir():
             raise Invalid(str(folder), "There is no such folder of templates.")
         self.folders = [folder, BUILT_IN_TEMPLATES] if folder else [BUILT_IN_TEMPLATES]
-        self.engine = Engine(dirs=[str(path) for path in self.folders], debug=True)
+        self.engine = Engine(dirs=[str(path) for path in self.folders], debug=True, builtins=[wording.__name__])
 
     def render(self, template: str, **context: Any) -> bytes:
         try:
-            return self.engine.get_template(template).render(Context(context)).encode()
+            with timezone.override(settings.SITE_TIME_ZONE):
+                return self.engine.get_template(template).render(Context(context)).encode()
         except (TemplateSyntaxError, TemplateDoesNotExist, UnicodeDecodeError) as error:
             place = getattr(error, "template_debug", {"name": template, "line": "?"})
             why = f"There is no template {error}." if isinstance(error, TemplateDoesNotExist) else str(error)

@@ -1,13 +1,17 @@
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import feedparser
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from aggregator.models import AboutPage
+from aggregator.outputs.publishing import sitemaps
 from aggregator.queries.listings import posts
 from aggregator.store.blogs import editing
 from tests.support.commands import command
+from tests.support.heads import canonical, meta, sitemap_urls
 from tests.support.sites import item
 
 NASTY = '"><script>alert(1)</script>{{ site }}'
@@ -60,7 +64,7 @@ def test_only_the_files_whose_content_changes_are_replaced(archive, folder):
     blog.publish(item("Later", date="2020-03-20T08:00:00"), *items)
     command("publish", folder)
     changed = {name for name, stamp in stamps(folder).items() if stamp[0] != before[name][0]}
-    assert changed == {"index.html", "2020-03.html", "archive.html", "atom.xml", "rss20.xml"}
+    assert changed == {"index.html", "2020-03.html", "archive.html", "atom.xml", "rss20.xml", f"blog-{blog.id}.html"}
 
 
 def test_an_empty_site_is_the_same_each_time(db, folder):
@@ -82,7 +86,7 @@ def test_pages_that_are_no_longer_needed_go_and_other_files_stay(archive, folder
 
 
 def test_text_stays_text(blog, folder, settings):
-    settings.SITE_NAME = NASTY
+    settings.SITE_NAME = settings.SITE_DESCRIPTION = NASTY
     blog.publish(
         item("Option<T> & co", 'https://blog.example/"x', text=f"<p>Hi</p>{NASTY}", tags=["<T>"], author="A<T>")
     )
@@ -91,6 +95,7 @@ def test_text_stays_text(blog, folder, settings):
     for path in folder.glob("*.html"):
         assert not page(path).css("script, t, [onerror]")
         assert page(path).css_first("title").text().endswith(NASTY)
+        assert meta(page(path), "description") == NASTY
     assert page(folder / "index.html").css_first("article h2").text() == "Option<T> & co"
     for name in ("atom.xml", "rss20.xml"):
         feed = feedparser.parse((folder / name).read_bytes(), sanitize_html=False)
@@ -177,3 +182,100 @@ def test_a_manifest_that_names_a_folder_leaves_it_alone(db, folder):
     (folder / ".blogwire-files").write_text('["images", "."]')
     command("publish", folder)
     assert (folder / "images").is_dir()
+
+
+def test_each_page_has_preview_tags_and_is_its_own_canonical_address_in_the_sitemap(blog, folder, settings):
+    settings.SITE_URL = "https://planet.example/"
+    settings.SITE_DESCRIPTION = "Blogs of the hills"
+    AboutPage.objects.create(language="en", markdown="We *write*.")
+    blog.publish(item("Rain", date="2020-03-20T08:00:00", text='<img src="https://blog.example/a.jpg"> Wet'))
+    command("publish", folder)
+    urls = sitemap_urls((folder / "sitemap.xml").read_bytes())
+    assert sorted(urls) == sorted(canonical(page(path)) for path in folder.glob("*.html"))
+    assert "Sitemap: https://planet.example/sitemap.xml" in (folder / "robots.txt").read_text()
+    front = page(folder / "index.html")
+    assert canonical(front) == meta(front, "og:url") == "https://planet.example/"
+    assert meta(front, "og:image") == "https://blog.example/a.jpg"
+    assert meta(front, "og:description") == front.css_first(".tagline").text() == "Blogs of the hills"
+    assert page(folder / "about.html").css_first("main em").text() == "write"
+    assert "https://planet.example/atom.xml" in page(folder / "subscribe.html").css_first("main").text()
+
+    of_blog = page(folder / front.css_first(".byline a").attributes["href"])
+    assert meta(of_blog, "og:title") == "A blog"
+    assert of_blog.css_first("article h2 a").attributes["href"] == "https://blog.example/rain"
+
+
+def test_a_large_sitemap_is_cut_into_parts_and_a_folder_below_the_root_has_no_robots_txt(
+    db, folder, settings, monkeypatch
+):
+    monkeypatch.setattr(sitemaps, "MAX_URLS_IN_A_PART", 3)
+    settings.SITE_URL = "https://example.org/planet/"
+    command("publish", folder)
+    parts = [
+        folder / url.removeprefix(settings.SITE_URL) for url in sitemap_urls((folder / "sitemap.xml").read_bytes())
+    ]
+    assert [len(sitemap_urls(part.read_bytes())) for part in parts] == [3, 1]
+    assert not (folder / "robots.txt").exists()
+
+
+def test_an_operators_own_files_serve_in_place_of_the_optional_ones(db, folder, settings, tmp_path):
+    settings.SITE_URL = "https://planet.example/"
+    AboutPage.objects.create(language="en", markdown="Ours")
+    theme = tmp_path / "theme"
+    for path in (folder / "sitemap.xml", folder / "about.html", folder / "subscribe.html", theme / "robots.txt"):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("Mine")
+    for _ in range(2):
+        command("publish", folder, "--templates", theme)
+        names = ("sitemap.xml", "about.html", "subscribe.html", "robots.txt")
+        assert {(folder / name).read_text() for name in names} == {"Mine"}
+
+
+def test_the_pages_speak_the_sites_language_and_keep_its_days(blog, folder, settings, move_to_zone):
+    move_to_zone("Asia/Colombo")
+    settings.SITE_LANGUAGE = "si"
+    blog.publish(item("Late", date="2020-11-30T20:00:00"), item("Early", date="2020-11-30T18:00:00"))
+    command("publish", folder)
+    december = page(folder / "2020-12.html")
+    assert december.css_first("html").attributes == {"lang": "si", "dir": "ltr"}
+    assert december.css_first("h1").text() == "2020 දෙසැම්බර්"
+    assert [node.text() for node in december.css("article time, article h2")] == ["2020 දෙසැම්බර් 1", "Late"]
+    assert page(folder / "2020-11.html").css_first("article h2").text() == "Early"
+    words = {word for path in folder.glob("*.html") for word in re.findall("[A-Za-z]{2,}", page(path).body.text())}
+    names = {"Blogwire", "Atom", "RSS", "OPML", "NetNewsWire", "Thunderbird", "Miniflux", "atom", "rss", "opml", "xml"}
+    assert words - names == {"blog", "Late", "Early"}
+
+
+def test_a_theme_that_knows_only_the_released_variables_dresses_every_page(blog, folder, tmp_path, move_to_zone):
+    move_to_zone("Asia/Colombo")
+    blog.publish(item("Late", date="2020-11-30T20:00:00"))
+    theme = tmp_path / "theme"
+    theme.mkdir()
+    for name, content in {
+        "base.html": "<title>{% block title %}{% endblock %}{{ site.name }}</title>{{ file }} "
+        '{% include "about.html" %}{% block main %}{% endblock %}',
+        "about.html": "<aside>A sidebar</aside>",
+        "post.html": '<article>{{ post.title }}, {{ post.date|date:"j F Y" }}</article>',
+        "members.html": '{% for blog in members %}{{ blog.post_count }}, {{ blog.last_post_at|date:"F" }}{% endfor %}',
+    }.items():
+        (theme / name).write_text(content)
+    command("publish", folder, "--templates", theme)
+    assert page(folder / "index.html").css_first("article").text() == "Late, 1 December 2020"
+    assert (folder / "members.html").read_text() == "1, December"
+    assert page(folder / "2020-12.html").css_first("title").text() == "December 2020 · Blogwire"
+    assert page(folder / f"blog-{blog.id}.html").css_first("aside").text() == "A sidebar"
+
+
+def test_a_catalogues_wording_is_text_and_a_wrong_catalogue_stops_publishing(blog, folder, settings, tmp_path):
+    arabic = {"name": "ع", "direction": "rtl", "months": [NASTY] * 12, "phrases": {"Read it on {blog}": "<b>{blog}"}}
+    (tmp_path / "ar.json").write_text(json.dumps(arabic))
+    settings.CATALOGUE_FOLDERS = [*settings.CATALOGUE_FOLDERS, tmp_path]
+    settings.SITE_LANGUAGE = "ar"
+    blog.publish(item("Rain", date="2020-03-20T08:00:00", text="<p>All of it.</p>"))
+    command("publish", folder)
+    assert page(folder / "index.html").css_first("html[dir=rtl] .onward a").text() == "<b>A blog"
+    assert not any(page(path).css("script, b") for path in folder.glob("*.html"))
+
+    (folder / "pl.json").write_text("{")
+    settings.CATALOGUE_FOLDERS = [*settings.CATALOGUE_FOLDERS, folder]
+    assert "pl.json is wrong" in command("publish", folder, fails=True)
