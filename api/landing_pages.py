@@ -16,6 +16,7 @@ from aggregator.outputs.publishing.feed_entries import link_of
 from aggregator.outputs.publishing.feed_formats import DEFAULT_FEED_FORMAT, FEED_FORMATS
 from aggregator.outputs.publishing.feed_headers import FeedHeader
 from aggregator.rules.identity.placement import LISTED_LAST
+from aggregator.store.origin import site_address
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'",
@@ -38,7 +39,7 @@ class Site:
     language: str
     languages: list[SiteLanguage]
     time_zone: str
-    site_url: str | None
+    site_url: str
     posts: str
     feed: str
     docs: str
@@ -53,7 +54,7 @@ class Site:
             language=settings.SITE_LANGUAGE,
             languages=[SiteLanguage(code, catalogue.name) for code, catalogue in catalogues().items()],
             time_zone=settings.SITE_TIME_ZONE.key,
-            site_url=settings.SITE_URL or None,
+            site_url=site_address(origin),
             posts=origin + reverse("posts"),
             feed=origin + reverse("feed", args=[DEFAULT_FEED_FORMAT.extension]),
             docs=origin + reverse("docs"),

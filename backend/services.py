@@ -24,10 +24,11 @@ class ServiceCommand(startup.PreparedCommand):
 
 @cache
 def prepare_once() -> None:
-    """Checks Redis and the bucket, then migrates the database. Raises CommandError where one cannot be used.
+    """Checks the catalogues, Redis and the bucket, then migrates the database. Raises CommandError if one is unusable.
 
     `blogwire worker` and Celery's start-up signals both call this, and only the first call does the work.
     """
+    startup.check_catalogues()
     if settings.REDIS_URL:
         refusal = _redis_refusal()
         if refusal:

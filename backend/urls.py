@@ -12,6 +12,7 @@ urlpatterns = [
     path("graphql/", graphql, name="graphql"),
     path("graphql", graphql),  # Most GraphQL tools leave out the slash, and a POST cannot be redirected.
     path("", include("api.greader.urls")),
+    path("", include("api.site.urls")),
     path("go/<int:pk>/", views.go),
     re_path(
         r"^thumbnails/(?P<kind>post|blog)/(?P<pk>[0-9]{1,18})/(?P<key>[0-9a-f]+)-(?P<size>[a-z]+)\.webp$",

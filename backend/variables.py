@@ -44,8 +44,10 @@ TIME_ZONE = Variable(
 SITE_URL = Variable(
     "BLOGWIRE_SITE_URL",
     environment.web_folder,
-    "The URL of the community's front end, or of the folder that `publish` writes. Feeds name it as their home "
-    "page. It may have a path.",
+    "The URL of the community's site: this host's root behind the nginx example, another front end, or the folder "
+    "that `publish` writes. It may have a path. If it names another site, "
+    "[`/site/`](serving-the-site.md) is not served.",
+    default_in_words="`/site/` on Blogwire's own host",
 )
 FACES_URL = Variable(
     "BLOGWIRE_FACES_URL",

@@ -19,7 +19,10 @@ COMPRESS_ABOVE_BYTES = 1000
 
 
 def accepts_gzip(request: GatewayRequest) -> bool:
-    accept_encoding = request.headers.get(b"accept-encoding", b"")
+    return allows_gzip(request.headers.get(b"accept-encoding", b""))
+
+
+def allows_gzip(accept_encoding: bytes) -> bool:
     return bool(ACCEPTS_GZIP.search(accept_encoding[:MAX_ACCEPT_ENCODING_BYTES]))
 
 

@@ -49,6 +49,9 @@ def test_a_wheel_in_a_clean_environment_runs_from_any_folder(tmp_path, site, ver
         ours = []
         for folder in ROOT.glob("*/static"):
             ours += [f"/static/{file.relative_to(folder)}" for file in folder.glob("**/*.*")]
+        site_folder = ROOT / "clients/web"
+        ours += [f"/site/{file.relative_to(site_folder)}" for file in site_folder.rglob("*") if file.is_file()]
+        ours += ["/site/", "/site/noscript.css"]
         paths = ["/admin/login/", "/static/admin/css/base.css", "docs/", "schema/", "/metrics", "posts.atom", *ours]
         paths.append(post["thumbnails"]["small"])
         assert ours

@@ -38,6 +38,7 @@ def test_up_runs_everything_and_ctrl_c_stops_everything(instance, site):
 
     eventually(lambda: "Ctrl-C" in blogwire.log.read_text())
     output = blogwire.log.read_text()
+    assert f"Ctrl-C stops it.\n  Site     {blogwire.url}/site/\n" in output
     assert f"{blogwire.url}/graphql/" in output
     assert re.search(r"username: admin  password: \S{12}", output)
     assert blogwire.call("/static/admin/css/base.css").status == 200

@@ -3,7 +3,10 @@ import ssl
 from http.client import HTTPConnection, HTTPSConnection
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
+from tests.support.heads import canonical, sitemap_urls
+from tests.support.instances import ROOT
 from tests.support.nginx import HOST, Nginx, has_ipv6
 from tests.support.sites import item
 
@@ -32,7 +35,6 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     assert [get("/api/v1/posts/", cdn, **visit).status for visit in visits] == [200] * 5 + [429]
     assert get("/api/v1/posts/", cdn, **{"X-Forwarded-For": "198.51.100.2"}).status == 200
     assert get("/admin/login/", second).status == 200  # and no redirect to https, which would loop
-    assert "graphql" in json.load(get("/", second))  # since the folder holds no front end
 
     stream = get("/api/v1/changes/stream/", third)
     blog.publish(item("Live"))
@@ -66,3 +68,45 @@ def test_the_nginx_example_passes_on_streams_the_scheme_and_each_clients_address
     web.kill()
     assert get("/api/v1/lists/private.atom", second).status == 502
     assert (tmp_path / "error.log").read_text() == ""
+
+
+@pytest.mark.deployment
+def test_the_nginx_example_puts_the_site_at_the_root_unless_the_folder_has_a_front_end(serve, blog, tmp_path, cleanup):
+    home = f"https://{HOST}/"
+    blog.publish(item("Rain", date="2020-03-20T08:00:00"))
+    web = serve(BLOGWIRE_PUBLIC_URL=f"https://{HOST}", BLOGWIRE_SITE_URL=home)
+    own = tmp_path / "own"
+    own.mkdir()
+    nginx = Nginx(tmp_path, cleanup)
+    nginx.start(web, own)
+    trust = ssl.create_default_context(cafile=tmp_path / "fullchain.pem")
+    connection = HTTPSConnection("127.0.0.1", nginx.secure, timeout=30, context=trust)
+    cleanup.callback(connection.close)
+
+    def get(path, status=200):
+        connection.request("GET", path, headers={"Host": HOST})
+        response = connection.getresponse()
+        assert response.status == status, path
+        return response.read()
+
+    assert f"Sitemap: {home}sitemap.xml" in get("/robots.txt").decode()
+    urls = sitemap_urls(get("/sitemap.xml"))
+    assert {home, f"{home}?blog={blog.id}"} < set(urls)
+    assert [canonical(LexborHTMLParser(get("/" + url.removeprefix(home)))) for url in urls] == urls
+    assert canonical(LexborHTMLParser(get("/site/?view=blogs"))) == f"{home}?view=blogs"
+    assert b"Rain" in get("/?q=rain")
+    assert b"<h1>Not found" in get("/?post=999999", 404)
+
+    folder = ROOT / "clients/web"
+    for file in folder.rglob("*.*"):
+        if file.is_file() and file.suffix not in (".html", ".LICENSE"):
+            assert get(f"/{file.relative_to(folder)}") == file.read_bytes()
+    assert b".masthead" in get("/noscript.css")
+    for path in ("/api/v1/posts.json", "/static/admin/css/base.css", "/site/main.js", "/healthz"):
+        get(path)
+    for start in ("", "/", "/api/greader.php"):
+        get(f"{start}/reader/api/0/stream/contents/feed/https://blog.example/feed.json", 401)
+
+    for name in ("index.html", "main.js", "robots.txt"):
+        (own / name).write_text("Mine")
+    assert [get(path) for path in ("/", "/?post=1", "/main.js", "/robots.txt")] == [b"Mine"] * 4

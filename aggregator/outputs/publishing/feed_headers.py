@@ -9,6 +9,7 @@ from django.conf import settings
 from aggregator.core.text import shorten
 from aggregator.models import Blog, Category, Post
 from aggregator.queries.listings.filters import SavableFilter
+from aggregator.store.origin import site_address
 
 MAX_NAMED_VALUES = 3  # A title names this many of one filter's values, and counts the rest.
 MAX_SUBJECT_LENGTH = 200
@@ -51,7 +52,7 @@ class FeedHeader:
         description = f"Posts of {settings.SITE_NAME}"
         if about:
             description = f"{description}: {about}"
-        return cls(title, description, settings.SITE_URL or f"{origin}/", url, origin, next_url)
+        return cls(title, description, site_address(origin), url, origin, next_url)
 
 
 def _phrases(post_filter: SavableFilter) -> list[str]:

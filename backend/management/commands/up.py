@@ -11,6 +11,7 @@ from aggregator.intake.joining.sources import add_sources
 from aggregator.models import Blog
 from aggregator.operations import recounting
 from aggregator.store.mirror import is_mirror
+from aggregator.store.origin import site_address
 from backend import without_django
 from backend.management.commands.web import add_address_arguments, free_address, local_origin
 from backend.services import ServiceCommand
@@ -57,7 +58,7 @@ class Command(ServiceCommand):
     def _banner(self, origin: str) -> list[str]:
         lines = [
             "\nBlogwire is running. Ctrl-C stops it.",
-            f"  Start    {origin}/",
+            f"  Site     {site_address(origin)}",
             f"  REST     {origin}/api/v1/posts/",
             f"  Try it   {origin}/api/v1/docs/",
             f"  GraphQL  {origin}/graphql/",
