@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/ready  ## make run SOURCES=blogs.opml [HOST=0.0.0.0] [PORT=8000]
 	@exec $(BIN)/blogwire up $(ADDRESS) $(if $(wildcard $(subst $() ,\ ,$(SOURCES))),'$(SOURCES)',$(foreach source,$(SOURCES),'$(source)'))
 
-demo: .venv/ready  ## sample blogs on loopback, and the site in clients/web
+demo: .venv/ready  ## sample blogs on loopback, and their site at /site/
 	@exec $(BIN)/python -m demo $(ADDRESS)
 
 test: .venv/dev-ready  ## on SQLite, with no server

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from demo.activity import Activity
 from demo.samples import Samples
-from demo.servers import origin_of, serve_blogs, serve_site
+from demo.servers import origin_of, serve_blogs
 
 BLOGWIRE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -22,6 +22,7 @@ PAUSE_GROWTH = 1.09  # each pause is so many times the last, so that the posts l
 CLICKS_AT_START = 60
 CLICKS_PER_POST = 2
 SITE_NAME = "Island Blogs"
+SITE_DESCRIPTION = "Everyday writing from around the island, in four languages"
 
 
 def main() -> None:
@@ -31,20 +32,19 @@ def main() -> None:
         "--port",
         type=int,
         default=8000,
-        help="the API's port; the site and the blogs take the next two (default: %(default)s)",
+        help="Blogwire's port; the blogs take the next (default: %(default)s)",
     )
     options = parser.parse_args()
     for number in STOP_SIGNALS:
         signal.signal(number, _stop)
 
     samples = Samples(datetime.now(UTC))
-    site = serve_site(options.host, options.port + 1, options.port)
-    origin = serve_blogs(samples.blogs, options.port + 2)
+    origin = serve_blogs(samples.blogs, options.port + 1)
     feeds = {slug: f"{origin}/{slug}/feed.xml" for slug in samples.blogs}
-    with _running_blogwire(options.host, options.port, site, list(feeds.values())) as (up, activity):
+    with _running_blogwire(options.host, options.port, list(feeds.values())) as (up, activity):
         _wait_for_stories(up, activity)
         activity.click(CLICKS_AT_START)
-        print(f"\nThe community's site is at {site}/\n", flush=True)
+        print(f"\nThe community's site is at {origin_of(options.host, options.port)}/site/\n", flush=True)
         for index, draft in enumerate(samples.to_come):
             samples.publish(draft, datetime.now(UTC))
             with suppress(OSError):  # `up` starts a web process again if it dies
@@ -56,9 +56,7 @@ def main() -> None:
 
 
 @contextmanager
-def _running_blogwire(
-    host: str, port: int, site: str, feeds: list[str]
-) -> Iterator[tuple[subprocess.Popen[bytes], Activity]]:
+def _running_blogwire(host: str, port: int, feeds: list[str]) -> Iterator[tuple[subprocess.Popen[bytes], Activity]]:
     with TemporaryDirectory(prefix="blogwire-demo-") as folder:
         environment = {
             name: value
@@ -69,7 +67,7 @@ def _running_blogwire(
             "BLOGWIRE_DATA_DIR": folder,
             "BLOGWIRE_PRIVATE_NETWORKS": "127.0.0.1/32",
             "BLOGWIRE_SITE_NAME": SITE_NAME,
-            "BLOGWIRE_SITE_URL": site,
+            "BLOGWIRE_SITE_DESCRIPTION": SITE_DESCRIPTION,
         }
         sources = Path(folder, "blogs.txt")
         sources.write_text("\n".join(feeds))

@@ -1,18 +1,15 @@
-"""Runs the demo's own web servers: one for the sample blogs, and one for the community's site."""
+"""Runs the demo's own web server, which has the sample blogs."""
 
-import socket
 import sys
 import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
-from pathlib import Path
+from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 
 from demo.pages import page
 from demo.samples import SampleBlog
 
-SITE = Path(__file__).parents[1] / "clients" / "web"
+LOOPBACK = "127.0.0.1"
 
 
 class DemoServer(ThreadingTCPServer):
@@ -25,7 +22,7 @@ class DemoServer(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
+class QuietHandler(BaseHTTPRequestHandler):
     def reply(self, content_type: str, body: bytes) -> None:
         self.send_response(200)
         self.send_header("Content-Type", content_type)
@@ -53,21 +50,8 @@ def serve_blogs(blogs: dict[str, SampleBlog], port: int) -> str:
             else:
                 self.send_error(404)
 
-    origin = _serve("127.0.0.1", port, BlogHandler)
+    origin = _serve(port, BlogHandler)
     return origin
-
-
-def serve_site(host: str, port: int, api_port: int) -> str:
-    """Starts serving clients/web, and returns its origin. The site finds the API on the host that it was opened by."""
-
-    class SiteHandler(QuietHandler):
-        def do_GET(self) -> None:
-            if self.path == "/config.js":
-                self.reply("text/javascript", b"export const API = `http://${location.hostname}:%d`;" % api_port)
-            else:
-                super().do_GET()
-
-    return _serve(host, port, SiteHandler)
 
 
 def origin_of(host: str, port: int) -> str:
@@ -76,14 +60,11 @@ def origin_of(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _serve(host: str, port: int, handler: type[QuietHandler]) -> str:
+def _serve(port: int, handler: type[QuietHandler]) -> str:
     """Starts a server that runs for as long as the process lives, and returns its origin."""
-    DemoServer.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        server = DemoServer((host, port), partial(handler, directory=SITE))
+        server = DemoServer((LOOPBACK, port), handler)
     except (OSError, OverflowError) as error:
-        sys.exit(
-            f"The demo cannot listen on port {port}: {error}. It takes three ports in a row; PORT= gives the first."
-        )
+        sys.exit(f"The demo cannot listen on port {port}: {error}. It takes two ports in a row; PORT= gives the first.")
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return origin_of(host, port)
+    return origin_of(LOOPBACK, port)

@@ -34,7 +34,7 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     web = Instance(
         tmp_path, TMPDIR=str(temporary), PYTHONPATH=str(ROOT), DATABASE_URL="not to be used", REDIS_URL="nor this"
     )
-    web.port = free_port(in_a_row=3)
+    web.port = free_port(in_a_row=2)
     command = [sys.executable, "-m", "demo", "--port", str(web.port)]
     with web.log.open("wb") as log:
         demo = subprocess.Popen(
@@ -43,10 +43,10 @@ def test_the_demo_keeps_publishing_on_loopback_and_leaves_nothing_behind(tmp_pat
     cleanup.callback(kill, demo.pid)
     site = eventually(lambda: re.search(r"site is at (\S+)", web.log.read_text()), 120)[1]
 
-    assert site == f"http://127.0.0.1:{web.port + 1}/"
+    assert site == f"http://127.0.0.1:{web.port}/site/"
     assert web.call("/api/v1/").json()["site_url"] == site
-    assert b"<title>Blogwire</title>" in read(site)
-    assert f":{web.port}`" in read(f"{site}config.js").decode()
+    assert b"<title>Island Blogs</title>" in read(site)
+    assert b"Everyday writing" in read(site)
 
     blogs = web.everything("blogs/?limit=100")
     posts = web.everything("posts/?limit=100")
