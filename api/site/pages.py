@@ -12,7 +12,6 @@ from aggregator.store.origin import serves_site
 from api.gateway.error_formats import problem_as_page
 from api.origin import origin_of
 from api.policies import RANKED_SORTS, Lifetime, Policy, served_with, with_lifetime
-from api.problems import STATUSES
 
 # With Django's own policy, a blog's statistics could not tell that a visit came from here.
 HEADERS = {"Referrer-Policy": "strict-origin-when-cross-origin"}
@@ -39,8 +38,7 @@ def page(request: HttpRequest) -> HttpResponse:
         visit = Visit(read_address(query), origin)
         answer = views.answer_for(visit)
     except (Missing, Expired, Invalid) as refusal:
-        visit = Visit(front_page_for(query), origin)
-        return _response(visit, _explanation(visit, refusal), STATUSES.get(type(refusal), 400))
+        return _error_page(Visit(front_page_for(query), origin), refusal)
     return with_lifetime(_response(visit, answer, 200), _lifetime(visit.address))
 
 
@@ -52,13 +50,14 @@ def _response(visit: Visit, answer: Answer, status: int) -> HttpResponse:
     return response
 
 
-def _explanation(visit: Visit, refusal: Missing | Expired | Invalid) -> Answer:
+def _error_page(visit: Visit, refusal: Missing | Expired | Invalid) -> HttpResponse:
     words = visit.words
     if isinstance(refusal, Invalid) and refusal.parameter == "q":
-        return views.notice(words.say("Search"), words.say("This search is too long. Try fewer words."))
+        advice = words.say("This search is too long. Try fewer words.")
+        return _response(visit, views.notice(words.say("Search"), advice), 400)
     if isinstance(refusal, Expired):
-        return views.notice(words.say("Not found"), words.say("This order is out of date."))
-    return views.notice(words.say("Not found"), words.say("There is nothing at this address."))
+        return _response(visit, views.notice(words.say("Not found"), words.say("This order is out of date.")), 410)
+    return _response(visit, views.notice(words.say("Not found"), words.say("There is nothing at this address.")), 404)
 
 
 def _lifetime(address: Address) -> Lifetime:

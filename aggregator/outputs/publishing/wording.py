@@ -1,6 +1,7 @@
 """Gives the pages' templates the catalogues' words, in the language that `page.language` names."""
 
 from datetime import date, datetime
+from typing import Any
 
 from django import template
 from django.utils.html import conditional_escape, escape, format_html
@@ -13,7 +14,7 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def say(context: template.Context, phrase: str, **values: object) -> SafeString:
+def say(context: template.Context, phrase: str, **values: Any) -> SafeString:
     """Writes a phrase with its values. A catalogue's wording is text as much as they are, so both are escaped."""
     counted = {"count": values["count"]} if isinstance(values.get("count"), int) else {}
     wording = escape(_catalogue_of(context).say(phrase, **counted))

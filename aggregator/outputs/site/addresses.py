@@ -82,7 +82,7 @@ def read_address(query: str) -> Address:
     if values.get("sort") not in SORTS.get(view, ()):
         values.pop("sort", None)
     usual_window = USUAL_WINDOWS.get(values.get("sort", ""))
-    if not usual_window or values.get("window") not in set(Window) - {usual_window}:
+    if not usual_window or values.get("window") == usual_window or values.get("window") not in list(Window):
         values.pop("window", None)
     return Address(view, values, _lang_of(given))
 

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from aggregator.models import AboutPage, Post, StoryPost
 from aggregator.outputs.publishing import sitemaps
 from aggregator.outputs.site.addresses import CHOSEN_VIEWS, NAMED_VIEWS
+from aggregator.queries.listings.cursors import Cursor, Frozen, ListPosition
 from aggregator.store.blogs import editing
 from tests.support.heads import canonical, meta, sitemap_urls
 from tests.support.instances import ROOT
@@ -115,6 +116,12 @@ def test_popular_looks_back_a_week_unless_a_period_is_chosen(visit, rain):
     Post.objects.filter(pk=rain.pk).update(clicks=2, heat=1)
     found = [titles(visit(link)) for link in ("?sort=popular", "?sort=popular&window=all", "?sort=trending")]
     assert found == [[], ["Rain"], ["Rain"]]
+
+
+def test_a_later_page_of_an_expired_ranking_is_gone(visit):
+    cursor = Cursor("popular", ListPosition(20, 1), Frozen(ranking_key=1, ranked_at=1))
+    assert "out of date" in visit(f"?sort=popular&cursor={cursor}", 410).body.text()
+    assert "nothing at this address" in visit(f"?cursor={Cursor('oldest', ListPosition(20, 1))}", 404).body.text()
 
 
 def test_a_month_is_the_sites(visit, blog, move_to_zone):
