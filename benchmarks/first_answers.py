@@ -1,0 +1,56 @@
+"""Times the served site's first answers on a large made-up site, on SQLite, from the cache and without it."""
+
+import argparse
+import statistics
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+
+from benchmarks.rig import heading, row
+from tests.support.instances import Instance
+
+ROUNDS = 31
+FILL = """
+from aggregator.operations.recounting import recount
+from benchmarks.made_up_site import fill_with_news
+fill_with_news({posts})
+recount()
+"""
+CACHED = {"Accept-Encoding": "gzip"}
+UNCACHED = {"Authorization": "Any"}  # The gateway caches no request that has this header.
+
+
+def milliseconds(blogwire: Instance, path: str, headers: dict[str, str]) -> float:
+    times = []
+    for _ in range(ROUNDS):
+        started = time.perf_counter()
+        answer = blogwire.call(path, headers=headers)
+        times.append(time.perf_counter() - started)
+        assert answer.status == 200, path
+    return 1000 * statistics.median(times)
+
+
+def main(posts: int) -> None:
+    month = f"{datetime.now(UTC) - timedelta(minutes=posts // 2):%Y-%m}"
+    paths = {
+        "The front page": "/site/",
+        "A post": f"/site/?post={posts // 2}",
+        "A blog": "/site/?blog=7",
+        "A month": f"/site/?month={month}",
+        "The directory": "/site/?view=blogs",
+        "The archive": "/site/?view=archive",
+        "A part of the sitemap": "/sitemap-part-1.xml",
+    }
+    with tempfile.TemporaryDirectory() as folder, Instance(folder) as blogwire:
+        blogwire.run("migrate")
+        blogwire.run("shell", "-c", FILL.format(posts=posts))
+        blogwire.start("web")
+        heading("Answer", "Cached, ms", "Uncached, ms")
+        for name, path in paths.items():
+            row(name, milliseconds(blogwire, path, CACHED), milliseconds(blogwire, path, UNCACHED))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--posts", type=int, default=1_000_000, help="a multiple of 10,000")
+    main(parser.parse_args().posts)
