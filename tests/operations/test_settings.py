@@ -80,9 +80,9 @@ def test_the_settings_read_every_variable_that_is_declared(monkeypatch):
     read = Variable.read
     names = set()
 
-    def noting_read(variable):
+    def noting_read(variable, **options):
         names.add(variable.name)
-        return read(variable)
+        return read(variable, **options)
 
     monkeypatch.setattr(Variable, "read", noting_read)
     runpy.run_path(str(ROOT / "backend/settings.py"))
