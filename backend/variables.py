@@ -32,13 +32,13 @@ LANGUAGE = Variable(
     "BLOGWIRE_LANGUAGE",
     environment.line,
     "The language of the site's own words, the static pages and the emails, where a visitor has chosen none. It is "
-    "the code of a catalogue, such as `si` or `ta`.",
+    "the code of a [catalogue](languages.md), such as `si` or `ta`.",
     default="en",
 )
 TIME_ZONE = Variable(
     "BLOGWIRE_TIME_ZONE",
     environment.time_zone,
-    "The time zone of the site's days and months, such as `Asia/Colombo`.",
+    "The [time zone](time-zone.md) of the site's days and months, such as `Asia/Colombo`.",
     default="UTC",
 )
 SITE_URL = Variable(

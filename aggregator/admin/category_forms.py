@@ -27,6 +27,9 @@ class CategoryForm(forms.ModelForm):
         for language, name in self.instance.names.items():
             self.initial[name_field(language)] = name
 
+    def clean_slug(self) -> str:
+        return self.cleaned_data["slug"].lower()  # The API's filter reads a slug in lower case.
+
     def save(self, commit: bool = True) -> Category:
         typed = {language: clean_line(self.cleaned_data[name_field(language)]) for language in catalogues()}
         # A name in a language whose catalogue was taken away has no field, and is kept.

@@ -33,8 +33,3 @@ def note_origin(address: str) -> None:
     if job_state.state_of(JOB).get("origin") != address:
         with suppress(OperationalError):
             job_state.save_state(JOB, origin=address)
-
-
-def site_address() -> str:
-    """Returns the address of the site's front page, which ends in a slash."""
-    return settings.SITE_URL or f"{site_origin()}/site/"

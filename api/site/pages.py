@@ -13,9 +13,6 @@ from api.gateway.error_formats import problem_as_page
 from api.origin import origin_of
 from api.policies import RANKED_SORTS, Lifetime, Policy, served_with, with_lifetime
 
-# With Django's own policy, a blog's statistics could not tell that a visit came from here.
-HEADERS = {"Referrer-Policy": "strict-origin-when-cross-origin"}
-
 
 def origin_of_the_site(request: HttpRequest) -> str:
     """Returns the request's origin. Raises Missing if the community's site is not the one that is served here."""
@@ -43,7 +40,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 def _response(visit: Visit, answer: Answer, status: int) -> HttpResponse:
-    response = HttpResponse(render(visit, answer), status=status, headers=HEADERS)
+    response = HttpResponse(render(visit, answer), status=status)
     response["Content-Language"] = visit.words.code
     if not answer.is_indexed:  # The scripts may rewrite the head before a search engine reads it.
         response["X-Robots-Tag"] = "noindex"

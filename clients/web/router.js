@@ -5,6 +5,7 @@ import { element } from "./elements.js";
 import { part } from "./feedback.js";
 
 const MAX_KEPT_VIEWS = 12; // views that Back returns to as they were left
+const NOT_OF_A_VIEW = ["lang", "cursor"]; // a cursor is for pages with no script, which have no "More posts"
 const kept = new Map();
 let main, hooks, current;
 
@@ -14,7 +15,9 @@ let main, hooks, current;
  */
 class View {
   node = element("div", { className: "view" }, element("p", { className: "waiting" }, say("Loading…")));
-  params = Object.fromEntries([...new URLSearchParams(location.search)].filter(([name]) => name !== "lang"));
+  params = Object.fromEntries(
+    [...new URLSearchParams(location.search)].filter(([name]) => !NOT_OF_A_VIEW.includes(name)),
+  );
   focused;
   #tasks = [];
   #seen;

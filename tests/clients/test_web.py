@@ -210,6 +210,28 @@ def test_readers_are_sent_on_to_the_blogs(page, put_up, member, site):
     expect(page.locator("link[rel=canonical]")).to_have_count(0)
 
 
+def test_the_served_site_reads_with_no_script_and_the_scripts_take_it_over(page, serve, blog):
+    blog.publish(item(r"Roots of $\sqrt{x}$", "https://blog.example/roots", text=BRIDGE, tags=["walks"]))
+    home = f"{serve(BLOGWIRE_SITE_NAME='Hill Blogs').url}/site/"
+    plain = page.context.browser.new_page(java_script_enabled=False)
+    plain.goto(home)
+    press(plain, "සිංහල", "link")
+    plain.get_by_role("link", name="Roots").click()
+    expect(plain.get_by_text(BRIDGE)).to_be_visible()
+    expect(plain.get_by_role("link", name="සංරක්ෂිතය")).to_be_visible()
+    expect(plain.locator("body")).to_have_css("max-width", "704px")
+
+    page.goto(plain.url)
+    expect(heading(page).locator("msqrt")).to_be_visible()
+    expect(page.get_by_text(BRIDGE)).to_have_count(1)
+    expect(page.locator("link[rel=canonical]")).to_have_attribute("href", "https://blog.example/roots")
+    press(page, "ලිපි", "link")
+    expect(titles(page).locator("msqrt")).to_be_visible()
+    expect(page).to_have_title("Hill Blogs")
+    expect(page.locator("link[rel=canonical], meta[property]")).to_have_count(0)
+    assert hosts(page) == {urlsplit(home).netloc}
+
+
 def test_rare_languages_fold_away_and_a_readers_language_is_kept(page, put_up, blog):
     english = [item(f"Post {n}", text=f"{BRIDGE} {n}", tags=["walks"], date=ago(hours=n)) for n in range(60)]
     sinhala = [item(f"{JOURNEY} {n}", f"https://blog.example/{n}", tags=["walks"], date=ago(days=9)) for n in range(3)]

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from aggregator.models.transitions import Event
 from aggregator.store.posts import articles, moderating
 from tests.support.browsing import heading, press, titles
-from tests.support.instances import ROOT
 from tests.support.nginx import Nginx
 from tests.support.sites import ago, item
 
@@ -86,8 +85,8 @@ def test_behind_the_nginx_example_it_goes_on_through_a_restart(page, serve, memb
     nginx = Nginx(tmp_path, cleanup)
     blog = member().publish(item("Before", tags=["travel"]), item("Goes", tags=["travel"]))
     home = f"https://127.0.0.1:{nginx.secure}"
-    web = serve(BLOGWIRE_PUBLIC_URL=home, BLOGWIRE_RATE_LIMIT="600/minute")
-    nginx.start(web, ROOT / "clients/web")
+    web = serve(BLOGWIRE_PUBLIC_URL=home, BLOGWIRE_SITE_URL=home, BLOGWIRE_RATE_LIMIT="600/minute")
+    nginx.start(web)
     page.goto(f"{home}/?category=travel")
     press(page, "Bookmark Before")
     expect(page.get_by_role("button", name="Bookmark Before")).to_have_attribute("aria-pressed", "true")

@@ -1,4 +1,4 @@
-"""Reads and writes the addresses of the site's views, which clients/web/main.js reads in the same way.
+"""Reads and writes the addresses of the site's views, which clients/web/app.js reads in the same way.
 
 Reading gives an address its one spelling, which is also its cache key. Whatever its view does not use is dropped.
 """

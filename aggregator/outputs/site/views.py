@@ -89,10 +89,11 @@ def _archive(visit: Visit) -> Answer:
 
 
 def _about(visit: Visit) -> Answer:
-    about = about_page(visit.words.code)
-    if not about:
-        raise Missing
-    return Answer(template="about_page.html", context={"about": about}, title=visit.words.say("About"))
+    words = visit.words
+    if about := about_page(words.code):
+        return Answer(template="about_page.html", context={"about": about}, title=words.say("About"))
+    usual = words.say("This site gathers the posts of its members' blogs, and links each one to its blog.")
+    return replace(notice(words.say("About"), usual), is_indexed=True)
 
 
 def _join(visit: Visit) -> Answer:

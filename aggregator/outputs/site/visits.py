@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from aggregator.core.catalogues import Catalogue, catalogue, catalogues
 from aggregator.core.errors import Missing
 from aggregator.core.parameters import Parameters
-from aggregator.models import AboutPage, Blog, Post
+from aggregator.models import Blog, Post
 from aggregator.outputs.publishing import contexts
 from aggregator.outputs.publishing.theme import Theme
 from aggregator.outputs.site.addresses import Address
@@ -114,7 +114,7 @@ def render(visit: Visit, answer: Answer) -> bytes:
         "home": address.link_to(),
         "archive": address.link_to(view="archive"),
         "members": address.link_to(view="blogs"),
-        "about": address.link_to(view="about") if AboutPage.objects.exists() else "",
+        "about": address.link_to(view="about"),
         "subscribe": head.feed,  # A browser that opens a feed is told what it is.
         "atom": f"{api}posts.atom",
         "rss": f"{api}posts.rss",

@@ -27,7 +27,7 @@ def visit(db, client):
         response = client.get(urljoin(HOME, link))
         assert response.status_code == status, link
         assert response["Content-Type"] == "text/html; charset=utf-8"
-        assert response["Referrer-Policy"] == "strict-origin-when-cross-origin"
+        assert response["Referrer-Policy"] == "origin"
         return LexborHTMLParser(response.text)
 
     return get
@@ -140,7 +140,7 @@ def test_a_story_lists_its_posts(visit, rain, member):
 
 
 def test_what_is_missing_or_hidden_is_a_404_page(visit, rain, blog):
-    wrong = ["post=0", "post=x", f"post={'9' * 30}", "post=١", "story=1", "blog=0", "view=x", "view=about", "tag=none"]
+    wrong = ["post=0", "post=x", f"post={'9' * 30}", "post=١", "story=1", "blog=0", "view=x", "tag=none"]
     wrong += ["tag=,", "month=2020-04", "month=0000-01", "month=2020-13", "category=x", "language=x", "cursor=x"]
     for query in wrong:
         assert visit(f"?{query}&lang=ta", 404).css_first("html").attributes["lang"] == "ta"
