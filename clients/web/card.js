@@ -51,7 +51,7 @@ export function blogLink(blog) {
 
 /** Says whose a post is, and when it came. `time` may be given to make that a link. */
 export function byline(post, time = when(post.listed_at)) {
-  const isNamedAlready = post.blog.name.toLowerCase().includes(post.author.toLowerCase());
+  const isNamedAlready = post.blog.name.toLowerCase() === post.author.toLowerCase();
   const about = facts(blogLink(post.blog), !isNamedAlready && post.author, time);
   return element("div", { className: "byline" }, face(post.blog), about);
 }

@@ -230,6 +230,9 @@ def test_the_served_site_reads_with_no_script_and_the_scripts_take_it_over(page,
     expect(page).to_have_title("Hill Blogs")
     expect(page.locator("link[rel=canonical], meta[property]")).to_have_count(0)
     assert hosts(page) == {urlsplit(home).netloc}
+    preloaded = page.locator("link[rel=modulepreload]").evaluate_all("(links) => links.map((link) => link.href)")
+    on_demand = {url.removeprefix(home) for url in page.asked if url.endswith(".js") and url not in preloaded}
+    assert {name.split("/")[0] for name in on_demand} <= {"formulas", "vendor"}
 
 
 def test_rare_languages_fold_away_and_a_readers_language_is_kept(page, put_up, blog):

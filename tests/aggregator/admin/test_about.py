@@ -81,7 +81,7 @@ def test_a_category_is_named_in_each_language_without_sorting_posts_again(admin,
     kites = Category.objects.create(slug="kites", name="Kites", names={"ta": "பட்டம்", "fr": "Cerfs-volants"})
     path = f"category/{kites.pk}/change/"
     assert 'value="பட்டம்"' in admin.get(path)
-    admin.post(path, {"name": "Kites", "slug": "kites", "name_in_si": "සරුංගල්", "name_in_ta": ""})
+    admin.post(path, {"name": "Kites", "slug": "Kites", "name_in_si": "සරුංගල්", "name_in_ta": ""})
     names = {"si": "සරුංගල්", "fr": "Cerfs-volants"}
     assert names_in(api, "kites") == names
     assert {"slug": "kites", "names": names} in api.graphql("{categories {slug names}}")["categories"]

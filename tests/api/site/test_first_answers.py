@@ -221,7 +221,15 @@ def test_the_sitemap_has_only_indexed_pages_that_are_their_own_canonical(
     urls = sitemap_urls(client.get("/sitemap.xml").content)
     if part_size == 4:
         urls = [url for part in urls for url in sitemap_urls(client.get(part).content)]
-    queries = ["view=blogs", "view=archive", "view=join", "category=travel", "month=2020-03", f"blog={blog.id}"]
+    queries = [
+        "view=blogs",
+        "view=archive",
+        "view=join",
+        "view=about",
+        "category=travel",
+        "month=2020-03",
+        f"blog={blog.id}",
+    ]
     assert urls == [HOME, *(f"{HOME}?{query}" for query in queries)]
     assert [canonical(visit(url)) for url in urls] == urls
     assert client.get("/sitemap-part-3.xml").status_code == 404
