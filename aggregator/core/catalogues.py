@@ -93,7 +93,7 @@ def _read(file: Path) -> Catalogue:
 def _check(document: Any) -> None:
     if not isinstance(document, dict) or not isinstance(document.get("phrases"), dict):
         raise ValueError('it needs an object of "phrases", as en.json has')
-    if not isinstance(document.get("name"), str):
+    if not isinstance(document.get("name"), str) or not document["name"].strip():
         raise ValueError('it needs a "name", which is what the language calls itself')
     if document.get("direction") not in ("ltr", "rtl"):
         raise ValueError('it needs a "direction" of "ltr" or "rtl"')
