@@ -8,6 +8,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="poll",
+            name="detail_code",
+            field=models.CharField(blank=True, db_default="", default="", max_length=20),
+        ),
+        migrations.AddField(
             model_name="pollhealth",
             name="last_error_code",
             field=models.CharField(blank=True, db_default="", default="", max_length=20),

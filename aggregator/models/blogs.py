@@ -224,7 +224,7 @@ class Submission(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     # Why the request was refused. Whoever asked is shown this.
     reason = models.CharField(max_length=500, blank=True, default="", db_default="")
-    # The `FindingCode` of a reason that Blogwire gave. It is empty for one that an admin wrote.
+    # The `ProblemCode` of a reason that Blogwire gave. It is empty for one that an admin wrote.
     reason_code = models.CharField(max_length=20, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
     # The language in which the applicant asked, if they said.

@@ -2,8 +2,15 @@
 
 from django.db import models
 
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.models.blogs import Blog
+
+
+def _problem_code(problem: str, stored_code: str) -> ProblemCode | None:
+    """Returns None for a poll that had no problem, or only led to the feed. Earlier versions stored no code."""
+    if problem in ("", PollHealth.FEED_IS_NEXT):
+        return None
+    return ProblemCode(stored_code or ProblemCode.OTHER)
 
 
 class PollHealth(models.Model):
@@ -18,7 +25,6 @@ class PollHealth(models.Model):
     last_read_at = models.DateTimeField(null=True)
     last_result = models.CharField(max_length=10, blank=True)
     last_error = models.TextField(blank=True)
-    # The `FindingCode` of `last_error`, if it has one.
     last_error_code = models.CharField(max_length=20, blank=True, default="", db_default="")
     # How many polls in a row have failed.
     failures = models.IntegerField(default=0)
@@ -44,11 +50,8 @@ class PollHealth(models.Model):
     is_over_quota = models.BooleanField(default=False, db_default=False)
 
     @property
-    def finding_code(self) -> FindingCode | None:
-        """The code of the last poll's error, or None if it had no error or only led to the feed."""
-        if self.last_error in ("", self.FEED_IS_NEXT):
-            return None
-        return FindingCode(self.last_error_code or FindingCode.OTHER)
+    def problem_code(self) -> ProblemCode | None:
+        return _problem_code(self.last_error, self.last_error_code)
 
 
 class FeedMemory(models.Model):
@@ -102,12 +105,17 @@ class Poll(models.Model):
     at = models.DateTimeField()
     result = models.CharField(max_length=10, choices=Result)
     detail = models.TextField(blank=True)
+    detail_code = models.CharField(max_length=20, blank=True, default="", db_default="")
     # How many polls the record stands for. Polls in a row that end alike share one record.
     times = models.IntegerField(default=1)
     entries = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["blog", "slot"], name="poll_slot")]
+
+    @property
+    def problem_code(self) -> ProblemCode | None:
+        return _problem_code(self.detail, self.detail_code)
 
 
 class Subscription(models.Model):

@@ -13,8 +13,8 @@ from django.utils import timezone
 from aggregator import models
 from aggregator.core import files
 from aggregator.core.addresses import address_key
-from aggregator.core.finding_codes import FindingCode
 from aggregator.core.local_time import day_of
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.intake.pages.requesting import ROBOTS_KEPT
 from aggregator.models import Address, Blog, Change, Delivery, Picture, Post, Ranking
 from aggregator.queries.listings.rankings import RANKING_GRACE, RANKING_KEPT
@@ -85,7 +85,7 @@ def prune_hourly(now: datetime) -> None:
 def _drop_unanswered(blog_id: int) -> None:
     requests = models.Submission.objects.filter(blog=blog_id)
     refused = models.Submission.Status.REFUSED
-    answering.answer(requests, refused, by_staff=False, reason=UNANSWERED, reason_code=FindingCode.UNANSWERED)
+    answering.answer(requests, refused, by_staff=False, reason=UNANSWERED, reason_code=ProblemCode.UNANSWERED)
     remove(blog_id)
 
 

@@ -15,7 +15,7 @@ from api.problems import not_found_if_gone
 def submit(request: HttpRequest, body: Json) -> submissions.SubmissionState:
     # The checks come first, so that a mistake does not use up the limit.
     checked_address("url", body["url"])
-    language = submissions.checked_applicants_language(body.get("language") or "")
+    language = editing.checked_email_language(body.get("language") or "")
     limits.spend(limits.SUBMISSIONS, request)
     submission = submissions.submit(body["url"], body.get("contact", ""), language)
     return submissions.state_of(submission)

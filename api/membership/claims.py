@@ -9,6 +9,7 @@ from aggregator.core.errors import Invalid
 from aggregator.models import Blog, Reader
 from aggregator.people.members import emails, owning, proving
 from aggregator.queries.listings.public_fields import Json
+from aggregator.store.blogs.editing import checked_email_language
 from api import limits
 from api.problems import not_found_if_gone
 
@@ -39,7 +40,7 @@ def edit(request: HttpRequest, reader: Reader, blog_id: int, changes: Json) -> o
         raise Invalid("wanted_feed_url", "give an empty one to withdraw a move. Ask for one with the blog's feed_url")
     address = emails.checked_email(changes.get("email") or "")
     if "language" in changes:
-        emails.set_language(ownership, emails.checked_email_language(changes["language"] or ""))
+        emails.set_language(ownership, checked_email_language(changes["language"] or ""))
     if emails.needs_confirming(ownership, address):
         limits.spend(limits.EMAILS, request)
         limits.spend_for_blog(limits.EMAILS, blog_id)

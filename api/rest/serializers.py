@@ -16,8 +16,8 @@ from rest_framework import serializers
 
 from aggregator import models
 from aggregator.core.error_codes import Code
-from aggregator.core.finding_codes import FindingCode
 from aggregator.core.parameters import MAX_ID, MAX_VALUES
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.intake.joining.submissions import Found
 from aggregator.people.members.owning import OwnBlog
 from aggregator.people.readers.marks import ReadMark
@@ -118,7 +118,7 @@ class Submission(Serializer):
     )
     reason = serializers.CharField(allow_null=True, help_text="For a refusal, where there is one")
     reason_code = serializers.ChoiceField(
-        [(code.value, code.name) for code in FindingCode], allow_null=True, help_text="For a reason that no admin wrote"
+        [(code.value, code.name) for code in ProblemCode], allow_null=True, help_text="For a reason that no admin wrote"
     )
 
 

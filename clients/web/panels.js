@@ -23,11 +23,13 @@ export function monthsPanel(months, within = {}) {
   return links.length && panel(say("Months"), list("chips", links));
 }
 
+export function postRow(post) {
+  const title = element("p", { className: "title", ...inLanguage(post.language) }, postLink(post));
+  return ofBlog(post.blog, element("div", {}, title, facts(blogLink(post.blog), when(post.listed_at))));
+}
+
 export function postsPanel(heading, posts) {
-  const rows = posts.map((post) => {
-    const title = element("p", { className: "title", ...inLanguage(post.language) }, postLink(post));
-    return ofBlog(post.blog, element("div", {}, title, facts(blogLink(post.blog), when(post.listed_at))));
-  });
+  const rows = posts.map(postRow);
   return rows.length && panel(heading, element("div", { className: "rows mutable" }, rows));
 }
 

@@ -10,9 +10,9 @@ from aggregator.operations.moderation.submissions import approve
 from aggregator.store.posts import mentions
 from aggregator.store.posts.clicks import count_click
 from tests.support.browsing import press, serious_faults
-from tests.support.sites import Reply, ago, item, rss
+from tests.support.sites import ago, item, page_naming, rss
 
-HOME_PAGE = '<!doctype html><html><link rel="alternate" type="application/rss+xml" href="/feed">'
+NOT_FOUND = "There is nothing at the address that we were given. Check that it is right."
 
 
 def test_an_applicant_mends_their_blog_hears_the_decision_and_sees_their_figures(page, put_up, site, member):
@@ -20,17 +20,20 @@ def test_an_applicant_mends_their_blog_hears_the_decision_and_sees_their_figures
     web = put_up()
     page.clock.install()
     page.goto(f"{web.home}?view=join&lang=si")
+    page.get_by_label(sinhala["Your blog's address"]).fill("not an address")
+    press(page, sinhala["Ask to join"])
+    expect(page.get_by_text(sinhala["That is not a web address that we can use."])).to_be_visible()
     page.get_by_label(sinhala["Your blog's address"]).fill(f"{site.url}/kite")
     press(page, sinhala["Ask to join"])
     expect(page.get_by_text(sinhala["We are looking for its feed…"])).to_be_visible()
     poll_due()
-    expect(page.get_by_text(sinhala["There is no page at this address. Check its spelling."])).to_be_visible()
+    expect(page.get_by_text(sinhala[NOT_FOUND])).to_be_visible()
     expect(page.get_by_text("The server answered 404 Not Found.")).to_be_visible()
     assert Submission.objects.get().language == "si"
 
-    site.pages["/kite"] = Reply(HOME_PAGE, headers={"Content-Type": "text/html"})
+    site.pages["/kite"] = page_naming("/feed")
     site.pages["/feed"] = rss(item("Green tea", f"{site.url}/tea"), name="Kite", site=site.url)
-    page.goto(f"{page.url}&lang=en")
+    page.get_by_label(sinhala["The site's language"]).select_option(label="English")
     press(page, "Ask again", "link")
     press(page, "Ask to join")
     expect(page.get_by_text("We are looking for its feed…")).to_be_visible()

@@ -4,12 +4,10 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from aggregator.intake.polling.loop import poll_due
-from aggregator.models import Blog, Mark, Reader
-from aggregator.store.blogs import editing
+from aggregator.models import Mark, Reader
 from aggregator.store.credentials import new_device
 from tests.support.browsing import press, serious_faults, switch_on, titles
-from tests.support.sites import ago, item, rss
+from tests.support.sites import ago, item
 
 
 def test_a_reader_follows_mutes_and_bookmarks_on_two_devices(page, put_up, member, no_tries_yet):
@@ -104,25 +102,3 @@ def test_a_visitor_gives_an_app_a_password_and_ends_it_and_signs_devices_out(pag
     press(page, "Sign other devices out")
     expect(page.locator(".secret")).to_have_count(0)
     assert sign_in(*second) == 401
-
-
-def test_a_blogger_joins_and_is_led_to_their_own_page(page, put_up, site):
-    items = (
-        item("Tea", f"{site.url}/1", tags=["tea"]),
-        item("Rude", f"{site.url}/2"),
-        item("Off topic", f"{site.url}/3"),
-    )
-    site.pages["/feed"] = rss(*items, name="Kite", site=site.url)
-    web = put_up()
-    page.goto(f"{web.home}?view=join")
-    for address in ("not an address", f"{site.url}/feed"):
-        page.get_by_label("Your blog's address").fill(address)
-        press(page, "Ask to join")
-        expect(page.get_by_text("We are looking" if "feed" in address else "url: ")).to_be_visible()
-    blog = Blog.objects.get()
-    poll_due([blog.pk])
-    expect(page.locator("section", has_text="What we found")).to_contain_text("Off topic")
-    editing.edit(blog.pk, status="active")
-
-    press(page, "Look after your blog", "link")
-    expect(page.get_by_role("button", name="Get a proof")).to_be_visible()

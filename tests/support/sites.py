@@ -109,3 +109,8 @@ def rss(*items, name="A blog", site="https://blog.example/", head=""):
         f'<?xml version="1.0" encoding="UTF-8"?><rss version="2.0" {namespaces}><channel>'
         f"<title>{escape(name)}</title><link>{escape(site)}</link>{head}{''.join(items)}</channel></rss>"
     )
+
+
+def page_naming(feed):
+    html = f'<!doctype html><html><link rel="alternate" type="application/rss+xml" href="{feed}">'
+    return Reply(html, headers={"Content-Type": "text/html"})

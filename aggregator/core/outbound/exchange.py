@@ -16,6 +16,7 @@ from django.conf import settings
 from aggregator.core.outbound import hosts
 from aggregator.core.outbound.bodies import ACCEPT_ENCODING, Body
 from aggregator.core.outbound.messages import BROKEN, FetchError, NoAnswer, OurFault, OverLimit, Request, Response
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.text import clean_line
 from aggregator.core.urls import ascii_host, web_url
 
@@ -28,10 +29,10 @@ LIST_HEADERS = ("cache-control", "link", "content-encoding", "content-length", "
 # Each line of X-Robots-Tag may start with the name of the robot that it is for, so those lines are kept apart.
 SEPARATORS = dict.fromkeys(LIST_HEADERS, ", ") | {"x-robots-tag": "\n"}
 REASONS_BY_CURL_CODE = {
-    pycurl.E_COULDNT_CONNECT: "The server could not be reached",
-    pycurl.E_PEER_FAILED_VERIFICATION: "The server's TLS certificate is not valid",
-    pycurl.E_SSL_CONNECT_ERROR: "A secure connection to the server could not be made",
-    pycurl.E_URL_MALFORMAT: "The address is not a valid one",
+    pycurl.E_COULDNT_CONNECT: ("The server could not be reached", ProblemCode.UNREACHABLE),
+    pycurl.E_PEER_FAILED_VERIFICATION: ("The server's TLS certificate is not valid", ProblemCode.INSECURE),
+    pycurl.E_SSL_CONNECT_ERROR: ("A secure connection to the server could not be made", ProblemCode.INSECURE),
+    pycurl.E_URL_MALFORMAT: ("The address is not a valid one", ProblemCode.OTHER),
 }
 
 
@@ -43,18 +44,19 @@ async def perform(transfers: pycurl.AsyncCurlMulti, request: Request) -> Respons
                 return await exchange.follow()
         except TimeoutError:
             error_class = FetchError if exchange.answered else NoAnswer
-            raise error_class(f"{exchange.timeout_reason} within {request.max_seconds:g} seconds.") from None
+            message = f"{exchange.timeout_reason} within {request.max_seconds:g} seconds."
+            raise error_class(message, ProblemCode.UNREACHABLE) from None
         except pycurl.error as error:
             error_class = FetchError if exchange.answered else NoAnswer
-            raise error_class(_curl_error_in_words(error)) from None
+            reason, code = REASONS_BY_CURL_CODE.get(error.args[0], (BROKEN, None))
+            raise error_class(_curl_error_in_words(reason, error), code) from None
         except ValueError as error:
-            raise FetchError("The address is not a valid one.") from error
+            raise FetchError("The address is not a valid one.", ProblemCode.OTHER) from error
         except OSError as error:
             raise OurFault(f"Blogwire's own machine failed: {error.strerror}.") from error
 
 
-def _curl_error_in_words(error: pycurl.error) -> str:
-    reason = REASONS_BY_CURL_CODE.get(error.args[0], BROKEN)
+def _curl_error_in_words(reason: str, error: pycurl.error) -> str:
     detail = clean_line(error.args[1])  # libcurl's message may quote the server.
     if not detail:
         return f"{reason}."
@@ -93,7 +95,9 @@ class Exchange:
         permanent_url = url
         for _ in range(self.request.max_redirects + 1):
             if not url.lower().startswith(("http://", "https://")):
-                raise FetchError("The address, or one that it redirects to, is not an http or https address.")
+                raise FetchError(
+                    "The address, or one that it redirects to, is not an http or https address.", ProblemCode.OTHER
+                )
             await self._send(url)
             if not self._is_redirected():
                 return await self._response(url, permanent_url)
@@ -177,7 +181,7 @@ class Exchange:
         try:
             if hosts.may_reach(target.addr[0]):
                 return LentSocket(target.family, target.socktype, target.protocol)
-            self.failure = FetchError(hosts.NOT_PUBLIC)
+            self.failure = FetchError(hosts.NOT_PUBLIC, ProblemCode.UNREACHABLE)
         except OSError as error:
             self.failure = error if target.family == socket.AF_INET else None  # A machine may well lack IPv6.
         return pycurl.SOCKET_BAD

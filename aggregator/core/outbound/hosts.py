@@ -10,6 +10,7 @@ from typing import Any
 from django.conf import settings
 
 from aggregator.core.outbound.messages import FetchError, NoAnswer
+from aggregator.core.problem_codes import ProblemCode
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 NOT_PUBLIC = "The address is not on the public internet (see BLOGWIRE_PRIVATE_NETWORKS)."
@@ -43,7 +44,7 @@ async def look_up(host: str) -> list[str]:
     """
     if _is_ip_address(host):
         if not may_reach(host):
-            raise FetchError(NOT_PUBLIC)
+            raise FetchError(NOT_PUBLIC, ProblemCode.UNREACHABLE)
         return []
     try:
         answers = await asyncio.wrap_future(_ask_the_system(host))

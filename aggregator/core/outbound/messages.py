@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO
 
+from aggregator.core.problem_codes import ProblemCode
+
 MAX_BYTES = 20_000_000
 MAX_SECONDS = 30
 MAX_REDIRECTS = 5
@@ -13,17 +15,29 @@ BROKEN = "The server's answer was broken or ended early"
 class FetchError(Exception):
     """No whole answer came. The message says why in plain words, and may be made public; its cause may not."""
 
+    code = ProblemCode.SERVER_ERROR
+
+    def __init__(self, message: str = "", code: ProblemCode | None = None) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+
 
 class NoAnswer(FetchError):
     """No server said anything, so the fault may lie in our own network."""
+
+    code = ProblemCode.UNREACHABLE
 
 
 class OverLimit(FetchError):
     """The response is too large, or there were too many redirects."""
 
+    code = ProblemCode.OTHER
+
 
 class OurFault(FetchError):
     """This machine ran out of something, such as sockets or disk space."""
+
+    code = ProblemCode.OUR_FAULT
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from aggregator.rules.identity.planning import IncomingEntry
 
 MAX_NOTES = 30
 RECORD_KEY = ("blog_id", "slot")
-RECORD_COLUMNS = (*RECORD_KEY, "at", "result", "detail", "times", "entries")
+RECORD_COLUMNS = (*RECORD_KEY, "at", "result", "detail", "detail_code", "times", "entries")
 
 Note = dict[str, Any]
 

@@ -10,15 +10,14 @@ from datetime import datetime
 from django.utils import timezone
 
 from aggregator.core.addresses import address_key, checked_address
-from aggregator.core.catalogues import catalogues
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import TooSoon
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.text import clean_line
 from aggregator.intake.joining.adding import create
 from aggregator.models import Blog, PollHealth, QueueState, Submission
 from aggregator.models.blogs import new_submission_key
-from aggregator.store.blogs.editing import checked_language, restart_polling
+from aggregator.store.blogs.editing import checked_email_language, restart_polling
 from aggregator.store.blogs.saving import save_changes
 from aggregator.store.changelog.recording import Recorder, recording
 
@@ -40,7 +39,7 @@ class Found:
     feed_url: str | None
     name: str | None
     error: str | None
-    error_code: FindingCode | None
+    problem_code: ProblemCode | None
     posts: list[FoundPost]
 
 
@@ -53,13 +52,13 @@ class SubmissionState:
     searching: bool
     found: Found | None
     reason: str | None
-    reason_code: FindingCode | None
+    reason_code: ProblemCode | None
 
 
 def submit(typed: str, contact: str = "", language: str = "") -> Submission:
     """Records a request that a blog be added. A blog that is new or still pending is polled soon."""
     url = checked_address("url", typed)
-    language = checked_applicants_language(language)
+    language = checked_email_language(language)
     if Submission.objects.filter(status=Submission.Status.PENDING).count() >= MAX_PENDING_REQUESTS:
         raise TooSoon(
             f"{MAX_PENDING_REQUESTS} requests are already waiting for an answer.",
@@ -79,16 +78,11 @@ def submit(typed: str, contact: str = "", language: str = "") -> Submission:
         )
 
 
-def checked_applicants_language(typed: str) -> str:
-    """Returns a catalogue's code whole, as with `pt-BR`, and any other language without its region."""
-    return typed if typed in catalogues() else checked_language(typed)
-
-
 def _start_afresh(blog: Blog, url: str, log: Recorder) -> None:
     """Has a locked blog that is still pending polled again, since whoever asks again has often mended something."""
     if blog.status != Blog.Status.PENDING or not blog.health.last_polled_at:
         return
-    if blog.health.finding_code:
+    if blog.health.problem_code:
         # The address may now be spelled rightly, as with https, or be a page that now names another feed.
         save_changes(blog, log, feed_url=url)
         blog.health.address_is_untried = True
@@ -111,7 +105,7 @@ def state_of(submission: Submission) -> SubmissionState:
         searching=is_searching,
         found=_found_by_last_poll(blog) if blog and not is_searching else None,
         reason=submission.reason if has_reason else None,
-        reason_code=FindingCode(submission.reason_code) if has_reason and submission.reason_code else None,
+        reason_code=ProblemCode(submission.reason_code) if has_reason and submission.reason_code else None,
     )
 
 
@@ -140,6 +134,6 @@ def _found_by_last_poll(blog: Blog) -> Found | None:
         feed_url=blog.public_feed_url or None,
         name=blog.name if has_own_name else None,
         error=blog.health.last_error or None,
-        error_code=blog.health.finding_code,
+        problem_code=blog.health.problem_code,
         posts=[FoundPost(*row) for row in posts.values_list("title", "url", "published_at")],
     )

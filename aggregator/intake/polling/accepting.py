@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aggregator.core.db.fields import assign_changed
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps
 from aggregator.core.words import words
@@ -113,7 +113,13 @@ def _refusal(blog: Blog, fetched: Fetched, other_blog: Blog | None) -> Outcome |
     if doubt := _doubt_about_redirect(blog, fetched, other_blog):
         target = address_in_words(fetched.moved_to, is_withheld=not blog.public_feed_url)
         problem = f"The feed redirects to {target}, which {doubt}. An admin has to decide."
-        return Outcome(Poll.Result.FAILED, problem, remember=FeedMemory.NO_VALIDATORS, doubtful_move=fetched.moved_to)
+        return Outcome(
+            Poll.Result.FAILED,
+            problem,
+            code=ProblemCode.NEEDS_ADMIN,
+            remember=FeedMemory.NO_VALIDATORS,
+            doubtful_move=fetched.moved_to,
+        )
     # A parked domain or a new install starts with an empty feed. The entries by which a takeover is told must stay.
     feed = fetched.comparison.parsed.feed
     is_empty = not (feed.entries or feed.unchanged or feed.cut_off)
@@ -147,16 +153,16 @@ def _holds_nothing_more(blog: Blog, comparison: Comparison) -> bool:
 
 
 def _outcome(blog: Blog, fetched: Fetched, report: Report, is_first_import: bool) -> Outcome:
+    result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
+    problem = fetched.problem
+    notes = report.notes
     if fetched.comparison.parsed.feed.cut_off:
         result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.FAILED
-        code = FindingCode.UNREADABLE_FEED
-        return Outcome(result, CUT_OFF, code=code, notes=report.notes, fresh_for=fetched.fresh_for)
-    result = Poll.Result.CHANGED if report.changed_anything else Poll.Result.UNCHANGED
-    if blog.status == Blog.Status.PENDING:  # a preview is cut short on purpose, which is not worth telling
-        return Outcome(result, fetched.problem, notes=report.notes, fresh_for=fetched.fresh_for)
-    problem = quota.OVER_QUOTA if report.waiting else fetched.problem
-    notes = report.notes + _notes_on_limits(fetched, is_first_import)
-    return Outcome(result, problem, notes=notes, fresh_for=fetched.fresh_for)
+        problem = CUT_OFF
+    elif blog.status != Blog.Status.PENDING:  # a preview is cut short on purpose, which is not worth telling
+        problem = quota.OVER_QUOTA if report.waiting else problem
+        notes = notes + _notes_on_limits(fetched, is_first_import)
+    return Outcome(result, problem, code=ProblemCode.INCOMPLETE, notes=notes, fresh_for=fetched.fresh_for)
 
 
 def _notes_on_limits(fetched: Fetched, is_first_import: bool) -> list[Note]:

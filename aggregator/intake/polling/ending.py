@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from aggregator.core.db.bulk_rows import update_changed, update_rows
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.intake.ingest import poll_log
 from aggregator.intake.polling import next_poll
 from aggregator.intake.polling.outages import fault_is_ours
@@ -62,7 +63,8 @@ def _excusing_an_outage(polls: list[FinishedPoll]) -> list[FinishedPoll]:
     for poll in polls:
         outcome = poll.outcome
         if outcome.cause == Cause.NO_ANSWER:
-            outcome = replace(outcome, problem=outcome.problem + PROBABLY_OUR_FAULT, cause=Cause.OUR_OUTAGE)
+            problem = outcome.problem + PROBABLY_OUR_FAULT
+            outcome = replace(outcome, problem=problem, cause=Cause.OUR_OUTAGE, code=ProblemCode.OUR_FAULT)
         excused.append(poll._replace(outcome=outcome))
     return excused
 
@@ -77,9 +79,10 @@ def record_poll(poll: FinishedPoll, scale: float, log: Recorder) -> Poll:
         _revive_or_give_up(blog, outcome, now, log)
     _requeue(blog, outcome, now, scale)
     record = poll_log.next_record(blog.health, outcome.result, outcome.problem, outcome.notes, now)
+    record.detail_code = outcome.code if outcome.problem else ""
     blog.health.last_polled_at = now
     blog.health.last_error = outcome.problem
-    blog.health.last_error_code = outcome.code or ""
+    blog.health.last_error_code = record.detail_code
     return record
 
 

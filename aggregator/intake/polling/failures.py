@@ -5,7 +5,7 @@ import logging
 from django.db import InterfaceError, OperationalError
 
 from aggregator.core import outbound
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.steps import Steps
 from aggregator.intake.ingest.batching import Batcher
 from aggregator.intake.polling import one_poll
@@ -24,22 +24,24 @@ def poll_catching_errors(blog: Blog, scale: float, batcher: Batcher) -> Steps[Fi
     """Polls a blog. Returns None if the poll was ended with its entries. Only a failure of the database is raised."""
     if blog.queue.lapses >= QueueEntry.LAPSES_WHEN_GUILTY:
         _log_new_problem(blog, KILLS_WORKERS, logging.ERROR)
-        return FinishedPoll(blog, Outcome(Poll.Result.FAILED, KILLS_WORKERS, Cause.KILLS_WORKERS), was_costly=False)
+        failure = Outcome(Poll.Result.FAILED, KILLS_WORKERS, Cause.KILLS_WORKERS, ProblemCode.UNREADABLE_FEED)
+        return FinishedPoll(blog, failure, was_costly=False)
 
     usage = lanes.SandboxUsage(expected_costly=blog.health.is_costly or blog.status == Blog.Status.PENDING)
     underlying_error = None
     try:
         outcome = yield from one_poll.poll(blog, scale, usage, batcher)
     except outbound.FetchError as error:
-        outcome = Outcome(Poll.Result.FAILED, str(error), _cause_of(error), _code_of(error))
+        outcome = Outcome(Poll.Result.FAILED, str(error), _cause_of(error), error.code)
         underlying_error = error.__cause__
     except lanes.TooCostly as error:
-        outcome = Outcome(Poll.Result.FAILED, str(error), code=FindingCode.UNREADABLE_FEED)
+        outcome = Outcome(Poll.Result.FAILED, str(error), code=ProblemCode.UNREADABLE_FEED)
     except (OperationalError, InterfaceError):
         raise
     except Exception:
         logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})
-        return FinishedPoll(blog, Outcome(Poll.Result.FAILED, OUR_FAILURE, Cause.OUR_FAULT), usage.was_costly)
+        failure = Outcome(Poll.Result.FAILED, OUR_FAILURE, Cause.OUR_FAULT, ProblemCode.OUR_FAULT)
+        return FinishedPoll(blog, failure, usage.was_costly)
     if not outcome:
         return None
     _log_new_problem(blog, outcome.problem, logging.INFO, underlying_error)
@@ -52,12 +54,6 @@ def _cause_of(error: outbound.FetchError) -> Cause:
     if isinstance(error, outbound.NoAnswer):
         return Cause.NO_ANSWER
     return Cause.FEED
-
-
-def _code_of(error: outbound.FetchError) -> FindingCode:
-    if isinstance(error, outbound.OurFault | outbound.OverLimit):
-        return FindingCode.OTHER
-    return FindingCode.UNREACHABLE
 
 
 def _log_new_problem(blog: Blog, problem: str, level: int, underlying_error: BaseException | None = None) -> None:

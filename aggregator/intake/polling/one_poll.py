@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from aggregator.core import outbound
 from aggregator.core.addresses import platform_of
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.secrecy import address_in_words
 from aggregator.core.steps import Steps, result_of
 from aggregator.feeds import reading
@@ -31,8 +31,9 @@ MAX_NOT_MODIFIED = 20  # some servers say 304 to anything, so after this many in
 MAX_GAP_TRIES = 3
 CAUSES_BY_STATUS = {404: Cause.MISSING, 410: Cause.GONE}
 CODES_BY_STATUS = {
-    **dict.fromkeys((404, 410), FindingCode.PAGE_NOT_FOUND),
-    **dict.fromkeys((401, 403, 429), FindingCode.ACCESS_DENIED),
+    404: ProblemCode.NOT_FOUND,
+    410: ProblemCode.GONE,
+    **dict.fromkeys((401, 403, 406, 429, 451), ProblemCode.ACCESS_DENIED),
 }
 
 
@@ -61,9 +62,9 @@ def poll(blog: Blog, scale: float, usage: SandboxUsage, batcher: Batcher) -> Ste
         if parsed.feed_candidates and blog.health.address_is_untried:
             return (yield from _follow_page(blog, parsed.feed_candidates, usage))
         if parsed.feed_candidates:
-            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.MISSING, FindingCode.NO_FEED)
+            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.MISSING, ProblemCode.NO_FEED)
         else:
-            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.FEED, FindingCode.UNREADABLE_FEED)
+            failure = Outcome(Poll.Result.FAILED, parsed.why, Cause.FEED, ProblemCode.UNREADABLE_FEED)
         return (yield from _recover(blog, failure, parsed.feed_candidates, scale, usage, batcher))
 
     comparison = yield from comparing.compare(blog, parsed, usage, is_redirected=bool(moved_to))
@@ -95,9 +96,11 @@ def _recover(
     named = None
     if lost_feeds.is_time_to_look(blog, timezone.now(), is_gone_for_good=failure.cause == Cause.GONE):
         named = yield from lost_feeds.look(blog, page, usage)
+    if not named and not blog.health.moved_to:
+        return failure
     if not named:
-        reminder = " Another feed waits for an admin's decision." if blog.health.moved_to else ""
-        return replace(failure, problem=failure.problem + reminder)
+        problem = f"{failure.problem} Another feed waits for an admin's decision."
+        return replace(failure, problem=problem, code=ProblemCode.NEEDS_ADMIN)
 
     if not named.doubt:
         return (yield from _store(blog, named.fetched, scale, usage, batcher))
@@ -105,7 +108,9 @@ def _recover(
     target = address_in_words(new_url, is_withheld=not blog.public_feed_url)
     problem = f"{failure.problem} The blog's site names {target}, which {named.doubt}. An admin has to decide."
     # If the old feed comes back, reading it whole withdraws the offer.
-    return replace(failure, problem=problem, doubtful_move=new_url, remember=FeedMemory.NO_VALIDATORS)
+    return replace(
+        failure, problem=problem, code=ProblemCode.NEEDS_ADMIN, doubtful_move=new_url, remember=FeedMemory.NO_VALIDATORS
+    )
 
 
 def _was_read_by_these_rules(blog: Blog) -> bool:
@@ -139,7 +144,7 @@ def refused(blog: Blog, response: outbound.Response) -> Outcome:
     if response.status == 429 and platform_of(response.url) == blog.queue.platform:
         claiming.pause_platform(blog.queue.platform, now + platform_pause(retry_after))
     cause = CAUSES_BY_STATUS.get(response.status, Cause.FEED)
-    code = CODES_BY_STATUS.get(response.status, FindingCode.BLOG_ERROR)
+    code = CODES_BY_STATUS.get(response.status, ProblemCode.SERVER_ERROR)
     return Outcome(Poll.Result.FAILED, headers.status_in_words(response.status), cause, code, retry_after=retry_after)
 
 
@@ -156,7 +161,7 @@ def _follow_page(leased: Blog, leads: FeedCandidates, usage: SandboxUsage) -> St
     try:
         found = yield from finding.try_candidates(leads, usage)
     except finding.NoFeed as error:
-        return Outcome(Poll.Result.FAILED, str(error), code=FindingCode.NO_FEED)
+        return Outcome(Poll.Result.FAILED, str(error), code=ProblemCode.NO_FEED)
     with recording() as log:
         if blog := leases.lock_if_held(leased):
             owner = blog_with_feed(found.url) or blog_with_feed(found.final_url)

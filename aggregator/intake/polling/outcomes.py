@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from aggregator.core.finding_codes import FindingCode
+from aggregator.core.problem_codes import ProblemCode
 from aggregator.intake.ingest.poll_log import Note
 from aggregator.models import Poll
 
@@ -28,7 +28,7 @@ class Outcome:
     result: Poll.Result
     problem: str = ""  # becomes the blog's `last_error`
     cause: Cause = Cause.FEED
-    code: FindingCode | None = None  # lets an app say the problem in another language
+    code: ProblemCode = ProblemCode.OTHER  # the kind of the problem, which means nothing if there is none
     notes: list[Note] = field(default_factory=list)  # for the poll log
     remember: Mapping[str, Any] = field(default_factory=dict)  # new values for fields of `FeedMemory`
     doubtful_move: str = ""  # a redirect's target, or a feed that the blog's site names, for an admin to judge

@@ -82,9 +82,9 @@ def refuse(submission: Submission, reason: str = "") -> None:
     blog = Blog.objects.select_related("health").filter(submissions=submission, status=Blog.Status.PENDING).first()
     reason = clean_line(reason)
     reason_code = ""
-    if blog and not reason and blog.health.finding_code:
+    if blog and not reason and blog.health.problem_code:
         reason = blog.health.last_error
-        reason_code = blog.health.finding_code
+        reason_code = blog.health.problem_code
     _answer_all_requests(submission, Submission.Status.REFUSED, reason[:MAX_REASON_LENGTH], reason_code)
     if blog:
         removing.remove(blog.pk)

@@ -6,13 +6,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import QuerySet
 
-from aggregator.core.catalogues import catalogues
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.models import Ownership
 from aggregator.people.members import letters
 from aggregator.people.members.sending import send
-from aggregator.store.blogs.editing import checked_language
 
 NO_EMAIL = {"email": "", "email_key": None, "email_is_confirmed": False, "move_email_due_at": None}
 
@@ -26,11 +24,6 @@ def checked_email(typed: str) -> str:
         except ValidationError:
             raise Invalid("email", "give an email address, or an empty one for none", Code.INVALID_EMAIL) from None
     return address
-
-
-def checked_email_language(typed: str) -> str:
-    """Returns the code to look a catalogue up by, such as `si` for `si-LK`. Raises Invalid if this is no code."""
-    return typed if typed in catalogues() else checked_language(typed)
 
 
 def needs_confirming(ownership: Ownership, address: str) -> bool:

@@ -1,4 +1,8 @@
-"""Words the emails to a blog's owner, in the language in which they gave their address."""
+"""Words the emails to applicants and owners, in the language in which they gave their address.
+
+An address that nobody has confirmed may be a stranger's, so an email to one quotes nothing that whoever gave it wrote.
+An applicant's does not even name the blog or its host. The links lead to all that.
+"""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -10,8 +14,8 @@ from aggregator.core.addresses import host_of
 from aggregator.core.catalogues import Catalogue, catalogue
 from aggregator.core.local_time import day_of
 from aggregator.core.secrecy import address_without_secret
-from aggregator.models import Ownership
-from aggregator.queries.poll_problems import PollProblem, problem_in
+from aggregator.models import Ownership, Submission
+from aggregator.people.members.problem_words import problem_in_words
 from aggregator.store.origin import site_address, site_origin
 
 
@@ -20,8 +24,31 @@ class Letter(NamedTuple):
     paragraphs: list[str]
 
 
+def welcome(request: Submission) -> Letter:
+    words = catalogue(request.language)
+    paragraphs = [
+        words.say("Your blog is now a member of {site}, and its new posts will appear there.", site=settings.SITE_NAME),
+        _with_link(words.say("This is its page:"), _view(request.language, blog=request.blog_id)),
+        _with_link(
+            words.say("Prove that it is yours here, to see its visits and choose what is listed:"),
+            _view(request.language, own=request.blog_id),
+        ),
+    ]
+    return Letter(words.say("Your blog has been accepted"), [*paragraphs, _why_you_got_this(words)])
+
+
+def refusal(request: Submission) -> Letter:
+    words = catalogue(request.language)
+    paragraphs = [words.say("Your request to join {site} was not accepted.", site=settings.SITE_NAME)]
+    # A reason that has a code is a feed's error, which may quote an address that the applicant chose.
+    if request.reason and not request.reason_code:
+        paragraphs.append(words.say("The admin wrote: {reason}", reason=request.reason))
+    request_page = _view(request.language, request=request.key)
+    paragraphs.append(_with_link(words.say("You can see the request here, and ask again:"), request_page))
+    return Letter(words.say("Your request was not accepted"), [*paragraphs, _why_you_got_this(words)])
+
+
 def request_to_confirm(ownership: Ownership) -> Letter:
-    """Quotes nothing that the owner wrote, because the address may be a stranger's."""
     words = catalogue(ownership.email_language)
     paragraphs = [
         words.say(
@@ -46,7 +73,7 @@ def warning(ownership: Ownership, failing_since: datetime) -> Letter:
     )
     feed_url = address_without_secret(blog.feed_url, is_withheld=not blog.public_feed_url)
     facts = [
-        _problem_in_words(words, problem_in(blog.health.last_error)),
+        problem_in_words(words, blog.health.problem_code),
         words.say("The feed: {address}", address=feed_url),
         words.say("Technical detail: {detail}", detail=blog.health.last_error),
     ]
@@ -84,7 +111,11 @@ def answer_to_move(ownership: Ownership) -> Letter:
 
 def own_page(ownership: Ownership) -> str:
     """Returns the address of the page of the site on which an owner looks after their blog."""
-    return site_address() + _query(own=ownership.blog_id, lang=ownership.email_language)
+    return _view(ownership.email_language, own=ownership.blog_id)
+
+
+def _view(language: str, **view: object) -> str:
+    return site_address() + _query(**view, lang=language)
 
 
 def _email_page(ownership: Ownership, stop: str = "") -> str:
@@ -97,6 +128,10 @@ def _query(**parameters: object) -> str:
     return f"?{urlencode(given)}" if given else ""
 
 
+def _why_you_got_this(words: Catalogue) -> str:
+    return words.say("This address was given with a request to join. If that was not you, you need do nothing.")
+
+
 def _way_to_stop(words: Catalogue, ownership: Ownership) -> str:
     return _with_link(words.say("To get no more emails:"), _email_page(ownership, stop="yes"))
 
@@ -107,19 +142,3 @@ def _with_link(text: str, url: str) -> str:
 
 def _day(words: Catalogue, moment: datetime) -> str:
     return words.day_in_words(day_of(moment))
-
-
-def _problem_in_words(words: Catalogue, problem: PollProblem | None) -> str:
-    sentences: dict[PollProblem | None, str] = {
-        PollProblem.NEEDS_ADMIN: words.say("The feed seems to have moved, and an admin must approve its new address."),
-        PollProblem.OUR_FAULT: words.say("The fault is probably this site's, and not your blog's."),
-        PollProblem.INCOMPLETE: words.say("Only part of the feed could be read."),
-        PollProblem.GONE: words.say("Your blog's server says that the feed is gone for good."),
-        PollProblem.MISSING: words.say("There is nothing at the feed's address."),
-        PollProblem.REFUSED: words.say("Your blog's server refused to give us the feed."),
-        PollProblem.SERVER_ERROR: words.say("Your blog's server answered with an error."),
-        PollProblem.INSECURE: words.say("No secure connection could be made. Check your blog's certificate."),
-        PollProblem.UNREACHABLE: words.say("Your blog's server could not be reached."),
-        PollProblem.NOT_A_FEED: words.say("What is at the feed's address is not a feed that we can read."),
-    }
-    return sentences.get(problem) or words.say("The feed could not be read.")

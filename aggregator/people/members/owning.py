@@ -12,9 +12,8 @@ from aggregator.core.addresses import checked_address
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Conflict, Forbidden
 from aggregator.core.local_time import today
-from aggregator.models import Blog, ListEntry, Ownership, Post, Reader
+from aggregator.models import Blog, ListEntry, Ownership, Pick, Post, Reader
 from aggregator.models.transitions import Event
-from aggregator.people.members.followers import follower_count
 from aggregator.rules.identity.addresses import stays_with_blog
 from aggregator.store.blogs import editing
 from aggregator.store.blogs.lookup import blog_with_feed
@@ -80,16 +79,18 @@ def own_blog(ownership: Ownership) -> OwnBlog:
     """Describes a claim to the reader who made it. Its counts are shown only once the claim is proved."""
     other_owners = None
     clicks = None
+    followers = None
     if ownership.verified_at:
         owners = Ownership.objects.filter(blog=ownership.blog_id, verified_at__isnull=False)
         other_owners = owners.exclude(pk=ownership.pk).count()
         clicks = Post.objects.filter(blog=ownership.blog_id).aggregate(total=Sum("clicks", default=0))["total"]
+        followers = Pick.objects.filter(blog=ownership.blog_id, kind=Pick.Kind.FOLLOWING, removed=False).count()
     return OwnBlog(
         blog=ownership.blog_id,
         proof=ownership.proof,
         verified=ownership.verified_at is not None,
         clicks=clicks,
-        followers=follower_count(ownership.blog_id) if ownership.verified_at else None,
+        followers=followers,
         email=ownership.email or None,
         email_confirmed=ownership.email_is_confirmed,
         language=ownership.email_language or None,

@@ -7,7 +7,8 @@ from datetime import datetime
 from django.db.models import QuerySet, Sum
 
 from aggregator.core.errors import Invalid
-from aggregator.models import Blog, Caller, Post, StaffToken
+from aggregator.core.problem_codes import ProblemCode
+from aggregator.models import Blog, Caller, PollHealth, Post, StaffToken
 from aggregator.models.readers import muted_by
 from aggregator.queries.listings import rankings
 from aggregator.queries.listings.conditions import require_reader
@@ -17,7 +18,6 @@ from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.listing import Listing
 from aggregator.queries.listings.paging import Page, read_page
 from aggregator.queries.listings.public_fields import BLOG_FIELDS, with_columns
-from aggregator.queries.poll_problems import PollProblem, problem_in
 
 MAX_RANKED_BLOGS = 5000  # The other blogs follow the ranking, newest first.
 RANKED_SORTS = (BlogSort.ACTIVITY, BlogSort.POPULAR, BlogSort.LAST_POST)
@@ -123,17 +123,17 @@ class PollRecord:
     at: datetime
     result: str
     detail: str
-    problem: PollProblem | None
+    problem_code: ProblemCode | None
     times: int
     entries: list[PolledEntry]
 
 
 def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
-    """Returns the blog's logged polls, the newest first.
+    """Returns the blog's logged polls, the newest first, without any that only led from a web page to its feed.
 
     Titles are looked up as the log is read, so that it quotes no post that has since been hidden.
     """
-    polls = list(blog.polls.order_by("-at"))
+    polls = list(blog.polls.exclude(detail=PollHealth.FEED_IS_NEXT).order_by("-at"))
     post_ids = {entry["post"] for poll in polls for entry in poll.entries} - {None}
     posts = blog.posts.all() if for_admin else blog.posts.not_hidden()
     titles = dict(posts.filter(pk__in=post_ids).values_list("pk", "title"))
@@ -143,5 +143,5 @@ def poll_log(blog: Blog, *, for_admin: bool = False) -> list[PollRecord]:
         for entry in poll.entries:
             title = titles.get(entry["post"], entry["title"])
             entries.append(PolledEntry(entry["action"], entry["why"], entry["post"], title))
-        records.append(PollRecord(poll.at, poll.result, poll.detail, problem_in(poll.detail), poll.times, entries))
+        records.append(PollRecord(poll.at, poll.result, poll.detail, poll.problem_code, poll.times, entries))
     return records

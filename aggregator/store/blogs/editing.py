@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from aggregator.core.addresses import checked_address
+from aggregator.core.catalogues import catalogues
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid
 from aggregator.core.text import clean_line, without_controls
@@ -114,6 +115,11 @@ def checked_language(typed: str | None) -> str:
     if line and not language:
         raise Invalid("language", "Give a language's code, such as en, si or ta.", Code.INVALID_LANGUAGE)
     return language
+
+
+def checked_email_language(typed: str) -> str:
+    """Returns the code by which to look up a catalogue: `pt-BR` whole if there is one for it, but `si` for `si-LK`."""
+    return typed if typed in catalogues() else checked_language(typed)
 
 
 def decide(blog_id: int, event: Event) -> Blog:

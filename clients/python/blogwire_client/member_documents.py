@@ -3,8 +3,20 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-FindingCode = Literal[
-    "unreachable", "page_not_found", "access_denied", "blog_error", "no_feed", "unreadable_feed", "unanswered", "other"
+ProblemCode = Literal[
+    "unreachable",
+    "insecure",
+    "not_found",
+    "gone",
+    "access_denied",
+    "server_error",
+    "no_feed",
+    "unreadable_feed",
+    "incomplete",
+    "needs_admin",
+    "our_fault",
+    "unanswered",
+    "other",
 ]
 
 
@@ -19,7 +31,7 @@ class Found(TypedDict):
     feed_url: str | None
     name: str | None
     error: str | None
-    error_code: FindingCode | None
+    problem_code: ProblemCode | None
     posts: list[FoundPost]
 
 
@@ -31,7 +43,7 @@ class Submission(TypedDict):
     searching: bool
     found: Found | None
     reason: str | None
-    reason_code: FindingCode | None
+    reason_code: ProblemCode | None
 
 
 class PolledEntry(TypedDict):
@@ -45,7 +57,7 @@ class PollRecord(TypedDict):
     at: str
     result: str
     detail: str
-    problem: str | None
+    problem_code: ProblemCode | None
     times: int
     entries: list[PolledEntry]
 

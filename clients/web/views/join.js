@@ -1,12 +1,13 @@
 // Holds the page on which a blogger asks to join, and the page that tells them what became of the request.
 import { address } from "../addresses.js";
 import { getShared, send } from "../api.js";
+import { titleOf } from "../card.js";
 import { LANGUAGE, say } from "../catalogue.js";
 import { element, facts, list, panel, paragraph, row, title } from "../elements.js";
 import { action, field, form, part } from "../feedback.js";
-import { whatWentWrong } from "../findings.js";
-import { forgetRequest, keepRequest, keptRequests } from "../requests.js";
 import { go, link } from "../router.js";
+import { whatWentWrong } from "./findings.js";
+import { forgetRequest, keepRequest, keptRequests } from "./join/requests.js";
 
 // An open page asks quickly at first and then ever more slowly. It rests after an hour, or about 150 requests.
 const FIRST_WAIT_MS = 1000;
@@ -141,11 +142,11 @@ function verdict({ status, blog, reason, reason_code: code }) {
 function finding({ searching, found }) {
   if (searching) return paragraph(say("We are looking for its feed…"));
   if (!found) return null;
-  const titles = found.posts.map((post) => element("bdi", {}, post.title || say("Untitled")));
+  const titles = found.posts.map((post) => element("bdi", {}, titleOf(post)));
   const made = panel(
     say("What we found"),
     found.name && paragraph(element("b", { dir: "auto" }, found.name)),
-    found.error && whatWentWrong(found.error_code, found.error),
+    found.error && whatWentWrong(found.problem_code, found.error),
     titles.length ? list("rows", titles) : !found.error && paragraph(say("Its feed has no posts yet.")),
   );
   made.classList.add("narrow");

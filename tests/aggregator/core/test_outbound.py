@@ -42,8 +42,9 @@ def test_a_redirect_to_a_private_address_is_refused(site, other_site, settings):
     private = other_site()
     settings.PRIVATE_NETWORKS = networks("127.0.0.1/32")
     site.pages["/"] = Reply(status=302, headers={"Location": private.url})
-    with pytest.raises(FetchError, match="not on the public internet"):
+    with pytest.raises(FetchError, match="not on the public internet") as failure:
         fetch(Request(site.url))
+    assert failure.value.code == "unreachable"
     assert site.requests
     assert not private.requests
 
@@ -182,6 +183,7 @@ def test_a_private_name_cannot_be_told_from_a_missing_one(names, settings):
     private, missing = (start(Request(f"http://{host}.example/")).exception() for host in ("intranet", "missing"))
     assert type(private) is type(missing)
     assert str(private) == str(missing)
+    assert private.code == missing.code == "unreachable"
     assert "127.0.0.1" in str(private.__cause__)
 
 

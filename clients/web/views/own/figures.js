@@ -1,13 +1,12 @@
 // Draws what the site has done for a member: their visits, their followers, and the posts that link to them.
 import { apiUrl } from "../../addresses.js";
 import { get, getShared } from "../../api.js";
-import { blogLink, postLink } from "../../card.js";
 import { say } from "../../catalogue.js";
-import { element, emptyNote, facts, inLanguage, panel, paragraph } from "../../elements.js";
+import { element, emptyNote, facts, panel, paragraph } from "../../elements.js";
 import { part } from "../../feedback.js";
 import { graph } from "../../graph.js";
 import { paged } from "../../paged.js";
-import { when } from "../../words.js";
+import { postRow } from "../../panels.js";
 
 const DAYS = 30;
 const MENTIONS_PER_PAGE = 5;
@@ -52,16 +51,7 @@ async function mentions(blog) {
   const first = await get("posts/", { ...filter, limit: MENTIONS_PER_PAGE });
   const empty = say("When another blog on this site links to one of your posts, that post will be listed here.");
   const feed = element("a", { href: apiUrl("posts.atom", filter) }, say("Get these in your feed reader"));
-  return [paged(first, mention, { className: "rows", empty, more: say("Show more") }), paragraph(feed)];
-}
-
-function mention(post) {
-  return element(
-    "div",
-    {},
-    element("p", { className: "title", ...inLanguage(post.language) }, postLink(post)),
-    facts(blogLink(post.blog), when(post.listed_at)),
-  );
+  return [paged(first, postRow, { className: "rows", empty }), paragraph(feed)];
 }
 
 function figure(words) {

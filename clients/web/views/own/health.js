@@ -4,25 +4,14 @@ import { say } from "../../catalogue.js";
 import { element, facts, list, paragraph } from "../../elements.js";
 import { action } from "../../feedback.js";
 import { when } from "../../words.js";
-import { redrawable, technical } from "./parts.js";
+import { whatWentWrong } from "../findings.js";
+import { redrawable } from "./parts.js";
 
 const RESULTS = {
   changed: say("Changed"),
   unchanged: say("Nothing new"),
   pushed: say("Sent by your hub"),
   failed: say("Failed"),
-};
-const PROBLEMS = {
-  needs_admin: say("The feed seems to have moved, and an admin must approve its new address."),
-  our_fault: say("The fault is probably this site's, and not your blog's."),
-  incomplete: say("Only part of the feed could be read."),
-  gone: say("Your blog's server says that the feed is gone for good."),
-  missing: say("There is nothing at the feed's address."),
-  refused: say("Your blog's server refused to give us the feed."),
-  server_error: say("Your blog's server answered with an error."),
-  insecure: say("No secure connection could be made. Check your blog's certificate."),
-  unreachable: say("Your blog's server could not be reached."),
-  not_a_feed: say("What is at the feed's address is not a feed that we can read."),
 };
 // After asking for a reading, the page looks for its outcome after each of these waits.
 const WAITS_MS = [1000, 2000, 3000, 4000, 5000];
@@ -59,7 +48,6 @@ function whyStopped({ status }) {
 }
 
 function pollRow(poll, place) {
-  const sentence = poll.problem && (PROBLEMS[poll.problem] ?? say("The feed could not be read."));
-  const problem = sentence && element("p", { className: place ? "" : "wrong" }, sentence, technical(poll.detail));
+  const problem = poll.problem_code && whatWentWrong(poll.problem_code, poll.detail, place ? "" : "wrong");
   return [facts(when(poll.at), RESULTS[poll.result]), problem];
 }

@@ -19,11 +19,6 @@ export function inSentence(url) {
   return element("bdi", { dir: "ltr" }, url);
 }
 
-/** Returns the API's own account of a fault, which is always in English. */
-export function technical(detail) {
-  return detail && element("small", { className: "technical", lang: "en", dir: "ltr" }, detail);
-}
-
 /** Returns a handler that throws an error again, with the sentence for its code if there is one. */
 export function rethrowWith(sentences) {
   return (error) => {

@@ -1,11 +1,12 @@
 // Lists a member's posts, and says of each whether it is listed, or why not.
 import { get, send } from "../../api.js";
+import { titleOf } from "../../card.js";
 import { say } from "../../catalogue.js";
 import { element, facts } from "../../elements.js";
 import { action } from "../../feedback.js";
-import { languageCorrection } from "../../language.js";
 import { paged } from "../../paged.js";
 import { when } from "../../words.js";
+import { languageCorrection } from "./language.js";
 import { redrawable } from "./parts.js";
 
 const STATES = {
@@ -29,7 +30,7 @@ export function posts(blog) {
 }
 
 function ownPost(post) {
-  const title = post.title || say("Untitled");
+  const title = titleOf(post);
   const state = element("span", {});
   const showState = () => {
     const why = whyNotListed(post);

@@ -31,6 +31,7 @@ def over(blog):
 def test_posts_past_the_quota_wait_and_admin_is_told(over):
     assert sorted(over.poll().titles) == ["First", "Long 3", "Long 4"]
     assert over.row.health.last_error == quota.OVER_QUOTA
+    assert over.row.health.problem_code == "incomplete"
     assert [(group.kind, group.count) for group in decisions.waiting(5)] == [("quota", 1)]
 
 

@@ -58,6 +58,7 @@ def test_a_next_page_that_fails_is_tried_at_the_next_polls_but_not_for_ever(memb
     lucky, unlucky = (member().publish(*posts(2, 1)).answer(page([6, 5], "/2")) for _ in range(2))
     assert stored(lucky) == [1, 2, 5, 6]
     assert "may have been missed" in lucky.row.health.last_error
+    assert lucky.row.health.problem_code == "incomplete"
     errors = [bool(unlucky.poll().row.health.last_error) for _ in range(6)]
     assert errors[0]
     assert not errors[-1]

@@ -72,6 +72,7 @@ def test_when_most_hosts_fail_together_no_blog_pays(member, other_site):
             blog.answer(SILENCE)
     assert [blog.row.health.failures for blog in blogs] == [0] * 6
     assert all(wait(blog) < 2 * HOUR and "probably Blogwire's" in blog.row.health.last_error for blog in blogs)
+    assert blogs[0].row.health.problem_code == "our_fault"
 
 
 def test_a_few_hosts_that_fail_among_many_pay_for_it(member, other_site):
@@ -202,6 +203,7 @@ def test_a_fault_of_ours_fails_one_poll_and_is_not_held_against_the_blog(member,
     good, bad = member().publish(OLD), member()
     monkeypatch.setattr("aggregator.intake.polling.accepting.store_entries", lambda *args, **options: 1 / 0)
     assert "could not process" in bad.publish(OLD).row.health.last_error
+    assert bad.row.health.problem_code == "our_fault"
     assert bad.row.health.failures == 0
     assert "ZeroDivisionError" in caplog.text
     assert good.poll().row.health.last_error == ""

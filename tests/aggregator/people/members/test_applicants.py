@@ -17,7 +17,7 @@ from aggregator.people.members import applicants
 from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.store.blogs import editing, removing
 from aggregator.store.blogs.answering import email_in
-from tests.support.sites import Reply, item, rss
+from tests.support.sites import item, page_naming, rss
 
 ANN = "ann@mail.example"
 ACCEPTED = "Blogwire: Your blog has been accepted"
@@ -41,11 +41,6 @@ def let_time_pass():
 
 def told(request):
     return told_in_words(Submission.objects.get(pk=request.pk))
-
-
-def page_naming(feed):
-    html = f'<!doctype html><html><link rel="alternate" type="application/rss+xml" href="{feed}">'
-    return Reply(html, headers={"Content-Type": "text/html"})
 
 
 @pytest.fixture

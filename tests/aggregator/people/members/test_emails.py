@@ -98,7 +98,7 @@ def test_emails_and_their_page_are_in_the_owners_language_with_the_sites_days(ow
     own.answer(Reply(status=404)).set(failing_since=datetime(2020, 11, 30, 20, tzinfo=UTC))
     (mail,) = warnings_sent(smtp)
     assert "2020 දෙසැම්බර් 1 සිට" in mail.get_content()
-    assert "සංග්‍රහයේ ලිපිනයේ කිසිවක් නැත." in mail.get_content()
+    assert "අපට ලබා දුන් ලිපිනයේ කිසිවක් නැත." in mail.get_content()
     client.post(link, {"wanted": "no"})
     assert "මෙම සබැඳිය" in client.get(link).text
 

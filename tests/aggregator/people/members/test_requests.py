@@ -10,17 +10,9 @@ from aggregator.models import PollHealth, Submission
 from aggregator.operations import retention
 from aggregator.operations.moderation.submissions import refuse
 from aggregator.store.blogs import editing
-from tests.support.sites import Raw, Reply, item, rss
+from tests.support.sites import Reply, item, page_naming, rss
 
 FEED = rss(item("One"))
-
-
-def page(head=""):
-    return Reply(f"<!doctype html><html><head>{head}</head></html>", headers={"Content-Type": "text/html"})
-
-
-def page_naming(feed):
-    return page(f'<link rel="alternate" type="application/rss+xml" href="{feed}">')
 
 
 @pytest.fixture
@@ -34,25 +26,17 @@ def ask(api, site):
     return run
 
 
-def test_each_kind_of_failure_has_a_code_beside_its_english(ask, site):
-    replies = {
-        "unreachable": Raw(b""),
-        "page_not_found": Reply(status=410),
-        "access_denied": Reply(status=403),
-        "blog_error": Reply(status=503),
-        "no_feed": page_naming("/missing"),
-        "unreadable_feed": Reply("{}"),
-    }
-    site.pages |= {f"/{code}": reply for code, reply in replies.items()}
-    requests = [ask(f"/{code}") for code in replies]
+def test_a_finding_has_a_code_beside_its_english(ask, site):
+    site.pages["/"] = page_naming("/missing")
+    request = ask()
     poll_due()
-    assert [request()["found"]["error_code"] for request in requests] == list(replies)
-    assert requests[2]()["found"]["error"] == "The server answered 403 Forbidden."
-    PollHealth.objects.update(last_error_code="")  # An earlier version stored none.
-    assert requests[0]()["found"]["error_code"] == "other"
+    assert request()["found"]["problem_code"] == "no_feed"
+    assert request()["found"]["error"].endswith("The server answered 404 Not Found.")
+    PollHealth.objects.update(last_error_code="")  # Earlier versions stored none.
+    assert request()["found"]["problem_code"] == "other"
 
 
-@pytest.mark.parametrize("at_first", [Reply(status=404), Reply(status=410), page(), rss()])
+@pytest.mark.parametrize("at_first", [Reply(status=410), page_naming("/missing"), rss()])
 def test_asking_again_reads_the_address_again(ask, site, at_first):
     site.pages["/"] = at_first
     first = ask()
@@ -64,7 +48,7 @@ def test_asking_again_reads_the_address_again(ask, site, at_first):
     poll_due()
     assert again()["searching"] is False
     assert [post["title"] for post in again()["found"]["posts"]] == ["One"]
-    assert again()["found"]["error_code"] is None
+    assert again()["found"]["problem_code"] is None
 
 
 def test_asking_again_finds_the_feed_that_the_page_names_now(ask, site):
@@ -74,7 +58,7 @@ def test_asking_again_finds_the_feed_that_the_page_names_now(ask, site):
     site.pages |= {"/": page_naming("/new"), "/old": Reply(status=500), "/new": FEED}
     broken = ask()
     poll_due()
-    assert broken()["found"]["error_code"] == "blog_error"
+    assert broken()["found"]["problem_code"] == "server_error"
     mended = ask()
     poll_due()
     assert mended()["found"]["feed_url"] == f"{site.url}/new"
@@ -96,14 +80,14 @@ def test_asking_again_does_not_override_a_servers_wish_that_we_wait(ask, site):
     again = ask()
     poll_due()
     assert len(site.requests) == 1
-    assert again()["found"]["error_code"] == "blog_error"
+    assert again()["found"]["problem_code"] == "server_error"
 
 
 def test_a_refusal_has_the_code_of_its_reason_and_does_not_outlast_a_new_request(ask, site):
     first = ask()
     poll_due()
     refuse(Submission.objects.get())
-    assert (first()["reason"], first()["reason_code"]) == ("The server answered 404 Not Found.", "page_not_found")
+    assert (first()["reason"], first()["reason_code"]) == ("The server answered 404 Not Found.", "not_found")
     site.pages["/"] = FEED
     again = ask()
     poll_due()

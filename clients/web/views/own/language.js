@@ -1,10 +1,10 @@
 // Lets a blog's owner correct the language of a post.
-import { send } from "./api.js";
-import { LANGUAGE, say } from "./catalogue.js";
-import { element } from "./elements.js";
-import { field, form } from "./feedback.js";
-import { site } from "./site.js";
-import { languageName } from "./words.js";
+import { send } from "../../api.js";
+import { LANGUAGE, say } from "../../catalogue.js";
+import { element } from "../../elements.js";
+import { field, form } from "../../feedback.js";
+import { site } from "../../site.js";
+import { languageName } from "../../words.js";
 
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 // A browser has the names of languages in only some languages. Sinhala is not among Chromium's.

@@ -1,6 +1,6 @@
 // Keeps the keys of this browser's requests to join, since the key is the only way back to a request.
-import { apiUrl } from "./addresses.js";
-import { recall, remember } from "./memory.js";
+import { apiUrl } from "../../addresses.js";
+import { recall, remember } from "../../memory.js";
 
 const NAME = `requests to ${apiUrl("./").origin}`;
 const MAX_KEPT = 10;
