@@ -13,6 +13,13 @@ ORDERS = ("latest", "oldest", "popular", "trending", "discussed", "relevance&q=v
 WORDS = ("kingfisher", "cats", "ann", "windy")  # These come from a page, an edit, a name and a cross-post.
 
 
+def applicants_hear_at_most_once_of_each_decision(model, mails):
+    """The first decision is always told. A later refusal may not be, since an address gets only so many."""
+    heard = Counter(str(mail["To"]) for mail in mails)
+    assert heard.keys() == model.answers.keys()
+    assert heard <= model.answers
+
+
 def nothing_is_destroyed_unasked(model):
     """Every post is stored once, with its author's text, and keeps its id."""
     rows = {(row.blog_id, row.url, row.published_at): row for row in Post.objects.all()}

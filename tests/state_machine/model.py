@@ -1,5 +1,6 @@
 """Says what a site should hold and show, as plainly as can be. It knows nothing of how Blogwire works that out."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -71,6 +72,7 @@ class Blog:
     is_followed: bool = False
     read_pages: bool = True
     excerpt_only: bool = False
+    contact: str = ""  # the email address that was given with its request to join
 
     @property
     def status(self):
@@ -109,6 +111,11 @@ class Model:
     retracted: set = field(default_factory=set)  # by their owners; each is a blog's name and an article
     site_exclude: str = ""
     drops_old_posts: bool = False
+    answers: Counter = field(default_factory=Counter)  # how often staff have answered each contact's request to join
+
+    def note_decision_on(self, blog):
+        if blog.status == "pending":
+            self.answers[blog.contact] += 1
 
     def posts_of(self, blog):
         return [post for post in self.posts if post.blog is blog]

@@ -39,7 +39,7 @@ def nth(number, things):
 
 
 class SiteMachine(RuleBasedStateMachine):
-    def __init__(self, server, folder, settings):
+    def __init__(self, server, folder, settings, smtp):
         super().__init__()
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
@@ -49,6 +49,8 @@ class SiteMachine(RuleBasedStateMachine):
         self.model = Model()
         self.follower = checks.Follower(self.world.public)
         self.addresses = {}
+        self.mails = smtp.mails
+        self.mails.clear()
         self.has_changed = True
         for name in NAMES:
             self.world.feeds[name] = [self.world.new_entry(name), self.world.stock_entry(name)]
@@ -56,7 +58,8 @@ class SiteMachine(RuleBasedStateMachine):
         # Bo carries an article of Ann's, who has yet to join. Cy carries one of Bo's.
         for name, author in (("cy", "bo"), ("bo", "ann")):
             self.world.add_to_feed(name, self.world.feeds[author][0])
-            self._join(name, by_asking=False)
+            self._join(name, by_asking=name == "cy")
+        self.let_a_blog_go_on(0)  # This approves Cy, so that every run has an applicant to tell.
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -221,6 +224,7 @@ class SiteMachine(RuleBasedStateMachine):
         statuses = {"hide": ("active", "pending", "held", "paused"), "pause": ("active", "held"), "hold": ("active",)}
         for blog in self.blogs(number, *statuses[button]):
             self.world.press(button, blog)
+            self.model.note_decision_on(blog)
             if button == "hold":
                 blog.statuses[-1] = "held"
             else:
@@ -232,6 +236,7 @@ class SiteMachine(RuleBasedStateMachine):
             buttons = {"pending": "approve", "held": "release", "paused": "resume", "hidden": "restore"}
             button = buttons[blog.status]
             self.world.press(button, blog)
+            self.model.note_decision_on(blog)
             blog.statuses = blog.statuses[:-1] or ["active"]
             if button == "restore" and blog.in_list == "dropped":
                 blog.in_list = ""
@@ -242,6 +247,7 @@ class SiteMachine(RuleBasedStateMachine):
     def remove_a_blog(self, number):
         for blog in self.blogs(number):
             self.world.staff.expect(204, "DELETE", f"blogs/{blog.id}/")
+            self.model.note_decision_on(blog)
             self.addresses[blog.name] = blog.own_address or blog.address
             self.model.posts = [post for post in self.model.posts if post.blog is not blog]
             del self.model.blogs[blog.name]
@@ -383,6 +389,7 @@ class SiteMachine(RuleBasedStateMachine):
         checks.pages_add_only_what_they_may(model, api, shown)
         checks.only_public_posts_lend_words(api, shown)
         checks.totals_agree(model, api, shown)
+        checks.applicants_hear_at_most_once_of_each_decision(model, self.mails)
         self.follower.agrees(shown)
         checks.the_reader_has_lost_nothing(model, self.world.reader)
         checks.the_app_agrees_with_the_site(model, self.world.app)
@@ -390,12 +397,14 @@ class SiteMachine(RuleBasedStateMachine):
     def _join(self, name, by_asking):
         address = self.addresses[name]
         self.world.serve(address, self.world.feeds[name], title=name, site=name)
+        contact = f"{name}-{next(self.world.numbers)}@mail.example" if by_asking else ""
         if by_asking:
-            self.world.public.post("submissions/", {"url": address})
+            self.world.public.post("submissions/", {"url": address, "contact": contact})
         else:
             self.world.staff.post("blogs/", {"url": address})
         blog_id = BlogRow.objects.get(feed_url=address).pk
         self.model.blogs[name] = Blog(name, blog_id, address, ["pending" if by_asking else "active"], site=name)
+        self.model.blogs[name].contact = contact
         self._poll(self.model.blogs[name])
 
     def _publish(self, name, entry, is_polled):
@@ -438,7 +447,7 @@ class SiteMachine(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("part", range(4))
-def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monkeypatch, move_to_zone, part):
+def test_nothing_is_lost_where_features_meet(smtp, site, tmp_path, settings, monkeypatch, move_to_zone, part):
     move_to_zone(["UTC", "Asia/Colombo", "America/Santiago", "Asia/Kathmandu"][part])
     # Work on a whole blog then takes several transactions.
     monkeypatch.setattr(batches, "MAX_POSTS_PER_TRANSACTION", 3)
@@ -448,7 +457,7 @@ def test_nothing_is_lost_where_features_meet(db, site, tmp_path, settings, monke
     reindexing.reindex_posts()  # An earlier test may have flushed the state for which the vocabulary waits.
     runs = int(os.environ.get("STATE_MACHINE_RUNS", 8))
     seed = int(os.environ.get("STATE_MACHINE_SEED", 0))
-    machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings))
+    machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings, smtp))
     # Shrinking a failure takes many minutes, so only a run by hand does it.
     phases = list(hypothesis.Phase) if "STATE_MACHINE_SHRINK" in os.environ else [hypothesis.Phase.generate]
     options = hypothesis.settings(max_examples=runs // 4, stateful_step_count=30, phases=phases, database=None)

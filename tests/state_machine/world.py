@@ -124,8 +124,12 @@ class World:
         command("apply", self.folder / "list.json", "--force")
 
     def let_the_worker_finish(self):
-        """Runs the tasks that follow up changes to posts. The others would request the blogs' made-up sites."""
-        for name in ("tasks.polling.finish_blog_work", "tasks.polling.reconcile_articles"):
+        """Runs the tasks that follow up changes. The others would request the blogs' made-up sites."""
+        for name in (
+            "tasks.polling.finish_blog_work",
+            "tasks.polling.reconcile_articles",
+            "tasks.deliveries.tell_applicants",
+        ):
             task = app.tasks[name]
             if task.may_have_work():
                 task.run()
