@@ -18,7 +18,7 @@ from aggregator.intake.polling import blog_details, deletions
 from aggregator.intake.polling.ending import FinishedPoll, record_poll
 from aggregator.intake.polling.outcomes import Outcome
 from aggregator.intake.websub import subscriptions
-from aggregator.models import Blog, FeedMemory, Poll
+from aggregator.models import Blog, FeedMemory, Poll, Post
 from aggregator.models.transitions import Event, can_happen
 from aggregator.rules.identity.addresses import is_widened
 from aggregator.sandbox.lanes import SandboxUsage
@@ -195,8 +195,10 @@ def _entries_in_feed(blog: Blog, comparison: Comparison, report: Report) -> list
     added.sort(key=lambda pair: positions_in_feed[pair[0]])
     hashes = {post_id: item.entry.source_hash for post_id, item in comparison.plan.known.items()}
     if blog.status == Blog.Status.HELD:
-        # A held blog's edits wait for its release, and are then known for edits by their differing hashes.
-        hashes |= {post_id: source_hash for source_hash, post_id in blog.memory.last_entries if post_id in hashes}
+        # Only held posts are edited now. Other edits wait for the release, and are then known by their new hashes.
+        held_ids = {post.pk for post in comparison.candidates if post.state == Post.State.HELD}
+        waiting_ids = hashes.keys() - (held_ids - comparison.verdict.untouched)
+        hashes |= {post_id: source_hash for source_hash, post_id in blog.memory.last_entries if post_id in waiting_ids}
     known = [[source_hash, post_id] for post_id, source_hash in hashes.items()]
     entries = [pair for pair in added + known if pair[0] not in report.waiting]
 

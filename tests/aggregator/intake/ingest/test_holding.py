@@ -59,6 +59,15 @@ def test_a_held_blog_alters_nothing_public_until_it_is_released(blog, api, staff
     assert (blog.row.status, blog.row.name) == ("active", "Renamed")
 
 
+def test_a_held_post_follows_an_edit_and_its_undoing(blog, staff):
+    blog.publish(*OWN)
+    staff.expect(200, "PATCH", f"blogs/{blog.id}/", {"status": "held"})
+    date = ago(hours=1)
+    for text in ("Buds.", "Thorns.", "Buds."):
+        blog.publish(item("New", guid="new", date=date, text=text), *OWN)
+        assert blog.row.posts.held().get().excerpt == text
+
+
 def test_a_burst_in_a_new_language_is_held_and_its_blog_goes_on(blog, api):
     own_news = item("More roses", date=ago(hours=2), text=ENGLISH)
     blog.publish(*OWN).publish(*spam(12), item("Pas cher"), own_news, *OWN)
