@@ -1,19 +1,19 @@
-"""Times the served site's first answers on a large made-up site, on SQLite, from the cache and without it."""
+"""Times the served site's first answers on a large made-up site, on both stacks, from the cache and without it."""
 
 import argparse
 import statistics
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 
-from benchmarks.rig import heading, row
+from benchmarks.made_up_words import word_of_rank
+from benchmarks.rig import Rig, database_of, heading, row, sql
 from tests.support.instances import Instance
 
 ROUNDS = 31
 FILL = """
 from aggregator.operations.recounting import recount
-from benchmarks.made_up_site import fill_with_news
-fill_with_news({posts})
+from benchmarks.made_up_site import fill
+fill({posts})
 recount()
 """
 CACHED = {"Accept-Encoding": "gzip"}
@@ -30,24 +30,35 @@ def milliseconds(blogwire: Instance, path: str, headers: dict[str, str]) -> floa
     return 1000 * statistics.median(times)
 
 
-def main(posts: int) -> None:
+def measure(blogwire: Instance, stack: str, posts: int) -> None:
     month = f"{datetime.now(UTC) - timedelta(minutes=posts // 2):%Y-%m}"
     paths = {
         "The front page": "/site/",
         "A post": f"/site/?post={posts // 2}",
         "A blog": "/site/?blog=7",
+        "A tag": f"/site/?tag={word_of_rank(30)}",
+        "A search": f"/site/?q={word_of_rank(300)}+{word_of_rank(900)}",
         "A month": f"/site/?month={month}",
         "The directory": "/site/?view=blogs",
         "The archive": "/site/?view=archive",
         "A part of the sitemap": "/sitemap-part-1.xml",
     }
-    with tempfile.TemporaryDirectory() as folder, Instance(folder) as blogwire:
-        blogwire.run("migrate")
-        blogwire.run("shell", "-c", FILL.format(posts=posts))
-        blogwire.start("web")
-        heading("Answer", "Cached, ms", "Uncached, ms")
-        for name, path in paths.items():
-            row(name, milliseconds(blogwire, path, CACHED), milliseconds(blogwire, path, UNCACHED))
+    heading(stack, "Cached, ms", "Uncached, ms")
+    for name, path in paths.items():
+        row(name, milliseconds(blogwire, path, CACHED), milliseconds(blogwire, path, UNCACHED))
+
+
+def main(posts: int) -> None:
+    with Rig() as rig:
+        for stack, embedded in (("SQLite", True), ("PostgreSQL", False)):
+            blogwire = rig.blogwire(embedded=embedded)
+            blogwire.run("migrate")
+            has_failed = blogwire.start("shell", "-c", FILL.format(posts=posts)).wait()
+            assert not has_failed, blogwire.log.read_text()
+            if not embedded:
+                sql(database_of(blogwire), "VACUUM ANALYZE")
+            blogwire.start("web")
+            measure(blogwire, stack, posts)
 
 
 if __name__ == "__main__":

@@ -67,6 +67,8 @@ _EXTRA_TAGS = {
     *_MATHML_ATTRIBUTES,
     *_BARE_MATHML_TAGS.split(),
 }
+LINK_REL = "nofollow noopener noreferrer"
+
 _ALLOWED_TAGS = (nh3.ALLOWED_TAGS | _EXTRA_TAGS) - {"area", "map"}
 _TAGS_DROPPED_WITH_CONTENT = {
     *("script", "style", "template", "textarea", "select", "svg", "noscript", "title", "iframe", "annotation-xml"),
@@ -115,7 +117,7 @@ _CLEANER = nh3.Cleaner(
     attribute_filter=_filter_attribute,
     set_tag_attribute_values={"audio": {"controls": ""}, "video": {"controls": ""}},
     url_schemes={"http", "https"},
-    link_rel="nofollow noopener noreferrer",
+    link_rel=LINK_REL,
 )
 
 

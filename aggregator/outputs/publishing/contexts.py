@@ -13,7 +13,8 @@ from aggregator.core.local_time import site_time
 from aggregator.core.text import shorten
 from aggregator.models import Blog, Post
 from aggregator.outputs.publishing.feed_entries import is_partial, link_of, published_date
-from aggregator.outputs.publishing.pictures import picture_above_text, with_pictures_for_a_page
+from aggregator.outputs.publishing.page_html import html_for_a_page
+from aggregator.outputs.publishing.pictures import picture_above_text
 from aggregator.queries.listings.public_fields import Json
 from aggregator.rules.identity.placement import LISTED_LAST
 
@@ -81,7 +82,7 @@ def post_context(post: Post, blog: Json) -> Json:
     """Returns what a template is told of a post that is shown whole."""
     context = card_context(post, blog)
     context["is_summary"] = is_partial(post)
-    context["content_html"] = with_pictures_for_a_page(post.content_html)
+    context["content_html"] = html_for_a_page(post.content_html)
     context["picture_above_text"] = picture_above_text(post)
     return context
 

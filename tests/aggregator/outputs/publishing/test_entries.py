@@ -9,7 +9,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from aggregator.models import Change, Post
-from aggregator.outputs.publishing.pictures import picture_above_text, with_pictures_for_a_page
+from aggregator.outputs.publishing.page_html import html_for_a_page
+from aggregator.outputs.publishing.pictures import picture_above_text
 from aggregator.store.blogs import editing
 from aggregator.store.posts import categories
 from tests.support.commands import command
@@ -67,7 +68,14 @@ def test_every_output_shows_a_posts_picture_once(blog, api, tmp_path, text):
 
 def test_markup_inside_an_attribute_is_not_taken_for_a_picture():
     html = '<a title="<img src=x onerror=alert(1)>">Tea</a>'
-    assert with_pictures_for_a_page(html) == html
+    assert html_for_a_page(html) == html
+
+
+def test_a_link_in_a_static_page_tells_the_blog_where_its_visitor_came_from(blog, tmp_path):
+    words = 'Write rel="nofollow noopener noreferrer" there.'
+    blog.publish(item("Tea", text=f'<p><a href="https://blog.example/more">{words}</a></p>'))
+    link = static_post(tmp_path).css_first('a[href="https://blog.example/more"]')
+    assert (link.attributes["rel"], link.text()) == ("nofollow noopener", words)
 
 
 def test_a_new_category_is_logged_but_is_no_edit(blog, api):
