@@ -91,9 +91,10 @@ class CategoryAdmin(BaseAdmin):
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
         obj.save()
-        if change and not {"slug", "rules"} & set(form.changed_data):
+        has_new_slug = change and obj.slug != form.initial["slug"]  # The form may have put it in lower case.
+        if change and not has_new_slug and "rules" not in form.changed_data:
             return
-        if change and "slug" in form.changed_data:
+        if has_new_slug:
             _replace_slug_in_choices(form.initial["slug"], obj.slug)
         categories.rules_changed()
         messages.info(request, "Existing posts are being sorted again in the background.")

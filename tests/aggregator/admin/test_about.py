@@ -90,6 +90,14 @@ def test_a_category_is_named_in_each_language_without_sorting_posts_again(admin,
     assert job_state.state_of(categories.RULES_JOB) == {}
 
 
+def test_saving_a_slug_that_had_capitals_sorts_the_posts_again(admin):
+    kites = Category.objects.create(slug="Kites", name="Kites")
+    admin.post(f"category/{kites.pk}/change/", {"name": "Kites", "slug": "Kites"})
+    kites.refresh_from_db()
+    assert kites.slug == "kites"
+    assert job_state.state_of(categories.RULES_JOB)
+
+
 def test_the_upgrade_names_the_built_in_categories_but_not_a_renamed_one(api):
     built_in = import_module("aggregator.migrations.0003_first_rows").CATEGORIES
     assert MIGRATION.SINHALA_AND_TAMIL.keys() == built_in.keys()
