@@ -11,9 +11,11 @@ from tests.support.instances import Instance
 
 ROUNDS = 31
 FILL = """
+from aggregator.models import Blog
 from aggregator.operations.recounting import recount
-from benchmarks.made_up_site import fill
+from benchmarks.made_up_site import BLOGS, fill
 fill({posts})
+Blog.objects.update(post_count={posts} // BLOGS)
 recount()
 """
 CACHED = {"Accept-Encoding": "gzip"}
