@@ -32,14 +32,20 @@ class NoFeed(Exception):
     """No feed could be found. The message is fit to show to anyone."""
 
 
-def find_feed(url: str, usage: SandboxUsage) -> Steps[FoundFeed]:
+def find_feed(
+    url: str,
+    usage: SandboxUsage,
+    seconds_for_url: float = outbound.MAX_SECONDS,
+    seconds_for_candidates: float = MAX_SECONDS_IN_ALL,
+) -> Steps[FoundFeed]:
     """Returns the feed at an address, or else the feed of the page that is there. Raises NoFeed."""
-    found = yield from _try_url(url, usage, outbound.MAX_SECONDS)
+    found = yield from _try_url(url, usage, seconds_for_url)
     if isinstance(found, FoundFeed):
         return found
     if not found.feed_candidates:
         raise NoFeed(found.why)
-    return (yield from try_candidates(found.feed_candidates, usage))
+    deadline = time.monotonic() + seconds_for_candidates
+    return (yield from try_candidates(found.feed_candidates, usage, deadline=deadline))
 
 
 def try_candidates(

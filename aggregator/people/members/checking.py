@@ -1,6 +1,5 @@
 """Fetches a feed or a picture whose address a person has typed, so that they learn of a mistake before it is saved."""
 
-import time
 from typing import Any
 
 from django.conf import settings
@@ -9,8 +8,8 @@ from aggregator.core import outbound
 from aggregator.core.addresses import checked_address, platform_of
 from aggregator.core.error_codes import Code
 from aggregator.core.errors import Invalid, TooSoon
-from aggregator.core.steps import Steps, run
-from aggregator.intake.fetching import downloading, finding, parsing
+from aggregator.core.steps import run
+from aggregator.intake.fetching import downloading, finding
 from aggregator.models import Blog
 from aggregator.sandbox.lanes import SandboxUsage
 from aggregator.store.mirror import refuse_on_mirror
@@ -19,7 +18,7 @@ from aggregator.store.pictures.links import SIZES
 from aggregator.store.pictures.resizing import UnusableImage, resize
 from aggregator.store.poll_queue import claiming
 
-FETCH_TIMEOUT_SECONDS = 8
+FETCH_TIMEOUT_SECONDS = 8  # A request holds a thread while it waits.
 
 
 def addresses_to_check(blog: Blog, changes: dict[str, Any]) -> dict[str, str]:
@@ -37,8 +36,9 @@ def check(blog: Blog, addresses: dict[str, str]) -> dict[str, str]:
     checked = dict(addresses)
     if "feed_url" in addresses:
         _respect_wait(blog, addresses["feed_url"])
+        search = finding.find_feed(addresses["feed_url"], SandboxUsage(), FETCH_TIMEOUT_SECONDS, FETCH_TIMEOUT_SECONDS)
         try:
-            checked["feed_url"] = run(_find_feed(addresses["feed_url"]))
+            checked["feed_url"] = run(search).url
         except (outbound.FetchError, finding.NoFeed) as error:
             raise Invalid("feed_url", str(error), Code.NO_FEED) from None
     if "image_url" in addresses:
@@ -52,20 +52,6 @@ def _respect_wait(blog: Blog, url: str) -> None:
     is_on_its_platform = platform_of(url) == blog.queue.platform
     if is_on_its_platform and (wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform)):
         raise TooSoon("The blog's server has asked us to wait.", wait, Code.BLOG_ASKED_TO_WAIT)
-
-
-def _find_feed(url: str) -> Steps[str]:
-    """Does as `finding.find_feed` does, in the much shorter time for which a request may hold a thread."""
-    usage = SandboxUsage()
-    response = yield from downloading.fetch(url, FETCH_TIMEOUT_SECONDS)
-    parsed = yield from downloading.parse(response, usage, finding.PROBE_LIMITS)
-    if not isinstance(parsed, parsing.Unreadable):
-        return url
-    if not parsed.feed_candidates:
-        raise finding.NoFeed(parsed.why)
-    deadline = time.monotonic() + FETCH_TIMEOUT_SECONDS
-    found = yield from finding.try_candidates(parsed.feed_candidates, usage, deadline=deadline)
-    return found.url
 
 
 def _check_picture(url: str) -> None:
