@@ -1,15 +1,11 @@
 """Lets an admin write the About page in each language, and see it before it is saved."""
 
-from typing import Any
-
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import URLPattern
 
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.base import FormPageAdmin
 from aggregator.admin.pages import render_page
 from aggregator.core.catalogues import catalogues
 from aggregator.feeds.html.markdown import markdown_to_html
@@ -30,17 +26,10 @@ class AboutForm(forms.Form):
     )
 
 
-class AboutPageAdmin(BaseAdmin):
+class AboutPageAdmin(FormPageAdmin):
     """Shows a form for one language in place of a list. A mirror has a name of its own, and so a page of its own."""
 
-    can_add = False
-
-    def get_urls(self) -> list[URLPattern]:
-        return [self.admin_path("", self.changelist_view, "changelist")]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+    def form_view(self, request: HttpRequest) -> HttpResponse:
         written = dict(AboutPage.objects.values_list("language", "markdown"))
         # A page whose catalogue was taken away is still served, so it can still be edited.
         languages = {code: code for code in written} | {code: found.name for code, found in catalogues().items()}

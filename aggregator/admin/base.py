@@ -1,4 +1,4 @@
-"""Provides the two ModelAdmin classes that ours are built on.
+"""Provides the ModelAdmin classes that ours are built on.
 
 They keep lists quick on large tables, make a mirror's copied rows read-only, and change rows through our actions, so
 that every change goes through the domain's own functions and reaches the change log.
@@ -177,3 +177,20 @@ class RowPageAdmin(BaseAdmin):
     def render_row(self, request: HttpRequest, row: Model, **context: Any) -> HttpResponse:
         buttons = self.buttons(request, row)
         return render_page(self, request, self.row_template, title=str(row), row=row, buttons=buttons, **context)
+
+
+class FormPageAdmin(BaseAdmin):
+    """Shows one form in place of a list, and has no other page."""
+
+    can_add = False
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.admin_path("", self.changelist_view, "changelist")]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return self.form_view(request)
+
+    def form_view(self, request: HttpRequest) -> HttpResponse:
+        raise NotImplementedError

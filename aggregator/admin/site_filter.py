@@ -1,13 +1,9 @@
 """Lets an admin edit the topic rules for the whole site."""
 
-from typing import Any
-
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import URLPattern
 
-from aggregator.admin.base import BaseAdmin
+from aggregator.admin.base import FormPageAdmin
 from aggregator.admin.blog_forms import RulesForm
 from aggregator.admin.pages import is_valid_and_not_cancelled, render_page, render_preview
 from aggregator.feeds.topic_filters import TopicFilter, TopicRules
@@ -16,18 +12,12 @@ from aggregator.operations.moderation.rule_previews import preview_rules
 from aggregator.store.posts import blog_work, topic_filtering
 
 
-class SiteFilterAdmin(BaseAdmin):
+class SiteFilterAdmin(FormPageAdmin):
     """Shows a form in place of a list, because the site has only one filter."""
 
     read_only_on_mirror = True
-    can_add = False
 
-    def get_urls(self) -> list[URLPattern]:
-        return [self.admin_path("", self.changelist_view, "changelist")]
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+    def form_view(self, request: HttpRequest) -> HttpResponse:
         form = RulesForm(topic_filtering.site_rules(), self.posted_data(request))
         if not is_valid_and_not_cancelled(request, form):
             submit = "Preview" if self.has_change_permission(request) else ""
