@@ -3,13 +3,14 @@
 from aggregator.models.about import AboutPage
 from aggregator.models.access import ClientKey, SecretKey, StaffToken
 from aggregator.models.blogs import Address, Blog, Group, SiteFilter, Submission
+from aggregator.models.categories import Category
 from aggregator.models.counts import Click, Ranking, Tally, Total
 from aggregator.models.discovery import CountedPost, Link, StoryPost, Word, WordCounts
 from aggregator.models.jobs import BlogWork, Job, UnreconciledPost
 from aggregator.models.members import ListEntry, Ownership
 from aggregator.models.pages import BlogSite, PostPage, RobotsFile
 from aggregator.models.polls import FeedMemory, Poll, PollHealth, Subscription
-from aggregator.models.posts import Category, Label, Picture, Post, SearchText
+from aggregator.models.posts import Label, Picture, Post, SearchText
 from aggregator.models.queue import Platform, QueueEntry, QueueState, Tier
 from aggregator.models.readers import (
     AppPassword,

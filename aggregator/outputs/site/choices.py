@@ -45,7 +45,7 @@ def categories(visit: Visit) -> list[Choice]:
     labels = {"": visit.words.say("Everything")}
     for category in totals.categories():
         if category.post_count or category.slug.lower() == visit.address.get("category"):
-            labels[category.slug.lower()] = category.names.get(visit.words.code) or category.name
+            labels[category.slug.lower()] = category.name_in(visit.words.code)
     return _choices(visit, "category", labels)
 
 

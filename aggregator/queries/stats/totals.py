@@ -51,6 +51,9 @@ class CategoryCount:
     names: dict[str, str]
     post_count: int
 
+    def name_in(self, language: str) -> str:
+        return self.names.get(language) or self.name
+
 
 @dataclass(frozen=True)
 class LanguageCount:

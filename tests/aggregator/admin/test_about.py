@@ -8,6 +8,7 @@ from django.db import connection
 
 from aggregator.models import AboutPage, Category
 from aggregator.outputs.sync.copying import copy_categories
+from aggregator.queries.stats import totals
 from aggregator.store import job_state
 from aggregator.store.posts import categories
 
@@ -85,7 +86,7 @@ def test_a_category_is_named_in_each_language_without_sorting_posts_again(admin,
     names = {"si": "සරුංගල්", "fr": "Cerfs-volants"}
     assert names_in(api, "kites") == names
     assert {"slug": "kites", "names": names} in api.graphql("{categories {slug names}}")["categories"]
-    kites.refresh_from_db()
+    (kites,) = [category for category in totals.categories() if category.slug == "kites"]
     assert [kites.name_in(language) for language in ("si", "ta")] == ["සරුංගල්", "Kites"]
     assert job_state.state_of(categories.RULES_JOB) == {}
 
