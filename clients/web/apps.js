@@ -1,6 +1,6 @@
 import { get, send } from "./api.js";
 import { say, sayWithNodes } from "./catalogue.js";
-import { element, facts, panel, paragraph, row } from "./elements.js";
+import { element, facts, panel, paragraph, row, secret } from "./elements.js";
 import { action } from "./feedback.js";
 import { sendAsReader } from "./reader.js";
 import { lastUsed, when } from "./words.js";
@@ -75,5 +75,5 @@ export class AppPassword {
 function copyable(label, value) {
   const copy = () => navigator.clipboard.writeText(value).then(() => say("Copied"));
   const button = navigator.clipboard && action(say("Copy"), copy, { ariaLabel: say("Copy: {what}", { what: label }) });
-  return [element("dt", {}, label), element("dd", {}, element("code", { className: "secret" }, value), button)];
+  return [element("dt", {}, label), element("dd", {}, secret(value), button)];
 }

@@ -27,6 +27,11 @@ export function emptyNote(words) {
   return element("p", { className: "empty" }, words);
 }
 
+/** Returns a code or a password, set apart so that it can be copied. */
+export function secret(text) {
+  return element("code", { className: "secret" }, text);
+}
+
 export function row(...children) {
   return element("div", { className: "row" }, children);
 }

@@ -5,14 +5,13 @@ import { element } from "./elements.js";
 import { action } from "./feedback.js";
 import { follow } from "./live.js";
 import { paged } from "./paged.js";
+import { sleep } from "./sleep.js";
 
 const MAX_CACHE_AGE_MS = 2100; // the API's listings show any change within this time
 const RETRY_AFTER_MS = 10_000;
 const PAGE_SIZE = 20;
 const NEWS_SIZE = 50; // news is looked for this far down, since the API moves most of one blog's burst off the first page
 const POSTS_ABOVE_ASIDE = 3;
-
-const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
 
 /**
  * Shows the posts that match a query, and keeps them up to date while they are in sight.

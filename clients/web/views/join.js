@@ -6,6 +6,7 @@ import { LANGUAGE, say } from "../catalogue.js";
 import { element, facts, list, panel, paragraph, row, title } from "../elements.js";
 import { action, field, form, part } from "../feedback.js";
 import { go, link } from "../router.js";
+import { sleep } from "../sleep.js";
 import { whatWentWrong } from "./findings.js";
 import { forgetRequest, keepRequest, keptRequests } from "./join/requests.js";
 
@@ -98,7 +99,7 @@ export async function request(view) {
     // A page that comes back into sight asks at once.
     let wait = Date.now() - readAt > FIRST_WAIT_MS ? 0 : FIRST_WAIT_MS;
     while (submission.status === "pending" || submission.searching) {
-      await new Promise((resolve) => setTimeout(resolve, wait));
+      await sleep(wait);
       if (signal.aborted) return;
       if (Date.now() > restAt) return offerToWatch(signal);
       try {

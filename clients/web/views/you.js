@@ -3,7 +3,7 @@ import { get, keepToken, send, token } from "../api.js";
 import { AppPassword } from "../apps.js";
 import { say } from "../catalogue.js";
 import { deviceList } from "../devices.js";
-import { element, list, panel, paragraph, row, title } from "../elements.js";
+import { element, list, panel, paragraph, row, secret, title } from "../elements.js";
 import { action, field, form } from "../feedback.js";
 import { paged } from "../paged.js";
 import { blogRow } from "../panels.js";
@@ -54,10 +54,7 @@ function joining() {
   const shown = element("p", { role: "status" });
   const showCode = async () => {
     const { code } = await sendAsReader("POST", "me/devices/");
-    shown.replaceChildren(
-      element("code", { className: "secret" }, code),
-      say("Enter it on the other device's page “You”, within 10 minutes."),
-    );
+    shown.replaceChildren(secret(code), say("Enter it on the other device's page “You”, within 10 minutes."));
   };
   const join = async (values) => become(await newToken(values.code));
   const code = field(

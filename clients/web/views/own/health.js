@@ -1,11 +1,12 @@
 // Tells a member how the last readings of their feed went.
 import { get, send } from "../../api.js";
 import { say } from "../../catalogue.js";
-import { element, facts, list, paragraph } from "../../elements.js";
+import { facts, list, paragraph } from "../../elements.js";
 import { action } from "../../feedback.js";
+import { sleep } from "../../sleep.js";
 import { when } from "../../words.js";
 import { whatWentWrong } from "../findings.js";
-import { redrawable } from "./parts.js";
+import { notice, redrawable } from "./parts.js";
 
 const RESULTS = {
   changed: say("Changed"),
@@ -29,7 +30,7 @@ export async function health(blog, onRead) {
     const before = (await get(path)).last_polled_at;
     await send("POST", `${path}refresh/`);
     for (const wait of WAITS_MS) {
-      await new Promise((resolve) => setTimeout(resolve, wait));
+      await sleep(wait);
       const now = await get(path);
       if (now.last_polled_at !== before) return void (await Promise.all([redraw(), onRead(now)]));
     }
@@ -44,7 +45,7 @@ function whyStopped({ status }) {
     status === "paused"
       ? say("An admin has paused the reading of your feed.")
       : say("We have stopped reading the feed. Once it is back, choose “Read it now”.");
-  return element("div", { className: "own-notice" }, paragraph(words));
+  return notice(paragraph(words));
 }
 
 function pollRow(poll, place) {

@@ -5,7 +5,7 @@ import { element, facts, nodes, panel, paragraph } from "../../elements.js";
 import { action, field, form } from "../../feedback.js";
 import { reload } from "../../router.js";
 import { when } from "../../words.js";
-import { inSentence, rethrowWith } from "./parts.js";
+import { inSentence, notice, rethrowWith } from "./parts.js";
 
 export function moving(blog, claim, onMoved) {
   const state = element("div", { role: "status" });
@@ -57,8 +57,4 @@ export function lastMove({ last_move: move }) {
     ? sayWithNodes("The move to {address} was accepted.", values)
     : sayWithNodes("An admin declined the move to {address}. Your feed stays where it was.", values);
   return notice(paragraph(words), facts(when(move.at)));
-}
-
-function notice(...children) {
-  return element("div", { className: "own-notice" }, children);
 }

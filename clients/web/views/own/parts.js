@@ -9,6 +9,10 @@ export async function redrawable(heading, draw) {
   return { panel: panel(heading, box), redraw };
 }
 
+export function notice(...children) {
+  return element("div", { className: "own-notice" }, children);
+}
+
 /** Returns those of the values that differ from the saved ones. */
 export function changesTo(saved, values) {
   return Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== saved[name]));

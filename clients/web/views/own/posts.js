@@ -25,7 +25,7 @@ const RULES = {
 export function posts(blog) {
   return redrawable(say("Posts"), async () => {
     const first = await get(`me/blogs/${blog.id}/posts/`, { limit: 10 });
-    return paged(first, ownPost, { className: "rows", empty: say("None has been read yet."), more: say("Show more") });
+    return paged(first, ownPost, { className: "rows", empty: say("None has been read yet.") });
   });
 }
 

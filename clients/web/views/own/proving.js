@@ -1,6 +1,6 @@
 // Lets a member prove that a blog is theirs, and end the claims of browsers that they have lost.
 import { say } from "../../catalogue.js";
-import { element, panel, paragraph } from "../../elements.js";
+import { panel, paragraph, secret } from "../../elements.js";
 import { action } from "../../feedback.js";
 import { sendAsReader } from "../../reader.js";
 import { reload } from "../../router.js";
@@ -48,10 +48,6 @@ export function otherOwners(claim) {
     secret(claim.proof),
     action(say("Check the proofs again"), look),
   );
-}
-
-function secret(text) {
-  return element("code", { className: "secret" }, text);
 }
 
 function whyNotFound({ code }) {

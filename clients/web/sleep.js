@@ -1,0 +1,3 @@
+export function sleep(milliseconds) {
+  return new Promise((wake) => setTimeout(wake, milliseconds));
+}
