@@ -5,6 +5,8 @@ docs/contributing/testing.md says how to run it for longer.
 
 import os
 from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
 
 import hypothesis
 import pytest
@@ -15,6 +17,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from aggregator.models import Blog as BlogRow
 from aggregator.operations import retention
+from aggregator.outputs.publishing.pages import publish
+from aggregator.outputs.publishing.theme import Theme
 from aggregator.people.readers import mark_folding
 from aggregator.store.changelog import catching_up
 from aggregator.store.credentials import new_reader
@@ -26,6 +30,7 @@ from tests.state_machine.world import World
 from tests.support.api import Api
 from tests.support.greader import READ, STARRED
 from tests.support.social import Recording
+from tests.support.static_sites import assert_publishing_again_equals_publishing_afresh
 
 NAMES = ("ann", "bo", "cy")
 # Each rule takes the nth of whatever it can be applied to, so that few steps are wasted.
@@ -66,6 +71,8 @@ class SiteMachine(RuleBasedStateMachine):
             self.world.add_to_feed(name, self.world.feeds[author][0])
             self._join(name, by_asking=name == "cy")
         self.let_a_blog_go_on(0)  # This approves Cy, so that every run has an applicant to tell.
+        self.static_folder = Path(mkdtemp(dir=folder))
+        publish(self.static_folder, Theme())
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -441,6 +448,10 @@ class SiteMachine(RuleBasedStateMachine):
             self.world.reader.post("me/read/", {"all": True, "filter": {"following": True}}, 204)
             for post in self.model.public_posts():
                 post.is_read |= post.blog.is_followed
+
+    @rule()
+    def publish_the_static_site(self):
+        assert_publishing_again_equals_publishing_afresh(self.static_folder)
 
     @invariant()
     def the_site_is_as_the_model_says(self):

@@ -17,7 +17,7 @@ from aggregator.store.posts.saving import save_post
 from aggregator.store.spam import suspicions
 
 # Clients and mirrors are told when one of these changes. A count of comments changes too often for that, as clicks do.
-LOGGED_FACTS = {"is_summary", "reading_minutes", "comments_url"}
+LOGGED_FACTS = {"is_summary", "is_sensitive", "reading_minutes", "comments_url"}
 # An edit to an older post than this does not have its page read, unless the page has been read before.
 MAX_AGE_FOR_FIRST_READING = timedelta(days=30)
 EDIT_MAY_BE_SPAM = "An edit to it may be spam, so the post stays as it was unless an admin accepts the edit."

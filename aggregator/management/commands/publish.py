@@ -9,8 +9,7 @@ from aggregator.models import Blog, Post
 from aggregator.operations import retention
 from aggregator.operations.moderation import decisions
 from aggregator.operations.startup import PreparedCommand, check_catalogues
-from aggregator.outputs.publishing.folder import write_folder
-from aggregator.outputs.publishing.pages import OPTIONAL_FILES, site_files
+from aggregator.outputs.publishing.pages import publish
 from aggregator.outputs.publishing.theme import Theme
 from aggregator.store.mirror import is_mirror
 from aggregator.store.posts import blog_work, resanitising
@@ -36,7 +35,7 @@ class Command(PreparedCommand):
             resanitising.resanitise_posts()
         try:
             with FileLock(settings.DATA_DIR / "publish.lock"):
-                written = write_folder(folder, site_files(theme), OPTIONAL_FILES)
+                written = publish(folder, theme)
         except OSError as error:
             raise CommandError(f"{error.filename or folder}: {error.strerror}.") from None
         self.stdout.write(f"{folder}: {written.changed} written, {written.same} unchanged, {written.deleted} deleted")

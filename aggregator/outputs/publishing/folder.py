@@ -14,6 +14,8 @@ DRAFTS_PREFIX = ".blogwire-drafts-"
 MANIFEST = ".blogwire-files"  # This lists the files that we wrote, which are the only ones that we replace or delete.
 MAX_FILES_IN_AN_ERROR = 5
 
+SiteFile = tuple[str, bytes | None]  # This is a file's name and its content, or None if it is to stay as it is.
+
 
 class FileCounts(NamedTuple):
     changed: int
@@ -21,7 +23,7 @@ class FileCounts(NamedTuple):
     deleted: int
 
 
-def write_folder(folder: Path, files: Iterable[tuple[str, bytes]], optional: Collection[str] = ()) -> FileCounts:
+def write_folder(folder: Path, files: Iterable[SiteFile], optional: Collection[str] = ()) -> FileCounts:
     """Makes the folder hold these files, and deletes those that an earlier run wrote and that are not among them.
 
     Nothing changes until every file has been drafted. The drafts then take their places one by one, in the order given.
@@ -36,24 +38,30 @@ def write_folder(folder: Path, files: Iterable[tuple[str, bytes]], optional: Col
     drafts: dict[str, Path] = {}
     with TemporaryDirectory(prefix=DRAFTS_PREFIX, dir=folder) as drafts_folder:
         for number, (name, content) in enumerate(files):
-            if name in optional and name not in earlier_names and os.path.lexists(folder / name):
+            if name in optional and not _is_ours(folder, name, earlier_names) and os.path.lexists(folder / name):
                 continue
             names.add(name)
-            if not _has_content(folder / name, content):
+            if content is not None and not _has_content(folder / name, content):
                 drafts[name] = Path(drafts_folder, str(number))
                 drafts[name].write_bytes(content)
-        _refuse_to_replace(folder, [name for name in drafts if name not in earlier_names])
+        _refuse_to_replace(folder, [name for name in drafts if not _is_ours(folder, name, earlier_names)])
 
         # Listing both sets first means that a killed run leaves no file which the next run would fail to delete.
         _write_manifest(folder, earlier_names | names, drafts_folder)
         for name, draft in drafts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             draft.replace(folder / name)
-        for name in earlier_names - names:
+        unneeded = [name for name in earlier_names - names if _is_ours(folder, name, earlier_names)]
+        for name in unneeded:
             if (folder / name).is_file():
                 (folder / name).unlink()
         _write_manifest(folder, names, drafts_folder)
-    return FileCounts(changed=len(drafts), same=len(names) - len(drafts), deleted=len(earlier_names - names))
+    return FileCounts(changed=len(drafts), same=len(names) - len(drafts), deleted=len(unneeded))
+
+
+def _is_ours(folder: Path, name: str, earlier_names: set[str]) -> bool:
+    """The folder may have come from a repository, so a listed name that leads outside it does not count."""
+    return name in earlier_names and (folder / name).resolve().is_relative_to(folder.resolve())
 
 
 def _has_content(path: Path, content: bytes) -> bool:
@@ -83,10 +91,7 @@ def _write_manifest(folder: Path, names: set[str], drafts_folder: str) -> None:
 
 
 def _read_manifest(folder: Path) -> set[str]:
-    """Returns the names of the files that earlier runs wrote.
-
-    The folder may have come from a repository, so any name that leads outside it is ignored.
-    """
+    """Returns the names of the files that earlier runs wrote."""
     try:
         names = json.loads((folder / MANIFEST).read_bytes())
     except FileNotFoundError:
@@ -100,7 +105,7 @@ def _read_manifest(folder: Path) -> set[str]:
             "This should list the files that were published, but it is damaged. Nothing was changed. "
             "Restore it, or delete it together with those files.",
         )
-    return {name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())}
+    return set(names)
 
 
 def _is_file_name(name: object) -> bool:

@@ -28,24 +28,23 @@ class PageFormulas:
     script: str
 
 
-class FormulaFiles:
-    def __init__(self) -> None:
-        self._needed: set[str] = set()
+def patterns_needed(posts: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Returns the patterns of the files that a page of these posts needs. Each post is as a template is given it."""
+    return sorted({pattern for post in posts for pattern in _needed_by(post)})
 
-    def for_page(self, posts: Iterable[Mapping[str, Any]]) -> PageFormulas:
-        """Notes and returns what a page of these posts needs. Each post is as a template is given it."""
-        needed = {pattern for post in posts for pattern in _needed_by(post)}
-        self._needed |= needed
-        return PageFormulas(
-            styles=f"{FOLDER}/styles/formulas.css" if needed else "",
-            script=f"{FOLDER}/formulas/static-page.js" if needed.issuperset(_SCRIPTS) else "",
-        )
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
-        """Yields the name and the content of each file that the pages so far have needed."""
-        for pattern in sorted(self._needed):
-            for path in sorted(settings.SITE_FOLDER.glob(pattern)):
-                yield f"{FOLDER}/{path.relative_to(settings.SITE_FOLDER).as_posix()}", path.read_bytes()
+def for_page(patterns: list[str]) -> PageFormulas:
+    return PageFormulas(
+        styles=f"{FOLDER}/styles/formulas.css" if patterns else "",
+        script=f"{FOLDER}/formulas/static-page.js" if set(patterns).issuperset(_SCRIPTS) else "",
+    )
+
+
+def files_matching(patterns: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Yields the name and the content of each of these files."""
+    for pattern in sorted(patterns):
+        for path in sorted(settings.SITE_FOLDER.glob(pattern)):
+            yield f"{FOLDER}/{path.relative_to(settings.SITE_FOLDER).as_posix()}", path.read_bytes()
 
 
 def _needed_by(post: Mapping[str, Any]) -> tuple[str, ...]:

@@ -3,21 +3,22 @@
 They are cut by month, counting from each month's first post, so a new post changes few of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, timedelta
 from itertools import groupby
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from aggregator.core.db.long_reads import read_only_transaction
-from aggregator.core.local_time import day_of
+from aggregator.core.local_time import day_of, day_start
 from aggregator.models import Post
 from aggregator.models.posts import is_later_copy
+from aggregator.queries.listings.filters import DATED, UNDATED
 from aggregator.queries.listings.public_fields import Json
-from aggregator.rules.identity.placement import LISTED_LAST
 
 POSTS_PER_PAGE = 20
+LONGEST_MONTH = timedelta(days=31)
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,37 @@ class OlderPage:
     file: str
     month: date | None  # Undated posts have no month.
     number: int  # The oldest page of each month is number 1.
-    post_ids: list[int]  # The newest post comes first.
+    post_ids: Sequence[int]  # The newest post comes first.
+    blog_ids: Sequence[int]  # These are the blogs of those posts, in the same order.
 
 
 def cut_archive() -> list[OlderPage]:
     """Returns the pages of the archive, newest first. Between them they hold every article once."""
     posts = Post.objects.public().filter(~is_later_copy(Q())).order_by("listed_at", "pk")
-    pages = []
     with read_only_transaction():
-        for month, rows in groupby(posts.values_list("listed_at", "pk").iterator(), lambda row: _month_of(row[0])):
-            post_ids = [post_id for _, post_id in rows]
-            name = f"{month:%Y-%m}" if month else "undated"
-            for number, start in enumerate(range(0, len(post_ids), POSTS_PER_PAGE), 1):
-                file = f"{name}-{number}.html" if number > 1 else f"{name}.html"
-                oldest_first = post_ids[start : start + POSTS_PER_PAGE]
-                pages.append(OlderPage(file, month, number, oldest_first[::-1]))
+        pages = list(_pages_of(None, posts.filter(UNDATED)))
+        for month, posts_of_month in _by_month(posts.filter(DATED)):
+            pages += _pages_of(month, posts_of_month)
     return pages[::-1]
 
 
-def _month_of(listed_at: datetime) -> date | None:
-    return None if listed_at == LISTED_LAST else day_of(listed_at).replace(day=1)
+def _by_month(posts: QuerySet[Post]) -> Iterator[tuple[date, QuerySet[Post]]]:
+    """Yields each month that has any of the posts, with those posts. They must have the oldest first."""
+    later_posts = posts
+    while first_listed_at := later_posts.values_list("listed_at", flat=True).first():
+        month = day_of(first_listed_at).replace(day=1)
+        next_month = (month + LONGEST_MONTH).replace(day=1)
+        yield month, later_posts.filter(listed_at__lt=day_start(next_month))
+        later_posts = posts.filter(listed_at__gte=day_start(next_month))
+
+
+def _pages_of(month: date | None, posts: QuerySet[Post]) -> Iterator[OlderPage]:
+    name = f"{month:%Y-%m}" if month else "undated"
+    rows = list(posts.values_list("pk", "blog"))
+    for number, start in enumerate(range(0, len(rows), POSTS_PER_PAGE), 1):
+        file = f"{name}-{number}.html" if number > 1 else f"{name}.html"
+        post_ids, blog_ids = zip(*reversed(rows[start : start + POSTS_PER_PAGE]), strict=True)
+        yield OlderPage(file, month, number, post_ids, blog_ids)
 
 
 def months_of(pages: list[OlderPage]) -> list[Json]:
