@@ -5,7 +5,7 @@ for another's server or parser. They share that thread's connection, so no step 
 """
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from threading import Timer
@@ -95,8 +95,11 @@ def run_ahead(all_steps: Iterable[Steps[T]], count: int) -> Iterator[T]:
         yield run(steps)
 
 
-def run_together(all_steps: Iterable[Steps[Any]], at_once: int) -> None:
-    """Runs every generator to its end on this thread, with up to `at_once` of them under way at a time."""
+def run_together(all_steps: Iterable[Steps[Any]], at_once: int, when_idle: Callable[[], None] | None = None) -> None:
+    """Runs every generator to its end on this thread, with up to `at_once` of them under way at a time.
+
+    `when_idle` is called whenever all of those are waiting.
+    """
     not_begun = iter(all_steps)
     waiting: dict[Future[Any], Steps[Any]] = {}
     while True:
@@ -104,6 +107,8 @@ def run_together(all_steps: Iterable[Steps[Any]], at_once: int) -> None:
             waiting[give_way()] = steps
         if not waiting:
             return
+        if when_idle and not any(future.done() for future in waiting):
+            when_idle()
         for done in wait(waiting, return_when=FIRST_COMPLETED).done:
             steps = waiting.pop(done)
             try:

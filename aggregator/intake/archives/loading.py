@@ -6,23 +6,24 @@ blog in a temporary SQLite database, the spool.
 
 import os
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from itertools import chain, cycle, groupby
+from itertools import chain, cycle, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aggregator.core import disk
 from aggregator.core.addresses import checked_address
 from aggregator.core.errors import Conflict, Invalid
-from aggregator.core.steps import Steps, run, run_ahead
+from aggregator.core.steps import Steps, run_ahead, run_together
 from aggregator.core.text import clean_line
 from aggregator.intake.archives.files import read_archive
 from aggregator.intake.archives.items import ArchivedItem, Envelope, SourceBlog, Unusable
 from aggregator.intake.archives.storing import Counts, store_archived
 from aggregator.intake.fetching import parsing
+from aggregator.intake.ingest import batching
 from aggregator.intake.joining.adding import add_listed
 from aggregator.models import Blog
 from aggregator.rules.blogrolls.results import ListedBlog
@@ -33,7 +34,8 @@ from aggregator.store.blogs.lookup import blog_with_feed, the_blog_at
 MAX_BATCH_ITEMS = 100
 MAX_BATCH_CHARACTERS = 500_000
 PARSING_CORES = min(os.cpu_count() or 1, 3)  # Any more would only wait for the database.
-BATCHES_PARSED_AHEAD = 3 * PARSING_CORES
+# The batches of several blogs share a transaction, since each commit writes out every page of an index that it touched.
+FULL_BATCHES_PER_TRANSACTION = 8
 MAX_PROBLEMS_SHOWN = 20  # The report shows at most this many problems of each kind.
 MAX_SHOWN_KEY_LENGTH = 100
 MAX_BLOG_NAME_LENGTH = 300
@@ -72,6 +74,9 @@ class _Batch(NamedTuple):
     items: list[str]
 
 
+_ParsedBatch = tuple[_Batch, parsing.ParsedFeed | parsing.Unreadable]
+
+
 def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: bool = False) -> LoadReport:
     """Loads archives. No post is stored and no blog is added until every file has been read.
 
@@ -95,11 +100,13 @@ def load(paths: Iterable[Path], progress: Callable[..., Any], *, adds_blogs: boo
                 report.strangers[str(source)] += item_counts.pop(number)
 
         with progress(desc="Storing", total=sum(item_counts.values())) as bar:
-            batches = chain.from_iterable(_batches(spool, blog, numbers) for blog, numbers in sources_by_blog.items())
+            batches = _taking_turns(_batches(spool, blog, numbers) for blog, numbers in sources_by_blog.items())
             parsing_steps = map(_parse, batches, cycle(range(PARSING_CORES)))
-            for batch, parsed in run_ahead(parsing_steps, BATCHES_PARSED_AHEAD):
-                _store(batch, parsed, report)
-                bar.update(len(batch.items))
+            batcher = batching.Batcher(FULL_BATCHES_PER_TRANSACTION)
+            for group in _of_different_blogs(run_ahead(parsing_steps, batching.MAX_BLOGS)):
+                storing_steps = [_store(batch, parsed, report, batcher) for batch, parsed in group]
+                run_together(storing_steps, at_once=len(group), when_idle=batcher.flush)
+                bar.update(sum(len(batch.items) for batch, _ in group))
     return report
 
 
@@ -166,7 +173,30 @@ def _batches(spool: sqlite3.Connection, blog: _TargetBlog, source_numbers: list[
         yield _Batch(blog, envelope, items)
 
 
-def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.ParsedFeed | parsing.Unreadable]]:
+def _taking_turns(batches_by_blog: Iterator[Iterator[_Batch]]) -> Iterator[_Batch]:
+    """Yields the batches of a few blogs in turn. When one blog has no more, the next takes its place."""
+    under_way = deque(islice(batches_by_blog, batching.MAX_BLOGS))
+    while under_way:
+        batches = under_way.popleft()
+        if batch := next(batches, None):
+            yield batch
+            under_way.append(batches)
+        else:
+            under_way.extendleft(islice(batches_by_blog, 1))
+
+
+def _of_different_blogs(parsed_batches: Iterable[_ParsedBatch]) -> Iterator[list[_ParsedBatch]]:
+    """Yields groups that can be stored together. A blog's batch must be compared with what its last one stored."""
+    group: dict[_TargetBlog, _ParsedBatch] = {}
+    for batch, parsed in parsed_batches:
+        if batch.blog in group or len(group) == batching.MAX_BLOGS:
+            yield list(group.values())
+            group = {}
+        group[batch.blog] = batch, parsed
+    yield list(group.values())
+
+
+def _parse(batch: _Batch, core: int) -> Steps[_ParsedBatch]:
     body = batch.envelope.wrap(batch.items).encode()
     source = parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url)
     try:
@@ -176,7 +206,9 @@ def _parse(batch: _Batch, core: int) -> Steps[tuple[_Batch, parsing.ParsedFeed |
     return batch, parsed
 
 
-def _store(batch: _Batch, parsed: parsing.ParsedFeed | parsing.Unreadable, report: LoadReport) -> None:
+def _store(
+    batch: _Batch, parsed: parsing.ParsedFeed | parsing.Unreadable, report: LoadReport, batcher: batching.Batcher
+) -> Steps[None]:
     if disk.is_full():
         raise Conflict("The disk is full. Make room, and load the rest by running this again.")
     item_count = len(batch.items)
@@ -184,7 +216,7 @@ def _store(batch: _Batch, parsed: parsing.ParsedFeed | parsing.Unreadable, repor
         report.skip(Unusable(f"{item_count} posts of {batch.blog.name}", parsed.why), item_count)
         return
     try:
-        run(store_archived(batch.blog.id, parsed, report.counts))
+        yield from store_archived(batch.blog.id, parsed, report.counts, batcher=batcher)
     except Blog.DoesNotExist:  # Someone has removed the blog since the archive was read.
         report.strangers[batch.blog.feed_url] += item_count
         return

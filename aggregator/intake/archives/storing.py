@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from aggregator.core.steps import Steps
 from aggregator.intake.fetching.parsing import ParsedFeed
+from aggregator.intake.ingest.batching import Batcher
 from aggregator.intake.ingest.comparing import compare_archive
 from aggregator.intake.ingest.poll_log import Report
 from aggregator.intake.ingest.storing import store_entries
@@ -23,24 +24,29 @@ class Counts:
         return f"{self.added} added, {self.known} already here, {self.left_out} left out"
 
 
-def store_archived(blog_id: int, parsed: ParsedFeed, counts: Counts, *, is_from_feed: bool = False) -> Steps[None]:
+def store_archived(
+    blog_id: int, parsed: ParsedFeed, counts: Counts, *, is_from_feed: bool = False, batcher: Batcher | None = None
+) -> Steps[None]:
     """Stores the entries that the blog lacks, and adds what became of them to `counts`.
 
     Older pages of a feed are set aside with that feed if it proves to be a stranger's. What a person loaded stays.
     """
 
     def count(blog: Blog, log: Recorder, report: Report) -> None:
-        counts.added += len(report.added)
-        counts.left_out += len(comparison.plan.new) - len(report.added)
+        nonlocal added
+        added = len(report.added)  # A shared transaction may fail and be tried again, so nothing is summed here.
 
     # A poll may take the blog's lease meanwhile. The entries are then compared again, with what that poll stored.
     while True:
+        added = 0
         leased = leases.take_over(blog_id)
         feed_number = leased.memory.feed_number if is_from_feed else moving.trusted_feed_number(leased)
         comparison = yield from compare_archive(leased, parsed, feed_number)
         if not comparison.plan.new:
             break
-        is_stored = yield from store_entries(leased, comparison, is_backlog=True, after=count)
+        is_stored = yield from store_entries(leased, comparison, is_backlog=True, after=count, batcher=batcher)
         if is_stored:
             break
+    counts.added += added
+    counts.left_out += len(comparison.plan.new) - added
     counts.known += len(parsed.incoming) - len(comparison.plan.new)

@@ -45,10 +45,17 @@ def prepare_for_bulk_indexing() -> None:
 
     PostgreSQL then lets four times as many words wait for the full-text index, and merges them in more cheaply.
     Every search has to go through the words that wait, until another connection merges what is left.
+
+    SQLite then holds a transaction's pages in memory until it commits, and lets more commits gather in its log before
+    it copies them into the database. So a page that many posts touch is written far fewer times.
     """
     connection: Any = connections["default"]
     if connection.vendor == "postgresql":
         connection.local_settings |= {"gin_pending_list_limit": "16MB", "work_mem": "32MB"}
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA cache_size=-32000")  # kilobytes
+            cursor.execute("PRAGMA wal_autocheckpoint=15000")  # pages, which keeps the log within its size limit
 
 
 def index(posts: Sequence[tuple[Post, str]]) -> None:
