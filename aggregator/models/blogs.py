@@ -87,7 +87,7 @@ class Blog(TopicRuleFields, QuickModel):
     # The fields that `public_feed_url` reads.
     FEED_COLUMNS = ("feed_url", "reviewed_feed_url", "reviewed_as_secret")
     # The fields that each site works out from its own posts and clicks. They are neither logged nor mirrored.
-    COUNTED_FIELDS = frozenset({"post_count", "archived_count", "clicks", "visits", "last_post_at", "spice"})
+    COUNTED_FIELDS = frozenset({"post_count", "clicks", "visits", "last_post_at", "spice"})
     # The fields that the public never sees. A field that is in neither set is public, and a change to it is logged.
     INTERNAL_FIELDS = frozenset(
         {"sort_name", "words", "notes", "is_withdrawing", "earlier_statuses", "has_left", "is_mirrored"}
@@ -129,9 +129,8 @@ class Blog(TopicRuleFields, QuickModel):
     is_mirrored = models.BooleanField(default=False)
     added_at = models.DateTimeField(default=timezone.now)
 
-    # These five are about visible posts alone. `archived_count` counts those from an archive, which count as read.
+    # These four are about visible posts alone.
     post_count = models.IntegerField(default=0)
-    archived_count = models.IntegerField(default=0, db_default=0)
     clicks = models.BigIntegerField(default=0, db_default=0)
     visits = models.BigIntegerField(default=0, db_default=0)
     last_post_at = models.DateTimeField(null=True)

@@ -64,6 +64,8 @@ class Total(models.Model):
     # The site's tags are counted under `ANY_LANGUAGE` too.
     language = models.CharField(max_length=35)
     count = models.IntegerField()
+    # How many of the counted posts came from an archive, and so count as read.
+    archived = models.IntegerField(default=0, db_default=0)
     # How many of the counted posts have a `delay`, and the sum of those delays.
     timed = models.IntegerField()
     delay = models.BigIntegerField()
@@ -75,8 +77,8 @@ class Total(models.Model):
             ),
             # This leaves out the site's own rows, or the planner would search all the blogs' rows for them.
             models.Index(
-                fields=["kind", "key", "at", "blog", "count"],
-                condition=models.Q(at__gt=0, blog__gt=0),
-                name="total_by_time",
+                fields=["kind", "key", "at", "blog", "count", "archived", "language"],
+                condition=models.Q(blog__gt=0),
+                name="total_of_blogs",
             ),
         ]

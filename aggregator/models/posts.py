@@ -190,7 +190,9 @@ class Post(ThumbnailDetailFields, QuickModel):
     chosen_language = models.CharField(max_length=35, blank=True, default="", db_default="")
     # What the feed gave for each field that the post's page or a person has replaced (store/posts/completing.py).
     feed_values = models.JSONField(default=dict, db_default={})
-    content_html = models.TextField(blank=True)
+    # On SQLite these two must be the table's last columns, because reading any later one means reading through them.
+    # Migration 0031 shows how to put them back there after a column has been added.
+    content_html = models.TextField(blank=True, default="", db_default="")
     # The full text, for as long as the blog is `excerpt_only`.
     withheld_html = models.TextField(blank=True, default="", db_default="")
 
@@ -198,7 +200,8 @@ class Post(ThumbnailDetailFields, QuickModel):
 
     class Meta:
         indexes = [
-            models.Index(fields=["listed_at", "id"], name="post_latest"),
+            # The last three columns let a walk through the public articles read this index alone.
+            models.Index(fields=["listed_at", "id", "visible", "blog", "copy_of"], name="post_latest"),
             models.Index(fields=["blog", "listed_at", "id"], name="post_by_blog"),
             models.Index(fields=["blog", "id"], condition=Q(visible=True, archived=False), name="post_arrivals"),
             models.Index(fields=["found_at"], condition=Q(backlog=False), name="post_found"),

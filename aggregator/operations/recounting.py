@@ -17,7 +17,7 @@ from aggregator.store.totals import counting
 logger = logging.getLogger(__name__)
 
 JOB = "counting"
-VERSION = f"2 {search_text.VERSION}"  # Tags are folded as words are, so a change to the folding counts too.
+VERSION = f"3 {search_text.VERSION}"  # Tags are folded as words are, so a change to the folding counts too.
 MAX_CELLS_IN_MEMORY = 20_000
 MAX_POSTS_IN_MEMORY = 10_000
 

@@ -6,13 +6,14 @@ from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from aggregator import models
 from aggregator.core import files
 from aggregator.core.addresses import address_key
+from aggregator.core.db.statistics import refresh_statistics
 from aggregator.core.local_time import day_of
 from aggregator.core.problem_codes import ProblemCode
 from aggregator.intake.pages.requesting import ROBOTS_KEPT
@@ -78,10 +79,7 @@ def prune_hourly(now: datetime) -> None:
     _forget_old_addresses()
     if settings.KEEP_POSTS_DAYS and not is_mirror():  # A mirror follows upstream's deletions.
         _drop_old_posts(now - timedelta(days=settings.KEEP_POSTS_DAYS), now)
-    if connection.vendor == "sqlite":  # SQLite has no autovacuum to keep the planner's statistics.
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA analysis_limit=1000")
-            cursor.execute("ANALYZE")
+    refresh_statistics()
     _drop_stray_thumbnails()  # This comes last, since the storage may be down.
 
 

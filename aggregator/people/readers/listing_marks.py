@@ -12,7 +12,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from aggregator.models import Change, ListingMark, Post, Reader
 from aggregator.queries.listings.conditions import conditions_of, with_saved_list
 from aggregator.queries.listings.filters import PostFilter
-from aggregator.queries.search import filtering
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
 
@@ -43,9 +42,7 @@ def is_covered_by(mark: ListingMark) -> Q:
     """
     conditions = conditions_of([PostFilter.parse(chosen) for chosen in mark.filters], mark.reader, mark.made_at)
     later_posts = Change.objects.filter(number__gt=mark.up_to_change, type=Change.Type.POST_CREATED)
-    is_covered = conditions.without_search() & ~Q(pk__in=later_posts.values("object_id"))
-    if conditions.search:
-        is_covered &= filtering.by_index(conditions.search)
+    is_covered = conditions.for_every_match() & ~Q(pk__in=later_posts.values("object_id"))
     if mark.found_by:
         is_covered &= ~Q(found_at__gt=mark.found_by)
     return is_covered

@@ -9,10 +9,10 @@ from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import F, Sum
 
 from aggregator.core.db.lookups import among
-from aggregator.models import Blog, Reader
+from aggregator.models import Reader, Total
 from aggregator.people.readers.mark_planning import (
     IdsByBlog,
     fewest_marks,
@@ -86,7 +86,8 @@ def _needed_marks(reader: Reader, before: MarksByBlog) -> MarksByBlog:
 
 def _blogs_worth_reading(before: MarksByBlog, blog_ids: list[int]) -> set[int]:
     """Chooses the blogs whose own marks may move: those with the most marks for their size, as far as time allows."""
-    sizes = dict(Blog.objects.filter(among(blog_ids)).values_list("pk", F("post_count") - F("archived_count")))
+    totals = Total.objects.filter(among(blog_ids, "blog"), kind=Total.Kind.POSTS, at=0, key="")
+    sizes = dict.fromkeys(blog_ids, 0) | dict(totals.values_list("blog").annotate(size=Sum(F("count") - F("archived"))))
     chosen = set()
     posts_left = MAX_POSTS_READ
     for blog_id in sorted(sizes, key=lambda blog_id: sizes[blog_id] / len(before[blog_id].posts)):

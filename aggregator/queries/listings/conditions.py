@@ -47,6 +47,13 @@ class Conditions:
             return self.without_search() & filtering.in_post(self.search)
         return self.without_search()
 
+    def for_every_match(self) -> Q:
+        """Returns what `whole` does, for a query that reads all the matches and so must start from an index."""
+        has_labels = [Q(pk__in=Label.objects.filter(key__in=keys).values("post")) for keys in self.labels]
+        if self.search:
+            return Q(self.plain, *has_labels, filtering.by_index(self.search))
+        return Q(self.plain, *has_labels)
+
     def without_search(self) -> Q:
         has_labels = [LazyQuery(_has_any_label, keys) for keys in self.labels]
         return self.plain & Q(*has_labels)

@@ -144,11 +144,11 @@ def _tallies(asked: SeriesFilter, starts: list[datetime]) -> QuerySet[Any]:
 
 def _totals(asked: SeriesFilter, since: int) -> QuerySet[Any]:
     """Returns the rows that count posts, each with its series' `name`."""
-    # The conditions `blog__gt` and `at__gt` are spelt out so that the database can use an index.
+    # The condition `blog__gt` is spelt out so that the database can use an index.
     if asked.blog is not None:
         condition = Q(blog__gt=Total.SITE, blog=asked.blog)
     elif asked.by == Dimension.BLOG:
-        condition = Q(blog__gt=Total.SITE, at__gt=0)
+        condition = Q(blog__gt=Total.SITE)
     else:
         condition = Q(blog=Total.SITE)
     # A row's key is a category's slug, or is empty in the row that counts all posts.

@@ -21,7 +21,7 @@ from aggregator.store.totals import counting
 
 HIDDEN = Post.State.HIDDEN
 UNDOES = {Event.RESTORE: Event.HIDE, Event.REINSTATE: Event.RETRACT}
-COLUMNS = (*counting.COLUMNS, *Post.VISIBILITY_FIELDS, "archived", "clicks", "visits")
+COLUMNS = (*counting.COLUMNS, *Post.VISIBILITY_FIELDS, "clicks", "visits")
 # An erased post has the fields of an empty entry. It keeps its address and keys, or its feed would bring it back.
 NO_TEXT = {name: value for name, value in Entry(0).post_fields().items() if name != "url"}
 NO_TEXT |= dict.fromkeys(Post.TEXTS, "") | {"categories": [], "category_source": Post.CategorySource.TAGS}
@@ -132,10 +132,8 @@ def _count_out(blog: Blog, posts: Sequence[Post], log: Recorder) -> None:
 
 def _counts_after(blog: Blog, posts: Sequence[Post], sign: int) -> dict[str, Any]:
     """Returns the blog's counts with these posts added to them, or with a `sign` of -1 taken from them."""
-    archived = [post for post in posts if post.archived]
     return {
         "post_count": blog.post_count + sign * len(posts),
-        "archived_count": blog.archived_count + sign * len(archived),
         "clicks": blog.clicks + sign * sum(post.clicks for post in posts),
         "visits": blog.visits + sign * sum(post.visits for post in posts),
     }

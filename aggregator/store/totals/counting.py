@@ -22,7 +22,8 @@ from aggregator.models import ChangeLog, Total
 from aggregator.rules.identity.placement import LISTED_LAST
 
 Kind = Total.Kind
-COLUMNS = ("blog_id", "visible", "language", "listed_at", "delay", "tags", "categories")  # those that counting reads
+# The columns of a post that counting reads.
+COLUMNS = ("blog_id", "visible", "archived", "language", "listed_at", "delay", "tags", "categories")
 PERIOD_KINDS = (Kind.MONTH, Kind.DAY, Kind.HOUR)
 EPOCH_DAY = date(1970, 1, 1)
 KEPT = {Kind.DAY: timedelta(days=370), Kind.HOUR: timedelta(days=16)}  # a little more than a graph can show
@@ -53,14 +54,16 @@ class Listed(NamedTuple):
 @dataclass(slots=True)
 class CountChange:
     count: int = 0
+    archived: int = 0  # how many of the posts came from an archive
     timed: int = 0  # how many of the posts have a known delay
     delay: int = 0  # the sum of those delays
 
     def __bool__(self) -> bool:
-        return bool(self.count or self.timed or self.delay)
+        return bool(self.count or self.archived or self.timed or self.delay)
 
     def add(self, other: "CountChange") -> None:
         self.count += other.count
+        self.archived += other.archived
         self.timed += other.timed
         self.delay += other.delay
 
@@ -111,7 +114,7 @@ class TotalsDelta:
         for cell, change in self.cells.items():
             if not change:
                 continue
-            amounts = {"count": change.count, "timed": change.timed, "delay": change.delay}
+            amounts = {"count": change.count, "archived": change.archived, "timed": change.timed, "delay": change.delay}
             rows.append(cell._asdict() | amounts)
             if change.count <= 0:
                 possibly_empty.append(cell)
@@ -127,7 +130,7 @@ def drop_old_periods(now: datetime) -> None:
     for kind, kept in KEPT.items():
         # The site's rows and the blogs' rows have an index each, so they are deleted separately.
         for owners in (Q(blog=Total.SITE), Q(blog__gt=Total.SITE)):
-            Total.objects.filter(owners, kind=kind, at__gt=0, at__lte=(now - kept).timestamp()).delete()
+            Total.objects.filter(owners, kind=kind, at__lte=(now - kept).timestamp()).delete()
 
 
 def day_key(day: date) -> int:
@@ -140,9 +143,11 @@ def day_with_key(at: int) -> date:
 
 
 def _change_by(post: Any, sign: int) -> CountChange:
-    if post.delay is None:
-        return CountChange(count=sign)
-    return CountChange(count=sign, timed=sign, delay=sign * post.delay)
+    change = CountChange(count=sign, archived=sign if post.archived else 0)
+    if post.delay is not None:
+        change.timed = sign
+        change.delay = sign * post.delay
+    return change
 
 
 def _cells_of(post: Any) -> Iterator[Cell]:

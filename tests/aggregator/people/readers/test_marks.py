@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aggregator.models import Device, Mark, Post
+from aggregator.operations import recounting
 from aggregator.people.readers import syncing
 from tests.support.api import Api
 from tests.support.sites import ago, item
@@ -123,10 +124,38 @@ def test_unread_counts_agree_with_the_unread_listing_where_blogs_share_articles(
 def test_marking_everything_also_reaches_archived_posts_that_have_marks_of_their_own(five, member, reader):
     only_archived = member().publish(item("Old"))
     Post.objects.filter(title__in=["0", "1", "Old"]).update(archived=True)
-    for blog in (five, only_archived):
-        blog.set(archived_count=blog.row.posts.filter(archived=True).count())
+    recounting.recount()
     reader.post("me/unread/", {"posts": [*ids(five, "0"), *ids(only_archived, ["Old"])]}, 204)
     assert set(reader.titles("unread=true")) == {*"0234", "Old"}
     reader.post("me/read/", {"all": True}, 204)
     assert reader.titles("unread=true") == []
     assert reader.get("me/unread/")["total"] == 0
+
+
+def test_unread_counts_agree_with_the_unread_listing_under_every_kind_of_filter(member, reader):
+    texts = {"en": "The night train to the hills was late again", "si": "අද උදේ කඳුකරයට යන දුම්රිය ප්‍රමාද විය"}
+    blogs = [member(), member(groups=["Hills"]), member()]
+    for blog in blogs:
+        items = []
+        for n in range(12):
+            text = f"{texts['si' if n % 3 == 0 else 'en']} {blog.id} {n}"
+            tags = [["travel"], ["tea"], ["tea", "travel"], []][n % 4]
+            items.append(item(f"{blog.id}-{n}", text=text, tags=tags, date=ago(days=12 - n), author=f"Writer {n % 2}"))
+        blog.publish(*items[:8])
+        if blog is blogs[0]:
+            reader.post("me/read/", {"blog": blog.id}, 204)
+        blog.publish(*items)
+    Post.objects.filter(title__regex="-[016]$").update(archived=True)
+    recounting.recount()
+    reader.post("me/read/", {"posts": [blog.post(f"{blog.id}-{n}").pk for blog in blogs for n in (4, 9)]}, 204)
+    reader.post("me/unread/", {"posts": [blog.post(f"{blog.id}-{n}").pk for blog in blogs for n in (0, 2)]}, 204)
+    reader.expect(204, "PUT", f"me/following/{blogs[0].id}/")
+    reader.expect(204, "PUT", f"me/muted/{blogs[2].id}/")
+
+    queries = ["", "language=en", "language=si,en", "tag=tea", "category=travel&language=si", "tag=tea,travel"]
+    queries += ["group=hills&tag=tea", f"blog={blogs[2].id}&language=en", f"exclude_blog={blogs[0].id}"]
+    queries += ["following=true&language=si", "author=writer+1", "q=train&tag=tea", "window=week"]
+    for query in queries:
+        listed = Counter(post["blog"]["id"] for post in reader.everything(f"posts/?unread=true&{query}"))
+        assert listed, query
+        assert {row["blog"]: row["unread"] for row in reader.get(f"me/unread/?{query}")["results"]} == listed, query
