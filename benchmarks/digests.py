@@ -1,52 +1,16 @@
-"""Times digests on made-up sites, or with `--archive` compares their choices with each period's newest posts."""
+"""Compares the digests' choices among an archive's posts with each week's newest posts."""
 
 import argparse
 import statistics
-import time
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from benchmarks.first_answers import CACHED, FILL, milliseconds
-from benchmarks.made_up_words import word_of_rank
-from benchmarks.rig import Rig, database_of, heading, row, sql
-from tests.support.instances import Instance
+from benchmarks.rig import Rig, heading, row
 
 PLACES = 10
 RARELY = 12  # A blog with at most this many posts in a calendar year is counted as quiet in it.
-GRAPHQL = "/graphql/?query={digests{edges{node{title,items{post{title,url,blog{name}}}}}}}"
-
-
-def time_requests(blogwire: Instance, name: str) -> None:
-    paths = {
-        "`digest/`": "digest/",
-        "`digest/?every=day`": "digest/?every=day",
-        "`digest.atom?language=en`": "digest.atom?language=en",
-        "`digest.atom?tag=`": f"digest.atom?tag={word_of_rank(30)}",
-        "`digest.atom?q=`": f"digest.atom?q={word_of_rank(3000)}",
-        "GraphQL, once stored": GRAPHQL,
-        "The site's page, once stored": "/site/?view=digest",
-    }
-    token = blogwire.run("token", "benchmark").stdout.strip()
-    as_staff = {"Authorization": f"Bearer {token}"}  # No request that has a token is cached.
-    blogwire.graphql("{ posts { count } }")  # The first request loads much of the code.
-    heading(name, "First time, ms", "Uncached, ms", "Cached, ms")
-    for label, path in paths.items():
-        started = time.perf_counter()
-        blogwire.call(path)
-        first_time = 1000 * (time.perf_counter() - started)
-        row(label, first_time, milliseconds(blogwire, path, as_staff), milliseconds(blogwire, path, CACHED))
-
-
-def time_site(rig: Rig, embedded: bool, posts: int) -> None:
-    blogwire = rig.blogwire(embedded=embedded)
-    blogwire.run("migrate")
-    has_failed = blogwire.start("shell", "-c", FILL.format(posts=posts)).wait()
-    assert not has_failed, blogwire.log.read_text()
-    sql(database_of(blogwire), "ANALYZE" if embedded else "VACUUM ANALYZE")
-    blogwire.start("web")
-    time_requests(blogwire, f"{'SQLite' if embedded else 'PostgreSQL'}, {posts:,} posts")
 
 
 def compare_choices(rig: Rig, archive: Path) -> None:
@@ -91,15 +55,10 @@ def _print_shares(name: str, chosen: dict[str, Any], crowded: dict[str, Any], ye
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--archive", type=Path, help="a file that `blogwire load` reads")
-    parser.add_argument("--posts", type=int, default=200_000, help="a multiple of 10,000")
-    options = parser.parse_args()
+    parser.add_argument("archive", type=Path, help="a file that `blogwire load` reads")
+    archive = parser.parse_args().archive
     with Rig() as rig:
-        if options.archive:
-            compare_choices(rig, options.archive)
-        else:
-            time_site(rig, embedded=True, posts=options.posts)
-            time_site(rig, embedded=False, posts=options.posts)
+        compare_choices(rig, archive)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
-"""Measures the speed and memory of `load` and `publish`, on an archive in JSON Lines and on ten times as much."""
+"""Measures `load` on copies of an archive in JSON Lines, and then `publish` after one more post."""
 
 import argparse
 import json
 import lzma
+import os
 import subprocess
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql
+import psutil
+
+from benchmarks.rig import STACKS, Rig, database_of, heading, megabytes, row, sql
 from tests.support.instances import Instance
 
 
@@ -31,8 +35,14 @@ def write_copies(posts: list[dict[str, Any]], times: int, folder: Path) -> None:
     (folder / "list.txt").write_text("".join(feeds))
 
 
-def timed(blogwire: Instance, *args: str) -> tuple[float, float]:
-    """Runs a command, and returns its seconds and the peak memory, in MB, of it and its children together."""
+class Usage(NamedTuple):
+    seconds: float
+    peak_megabytes: float  # This is of the command and its children together.
+    bytes_written: int  # This is by the whole machine, so that it takes in PostgreSQL.
+
+
+def timed(blogwire: Instance, *args: str) -> Usage:
+    written_before = bytes_written()
     started = time.monotonic()
     peak_megabytes = 0.0
     quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -42,35 +52,66 @@ def timed(blogwire: Instance, *args: str) -> tuple[float, float]:
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.5)
     assert process.returncode == 0
-    return time.monotonic() - started, peak_megabytes
+    return Usage(time.monotonic() - started, peak_megabytes, bytes_written() - written_before)
 
 
-def measure(rig: Rig, posts: list[dict[str, Any]], times: int, embedded: bool) -> None:
-    blogwire = rig.blogwire(embedded=embedded)
+def bytes_written() -> int:
+    os.sync()
+    counters = psutil.disk_io_counters()
+    assert counters
+    return counters.write_bytes
+
+
+def bytes_stored(blogwire: Instance) -> int:
+    database = database_of(blogwire)
+    if "://" in database:
+        return sql(database, "SELECT pg_database_size(current_database())")[0][0]
+    return Path(database).stat().st_size
+
+
+def publish_one_new_post(blogwire: Instance) -> float:
+    """Returns the seconds that `publish` takes when one post has been added since it last ran."""
+    timed(blogwire, "publish", "site")
+    feed_url = (blogwire.folder / "list.txt").read_text().split()[0]
+    post = {"feed_url": feed_url, "title": "News", "url": f"{feed_url}/news", "content_html": "<p>Some news.</p>"}
+    (blogwire.folder / "news.jsonl").write_text(json.dumps(post | {"published_at": datetime.now(UTC).isoformat()}))
+    blogwire.run("load", "news.jsonl")
+    seconds = timed(blogwire, "publish", "site").seconds
+    assert "Some news." in (blogwire.folder / "site" / "index.html").read_text()
+    return seconds
+
+
+def measure(blogwire: Instance, stack: str, posts: list[dict[str, Any]], times: int) -> None:
     count = len(posts) * times
     write_copies(posts, times, blogwire.folder)
     blogwire.run("apply", "list.txt")
-    seconds, peak_megabytes = timed(blogwire, "load", "archive.jsonl")
-    seconds_again, _ = timed(blogwire, "load", "archive.jsonl")
+    loading = timed(blogwire, "load", "archive.jsonl")
     assert sql(database_of(blogwire), "SELECT count(*) FROM aggregator_post") == [(count,)]
-    timed(blogwire, "publish", "site")
-    publishing_seconds, _ = timed(blogwire, "publish", "site")
+    stored = bytes_stored(blogwire)
     row(
-        "Embedded" if embedded else "Production",
+        stack,
         f"{count:,}",
-        round(count / seconds),
-        round(count / seconds_again),
-        round(peak_megabytes),
-        publishing_seconds,
+        round(count / loading.seconds),
+        round(loading.peak_megabytes),
+        f"{stored / 1e6:,.0f}",
+        loading.bytes_written / stored,
+        publish_one_new_post(blogwire),
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive", help="JSON Lines, packed with xz")
-    with lzma.open(parser.parse_args().archive) as lines, Rig() as rig:
+    parser.add_argument("--copies", type=int, nargs="+", default=[1, 92], help="how many times to load each post")
+    parser.add_argument("--stacks", nargs="+", choices=STACKS, default=list(STACKS))
+    options = parser.parse_args()
+    with lzma.open(options.archive) as lines, Rig() as rig:
         posts = list(map(json.loads, lines))
-        heading("Stack", "Posts", "Loaded a second", "The second time", "MB at most", "A later `publish`, s")
-        for embedded in (True, False):
-            for times in (1, 10):
-                measure(rig, posts, times, embedded)
+        heading("Stack", "Posts", "Loaded a second", "MB at most", "MB stored", "Times that written", "`publish`, s")
+        for stack in options.stacks:
+            for times in options.copies:
+                measure(rig.blogwire(embedded=STACKS[stack]), stack, posts, times)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,19 +1,16 @@
-"""Measures the suggesting of members on both stacks: on an archive of real posts, and on a large made-up site.
+"""Measures the suggesting of members on both stacks, on an archive of real posts.
 
 No worker runs, so nothing is requested from the blogs that the archive names.
 """
 
 import argparse
-import random
 import statistics
 import time
 from pathlib import Path
 
-from benchmarks.rig import Rig, heading, row
+from benchmarks.rig import STACKS, Rig, heading, row
 
 ROUNDS = 7
-LARGE_SITE_POSTS = 200_000
-OUTSIDE_SITES = 100_000
 
 
 def table_kilobytes(table: str) -> int:
@@ -34,26 +31,6 @@ def read_links() -> None:
 
     catching_up.IMPORT_CHANGES = 10**9  # The job would otherwise wait to see whether the import goes on.
     mentions.update_links()
-
-
-def make_up_links() -> None:
-    """Gives each post of a large site one link, to sites whose popularity follows Zipf's law."""
-    from django.db import transaction
-
-    from aggregator.core.db.bulk_rows import insert_values
-    from aggregator.core.hashing import hash64
-    from aggregator.models import OutsideLink, Post
-    from benchmarks.made_up_site import fill_with_news
-
-    fill_with_news(LARGE_SITE_POSTS)
-    dice = random.Random(1)
-    links = []
-    for post_id, blog_id in Post.objects.values_list("pk", "blog_id"):
-        site = f"outside{int(OUTSIDE_SITES ** dice.random())}.example"
-        url = f"https://{site}/2024/05/post-number-{dice.randrange(100)}/"
-        links.append({"post_id": post_id, "blog_id": blog_id, "site_key": hash64(site), "url": url, "has_sign": True})
-    with transaction.atomic():
-        insert_values(OutsideLink, links)
 
 
 def measure(name: str) -> None:
@@ -79,15 +56,12 @@ def measure(name: str) -> None:
 
 def main(archive: Path) -> None:
     with Rig() as rig:
-        heading("Site", "Stored links", "Their kB", "The posts' kB", "The list, ms")
-        for stack, embedded in (("SQLite", True), ("PostgreSQL", False)):
-            for site, fill in (("archive", "read_links"), ("large", "make_up_links")):
-                blogwire = rig.blogwire(embedded=embedded)
-                blogwire.run("migrate")
-                if site == "archive":
-                    blogwire.run("load", "--add", archive.resolve())
-                script = f"from benchmarks.next_members import *; {fill}(); measure('{stack}, {site}')"
-                print(blogwire.run("shell", "--no-imports", "-c", script).stdout, end="")
+        heading("Stack", "Stored links", "Their kB", "The posts' kB", "The list, ms")
+        for stack, embedded in STACKS.items():
+            blogwire = rig.blogwire(embedded=embedded)
+            blogwire.run("load", "--add", archive.resolve())
+            script = f"from benchmarks.next_members import *; read_links(); measure('{stack}')"
+            print(blogwire.run("shell", "--no-imports", "-c", script).stdout, end="")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times reporting a post and the admin's pages of reports, on a quiet site and on a large one after a flood."""
+"""Times reporting a post and the admin's pages of reports, on a quiet site and on one after a flood."""
 
 import statistics
 import time
@@ -6,12 +6,12 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from benchmarks.rig import Rig, heading, row
+from benchmarks.rig import STACKS, Rig, heading, row
 
 ROUNDS = 21
 MUTATION = 'mutation($id: Int!) { reportPost(id: $id, reason: "spam") }'
-# Each site has this many posts, reported posts, and reports of each.
-SITES = {"quiet": (10_000, 5, 2), "flooded": (200_000, 2000, 20)}
+POSTS = 10_000
+SITES = {"quiet": (5, 2), "flooded": (2000, 20)}  # Each has this many reported posts, and reports of each.
 
 
 def milliseconds(request: Callable[[], Any]) -> float:
@@ -25,16 +25,14 @@ def milliseconds(request: Callable[[], Any]) -> float:
     return 1000 * statistics.median(times[1:])
 
 
-def measure(name: str, posts: int, reported_posts: int, reports_of_each: int) -> None:
-    """Fills a site and prints its row. This runs in `blogwire shell`, where the models can be imported."""
+def measure(name: str, reported_posts: int, reports_of_each: int) -> None:
+    """Adds a site's reports and prints its row. This runs in `blogwire shell`, where the models can be imported."""
     from django.contrib.auth.models import User
-    from django.db import connection
     from django.test import Client
 
     from aggregator.models import Post, Report, ReportedPost
-    from benchmarks.made_up_site import fill_with_news
+    from benchmarks.made_up_site import analyse
 
-    fill_with_news(posts)
     ids = range(1, reported_posts + 1)
     ReportedPost.objects.bulk_create(
         ReportedPost(post_id=post_id, blog_id=blog_id, report_count=reports_of_each)
@@ -44,7 +42,7 @@ def measure(name: str, posts: int, reported_posts: int, reports_of_each: int) ->
     Report.objects.bulk_create(
         Report(reported_id=post_id, reason="spam", note=note) for post_id in ids for note in notes
     )
-    connection.cursor().execute("ANALYZE")
+    analyse()
 
     admin = Client(SERVER_NAME="localhost")
     admin.force_login(User.objects.create_superuser("admin"))
@@ -66,10 +64,9 @@ def measure(name: str, posts: int, reported_posts: int, reports_of_each: int) ->
 def main() -> None:
     with Rig() as rig:
         heading("Median, ms", "The dashboard", "The list of reports", "A report by REST", "By GraphQL")
-        for stack, embedded in (("SQLite", True), ("PostgreSQL", False)):
+        for stack, embedded in STACKS.items():
             for site, sizes in SITES.items():
-                blogwire = rig.blogwire(embedded=embedded)
-                blogwire.run("migrate")
+                blogwire = rig.made_up_site(POSTS, embedded)
                 script = f"from benchmarks.reports import measure; measure('{stack}, {site}', *{sizes})"
                 print(blogwire.run("shell", "--no-imports", "-c", script).stdout, end="")
 

@@ -20,6 +20,9 @@ from benchmarks.farm import Farm
 from tests.support.instances import Instance, new_database
 from tests.support.servers import Postgres, Redis, eventually, free_port, listens
 
+FILLER = "benchmarks.made_up_site"
+STACKS = {"SQLite": True, "PostgreSQL": False}  # Each name maps to whether that stack is the embedded one.
+
 
 def miniflux_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -91,6 +94,18 @@ class Rig(ExitStack):
             (instance.folder / "farm.opml").write_bytes(farm.opml())
             instance.run("add", "farm.opml")
         return instance
+
+    def made_up_site(self, posts: int, embedded: bool) -> Instance:
+        """Returns a site with this many made-up posts, which must be a multiple of 5,000. Nothing runs on it yet."""
+        blogwire = self.blogwire(embedded=embedded)
+        fill_with_made_up_posts(blogwire, posts)
+        return blogwire
+
+
+def fill_with_made_up_posts(blogwire: Instance, posts: int) -> None:
+    script = f"from aggregator.operations.startup import prepare; prepare(); from {FILLER} import fill; fill({posts})"
+    has_failed = blogwire.start("shell", "--no-imports", "-c", script).wait()  # `run` would not wait long enough.
+    assert not has_failed, blogwire.log.read_text()
 
 
 class Miniflux:

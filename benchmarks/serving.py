@@ -7,12 +7,13 @@ import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from benchmarks.farm import Farm
+from benchmarks.farm import Farm, paragraphs
 from benchmarks.rig import Miniflux, Rig, heading, megabytes, miniflux_parser, row, sql
 from tests.support.instances import Instance
 from tests.support.servers import eventually, free_port, listens
@@ -20,6 +21,7 @@ from tests.support.servers import eventually, free_port, listens
 SECONDS = 10
 STREAMS = 2000
 TARGET_FOR_AN_UNCACHED_REST_PAGE = 8  # times Miniflux's rate in the same run
+RANKS_OF_WORDS = {"The 100th commonest word": 100, "The 1,000th": 1000, "The 10,000th": 10_000}
 FIELDS = "id title excerpt url author language tags imageUrl listedAt clickUrl blog { id name url }"
 QUERY = json.dumps(
     {"query": f"{{ posts(first: 20) {{ edges {{ node {{ {FIELDS} }} }} pageInfo {{ hasNextPage endCursor }} }} }}"}
@@ -70,7 +72,22 @@ def listings(rig: Rig, blogwire: Instance, miniflux: Miniflux) -> None:
     ):
         rate = wrk(url, folder, headers, body)
         row(name, rate, rate / yardstick, target)
+    searches(blogwire, miniflux, staff)
     blogwire.kill()
+
+
+def searches(blogwire: Instance, miniflux: Miniflux, staff: dict[str, str]) -> None:
+    """Both programs give 20 posts with their content. Miniflux also counts its matches, and always ranks them."""
+    counts = Counter(re.findall(r"(?<= )[a-z]+(?= )", " ".join(paragraphs(5000))))
+    words = [word for word, _ in counts.most_common()]
+    heading("A search, uncached, requests a second", "Miniflux", "Newest first", "Ratio", "By relevance", "Ratio")
+    for name, rank in RANKS_OF_WORDS.items():
+        theirs = f"{miniflux.url}/v1/entries?limit=20&search={words[rank]}"
+        ours = f"{blogwire.url}/api/v1/posts/?include=content&q={words[rank]}"
+        yardstick = wrk(theirs, blogwire.folder, {"X-Auth-Token": miniflux.token})
+        newest = wrk(ours, blogwire.folder, staff)
+        ranked = wrk(f"{ours}&sort=relevance", blogwire.folder, staff)
+        row(name, yardstick, newest, newest / yardstick, ranked, ranked / yardstick)
 
 
 async def streams(blogwire: Instance, farm: Farm) -> None:

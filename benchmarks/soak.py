@@ -1,4 +1,4 @@
-"""Runs 10,000 blogs, hostile feeds, readers and abusers for ten minutes, while a worker dies and the servers fail."""
+"""Runs 10,000 blogs, readers, apps, announcements and abusers for ten minutes, while a worker and the servers fail."""
 
 import argparse
 import asyncio
@@ -18,6 +18,7 @@ import aiohttp
 import psutil
 
 from benchmarks import crowd
+from benchmarks.audience import App, Room
 from benchmarks.crowd import Crowd, TimedRequest
 from benchmarks.farm import Farm
 from benchmarks.rig import Rig, database_of, heading, megabytes, row, sql, worker_of
@@ -31,6 +32,14 @@ STREAMS = 50
 HOSTILE: dict[int, Any] = dict(enumerate(hostile.FEEDS))  # the first blogs of the list
 HOSTILE_EVERY_SECONDS = 60
 OUTAGE_SECONDS = 10
+APPS = 5
+SYNC_EVERY_SECONDS = 15
+ANNOUNCED_BLOGS = range(50, BLOGS, 50)  # These are ids.
+LOG_AND_POSTS = """
+    SELECT count(*), max(number), count(*) FILTER (WHERE type = 'post.created'), (SELECT count(*) FROM aggregator_post)
+    FROM aggregator_change
+"""
+NEWS = "SELECT id, blog_id, url FROM aggregator_post WHERE NOT backlog AND visible AND title LIKE 'Post %'"
 
 
 class Soak(Crowd):
@@ -39,17 +48,22 @@ class Soak(Crowd):
         self.farm = farm
         self.seconds = seconds
         self.embedded = embedded
-        self.site = rig.blogwire(farm, embedded, BLOGWIRE_RATE_LIMIT="600/minute")
+        self.site = rig.blogwire(farm, embedded, BLOGWIRE_RATE_LIMIT="600/minute", BLOGWIRE_READ_PAGES="on")
         self.database = database_of(self.site)
         self.token = self.site.run("token", "soak").stdout.strip()
         commands = {"web": "web", "beat": "beat", "worker": "worker", "killed worker": "worker"}
         if embedded:
             commands = {"up": "up"}
         self.started = {name: self.site.start(command) for name, command in commands.items()}
+        self.apps = [App(self.site, number) for number in range(APPS)]
+        self.room = Room()
+        announcer = {"url": self.room.address, "filter": {"blog": list(ANNOUNCED_BLOGS)}, "delay_minutes": 0}
+        assert self.site.call("announcers/", announcer, token=self.token).status == 201
         self.generation, _, head = self.site.call("changes/").json()["cursor"].partition("-")
         self.positions = [int(head)] * STREAMS
+        self.head_at_end = 0
         self.gaps = 0
-        self.unannounced: set[int] = set()
+        self.unrefreshed: set[int] = set()
         self.database_down_from = 0.0
         self.database_down_until = 0.0
         self.memory: dict[str, list[float]] = defaultdict(list)
@@ -57,6 +71,7 @@ class Soak(Crowd):
 
     async def run(self, readers: ProcessPoolExecutor) -> None:
         reading = readers.submit(crowd.readers, self.port, self.end)  # in a process of their own, which never lags
+        await self.room.open()
         async with self:
             streams = [asyncio.create_task(self.stream(number)) for number in range(STREAMS)]
             await asyncio.gather(
@@ -64,10 +79,12 @@ class Soak(Crowd):
                 self.repeat(self.publish, 1 / POSTS_A_SECOND),
                 self.repeat(self.provoke, HOSTILE_EVERY_SECONDS),
                 self.repeat(self.weigh, 1),
+                *(self.repeat(app.sync, SYNC_EVERY_SECONDS) for app in self.apps),
                 *self.abusers(bulky_blog=len(HOSTILE)),
             )
-            await self.announce()
+            await self.ask_for_refreshes()
             await asyncio.to_thread(self.wait_for_stragglers)
+            await asyncio.gather(*(app.sync() for app in self.apps))
             for stream in streams:
                 stream.cancel()
         self.calls |= reading.result()
@@ -76,20 +93,20 @@ class Soak(Crowd):
         """Publishes on one blog and asks for a refresh, since the schedule alone would poll few in ten minutes."""
         blog = self.rng.choice(self.farm.healthy)
         self.farm.posts[blog] += 1
-        self.unannounced.add(blog)
-        await self.announce()
+        self.unrefreshed.add(blog)
+        await self.ask_for_refreshes()
 
     async def provoke(self) -> None:
         for blog in HOSTILE:
             self.farm.posts[blog] += 1
-            self.unannounced.add(blog)
+            self.unrefreshed.add(blog)
 
-    async def announce(self) -> None:
-        for blog in list(self.unannounced):
+    async def ask_for_refreshes(self) -> None:
+        for blog in list(self.unrefreshed):
             staff = {"Authorization": f"Bearer {self.token}"}
             if await self.call("blogs", f"/api/v1/blogs/{blog + 1}/refresh/", {}, "192.0.2.250", staff) != 202:
                 return
-            self.unannounced.remove(blog)
+            self.unrefreshed.remove(blog)
 
     async def stream(self, number: int) -> None:
         while True:
@@ -157,13 +174,28 @@ class Soak(Crowd):
             time.sleep(OUTAGE_SECONDS)
 
     def wait_for_stragglers(self) -> None:
-        """Waits, without helping, for the last posts to arrive and the streams to catch up."""
+        """Waits, without helping, for the last posts, announcements and events. The verdict counts what never came."""
         posts = "SELECT count(*) FROM aggregator_post WHERE title LIKE 'Post %'"
-        head = "SELECT head FROM aggregator_changelog"
+        waits = {
+            "posts": lambda: sql(self.database, posts)[0][0] >= self.farm.published(),
+            "announcements": lambda: self.room.heard.keys() >= self.urls_to_announce(),
+        }
+        for name, has_arrived in waits.items():
+            with suppress(AssertionError):
+                eventually(has_arrived, 180, 1)
+            print(f"The wait for the last {name} ended {time.monotonic() - self.end:.0f} s after the run.")
+        # Pages are still being read, so the log goes on. The streams must reach the place where it stands now.
+        ((self.head_at_end,),) = sql(self.database, "SELECT head FROM aggregator_changelog")
         with suppress(AssertionError):
-            eventually(lambda: sql(self.database, posts)[0][0] >= self.farm.published(), 300, 2)
-            eventually(lambda: not sql(self.database, "SELECT 1 FROM aggregator_queueentry WHERE lease != 0"), 120, 1)
-            eventually(lambda: set(self.positions) == set(sql(self.database, head)[0]), 600, 1)
+            eventually(lambda: min(self.positions) >= self.head_at_end, 180, 1)
+
+    def urls_to_announce(self) -> set[str]:
+        """A blog has at most three posts announced in a day, so one with more than that is left out of the count."""
+        urls_by_blog = defaultdict(list)
+        for _, blog_id, url in sql(self.database, NEWS):
+            if blog_id in ANNOUNCED_BLOGS:
+                urls_by_blog[blog_id].append(url)
+        return {url for urls in urls_by_blog.values() if len(urls) <= 3 for url in urls}
 
     def is_excused(self, call: TimedRequest) -> bool:
         met_the_outage = call.started < self.database_down_until and call.ended > self.database_down_from
@@ -172,25 +204,36 @@ class Soak(Crowd):
     def verdict(self) -> bool:
         stored = Counter(title for (title,) in sql(self.database, "SELECT title FROM aggregator_post"))
         wanted = {f"Post {n} of blog {blog}" for blog in self.farm.healthy for n in range(self.farm.posts[blog])}
-        log = "SELECT count(*), max(number), count(*) FILTER (WHERE type = 'post.created') FROM aggregator_change"
-        ((changes, last, created),) = sql(self.database, log)
+        ((changes, last, created, posts),) = sql(self.database, LOG_AND_POSTS)
         failing = {
             pk - 1 for (pk,) in sql(self.database, "SELECT blog_id FROM aggregator_pollhealth WHERE last_error != ''")
         }
         posts_doubled = [title for title in wanted if stored[title] > 1]
-        streams_behind = [position for position in self.positions if position != last]
+        streams_behind = [position for position in self.positions if position < self.head_at_end]
         not_served = [call for call in self.calls["readers"] if call.status not in (200, 302, 404)]
         statuses = Counter(call.status for calls in self.calls.values() for call in calls)
+        news_ids = {post_id for post_id, _, _ in sql(self.database, NEWS)}
         faults = {
             "Posts lost": len(wanted - stored.keys()),
             "Posts doubled": len(posts_doubled),
             "Healthy blogs failing": len(failing.intersection(self.farm.healthy)),
-            "Gaps in the change log": last - changes + abs(created - stored.total()),
+            "Gaps in the change log": last - changes + abs(created - posts),
             "Gaps in streams, or streams left behind": self.gaps + len(streams_behind),
             "Readers refused or failed": len([call for call in not_served if not self.is_excused(call)]),
             "Answers of 500": statuses[500],
+            "New posts that an app never heard of": sum(len(news_ids - app.heard_of) for app in self.apps),
+            "Posts doubled in an app's list": sum(app.doubled for app in self.apps),
+            "Marks lost": sum(app.marks_lost() for app in self.apps),
+            "Announcements lost": len(self.urls_to_announce() - self.room.heard.keys()),
+            "Announcements doubled": self.room.heard.total() - len(self.room.heard),
         }
-        heading(f"{len(wanted):,} posts, {changes:,} changes", "Count")
+        ((pages,),) = sql(self.database, "SELECT count(*) FROM aggregator_postpage")
+        syncs = [seconds for app in self.apps for seconds in app.seconds]
+        print(
+            f"{len(syncs)} syncs took {median(syncs):.2f} s each, and {sum(app.failures for app in self.apps)} failed."
+        )
+        print("Announcements:", sql(self.database, "SELECT status, count(*) FROM aggregator_delivery GROUP BY status"))
+        heading(f"{len(wanted):,} posts, {changes:,} changes, {pages:,} pages", "Count")
         for name, count in faults.items():
             row(name, count)
         heading("MB", "Median", "Highest")
@@ -224,7 +267,8 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=10, choices=range(2, 31), metavar="2-30")
     parser.add_argument("--embedded", action="store_true", help="`blogwire up` on SQLite")
     arguments = parser.parse_args()
-    with Farm(BLOGS, FIRST_POSTS, HOSTILE) as farm, Rig() as rig, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    farm = Farm(BLOGS, FIRST_POSTS, HOSTILE, summaries=True)
+    with farm, Rig() as rig, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         soak = Soak(rig, farm, arguments.minutes * 60, arguments.embedded)
         asyncio.run(soak.run(pool))
         sys.exit(not soak.verdict())
