@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from aggregator.core.errors import Conflict
@@ -60,6 +60,17 @@ def record_attempt(delivery: Delivery, status: Status, result: str) -> None:
         next_attempt_at=next_attempt_at,
         last_attempt_at=now,
         last_result=result,
+    )
+
+
+def skip(delivery_ids: list[int], reason: str) -> int:
+    """Settles those of the deliveries that are pending without sending them, and returns how many those are."""
+    return Delivery.objects.filter(pk__in=delivery_ids, status=Status.PENDING).update(
+        status=Status.SKIPPED,
+        attempts=F("attempts") + 1,
+        next_attempt_at=None,
+        last_attempt_at=timezone.now(),
+        last_result=reason,
     )
 
 

@@ -39,8 +39,15 @@ def _is_news(announcer: Announcer, now: datetime) -> Q:
     return is_news
 
 
+def kept_out_by_filter(announcer: Announcer, post_ids: list[int]) -> set[int]:
+    """Returns those of the public posts that do not pass the announcer's filter."""
+    passes = conditions_of([SavableFilter.parse(announcer.filter)], None, timezone.now()).whole()
+    ids = Post.objects.public().filter(pk__in=post_ids).values_list("pk", flat=True)
+    return set(ids) - set(ids.filter(passes))
+
+
 def why_not(announcer: Announcer, change: Change, post: Post) -> str:
-    """Returns why the public post that a change brought is not to be announced now, or "" if it is."""
+    """Returns why a public post that passes the filter is not to be announced now, or "" if it is."""
     now = timezone.now()
     itself = Post.objects.filter(pk=post.pk)
     copies = Post.objects.filter(copy_of=post.pk)
@@ -61,8 +68,6 @@ def why_not(announcer: Announcer, change: Change, post: Post) -> str:
         return "Another blog has long had this article."
     if announced.filter(change__object_id__in=copies.values("pk")).exists():
         return "The article has been announced from another blog."
-    if not itself.filter(conditions_of([SavableFilter.parse(announcer.filter)], None, now).whole()).exists():
-        return "The post does not pass the filter."
     if blogs_last_day.count() >= MAX_PER_BLOG_PER_DAY:
         return f"Its blog has had {MAX_PER_BLOG_PER_DAY} posts announced within a day."
     return ""

@@ -24,6 +24,7 @@ from aggregator.store.posts import articles
 
 Status = Delivery.Status
 
+MAX_FILTERED_AT_ONCE = 200
 LEASE = timedelta(seconds=MAX_SECONDS + 5)
 # After failures in a row, an announcer rests for this long. So a service that is down is asked seldom, however many
 # announcements wait, and one that it will never take holds up the others only briefly.
@@ -82,9 +83,12 @@ def _take_turn(announcer_id: int) -> Outcome | None:
     if not due.exists() or not _free().filter(pk=announcer_id).update(leased_until=now + LEASE):
         return None
     try:
-        delivery = due.select_related("announcer", "change").first()
+        next_deliveries = list(due.select_related("announcer", "change")[:MAX_FILTERED_AT_ONCE])
+        delivery = next(iter(next_deliveries), None)
         if delivery is None or delivery.announcer is None:
             return None
+        if _skip_filtered(delivery.announcer, next_deliveries):
+            return Outcome.SKIPPED
         result = _attempt(delivery.announcer, delivery)
         if result is None:
             return None
@@ -93,6 +97,16 @@ def _take_turn(announcer_id: int) -> Outcome | None:
         return result.outcome
     finally:
         Announcer.objects.filter(pk=announcer_id, leased_until=now + LEASE).update(leased_until=now)
+
+
+def _skip_filtered(announcer: Announcer, due: list[Delivery]) -> bool:
+    """Skips the deliveries whose posts do not pass the filter, and returns whether there were any.
+
+    They are dealt with together, because a narrow filter on a busy site leaves out many posts for each that it passes.
+    """
+    kept_out = news.kept_out_by_filter(announcer, [delivery.change.object_id for delivery in due])
+    skipped_ids = [delivery.pk for delivery in due if delivery.change.object_id in kept_out]
+    return deliveries.skip(skipped_ids, "The post does not pass the filter.") > 0
 
 
 def _attempt(announcer: Announcer, delivery: Delivery) -> Result | None:

@@ -229,3 +229,14 @@ def test_several_workers_keep_to_the_limits_between_them(transactional_db, membe
         worker.join()
     assert len(service.titles) == len(set(service.titles)) == 6
     assert Delivery.objects.count() == 10
+
+
+def test_posts_that_the_filter_leaves_out_cost_no_queries_of_their_own(
+    announcer, blog, service, django_assert_max_num_queries
+):
+    announcers.edit(announcer, filter={"tag": "Travel"}, delay_minutes=0)
+    blog.publish(item("Ella", tags=["Travel"]), *(item(f"Note {n}") for n in range(9)), item("First"))
+    with django_assert_max_num_queries(50):
+        sending.announce_due()
+    assert service.titles == ["Ella"]
+    assert Delivery.objects.filter(status="skipped", last_result="The post does not pass the filter.").count() == 9
