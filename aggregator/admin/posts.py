@@ -20,7 +20,7 @@ from aggregator.models import Blog, Post, Suspicion
 from aggregator.models.transitions import Event, can_happen
 from aggregator.operations.moderation import erasing
 from aggregator.operations.moderation.explanations import explain_posts
-from aggregator.queries.search import filtering
+from aggregator.queries.search.first_matches import first_matches
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, MAX_TERMS, read_search
 from aggregator.store.posts import completing, moderating
@@ -128,7 +128,7 @@ class PostAdmin(RowPageAdmin):
             except ValueError:
                 return queryset.none(), False
         posts = queryset.prefetch_related(None).only("pk").order_by("-listed_at", "-pk")
-        found = filtering.first_matches(read_search(typed)[:MAX_TERMS], posts, MAX_SEARCH_RESULTS)
+        found = first_matches(read_search(typed)[:MAX_TERMS], posts, MAX_SEARCH_RESULTS)
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:

@@ -1,4 +1,4 @@
-"""Moves a post's two long columns to the end of its row on SQLite, and widens the index of posts by date.
+"""Moves a post's two long columns to the end of its row on SQLite, and indexes posts in two more ways.
 
 SQLite adds each new column at the end of a row, and must read through a long text to reach the columns after it.
 Django orders a table's columns as its migrations added them, and copies a SQLite table whenever a column is altered.
@@ -24,5 +24,8 @@ class Migration(migrations.Migration):
         migrations.AlterField("post", "content_html", models.TextField(blank=True, default="", db_default="")),
         migrations.AddIndex(
             "post", models.Index(fields=["listed_at", "id", "visible", "blog", "copy_of"], name="post_latest")
+        ),
+        migrations.AddIndex(
+            "post", models.Index(fields=["blog", "id"], condition=models.Q(visible=False), name="post_unseen_by_blog")
         ),
     ]

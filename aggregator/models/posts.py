@@ -222,6 +222,7 @@ class Post(ThumbnailDetailFields, QuickModel):
             models.Index(fields=["check_at"], condition=Q(check_at__isnull=False), name="post_missing"),
             models.Index(fields=["blog", "page_due_at"], condition=AWAITS_PAGE, name="post_page_due"),
             models.Index(fields=["state", "listed_at"], condition=Q(visible=False), name="post_unseen"),
+            models.Index(fields=["blog", "id"], condition=Q(visible=False), name="post_unseen_by_blog"),
             models.Index(fields=["listed_at", "picture_retry_at"], condition=UNMEASURED, name="post_unmeasured"),
         ]
 

@@ -7,6 +7,7 @@ import orjson
 from django.db import connection
 from django.db.models import Func, IntegerField, Q
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Coalesce
 
 LAST_CHARACTER = "\U0010ffff"
 
@@ -32,6 +33,14 @@ def starts_with(field: str, start: str) -> Q:
     On PostgreSQL the column must have the collation "C".
     """
     return Q((f"{field}__gte", start), (f"{field}__lt", start + LAST_CHARACTER))
+
+
+def unindexed(field: str) -> Coalesce:
+    """Returns an expression that equals a column but has no index.
+
+    Asked to sort or group by an indexed column, a planner may walk through the whole index to find a few rows.
+    """
+    return Coalesce(field, field)
 
 
 class ByteLength(Func):

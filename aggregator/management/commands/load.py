@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from aggregator.core.db.statistics import refresh_statistics
 from aggregator.intake.archives.loading import MAX_PROBLEMS_SHOWN, load
 from aggregator.management.progress import progress
 from aggregator.operations.startup import PreparedCommand
@@ -23,6 +24,7 @@ class Command(PreparedCommand):
         indexing.prepare_for_bulk_indexing()
         loaded = load(paths, partial(progress, "posts"), adds_blogs=add)
         articles.reconcile_waiting()
+        refresh_statistics()
         lines = [f"skipped {where}: {why}" for where, why in loaded.first_unusable]
         lines += [f"not used: {key}, in {count} posts" for key, count in loaded.unused_keys.items()]
         lines += [

@@ -17,6 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max, Model
 from django.utils import timezone
 
+from aggregator.core.db.statistics import refresh_statistics
 from aggregator.core.errors import Conflict, Invalid
 from aggregator.models import Announcer, Blog, ClientKey, Job, QueueEntry, QueueState, Reader, StaffToken, Webhook
 from aggregator.models.sync import new_generation
@@ -54,8 +55,10 @@ def restore(path: Path, *, replace: bool) -> None:
         _start_generation()
         _end_leases()
         announcers.note_restore()
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
+    refresh_statistics()
+    if connection.vendor == "postgresql":  # It would do this by itself, but not before the site is back.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
 
 
 def _holds_data() -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import Count, F, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
-from aggregator.core.db.lookups import among
+from aggregator.core.db.lookups import among, unindexed
 from aggregator.models import Post, Reader
 from aggregator.queries.listings.conditions import Conditions, conditions_of, later_copy_condition, with_saved_list
 from aggregator.queries.listings.filters import PostFilter
@@ -32,13 +32,13 @@ def unread_counts(asked: PostFilter, reader: Reader) -> dict[int, int]:
     else:
         counts = _count_by_blog(Post.objects.public().filter(conditions.for_every_match(), ~is_read))
     if is_later_copy := later_copy_condition(filters, reader, now):
-        counts -= _count_by_blog(posts.filter(is_later_copy, ~is_read))
+        copies = Post.objects.filter(copy_of__isnull=False).values("pk")  # These are few, so the query starts here.
+        counts -= _count_by_blog(posts.filter(is_later_copy, ~is_read, pk__in=copies))
     return dict(sorted(counts.items()))
 
 
 def _count_by_blog(posts: QuerySet[Post]) -> Counter[int]:
-    """Groups by an expression. To group by the plain column, SQLite would walk through every post in that order."""
-    return Counter(dict(posts.values_list(F("blog") + 0).annotate(Count("pk"))))
+    return Counter(dict(posts.values_list(unindexed("blog")).annotate(Count("pk"))))
 
 
 def _has_own_mark(reader: Reader, read: bool) -> Q:

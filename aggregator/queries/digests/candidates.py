@@ -19,9 +19,8 @@ MOST_NOTICED_FIRST = ("-mentions", "-clicks", "-pk")
 
 def matching_posts(conditions: Conditions) -> QuerySet[Post]:
     """Returns the public posts that meet the conditions, by the quicker way to search many of them."""
-    if conditions.search and not filtering.is_common(conditions.search):
-        return Post.objects.public().filter(conditions.without_search(), filtering.by_index(conditions.search))
-    return Post.objects.public().filter(conditions.whole())
+    posts = Post.objects.public().filter(conditions.from_rare_labels())
+    return posts.filter(filtering.for_many_posts(conditions.search)) if conditions.search else posts
 
 
 def candidates_for(span: DigestSpan, posts: QuerySet[Post]) -> list[Candidate]:

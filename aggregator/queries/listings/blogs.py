@@ -6,6 +6,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet, Sum
 
+from aggregator.core.db.lookups import unindexed
 from aggregator.core.errors import Invalid
 from aggregator.core.problem_codes import ProblemCode
 from aggregator.models import Blog, Caller, PollHealth, Post, StaffToken
@@ -98,8 +99,9 @@ class BlogListing(Listing[Blog]):
         return list(ranked.values_list("pk", flat=True)[:MAX_RANKED_BLOGS])
 
     def _most_visited_since(self, since: datetime) -> list[int]:
-        posts = Post.objects.public().filter(clicks__gt=0, blog__in=self.blogs.values("pk"), listed_at__gte=since)
-        ranked = posts.values_list("blog").annotate(total=Sum("visits")).order_by("-total", "-blog")
+        posts = Post.objects.public().filter(clicks__gt=0, listed_at__gte=since).annotate(of_blog=unindexed("blog"))
+        posts = posts.filter(of_blog__in=self.blogs.values("pk"))
+        ranked = posts.values_list("of_blog").annotate(total=Sum("visits")).order_by("-total", "-of_blog")
         return [blog_id for blog_id, _ in ranked[:MAX_RANKED_BLOGS]]
 
     def rows_with_ids(self, ids: list[int]) -> list[Blog]:

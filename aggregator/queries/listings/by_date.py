@@ -2,20 +2,22 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
-from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Q, QuerySet
 
+from aggregator.core.db.lookups import unindexed
 from aggregator.models import Post
 from aggregator.queries.listings import front_page
-from aggregator.queries.listings.conditions import Conditions
+from aggregator.queries.listings.conditions import Conditions, are_common
 from aggregator.queries.listings.filters import DATED, UNDATED
 from aggregator.queries.listings.keyset import KeysetOrder, Scan
 from aggregator.queries.listings.post_rows import LABEL_LISTED_AT, LABEL_POST, PostRows
-from aggregator.queries.search import filtering
+from aggregator.queries.search.first_matches import first_matches
 from aggregator.rules.identity.placement import LISTED_LAST
 
-MAX_MERGED_LABELS = 4  # A filter for any of this many labels or fewer reads each label's index, and merges the posts.
+# A filter for any of this many labels or languages reads each one's posts from an index, and merges them.
+MAX_MERGED = 4
 LATEST = KeysetOrder("listed_at", datetime, last_key=LISTED_LAST)
 OLDEST = replace(LATEST, descending=False)
 
@@ -58,32 +60,42 @@ def with_undated_last(rows: PostRows, conditions: Conditions, order: KeysetOrder
 def by_listed_at(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
     """Returns the posts that the scan asks for, in the plain order of `listed_at`."""
     if conditions.search:
-        posts = order.apply(rows.queryset().filter(conditions.without_search()), scan)
-        return filtering.first_matches(conditions.search, posts, scan.count, backwards=not order.descends(scan))
+        posts = order.apply(rows.queryset().filter(conditions.from_rare_labels()), scan)
+        return first_matches(conditions.search, posts, scan.count, backwards=not order.descends(scan))
     if conditions.match_few_posts:
         return _sorted_without_index(rows, conditions, order, scan)
-    if conditions.labels and len(conditions.labels[0]) <= MAX_MERGED_LABELS and not conditions.is_of_one_blog:
-        return _merged_from_labels(rows, conditions, order, scan)
+    if not conditions.is_of_one_blog:
+        if conditions.labels and len(conditions.labels[0]) <= MAX_MERGED:
+            return _merged_from_labels(rows, conditions, order, scan)
+        if 1 < len(conditions.languages) <= MAX_MERGED:
+            return _merged_from_languages(rows, conditions, order, scan)
     return rows.first(conditions.whole() & order.beyond_start(scan), order.ordering(scan), scan.count)
 
 
 def _sorted_without_index(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
-    """Has the database fetch all the matching posts and then sort them.
-
-    Given the plain column, the planner would walk back along its index through years of other posts. So the key is an
-    expression of equal value, which has no index.
-    """
-    posts = rows.queryset().filter(conditions.whole()).alias(unindexed=Coalesce(order.key_column, order.key_column))
+    """Has the database fetch all the matching posts and then sort them."""
+    posts = rows.queryset().filter(conditions.whole()).alias(unindexed=unindexed(order.key_column))
     return list(replace(order, key_column="unindexed").apply(posts, scan)[: scan.count])
 
 
 def _merged_from_labels(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
-    """Reads the first posts of each label in the first filter by labels, and keeps the first of them all."""
+    """Reads the first posts of each label in one of the filters by labels, which is a narrow one if any is."""
     keys, *other_labels = conditions.labels
+    if other_labels:
+        keys, *other_labels = sorted(conditions.labels, key=lambda keys: len(keys) > MAX_MERGED or are_common(keys))
     order = replace(order, key_column=LABEL_LISTED_AT, id_column=LABEL_POST)
     where = replace(conditions, labels=other_labels).whole() & order.beyond_start(scan)
-    posts: set[Post] = set()
-    for key in keys:
-        posts.update(rows.first_with_label(key, where, order.ordering(scan), scan.count))
+    return _first_of([rows.first_with_label(key, where, order.ordering(scan), scan.count) for key in keys], order, scan)
+
+
+def _merged_from_languages(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
+    where = conditions.whole() & order.beyond_start(scan)
+    ordering = order.ordering(scan)
+    firsts = [rows.first(where & Q(language=code), ordering, scan.count) for code in conditions.languages]
+    return _first_of(firsts, order, scan)
+
+
+def _first_of(lists: list[list[Post]], order: KeysetOrder, scan: Scan) -> list[Post]:
+    posts = set(chain.from_iterable(lists))
     in_order = sorted(posts, key=lambda post: (post.listed_at, post.pk), reverse=order.descends(scan))
     return in_order[: scan.count]

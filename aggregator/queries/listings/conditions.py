@@ -22,6 +22,7 @@ from aggregator.queries.search import filtering
 from aggregator.rules.terms.queries import Search, read_search
 from aggregator.store.posts.indexing import author_key, category_key, tag_key
 
+MAX_POSTS_OF_RARE_LABEL = 5000
 # A subquery is wrapped in `LazyQuery` where the page that uses it should still be prepared (see `post_rows.py`).
 PERSONAL_CONDITIONS: dict[str, Callable[[Reader], Q]] = {
     "unread": lambda reader: ~Q(LazyQuery(is_read_by, reader.pk)),
@@ -37,9 +38,10 @@ class Conditions:
     plain: Q
     labels: list[list[str]]  # A post must have at least one key of each list.
     search: Search
-    # These two change no result. They help `by_date.py` to choose an index.
+    # These three change no result. They help `by_date.py` to choose an index.
     match_few_posts: bool = False
     is_of_one_blog: bool = False
+    languages: Texts = ()
 
     def whole(self) -> Q:
         """Returns all the conditions as one."""
@@ -49,7 +51,7 @@ class Conditions:
 
     def for_every_match(self) -> Q:
         """Returns what `whole` does, for a query that reads all the matches and so must start from an index."""
-        has_labels = [Q(pk__in=Label.objects.filter(key__in=keys).values("post")) for keys in self.labels]
+        has_labels = map(_is_among_labelled, self.labels)
         if self.search:
             return Q(self.plain, *has_labels, filtering.by_index(self.search))
         return Q(self.plain, *has_labels)
@@ -58,13 +60,27 @@ class Conditions:
         has_labels = [LazyQuery(_has_any_label, keys) for keys in self.labels]
         return self.plain & Q(*has_labels)
 
+    def from_rare_labels(self) -> Q:
+        """Returns what `without_search` does, so that the query starts from the posts of any label that has few."""
+        has_labels = [_has_any_label(keys) if are_common(keys) else _is_among_labelled(keys) for keys in self.labels]
+        return Q(self.plain, *has_labels)
+
     def also(self, condition: Q) -> "Conditions":
         """Returns these conditions with one more."""
         return replace(self, plain=self.plain & condition)
 
 
+def are_common(keys: list[str]) -> bool:
+    """Says whether these labels have too many posts for a query to fetch them all."""
+    return Label.objects.filter(key__in=keys)[MAX_POSTS_OF_RARE_LABEL:].exists()
+
+
 def _has_any_label(keys: list[str]) -> Exists:
     return Exists(Label.objects.filter(post=OuterRef("pk"), key__in=keys))
+
+
+def _is_among_labelled(keys: list[str]) -> Q:
+    return Q(pk__in=Label.objects.filter(key__in=keys).values("post"))
 
 
 def with_saved_list(asked: SavableFilter, caller: Caller) -> list[SavableFilter]:
@@ -109,9 +125,13 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
     if spans_blogs(filters) and not names_an_address and muted_by(caller):
         plain.append(~Q(blog__in=muted_by(caller)))
 
-    only_bookmarks = any(post_filter.saved for post_filter in filters)
     return Conditions(
-        Q(*plain), labels, search, match_few_posts=only_bookmarks, is_of_one_blog=_is_of_one_blog(filters)
+        Q(*plain),
+        labels,
+        search,
+        match_few_posts=any(post_filter.saved for post_filter in filters),
+        is_of_one_blog=_is_of_one_blog(filters),
+        languages=next((post_filter.language for post_filter in filters if post_filter.language), ()),
     )
 
 

@@ -103,13 +103,11 @@ class PostListing(Listing[Post]):
     def rank(self) -> list[int]:
         sort = PostSort(self.sort)
         search = self.conditions.search
+        where = self.conditions.from_rare_labels()
         if sort == PostSort.RELEVANCE:
-            posts = Post.objects.public().filter(self.conditions.without_search())
-            return ranking.most_relevant(search, posts, self.required)
-        if search and not filtering.is_common(search):
-            where = self.conditions.without_search() & filtering.by_index(search)
-        else:
-            where = self.conditions.whole()
+            return ranking.most_relevant(search, Post.objects.public().filter(where), self.required)
+        if search:
+            where &= filtering.for_many_posts(search)
         has_rank = Q((f"{RANKED_BY[sort]}__gt", 0))
         return post_rows.first_ids(where & has_rank, ordering=RANK_ORDERINGS[sort], count=MAX_RANKED_POSTS)
 

@@ -94,63 +94,20 @@ def in_post(search: Search) -> Q:
     return Q(Matches(search)) if search else Q(pk__in=[])
 
 
-def by_index(search: Search, after_id: int = 0) -> Q:
-    """Returns the condition for matching posts that starts from the index, which is asked for ids above `after_id`."""
+def by_index(search: Search) -> Q:
+    """Returns the condition for matching posts that starts from the index."""
     query = index.anywhere(search)
     if not query:
         return in_post(search)
     if index.is_exact(search):
-        return full_text.found_by(query, after_id)
-    return full_text.found_by(query, after_id) & in_post(search)
+        return full_text.found_by(query)
+    return full_text.found_by(query) & in_post(search)
 
 
-def within_horizon(posts: QuerySet[Post], horizon: int, backwards: bool = False) -> Q:
-    """Returns a condition that keeps about the first `horizon` posts, or an empty one if there are no more than that.
-
-    The posts must be in order of `listed_at`: the newest first, or with `backwards` the oldest.
-    """
+def within_horizon(posts: QuerySet[Post], horizon: int) -> Q:
+    """Returns a condition that keeps about the first `horizon` posts, which must have the newest first."""
     next_dates = list(posts.values_list("listed_at", flat=True)[horizon : horizon + 1])
-    if not next_dates:
-        return Q()
-    return Q(listed_at__lte=next_dates[0]) if backwards else Q(listed_at__gte=next_dates[0])
-
-
-def first_matches(search: Search, posts: QuerySet[Post], count: int, backwards: bool = False) -> list[Post]:
-    """Returns the first `count` posts that match.
-
-    The posts must be in order of `listed_at`: the newest first, or with `backwards` the oldest.
-    """
-    for horizon in HORIZONS:
-        is_near = within_horizon(posts, horizon, backwards)
-        near_matches = list(posts.filter(is_near, in_post(search))[:count])
-        if len(near_matches) == count or not is_near:
-            return near_matches
-        if len(near_matches) * HORIZONS[-1] < count * horizon:
-            break  # Matches are too rare to fill the page within the widest horizon either.
-    if not backwards:
-        recent_matches = _first_matches_among_recent(search, posts, count)
-        if recent_matches:
-            return recent_matches
-    matches = posts.filter(by_index(search))[:count]
-    if near_matches:  # There are then likely to be thousands of matches, so only their ids are sorted.
-        return list(posts.filter(pk__in=matches.values("pk")))
-    return list(matches)
-
-
-def _first_matches_among_recent(search: Search, posts: QuerySet[Post], count: int) -> list[Post]:
-    """Returns the first matches if asking the index among recent arrivals is enough to find them, and else nothing."""
-    last_old_id = last_id_before_recent()
-    if not last_old_id:
-        return []
-    dates_by_id = dict(posts.filter(by_index(search, last_old_id)).values_list("pk", "listed_at")[:count])
-    if len(dates_by_id) < count:
-        return []
-    # A post that arrived earlier may yet be listed among these. Such posts are looked at one by one, if they are few.
-    listed_among = posts.filter(pk__lte=last_old_id, listed_at__gte=min(dates_by_id.values()))
-    old_ids = list(listed_among.values_list("pk", flat=True)[: HORIZONS[0]])
-    if len(old_ids) == HORIZONS[0]:
-        return []
-    return list(posts.filter(in_post(search), pk__in=[*dates_by_id, *old_ids])[:count])
+    return Q(listed_at__gte=next_dates[0]) if next_dates else Q()
 
 
 class Count(NamedTuple):
@@ -181,6 +138,6 @@ def share_of_newest(search: Search) -> float:
     return Post.objects.filter(in_post(search), pk__in=newest).count() / max(HORIZONS[0], 1)
 
 
-def is_common(search: Search) -> bool:
-    """Says whether so many posts match that looking at them one by one is quicker than asking the index for all."""
-    return share_of_newest(search) > COMMON_SHARE
+def for_many_posts(search: Search) -> Q:
+    """Returns the quicker of the two conditions for a query that wants some thousand matches."""
+    return in_post(search) if share_of_newest(search) > COMMON_SHARE else by_index(search)

@@ -3,7 +3,7 @@
 from aggregator.rules.terms.queries import Clause, Search, Term, wanted
 from aggregator.rules.terms.search_text import IN_TITLE, STEM, STEMMER
 from aggregator.rules.terms.stems import possible_stems
-from aggregator.store.posts.full_text import all_of, any_of, but_not, quoted
+from aggregator.store.posts.full_text import all_of, any_of, but_not, phrase, quoted
 
 # A shorter beginning starts so many words that the index is asked for it only if the search has nothing else.
 MIN_BEGINNING_LETTERS = 3
@@ -30,7 +30,7 @@ def partly_in_title(search: Search) -> str:
 
 
 def is_exact(search: Search) -> bool:
-    """Says whether every post that `anywhere` finds is a match. The index cannot tell a phrase from its words."""
+    """Says whether every post that `anywhere` finds is a match. An index may find a phrase where there is none."""
     asks_for_every_clause = len(_required_clauses(search)) + len(_excluded_clauses(search)) == len(search)
     return asks_for_every_clause and all(len(term.words) == 1 for clause in search for term in clause.terms)
 
@@ -61,12 +61,12 @@ def _clause_anywhere(clause: Clause) -> str:
 
 
 def _term_anywhere(term: Term) -> str:
-    *earlier_words, last_word = term.words
     if term.is_exact:
-        return all_of([*map(quoted, earlier_words), quoted(last_word, term.is_beginning)])
-    forms = [quoted(last_word), quoted(STEM + last_word)]
+        return phrase(term.words, term.is_beginning)
+    word = term.words[0]
+    forms = [quoted(word), quoted(STEM + word)]
     for root, stemmers in possible_stems(term.spelt).items():
-        if root != last_word:
+        if root != word:
             has_stem = any_of([quoted(root), quoted(STEM + root)])
             used_such_a_stemmer = any_of(quoted(STEMMER + stemmer) for stemmer in stemmers)
             forms.append(all_of([has_stem, used_such_a_stemmer]))

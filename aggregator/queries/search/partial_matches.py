@@ -25,10 +25,7 @@ def clause_weights(search: Search) -> Weights:
     clauses = wanted(search)
     if len(clauses) == 1:
         return {clauses[0]: 1}
-    word_counts = vocabulary.post_counts(word for clause in clauses for term in clause.terms for word in term.words)
-    counts = {}
-    for clause in clauses:
-        counts[clause] = sum(min(word_counts.get(word, 0) for word in term.words) for term in clause.terms)
+    counts = vocabulary.posts_with_each(clauses)
     rare = [clause for clause in clauses if counts[clause] <= MAX_POSTS_TO_COUNT]
     indexed = full_text.find_ids_for_each([index.anywhere((clause,)) for clause in rare], MAX_IDS_FROM_INDEX)
     counts |= {clause: len(ids) for clause, ids in zip(rare, indexed, strict=True)}

@@ -14,6 +14,7 @@ from django.db.models.functions import Concat, StrIndex
 from aggregator.core.db.lookups import starts_with
 from aggregator.core.db.prepared import prepared
 from aggregator.models import Post, Total, Word
+from aggregator.rules.terms.queries import Clause, Search, wanted
 from aggregator.rules.terms.vocabulary import KnownWord
 
 MAX_NEAR_WORDS = 200
@@ -31,6 +32,18 @@ def site_posts() -> int:
 def post_counts(words: Iterable[str]) -> dict[str, int]:
     """Returns about how many posts have each of these words that the vocabulary has."""
     return {known.word: known.posts for known in with_spellings(words)}
+
+
+def posts_with_each(clauses: Search) -> dict[Clause, int]:
+    """Returns at most about how many posts meet each clause with its words as they were typed."""
+    counts = post_counts(word for clause in clauses for term in clause.terms for word in term.words)
+    return {clause: sum(min(counts.get(word, 0) for word in term.words) for term in clause.terms) for clause in clauses}
+
+
+def is_rare(search: Search, max_posts: int) -> bool:
+    """Says whether a search is likely to match no more posts than this. A beginning is never taken to be rare."""
+    of_whole_words = [clause for clause in wanted(search) if not any(term.is_beginning for term in clause.terms)]
+    return any(count <= max_posts for count in posts_with_each(tuple(of_whole_words)).values())
 
 
 def public_words(words: Iterable[str]) -> dict[str, KnownWord]:

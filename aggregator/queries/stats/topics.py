@@ -123,7 +123,8 @@ def _shared_phrases(titles: list[Title]) -> dict[tuple[str, Phrase], list[Title]
     usage = current_usage()
     shared = {}
     for (language, phrase), its_titles in uses.items():
-        if _blog_count(its_titles) >= MIN_BLOGS and is_distinctive(phrase, language, len(its_titles), usage):
+        is_shared = len(its_titles) >= MIN_BLOGS and _blog_count(its_titles) >= MIN_BLOGS  # The first test is quicker.
+        if is_shared and is_distinctive(phrase, language, len(its_titles), usage):
             shared[language, phrase] = its_titles
     return shared
 

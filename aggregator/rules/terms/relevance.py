@@ -1,6 +1,7 @@
 """Scores how well each of some posts answers a search."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -92,15 +93,27 @@ class Forms:
 
 
 def relevance_of_each(weights: Weights, posts: Sequence[ScoredPost]) -> list[Relevance]:
-    counts = [[Counter(field.split()) for field in post.fields] for post in posts]
     terms = [term for clause in weights for term in clause.terms]
+    cores = {language: {term.core(language) for term in terms} for language in {post.language for post in posts}}
+    counts = [[_count_words_with(cores[post.language], field) for field in post.fields] for post in posts]
     forms = Forms(terms, posts, [set().union(*by_field) for by_field in counts])
     return [_relevance(weights, post, by_field, forms) for post, by_field in zip(posts, counts, strict=True)]
 
 
+def _count_words_with(cores: set[str], field: str) -> Counter[str]:
+    """Counts the words of a field that hold any of these runs of letters. No other word can be a form of a term."""
+    words_by_start = {}
+    for core in cores:
+        for found in re.finditer(rf"{re.escape(core)}[^ ]*", field):
+            start = field.rfind(" ", 0, found.start()) + 1
+            words_by_start[start] = field[start : found.end()]
+    return Counter(filter(None, words_by_start.values()))
+
+
 def _relevance(weights: Weights, post: ScoredPost, counts: list[Counter[str]], forms: Forms) -> Relevance:
     """A term in the title counts for more than any number in the text, and most in a title that says little else."""
-    count_for_half_score = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * counts[-1].total() / USUAL_WORDS)
+    word_count = post.fields.text.count(" ")
+    count_for_half_score = SATURATION * (1 - LENGTH_SHARE + LENGTH_SHARE * word_count / USUAL_WORDS)
     score = 0.0
     met_weight = 0.0
     matched_title_words: set[str] = set()

@@ -18,6 +18,7 @@ class Dialect(NamedTuple):
 
     word: str
     beginning: str
+    next_word: str
     all_of: str
     any_of: str
     but_not: str
@@ -29,6 +30,7 @@ DIALECTS = {
     "postgresql": Dialect(
         word="'{}'",
         beginning="'{}':*",
+        next_word=" & ",
         all_of=" & ",
         any_of=" | ",
         but_not=" & !",
@@ -39,6 +41,7 @@ DIALECTS = {
     "sqlite": Dialect(
         word='"{}"',
         beginning='"{}"*',
+        next_word=" + ",
         all_of=" AND ",
         any_of=" OR ",
         but_not=" NOT ",
@@ -93,6 +96,15 @@ def quoted(folded: str, is_beginning: bool = False) -> str:
     """Quotes a word. Nothing needs escaping, because a word holds no quote and no backslash."""
     template = _dialect().beginning if is_beginning else _dialect().word
     return template.format(folded)
+
+
+def phrase(words: Sequence[str], ends_in_beginning: bool) -> str:
+    """Returns a query for these words side by side.
+
+    PostgreSQL's index keeps no places, so it finds them anywhere. SQLite's also finds them across the end of a field.
+    """
+    *earlier_words, last_word = words
+    return _dialect().next_word.join([*map(quoted, earlier_words), quoted(last_word, ends_in_beginning)])
 
 
 def all_of(parts: Iterable[str]) -> str:

@@ -1,3 +1,4 @@
+from itertools import product
 from urllib.parse import quote
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aggregator.models import Post
-from aggregator.queries.search import filtering
+from aggregator.queries.search import filtering, first_matches
 from aggregator.rules.terms.queries import read_search
 from tests.support.sites import ago, item
 
@@ -30,8 +31,10 @@ def library(member):
     return member(name="Hill Country Notes").publish(*items, item("signed", author="Editorial desk", date=ago(days=2)))
 
 
+@pytest.mark.parametrize("ids_from_index", [(1, 2), (400, 6000)])
 @pytest.mark.parametrize("horizons", [(1, 3), (300, 3000)])
-def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons):
+def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons, ids_from_index):
+    monkeypatch.setattr(first_matches, "IDS_FROM_INDEX", ids_from_index)
     monkeypatch.setattr(filtering, "HORIZONS", horizons)
     expected = {
         "ලංකාව": ["lanka", "lankan"],
@@ -89,6 +92,7 @@ def test_asking_among_recent_arrivals_first_changes_no_result(member, api, monke
     queries = ["q=kite&limit=1", "q=tea&limit=2", "q=kite&limit=3&sort=oldest", "q=kite&sort=relevance"]
     expected = [api.titles(query) for query in queries]
     assert [len(titles) for titles in expected] == [19, 10, 19, 19]
-    for recent in (5, 16, 27):
+    for recent, ids_from_index in product((5, 16, 27), [(1,), (4, 9), (16,)]):
+        monkeypatch.setattr(first_matches, "IDS_FROM_INDEX", ids_from_index)
         monkeypatch.setattr(filtering, "RECENT_POSTS", recent)
         assert [api.titles(query) for query in queries] == expected
