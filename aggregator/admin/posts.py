@@ -20,6 +20,7 @@ from aggregator.models import Blog, Post, Suspicion
 from aggregator.models.transitions import Event, can_happen
 from aggregator.operations.moderation import erasing
 from aggregator.operations.moderation.explanations import explain_posts
+from aggregator.operations.moderation.post_previews import short_title
 from aggregator.queries.search.first_matches import first_matches
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.rules.terms.queries import MAX_QUERY_CHARACTERS, MAX_TERMS, read_search
@@ -28,7 +29,6 @@ from aggregator.store.spam import examples, suspicions
 
 MAX_SEARCH_RESULTS = MAX_ROWS_ONE_BY_ONE  # Any action can then be done to all the results at once.
 MAX_POSTS_IN_A_SHORT_LIST = 10
-MAX_TITLE_LENGTH = 200
 
 
 def newest_of(posts: QuerySet[Post]) -> list[Post]:
@@ -132,7 +132,7 @@ class PostAdmin(RowPageAdmin):
         return queryset.filter(pk__in=[post.pk for post in found]), False
 
     def post(self, post: Post) -> str:
-        return cells.two_lines(str(post)[:MAX_TITLE_LENGTH] or "Untitled", post.blog.name)
+        return cells.two_lines(short_title(post), post.blog.name)
 
     @admin.display(description="state")
     def state_badge(self, post: Post) -> str:

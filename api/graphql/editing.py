@@ -3,14 +3,16 @@
 from typing import Any
 
 import strawberry
+from django.db.models import Q
 
+from aggregator.models import Reader, StaffToken
 from aggregator.queries.listings.public_fields import Json
 from api.graphql.context import Info
 from api.graphql.cost import FREE, SLOW
 from api.graphql.deriving import type_of, with_body
 from api.graphql.types import Blog
 from api.membership import access, blogs, bodies, posts
-from api.validating import checked_body
+from api.validating import Serializer, checked_body
 
 
 @strawberry.type
@@ -27,10 +29,7 @@ class EditingMutations:
     )
     @with_body(bodies.BlogEdit, partial=True)
     def edit_blog(self, info: Info, id: int, given: Json) -> EditedBlog:
-        acting_on = access.the_blog(id)
-        caller = access.as_staff_or_owner(info.context.caller, acting_on)
-        changes = checked_body(given, bodies.BlogEdit, partial=True)
-        access.count_write(info.context.request, caller, acting_on)
+        caller, changes = _admit(info, access.the_blog(id), given, bodies.BlogEdit)
         blog, must_wait = blogs.edit(info.context.request, caller, id, changes)
         return EditedBlog(blog=blog, move_must_wait=must_wait)
 
@@ -51,8 +50,13 @@ class EditingMutations:
     )
     @with_body(bodies.PostEdit, partial=True)
     def edit_post(self, info: Info, id: int, given: Json) -> Any:
-        acting_on = access.the_blog_of_post(id)
-        caller = access.as_staff_or_owner(info.context.caller, acting_on)
-        changes = checked_body(given, bodies.PostEdit, partial=True)
-        access.count_write(info.context.request, caller, acting_on)
+        caller, changes = _admit(info, access.the_blog_of_post(id), given, bodies.PostEdit)
         return posts.edit(caller, id, changes)
+
+
+def _admit(info: Info, acting_on: Q, given: Json, body: type[Serializer]) -> tuple[Reader | StaffToken, Json]:
+    """Checks the caller and then an edit, and only then counts the write, so that a mistake uses up no limit."""
+    caller = access.as_staff_or_owner(info.context.caller, acting_on)
+    changes = checked_body(given, body, partial=True)
+    access.count_write(info.context.request, caller, acting_on)
+    return caller, changes

@@ -31,14 +31,13 @@ def store_archived(
 
     Older pages of a feed are set aside with that feed if it proves to be a stranger's. What a person loaded stays.
     """
+    added_counts: list[int] = []  # A shared transaction may fail and be tried again, so only the last of these counts.
 
     def count(blog: Blog, log: Recorder, report: Report) -> None:
-        nonlocal added
-        added = len(report.added)  # A shared transaction may fail and be tried again, so nothing is summed here.
+        added_counts.append(len(report.added))
 
     # A poll may take the blog's lease meanwhile. The entries are then compared again, with what that poll stored.
     while True:
-        added = 0
         leased = leases.take_over(blog_id)
         feed_number = leased.memory.feed_number if is_from_feed else moving.trusted_feed_number(leased)
         comparison = yield from compare_archive(leased, parsed, feed_number)
@@ -46,7 +45,7 @@ def store_archived(
             break
         is_stored = yield from store_entries(leased, comparison, is_backlog=True, after=count, batcher=batcher)
         if is_stored:
+            counts.added += added_counts[-1]
+            counts.left_out += len(comparison.plan.new) - added_counts[-1]
             break
-    counts.added += added
-    counts.left_out += len(comparison.plan.new) - added
     counts.known += len(parsed.incoming) - len(comparison.plan.new)

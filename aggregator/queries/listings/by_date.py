@@ -60,10 +60,10 @@ def with_undated_last(rows: PostRows, conditions: Conditions, order: KeysetOrder
 def by_listed_at(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
     """Returns the posts that the scan asks for, in the plain order of `listed_at`."""
     if conditions.search:
-        posts = order.apply(rows.queryset().filter(conditions.from_rare_labels()), scan)
+        posts = _in_order(rows.queryset().filter(conditions.from_rare_labels()), conditions, order, scan)
         return first_matches(conditions.search, posts, scan.count, backwards=not order.descends(scan))
     if conditions.match_few_posts:
-        return _sorted_without_index(rows, conditions, order, scan)
+        return list(_in_order(rows.queryset().filter(conditions.whole()), conditions, order, scan)[: scan.count])
     if not conditions.is_of_one_blog:
         if conditions.labels and len(conditions.labels[0]) <= MAX_MERGED:
             return _merged_from_labels(rows, conditions, order, scan)
@@ -72,10 +72,11 @@ def by_listed_at(rows: PostRows, conditions: Conditions, order: KeysetOrder, sca
     return rows.first(conditions.whole() & order.beyond_start(scan), order.ordering(scan), scan.count)
 
 
-def _sorted_without_index(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:
-    """Has the database fetch all the matching posts and then sort them."""
-    posts = rows.queryset().filter(conditions.whole()).alias(unindexed=unindexed(order.key_column))
-    return list(replace(order, key_column="unindexed").apply(posts, scan)[: scan.count])
+def _in_order(posts: QuerySet[Post], conditions: Conditions, order: KeysetOrder, scan: Scan) -> QuerySet[Post]:
+    """If few posts can match, this has the database fetch them all and then sort them."""
+    if conditions.match_few_posts:
+        return replace(order, key_column="unindexed").apply(posts.alias(unindexed=unindexed(order.key_column)), scan)
+    return order.apply(posts, scan)
 
 
 def _merged_from_labels(rows: PostRows, conditions: Conditions, order: KeysetOrder, scan: Scan) -> list[Post]:

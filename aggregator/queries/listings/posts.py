@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from aggregator.core.errors import Invalid
 from aggregator.models import Caller, Pick, Post, Reader
+from aggregator.models.readers import picked_by
 from aggregator.queries.listings import front_page, post_rows, rankings
 from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, OLDEST, with_undated_last
 from aggregator.queries.listings.conditions import Conditions, listing_conditions, spans_blogs, with_saved_list
@@ -121,10 +122,15 @@ class PostListing(Listing[Post]):
 
     def _bookmarks(self, scan: Scan) -> list[Post]:
         """Orders bookmarks by the numbers of their picks, which rise with time."""
-        pick = Pick.objects.filter(reader=self.rows.reader_id, kind=Pick.Kind.SAVED, post=OuterRef("pk"))
-        posts = self.rows.queryset().filter(self.conditions.whole())
-        posts = posts.annotate(pick_number=Subquery(pick.values("number")))
-        return list(self.order.apply(posts, scan)[: scan.count])
+        assert self.rows.reader_id  # The conditions have refused any other caller.
+        is_listed = Exists(Post.objects.public().filter(self.conditions.whole(), pk=OuterRef("post")))
+        picks = picked_by(self.rows.reader_id, kind=Pick.Kind.SAVED).filter(is_listed)
+        first_picks = replace(self.order, key_column="number", id_column="post_id").apply(picks, scan)[: scan.count]
+        numbers = dict(first_picks.values_list("post", "number"))
+        posts: list[Any] = self.rows.matching(Q(pk__in=list(numbers)))
+        for post in posts:
+            post.pick_number = numbers[post.pk]
+        return sorted(posts, key=self.order.position_of, reverse=self.order.descends(scan))
 
     def fair_front_page(self, first_rows: list[Post], ranked_ids: list[int]) -> list[int]:
         if not self.front_page_size:

@@ -4,7 +4,9 @@ Every way gives the same posts. The index is quick for a rare word, and looking 
 quick for a common one. Each try is bounded, and the next is made only if it did not settle the matter.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 from django.db.models import Q, QuerySet
 
@@ -44,7 +46,14 @@ class _Finder:
     backwards: bool
 
     def first_ids(self) -> list[int]:
-        for attempt in (self._by_asking_for_a_few, self._by_looking, self._among_recent_arrivals):
+        few_ids, more_ids = IDS_FROM_INDEX
+        attempts: list[Callable[[], list[int] | None]] = [
+            partial(self._by_asking_the_index_for, few_ids),
+            self._by_looking,
+            partial(self._by_asking_the_index_for, more_ids),
+            self._among_recent_arrivals,
+        ]
+        for attempt in attempts:
             ids = attempt()
             if ids is not None:
                 return ids
@@ -52,17 +61,17 @@ class _Finder:
             return self._among_indexed(full_text.found_by(self.query))
         return self._listed(filtering.in_post(self.search), self.count)
 
-    def _by_asking_for_a_few(self) -> list[int] | None:
-        if not (self.query and self._is_index_quick()):
+    def _by_asking_the_index_for(self, limit: int) -> list[int] | None:
+        if not (self.query and self._is_index_quick):
             return None
-        for limit in IDS_FROM_INDEX:
-            indexed = full_text.find_ids(self.query, limit)
-            if len(indexed) < limit:
-                return self._among_indexed(among(indexed))
-            if full_text.keeps_newest() and (ids := self._among_later_than(min(indexed) - 1, among(indexed))):
-                return ids
+        indexed = full_text.find_ids(self.query, limit)
+        if len(indexed) < limit:
+            return self._among_indexed(among(indexed))
+        if full_text.keeps_newest():
+            return self._among_later_than(min(indexed) - 1, among(indexed))
         return None
 
+    @cached_property
     def _is_index_quick(self) -> bool:
         """SQLite's index can stop after a few matches, unless it must first gather all the words with a beginning."""
         has_beginning = any(term.is_beginning for term in wanted_terms(self.search))

@@ -145,7 +145,7 @@ def _largest_of_site(languages: Texts, count: int) -> dict[str, int]:
         largest = _largest_rows(rows.filter(language=language), count)
         if len(largest) == count:
             threshold = max(threshold, min(largest.values()))
-    keys = set()
+    keys: set[str] = set()
     for language in languages:  # Asked for all at once, or in no order, SQLite would read every tag of the site.
         large_enough = _tags_of_site((language,)).filter(count__gte=threshold / len(languages))
         keys.update(large_enough.order_by("-count").values_list("key", flat=True))

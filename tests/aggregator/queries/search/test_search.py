@@ -92,7 +92,7 @@ def test_asking_among_recent_arrivals_first_changes_no_result(member, api, monke
     queries = ["q=kite&limit=1", "q=tea&limit=2", "q=kite&limit=3&sort=oldest", "q=kite&sort=relevance"]
     expected = [api.titles(query) for query in queries]
     assert [len(titles) for titles in expected] == [19, 10, 19, 19]
-    for recent, ids_from_index in product((5, 16, 27), [(1,), (4, 9), (16,)]):
+    for recent, ids_from_index in product((5, 16, 27), [(1, 1), (4, 9), (16, 17)]):
         monkeypatch.setattr(first_matches, "IDS_FROM_INDEX", ids_from_index)
         monkeypatch.setattr(filtering, "RECENT_POSTS", recent)
         assert [api.titles(query) for query in queries] == expected
