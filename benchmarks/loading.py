@@ -20,7 +20,7 @@ from tests.support.instances import Instance
 def write_copies(posts: list[dict[str, Any]], times: int, folder: Path) -> None:
     """Writes an archive that holds each post so many times, in order of date, and a list of the archive's blogs.
 
-    Each copy has blogs and posts of its own, at hosts that do not exist.
+    Each copy has blogs of its own, at hosts that do not exist, and titles of its own, so that it is another article.
     """
     feed_urls = dict.fromkeys(post["feed_url"] for post in posts)
     blogs = {url: number for number, url in enumerate(feed_urls)}
@@ -28,9 +28,8 @@ def write_copies(posts: list[dict[str, Any]], times: int, folder: Path) -> None:
         for number, post in enumerate(sorted(posts, key=lambda post: post["published_at"])):
             for copy in range(times):
                 site = f"https://blog-{blogs[post['feed_url']]}-{copy}.example"
-                archive.write(
-                    json.dumps(post | {"feed_url": f"{site}/feed", "url": f"{site}/{number}", "guid": ""}) + "\n"
-                )
+                own = {"feed_url": f"{site}/feed", "url": f"{site}/{number}", "title": f"{post['title']} {copy}"}
+                archive.write(json.dumps(post | own | {"guid": ""}) + "\n")
     feeds = (f"https://blog-{blog}-{copy}.example/feed\n" for blog in blogs.values() for copy in range(times))
     (folder / "list.txt").write_text("".join(feeds))
 

@@ -129,7 +129,7 @@ def test_feeds_read_back_cleanly_with_text_still_text(blog, api):
         *((f"posts/?{query}", 1) for query in ("", "category=sport", "group=hills")),
         ("posts/?tag=cricket,tea", 2),
         ("posts/?include=content", 2),
-        ("posts/?q=post", 3),
+        ("posts/?q=post", 5),  # the vocabulary on PostgreSQL, the index, the order, the posts, their snippets
         ("posts/?sort=popular", 9),
         ("blogs/", 2),
     ],

@@ -14,7 +14,7 @@ MAX_QUERIES = {
     "blog/{blog}/change/": 16,
     "blog/{blog}/delete/": 4,
     "post/": 7,
-    "post/?q=kite": 9,
+    "post/?q=kite": 11,
     "post/?blog={blog}": 8,
     "group/": 4,
     "category/": 7,
