@@ -17,8 +17,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from aggregator.models import Blog as BlogRow
 from aggregator.operations import retention
-from aggregator.outputs.publishing.pages import publish
-from aggregator.outputs.publishing.theme import Theme
 from aggregator.people.readers import mark_folding
 from aggregator.store.changelog import catching_up
 from aggregator.store.credentials import new_reader
@@ -45,7 +43,7 @@ def nth(number, things):
 
 
 class SiteMachine(RuleBasedStateMachine):
-    def __init__(self, server, folder, settings, smtp, service):
+    def __init__(self, server, folder, settings, smtp, service, publishes):
         super().__init__()
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
@@ -71,8 +69,7 @@ class SiteMachine(RuleBasedStateMachine):
             self.world.add_to_feed(name, self.world.feeds[author][0])
             self._join(name, by_asking=name == "cy")
         self.let_a_blog_go_on(0)  # This approves Cy, so that every run has an applicant to tell.
-        self.static_folder = Path(mkdtemp(dir=folder))
-        publish(self.static_folder, Theme())
+        self.static_folder = Path(mkdtemp(dir=folder)) if publishes else None
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -449,10 +446,6 @@ class SiteMachine(RuleBasedStateMachine):
             for post in self.model.public_posts():
                 post.is_read |= post.blog.is_followed
 
-    @rule()
-    def publish_the_static_site(self):
-        assert_publishing_again_equals_publishing_afresh(self.static_folder)
-
     @invariant()
     def the_site_is_as_the_model_says(self):
         if not self.has_changed:
@@ -477,6 +470,8 @@ class SiteMachine(RuleBasedStateMachine):
             checks.past_digests_only_lose_posts(self.digests, api, shown)
         checks.the_reader_has_lost_nothing(model, self.world.reader)
         checks.the_app_agrees_with_the_site(model, self.world.app)
+        if self.static_folder:
+            assert_publishing_again_equals_publishing_afresh(self.static_folder)
 
     def _check_announcements(self, shown):
         self.prompt_audience.watch(shown)
@@ -571,7 +566,8 @@ def test_nothing_is_lost_where_features_meet(smtp, site, tmp_path, settings, mon
     runs = int(os.environ.get("STATE_MACHINE_RUNS", 8))
     seed = int(os.environ.get("STATE_MACHINE_SEED", 0))
     service = Recording(monkeypatch)
-    machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings, smtp, service))
+    publishes = part == 1  # Publishing twice after every step is too slow for all the parts.
+    machine = hypothesis.seed(4 * seed + part)(lambda: SiteMachine(site, tmp_path, settings, smtp, service, publishes))
     # Shrinking a failure takes many minutes, so only a run by hand does it.
     phases = list(hypothesis.Phase) if "STATE_MACHINE_SHRINK" in os.environ else [hypothesis.Phase.generate]
     options = hypothesis.settings(max_examples=runs // 4, stateful_step_count=30, phases=phases, database=None)
