@@ -13,8 +13,7 @@ BLOGS = 10_000
 STATE = "user/-/state/com.google/"
 READ_TARGET = 100  # ms
 SEARCH_TARGET = 150
-# Each kind of word is drawn from between these ranks. Of the long posts, a common word is in over half, a usual one in
-# about one in ten, a middling one in one in two hundred, and a rare one in one in five thousand.
+# Each kind of word is drawn from between these ranks. README.md says how many posts have such a word.
 WORD_RANKS = {"common": (3, 60), "usual": (200, 1500), "middling": (5000, 30_000), "rare": (150_000, 600_000)}
 
 
