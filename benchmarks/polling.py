@@ -9,8 +9,8 @@ from benchmarks.rig import Miniflux, Rig, database_of, heading, miniflux_parser,
 
 BLOGS = 1000
 # The targets are ratios to Miniflux's speed in the same run, on a bare farm.
-TARGET_FOR_A_FIRST_IMPORT = 1
-TARGET_FOR_ONE_NEW_POST = 4
+TARGET_FOR_A_FIRST_IMPORT = 1.4
+TARGET_FOR_ONE_NEW_POST = 5
 FAILING = "SELECT blog_id FROM aggregator_pollhealth WHERE failures > 0"
 
 
@@ -27,7 +27,7 @@ class Comparison:
         return time.monotonic() - started
 
     def compare(
-        self, name: str, rounds: int, before: Callable[[], object] | None = None, target: int | None = None
+        self, name: str, rounds: int, before: Callable[[], object] | None = None, target: float | None = None
     ) -> None:
         """Prints one row. Each command is timed whole, with its start-up and its wait for the last dead domain.
 
@@ -51,7 +51,7 @@ class Comparison:
             counts += sql(self.miniflux.database, "SELECT count(*) FROM entries")
             assert counts == [(self.farm.published(),)] * 2, counts
         ratio = median(theirs) / median(ours)
-        shown_target = target if target and self.farm.bare else ""
+        shown_target = str(target) if target and self.farm.bare else ""
         row(name, healthy / median(ours), healthy / median(theirs), f"{ratio:.2f}", shown_target)
 
     def run(self) -> None:
