@@ -8,8 +8,9 @@ from statistics import median
 from typing import NamedTuple
 from urllib.parse import quote
 
-from benchmarks.feature_requests import ALL_REQUESTS, READ_TARGET, SEARCH_TARGET, STATE, Inputs, Requests
-from benchmarks.first_sync import Account, new_app
+from benchmarks.feature_inputs import Inputs
+from benchmarks.feature_requests import ALL_REQUESTS, READ_TARGET, SEARCH_TARGET, Requests
+from benchmarks.first_sync import STATE, Account, new_app
 from benchmarks.rig import STACKS, Rig, heading, row
 from tests.support.instances import Answer, Instance
 

@@ -28,6 +28,11 @@ def day_of(moment: datetime, zone: tzinfo | None = None) -> date:
     return local.date()
 
 
+def month_after(first_day: date) -> date:
+    """Takes the first day of a month, and returns that of the next."""
+    return (first_day + timedelta(days=31)).replace(day=1)
+
+
 def day_start(day: date, zone: tzinfo | None = None) -> datetime:
     """Returns the day's first instant. That is at 01:00 where the clocks skip midnight."""
     return instant_of(datetime.combine(day, time.min), zone)

@@ -5,20 +5,19 @@ They are cut by month, counting from each month's first post, so a new post chan
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from itertools import groupby
 
 from django.db.models import Q, QuerySet
 
 from aggregator.core.db.long_reads import read_only_transaction
-from aggregator.core.local_time import day_of, day_start
+from aggregator.core.local_time import day_of, day_start, month_after
 from aggregator.models import Post
 from aggregator.models.posts import is_later_copy
 from aggregator.queries.listings.filters import DATED, UNDATED
 from aggregator.queries.listings.public_fields import Json
 
 POSTS_PER_PAGE = 20
-LONGEST_MONTH = timedelta(days=31)
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,9 @@ def _by_month(posts: QuerySet[Post]) -> Iterator[tuple[date, QuerySet[Post]]]:
     later_posts = posts
     while first_listed_at := later_posts.values_list("listed_at", flat=True).first():
         month = day_of(first_listed_at).replace(day=1)
-        next_month = (month + LONGEST_MONTH).replace(day=1)
-        yield month, later_posts.filter(listed_at__lt=day_start(next_month))
-        later_posts = posts.filter(listed_at__gte=day_start(next_month))
+        end = day_start(month_after(month))
+        yield month, later_posts.filter(listed_at__lt=end)
+        later_posts = posts.filter(listed_at__gte=end)
 
 
 def _pages_of(month: date | None, posts: QuerySet[Post]) -> Iterator[OlderPage]:

@@ -8,19 +8,11 @@ from django.db.models.functions import RowNumber
 
 from aggregator.core.db.lookups import among
 from aggregator.models import Blog, DigestSpan, Post, StoryPost
-from aggregator.queries.listings.conditions import Conditions
-from aggregator.queries.search import filtering
 from aggregator.rules.digests.choosing import QUIETEST_DAYS, Candidate
 
 MAX_CANDIDATES = 2000
 SECONDS_PER_DAY = 86_400
 MOST_NOTICED_FIRST = ("-mentions", "-clicks", "-pk")
-
-
-def matching_posts(conditions: Conditions) -> QuerySet[Post]:
-    """Returns the public posts that meet the conditions, by the quicker way to search many of them."""
-    posts = Post.objects.public().filter(conditions.from_rare_labels())
-    return posts.filter(filtering.for_many_posts(conditions.search)) if conditions.search else posts
 
 
 def candidates_for(span: DigestSpan, posts: QuerySet[Post]) -> list[Candidate]:

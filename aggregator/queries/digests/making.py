@@ -5,8 +5,8 @@ from datetime import datetime
 from django.db.models import Q
 
 from aggregator.core.local_time import day_of, day_start
-from aggregator.models import DigestSpan
-from aggregator.queries.digests.candidates import candidates_for, matching_posts
+from aggregator.models import DigestSpan, Post
+from aggregator.queries.digests.candidates import candidates_for
 from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, OLDEST, by_listed_at
 from aggregator.queries.listings.conditions import Conditions
 from aggregator.queries.listings.keyset import Scan
@@ -29,7 +29,7 @@ class Gap:
 
         Empty periods get a span too, or a post that arrived late would give them a digest.
         """
-        posts = matching_posts(self.conditions)
+        posts = Post.objects.public().filter(self.conditions.for_many_matches())
         spans = []
         remaining = self.periods
         while remaining and digest_count:

@@ -56,6 +56,12 @@ class Conditions:
             return Q(self.plain, *has_labels, filtering.by_index(self.search))
         return Q(self.plain, *has_labels)
 
+    def for_many_matches(self) -> Q:
+        """Returns what `whole` does, in the quickest form for a query that wants some thousand matches."""
+        if self.search:
+            return self.from_rare_labels() & filtering.for_many_posts(self.search)
+        return self.from_rare_labels()
+
     def without_search(self) -> Q:
         has_labels = [LazyQuery(_has_any_label, keys) for keys in self.labels]
         return self.plain & Q(*has_labels)

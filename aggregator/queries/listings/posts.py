@@ -103,12 +103,10 @@ class PostListing(Listing[Post]):
 
     def rank(self) -> list[int]:
         sort = PostSort(self.sort)
-        search = self.conditions.search
-        where = self.conditions.from_rare_labels()
         if sort == PostSort.RELEVANCE:
-            return ranking.most_relevant(search, Post.objects.public().filter(where), self.required)
-        if search:
-            where &= filtering.for_many_posts(search)
+            posts = Post.objects.public().filter(self.conditions.from_rare_labels())
+            return ranking.most_relevant(self.conditions.search, posts, self.required)
+        where = self.conditions.for_many_matches()
         has_rank = Q((f"{RANKED_BY[sort]}__gt", 0))
         return post_rows.first_ids(where & has_rank, ordering=RANK_ORDERINGS[sort], count=MAX_RANKED_POSTS)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from django.db import connection
@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet, Sum
 
 from aggregator.core.db.lookups import among, starts_with
 from aggregator.core.db.prepared import prepared
+from aggregator.core.local_time import month_after
 from aggregator.core.parameters import Parameters
 from aggregator.core.words import fold_label
 from aggregator.models import Blog, Caller, Post, Total
@@ -97,7 +98,7 @@ def months(asked: CountFilter, caller: Caller) -> list[MonthCount]:
     found = []
     for key, post_count in sorted(counts.items(), reverse=True):
         first_day = day_with_key(key)
-        next_month = (first_day + timedelta(days=31)).replace(day=1)
+        next_month = month_after(first_day)
         found.append(MonthCount(f"{first_day:%Y-%m}", post_count, after=first_day, before=next_month))
     return found
 
