@@ -26,13 +26,14 @@ def milliseconds(request: Callable[[], Any]) -> float:
 
 
 def measure(name: str, reported_posts: int, reports_of_each: int) -> None:
-    """Adds a site's reports and prints its row. This runs in `blogwire shell`, where the models can be imported."""
+    """Replaces a site's reports and prints its row. This runs in `blogwire shell`, where the models can be imported."""
     from django.contrib.auth.models import User
     from django.test import Client
 
     from aggregator.models import Post, Report, ReportedPost
     from benchmarks.made_up_site import analyse
 
+    ReportedPost.objects.all().delete()
     ids = range(1, reported_posts + 1)
     ReportedPost.objects.bulk_create(
         ReportedPost(post_id=post_id, blog_id=blog_id, report_count=reports_of_each)
@@ -45,7 +46,7 @@ def measure(name: str, reported_posts: int, reports_of_each: int) -> None:
     analyse()
 
     admin = Client(SERVER_NAME="localhost")
-    admin.force_login(User.objects.create_superuser("admin"))
+    admin.force_login(User.objects.create_superuser(name))
     visitor = Client(SERVER_NAME="localhost")
     unreported = count(reported_posts + 1)
 
@@ -65,8 +66,8 @@ def main() -> None:
     with Rig() as rig:
         heading("Median, ms", "The dashboard", "The list of reports", "A report by REST", "By GraphQL")
         for stack, embedded in STACKS.items():
+            blogwire = rig.made_up_site(POSTS, embedded)
             for site, sizes in SITES.items():
-                blogwire = rig.made_up_site(POSTS, embedded)
                 script = f"from benchmarks.reports import measure; measure('{stack}, {site}', *{sizes})"
                 print(blogwire.run("shell", "--no-imports", "-c", script).stdout, end="")
 

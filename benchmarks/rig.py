@@ -20,7 +20,6 @@ from benchmarks.farm import Farm
 from tests.support.instances import Instance, new_database
 from tests.support.servers import Postgres, Redis, eventually, free_port, listens
 
-FILLER = "benchmarks.made_up_site"
 STACKS = {"SQLite": True, "PostgreSQL": False}  # Each name maps to whether that stack is the embedded one.
 
 
@@ -103,7 +102,8 @@ class Rig(ExitStack):
 
 
 def fill_with_made_up_posts(blogwire: Instance, posts: int) -> None:
-    script = f"from aggregator.operations.startup import prepare; prepare(); from {FILLER} import fill; fill({posts})"
+    prepare = "from aggregator.operations.startup import prepare; prepare()"
+    script = f"{prepare}; from benchmarks.made_up_site import fill; fill({posts})"
     has_failed = blogwire.start("shell", "--no-imports", "-c", script).wait()  # `run` would not wait long enough.
     assert not has_failed, blogwire.log.read_text()
 

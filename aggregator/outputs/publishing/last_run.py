@@ -9,7 +9,9 @@ A page is kept if all of these hold. In any doubt it is made again, which costs 
 """
 
 import os
+import time
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,8 @@ from aggregator.core.hashing import hash64
 from aggregator.models import Change, Post
 from aggregator.store.changelog import cursors
 from aggregator.store.changelog.recording import current_log
+
+RECORDS_KEPT = timedelta(days=30)
 
 Comments = set[tuple[int, int, int | None]]  # Each is a post's id, its blog's id, and its number of comments.
 
@@ -81,6 +85,7 @@ class LastRun:
             pages[file] = (page.recipe, page.formula_files, page.stamp or _stamp(self._folder / file))
         self._record.parent.mkdir(exist_ok=True)
         self._record.write_bytes(orjson.dumps([self._basis, cursors.head_of(self._log), pages, list(self._comments)]))
+        _drop_old_records(self._record.parent)
 
     def _read_record(self) -> Record:
         """Returns an empty record if there was no run, it was killed as it saved, or the log does not reach back."""
@@ -94,6 +99,14 @@ class LastRun:
                     comments=set(map(tuple, comments)),
                 )
         return Record(self._log.head, pages={}, comments=set())
+
+
+def _drop_old_records(folder: Path) -> None:
+    """A site that is published to a new folder each time would otherwise gather records for ever."""
+    oldest_kept = time.time() - RECORDS_KEPT.total_seconds()
+    for record in folder.iterdir():
+        if record.stat().st_mtime < oldest_kept:
+            record.unlink()
 
 
 def _counts_of_comments() -> Comments:

@@ -17,6 +17,8 @@ from aggregator.rules.terms.queries import Search, wanted_terms
 from aggregator.store.posts import full_text
 
 IDS_FROM_INDEX = (400, 6000)  # The index is asked for this many ids at the first try and at the second.
+# An index that cannot keep the newest matches helps only when it gives them all, so its first try is this much larger.
+FACTOR_FOR_UNORDERED_INDEX = 5
 MAX_POSTS_CHECKED_AT_ONCE = 2000
 
 
@@ -47,6 +49,8 @@ class _Finder:
 
     def first_ids(self) -> list[int]:
         few_ids, more_ids = IDS_FROM_INDEX
+        if not full_text.keeps_newest():
+            few_ids *= FACTOR_FOR_UNORDERED_INDEX
         attempts: list[Callable[[], list[int] | None]] = [
             partial(self._by_asking_the_index_for, few_ids),
             self._by_looking,

@@ -1,3 +1,4 @@
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -6,7 +7,7 @@ from django.conf import settings as site_settings
 from aggregator.models import AboutPage, Change, ChangeLog
 from aggregator.outputs.publishing.theme import Theme
 from tests.support.commands import command
-from tests.support.sites import item
+from tests.support.sites import ago, item
 from tests.support.static_sites import assert_publishing_again_equals_publishing_afresh, contents
 
 START = datetime(2020, 1, 20, 20, tzinfo=UTC)
@@ -125,3 +126,14 @@ def test_nothing_is_kept_when_the_changes_since_the_last_run_are_unknown(publish
             record.write_bytes(record.read_bytes()[:100])
     command("publish", published.folder)
     assert "Second thoughts" in (published.folder / "2020-01.html").read_text()
+
+
+@pytest.mark.parametrize(("days", "records"), [(29, 2), (31, 1)])
+def test_the_record_of_a_folder_that_is_no_longer_published_is_dropped(member, tmp_path, settings, days, records):
+    settings.DATA_DIR = tmp_path
+    member().publish(post(1))
+    command("publish", tmp_path / "first")
+    (record,) = (tmp_path / "published").iterdir()
+    os.utime(record, (ago(days=days).timestamp(),) * 2)
+    command("publish", tmp_path / "second")
+    assert len(list((tmp_path / "published").iterdir())) == records

@@ -35,6 +35,7 @@ def library(member):
 @pytest.mark.parametrize("horizons", [(1, 3), (300, 3000)])
 def test_search_finds_whole_words_and_phrases(library, api, monkeypatch, horizons, ids_from_index):
     monkeypatch.setattr(first_matches, "IDS_FROM_INDEX", ids_from_index)
+    monkeypatch.setattr(first_matches, "FACTOR_FOR_UNORDERED_INDEX", 1)
     monkeypatch.setattr(filtering, "HORIZONS", horizons)
     expected = {
         "ලංකාව": ["lanka", "lankan"],
@@ -85,10 +86,19 @@ def test_words_are_found_by_the_index_however_the_planner_weighs_it(blog):
         assert cursor.execute(scans).fetchone() == before
 
 
+@pytest.mark.production
+def test_a_word_of_some_hundred_posts_is_found_without_reading_their_texts(blog, api, monkeypatch):
+    blog.publish(*(item(f"Tea {age}", date=ago(days=age)) for age in range(1, 7)))
+    monkeypatch.setattr(first_matches, "IDS_FROM_INDEX", (3, 60))  # This is a hundredth of the real size.
+    monkeypatch.setattr(first_matches._Finder, "_by_looking", lambda finder: pytest.fail("The texts were read."))
+    assert [post["title"] for post in api.get("posts/?q=tea&limit=1")["results"]] == ["Tea 1"]
+
+
 def test_asking_among_recent_arrivals_first_changes_no_result(member, api, monkeypatch):
     for blog, ages in ((member(), range(1, 40, 3)), (member(), [2, 30, 50, 60]), (member(), range(3, 50, 4))):
         blog.publish(*(item(f"{'Kite' if age % 2 else 'Tea'} {blog.id} {age}", date=ago(days=age)) for age in ages))
     monkeypatch.setattr(filtering, "HORIZONS", (3, 4))
+    monkeypatch.setattr(first_matches, "FACTOR_FOR_UNORDERED_INDEX", 1)
     queries = ["q=kite&limit=1", "q=tea&limit=2", "q=kite&limit=3&sort=oldest", "q=kite&sort=relevance"]
     expected = [api.titles(query) for query in queries]
     assert [len(titles) for titles in expected] == [19, 10, 19, 19]
