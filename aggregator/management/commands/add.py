@@ -7,7 +7,7 @@ from aggregator.operations.startup import PreparedCommand
 
 
 class Command(PreparedCommand):
-    help = "Adds blogs: by the address of a home page or a feed, or from an OPML, Planet or one-a-line file."
+    help = "Adds blogs, by the address of a home page or a feed, or from a file that lists them."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a blog's address, or a file that lists blogs")

@@ -54,7 +54,7 @@ def local_origin(address: str, port: int) -> str:
 
 
 class Command(ServiceCommand):
-    help = "Serves the APIs and admin."
+    help = "Serves the site, the APIs and the admin."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_address_arguments(parser)
