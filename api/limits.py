@@ -52,7 +52,7 @@ REPORTS = Limit("reports", 10, 3600, code=Code.TOO_MANY_REPORTS)
 DAILY_REPORTS = Limit("reports", 30, 86_400, code=Code.TOO_MANY_REPORTS)
 REPORTS_OF_ONE_POST = Limit("reports of one post", 1, 86_400)
 CODES = Limit("tries of a code", 10, 600, guards_a_secret=True, code=Code.TOO_MANY_CODE_ATTEMPTS)
-LOGINS = Limit("login attempts", 10, 300)
+LOGINS = Limit("login attempts", 10, 300)  # The gateway applies this even when BLOGWIRE_RATE_LIMIT is off.
 
 
 @dataclass(slots=True)

@@ -6,17 +6,17 @@ from http import HTTPStatus
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from aggregator.core import errors
+from aggregator.core.db.outages import DATABASE_DOWN
 from aggregator.core.error_codes import Code
 from aggregator.core.files import StorageFailed
 from aggregator.queries.listings.public_fields import to_json
 from api.deadlines import was_stopped
 
-DATABASE_DOWN = (OperationalError, InterfaceError)
 NOTHING_HERE = "There is nothing at this address."
 RETRY_OUTAGE_SECONDS = 5
 RETRY_TOO_SLOW_SECONDS = 10

@@ -6,8 +6,9 @@ from datetime import timedelta
 from typing import Any
 
 from celery import beat
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
+from aggregator.core.db.outages import DATABASE_DOWN
 from backend.logs import OnceAMinute
 from tasks.base import BackgroundTask
 
@@ -62,7 +63,7 @@ class Scheduler(beat.Scheduler):
             return True
         try:
             return task.may_have_work()
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_DOWN as error:
             logger.warning("The database failed as beat looked for work: %s", error)
             connection.close()
             return False

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import orjson
 from cachetools import TTLCache
 
-# This matches a token, a key, or the unguessable part of a list's feed, a submission's status or a hub's callback.
-SECRET = re.compile(r"(bw_|whsec_|/(?:lists|submissions|websub)/)[\w+/=-]{16,}")
+# This matches a token, a key, or the secret in a list's feed, a submission, a hub's callback or an owner's email link.
+SECRET = re.compile(r"(bw_|whsec_|/(?:lists|submissions|websub|email)/)[\w+/=-]{16,}")
 
 LOGGING = {
     "version": 1,

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import Task
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import close_old_connections, connection
 
+from aggregator.core.db.outages import DATABASE_DOWN
 from aggregator.core.files import StorageFailed
 from tasks.schedule import left_out_tasks
 
@@ -42,7 +43,7 @@ class BackgroundTask(Task):
         try:
             close_old_connections()
             super().__call__(*args, **kwargs)
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_DOWN as error:
             logger.warning("The database failed during %s: %s", self.name, error)
             connection.close()
         except StorageFailed as error:

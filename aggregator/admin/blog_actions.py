@@ -47,6 +47,7 @@ ACTIONS = (
         success_message="Moved {} to the new feed.",
         run=lambda blog: editing.edit(blog.pk, feed_url=blog.health.moved_to),
         applies_to=_can_accept_redirect,
+        about=lambda blog: blog.health.moved_to,
     ),
     Action(
         name="accept_move",

@@ -99,7 +99,7 @@ class EditForm(RulesForm):
     applies while the field is empty.
     """
 
-    name = forms.CharField(max_length=300, required=False)
+    name = forms.CharField(max_length=Blog.MAX_NAME_LENGTH, required=False)
     url = forms.CharField(label="Site address", max_length=2000, required=False)
     description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 2}))
     language = forms.CharField(max_length=35, required=False)

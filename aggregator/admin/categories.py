@@ -15,6 +15,7 @@ from aggregator.admin.base import BaseAdmin
 from aggregator.admin.category_forms import category_form, name_field
 from aggregator.core.catalogues import catalogues
 from aggregator.models import Blog, Category
+from aggregator.operations import renaming
 from aggregator.queries.stats import totals
 from aggregator.store.blogs import editing
 from aggregator.store.changelog.recording import recording
@@ -95,6 +96,7 @@ class CategoryAdmin(BaseAdmin):
         if change and not has_new_slug and "rules" not in form.changed_data:
             return
         if has_new_slug:
+            renaming.follow_category(form.initial["slug"], obj.slug)
             _replace_slug_in_choices(form.initial["slug"], obj.slug)
         categories.rules_changed()
         messages.info(request, "Existing posts are being sorted again in the background.")

@@ -14,6 +14,7 @@ from aggregator.admin.actions import DELETE, Action
 from aggregator.admin.base import BaseAdmin
 from aggregator.core.words import fold_label
 from aggregator.models import Group
+from aggregator.operations import renaming
 from aggregator.store.blogs import groups
 
 
@@ -55,5 +56,6 @@ class GroupAdmin(BaseAdmin):
         return format_html('<a href="{}">{} blog{}</a>', url, group.blog_count, pluralize(group.blog_count))
 
     def save_model(self, request: HttpRequest, obj: Group, form: Any, change: bool) -> None:
+        renaming.follow_group(obj.key, fold_label(obj.name))
         # After a merge, the history and the redirect are for the group that remains.
         obj.pk = groups.rename(obj, obj.name).pk

@@ -63,8 +63,14 @@ def on_same_host(one: str, other: str) -> bool:
 
 
 def host_and_port(url: str) -> str:
-    """Returns the host and any port, in the spelling of `comparable_url`."""
-    return comparable_url(url).partition("/")[0]
+    """Returns the host and any port, in the spelling of `comparable_url` but with the host in ASCII."""
+    return _in_ascii(comparable_url(url).partition("/")[0])
+
+
+def _in_ascii(site: str) -> str:
+    """Takes a host and any port."""
+    host, colon, port = site.partition(":")
+    return ascii_host(host) + colon + port
 
 
 def link_key(url: str) -> int:
@@ -75,8 +81,7 @@ def link_key(url: str) -> int:
 def address_key(feed_url: str) -> int:
     """Returns a hash that is the same for every spelling of a feed's address."""
     site, slash, rest = _unescaped(feed_url.partition("#")[0]).partition("/")
-    host, colon, port = site.partition(":")
-    return hash64(ascii_host(host) + colon + port + slash + rest)
+    return hash64(_in_ascii(site) + slash + rest)
 
 
 def platform_of(url: str) -> str:

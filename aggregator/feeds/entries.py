@@ -25,7 +25,7 @@ from aggregator.feeds.tags import clean_tags
 from aggregator.feeds.thumbnails import enlarged
 
 # Raise this number whenever the same bytes would give another entry. Every feed is then read again at its next poll.
-CLEANING_VERSION = 5
+CLEANING_VERSION = 6
 
 MAX_TITLE_LENGTH = 300
 MAX_EXCERPT_LENGTH = 300

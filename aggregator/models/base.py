@@ -19,15 +19,10 @@ class QuickModel(models.Model):
         abstract = True
 
     @classmethod
-    def from_db(
-        cls, db: str | None, field_names: Collection[str], values: Collection[Any], *, fetch_mode: Any = None
-    ) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
         state = ModelState()
         state.adding = False
         state.db = db
-        # Django passes this from version 6.1 on.
-        if fetch_mode is not None:
-            state.fetch_mode = fetch_mode  # type: ignore[attr-defined]
         row = cls.__new__(cls)
         row._state = state
         vars(row).update(zip(field_names, values, strict=True))

@@ -93,10 +93,12 @@ class Blog(TopicRuleFields, QuickModel):
         {"sort_name", "words", "notes", "is_withdrawing", "earlier_statuses", "has_left", "is_mirrored"}
     )
 
-    name = models.CharField(max_length=300)
+    MAX_NAME_LENGTH = 300
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
     # The names of the `DETAILS` that a person has set, and that no poll changes.
     chosen = models.JSONField(default=list)
-    sort_name = models.CharField(max_length=300, editable=False)
+    sort_name = models.CharField(max_length=MAX_NAME_LENGTH, editable=False)
     # The text by which a search finds the blog.
     words = models.TextField(editable=False)
     description = models.TextField(blank=True)
@@ -187,6 +189,11 @@ class Blog(TopicRuleFields, QuickModel):
     def home_url(self) -> str:
         """Where a link to the blog leads, even if its feed names no site."""
         return self.url or self.public_feed_url or urljoin(self.feed_url, "/")
+
+    @property
+    def awaits_first_import(self) -> bool:
+        """Whether the next feed that is read brings the blog's backlog, and not news."""
+        return self.status == self.Status.PENDING or not self.health.last_read_at
 
     @property
     def awaits_release(self) -> bool:

@@ -14,15 +14,18 @@ from aggregator.models import (
     Announcer,
     BlogSite,
     Delivery,
+    Ownership,
     Picture,
     Platform,
     PollHealth,
     Post,
     QueueEntry,
     QueueState,
+    Submission,
     Subscription,
 )
 from aggregator.outputs.announcements.sending import LEASE
+from aggregator.people.members import applicants, notices
 
 
 def was_ahead() -> bool:
@@ -58,6 +61,7 @@ def repair_future_times() -> None:
     Subscription.objects.filter(answered_at__gt=later).update(request_at=now, answered_at=now)
     Delivery.objects.filter(announcer=None, next_attempt_at__gt=now).update(next_attempt_at=now)
     _repair_announcers(now, later)
+    _repair_emails(now)
     Picture.objects.filter(touched_at__gt=later).update(touched_at=now, retry_at=now)
     Post.objects.filter(check_at__gt=later, missing_since__gt=later).update(check_at=now, missing_since=now)
     Post.objects.filter(page_due_at__gt=later).update(page_due_at=now)
@@ -75,3 +79,11 @@ def _repair_announcers(now: datetime, later: datetime) -> None:
         latest = now + timedelta(minutes=announcer.delay_minutes)
         announcer.deliveries.filter(next_attempt_at__gt=latest).update(next_attempt_at=latest)
         announcer.deliveries.filter(last_attempt_at__gt=later).update(last_attempt_at=now)
+
+
+def _repair_emails(now: datetime) -> None:
+    """Brings their times forward, but ends no lease that a worker may hold."""
+    lease_end = now + applicants.LEASE
+    Submission.objects.filter(email_state=Submission.EmailState.DUE, email_at__gt=lease_end).update(email_at=lease_end)
+    retry_at = now + notices.RETRY_INTERVAL
+    Ownership.objects.filter(move_email_due_at__gt=retry_at).update(move_email_due_at=retry_at)

@@ -20,15 +20,10 @@ def is_read_by(reader_id: int) -> ExpressionWrapper:
     return ExpressionWrapper(is_marked_read | (is_read_by_default(reader_id) & ~is_marked_unread), BooleanField())
 
 
-def is_read_by_default(reader_id: int, prefix: str = "") -> Q:
-    """Returns the condition that a post counts as read for as long as it has no mark of its own.
-
-    The condition suits a query of posts. For a query of marks, pass the prefix `post__`.
-    """
-    blog_mark = Mark.objects.filter(
-        reader=reader_id, post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef(f"{prefix}pk")
-    )
-    return Exists(blog_mark) | Q((f"{prefix}archived", True))
+def is_read_by_default(reader_id: int) -> Q:
+    """Returns the condition that a post counts as read for as long as it has no mark of its own."""
+    blog_mark = Mark.objects.filter(reader=reader_id, post=None, blog=OuterRef("blog"), up_to_post__gte=OuterRef("pk"))
+    return Exists(blog_mark) | Q(archived=True)
 
 
 def posts_unread_by_default() -> QuerySet[Post]:
@@ -47,7 +42,6 @@ class BlogMarks:
         """Returns whether the mark on the blog reaches as far as this post."""
         return post_id <= (self.up_to_post or 0)
 
-    def is_read(self, post_id: int, *, archived: bool) -> bool:
-        if post_id in self.posts:
-            return self.posts[post_id]
-        return archived or self.covers(post_id)
+    def is_read(self, post_id: int) -> bool:
+        """The post must have a mark of its own, or not be archived."""
+        return self.posts.get(post_id, self.covers(post_id))

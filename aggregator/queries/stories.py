@@ -16,13 +16,13 @@ from aggregator.models import Caller, Post, StoryPost
 from aggregator.models.readers import muted_by
 from aggregator.queries.listings import posts
 from aggregator.queries.listings.filters import LOWER_CASE, Texts, Window, any_text
+from aggregator.rules.learning.rows import MIN_BLOGS_IN_A_STORY
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 30
 MAX_SHOWN_POSTS = 20  # A story in a list shows at most this many of its posts.
 MAX_PAGE_POSTS = 200  # A story that is asked for by its id shows at most this many.
 MAX_LISTED_ROWS = 10_000  # A list is chosen from the latest stories, which together hold about this many posts.
-MIN_BLOGS = 2
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _counted(is_shown: Q) -> QuerySet[Any, Any]:
         size=Count("post", filter=is_shown),
         last_shown_at=Max("post__listed_at", filter=is_shown),
     )
-    return rows.filter(blogs__gte=MIN_BLOGS)
+    return rows.filter(blogs__gte=MIN_BLOGS_IN_A_STORY)
 
 
 def _with_posts(counted: QuerySet[Any, Any], is_shown: Q, max_posts: int, caller: Caller) -> list[Story]:

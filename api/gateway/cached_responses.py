@@ -21,7 +21,6 @@ GZIP_LEVEL = 4
 PUBLIC_HEADERS = [(b"cache-control", b"public, max-age=1"), (b"vary", b"Accept, Accept-Encoding, Authorization")]
 
 
-# Instances are pickled into the shared cache by position, so the order of the fields is a stored format.
 @dataclass(frozen=True, slots=True)
 class CachedResponse:
     headers: Headers

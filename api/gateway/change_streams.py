@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from cachetools import TTLCache
 
+from aggregator.core.db.outages import DATABASE_DOWN
 from aggregator.core.errors import Expired, Unidentified
 from aggregator.core.parameters import FLAG, Parameters, number, parameter
 from aggregator.models import ChangeLog
@@ -21,7 +22,6 @@ from api.gateway.fair_queue import Requester, Slot
 from api.gateway.pools import STREAMS
 from api.gateway.stream_followers import Follower, StreamFollowers
 from api.gateway.watching import Watched
-from api.problems import DATABASE_DOWN
 
 CHECK_LOG_EVERY_SECONDS = 0.25
 WAKE_EVERY_SECONDS = 2

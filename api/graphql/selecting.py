@@ -1,17 +1,21 @@
 """Finds out what a query selects, so that a resolver loads that and no more."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import fields
 from threading import Lock
 from typing import Any
 
 from cachetools import LRUCache, cached
 from django.db.models import Model, QuerySet
 from strawberry.types.nodes import SelectedField, Selection
+from strawberry.utils.str_converters import to_camel_case
 from strawberry_django.optimizer import OptimizerStore, optimize
 
+from aggregator.queries.listings.public_fields import BlogSummary
 from api.graphql.context import Info
 
-BLOG_SUMMARY_FIELDS = {"id", "name", "url", "iconUrl", "__typename"}  # These are what REST shows of a post's blog.
+# These are what REST shows of a post's blog.
+BLOG_SUMMARY_FIELDS = {"__typename", *(to_camel_case(field.name) for field in fields(BlogSummary))}
 
 
 def _loader_key(info: Info, *arguments: Hashable) -> Hashable:

@@ -6,14 +6,12 @@ from typing import Any
 import strawberry
 
 from aggregator.core.parameters import Parameters, number, parameter
-from aggregator.queries.listings.paging import MAX_LIMIT
+from aggregator.queries.listings.paging import MAX_LIMIT, MAX_OFFSET
 from aggregator.queries.stats import browsing, timeseries, topics, totals
 from api.graphql.context import Info
 from api.graphql.cost import LIKE_A_FULL_PAGE
 from api.graphql.deriving import type_of, with_arguments
 from api.policies import Lifetime
-
-MAX_OFFSET = 10**9
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """Serves a reader's subscriptions and folders, and takes an app's changes to them."""
 
-from collections.abc import Iterable
-
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
+from aggregator.core.db.lookups import among
 from aggregator.core.errors import Invalid, Missing
 from aggregator.models import Blog, Reader
 from aggregator.people.readers import subscriptions
@@ -18,7 +17,9 @@ from aggregator.store.blogs.lookup import members_with_feeds
 from aggregator.store.pictures.links import BLOG_COLUMNS, icon_url
 from api.greader import names
 from api.greader.base import READS, WRITES, Call, endpoint, json_response, text_response
+from api.greader.parameters import whole_number
 
+OUR_FEED_OF_A_BLOG = "/api/v1/posts.atom?blog="
 NOT_A_MEMBER = "Only this site's members can be added. A blog can ask to join on the site."
 
 
@@ -55,14 +56,17 @@ def import_list(call: Call) -> HttpResponse:
         listed = read_list(call.request.body).blogs
     except ListError as error:
         raise Invalid("body", str(error)) from None
-    subscriptions.subscribe(call.reader, members_with_feeds(blog.feed_url for blog in listed))
+    feed_urls = [blog.feed_url for blog in listed]
+    subscriptions.subscribe(
+        call.reader, members_with_feeds(feed_urls) + _members_with_our_feeds(feed_urls, call.origin)
+    )
     return text_response()
 
 
 @endpoint(*WRITES)
 def quick_add(call: Call) -> HttpResponse:
     address = call.parameters.get("quickadd", "").removeprefix(names.FEED)
-    blog = Blog.objects.filter(pk__in=names.blog_ids_of(names.FEED + address)).order_by("pk").first()
+    blog = Blog.objects.filter(pk__in=_blog_ids([names.FEED + address], call.origin)).order_by("pk").first()
     if blog is None:
         return json_response({"numResults": 0, "query": address, "error": NOT_A_MEMBER})
     subscriptions.subscribe(call.reader, [blog.pk])
@@ -75,9 +79,9 @@ def edit_subscription(call: Call) -> HttpResponse:
     """Subscribes or unsubscribes. Any other edit is a rename or a move, which `change_nothing` explains."""
     action = call.parameters.get("ac")
     if action == "unsubscribe":
-        subscriptions.unsubscribe(call.reader, _blog_ids(call.parameters.getlist("s")))
+        subscriptions.unsubscribe(call.reader, _blog_ids(call.parameters.getlist("s"), call.origin))
     if action == "subscribe":
-        blog_ids = _blog_ids(call.parameters.getlist("s"))
+        blog_ids = _blog_ids(call.parameters.getlist("s"), call.origin)
         if not blog_ids:
             raise Missing(NOT_A_MEMBER)
         subscriptions.subscribe(call.reader, blog_ids)
@@ -93,8 +97,16 @@ def change_nothing(call: Call) -> HttpResponse:
     return text_response()
 
 
-def _blog_ids(feed_names: Iterable[str]) -> list[int]:
-    return [blog_id for name in feed_names for blog_id in names.blog_ids_of(name)]
+def _blog_ids(feed_names: list[str], origin: str) -> list[int]:
+    blog_ids = [blog_id for name in feed_names for blog_id in names.blog_ids_of(name)]
+    return blog_ids + _members_with_our_feeds([name.removeprefix(names.FEED) for name in feed_names], origin)
+
+
+def _members_with_our_feeds(feed_urls: list[str], origin: str) -> list[int]:
+    """Returns the ids of the members for which `_feed_url` may have given any of these addresses."""
+    start = origin + OUR_FEED_OF_A_BLOG
+    ids = [whole_number(url.removeprefix(start)) or 0 for url in feed_urls if url.startswith(start)]
+    return list(Blog.objects.public().filter(among(ids)).values_list("pk", flat=True)) if ids else []
 
 
 def _subscribed_in_order(reader: Reader) -> QuerySet[Blog]:
@@ -115,4 +127,4 @@ def _subscription(blog: Blog, group_names: list[str], origin: str) -> Json:
 
 def _feed_url(blog: Blog, origin: str) -> str:
     """Returns our own feed of the blog if its address may hold a secret."""
-    return blog.public_feed_url or f"{origin}/api/v1/posts.atom?blog={blog.pk}"
+    return blog.public_feed_url or f"{origin}{OUR_FEED_OF_A_BLOG}{blog.pk}"

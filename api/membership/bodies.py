@@ -5,6 +5,7 @@ A class's name and its docstring become part of the OpenAPI schema.
 
 from rest_framework import serializers
 
+from aggregator.models import Blog
 from api.validating import Serializer
 
 
@@ -22,7 +23,7 @@ def _patterns_field(help_text: str) -> serializers.CharField:
 
 
 class BlogEdit(Serializer):
-    name = _chosen_detail(300)
+    name = _chosen_detail(Blog.MAX_NAME_LENGTH)
     url = _chosen_detail(2000)
     description = _chosen_detail(2000)
     language = _chosen_detail(35)

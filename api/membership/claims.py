@@ -39,11 +39,12 @@ def edit(request: HttpRequest, reader: Reader, blog_id: int, changes: Json) -> o
     if changes.get("wanted_feed_url"):
         raise Invalid("wanted_feed_url", "give an empty one to withdraw a move. Ask for one with the blog's feed_url")
     address = emails.checked_email(changes.get("email") or "")
-    if "language" in changes:
-        emails.set_language(ownership, checked_email_language(changes["language"] or ""))
+    language = checked_email_language(changes.get("language") or "")
     if emails.needs_confirming(ownership, address):
         limits.spend(limits.EMAILS, request)
         limits.spend_for_blog(limits.EMAILS, blog_id)
+    if "language" in changes:
+        emails.set_language(ownership, language)
     if "email" in changes:
         with not_found_if_gone(Blog.objects.filter(pk=blog_id)):
             emails.set_email(ownership, address)

@@ -6,11 +6,10 @@ from typing import Any
 
 from aggregator.core.parameters import Parameters, number, parameter, text
 from aggregator.queries.listings.cursors import Cursor
-from aggregator.queries.listings.paging import DEFAULT_LIMIT, MAX_LIMIT, Page
+from aggregator.queries.listings.paging import DEFAULT_LIMIT, MAX_LIMIT, MAX_OFFSET, Page
 from aggregator.queries.listings.public_fields import Json
 
 CURSOR_HELP = "From `next` or `previous`"
-MAX_OFFSET = 10**9
 
 
 def only_page(results: Sequence[Any]) -> Json:

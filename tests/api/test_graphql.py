@@ -6,6 +6,7 @@ from strawberry.utils.str_converters import to_camel_case
 
 from aggregator.queries.listings.filters import BlogFilter, PostFilter
 from aggregator.store.posts.clicks import count_click
+from api.graphql import listings
 from api.graphql.deriving import ARGUMENT_NAMES
 from api.graphql.internals import object_types
 from api.graphql.schema import schema
@@ -178,6 +179,12 @@ def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert
         api.graphql("{ posts { edges { node { title contentHtml blog { id name url } } } } }")
     with django_assert_num_queries(2):
         api.graphql("{ posts { edges { node { blog { ...all } } } } } fragment all on Blog { groups tier iconUrl }")
+
+
+def test_a_posts_blog_is_not_loaded_whole_for_what_rest_shows_of_it(community, api, monkeypatch):
+    monkeypatch.setattr(listings, "_load_whole_blogs", lambda posts: pytest.fail("Whole blogs were loaded."))
+    found = api.graphql("{ randomPost { blog { id name url iconUrl excerptOnly } } }")
+    assert found["randomPost"]["blog"]["excerptOnly"] is False
 
 
 def test_a_listing_loads_only_what_is_selected(community, api, django_assert_num_queries):

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.http import http_date
 
 from aggregator.intake.polling.loop import poll_due
+from aggregator.models import Ownership, Reader, Submission
 from aggregator.operations import clock
 from aggregator.store import job_state
 from tests.support.servers import eventually
@@ -118,6 +119,17 @@ def test_a_poll_under_a_fast_clock_pins_no_post_and_stops_no_polling(member, api
     assert blog.row.queue.due_at < ago(days=-1)
     assert api.get("/healthz")["status"] == "ok"
     assert job_state.acquire("a job", timedelta(hours=1))
+
+
+def test_an_email_that_failed_under_a_fast_clock_is_tried_again_soon(blog, with_clock):
+    with_clock(365, lambda: blog.publish(item("One")))
+    Submission.objects.create(url=blog.url, email_state="due", email_at=ago(days=-365))
+    Ownership.objects.create(
+        blog_id=blog.id, reader=Reader.objects.create(seen_on=ago().date()), move_email_due_at=ago(days=-365)
+    )
+    clock.repair_future_times()
+    assert Submission.objects.get().email_at < ago(hours=-1)
+    assert Ownership.objects.get().move_email_due_at < ago(hours=-1)
 
 
 def test_a_slow_clock_moves_no_post(blog, with_clock):

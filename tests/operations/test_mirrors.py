@@ -19,10 +19,11 @@ from aggregator.intake.joining.submissions import submit
 from aggregator.models import Blog, Category, Job, Post
 from aggregator.models.transitions import Event
 from aggregator.operations import retention
-from aggregator.outputs.sync import mirroring, snapshots
+from aggregator.outputs.sync import copying, mirroring, snapshots
 from aggregator.rules.blogrolls.results import ListedBlog
 from aggregator.store import job_state
 from aggregator.store.blogs import editing, removing
+from aggregator.store.changelog.recording import recording
 from aggregator.store.learning import rounds
 from aggregator.store.poll_queue import requesting
 from aggregator.store.posts import completing, mentions, moderating
@@ -224,3 +225,13 @@ def test_a_mirror_finds_what_upstream_finds(serve, instance, member, api):
     uncached = SimpleNamespace(everything=lambda path: mirror.everything(path, token))
     eventually(lambda: mirror.everything("stories/") and found(uncached) == expected, pause=0.2)
     eventually(lambda: mirror.call("posts/?q=answerde", token=token).json()["suggestion"] == "answered")
+
+
+def test_a_mirror_knows_that_a_post_is_sensitive(blog, api):
+    rating = '<media:rating xmlns:media="http://search.yahoo.com/mrss/">adult</media:rating>'
+    post = blog.publish(item("Late", more=rating)).post("Late")
+    from_upstream = api.get(f"posts/{post.pk}/")
+    Post.objects.update(is_sensitive=False)
+    with recording() as log:
+        copying.copy("post", [from_upstream], log)
+    assert Post.objects.get().is_sensitive

@@ -64,3 +64,9 @@ def test_a_log_line_is_json_with_tokens_and_private_addresses_cut_out(db):
     assert "ValueError" in line
     assert token[3:] not in line
     assert "\n" not in line
+
+
+@pytest.mark.parametrize("folder", ["api/v1/submissions", "websub", "email"])
+def test_no_key_in_a_path_is_logged(folder):
+    line = JsonFormatter().format(logging.makeLogRecord({"msg": f"Service Unavailable: /{folder}/{'k' * 32}/"}))
+    assert json.loads(line)["message"] == f"Service Unavailable: /{folder}/…"

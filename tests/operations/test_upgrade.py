@@ -27,6 +27,7 @@ NEW_FIELDS = {
     "snippet_matches",
     "added_at",
     *("handle", "exclude", "only_tags", "excerpt_only", "failing_since", "notes", "archived", "backlog", "entry_id"),
+    "is_sensitive",
     *("found", "searching", "reason", "reason_code", "problem_code", "_source", "date_modified"),
     *("is_summary", "reading_minutes", "comments", "comments_url", "read_pages"),
     *("width", "height", "color", "announce"),

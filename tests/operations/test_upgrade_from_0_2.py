@@ -33,7 +33,16 @@ CROSS_POSTED = (
     f"{TEXT} The paddy is green up to the temple, and the buffaloes have not left the water since Monday."
     " We shall walk round the lake as soon as the path is dry."
 )
-NEW_FIELDS = {"backlog", "is_summary", "reading_minutes", "comments", "comments_url", "read_pages", "suggestion"}
+NEW_FIELDS = {
+    "backlog",
+    "is_sensitive",
+    "is_summary",
+    "reading_minutes",
+    "comments",
+    "comments_url",
+    "read_pages",
+    "suggestion",
+}
 NEW_FIELDS |= {"width", "height", "color", "followers", "held_for", "announce"}
 
 

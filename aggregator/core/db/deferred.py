@@ -11,9 +11,10 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import OperationalError, connection, transaction
 
 from aggregator.core.db.lock_waits import transaction_waiting_at_most
+from aggregator.core.db.outages import DATABASE_DOWN
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ class Deferred:
         try:
             with transaction.atomic():
                 self._write(key, *args)
-        except (OperationalError, InterfaceError):
+        except DATABASE_DOWN:
             connection.close()
             time.sleep(RETRY_SECONDS)
             return True

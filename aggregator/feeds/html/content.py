@@ -7,7 +7,7 @@ from aggregator.feeds.html.addresses import link_addresses, may_hold_address
 from aggregator.feeds.html.code import tidy_code
 from aggregator.feeds.html.comment_counts import CommentCount, take_comment_count
 from aggregator.feeds.html.complexity import is_too_complex
-from aggregator.feeds.html.embeds import replace_embeds, replace_inline_images
+from aggregator.feeds.html.embeds import EMBEDDING_TAGS, replace_embeds, replace_inline_images
 from aggregator.feeds.html.emoji import replace_emoji
 from aggregator.feeds.html.emphasis import keep_emphasis
 from aggregator.feeds.html.footnotes import rename_link_targets
@@ -26,7 +26,6 @@ from aggregator.feeds.html.tree import Node, attribute, new_element, parse_body,
 
 _PASSWORD_FORM_SELECTOR = 'form.post-password-form,form[action*="postpass"],[name=post_password]'
 _HIDING_TAGS = ("script", "dialog", "datalist", "noembed", "noframes")
-_EMBEDDING_TAGS = ("iframe", "embed", "oembed", "object", "script", "svg", "canvas", "lite-youtube", "lite-vimeo")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,12 +133,12 @@ def _remove_controls(body: Node, signs: Signs) -> None:
 def _tidy_media(body: Node, signs: Signs, base: str, post_url: str) -> list[Image]:
     """Tidies images and embeds, and returns the images that could illustrate the post."""
     pictures = []
-    if signs.tag("img", "image", "source", "video"):
+    if signs.tag("img", "image", "source", "video", "noscript"):
         replace_emoji(body)
         if signs.text("data:"):
             replace_inline_images(body, base, post_url)
         pictures = images.tidy_images(body, base)
-    if signs.tag(*_EMBEDDING_TAGS):
+    if signs.tag(*EMBEDDING_TAGS):
         replace_embeds(body, base, post_url)
     return pictures
 

@@ -13,6 +13,7 @@ from aggregator.feeds.html.lazy_images import source_url
 from aggregator.feeds.html.tokens import TAG, parse_attributes
 from aggregator.feeds.html.tree import Node, all_attributes, ancestors, attribute, new_element, remove
 
+EMBEDDING_TAGS = ("iframe", "embed", "oembed", "object", "script", "svg", "canvas", "lite-youtube", "lite-vimeo")
 EMBED_KIND = re.compile("frame|gist|script|object|drawing")
 
 _MAX_LABEL_LENGTH = 300
@@ -38,7 +39,7 @@ _PLAYER_URLS = {
 
 
 def replace_embeds(body: Node, base: str, post_url: str) -> None:
-    for node in body.css("iframe,embed,oembed,object,script,svg,canvas,lite-youtube,lite-vimeo"):
+    for node in body.css(",".join(EMBEDDING_TAGS)):
         if node.tag in ("svg", "canvas"):
             _replace_drawing(node, post_url)
         elif node.tag == "script":

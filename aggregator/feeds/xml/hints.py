@@ -2,12 +2,12 @@
 
 import re
 
+from aggregator.feeds.dates.names import WEEKDAYS
 from aggregator.feeds.results import PollingHints
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
 _PERIOD_SECONDS = {"daily": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY, "yearly": 365 * _DAY}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def read_hints(repaired_xml: str) -> PollingHints:
@@ -23,7 +23,7 @@ def read_hints(repaired_xml: str) -> PollingHints:
         update_interval = 0  # WordPress prints "hourly" on every feed, whatever its author wants.
     ttl_minutes = max(_numbers(xml, "ttl"), default=0)
     skip_hours = {hour % 24 for hour in _numbers(xml, "hour") if hour <= 24}
-    skip_days = {_WEEKDAYS.index(day) for day in _values(xml, "day") if day in _WEEKDAYS}
+    skip_days = {WEEKDAYS.index(day) for day in _values(xml, "day") if day in WEEKDAYS}
     return PollingHints(
         min_interval=max(update_interval, 60 * ttl_minutes),
         skip_hours=tuple(sorted(skip_hours)),

@@ -10,11 +10,12 @@ from html import escape
 from itertools import islice
 from typing import NamedTuple
 
+from aggregator.core.urls import MAX_URL_LENGTH
 from aggregator.feeds.html.text import has_markup
 from aggregator.feeds.html.tokens import parse_attributes
 from aggregator.feeds.xml.elements import outermost_elements, text_of, text_or_html_of
 
-MAX_VALUE_LENGTH = 2001  # This is one more than an address may have, so that an address that was cut is still refused.
+MAX_VALUE_LENGTH = MAX_URL_LENGTH + 1  # An address that was cut to this length is still refused.
 MAX_TITLE_SOURCE_LENGTH = 10_000
 _MAX_CHILDREN = 2000
 _MAX_CHILDREN_OF_ONE_NAME = 100

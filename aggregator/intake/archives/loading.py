@@ -38,7 +38,6 @@ PARSING_CORES = min(os.cpu_count() or 1, 3)  # Any more would only wait for the 
 FULL_BATCHES_PER_TRANSACTION = 8
 MAX_PROBLEMS_SHOWN = 20  # The report shows at most this many problems of each kind.
 MAX_SHOWN_KEY_LENGTH = 100
-MAX_BLOG_NAME_LENGTH = 300
 
 
 @dataclass
@@ -66,6 +65,7 @@ class _TargetBlog(NamedTuple):
     name: str
     feed_url: str
     url: str
+    reviewed_as_secret: bool
 
 
 class _Batch(NamedTuple):
@@ -134,11 +134,11 @@ def _target_blog(source: SourceBlog, adds_blogs: bool) -> _TargetBlog | None:
             urls.append(checked_address("feed_url", address))
     blog = _find_blog(urls, source.name)
     if not blog and urls and adds_blogs:
-        add_listed([ListedBlog(urls[0], source.name[:MAX_BLOG_NAME_LENGTH], paused=True)])
+        add_listed([ListedBlog(urls[0], source.name[: Blog.MAX_NAME_LENGTH], paused=True)])
         blog = blog_with_feed(urls[0])
     if not blog or blog.status == Blog.Status.PENDING:
         return None
-    return _TargetBlog(blog.pk, blog.name, blog.feed_url, blog.url)
+    return _TargetBlog(blog.pk, blog.name, blog.feed_url, blog.url, blog.reviewed_as_secret)
 
 
 def _find_blog(urls: list[str], name: str) -> Blog | None:
@@ -198,7 +198,7 @@ def _of_different_blogs(parsed_batches: Iterable[_ParsedBatch]) -> Iterator[list
 
 def _parse(batch: _Batch, core: int) -> Steps[_ParsedBatch]:
     body = batch.envelope.wrap(batch.items).encode()
-    source = parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url)
+    source = parsing.FeedSource(batch.blog.feed_url, site_url=batch.blog.url, is_withheld=batch.blog.reviewed_as_secret)
     try:
         parsed = yield from lanes.call(lanes.SandboxUsage(core=core), parsing.parse, body, source)
     except lanes.TooCostly as error:
@@ -212,13 +212,17 @@ def _store(
     if disk.is_full():
         raise Conflict("The disk is full. Make room, and load the rest by running this again.")
     item_count = len(batch.items)
+    described = f"{item_count} posts of {batch.blog.name}"
     if isinstance(parsed, parsing.Unreadable):
-        report.skip(Unusable(f"{item_count} posts of {batch.blog.name}", parsed.why), item_count)
+        report.skip(Unusable(described, parsed.why), item_count)
         return
     try:
         yield from store_archived(batch.blog.id, parsed, report.counts, batcher=batcher)
     except Blog.DoesNotExist:  # Someone has removed the blog since the archive was read.
         report.strangers[batch.blog.feed_url] += item_count
+        return
+    except lanes.TooCostly as error:
+        report.skip(Unusable(described, str(error)), item_count)
         return
     # Parsing drops exact repeats and empty items, so `store_archived` has counted neither.
     distinct_count = len(set(batch.items))

@@ -4,8 +4,7 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
 
-from django.db import InterfaceError, OperationalError
-
+from aggregator.core.db.outages import DATABASE_DOWN
 from aggregator.intake.ingest import chunks, writing
 from aggregator.intake.ingest.chunks import Chunk
 
@@ -49,7 +48,7 @@ class Batcher:
         """Writes a batch. If that fails, each chunk is tried alone, so that only the poll at fault gets the error."""
         try:
             results = writing.write_chunks(batch)
-        except (OperationalError, InterfaceError):
+        except DATABASE_DOWN:
             raise  # the database has failed, which is no single poll's doing
         except Exception as error:
             if len(batch) == 1:

@@ -31,7 +31,7 @@ class Holds:
 
 def find_holds(blog: Blog, parsed: ParsedFeed, plan: Plan) -> Steps[Holds]:
     """A first import is never held. It is what the blog was admitted for, and what shows its character."""
-    is_first_import = blog.status == Blog.Status.PENDING or not blog.health.last_read_at
+    is_first_import = blog.awaits_first_import
     if is_first_import or not (plan.new or plan.known):
         return Holds()
     spam = yield from _find_spam(blog, parsed, plan)

@@ -54,7 +54,7 @@ def _is_worth_keeping(writer: PostWriter, new: NewEntry) -> bool:
     entry = new.item.entry
     if entry.is_locked:
         why_not = BEHIND_PASSWORD
-    elif entry.published_at and _is_past_retention(writer.now - new.placement.listed_at):
+    elif entry.published_at and is_past_retention(writer.now - new.placement.listed_at):
         why_not = TOO_OLD
     else:
         return True
@@ -63,7 +63,7 @@ def _is_worth_keeping(writer: PostWriter, new: NewEntry) -> bool:
     return False
 
 
-def _is_past_retention(age: timedelta) -> bool:
+def is_past_retention(age: timedelta) -> bool:
     return bool(settings.KEEP_POSTS_DAYS) and age > timedelta(days=settings.KEEP_POSTS_DAYS)
 
 

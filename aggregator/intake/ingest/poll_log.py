@@ -37,10 +37,18 @@ class Report:
     def note(self, action: str, why: str = "", post_id: int | None = None, title: str = "") -> None:
         """Notes what became of one entry.
 
-        The log is public, so a stored post is named by its id alone: it may be hidden, now or later.
+        The log is public, so a stored post is named by its id alone: it may be hidden, now or later. In a full
+        log, a skipped entry makes way for any other, since it may be skipped again at every poll.
         """
+        if len(self.notes) >= MAX_NOTES and action != "skipped":
+            self._drop_last_skipped()
         if len(self.notes) < MAX_NOTES:
             self.notes.append(make_note(action, why, post_id, title))
+
+    def _drop_last_skipped(self) -> None:
+        places = [place for place, note in enumerate(self.notes) if note["action"] == "skipped"]
+        if places:
+            del self.notes[places[-1]]
 
     def warn(self, action: str, why: str) -> None:
         """Notes something about the feed as a whole, above the notes about its entries."""

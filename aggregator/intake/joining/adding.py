@@ -25,7 +25,6 @@ from aggregator.store.changelog.recording import Recorder, Type, recording
 from aggregator.store.mirror import refuse_on_mirror
 
 MAX_BLOGS_PER_TRANSACTION = 200
-MAX_NAME_CHARACTERS = 300
 # A list may say these of a blog, but they are not columns of its row.
 NOT_COLUMNS = ("groups", "key", "paused")
 
@@ -118,7 +117,7 @@ def _blog_from_entry(entry: ListedBlog) -> Blog:
 def _new_blog(**fields: Any) -> Blog:
     """Returns an unsaved blog. One that has no name is named after its feed's host."""
     blog = Blog(**fields)
-    blog.name = (blog.name or host_of(blog.feed_url))[:MAX_NAME_CHARACTERS]
+    blog.name = (blog.name or host_of(blog.feed_url))[: Blog.MAX_NAME_LENGTH]
     return blog
 
 

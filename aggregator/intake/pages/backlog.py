@@ -26,7 +26,7 @@ def queue_newest(blog: Blog, now: datetime) -> None:
 
 
 def _needs_page(post: Post, blog: Blog) -> bool:
-    """A post that an earlier version stored has no `is_summary` or `is_sensitive`, so its text must show them."""
+    """Where `is_summary` is unknown, `is_sensitive` may never have been set, so the post's text must show both."""
     is_summary = post.is_summary
     # Only a post with no title of its own can have a content warning.
     if is_summary is None and post.title == shorten(post.excerpt, MAX_STAND_IN_TITLE_LENGTH):

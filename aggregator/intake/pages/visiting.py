@@ -5,11 +5,11 @@ import time
 from datetime import datetime, timedelta
 from http import HTTPStatus
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from aggregator.core.addresses import comparable_url
-from aggregator.core.local_time import day_of
+from aggregator.core.db.outages import DATABASE_DOWN
+from aggregator.core.local_time import day_of, day_start
 from aggregator.core.steps import Steps
 from aggregator.feeds.home_pages import read_home_page
 from aggregator.feeds.pages import reading
@@ -64,7 +64,7 @@ class Visit:
         """Makes the visit, and returns how many posts' pages it read. Only a failure of the database is raised."""
         try:
             yield from self._read_everything_due()
-        except (OperationalError, InterfaceError):
+        except DATABASE_DOWN:
             raise
         except Exception:
             logger.exception("A visit to read pages failed", extra={"facts": {"blog": self.blog.pk}})
@@ -191,7 +191,7 @@ class Visit:
         now = timezone.now()
         times = [self.not_before, now + timedelta(seconds=self.requester.seconds_to_wait())]
         if self.site.spent_bytes >= quota.DAILY_BYTES:
-            times.append(now.replace(hour=0, minute=0, second=0) + timedelta(days=1))
+            times.append(day_start(day_of(now) + timedelta(days=1)))
         return max(times)
 
 

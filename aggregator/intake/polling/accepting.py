@@ -66,7 +66,7 @@ def accept(
         refusal = _refusal(leased, fetched, other_blog)
         if refusal:
             return refusal
-    is_first_import = leased.status == Blog.Status.PENDING or not leased.health.last_read_at
+    is_first_import = leased.awaits_first_import
 
     def update_blog(blog: Blog, log: Recorder) -> None:
         if must_hold:
@@ -74,11 +74,11 @@ def accept(
         if plan.new or plan.known or plan.present:
             moving.note_feed_read(blog, feed, comparison.verdict.feed_number, log)
         if is_trusted:
-            feed_url = fetched.moved_to or blog.feed_url
-            subscriptions.note_poll(blog, feed, feed_url, found_news=bool(plan.new))
-            blog_details.take_from_feed(blog, comparison, feed_url, log)
+            blog_details.take_from_feed(blog, comparison, fetched.moved_to or blog.feed_url, log)
 
     def end_poll(blog: Blog, log: Recorder, report: Report) -> Poll:
+        if is_trusted:
+            subscriptions.note_poll(blog, feed, found_news=bool(report.added))
         if is_trusted and not feed.cut_off:
             deletions.note_missing(blog, plan.missing)
         if fetched.is_complete:
@@ -169,7 +169,8 @@ def _notes_on_limits(fetched: Fetched, is_first_import: bool) -> list[Note]:
     parsed = fetched.comparison.parsed
     notes = []
     if is_first_import and parsed.feed.over_limit:
-        notes.append(make_note("skipped", f"{parsed.feed.over_limit} older entries are beyond the newest 1,000."))
+        why = f"{parsed.feed.over_limit} older entries are beyond the newest {reading.MAX_ENTRIES:,}."
+        notes.append(make_note("skipped", why))
     if parsed.shortened:
         why = f"{parsed.shortened} older entries lack their text: a poll stores at most 50 MB."
         notes.append(make_note("skipped", why))

@@ -51,7 +51,8 @@ def _may_rename(blog: Blog, now: datetime) -> bool:
 
 
 def _stated_by(feed: Feed) -> dict[str, str]:
-    return {"name": feed.title[:300], "url": feed.site_url, "description": feed.description, "image_url": feed.icon_url}
+    name = feed.title[: Blog.MAX_NAME_LENGTH]
+    return {"name": name, "url": feed.site_url, "description": feed.description, "image_url": feed.icon_url}
 
 
 def _hints_as_json(feed: Feed) -> dict[str, Any]:

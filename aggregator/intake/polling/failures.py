@@ -2,9 +2,8 @@
 
 import logging
 
-from django.db import InterfaceError, OperationalError
-
 from aggregator.core import outbound
+from aggregator.core.db.outages import DATABASE_DOWN
 from aggregator.core.problem_codes import ProblemCode
 from aggregator.core.steps import Steps
 from aggregator.intake.ingest.batching import Batcher
@@ -36,7 +35,7 @@ def poll_catching_errors(blog: Blog, scale: float, batcher: Batcher) -> Steps[Fi
         underlying_error = error.__cause__
     except lanes.TooCostly as error:
         outcome = Outcome(Poll.Result.FAILED, str(error), code=ProblemCode.UNREADABLE_FEED)
-    except (OperationalError, InterfaceError):
+    except DATABASE_DOWN:
         raise
     except Exception:
         logger.exception("A poll failed", extra={"facts": {"blog": blog.pk}})

@@ -66,7 +66,7 @@ def _store(blog: Blog, body: bytes, content_type: str) -> Steps[bool]:
     if not isinstance(parsed, parsing.ParsedFeed) or not parsed.incoming or parsed.feed.cut_off:
         return False
     blog = leases.take_over(blog.pk)
-    if blog.status == Blog.Status.PENDING or not blog.health.last_read_at:  # its first import is a poll's work
+    if blog.awaits_first_import:  # its first import is a poll's work
         return False
     named = replace(parsed.feed, title=parsed.feed.title or blog.memory.feed_title)  # a hub may send entries alone
     comparison = yield from comparing.compare(blog, replace(parsed, feed=named), usage)

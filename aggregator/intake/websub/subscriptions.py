@@ -28,12 +28,12 @@ MAX_REQUESTS_PER_RUN = 200
 ANSWER_SECONDS = 15  # WordPress.com's hub verifies before it answers
 
 
-def note_poll(blog: Blog, feed: Feed, feed_url: str, found_news: bool) -> None:
+def note_poll(blog: Blog, feed: Feed, found_news: bool) -> None:
     """Follows the hub that a feed names, and notices when that hub has stopped pushing.
 
     It updates the locked blog's `queue` and `memory`, which the caller must save.
     """
-    topic = (feed.self_url or feed_url).partition("#")[0]
+    topic = (feed.self_url or blog.feed_url).partition("#")[0]
     hub_key = hash64(f"{feed.hub_url} {topic}") if feed.hub_url else 0
     if hub_key != blog.memory.hub_key:
         blog.memory.hub_key = hub_key

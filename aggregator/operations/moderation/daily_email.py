@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.mail import send_mail
 
+from aggregator.core.text import clean_line
 from aggregator.operations.moderation import decisions
 from aggregator.store import job_state
 from aggregator.store.origin import site_origin
@@ -36,7 +37,7 @@ def send_if_due() -> None:
     things_need = "thing needs" if count == 1 else "things need"
     subject = f"{settings.SITE_NAME}: {count:,} {things_need} a decision"
     try:
-        send_mail(_one_line(subject), "\n".join(_lines(groups)), None, list(settings.DIGEST_TO))
+        send_mail(clean_line(subject), "\n".join(_lines(groups)), None, list(settings.DIGEST_TO))
     except OSError as error:
         logger.warning("The daily email could not be sent, and will be tried again: %s", error)
     else:
@@ -47,10 +48,10 @@ def _lines(groups: list[decisions.DecisionGroup]) -> Iterator[str]:
     for group in groups:
         yield f"{group.heading} ({group.count:,})"
         for decision in group.first:
-            yield f"- {_one_line(decision.name)}"
-            yield f"  {_one_line(decision.why)}"
+            yield f"- {clean_line(decision.name)}"
+            yield f"  {clean_line(decision.why)}"
             for note in decision.notes:
-                yield f"    {_without_links(_one_line(note))}"
+                yield f"    {_without_links(clean_line(note))}"
             for label, path in decision.links:
                 yield f"  {label}: {site_origin()}/admin/{path}"
         if group.more:
@@ -62,7 +63,3 @@ def _lines(groups: list[decisions.DecisionGroup]) -> Iterator[str]:
 def _without_links(note: str) -> str:
     """Writes a.example as a[.]example, so that a stranger cannot put a link of their own beside ours."""
     return LINK_PUNCTUATION.sub(r"[\g<0>]", note)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

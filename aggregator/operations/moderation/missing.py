@@ -4,7 +4,6 @@ The post is looked for among the blog's stored posts first. If it is not there, 
 """
 
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import islice
 
 import regex
@@ -20,6 +19,7 @@ from aggregator.core.words import fold
 from aggregator.feeds.entries import Entry
 from aggregator.feeds.results import Feed
 from aggregator.intake.ingest.comparing import Comparison
+from aggregator.intake.ingest.new_posts import is_past_retention
 from aggregator.intake.ingest.quota import OVER_QUOTA, Quota
 from aggregator.models import Blog, Post
 from aggregator.operations.moderation.explanations import Explanation, explain_posts, why_not_public, with_whereabouts
@@ -131,9 +131,9 @@ def _why_not_stored(blog: Blog, comparison: Comparison, entry: Entry) -> str:
 
 
 def _is_too_old_to_keep(entry: Entry) -> bool:
-    if not settings.KEEP_POSTS_DAYS or entry.published_at is None or entry.published_at == LISTED_LAST:
+    if entry.published_at is None or entry.published_at == LISTED_LAST:
         return False
-    return timezone.now() - entry.published_at > timedelta(days=settings.KEEP_POSTS_DAYS)
+    return is_past_retention(timezone.now() - entry.published_at)
 
 
 def _what_a_poll_will_do(blog: Blog, comparison: Comparison, entry: Entry) -> str:

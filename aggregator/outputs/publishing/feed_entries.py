@@ -36,7 +36,7 @@ class FeedEntry:
 def load_for_feed(posts: QuerySet[Post]) -> QuerySet[Post]:
     """Returns the queryset limited to the columns that a feed or a static page needs, apart from the posts' content."""
     blog_columns = (*Blog.FEED_COLUMNS, "excerpt_only")
-    return with_columns(posts, POST_FIELDS, "is_sensitive", *(f"blog__{column}" for column in blog_columns))
+    return with_columns(posts, POST_FIELDS, *(f"blog__{column}" for column in blog_columns))
 
 
 def of_posts(posts: Sequence[Post], origin: str = "") -> list[FeedEntry]:

@@ -39,7 +39,6 @@ class FeedHeader:
     description: str
     home: str
     url: str  # This is empty if nobody has said where the feed will be served.
-    origin: str = ""  # This is the API's origin. A static site has none.
     next_url: str | None = None
 
     @classmethod
@@ -52,7 +51,7 @@ class FeedHeader:
         description = f"Posts of {settings.SITE_NAME}"
         if about:
             description = f"{description}: {about}"
-        return cls(title, description, site_address(origin), url, origin, next_url)
+        return cls(title, description, site_address(origin), url, next_url)
 
 
 def _phrases(post_filter: SavableFilter) -> list[str]:

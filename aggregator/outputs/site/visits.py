@@ -26,7 +26,7 @@ BYLINE_COLUMNS = ("name", "handle", "excerpt_only", *BLOG_COLUMNS, *Blog.FEED_CO
 
 
 def load_for_page(posts: QuerySet[Post]) -> QuerySet[Post]:
-    return with_columns(posts, POST_FIELDS, "is_sensitive", *(f"blog__{column}" for column in BYLINE_COLUMNS))
+    return with_columns(posts, POST_FIELDS, *(f"blog__{column}" for column in BYLINE_COLUMNS))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -49,8 +49,12 @@ def check(blog: Blog, addresses: dict[str, str]) -> dict[str, str]:
 
 
 def _respect_wait(blog: Blog, url: str) -> None:
-    is_on_its_platform = platform_of(url) == blog.queue.platform
-    if is_on_its_platform and (wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform)):
+    if platform_of(url) == blog.queue.platform:
+        refuse_if_asked_to_wait(blog)
+
+
+def refuse_if_asked_to_wait(blog: Blog) -> None:
+    if wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform):
         raise TooSoon("The blog's server has asked us to wait.", wait, Code.BLOG_ASKED_TO_WAIT)
 
 

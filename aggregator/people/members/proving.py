@@ -8,19 +8,18 @@ from django.utils import timezone
 from aggregator.core import outbound
 from aggregator.core.addresses import domain_of
 from aggregator.core.error_codes import Code
-from aggregator.core.errors import Conflict, Invalid, TooSoon
+from aggregator.core.errors import Conflict, Invalid
 from aggregator.core.steps import Steps, run
 from aggregator.feeds import proofs
 from aggregator.intake.fetching import downloading, finding, parsing
 from aggregator.models import Blog, Ownership, Reader
+from aggregator.people.members.checking import FETCH_TIMEOUT_SECONDS, refuse_if_asked_to_wait
 from aggregator.sandbox import lanes
 from aggregator.store.homes import home_of
 from aggregator.store.mirror import refuse_on_mirror
-from aggregator.store.poll_queue import claiming
 
 Place = Ownership.Place
 
-FETCH_TIMEOUT_SECONDS = 8
 MAX_SEARCHED_PAGE_BYTES = 2_000_000
 PROOF_INSTRUCTIONS = (
     'Put the proof in your feed\'s description, or <meta name="blogwire" content="{}"> in the head of your home page.'
@@ -77,8 +76,7 @@ def look_for_proof(ownership: Ownership) -> Outcome:
     """
     blog = Blog.objects.with_polling_state().get(pk=ownership.blog_id)
     now = timezone.now()
-    if wait := claiming.seconds_asked_to_wait(blog, blog.queue.platform):
-        raise TooSoon("The blog's server has asked us to wait.", wait, Code.BLOG_ASKED_TO_WAIT)
+    refuse_if_asked_to_wait(blog)
     search = run(_search(blog))
 
     with transaction.atomic():

@@ -72,7 +72,7 @@ def _needed_marks(reader: Reader, before: MarksByBlog) -> MarksByBlog:
         marks = before[blog_id]
         if blog_id in refolded_ids:
             post_ids = public_ids[blog_id] | non_public_ids[blog_id]
-            is_read = {post_id: marks.is_read(post_id, archived=False) for post_id in post_ids}
+            is_read = {post_id: marks.is_read(post_id) for post_id in post_ids}
             needed[blog_id] = fewest_marks(is_read, public_ids[blog_id])
         else:
             exceptions = {post_id: read for post_id, read in marks.posts.items() if read != marks.covers(post_id)}

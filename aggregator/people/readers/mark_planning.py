@@ -65,7 +65,7 @@ def plan_marks(reader: Reader, chosen: QuerySet[Post], read: bool) -> MarksByBlo
     for blog_id in partly_chosen:
         old_marks = before[blog_id]
         post_ids = public_ids[blog_id] | non_public_ids[blog_id]
-        should_be_read = {post_id: old_marks.is_read(post_id, archived=False) for post_id in post_ids}
+        should_be_read = {post_id: old_marks.is_read(post_id) for post_id in post_ids}
         should_be_read.update(dict.fromkeys(chosen_ids[blog_id], read))
         missing = missing_marks(fewest_marks(should_be_read, public_ids[blog_id]), old_marks)
         changes[blog_id].up_to_post = missing.up_to_post

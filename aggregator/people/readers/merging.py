@@ -1,4 +1,4 @@
-"""Merges two readers into one. The result does not depend on which of the two is kept.
+"""Merges two readers into one. Apart from their digests, the result does not depend on which of the two is kept.
 
 The marks and picks of both get new numbers, above any cursor that a device of either reader can hold, so each device
 catches up in the usual way.
@@ -75,7 +75,7 @@ def _merge_marks(kept: Reader, other: Reader, numbers: Iterator[int]) -> None:
                 # An archived post is read by default, which is no sign that anybody read it. Only its own marks count.
                 merged[blog_id].posts[post_id] = any(side.posts.get(post_id) for side in sides)
             else:
-                merged[blog_id].posts[post_id] = any(side.is_read(post_id, archived=False) for side in sides)
+                merged[blog_id].posts[post_id] = any(side.is_read(post_id) for side in sides)
     timed = Mark.objects.filter(reader__in=[kept, other]).exclude(made_at=None)
     latest_times = dict(timed.values_list("post").annotate(Max("made_at")))
     mark_storage.save_marks(kept, merged, numbers, latest_times)

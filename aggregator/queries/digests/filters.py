@@ -31,7 +31,8 @@ class DigestFilter(PostFilter):
         """Drops a sort that only orders posts, since a digest has an order of its own."""
         checked = super().checked()
         checked = replace(checked, q=tidy_query(checked.q))
-        if checked.ranked_only and checked.sort in RANKED_BY:
+        has_its_lists_sort = checked.list is not None and checked.sort is None
+        if checked.ranked_only and (checked.sort in RANKED_BY or has_its_lists_sort):
             return checked
         return replace(checked, sort=None, ranked_only=False)
 

@@ -10,14 +10,13 @@ from django.utils import timezone
 from aggregator.core.db.lookups import among
 from aggregator.core.local_time import day_of, day_start, today
 from aggregator.models import Caller, DigestSpan, Post, Reader
-from aggregator.models.readers import muted_by
 from aggregator.queries.digests.filters import DigestFilter
 from aggregator.queries.digests.making import Gap
 from aggregator.queries.listings.conditions import (
     Conditions,
     listing_conditions,
+    mute_condition,
     require_reader,
-    spans_blogs,
     with_saved_list,
 )
 from aggregator.queries.listings.filters import as_time
@@ -39,9 +38,7 @@ class Series:
         self._owner = caller if asked.needs_a_token and isinstance(caller, Reader) else None
         self._name = SeriesName(asked.every, asked.of_posts().query_string(), self._owner.pk if self._owner else None)
         self._spans = DigestSpan.objects.filter(series=self._name.key)
-        self.is_shown = Q()
-        if spans_blogs(self._filters) and not asked.url and muted_by(caller):
-            self.is_shown = ~Q(blog__in=muted_by(caller))
+        self.is_shown = mute_condition(self._filters, caller)
 
     @property
     def key(self) -> str:

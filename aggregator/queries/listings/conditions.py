@@ -16,7 +16,15 @@ from aggregator.core.errors import Invalid
 from aggregator.models import Caller, Label, Pick, Reader, SavedList
 from aggregator.models.posts import is_later_copy
 from aggregator.models.readers import muted_by
-from aggregator.queries.listings.filters import PostFilter, SavableFilter, Texts, Window, labels_meant
+from aggregator.queries.listings.filters import (
+    RANKED_BY,
+    PostFilter,
+    PostSort,
+    SavableFilter,
+    Texts,
+    Window,
+    labels_meant,
+)
 from aggregator.queries.read_state import is_read_by
 from aggregator.queries.search import filtering
 from aggregator.rules.terms.queries import Search, read_search
@@ -126,10 +134,13 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
     if window.length:
         plain.append(Q(listed_at__gte=now - window.length))
 
-    # A mute does not hide what was asked for by name: one blog, or particular posts.
-    names_an_address = any(post_filter.url for post_filter in filters)
-    if spans_blogs(filters) and not names_an_address and muted_by(caller):
-        plain.append(~Q(blog__in=muted_by(caller)))
+    # This is for the code that counts or marks posts without ranking them.
+    is_ranked_only = any(isinstance(post_filter, PostFilter) and post_filter.ranked_only for post_filter in filters)
+    if is_ranked_only and (score := RANKED_BY.get(sort_of(filters))):
+        plain.append(Q((f"{score}__gt", 0)))
+
+    if is_not_muted := mute_condition(filters, caller):
+        plain.append(is_not_muted)
 
     return Conditions(
         Q(*plain),
@@ -139,6 +150,18 @@ def conditions_of(filters: list[SavableFilter], caller: Caller, now: datetime) -
         is_of_one_blog=_is_of_one_blog(filters),
         languages=next((post_filter.language for post_filter in filters if post_filter.language), ()),
     )
+
+
+def sort_of(filters: list[SavableFilter]) -> PostSort:
+    return next((post_filter.sort for post_filter in filters if post_filter.sort), PostSort.LATEST)
+
+
+def mute_condition(filters: list[SavableFilter], caller: Caller) -> Q:
+    """Leaves out the caller's muted blogs, unless one blog or particular posts were asked for by name."""
+    names_an_address = any(post_filter.url for post_filter in filters)
+    if spans_blogs(filters) and not names_an_address and muted_by(caller):
+        return ~Q(blog__in=muted_by(caller))
+    return Q()
 
 
 def later_copy_condition(filters: list[SavableFilter], caller: Caller, now: datetime) -> Q | None:

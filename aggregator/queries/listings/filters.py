@@ -198,13 +198,6 @@ class PostFilter(SavableFilter):
         """Keeps a default sort or window that is named beside a saved list, since it overrides the list's own."""
         return super().checked() if self.list is None else self._with_what_its_sort_implies()
 
-    def conditions(self) -> Any:
-        """Adds `ranked_only` as a condition, for the code that counts or marks posts without ranking them."""
-        conditions = super().conditions()
-        if self.ranked_only and self.sort in RANKED_BY:
-            conditions.append(Q((f"{RANKED_BY[self.sort]}__gt", 0)))
-        return conditions
-
 
 @dataclass(frozen=True)
 class BlogFilter(Parameters):

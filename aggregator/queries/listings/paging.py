@@ -21,6 +21,7 @@ from aggregator.queries.listings.sections import Edge, Sections
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 100
+MAX_OFFSET = 10**9  # This is for the short lists, which are paged by place.
 
 
 @dataclass(frozen=True)

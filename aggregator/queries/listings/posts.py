@@ -12,7 +12,7 @@ from aggregator.models import Caller, Pick, Post, Reader
 from aggregator.models.readers import picked_by
 from aggregator.queries.listings import front_page, post_rows, rankings
 from aggregator.queries.listings.by_date import BARE_POSTS, LATEST, OLDEST, with_undated_last
-from aggregator.queries.listings.conditions import Conditions, listing_conditions, spans_blogs, with_saved_list
+from aggregator.queries.listings.conditions import Conditions, listing_conditions, sort_of, spans_blogs, with_saved_list
 from aggregator.queries.listings.cursors import Cursor
 from aggregator.queries.listings.filters import RANKED_BY, PostFilter, PostSort, SavableFilter
 from aggregator.queries.listings.keyset import KeysetOrder, Scan
@@ -151,7 +151,7 @@ def _listing(
 ) -> PostListing:
     filters = with_saved_list(asked, caller)
     conditions = listing_conditions(filters, caller, rankings.listing_time(cursor))
-    sort = next((post_filter.sort for post_filter in filters if post_filter.sort), PostSort.LATEST)
+    sort = sort_of(filters)
     ranked_only = isinstance(asked, PostFilter) and asked.ranked_only
     if sort == PostSort.RELEVANCE and not conditions.search:
         raise Invalid("sort", "relevance needs a search in q")

@@ -151,6 +151,7 @@ POST_FIELDS = (
     ),
     PublicField("attachments", "Audio, video and further pictures", list[Attachment], _attachments, ("attachments",)),
     PublicField("is_summary", "Its blog has more than its feed gave. Null where that is unknown"),
+    PublicField("is_sensitive", "Its feed rates it adult, or it has a content warning", bool),
     PublicField("reading_minutes", "How long the whole post takes to read. Null where only a part is known"),
     PublicField("comments", "Its feed's count of comments. A change of this alone is not in `changes/`"),
     optional_text("comments_url", "The address of its comments"),

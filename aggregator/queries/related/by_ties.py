@@ -12,11 +12,12 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from aggregator.core.db.lookups import among
 from aggregator.models import Label, Link, Post
 from aggregator.rules.learning.related.ties import MAX_USES, MIN_HABIT_POSTS, Tie, Use, Uses, ties_of
+from aggregator.store.posts.indexing import tag_key
 
 MAX_KEYS = 60  # This many of a post's rare links are followed, and this many of its rare tags.
 MAX_MENTIONS = 100  # This holds in each direction.
 MAX_SHARING_POSTS = 50
-TAG_PREFIX = "tag:"
+TAG_PREFIX = tag_key("")
 
 
 def tied_to(post: Post, neighbour_ids: Sequence[int], allowed: QuerySet[Post]) -> dict[int, Tie]:

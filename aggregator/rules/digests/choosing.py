@@ -9,11 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from aggregator.rules.learning.rows import MIN_BLOGS_IN_A_STORY
+
 PLACES = 10
 QUIET_PLACES = 3
 MAX_PLACES_PER_BLOG = 3
 MAX_POSTS_PER_STORY = 10
-MIN_BLOGS_IN_A_STORY = 2
 
 # These are the points for each doubling of a count. A click is the cheapest to give, and so is worth the least.
 CLICK_POINTS = 1

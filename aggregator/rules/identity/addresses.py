@@ -13,7 +13,7 @@ from aggregator.core.words import words
 _NARROWING_TERM = re.compile(
     r"""
     (?: /(?:categor(?:y|ies)|tags?|tagged|labels?|topics?|sections?|authors?|-)/  # as in /category/TERM or /-/TERM
-      | [?&](?:cat|category\w*|tag|label)=  # as in ?tag=TERM
+      | [?&](?:cat|category\w*|tag|label|author)=  # as in ?tag=TERM
     )
     ([^/&?#]+?)
     (?:[._-](?:atom|rss2?|xml|json))*  # an ending, as in TERM.atom.xml

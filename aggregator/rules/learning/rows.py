@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 CLASSIFIER_CHARACTERS = 1500  # The classifier reads this much of a post's stored text.
 STORY_CHARACTERS = 2500  # The search for stories reads this much.
+MIN_BLOGS_IN_A_STORY = 2
 
 
 class ClassifierPost(NamedTuple):

@@ -104,7 +104,8 @@ def _save_row(blog: Blog, fields: dict[str, Any]) -> set[str]:
     """Writes the fields that differ and those that follow from them in one UPDATE, and returns their names."""
     was_public = blog.is_public
     changed = assign_changed(blog, **fields)
-    if "image_url" in changed and "image_is_dead" not in fields:
+    has_new_icon = "image_url" in changed or ("url" in changed and not blog.image_url)  # The site gives a favicon.
+    if has_new_icon and "image_is_dead" not in fields:
         changed |= assign_changed(blog, image_is_dead=False)
     if changed & SEARCHED_FIELDS:
         changed |= assign_changed(blog, **indexing.blog_fields(blog))

@@ -52,7 +52,8 @@ def heat(clicks: int, listed_at: datetime) -> float:
 def click_target(post_id: int) -> Post | None:
     """Returns a public post with only the fields that say where a click on it leads."""
     posts = Post.objects.public().filter(pk=post_id)
-    return posts.select_related("blog").only("url", "blog__url", "blog__feed_url").first()
+    blog_columns = (f"blog__{column}" for column in ("url", *Blog.FEED_COLUMNS))
+    return posts.select_related("blog").only("url", *blog_columns).first()
 
 
 def count_click(post: Post, visitor: str, user_agent: str) -> None:

@@ -107,4 +107,4 @@ def blog_fields(blog: Blog) -> dict[str, str]:
     site_address, _, _ = comparable_url(blog.url).partition("?")
     addresses = [site_address, host_of(blog.feed_url)]  # The rest of a feed's address may be a secret.
     words = blog_words(blog.name, blog.description, addresses, blog.language)
-    return {"sort_name": fold(blog.name)[:300], "words": words}
+    return {"sort_name": fold(blog.name)[: Blog.MAX_NAME_LENGTH], "words": words}

@@ -16,7 +16,7 @@ from aggregator.models.posts import UNTRIED_IMAGE
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.changelog.recording import Recorder, Type
-from aggregator.store.posts import reports, takedowns
+from aggregator.store.posts import reports, rereading, takedowns
 from aggregator.store.totals import counting
 
 HIDDEN = Post.State.HIDDEN
@@ -59,6 +59,8 @@ def apply_event(blog: Blog, post_ids: Collection[int], event: Event, log: Record
         moving.update(state=target, check_at=None)
     publish(blog, moving_ids, log)
 
+    if event in (Event.RELEASE, Event.REINSTATE):
+        _look_at_missing_again(blog, moving)
     if event in (Event.HIDE, Event.ERASE):
         # Staff have answered the reports. An owner cannot shed them, so hiding and showing their post leaves them be.
         reports.forget(moving_ids)
@@ -69,6 +71,12 @@ def apply_event(blog: Blog, post_ids: Collection[int], event: Event, log: Record
         Label.objects.filter(post__in=moving_ids).delete()
         SearchText.objects.filter(post__in=moving_ids).delete()
         Suspicion.objects.filter(post__in=moving_ids).delete()
+
+
+def _look_at_missing_again(blog: Blog, posts: QuerySet[Post]) -> None:
+    """A post that was put behind a password while it was out of view is withdrawn when its entry is next read."""
+    if missing_ids := set(posts.exclude(missing_since=None).values_list("pk", flat=True)):
+        rereading.read_again_soon(blog, missing_ids)
 
 
 def _restore_identity(posts: QuerySet[Post]) -> None:

@@ -5,17 +5,15 @@ from dataclasses import asdict
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from aggregator.core.db.fields import assign_changed
 from aggregator.feeds.entries import Entry
-from aggregator.models import Blog, FeedMemory, Post, Suspicion
+from aggregator.models import Blog, Post, Suspicion
 from aggregator.rules.spam.judging import Evidence
 from aggregator.store.changelog.recording import recording
-from aggregator.store.poll_queue import requesting
+from aggregator.store.posts import rereading
 
 Edit = Suspicion.Edit
 # This is a condition on posts. It stays true after the decision.
 WAS_HELD_AS_SPAM = Exists(Suspicion.objects.filter(post=OuterRef("pk"), edit=Edit.NONE))
-UNSEEN_SOURCE_HASH = 0
 
 
 def waiting() -> QuerySet[Suspicion]:
@@ -70,10 +68,4 @@ def accept_edit(post: Post) -> None:
     with recording():
         blog = Blog.objects.locked().get(pk=post.blog_id)
         unstored_edits().filter(post=post).update(edit=Edit.ACCEPTED)
-        last_entries = [
-            [UNSEEN_SOURCE_HASH if post_id == post.pk else source_hash, post_id]
-            for source_hash, post_id in blog.memory.last_entries
-        ]
-        changed = assign_changed(blog.memory, last_entries=last_entries, **FeedMemory.NO_VALIDATORS)
-        blog.memory.save(update_fields=changed)
-    requesting.poll_now(Blog.objects.filter(pk=blog.pk))
+        rereading.read_again_soon(blog, {post.pk})

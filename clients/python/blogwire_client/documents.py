@@ -89,6 +89,7 @@ class Post(TypedDict):
     thumbnails: Thumbnails | None
     attachments: list[Attachment]
     is_summary: bool | None
+    is_sensitive: bool
     reading_minutes: int | None
     comments: int | None
     comments_url: str | None

@@ -1,6 +1,8 @@
+import re
+
 from aggregator.admin import large_tables
 from aggregator.intake.joining.submissions import submit
-from aggregator.models import Blog, QueueEntry, Submission
+from aggregator.models import Blog, PollHealth, QueueEntry, Submission
 from aggregator.store.blogs.editing import edit
 from tests.support.sites import Reply, ago, item, rss
 
@@ -101,6 +103,15 @@ def test_an_accepted_redirect_becomes_the_feed(admin, blog):
     assert blog.row.feed_url == blog.site.url + "/elsewhere"
     assert blog.row.health.moved_to == ""
     assert "Not mine" in blog.poll().titles
+
+
+def test_a_redirect_that_has_changed_since_it_was_shown_is_not_accepted(admin, blog):
+    redirected(blog, "/elsewhere")
+    buttons = admin.call(f"blog/{blog.id}/change/").text
+    (shown,) = re.findall(r'class="step accept_redirect"[^>]* name="about" value="([^"]+)"', buttons)
+    PollHealth.objects.update(moved_to=f"{blog.site.url}/later")
+    admin.post(f"blog/{blog.id}/do/accept_redirect/", {"about": shown})
+    assert blog.row.feed_url == blog.url
 
 
 def test_a_refused_redirect_is_a_message_and_the_others_go_ahead(admin, member):

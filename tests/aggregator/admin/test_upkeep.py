@@ -6,7 +6,7 @@ from django.apps import apps
 from django.contrib.auth import models as auth
 
 from aggregator.intake.joining.submissions import submit
-from aggregator.models import Category, Change, Group, StaffToken, Submission, Webhook
+from aggregator.models import Announcer, Category, Change, Group, StaffToken, Submission, Webhook
 from aggregator.store.blogs import editing
 from tests.support.gateway import GatewayClient
 from tests.support.sites import item
@@ -122,3 +122,18 @@ def test_a_refusal_is_a_page_for_a_person_and_json_for_a_program(admin, client):
     ]
     assert "at most 11 MB" in too_large.text
     assert client.get("/admn/")["Content-Type"] == "application/problem+json"
+
+
+def test_announcers_and_saved_lists_follow_a_renamed_category_and_group(admin, member, reader):
+    member(groups=["Hil country"]).publish(item("Mist", tags=["travel"]))
+    given = {"category": ["food", "travel"], "group": ["Hil-Country"]}
+    saved = reader.post("lists/", {"name": "Trips", "filter": given})
+    announcer = Announcer.objects.create(filter=saved["filter"], queued_up_to=0)
+    cursor = reader.get("me/sync/")["cursor"]
+
+    category = Category.objects.get(slug="travel")
+    admin.post(f"category/{category.pk}/change/", {"name": "Travel", "slug": "trips", "rules": category.rules})
+    admin.post(f"group/{Group.objects.get().pk}/change/", {"name": "Hills"})
+    expected = {"category": ["food", "trips"], "group": ["hills"]}
+    assert Announcer.objects.get(pk=announcer.pk).filter == expected
+    assert reader.get(f"me/sync/?since={cursor}")["lists"][0]["filter"] == expected

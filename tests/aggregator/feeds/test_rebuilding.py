@@ -227,6 +227,10 @@ def test_a_lazily_loaded_picture_is_shown_once(html):
     assert rebuilt(html) == '<img src="/a.jpg">'
 
 
+def test_a_tracking_pixel_that_is_written_as_text_in_a_noscript_is_dropped():
+    assert rebuilt('<p>Hi</p><noscript>&lt;img src="/hit" width="1" height="1"&gt;</noscript>') == "<p>Hi</p>"
+
+
 @pytest.mark.parametrize(
     ("html", "expected"),
     [

@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Q
 from django.utils import timezone
 
 from aggregator.models import Mark, Post, Reader
@@ -34,21 +34,14 @@ def ids(posts):
 
 def test_a_query_and_marks_in_memory_agree_on_what_is_read(marker, blog):
     marks = load_marks(marker.marks.all())[blog.id]
-    in_memory = {post.pk for post in Post.objects.all() if marks.is_read(post.pk, archived=post.archived)}
-    assert ids(Post.objects.filter(is_read_by(marker.pk))) == in_memory
+    posts = Post.objects.filter(Q(archived=False) | Q(pk__in=marks.posts))
+    assert ids(posts.filter(is_read_by(marker.pk))) == set(filter(marks.is_read, ids(posts)))
 
 
 def test_what_is_read_by_default_is_what_is_read_once_the_marks_on_posts_are_gone(marker):
     read_by_default = ids(Post.objects.filter(is_read_by_default(marker.pk)))
     marker.marks.exclude(post=None).delete()
     assert ids(Post.objects.filter(is_read_by(marker.pk))) == read_by_default
-
-
-def test_the_default_is_the_same_when_asked_through_a_mark(marker):
-    post_marks = marker.marks.exclude(post=None)
-    through_marks = post_marks.filter(is_read_by_default(marker.pk, prefix="post__")).values_list("post", flat=True)
-    marked_posts = Post.objects.filter(Exists(post_marks.filter(post=OuterRef("pk"))))
-    assert set(through_marks) == ids(marked_posts.filter(is_read_by_default(marker.pk)))
 
 
 def test_the_posts_beyond_a_blogs_mark_are_those_that_are_not_read_by_default(marker):

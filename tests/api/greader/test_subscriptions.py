@@ -82,3 +82,17 @@ def test_a_secret_feed_address_is_in_no_answer(app, member):
         assert "A blog" in answer
         assert secret not in answer
     assert app.get("subscription/list")["subscriptions"][0]["url"].endswith(f"/api/v1/posts.atom?blog={blog.id}")
+
+
+def test_the_address_that_stands_for_a_secret_feed_can_be_subscribed_to(app, tea):
+    tea.set(feed_url=f"{tea.url}?token=Zk3pQ9xWv7Lm2Rt8Yb4N")
+    exported = app.call("GET", "subscription/export").content
+    (listed,) = read_list(exported).blogs
+    for subscribe in (
+        lambda: app.client.generic("POST", "/reader/api/0/subscription/import", exported, "text/xml"),
+        lambda: app.write("subscription/edit", ac="subscribe", s=f"feed/{listed.feed_url}"),
+    ):
+        app.write("subscription/edit", ac="unsubscribe", s=f"feed/{tea.id}")
+        assert app.feed_ids() == set()
+        subscribe()
+        assert app.feed_ids() == {tea.id}

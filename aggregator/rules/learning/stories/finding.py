@@ -8,7 +8,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from aggregator.rules.learning.rows import StoryCandidate
+from aggregator.rules.learning.rows import MIN_BLOGS_IN_A_STORY, StoryCandidate
 from aggregator.rules.learning.stories.events import find_events
 from aggregator.rules.learning.stories.habits import Habits
 from aggregator.rules.learning.stories.leaders import best_titles_first
@@ -18,7 +18,6 @@ from aggregator.rules.learning.subject_terms import terms
 from aggregator.rules.learning.usage import Usage
 
 MAX_TIES = 20  # A post has at most this many ties to earlier ones.
-MIN_BLOGS = 2
 
 Ties = dict[int, dict[int, float]]  # For each post's id, the strength of its tie to each other post.
 
@@ -44,7 +43,7 @@ def find_stories(posts: Iterable[StoryCandidate]) -> list[list[int]]:
             del ties[tied_id][post_id]
 
     groups = _with_events(_tied_groups(ties, blog_of, replies), event_of)
-    stories = [group for group in groups if len({blog_of[post_id] for post_id in group}) >= MIN_BLOGS]
+    stories = [group for group in groups if len({blog_of[post_id] for post_id in group}) >= MIN_BLOGS_IN_A_STORY]
     return best_titles_first(stories, posts, usage, habits, replies)
 
 

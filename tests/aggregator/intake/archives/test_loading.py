@@ -9,7 +9,9 @@ import pytest
 
 from aggregator.intake.archives import loading, storing
 from aggregator.models import Blog, Delivery, Post
+from aggregator.operations.moderation import blog_decisions
 from aggregator.outputs.sync import webhooks
+from aggregator.sandbox.lanes import TooCostly
 from aggregator.store.blogs import editing, removing
 from aggregator.store.poll_queue import leases
 from aggregator.store.posts import categories
@@ -297,3 +299,26 @@ def test_an_address_with_an_escaped_nul_is_an_address_like_any(db, load, api):
     assert api.titles(urlencode({"url": post["url"]})) == ["Rain"]
     editing.edit(Blog.objects.get().pk, url=site)
     assert len(api.get(f"blogs/?{urlencode({'url': site + '/'})}")["results"]) == 1
+
+
+def test_a_feed_address_that_staff_keep_secret_is_in_no_loaded_post(member, load):
+    blog = member(path="/friends/feed.xml")
+    blog_decisions.review_feed_url(blog.row, is_secret=True)
+    load([line(blog, "Old", url="", content_html=f'<p>See {blog.url}</p><img src="hills.png">')])
+    assert "hills.png" in blog.post("Old").content_html
+    assert "friends" not in blog.post("Old").content_html
+
+
+def test_a_batch_that_is_too_costly_to_compare_is_reported_and_the_others_are_stored(member, load, monkeypatch):
+    costly = member()
+    plain = member()
+    compare_archive = storing.compare_archive
+
+    def compare(blog, *args):
+        if blog.pk == costly.id:
+            raise TooCostly("It takes too long.")
+        return compare_archive(blog, *args)
+
+    monkeypatch.setattr(storing, "compare_archive", compare)
+    assert "It takes too long." in load([line(costly, "Slow"), line(plain, "Quick")])
+    assert [post.title for post in Post.objects.all()] == ["Quick"]

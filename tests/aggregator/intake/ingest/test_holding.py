@@ -2,7 +2,9 @@
 
 import pytest
 
+from aggregator.intake.ingest.poll_log import MAX_NOTES
 from aggregator.intake.polling.deletions import check_missing_posts
+from aggregator.intake.polling.loop import poll_due
 from aggregator.models import Change, Post
 from aggregator.models.transitions import Event
 from aggregator.store.blogs import editing
@@ -106,3 +108,24 @@ def test_a_post_that_is_put_behind_a_password_is_withdrawn_until_it_is_opened(bl
     assert blog.publish(locked, item("Never open", text=form), OWN[1]).titles == ["Roses 1"]
     assert str(api.get(f"blogs/{blog.id}/polls/")).count("behind a password") == 2
     assert blog.publish(*OWN).posts[0] == post
+
+
+@pytest.mark.parametrize(("state", "event"), [("held", Event.RELEASE), ("retracted", Event.REINSTATE)])
+def test_a_post_that_was_locked_while_out_of_view_is_withdrawn_when_it_returns(blog, state, event):
+    post = blog.publish(*OWN).post("Roses 0")
+    moderating.apply_to_post(post.pk, Event.RETRACT)
+    Post.objects.filter(pk=post.pk).update(state=state)
+    form = '<form action="/wp-login.php?action=postpass"><input name="post_password"></form>'
+    blog.publish(item("Protégé", "https://blog.example/roses-0", guid="0", text=form), OWN[1])
+    moderating.apply_to_post(post.pk, event)
+    poll_due()
+    assert blog.titles == ["Roses 1"]
+
+
+def test_entries_that_are_skipped_at_every_poll_do_not_crowd_a_new_post_out_of_the_log(blog, api, settings):
+    settings.KEEP_POSTS_DAYS = 30
+    expired = [item(f"Old {n}", date=ago(days=90 + n)) for n in range(MAX_NOTES)]
+    blog.publish(*OWN, *expired).publish(item("News"), *OWN, *expired)
+    poll = api.get(f"blogs/{blog.id}/polls/")["results"][0]
+    assert poll["result"] == "changed"
+    assert [note["action"] for note in poll["entries"]] == ["skipped"] * (MAX_NOTES - 1) + ["added"]

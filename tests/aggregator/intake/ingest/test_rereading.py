@@ -129,7 +129,7 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><author><name>Ann</name></au
             lambda: sanitising.sanitise(SAMPLE, "https://blog.example/"),
             "de205d2db42b",
         ),
-        (reading.READING_VERSION, "5", lambda: [asdict(entry) for entry in sample_entries()], "2d7bc4da892c"),
+        (reading.READING_VERSION, "6", lambda: [asdict(entry) for entry in sample_entries()], "2d7bc4da892c"),
     ],
     ids=["sanitising", "reading"],
 )

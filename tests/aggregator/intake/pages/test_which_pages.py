@@ -1,10 +1,12 @@
 import threading
 import time
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from django.utils import timezone
 
+from aggregator.core.local_time import day_start, today
 from aggregator.intake.ingest import quota
 from aggregator.intake.pages import requesting, visiting
 from aggregator.intake.pages.loop import read_due_pages
@@ -215,12 +217,14 @@ def test_a_slow_site_delays_no_other(blog, other_site):
     assert blog.post("Ella").reading_minutes == 1
 
 
-def test_a_blog_that_has_spent_its_days_quota_waits(blog, monkeypatch):
+def test_a_blog_that_has_spent_its_days_quota_waits_for_the_sites_midnight(blog, monkeypatch, settings):
+    settings.SITE_TIME_ZONE = ZoneInfo("Asia/Colombo")
     monkeypatch.setattr(quota, "DAILY_BYTES", 2 * visiting.BYTES_PER_ATTEMPT)
     blog.read(*(blog.entry(title) for title in ("Ella", "Galle", "Kandy")))
     assert PostPage.objects.count() == 2
+    assert BlogSite.objects.get().free_at == day_start(today() + timedelta(days=1))
     pass_time()
-    BlogSite.objects.update(spent_on=ago(days=1).date())
+    BlogSite.objects.update(spent_on=today() - timedelta(days=1))
     blog.read()
     assert PostPage.objects.count() == 3
 

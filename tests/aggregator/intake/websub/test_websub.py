@@ -181,6 +181,15 @@ def test_a_post_that_was_not_pushed_renews_the_subscription_and_the_usual_polls(
     assert blog.row.queue.pushed_until > timezone.now()
 
 
+def test_an_entry_that_is_never_stored_is_no_missed_push(hub, client, blog, settings):
+    settings.KEEP_POSTS_DAYS = 30
+    client.get(hub.verification())
+    hub.push(client, rss(item("Pushed")))
+    blog.publish(item("Pushed"), item("Expired", date=ago(days=90)), head=hub.named_by(blog.url))
+    assert blog.row.queue.pushed_until
+    assert not Subscription.objects.get().missed
+
+
 def test_a_post_that_a_push_announced_was_not_missed(hub, client, blog, site):
     head = hub.named_by("https://www.blogger.example/feeds/1/posts/default")
     blog.publish(item("First"), head=head)

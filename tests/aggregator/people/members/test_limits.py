@@ -134,6 +134,14 @@ def test_emails_are_limited_for_a_blog_whoever_asks(tea, caller, smtp, monkeypat
     assert len(smtp.mails) == 1
 
 
+def test_a_refused_email_changes_no_language_either(tea, caller, smtp, monkeypatch):
+    monkeypatch.setattr(limits, "EMAILS", Limit("emails", 1, 3600))
+    owner = caller(tea)
+    owner.expect(200, "PATCH", f"me/blogs/{tea.id}/", {"email": "ann@mail.example", "language": "ta"})
+    owner.expect(429, "PATCH", f"me/blogs/{tea.id}/", {"email": "bo@mail.example", "language": "si"})
+    assert owner.get(f"me/blogs/{tea.id}/")["language"] == "ta"
+
+
 def test_looks_for_a_proof_are_limited_for_a_blog_whoever_asks(tea, caller, monkeypatch):
     monkeypatch.setattr(limits, "PROOF_CHECKS_PER_BLOG", Limit("looks", 1, 3600))
     tea.set(url="")

@@ -130,3 +130,11 @@ def test_a_mute_hides_posts_from_its_reader_alone_and_follows_and_lists_are_thei
     saved = reader.post("lists/", {"name": "Wet", "filter": {"tag": "rain", "sort": "popular"}})
     assert titles_in(reader.get(f"digest/?list={saved['id']}")["results"][0]) == ["Loud"]
     assert api.get(f"digest/?list={saved['id']}", 400)["parameter"] == "list"
+
+
+def test_a_saved_list_narrows_a_digest_as_it_does_a_listing(reader, blog):
+    post = blog.publish(march("Loud", 4)).post("Loud")
+    reader.expect(204, "PUT", f"me/muted/{blog.id}/")
+    saved = reader.post("lists/", {"name": "One", "filter": {"url": post.url, "sort": "popular"}})
+    assert digests(reader, f"list={saved['id']}") == {"2024-03-04": ["Loud"]}
+    assert digests(reader, f"list={saved['id']}&ranked_only=true") == {}

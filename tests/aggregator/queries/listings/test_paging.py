@@ -169,6 +169,11 @@ def test_ranked_only_narrows_unread_counts_too(ten, reader):
     assert reader.get("me/unread/?sort=popular&ranked_only=true")["total"] == 3
 
 
+def test_ranked_only_narrows_unread_counts_under_a_saved_lists_sort(ten, reader):
+    saved = reader.post("lists/", {"name": "Best", "filter": {"sort": "popular"}})
+    assert reader.get(f"me/unread/?list={saved['id']}&ranked_only=true")["total"] == 3
+
+
 def test_ranked_only_fills_no_place_with_an_unclicked_post_when_a_blog_floods(member, api):
     busy = member().publish(*(item(f"Busy {n}", date=ago(hours=1, minutes=n)) for n in range(22)))
     member().publish(item("Unread", date=ago(hours=2)))

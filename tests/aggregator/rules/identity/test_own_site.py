@@ -12,6 +12,7 @@ from aggregator.rules.identity.own_site import OwnSite
         ("https://host.example/feed/@ann", "https://host.example/@ann/rain", True),
         ("https://host.example/@ann.rss", "https://host.example/@Ann/1", True),
         ("https://host.example/~ann/rss.xml", "https://host.example/%7Eann/rain.html", True),
+        ("https://bücher.example/feed", "https://xn--bcher-kva.example/rain", True),
         ("https://ann.example/feed", "https://bo.example/rain", False),
         ("https://ann.example/feed", "https://ann.example:8443/rain", False),
         ("https://ann.example/feed", "https://ann.example@bo.example/rain", False),

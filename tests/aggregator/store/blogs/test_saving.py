@@ -42,3 +42,10 @@ def test_a_claim_ends_when_the_blog_may_have_changed_hands(blog, fields, claim_s
     Ownership.objects.create(reader=reader, blog=row, proof="proof", verified_at=timezone.now())
     save_changes(row, Recorder(), **fields)
     assert Ownership.objects.exists() == claim_stays
+
+
+@pytest.mark.parametrize(("image_url", "stays_dead"), [("", False), ("https://blog.example/tea.png", True)])
+def test_a_new_sites_favicon_is_tried_though_the_old_one_was_dead(blog, image_url, stays_dead):
+    row = blog.set(image_url=image_url, image_is_dead=True).row
+    save_changes(row, Recorder(), url="https://elsewhere.example/")
+    assert blog.row.image_is_dead == stays_dead
