@@ -181,10 +181,13 @@ def test_blogs_of_posts_cost_no_query_for_each_row(community, api, django_assert
         api.graphql("{ posts { edges { node { blog { ...all } } } } } fragment all on Blog { groups tier iconUrl }")
 
 
-def test_a_posts_blog_is_not_loaded_whole_for_what_rest_shows_of_it(community, api, monkeypatch):
+def test_a_posts_blog_is_not_loaded_whole_for_what_rest_shows_of_it(blog, api, monkeypatch):
     monkeypatch.setattr(listings, "_load_whole_blogs", lambda posts: pytest.fail("Whole blogs were loaded."))
-    found = api.graphql("{ randomPost { blog { id name url iconUrl excerptOnly } } }")
-    assert found["randomPost"]["blog"]["excerptOnly"] is False
+    cursor = api.get("changes/")["cursor"]
+    blog.publish(item("Rain"))
+    query = f'{{ changes(since: "{cursor}") {{ results {{ post {{ blog {{ iconUrl excerptOnly }} }} }} }} }}'
+    posts = [change["post"] for change in api.graphql(query)["changes"]["results"] if change["post"]]
+    assert [post["blog"]["excerptOnly"] for post in posts] == [False]
 
 
 def test_a_listing_loads_only_what_is_selected(community, api, django_assert_num_queries):

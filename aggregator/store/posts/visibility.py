@@ -16,7 +16,8 @@ from aggregator.models.posts import UNTRIED_IMAGE
 from aggregator.models.transitions import BACK, POST_TRANSITIONS, Event
 from aggregator.rules.identity.placement import LISTED_LAST
 from aggregator.store.changelog.recording import Recorder, Type
-from aggregator.store.posts import reports, rereading, takedowns
+from aggregator.store.poll_queue import rereading
+from aggregator.store.posts import reports, takedowns
 from aggregator.store.totals import counting
 
 HIDDEN = Post.State.HIDDEN

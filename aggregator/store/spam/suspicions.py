@@ -9,7 +9,7 @@ from aggregator.feeds.entries import Entry
 from aggregator.models import Blog, Post, Suspicion
 from aggregator.rules.spam.judging import Evidence
 from aggregator.store.changelog.recording import recording
-from aggregator.store.posts import rereading
+from aggregator.store.poll_queue import rereading
 
 Edit = Suspicion.Edit
 # This is a condition on posts. It stays true after the decision.
