@@ -16,9 +16,9 @@ from tests.support.servers import eventually
 
 SITE = "http://127.0.0.1:9"  # the blogs are paused, so nothing is requested
 SITE_FILTER = """
-from aggregator.feeds.topic_filters import Rules
+from aggregator.feeds.topic_filters import TopicRules
 from aggregator.store.posts.blog_work import set_site_rules
-set_site_rules(Rules(exclude="Rain"))
+set_site_rules(TopicRules(exclude="Rain"))
 """
 RETENTION = """
 from django.conf import settings
